@@ -1,0 +1,62 @@
+// Package model states a binned likelihood: channels of samples, the modifiers
+// that move their yields, and the parameters that drive the modifiers.
+//
+// Each bin's count is Poisson distributed about
+//
+//	nu = max(0, sum over samples of factors * rates * bin factors * morphed yield + bin errors)
+//
+// and each constrained parameter adds one auxiliary measurement. The conventions
+// of a file format are values in these types, so every format shares one likelihood.
+//
+// Models share slices freely. Treat one as immutable: the methods that edit return a copy.
+package model
+
+// A Model is a statistical model with its data.
+type Model struct {
+	Channels []Channel
+	// Parameters defines every parameter that a modifier names.
+	Parameters []Parameter
+	// POI names the parameter of interest, the signal strength mu.
+	POI string
+	// Notes tell the user what was changed or assumed on the way in. Results repeat them.
+	Notes []string
+}
+
+// A Channel is a region: one histogram of data and the samples that predict it.
+type Channel struct {
+	Name string
+	// Edges are the bin edges, or nil where the source has none. The likelihood does not use them.
+	Edges []float64
+	// Data holds the observed counts, which may be fractional. It is nil in every channel or in none.
+	Data    []float64
+	Samples []Sample
+}
+
+// A Sample is one process in one channel.
+type Sample struct {
+	Name   string
+	Yields []float64
+
+	Factors    []Factor
+	Formulas   []Formula
+	Rates      []Rate
+	Shapes     []Shape
+	BinFactors []BinFactor
+	BinErrors  []BinError
+
+	// Morph says how the Shapes act on the Yields.
+	Morph Morph
+}
+
+// Bins returns the number of bins.
+func (c *Channel) Bins() int {
+	if len(c.Samples) == 0 {
+		return len(c.Data)
+	}
+	return len(c.Samples[0].Yields)
+}
+
+// HasData reports whether the model holds observed counts.
+func (m *Model) HasData() bool {
+	return len(m.Channels) > 0 && m.Channels[0].Data != nil
+}

@@ -1,0 +1,70 @@
+package model
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A Parameter is one number of the model.
+type Parameter struct {
+	Name string
+	// Init is the nominal value, where fits start and where a Fixed parameter stays.
+	Init float64
+	// Min and Max bound the parameter. They may be infinite.
+	Min, Max   float64
+	Fixed      bool
+	Constraint Constraint
+	// Groups names the sets of parameters whose joint impact is of interest.
+	Groups []string
+}
+
+// A Constraint is an auxiliary measurement of a parameter. The zero value is none.
+type Constraint struct {
+	Shape ConstraintShape
+	// Observed is the measured value; for a Poisson shape, a count that may be fractional.
+	Observed float64
+	// Sigma is the width of a Gaussian shape.
+	Sigma float64
+	// Tau is the mean count of a Poisson shape where the parameter is 1.
+	Tau float64
+}
+
+// ConstraintShape is the distribution of an auxiliary measurement of a parameter x.
+type ConstraintShape int
+
+const (
+	// Unconstrained leaves the parameter to the data.
+	Unconstrained ConstraintShape = iota
+	// Gaussian is Normal(Observed | x, Sigma).
+	Gaussian
+	// Poisson is Poisson(Observed | Tau*x).
+	Poisson
+)
+
+// Normalisation returns a free factor with HistFactory's start and bounds.
+func Normalisation(name string) Parameter {
+	return Parameter{Name: name, Init: 1, Max: 10}
+}
+
+// Systematic returns the parameter of a Rate or a Shape: a unit Gaussian within HistFactory's bounds.
+func Systematic(name string) Parameter {
+	return Parameter{Name: name, Min: -5, Max: 5, Constraint: Constraint{Shape: Gaussian, Sigma: 1}}
+}
+
+// Element returns the name of one of a set of per-bin parameters: set[index].
+func Element(set string, index int) string {
+	return set + "[" + strconv.Itoa(index) + "]"
+}
+
+// SplitElement undoes Element. For any other name it returns the name, 0 and false.
+func SplitElement(name string) (set string, index int, ok bool) {
+	open := strings.LastIndexByte(name, '[')
+	if open < 1 || !strings.HasSuffix(name, "]") {
+		return name, 0, false
+	}
+	index, err := strconv.Atoi(name[open+1 : len(name)-1])
+	if err != nil || index < 0 {
+		return name, 0, false
+	}
+	return name[:open], index, true
+}
