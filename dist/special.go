@@ -1,0 +1,113 @@
+package dist
+
+import "math"
+
+const (
+	logSqrt2Pi = 0.918938533204672741780329736406
+	epsilon    = 0x1p-53
+)
+
+// logComplement returns ln(1 - p) from ln p, keeping its digits at both ends.
+func logComplement(logP float64) float64 {
+	if logP > -math.Ln2 {
+		return math.Log(-math.Expm1(min(logP, 0)))
+	}
+	return math.Log1p(-math.Exp(logP))
+}
+
+func logGamma(x float64) float64 {
+	value, _ := math.Lgamma(x)
+	return value
+}
+
+// stirlingError returns ln n! - ln(sqrt(2 pi n) (n/e)^n) for real n > 0.
+func stirlingError(n float64) float64 {
+	if n < 15 {
+		return logGamma(n+1) - (n+0.5)*math.Log(n) + n - logSqrt2Pi
+	}
+	r := 1 / (n * n)
+	return (1.0/12 - r*(1.0/360-r*(1.0/1260-r*(1.0/1680-r/1188)))) / n
+}
+
+// deviance returns k ln(k/mean) + mean - k, by a series where those terms cancel.
+func deviance(k, mean float64) float64 {
+	v := (k - mean) / (k + mean)
+	if !(math.Abs(v) < 0.1) {
+		if ratio := k / mean; ratio > 1e-300 && ratio < 1e300 {
+			return k*math.Log(ratio) + mean - k
+		}
+		return k*(math.Log(k)-math.Log(mean)) + mean - k
+	}
+	sum, term := (k-mean)*v, 2*k*v
+	for j := 3.0; j < 20; j += 2 {
+		term *= v * v
+		sum += term / j
+	}
+	return sum
+}
+
+// logPoisson returns ln(mean^k exp(-mean) / k!) for real k >= 0. Stirling's formula is taken
+// out first, so that no large terms cancel.
+func logPoisson(k, mean float64) float64 {
+	switch {
+	case k == 0:
+		return -mean
+	case mean == 0 || math.IsInf(mean, 1) || math.IsInf(k, 1):
+		return math.Inf(-1)
+	}
+	return -stirlingError(k) - deviance(k, mean) - 0.5*math.Log(k) - logSqrt2Pi
+}
+
+// logGammaTails returns the logarithms of the regularised incomplete gamma functions
+// P(a, x) and Q(a, x), for a > 0.
+func logGammaTails(a, x float64) (lower, upper float64) {
+	switch {
+	case x <= 0:
+		return math.Inf(-1), 0
+	case math.IsInf(x, 1):
+		return 0, math.Inf(-1)
+	case a > 1e5 && math.Abs(x-a) < 0.02*a:
+		return logGammaTailsUniform(a, x)
+	case x < a+1:
+		sum := 1.0
+		for term, n := 1.0, a+1; term > sum*epsilon; n++ {
+			term *= x / n
+			sum += term
+		}
+		lower = logPoisson(a, x) + math.Log(sum)
+		return lower, logComplement(lower)
+	}
+	fraction := continuedFraction(x-a+1, func(n float64) (float64, float64) { return n * (a - n), x - a + 1 + 2*n })
+	upper = logPoisson(a, x) + math.Log(a) - math.Log(fraction)
+	return logComplement(upper), upper
+}
+
+// logGammaTailsUniform is Temme's expansion, Q = Phi(-z) + phi(z) (c0 + c1/a) / sqrt(a), for
+// large a and x near it, where the series and the fraction would take sqrt(a) steps.
+func logGammaTailsUniform(a, x float64) (lower, upper float64) {
+	z := math.Copysign(math.Sqrt(2*deviance(a, x)), x-a)
+	eta := z / math.Sqrt(a)
+	c0 := -1.0/3 + eta*(1.0/12+eta*(-2.0/135+eta*(1.0/864+eta/2835)))
+	c1 := -1.0/540 + eta*(-1.0/288+eta/378)
+	correction := (c0 + c1/a) / math.Sqrt(a)
+	if z < 0 {
+		lower = logNormalTail(-z) + math.Log1p(-correction*normalHazard(-z))
+		return lower, logComplement(lower)
+	}
+	upper = logNormalTail(z) + math.Log1p(correction*normalHazard(z))
+	return logComplement(upper), upper
+}
+
+// continuedFraction returns b0 + a1/(b1 + a2/(b2 + ...)) by Lentz's method; terms gives a_n and b_n.
+func continuedFraction(b0 float64, terms func(n float64) (a, b float64)) float64 {
+	value, c, d := b0, b0, 0.0
+	for n := 1.0; n < 1e7; n++ {
+		a, b := terms(n)
+		c, d = b+a/c, 1/(b+a*d)
+		value *= c * d
+		if !(math.Abs(c*d-1) > 4*epsilon) {
+			return value
+		}
+	}
+	return math.NaN()
+}
