@@ -1,0 +1,2 @@
+// Package minimize finds bounded minima and roots. It sees an objective, never a model.
+package minimize
