@@ -1,0 +1,101 @@
+// Package cli is the wilks command line. Each command has a file of its own, in
+// which it parses flags, makes one library call and prints.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// Exit statuses.
+const (
+	exitDone        = 0
+	exitFailed      = 1 // bad input, or a fit that failed
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// Run executes a command line, given without the program's name, and returns the exit
+// status. Ctrl-C cancels the command's context; a second one ends the process.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+
+	root := rootCommand()
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	started := false
+	onStart(root, func() { started = true })
+
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitDone
+	case ctx.Err() != nil:
+		fmt.Fprintln(stderr, "wilks: interrupted")
+		return exitInterrupted
+	case !started || errors.As(err, new(usageError)):
+		fmt.Fprintf(stderr, "wilks: %s\nRun '%s --help' for usage.\n", printableLines(err.Error()), cmd.CommandPath())
+		return exitUsage
+	}
+	fmt.Fprintf(stderr, "wilks: %s\n", printableLines(err.Error()))
+	return exitFailed
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "wilks",
+		Short: "Statistical inference for particle physics",
+		Long: `Wilks turns histograms or a published likelihood into p-values, limits and fits.
+
+It reads ROOT and text histograms, pyhf workspaces, Combine datacards,
+HistFactory XML and HS3.`,
+		Example: `  wilks test --signal 12,11 --background 50,52 --background-error 3,7 --data 51,48
+  wilks limit workspace.json --patch signal.json`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(commands()...)
+	return root
+}
+
+// onStart calls started when any command under cmd begins its work. Whatever fails
+// before that is wrong usage.
+func onStart(cmd *cobra.Command, started func()) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			started()
+			return run(cmd, args)
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		onStart(sub, started)
+	}
+}
+
+// version returns the module's version, which the Go tool derives from the checkout.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// A usageError is a fault of the command line itself, not of the files that it names.
+type usageError struct{ error }
+
+func usageErrorf(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}

@@ -1,0 +1,9 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+// commands lists every command, in alphabetical order.
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+	}
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wilks-hep/wilks/internal/files"
+	"github.com/wilks-hep/wilks/internal/jsonout"
+)
+
+// formatVersion is the version of every JSON result. It changes when a key goes or changes its meaning.
+const formatVersion = 1
+
+// output is the flag group that says where a result goes, and in which form.
+type output struct {
+	json bool
+	file string
+}
+
+func (o *output) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.json, "json", false, "write the result as JSON")
+	o.registerFile(cmd)
+}
+
+func (o *output) registerFile(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&o.file, "output-file", "o", "", "write the result to `FILE`, not to standard output")
+}
+
+// write prints the notes to standard error, then the result: as describe words it, or as JSON.
+// The result is a struct or a map with JSON tags, in which NaN and infinities become null.
+// Its JSON gets a format_version, and the notes if it has no such key itself.
+func (o *output) write(cmd *cobra.Command, result any, notes []string, describe func(*text)) error {
+	printNotes(cmd, notes)
+	if !o.json {
+		t := newText()
+		describe(t)
+		return o.writeBytes(cmd, t.bytes())
+	}
+	data, err := jsonout.Marshal(jsonout.Merged{
+		map[string]int{"format_version": formatVersion}, result, map[string][]string{"notes": notes},
+	})
+	if err != nil {
+		return err
+	}
+	return o.writeBytes(cmd, data)
+}
+
+// writeBytes sends data to standard output, or replaces the output file atomically.
+func (o *output) writeBytes(cmd *cobra.Command, data []byte) error {
+	if o.file != "" && o.file != "-" {
+		return files.Write(o.file, data)
+	}
+	_, err := cmd.OutOrStdout().Write(data)
+	return err
+}
+
+func printNotes(cmd *cobra.Command, notes []string) {
+	for _, note := range notes {
+		fmt.Fprintf(cmd.ErrOrStderr(), "note: %s\n", printable(note))
+	}
+}
