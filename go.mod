@@ -36,6 +36,7 @@ require (
 	github.com/pierrec/lz4/v4 v4.1.25 // indirect
 	github.com/pierrec/xxHash v0.1.5 // indirect
 	github.com/spf13/pflag v1.0.9 // indirect
+	github.com/tphakala/simd v1.16.0 // indirect
 	github.com/ulikunitz/xz v0.5.15 // indirect
 	github.com/vbauerster/cupwriter v0.0.6 // indirect
 	golang.org/x/image v0.36.0 // indirect

@@ -1,0 +1,13 @@
+// Package kernel holds the vector loops of the fit engine. Each has an AVX2
+// version, chosen at run time, and a pure-Go twin; the purego build tag keeps only the twins.
+package kernel
+
+//go:generate go run -C generate . -pkg kernel -out ../avx2_amd64.s -stubs ../avx2_amd64.go
+
+// Lanes is the number of values in a vector.
+const Lanes = 4
+
+// Padded rounds a length up to what every kernel accepts.
+func Padded(n int) int {
+	return (n + 2*Lanes - 1) &^ (2*Lanes - 1)
+}
