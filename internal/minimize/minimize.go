@@ -1,2 +1,269 @@
-// Package minimize finds bounded minima and roots. It sees an objective, never a model.
 package minimize
+
+import (
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/kernel"
+)
+
+// A Minimizer takes L-BFGS steps preconditioned by the objective's own curvature,
+// on the variables that no bound holds. It belongs to one goroutine, and allocates
+// nothing once it has run.
+type Minimizer struct {
+	// Lower and Upper bound the variables, and may change between minimisations.
+	// Equal bounds fix a variable.
+	Lower, Upper []float64
+
+	objective Objective
+	corners   Cornered // nil for a smooth objective
+	summary   Summary
+
+	at, trial, best point
+	current         bool // the objective was last evaluated at `at`
+	step, work      []float64
+	probe           probe
+
+	held, factored []bool // the active set, and the one that the objective has factored
+	history        history
+	curvature      curvatureState
+}
+
+// A point is a place with the value and gradient there.
+type point struct {
+	x, gradient []float64
+	value       float64
+}
+
+// curvatureState records how far the objective's M can be relied on.
+type curvatureState struct {
+	built, factored bool
+	far             bool    // it was built for a distant start
+	age             int     // steps since it was built
+	value           float64 // the objective where it was built
+	damping         float64
+}
+
+const (
+	maxIterations    = 3000
+	defaultTolerance = 1e-10
+	// A fit that rounding errors stall this near its minimum has converged.
+	stallTolerance = 1e-6
+	// Corners are first rounded widely, then less and less, each time from the last minimum.
+	firstRounding, roundingFactor = 0.03, 0.03
+)
+
+// New returns a Minimizer for an objective of len(lower) variables.
+func New(objective Objective, lower, upper []float64) *Minimizer {
+	n := len(lower)
+	newPoint := func() point { return point{x: make([]float64, n), gradient: make([]float64, n)} }
+	m := &Minimizer{
+		Lower: lower, Upper: upper, objective: objective,
+		at: newPoint(), trial: newPoint(), best: newPoint(),
+		step: make([]float64, n), work: make([]float64, n),
+		held: make([]bool, n), factored: make([]bool, n),
+	}
+	m.corners, _ = objective.(Cornered)
+	return m
+}
+
+// Gradient returns the gradient where the last minimisation ended. For a fixed
+// variable it is the slope of the profile.
+func (m *Minimizer) Gradient() []float64 {
+	return m.at.gradient
+}
+
+// Minimize moves x to a local minimum within the bounds.
+func (m *Minimizer) Minimize(x []float64, options Options) Summary {
+	if options.Tolerance == 0 {
+		options.Tolerance = defaultTolerance
+	}
+	m.summary = Summary{}
+	if !options.Warm {
+		m.curvature.built = false
+	}
+	for i := range x {
+		m.at.x[i] = m.clamp(i, x[i])
+	}
+	if m.corners == nil {
+		m.summary.Status = m.descend(options)
+	} else {
+		m.summary.Status = m.descendIntoCorners(options)
+	}
+	copy(x, m.at.x)
+	m.summary.Value = m.at.value
+	return m.summary
+}
+
+// descendIntoCorners minimises ever sharper roundings of the objective, while they matter.
+func (m *Minimizer) descendIntoCorners(options Options) Status {
+	for width := firstRounding; ; width *= roundingFactor {
+		m.corners.Round(width)
+		status := m.descend(options)
+		if status != Converged {
+			return status
+		}
+		m.revisit()
+		if !m.corners.NearCorner() {
+			return Converged
+		}
+		if width < max(100*options.Tolerance, stallTolerance) {
+			// The value is the true one; the gradient stays rounded, which is the profile's slope.
+			m.corners.Round(0)
+			if value := m.objective.Evaluate(m.at.x, m.work); isFinite(value) {
+				m.at.value = value
+			}
+			return Converged
+		}
+	}
+}
+
+func (m *Minimizer) descend(options Options) Status {
+	if m.evaluate(&m.at); !isFinite(m.at.value) {
+		return BadStart
+	}
+	m.current = true
+	if m.curvature.built {
+		m.curvature.value, m.curvature.age = m.at.value, 1
+	} else {
+		m.curvature.damping = 0
+		m.linearise(true)
+	}
+	for m.summary.Iterations < maxIterations {
+		m.summary.Iterations++
+		slope := m.chooseStep()
+		m.summary.Distance = -slope / 2
+		arrived := m.summary.Distance < options.Tolerance+m.noise()
+		if !arrived || m.summary.Distance < 0 {
+			if length := m.lineSearch(slope); length > 0 {
+				m.review(length)
+				continue
+			}
+		}
+		switch {
+		case m.doubtful(arrived, options):
+			m.curvature.damping = 0
+			m.history.clear()
+			m.linearise(false)
+		case !(math.Abs(m.summary.Distance) < max(stallTolerance, options.Tolerance)+1e3*m.noise()):
+			return Stalled
+		case options.Quick || !m.leaveSaddle():
+			return Converged
+		}
+	}
+	return OutOfIterations
+}
+
+// doubtful reports whether the curvature must be renewed before its verdict is believed.
+func (m *Minimizer) doubtful(arrived bool, options Options) bool {
+	c := &m.curvature
+	switch {
+	case c.damping > 0:
+		return true
+	case !arrived || m.summary.Distance < 0:
+		return c.age > 0 || c.far
+	default:
+		return !options.Quick && (c.far || c.age > 0 && c.value-m.at.value > 1)
+	}
+}
+
+// review adapts the curvature to how the last step went: length is 1 where it predicted well.
+func (m *Minimizer) review(length float64) {
+	c := &m.curvature
+	fresh := c.age == 0
+	c.age++
+	damping := c.damping
+	switch {
+	case length < 0.25 && fresh:
+		c.damping = min(max(4*c.damping, 1), 1e8)
+	case length >= 1 && c.damping > 0.3:
+		c.damping /= 4
+	case length >= 1:
+		c.damping = 0
+	}
+	if length < 0.5 || length > 2 || c.damping != damping {
+		m.linearise(false)
+	} else if c.age >= Age || c.value-m.at.value > Drop {
+		m.linearise(false)
+	}
+}
+
+var Age, Drop, Keep = 8, 200.0, 20.0
+
+func (m *Minimizer) linearise(far bool) {
+	c := &m.curvature
+	if !c.built || c.value-m.at.value > Keep {
+		m.history.clear()
+	}
+	m.revisit()
+	m.objective.Linearise(far)
+	m.summary.Linearisations++
+	*c = curvatureState{built: true, far: far, value: m.at.value, damping: c.damping}
+}
+
+// chooseStep sets the active set and the quasi-Newton step, and returns the slope along it.
+// A bound holds a variable that the gradient, or else the step, would push through it.
+func (m *Minimizer) chooseStep() float64 {
+	x, gradient := m.at.x, m.at.gradient
+	for i, g := range gradient {
+		m.held[i] = x[i] <= m.Lower[i] && g >= 0 || x[i] >= m.Upper[i] && g <= 0
+	}
+	for blocked := true; blocked; {
+		m.factor()
+		m.history.step(m.step, gradient, m.work, m.objective)
+		blocked = false
+		for i, d := range m.step {
+			if x[i] <= m.Lower[i] && d < 0 || x[i] >= m.Upper[i] && d > 0 {
+				blocked = blocked || !m.held[i]
+				m.held[i] = true
+			}
+		}
+	}
+	return kernel.Dot(gradient, m.step)
+}
+
+// factor brings the objective's factorisation up to date with the active set.
+func (m *Minimizer) factor() {
+	if !slices.Equal(m.held, m.factored) {
+		copy(m.factored, m.held)
+		m.history.clear()
+		m.curvature.factored = false
+	}
+	if !m.curvature.factored {
+		m.objective.Factor(m.held, m.curvature.damping)
+		m.curvature.factored = true
+	}
+}
+
+func (m *Minimizer) evaluate(p *point) {
+	m.summary.Evaluations++
+	m.current = false
+	p.value = m.objective.Evaluate(p.x, p.gradient)
+}
+
+// revisit makes `at` the point last evaluated.
+func (m *Minimizer) revisit() {
+	if !m.current {
+		m.evaluate(&m.at)
+		m.current = true
+	}
+}
+
+func (m *Minimizer) clamp(i int, x float64) float64 {
+	if x < m.Lower[i] {
+		return m.Lower[i]
+	}
+	if x > m.Upper[i] {
+		return m.Upper[i]
+	}
+	return x
+}
+
+// noise is the rounding error of the objective's value.
+func (m *Minimizer) noise() float64 {
+	return 1e-14 * (1 + math.Abs(m.at.value))
+}
+
+func isFinite(x float64) bool {
+	return math.Abs(x) <= math.MaxFloat64
+}

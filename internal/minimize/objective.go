@@ -1,0 +1,67 @@
+// Package minimize finds bounded minima and roots. It sees an objective, never a model.
+//
+// An objective is scaled like a negative log-likelihood: a change of 1/2 is one standard deviation.
+package minimize
+
+// An Objective is a function to minimise, with a positive-definite approximation M
+// of its Hessian that is cheap to invert.
+type Objective interface {
+	// Evaluate returns the value at x and writes the gradient. Outside the domain it returns +Inf.
+	Evaluate(x, gradient []float64) float64
+	// Linearise builds M at the point last evaluated, which may be far from the minimum.
+	Linearise(far bool)
+	// Diagonal writes the diagonal of M.
+	Diagonal(dst []float64)
+	// Factor prepares Solve for M without the held variables. A positive damping stiffens M,
+	// and shortens steps to about 1/(1+damping) of the length over which it can be trusted.
+	Factor(held []bool, damping float64)
+	// Solve writes inverse(M) v, with zeros for the held variables.
+	Solve(dst, v []float64)
+}
+
+// A Cornered objective has corners, which it can round off so that Newton steps find them.
+type Cornered interface {
+	// Round sets the relative width of the rounding. Zero gives the true objective.
+	Round(width float64)
+	// NearCorner reports whether rounding changed the value last evaluated.
+	NearCorner() bool
+}
+
+// Options tunes one minimisation. The zero value is the careful one.
+type Options struct {
+	// Tolerance is the estimated distance to the minimum, in value, at which to stop. Zero means 1e-10.
+	Tolerance float64
+	// Warm starts from the curvature that the last minimisation ended with.
+	Warm bool
+	// Quick skips the search for negative curvature. It suits random data, which never put a start on a saddle.
+	Quick bool
+}
+
+// Status says why a minimisation stopped.
+type Status int
+
+// The zero Status is a failure.
+const (
+	OutOfIterations Status = iota
+	BadStart
+	Stalled
+	Converged
+)
+
+func (s Status) String() string {
+	return [...]string{
+		"it ran out of iterations",
+		"the likelihood is zero or undefined at the starting point",
+		"no step improves the likelihood, though the gradient is not zero",
+		"converged",
+	}[s]
+}
+
+// A Summary describes one minimisation.
+type Summary struct {
+	Status Status
+	Value  float64
+	// Distance is the estimated height above the minimum, g' inverse(H) g / 2.
+	Distance                                float64
+	Iterations, Evaluations, Linearisations int
+}
