@@ -1,0 +1,140 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/wilks-hep/wilks/internal/suggest"
+)
+
+// clone returns a model whose lists of channels, parameters and notes may be changed.
+// The samples are still shared.
+func (m *Model) clone() *Model {
+	c := *m
+	c.Channels, c.Parameters, c.Notes = slices.Clone(m.Channels), slices.Clone(m.Parameters), slices.Clip(m.Notes)
+	return &c
+}
+
+// WithChannels keeps the channels that match a pattern, and drops the parameters that only
+// the others used. A pattern is a name, in which * stands for any text, ? for any character
+// and [abc] for one of those. Each pattern must match something.
+func (m *Model) WithChannels(patterns ...string) (*Model, error) {
+	return m.filterChannels(patterns, true)
+}
+
+// WithoutChannels drops the channels that match a pattern, as WithChannels keeps them.
+func (m *Model) WithoutChannels(patterns ...string) (*Model, error) {
+	return m.filterChannels(patterns, false)
+}
+
+func (m *Model) filterChannels(patterns []string, keep bool) (*Model, error) {
+	matched, err := matchNames("channel", patterns, m.channelNames())
+	if err != nil {
+		return nil, err
+	}
+	edited := m.clone()
+	edited.Channels = slices.DeleteFunc(edited.Channels, func(c Channel) bool { return matched[c.Name] != keep })
+	if len(edited.Channels) == 0 {
+		return nil, errors.New("no channel is left; keep at least one")
+	}
+	edited.dropParametersUnusedSince(m)
+	return edited, nil
+}
+
+// dropParametersUnusedSince removes the parameters that an earlier model used and this one does not, except the POI.
+func (m *Model) dropParametersUnusedSince(earlier *Model) {
+	before, now := earlier.usedParameters(), m.usedParameters()
+	m.Parameters = slices.DeleteFunc(m.Parameters, func(p Parameter) bool {
+		return before[p.Name] && !now[p.Name] && p.Name != m.POI
+	})
+}
+
+// matchNames returns the set of names that match a pattern. kind says what they are the names of.
+func matchNames(kind string, patterns, names []string) (map[string]bool, error) {
+	matched := make(map[string]bool)
+	for _, pattern := range patterns {
+		found := false
+		for _, name := range names {
+			if matchesPattern(pattern, name) {
+				matched[name], found = true, true
+			}
+		}
+		if !found {
+			return nil, fmt.Errorf("no %s matches %q; %s", kind, pattern, suggest.Phrase(pattern, names))
+		}
+	}
+	return matched, nil
+}
+
+func matchesPattern(pattern, name string) bool {
+	// A slash is an ordinary character in a name, so it is hidden from path.Match.
+	ok, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+	return ok || pattern == name
+}
+
+// WithFixed holds a parameter at a value, widening its bounds if need be. The name of a
+// per-bin set, without an index, stands for all its elements. A constraint stays as it is.
+func (m *Model) WithFixed(name string, value float64) (*Model, error) {
+	found, err := m.findParameters(name)
+	if err != nil {
+		return nil, err
+	}
+	edited := m.clone()
+	for _, i := range found {
+		p := &edited.Parameters[i]
+		p.Init, p.Fixed, p.Min, p.Max = value, true, min(p.Min, value), max(p.Max, value)
+		if err := p.validate(); err != nil {
+			return nil, fmt.Errorf("parameter %q: %w", p.Name, err)
+		}
+	}
+	return edited, nil
+}
+
+// WithPOI makes another parameter the one of interest. The former one stays as a
+// nuisance parameter, if any sample uses it.
+func (m *Model) WithPOI(name string) (*Model, error) {
+	found, err := m.findParameters(name)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) > 1 {
+		return nil, fmt.Errorf("%q is a set of %d parameters; choose one, such as %q", name, len(found), m.Parameters[found[0]].Name)
+	}
+	return m.withPOINamed(m.Parameters[found[0]].Name), nil
+}
+
+func (m *Model) withPOINamed(name string) *Model {
+	edited := m.clone()
+	edited.POI = name
+	if name != m.POI && !m.usedParameters()[m.POI] {
+		edited.Parameters = slices.DeleteFunc(edited.Parameters, func(p Parameter) bool { return p.Name == m.POI })
+	}
+	return edited
+}
+
+// findParameters returns the position of the parameter with a name, or else those of the per-bin set's elements.
+func (m *Model) findParameters(name string) ([]int, error) {
+	var elements []int
+	sets := make(map[string]bool)
+	for i, p := range m.Parameters {
+		if p.Name == name {
+			return []int{i}, nil
+		}
+		set, _, _ := SplitElement(p.Name)
+		sets[set] = true
+		if set == name {
+			elements = append(elements, i)
+		}
+	}
+	if elements != nil {
+		return elements, nil
+	}
+	if set, _, ok := SplitElement(name); ok && sets[set] {
+		return nil, fmt.Errorf("the set %q has no element %q; elements count from 0", set, name)
+	}
+	return nil, fmt.Errorf("the model has no parameter %q; %s", name, suggest.Phrase(name, slices.Sorted(maps.Keys(sets))))
+}

@@ -1,0 +1,74 @@
+package model
+
+import (
+	"iter"
+	"slices"
+)
+
+// Uses reports whether a parameter scales the sample, as a factor or in a formula.
+// A signal sample is one that uses the POI.
+func (s *Sample) Uses(parameter string) bool {
+	return slices.Contains(s.Factors, Factor{parameter}) ||
+		slices.ContainsFunc(s.Formulas, func(f Formula) bool { return slices.Contains(f.Parameters, parameter) })
+}
+
+// references yields the place of every parameter name in the sample's modifiers.
+// The name is empty where a per-bin modifier leaves a bin alone.
+func (s *Sample) references() iter.Seq[*string] {
+	return func(yield func(*string) bool) {
+		more := true
+		visit := func(name *string) { more = more && yield(name) }
+		visitAll := func(names []string) {
+			for i := range names {
+				visit(&names[i])
+			}
+		}
+		for i := range s.Factors {
+			visit(&s.Factors[i].Parameter)
+		}
+		for i := range s.Rates {
+			visit(&s.Rates[i].Parameter)
+		}
+		for i := range s.Shapes {
+			visit(&s.Shapes[i].Parameter)
+		}
+		for _, f := range s.Formulas {
+			visitAll(f.Parameters)
+		}
+		for _, f := range s.BinFactors {
+			visitAll(f.Parameters)
+		}
+		for _, e := range s.BinErrors {
+			visitAll(e.Parameters)
+		}
+	}
+}
+
+// usedParameters returns the set of names that the modifiers hold.
+func (m *Model) usedParameters() map[string]bool {
+	used := make(map[string]bool, len(m.Parameters))
+	for _, c := range m.Channels {
+		for i := range c.Samples {
+			for name := range c.Samples[i].references() {
+				used[*name] = true
+			}
+		}
+	}
+	return used
+}
+
+func (m *Model) parameterNames() []string {
+	names := make([]string, len(m.Parameters))
+	for i, p := range m.Parameters {
+		names[i] = p.Name
+	}
+	return names
+}
+
+func (m *Model) channelNames() []string {
+	names := make([]string, len(m.Channels))
+	for i, c := range m.Channels {
+		names[i] = c.Name
+	}
+	return names
+}
