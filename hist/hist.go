@@ -1,12 +1,25 @@
 // Package hist holds a one-dimensional histogram and the ways to rebin and scale it.
+//
+// Histograms share slices freely. Treat one as immutable: every operation returns a new one.
 package hist
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // A Histogram holds the sum of weights in each bin.
 type Histogram struct {
 	Name string
 	// Edges has one more entry than Sums. It is nil where the source states none.
 	Edges []float64
-	Sums  []float64
+	// Axes holds the edges of each axis of a histogram that was unrolled from several
+	// dimensions, the first axis running fastest. Such a histogram has no Edges.
+	Axes [][]float64
+	Sums []float64
 	// Variances holds the sum of squared weights. It is nil where the source stores no errors.
 	Variances []float64
 	// Underflow and Overflow hold what fell outside the edges.
@@ -16,4 +29,154 @@ type Histogram struct {
 // A Bin is a sum of weights and its variance.
 type Bin struct {
 	Sum, Variance float64
+}
+
+func (b Bin) plus(c Bin) Bin { return Bin{b.Sum + c.Sum, b.Variance + c.Variance} }
+
+func (b Bin) times(factor float64) Bin { return Bin{b.Sum * factor, b.Variance * factor * factor} }
+
+// Total returns the sum of all bins, without underflow and overflow.
+func (h *Histogram) Total() Bin {
+	return h.between(0, len(h.Sums))
+}
+
+func (h *Histogram) between(from, to int) Bin {
+	total := Bin{Sum: floats.Sum(h.Sums[from:to])}
+	if h.Variances != nil {
+		total.Variance = floats.Sum(h.Variances[from:to])
+	}
+	return total
+}
+
+// Scale returns the histogram with every weight multiplied by factor.
+func (h *Histogram) Scale(factor float64) *Histogram {
+	scaled := *h
+	scaled.Sums, scaled.Variances = slices.Clone(h.Sums), slices.Clone(h.Variances)
+	floats.Scale(factor, scaled.Sums)
+	floats.Scale(factor*factor, scaled.Variances)
+	scaled.Underflow, scaled.Overflow = h.Underflow.times(factor), h.Overflow.times(factor)
+	return &scaled
+}
+
+// Add returns the sum of two independent histograms, named as h.
+// One that stores no errors counts as exact.
+func (h *Histogram) Add(other *Histogram) (*Histogram, error) {
+	if err := h.SameBins(other); err != nil {
+		return nil, err
+	}
+	sum := *h
+	if h.Edges == nil && h.Axes == nil {
+		sum.Edges, sum.Axes = other.Edges, other.Axes
+	}
+	sum.Sums, sum.Variances = add(h.Sums, other.Sums), add(h.Variances, other.Variances)
+	sum.Underflow, sum.Overflow = h.Underflow.plus(other.Underflow), h.Overflow.plus(other.Overflow)
+	return &sum, nil
+}
+
+func add(a, b []float64) []float64 {
+	switch {
+	case a == nil:
+		return b
+	case b == nil:
+		return a
+	}
+	return floats.AddTo(make([]float64, len(a)), a, b)
+}
+
+// SameBins returns an error that says how the bins of two histograms differ, or nil if they agree.
+// Edges agree to a thousandth of a bin's width. Where one states none, only the numbers of bins count.
+func (h *Histogram) SameBins(other *Histogram) error {
+	if len(h.Sums) != len(other.Sums) {
+		return fmt.Errorf("%q and %q differ in length, with %d and %d bins", h.Name, other.Name, len(h.Sums), len(other.Sums))
+	}
+	own, others := h.axes(), other.axes()
+	if own == nil || others == nil {
+		return nil
+	}
+	if !slices.EqualFunc(own, others, func(a, b []float64) bool { return len(a) == len(b) }) {
+		return fmt.Errorf("%q and %q have different axes", h.Name, other.Name)
+	}
+	for axis, edges := range own {
+		for i, edge := range others[axis] {
+			if !isEdge(edges, i, edge) {
+				return fmt.Errorf("the bin edges differ: %q has %g where %q has %g", h.Name, edges[i], other.Name, edge)
+			}
+		}
+	}
+	return nil
+}
+
+func (h *Histogram) axes() [][]float64 {
+	if h.Edges != nil {
+		return [][]float64{h.Edges}
+	}
+	return h.Axes
+}
+
+// isEdge reports whether x is edges[i], but for the rounding of single precision or of text.
+func isEdge(edges []float64, i int, x float64) bool {
+	width := math.Inf(1)
+	if i > 0 {
+		width = edges[i] - edges[i-1]
+	}
+	if i+1 < len(edges) {
+		width = min(width, edges[i+1]-edges[i])
+	}
+	return math.Abs(x-edges[i]) <= 1e-3*width
+}
+
+// Validate refuses a histogram without bins, with lengths that disagree,
+// with edges that do not rise, or with contents that are not finite.
+func (h *Histogram) Validate() error {
+	n := len(h.Sums)
+	if n == 0 {
+		return fmt.Errorf("%q has no bins", h.Name)
+	}
+	if h.Edges != nil && len(h.Edges) != n+1 || h.Variances != nil && len(h.Variances) != n {
+		return fmt.Errorf("%q has %d bins, %d edges and %d variances", h.Name, n, len(h.Edges), len(h.Variances))
+	}
+	for i, sum := range h.Sums {
+		switch {
+		case !finite(sum):
+			return fmt.Errorf("%q: bin %d holds %g", h.Name, i+1, sum)
+		case h.Variances != nil && (!finite(h.Variances[i]) || h.Variances[i] < 0):
+			return fmt.Errorf("%q: bin %d has a variance of %g", h.Name, i+1, h.Variances[i])
+		case h.Edges != nil && (!finite(h.Edges[i+1]-h.Edges[i]) || h.Edges[i+1] <= h.Edges[i]):
+			return fmt.Errorf("%q: bin %d runs from %g to %g; edges must be finite and rise", h.Name, i+1, h.Edges[i], h.Edges[i+1])
+		}
+	}
+	return nil
+}
+
+func finite(x float64) bool { return x-x == 0 }
+
+// Uniform returns the edges of equal bins from low to high.
+func Uniform(bins int, low, high float64) []float64 {
+	edges := make([]float64, bins+1)
+	for i := range bins {
+		edges[i] = low + (high-low)*float64(i)/float64(bins)
+	}
+	edges[bins] = high
+	return edges
+}
+
+// Edges returns the edges of bins that are given by their two ends.
+// Bins that leave gaps or have no end have none; bins that overlap or are out of order are an error.
+func Edges(lows, highs []float64) ([]float64, error) {
+	if len(lows) == 0 {
+		return nil, nil
+	}
+	edges := append(slices.Clone(lows), highs[len(highs)-1])
+	contiguous := true
+	for i, high := range highs {
+		touches := isEdge(edges, i+1, high) || high == edges[i+1]
+		if high <= lows[i] || high > edges[i+1] && !touches {
+			return nil, fmt.Errorf("bin %d, from %g to %g, is out of order or overlaps the next; sort the bins by their edges", i+1, lows[i], high)
+		}
+		contiguous = contiguous && touches && finite(high-lows[i])
+	}
+	if !contiguous {
+		return nil, nil
+	}
+	return edges, nil
 }

@@ -1,0 +1,204 @@
+// Package root reads histograms and flat trees from ROOT files.
+//
+// Folders and histograms are decoded here, skipping by byte counts whatever is not needed.
+// That reads every TH1 type, whatever is attached to it, and checks each length before it
+// allocates. Trees and the rarer compressions are left to groot, whose panics end here.
+package root
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"go-hep.org/x/hep/groot/riofs"
+
+	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/files"
+	"github.com/wilks-hep/wilks/internal/suggest"
+)
+
+// Magic is how every ROOT file begins.
+const Magic = "root\x00"
+
+// A File is an open ROOT file. One goroutine at a time may use it.
+type File struct {
+	path   string
+	source riofs.Reader
+	size   int64
+	// names lists the objects in the file's order, and keys finds them as "dir/name" and "dir/name;cycle".
+	names []string
+	keys  map[string]*riofs.Key
+
+	inflater io.ReadCloser
+	groot    *riofs.File
+}
+
+// An Object is an entry of a file.
+type Object struct {
+	Name, Class, Title string
+}
+
+// IsHistogram reports whether File.Histogram reads the object.
+func (o Object) IsHistogram() bool { return dimensions(o.Class) > 0 }
+
+// IsTree reports whether the object is a tree.
+func (o Object) IsTree() bool { return o.Class == "TTree" || strings.HasPrefix(o.Class, "TNtuple") }
+
+// Open opens a file and reads its table of contents.
+func Open(path string) (*File, error) {
+	if source, err := os.Open(path); err == nil {
+		var magic [len(Magic)]byte
+		_, _ = source.ReadAt(magic[:], 0)
+		if info, err := source.Stat(); err == nil && string(magic[:]) == Magic {
+			return newFile(path, source, info.Size())
+		}
+		_ = source.Close()
+	}
+	// Standard input and gzip allow no seeking.
+	contents, err := files.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(files.Name(path), contents)
+}
+
+// Parse is Open for a file's contents.
+func Parse(path string, contents []byte) (*File, error) {
+	if !bytes.HasPrefix(contents, []byte(Magic)) {
+		return nil, fmt.Errorf("%s is not a ROOT file", path)
+	}
+	return newFile(path, memory{bytes.NewReader(contents)}, int64(len(contents)))
+}
+
+type memory struct{ *bytes.Reader }
+
+func (memory) Close() error { return nil }
+
+func newFile(path string, source riofs.Reader, size int64) (*File, error) {
+	f := &File{path: path, source: source, size: size, keys: map[string]*riofs.Key{}}
+	if err := f.readContents(); err != nil {
+		f.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return f, nil
+}
+
+// Close releases the file.
+func (f *File) Close() {
+	_ = f.source.Close() // It was only read.
+}
+
+// Objects lists everything in the file and its folders, each in its latest cycle.
+func (f *File) Objects() []Object {
+	objects := make([]Object, len(f.names))
+	for i, name := range f.names {
+		objects[i] = Object{name, f.keys[name].ClassName(), f.keys[name].Title()}
+	}
+	return objects
+}
+
+// Class returns the class of the object "dir/name", or "" if there is none.
+func (f *File) Class(name string) string {
+	if key := f.key(name); key != nil {
+		return key.ClassName()
+	}
+	return ""
+}
+
+func (f *File) key(name string) *riofs.Key {
+	return f.keys[strings.TrimLeft(strings.ReplaceAll(name, "//", "/"), "/")]
+}
+
+// Histogram reads "dir/name", or "dir/name;cycle". A TH2 or TH3 is unrolled with x running fastest.
+// Variances is nil unless the histogram stores its sums of squared weights.
+func (f *File) Histogram(name string) (*hist.Histogram, error) {
+	key := f.key(name)
+	if key == nil {
+		return nil, fmt.Errorf("%s has no histogram %q; %s", f.path, name, suggest.Phrase(name, f.namesOf(Object.IsHistogram)))
+	}
+	if dimensions(key.ClassName()) == 0 {
+		return nil, fmt.Errorf("%s: %q has the class %q, not TH1 or TH2", f.path, name, key.ClassName())
+	}
+	h, err := f.histogram(key)
+	if err != nil {
+		return nil, fmt.Errorf("%s: histogram %q: %w", f.path, name, err)
+	}
+	h.Name = name
+	if err := h.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.path, err)
+	}
+	return h, nil
+}
+
+func (f *File) histogram(key *riofs.Key) (h *hist.Histogram, err error) {
+	defer recoverDamage(&err)
+	payload, err := f.payload(key)
+	if err != nil {
+		return nil, err
+	}
+	return decodeHistogram(key.ClassName(), payload)
+}
+
+func (f *File) namesOf(wanted func(Object) bool) []string {
+	var names []string
+	for _, o := range f.Objects() {
+		if wanted(o) {
+			names = append(names, o.Name)
+		}
+	}
+	return names
+}
+
+var errDamaged = errors.New("the file is damaged")
+
+// recoverDamage turns a panic of groot's into an error.
+func recoverDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%w, or uses a feature that cannot be read (%q)", errDamaged, fmt.Sprint(cause))
+	}
+}
+
+// maxOpen keeps a Cache far below the usual limit of 1024 open files.
+const maxOpen = 128
+
+// A Cache opens each file once. The zero value is ready; one goroutine at a time may use it.
+type Cache struct {
+	open map[string]*File
+}
+
+// Open returns the file at path, which stays valid until the next call.
+func (c *Cache) Open(path string) (*File, error) {
+	if f := c.open[path]; f != nil {
+		return f, nil
+	}
+	f, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if c.open == nil || len(c.open) == maxOpen {
+		c.Close()
+		c.open = map[string]*File{}
+	}
+	c.open[path] = f
+	return f, nil
+}
+
+// Histogram reads one histogram of the file at path.
+func (c *Cache) Histogram(path, name string) (*hist.Histogram, error) {
+	f, err := c.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return f.Histogram(name)
+}
+
+// Close closes every file.
+func (c *Cache) Close() {
+	for _, f := range c.open {
+		f.Close()
+	}
+	c.open = nil
+}

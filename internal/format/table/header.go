@@ -1,0 +1,91 @@
+package table
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/wilks-hep/wilks/internal/suggest"
+)
+
+// A Header names the columns of a file.
+type Header struct {
+	file string
+	layout
+}
+
+// Names returns the columns' names. A column without one is called by its number, from 1.
+func (h *Header) Names() []string { return h.names }
+
+// Column returns the index of a column. It is found by its exact name; else by its name without
+// regard to case, spacing and a unit in brackets; else by its number, from 1.
+// The empty name finds the only column.
+func (h *Header) Column(name string) (int, error) {
+	if name == "" {
+		if len(h.names) > 1 {
+			return 0, fmt.Errorf("%s has several columns; name one of %s", h.file, suggest.List(h.names))
+		}
+		return 0, nil
+	}
+	for _, form := range []func(string) string{strings.TrimSpace, Fold, bare} {
+		switch found := h.matching(form(name), form); len(found) {
+		case 0:
+		case 1:
+			return found[0], nil
+		default:
+			return 0, fmt.Errorf("%s: columns %d and %d are both called %q; rename one, or give its number", h.file, found[0]+1, found[1]+1, name)
+		}
+	}
+	if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= len(h.names) {
+		return number - 1, nil
+	}
+	if !h.hasHeader {
+		return 0, fmt.Errorf("%s has no column %q, as no header names all its %d columns; add one, or give the column's number", h.file, name, len(h.names))
+	}
+	return 0, fmt.Errorf("%s has no column %q; %s", h.file, name, suggest.Phrase(name, h.names))
+}
+
+func (h *Header) matching(wanted string, form func(string) string) (found []int) {
+	for i, name := range h.names {
+		if form(name) == wanted {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// Find returns the index of the column that has the earliest of some names, without
+// regard to case, spacing and a unit in brackets, or -1.
+func (h *Header) Find(names ...string) int {
+	for _, name := range names {
+		if found := h.matching(bare(name), bare); found != nil {
+			return found[0]
+		}
+	}
+	return -1
+}
+
+// Fold returns a name in lower case, without spaces, underscores and hyphens.
+func Fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || r == '_' || r == '-' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
+}
+
+// SplitUnit splits a heading such as "mass [GeV]" or "mass (GeV)". The unit may be empty.
+func SplitUnit(heading string) (name, unit string) {
+	open := strings.LastIndexAny(heading, "[(")
+	if open < 1 || !strings.ContainsAny(heading[len(heading)-1:], "])") {
+		return heading, ""
+	}
+	return strings.TrimSpace(heading[:open]), strings.TrimSpace(heading[open+1 : len(heading)-1])
+}
+
+func bare(heading string) string {
+	name, _ := SplitUnit(heading)
+	return Fold(name)
+}
