@@ -2,6 +2,7 @@ package dist
 
 import (
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -16,6 +17,24 @@ func ChiSquare(dof float64) Gamma { return Gamma{Shape: dof / 2, Rate: 0.5} }
 
 // Exponential returns the distribution of the wait for the first event at the given rate.
 func Exponential(rate float64) Gamma { return Gamma{Shape: 1, Rate: rate} }
+
+// Support returns the positive half-line.
+func (Gamma) Support() Support { return halfLine(0) }
+
+// Moments returns the mean, variance and shape.
+func (d Gamma) Moments() Moments {
+	return Moments{d.Shape / d.Rate, d.Shape / d.Rate / d.Rate, 2 / math.Sqrt(d.Shape), 6 / d.Shape}
+}
+
+func (d Gamma) mode() float64 { return max(d.Shape-1, 0) / d.Rate }
+
+func (d Gamma) cumulant(n int) float64 {
+	return d.Shape * factorial(n-1) / math.Pow(d.Rate, float64(n))
+}
+
+func (d Gamma) characteristic(t float64) complex128 {
+	return cmplx.Pow(complex(1, -t/d.Rate), complex(-d.Shape, 0))
+}
 
 // LogPDF returns the logarithm of the density.
 func (d Gamma) LogPDF(x float64) float64 {

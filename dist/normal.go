@@ -2,6 +2,7 @@ package dist
 
 import (
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/mathext"
@@ -9,6 +10,12 @@ import (
 
 // Normal is the Gaussian distribution. Sigma must be positive.
 type Normal struct{ Mean, Sigma float64 }
+
+// Support returns the real line.
+func (Normal) Support() Support { return realLine() }
+
+// Moments returns the mean, variance and shape.
+func (d Normal) Moments() Moments { return Moments{Mean: d.Mean, Variance: d.Sigma * d.Sigma} }
 
 // LogPDF returns the logarithm of the density.
 func (d Normal) LogPDF(x float64) float64 {
@@ -30,6 +37,26 @@ func (d Normal) InverseLogSurvival(logP float64) float64 {
 
 // Rand draws a value.
 func (d Normal) Rand(r *rand.Rand) float64 { return d.Mean + d.Sigma*r.NormFloat64() }
+
+func (d Normal) mode() float64 { return d.Mean }
+
+func (d Normal) quantile(p float64, upper bool) float64 {
+	return d.Mean - side(upper)*d.Sigma*mathext.NormalQuantile(p)
+}
+
+func (d Normal) characteristic(t float64) complex128 {
+	return cmplx.Rect(math.Exp(-d.Sigma*d.Sigma*t*t/2), d.Mean*t)
+}
+
+func (d Normal) cumulant(n int) float64 {
+	switch n {
+	case 1:
+		return d.Mean
+	case 2:
+		return d.Sigma * d.Sigma
+	}
+	return 0
+}
 
 // farNormalTail is the z from which the asymptotic series replaces erfc, which underflows at 38.
 const farNormalTail = 30

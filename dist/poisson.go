@@ -2,11 +2,26 @@ package dist
 
 import (
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 )
 
 // Poisson is the distribution of a count of independent events. Mean must not be negative.
 type Poisson struct{ Mean float64 }
+
+// Support returns the whole numbers from 0.
+func (Poisson) Support() Support { return Support{0, math.Inf(1), true} }
+
+// Moments returns the mean, variance and shape.
+func (d Poisson) Moments() Moments { return momentsOf(d) }
+
+func (d Poisson) mode() float64 { return math.Floor(d.Mean) }
+
+func (d Poisson) cumulant(int) float64 { return d.Mean }
+
+func (d Poisson) characteristic(t float64) complex128 {
+	return cmplx.Rect(math.Exp(d.Mean*(math.Cos(t)-1)), d.Mean*math.Sin(t))
+}
 
 // LogPDF returns the logarithm of the mass.
 func (d Poisson) LogPDF(k float64) float64 {

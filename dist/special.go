@@ -111,3 +111,56 @@ func continuedFraction(b0 float64, terms func(n float64) (a, b float64)) float64
 	}
 	return math.NaN()
 }
+
+// logAdd returns ln(a + b) from ln a and ln b.
+func logAdd(logA, logB float64) float64 {
+	high, low := max(logA, logB), min(logA, logB)
+	if math.IsInf(high, 0) {
+		return high
+	}
+	return high + math.Log1p(math.Exp(low-high))
+}
+
+// logSubtract returns ln(a - b) from ln a and ln b, for a >= b.
+func logSubtract(logA, logB float64) float64 {
+	if math.IsInf(logB, -1) {
+		return logA
+	}
+	return logA + logComplement(logB-logA)
+}
+
+// logBinomial returns the logarithm of the chance of k successes and m failures, for real
+// k, m >= 0, where one trial succeeds with chance p and fails with chance q.
+func logBinomial(k, m, p, q float64) float64 {
+	n := k + m
+	return logPoisson(k, n*p) + logPoisson(m, n*q) - logPoisson(n, n)
+}
+
+// logBetaTails returns the logarithms of the regularised incomplete beta function I_x(a, b) and
+// of its complement, for a, b > 0. The caller gives y = 1 - x, which it may know more precisely.
+func logBetaTails(a, b, x, y float64) (lower, upper float64) {
+	switch {
+	case x <= 0:
+		return math.Inf(-1), 0
+	case y <= 0:
+		return 0, math.Inf(-1)
+	case x*(b+1) > y*(a+1):
+		upper = logBetaLower(b, a, y, x)
+		return logComplement(upper), upper
+	}
+	lower = logBetaLower(a, b, x, y)
+	return lower, logComplement(lower)
+}
+
+// logBetaLower is the continued fraction of DiDonato and Morris, for x up to about a/(a+b).
+func logBetaLower(a, b, x, y float64) float64 {
+	gap := a*y - b*x + 1
+	fraction := continuedFraction(gap*(a/(a+1)), func(n float64) (float64, float64) {
+		width := a + (2*n - 1)
+		shared := n * (b - n) * x / width
+		return shared * (a + (n - 1)) / width * (a + b + (n - 1)) * x, n + shared + (a+n)/(width+2)*(gap+n*(1+y))
+	})
+	return logBinomial(a, b, x, y) + math.Log(a*(b/(a+b))) - math.Log(fraction)
+}
+
+func factorial(n int) float64 { return math.Gamma(float64(n + 1)) }

@@ -1,0 +1,116 @@
+package dist
+
+import "math"
+
+// Quantile returns the smallest x with P(X <= x) >= p, or NaN if p is no probability.
+func Quantile(d Distribution, p float64) float64 { return quantile(d, p, false) }
+
+// UpperQuantile returns the smallest x with P(X > x) <= p. Unlike Quantile(d, 1-p), it holds for tiny p.
+func UpperQuantile(d Distribution, p float64) float64 { return quantile(d, p, true) }
+
+// Median returns the quantile at one half.
+func Median(d Distribution) float64 { return Quantile(d, 0.5) }
+
+// invertible is a distribution with its own way to a quantile of the lower or upper tail, 0 < p <= 1/2.
+type invertible interface {
+	quantile(p float64, upper bool) float64
+}
+
+// side returns 1 for the upper tail and -1 for the lower.
+func side(upper bool) float64 {
+	if upper {
+		return 1
+	}
+	return -1
+}
+
+func quantile(d Distribution, p float64, upper bool) float64 {
+	if p > 0.5 {
+		p, upper = 1-p, !upper
+	}
+	switch own, ok := d.(invertible); {
+	case !(p >= 0):
+		return math.NaN()
+	case p == 0 && upper:
+		return d.Support().Max
+	case p == 0:
+		return d.Support().Min
+	case ok:
+		return own.quantile(p, upper)
+	}
+	return searchQuantile(d, p, upper)
+}
+
+func searchQuantile(d Distribution, p float64, upper bool) float64 {
+	return searchQuantileWithin(d, p, upper, d.Support().Min, d.Support().Max)
+}
+
+func searchQuantileWithin(d Distribution, p float64, upper bool, from, to float64) float64 {
+	logP, slack := math.Log(p), 0.0
+	if d.Support().Discrete {
+		slack = 1e-14 * (1 - logP) // a step that reaches p exactly must count, despite rounding
+	}
+	return firstWhere(from, to, func(x float64) bool {
+		if upper {
+			return d.LogSurvival(x) <= logP+slack
+		}
+		return d.LogCDF(x) >= logP-slack
+	})
+}
+
+// firstWhere returns the smallest number in [from, to) for which a condition holds, or else to.
+// It is a binary search among the floating-point numbers: 64 steps at any scale.
+func firstWhere(from, to float64, holds func(float64) bool) float64 {
+	const sign = 1 << 63
+	rank := func(x float64) uint64 {
+		if x < 0 {
+			return sign - math.Float64bits(-x)
+		}
+		return sign | math.Float64bits(x)
+	}
+	number := func(rank uint64) float64 {
+		if rank < sign {
+			return -math.Float64frombits(sign - rank)
+		}
+		return math.Float64frombits(rank - sign)
+	}
+	low, high := rank(from), rank(to)
+	for low < high {
+		if middle := low + (high-low)/2; holds(number(middle)) {
+			high = middle
+		} else {
+			low = middle + 1
+		}
+	}
+	return number(low)
+}
+
+// Mode returns a value at which the density or mass is greatest. Without a closed form it climbs
+// from the best of 128 quantiles, so it can miss a spike that holds under 1% of the probability.
+func Mode(d Distribution) float64 {
+	if own, ok := d.(interface{ mode() float64 }); ok {
+		return own.mode()
+	}
+	const n = 128
+	grid := make([]float64, n+1)
+	best, highest := n/2, math.Inf(-1)
+	for i := range grid {
+		grid[i] = Quantile(d, min(max(float64(i)/n, 1e-15), 1-1e-15))
+		if height := d.LogPDF(grid[i]); height > highest {
+			best, highest = i, height
+		}
+	}
+	if peak := climb(d, grid[max(best-1, 0)], grid[min(best+1, n)]); d.LogPDF(peak) >= highest {
+		return peak
+	}
+	return grid[best]
+}
+
+// climb returns the first point between from and to at which the density stops rising.
+func climb(d Distribution, from, to float64) float64 {
+	if d.Support().Discrete {
+		return firstWhere(from, to, func(x float64) bool { return d.LogPDF(math.Floor(x)+1) <= d.LogPDF(math.Floor(x)) })
+	}
+	step := 1e-4 * (to - from)
+	return firstWhere(from, to, func(x float64) bool { return d.LogPDF(x+step) <= d.LogPDF(x-step) })
+}
