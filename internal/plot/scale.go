@@ -1,0 +1,169 @@
+package plot
+
+import "math"
+
+const (
+	rangePadding = 0.05  // of the data's extent, between the data and the frame
+	largest      = 1e305 // ranges stay within this, so that their arithmetic cannot overflow
+	farOutside   = 1e3   // in lengths of the axis: where infinities are put
+)
+
+// A scale maps values onto an axis that runs from 0 to length.
+type scale struct {
+	lo, hi     float64 // the values at the two ends, or their logarithms
+	log        bool
+	length     float64
+	categories []string
+}
+
+// holds reports whether v has a place on the axis, however far out.
+func (s scale) holds(v float64) bool { return !s.log || v > 0 }
+
+func (s scale) transform(v float64) float64 {
+	if s.log {
+		return math.Log10(max(v, 0))
+	}
+	return v
+}
+
+func (s scale) position(v float64) float64 {
+	return s.length * min(max((s.transform(v)-s.lo)/(s.hi-s.lo), -farOutside), farOutside)
+}
+
+// shows reports whether a position is on the axis.
+func (s scale) shows(position float64) bool { return position > -1e-6 && position < s.length+1e-6 }
+
+// An interval is the range of some values on a scale.
+type interval struct{ lo, hi float64 }
+
+func noInterval() interval { return interval{math.Inf(1), math.Inf(-1)} }
+
+func (r interval) empty() bool { return r.lo > r.hi }
+
+func (r *interval) add(v float64) {
+	if math.Abs(v) < math.Inf(1) {
+		v = min(max(v, -largest), largest)
+		r.lo, r.hi = min(r.lo, v), max(r.hi, v)
+	}
+}
+
+// newScale fits an axis to coordinate dim (0 for x, 1 for y) of the marks.
+func newScale(a Axis, marks []mark, dim int, length float64) scale {
+	s := scale{log: a.Log, length: length, categories: a.Categories}
+	if n := float64(len(a.Categories)); n > 0 {
+		s.log, s.lo, s.hi = false, -0.5, n-0.5
+		if dim == 1 {
+			s.lo, s.hi = s.hi, s.lo
+		}
+		return s
+	}
+	r := s.dataRange(a, marks, dim)
+	if r.empty() && s.log && (a.Max == nil || *a.Max <= 0) {
+		s.log = false
+		r = s.dataRange(a, marks, dim)
+	}
+	if r.empty() {
+		r = interval{0, 1}
+	}
+	if a.Symmetric && !s.log {
+		r.hi = max(-r.lo, r.hi)
+		r.lo = -r.hi
+	}
+	fixedLo, fixedHi := s.fix(&r.lo, a.Min), s.fix(&r.hi, a.Max)
+	if size := max(math.Abs(r.lo), math.Abs(r.hi)); r.hi-r.lo <= 1e-12*size || size < 1/largest && r.hi-r.lo < 1/largest {
+		r = s.widen(r, fixedLo, fixedHi)
+	}
+	s.lo, s.hi = r.lo, r.hi
+	return s
+}
+
+// fix sets an end of the range to the value given, if there is one and the axis has a place for it.
+func (s scale) fix(end, value *float64) bool {
+	if value == nil || !(math.Abs(s.transform(*value)) <= largest) {
+		return false
+	}
+	*end = s.transform(*value)
+	return true
+}
+
+// widen opens a range that has no width, keeping a fixed end where it is.
+func (s scale) widen(r interval, fixedLo, fixedHi bool) interval {
+	at := r.lo
+	if fixedHi && !fixedLo {
+		at = r.hi
+	}
+	half := math.Abs(at) / 2
+	if s.log || half < 1/largest {
+		half = 1
+	}
+	switch {
+	case fixedLo:
+		return interval{at, at + half}
+	case fixedHi:
+		return interval{at - half, at}
+	}
+	return interval{at - half, at + half}
+}
+
+// dataRange spans the marks. Lines and areas reach the sides of the frame; all else keeps a distance from it, except
+// that a range that ends at zero stays there.
+func (s scale) dataRange(a Axis, marks []mark, dim int) interval {
+	all, padded, minor := noInterval(), noInterval(), noInterval()
+	for _, v := range a.Include {
+		all.add(s.transform(v))
+	}
+	for _, m := range marks {
+		r := s.extent(m, dim)
+		switch {
+		case m.optional || r.empty():
+			continue
+		case m.minor && s.log && dim == 1:
+			minor.add(r.lo)
+			r.lo = r.hi
+		}
+		all.add(r.lo)
+		all.add(r.hi)
+		if m.kind != heatMark && (dim == 1 || m.padded || m.kind == dotMark || m.kind == ruleMark) {
+			padded.add(r.lo)
+			padded.add(r.hi)
+		}
+	}
+	if all.empty() {
+		return all
+	}
+	if !minor.empty() {
+		all.add(max(minor.lo, s.majorBottom(marks)-1) - 0.3)
+	}
+	pad := rangePadding * (all.hi - all.lo)
+	if dim == 0 {
+		pad /= 2
+	}
+	if s.log || all.lo != 0 {
+		all.add(padded.lo - pad)
+	}
+	all.add(padded.hi + pad)
+	return all
+}
+
+// majorBottom is the lowest y of the marks that must be seen whole.
+func (s scale) majorBottom(marks []mark) float64 {
+	bottom := math.Inf(1)
+	for _, m := range marks {
+		if !m.minor && !m.optional {
+			bottom = min(bottom, s.extent(m, 1).lo)
+		}
+	}
+	return bottom
+}
+
+func (s scale) extent(m mark, dim int) interval {
+	r := noInterval()
+	for _, path := range m.paths {
+		for _, p := range path {
+			if !math.IsNaN(p[1-dim]) {
+				r.add(s.transform(p[dim]))
+			}
+		}
+	}
+	return r
+}

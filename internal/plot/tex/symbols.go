@@ -1,0 +1,57 @@
+package tex
+
+import "strings"
+
+// symbolTable lists each command that stands for one character, followed by that character.
+const symbolTable = ` alpha α beta β gamma γ delta δ epsilon ϵ varepsilon ε zeta ζ eta η theta θ vartheta ϑ iota ι
+ kappa κ lambda λ mu μ nu ν xi ξ pi π rho ρ sigma σ varsigma ς tau τ upsilon υ phi ϕ varphi φ chi χ psi ψ omega ω
+ Gamma Γ Delta Δ Theta Θ Lambda Λ Xi Ξ Pi Π Sigma Σ Upsilon Υ Phi Φ Psi Ψ Omega Ω
+ ell ℓ hbar ℏ infty ∞ partial ∂ nabla ∇ int ∫ sum ∑ prod ∏ prime ′ dagger † circ ∘ degree ° ast ∗ star ⋆ bullet •
+ times × cdot · pm ± mp ∓ div ÷ oplus ⊕ otimes ⊗ odot ⊙ cap ∩ cup ∪ perp ⊥ parallel ∥
+ to → rightarrow → longrightarrow → leftarrow ← leftrightarrow ↔ Rightarrow ⇒ uparrow ↑ downarrow ↓
+ le ≤ leq ≤ ge ≥ geq ≥ ne ≠ neq ≠ lt < gt > approx ≈ sim ∼ simeq ≃ equiv ≡ propto ∝ in ∈ ll ≪ gg ≫ lesssim ≲ gtrsim ≳
+ langle ⟨ rangle ⟩ mid | vert | lvert | rvert | ldots … dots … cdots ⋯ backslash \ `
+
+func symbol(name string) (r rune, ok bool) {
+	_, rest, ok := strings.Cut(symbolTable, " "+name+" ")
+	for _, r := range rest {
+		return r, ok
+	}
+	return 0, false
+}
+
+// operatorSpace is the space, in ems, on each side of r when it stands between two operands.
+func operatorSpace(r rune) float64 {
+	switch {
+	case strings.ContainsRune("=<>≤≥≠≈∼≃≡∝∈≪≫≲≳→←↔⇒", r):
+		return 0.25
+	case strings.ContainsRune("+−×·±∓÷⊕⊗∩∪", r):
+		return 0.18
+	}
+	return 0
+}
+
+// spaceWidth is the width in ems of a spacing command.
+func spaceWidth(name string) (width float64, ok bool) {
+	switch name {
+	case "!":
+		return -0.17, true
+	case ",":
+		return 0.17, true
+	case ":", ";", " ":
+		return 0.28, true
+	case "quad":
+		return 1, true
+	case "qquad":
+		return 2, true
+	}
+	return 0, false
+}
+
+// calligraphic returns the script form of the capitals that Unicode's letterlike symbols have, as in ℒ and ℬ.
+func calligraphic(r rune) rune {
+	if i := strings.IndexRune("BEFHILMR", r); i >= 0 {
+		return []rune("ℬℰℱℋℐℒℳℛ")[i]
+	}
+	return r
+}
