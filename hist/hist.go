@@ -58,18 +58,23 @@ func (h *Histogram) Scale(factor float64) *Histogram {
 	return &scaled
 }
 
-// Add returns the sum of two independent histograms, named as h.
-// One that stores no errors counts as exact.
-func (h *Histogram) Add(other *Histogram) (*Histogram, error) {
-	if err := h.SameBins(other); err != nil {
-		return nil, err
+// Sum adds one or more independent histograms with the same bins. One that stores no errors counts as exact.
+func Sum(name string, terms ...*Histogram) (*Histogram, error) {
+	if len(terms) == 0 {
+		return nil, fmt.Errorf("%q is a sum of no histograms", name)
 	}
-	sum := *h
-	if h.Edges == nil && h.Axes == nil {
-		sum.Edges, sum.Axes = other.Edges, other.Axes
+	sum := *terms[0]
+	for _, h := range terms[1:] {
+		if err := sum.SameBins(h); err != nil {
+			return nil, err
+		}
+		if sum.axes() == nil {
+			sum.Name, sum.Edges, sum.Axes = h.Name, h.Edges, h.Axes
+		}
+		sum.Sums, sum.Variances = add(sum.Sums, h.Sums), add(sum.Variances, h.Variances)
+		sum.Underflow, sum.Overflow = sum.Underflow.plus(h.Underflow), sum.Overflow.plus(h.Overflow)
 	}
-	sum.Sums, sum.Variances = add(h.Sums, other.Sums), add(h.Variances, other.Variances)
-	sum.Underflow, sum.Overflow = h.Underflow.plus(other.Underflow), h.Overflow.plus(other.Overflow)
+	sum.Name = name
 	return &sum, nil
 }
 

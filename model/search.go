@@ -1,0 +1,228 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/suggest"
+)
+
+// A Search is the backgrounds and data of an analysis in their final bins, ready for any signal.
+// The bins depend on the backgrounds alone, so they are the same for every signal.
+type Search struct {
+	background Model
+	regions    []*region
+	// shared holds the parameters that processes share by name.
+	shared map[string]Parameter
+}
+
+// A Region is a channel as histograms state it.
+type Region struct {
+	Name        string
+	Backgrounds []Process
+	// Data is nil in every region or in none.
+	Data *hist.Histogram
+	// Axis, if not nil, lends its edges where the backgrounds and data have none.
+	Axis *hist.Histogram
+	RegionOptions
+}
+
+// RegionOptions holds a region's binning and the uncertainties of its single bins.
+type RegionOptions struct {
+	Binning hist.Binning
+	// KeepEmptyBins stops bins without background from being merged with their neighbours.
+	// Plain numbers, which have neither edges nor errors, are never merged.
+	KeepEmptyBins bool
+	MCStat        MCStat
+
+	// BackgroundError is the whole error on the total background in each of the histograms' bins,
+	// and RelativeBackgroundError the same as a fraction of each final bin. The errors are independent,
+	// and give a Poisson-constrained factor with tau = (b/error)^2.
+	// Covariance makes the errors correlated instead; it needs a single background.
+	// Set at most one of the three. It replaces the backgrounds' MCStat factors.
+	BackgroundError         []float64
+	RelativeBackgroundError float64
+	Covariance              *Covariance
+}
+
+// MCStat says how the errors that histograms store enter the model (Barlow and Beeston).
+type MCStat int
+
+const (
+	// MCStatLite gives each bin one Poisson-constrained factor on the summed background and one on the signal.
+	MCStatLite MCStat = iota
+	// MCStatFull gives each bin one factor per process.
+	MCStatFull
+	// MCStatOff takes the histograms as exact.
+	MCStatOff
+)
+
+// A Process is a sample as histograms state it. Parameters of one name are one parameter.
+type Process struct {
+	Name      string
+	Histogram *hist.Histogram
+	// Free names normalisation factors that the data determine.
+	Free       []string
+	Rates      []Rate
+	Variations []Variation
+}
+
+// A Variation holds a process's histograms where a parameter is 1 and -1.
+// Without Down, the change to Up is mirrored.
+type Variation struct {
+	Parameter string
+	Up, Down  *hist.Histogram
+}
+
+const (
+	searchPOI = "mu"
+	// maxFactor bounds the factors of a Search, far beyond where any data could pull them.
+	maxFactor = 1000
+)
+
+// NewSearch bins the regions and builds their backgrounds.
+func NewSearch(regions ...Region) (*Search, error) {
+	s := &Search{shared: map[string]Parameter{}}
+	s.background = Model{POI: searchPOI, Parameters: []Parameter{Normalisation(searchPOI)}}
+	for _, stated := range regions {
+		if err := s.addRegion(stated); err != nil {
+			return nil, fmt.Errorf("channel %q: %w", stated.Name, err)
+		}
+	}
+	return s, s.background.Validate()
+}
+
+func (s *Search) addRegion(stated Region) error {
+	r, err := newRegion(stated)
+	if err != nil {
+		return err
+	}
+	b := builder{&s.background, s.shared, r}
+	b.model.Notes = append(b.model.Notes, r.notes...)
+	channel := Channel{Name: r.Name, Edges: r.total.Edges}
+	if r.Data != nil {
+		channel.Data = r.Data.Join(r.partition).Sums
+	}
+	samples, err := b.samples(r.Backgrounds, "background", r.backgroundBins)
+	if err != nil {
+		return err
+	}
+	if err := b.backgroundErrors(samples); err != nil {
+		return err
+	}
+	channel.Samples = samples
+	s.background.Channels, s.regions = append(s.background.Channels, channel), append(s.regions, r)
+	return nil
+}
+
+// Model returns the search with a signal, given as its processes in each region where it has any.
+// Several goroutines may call it at once.
+func (s *Search) Model(signal map[string][]Process) (*Model, error) {
+	m, shared := s.background.clone(), maps.Clone(s.shared)
+	for _, name := range slices.Sorted(maps.Keys(signal)) {
+		i := slices.IndexFunc(s.regions, func(r *region) bool { return r.Name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no channel %q; %s", name, suggest.Phrase(name, m.channelNames()))
+		}
+		if err := (builder{m, shared, s.regions[i]}).addSignal(&m.Channels[i], signal[name]); err != nil {
+			return nil, fmt.Errorf("channel %q: %w", name, err)
+		}
+	}
+	return m.Checked()
+}
+
+// A builder adds the samples of one region to a model.
+type builder struct {
+	model  *Model
+	shared map[string]Parameter
+	*region
+}
+
+func (b builder) addSignal(channel *Channel, processes []Process) error {
+	if err := b.check(processes); err != nil {
+		return err
+	}
+	samples, err := b.samples(processes, "signal", func(h *hist.Histogram) *hist.Histogram { return h.Join(b.partition) })
+	if err != nil {
+		return err
+	}
+	binned := make([]*hist.Histogram, len(samples))
+	for i, p := range processes {
+		samples[i].Factors = append(samples[i].Factors, Factor{searchPOI})
+		samples[i].Name = unusedName(samples[i].Name, slices.Concat(channel.Samples, samples[:i]))
+		binned[i] = p.Histogram.Join(b.partition)
+	}
+	b.mcStat(samples, binned, "staterror_"+b.Name+"_signal")
+	channel.Samples = slices.Concat(samples, channel.Samples)
+	return nil
+}
+
+// samples converts processes, all but for their per-bin errors. Unnamed ones are called by their role.
+func (b builder) samples(processes []Process, role string, bin func(*hist.Histogram) *hist.Histogram) ([]Sample, error) {
+	var samples []Sample
+	for _, p := range processes {
+		sample := Sample{Name: p.Name, Yields: bin(p.Histogram).Sums, Rates: p.Rates}
+		if sample.Name == "" {
+			sample.Name = role
+		}
+		sample.Name = unusedName(sample.Name, samples)
+		var errs []error
+		for _, name := range p.Free {
+			sample.Factors = append(sample.Factors, Factor{name})
+			errs = append(errs, b.share(Parameter{Name: name, Init: 1, Max: maxFactor}))
+		}
+		for _, rate := range p.Rates {
+			errs = append(errs, b.share(Systematic(rate.Parameter)))
+		}
+		for _, v := range p.Variations {
+			shape := Shape{Parameter: v.Parameter, Up: bin(v.Up).Sums}
+			if v.Down != nil {
+				shape.Down = bin(v.Down).Sums
+			} else {
+				shape.Down = mirror(shape.Up, sample.Yields)
+			}
+			sample.Shapes = append(sample.Shapes, shape)
+			errs = append(errs, b.share(Systematic(v.Parameter)))
+		}
+		if err := errors.Join(errs...); err != nil {
+			return nil, fmt.Errorf("sample %q: %w", sample.Name, err)
+		}
+		samples = append(samples, sample)
+	}
+	return samples, nil
+}
+
+// share defines a parameter unless another process has.
+func (b builder) share(p Parameter) error {
+	earlier, defined := b.shared[p.Name]
+	switch {
+	case p.Name == searchPOI:
+		return fmt.Errorf("%q is the signal strength; choose another name", p.Name)
+	case !defined:
+		b.shared[p.Name], b.model.Parameters = p, append(b.model.Parameters, p)
+	case earlier.Constraint != p.Constraint:
+		return fmt.Errorf("%q names both a free normalisation and a systematic; rename one", p.Name)
+	}
+	return nil
+}
+
+// mirror reflects a variation about the nominal yields, but not below zero.
+func mirror(up, nominal []float64) []float64 {
+	down := make([]float64, len(up))
+	for i := range down {
+		down[i] = max(2*nominal[i]-up[i], min(nominal[i], 0))
+	}
+	return down
+}
+
+// unusedName numbers a name that a sample already has, as histograms from several files often do.
+func unusedName(name string, samples []Sample) string {
+	unused := name
+	for n := 2; slices.ContainsFunc(samples, func(s Sample) bool { return s.Name == unused }); n++ {
+		unused = fmt.Sprintf("%s (%d)", name, n)
+	}
+	return unused
+}
