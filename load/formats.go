@@ -1,0 +1,80 @@
+package load
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/wilks-hep/wilks/internal/files"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// A modelFormat is a kind of file that holds a model.
+type modelFormat struct {
+	name string
+	// matches tells, at a glance, whether a text is meant to be in this format.
+	matches func(text []byte) bool
+	// read parses the text of the file at path. Its errors name the file.
+	read func(path string, text []byte, opts Options) (*document, error)
+}
+
+// modelFormats lists the formats. A file has the first that matches it.
+func modelFormats() []modelFormat {
+	return []modelFormat{
+		{workspaceFormat, isWorkspace, readWorkspace},
+	}
+}
+
+// A document is a parsed file. A format's reader sets model, grid or both.
+type document struct {
+	// model builds the model that needs no choice of a point. Its errors name the file.
+	model func() (*model.Model, error)
+	grid  *model.Grid
+	// measurements lists what Options.Measurement can choose, the default first.
+	measurements []string
+
+	name, format string
+}
+
+func readDocument(path string, opts Options) (*document, error) {
+	text, err := files.ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	return parseDocument(path, text, opts)
+}
+
+func parseDocument(path string, text []byte, opts Options) (*document, error) {
+	name := files.Name(path)
+	format, err := findFormat(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if format.name != workspaceFormat && (len(opts.Patches) > 0 || opts.Patchset != "") {
+		return nil, fmt.Errorf("%s: its format is %s, and only a %s takes patches; see wilks convert", name, format.name, workspaceFormat)
+	}
+	doc, err := format.read(path, text, opts)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Measurement != "" && doc.measurements == nil {
+		return nil, fmt.Errorf("%s has no measurements to choose from; leave out --measurement", name)
+	}
+	doc.name, doc.format = name, format.name
+	return doc, nil
+}
+
+func findFormat(text []byte) (modelFormat, error) {
+	var names []string
+	for _, format := range modelFormats() {
+		if format.matches(text) {
+			return format, nil
+		}
+		names = append(names, format.name)
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return modelFormat{}, errors.New("it is empty")
+	}
+	return modelFormat{}, fmt.Errorf("it is in none of the formats of a model (%s); give histograms with --signal, --background and --data", strings.Join(names, ", "))
+}

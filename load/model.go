@@ -1,0 +1,137 @@
+package load
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/suggest"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// Options say which model to take from a file, and how to change it. The zero value
+// takes the file as it is. The changes apply in the order of the fields.
+type Options struct {
+	// Patchset is the path of a pyhf patchset for the workspace.
+	Patchset string
+	// Point names one signal hypothesis of a patchset or an analysis file.
+	Point string
+	// Patches are the paths of JSON Patch files for a pyhf workspace.
+	Patches []string
+	// Measurement names a measurement, or in HS3 an analysis. The default is the file's first.
+	Measurement string
+	// Mass replaces $MASS in a datacard.
+	Mass string
+
+	// Signal, if it has yields, goes into a background-only model.
+	Signal model.Signal
+	// POI names the parameter of interest.
+	POI string
+	// Fix holds parameters at values. A per-bin set's name stands for all its elements.
+	Fix map[string]float64
+	// Channels and DropChannels are patterns, as for model.Model.WithChannels.
+	Channels, DropChannels []string
+}
+
+// Model reads a model from a file of any format, which it tells by the contents.
+// The path "-" is standard input, and the file may be compressed with gzip.
+// The model is valid, but may lack a signal.
+func Model(path string, opts Options) (*model.Model, error) {
+	doc, err := readDocument(path, opts)
+	if err != nil {
+		return nil, err
+	}
+	return doc.chosenModel(opts)
+}
+
+// Grid reads the signal hypotheses of an analysis file, or of a workspace with Options.Patchset.
+// The background is read once. The options apply to each point's model.
+func Grid(path string, opts Options) (*model.Grid, error) {
+	doc, err := readDocument(path, opts)
+	if err != nil {
+		return nil, err
+	}
+	if doc.grid == nil {
+		return nil, fmt.Errorf("%s has no signal points; give a workspace with --patchset, or an analysis file that lists them", doc.name)
+	}
+	grid := &model.Grid{Labels: doc.grid.Labels}
+	for _, point := range doc.grid.Points {
+		if opts.Point == "" || opts.Point == point.Name {
+			build := point.Model
+			point.Model = func() (*model.Model, error) { return doc.edited(build, opts) }
+			grid.Points = append(grid.Points, point)
+		}
+	}
+	if len(grid.Points) == 0 {
+		return nil, doc.unknownPoint(opts.Point)
+	}
+	return grid, nil
+}
+
+// chosenModel builds the document's one model, or that of the point that the options name.
+func (d *document) chosenModel(opts Options) (*model.Model, error) {
+	switch {
+	case opts.Point == "" && d.model != nil:
+		return d.edited(d.model, opts)
+	case d.grid == nil:
+		return nil, fmt.Errorf("%s has no signal points, so there is no point %q; add --patchset, or leave out --point", d.name, opts.Point)
+	}
+	for _, point := range d.grid.Points {
+		if point.Name == opts.Point || opts.Point == "" && len(d.grid.Points) == 1 {
+			return d.edited(point.Model, opts)
+		}
+	}
+	return nil, d.unknownPoint(opts.Point)
+}
+
+func (d *document) unknownPoint(name string) error {
+	names := make([]string, len(d.grid.Points))
+	for i, point := range d.grid.Points {
+		names[i] = point.Name
+	}
+	if name == "" {
+		return fmt.Errorf("%s: choose a signal point with --point; the choices are %s", d.name, suggest.List(names))
+	}
+	return fmt.Errorf("%s: there is no signal point %q; %s", d.name, name, suggest.Phrase(name, names))
+}
+
+// edited builds a model, validates it and applies the options that are the same for every format.
+func (d *document) edited(build func() (*model.Model, error), opts Options) (*model.Model, error) {
+	m, err := build()
+	if err != nil {
+		return nil, err
+	}
+	if err = m.Validate(); err == nil {
+		m, err = opts.Apply(m)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", d.name, err)
+	}
+	return m, nil
+}
+
+// Apply makes the changes from Signal onwards to a model from any source.
+func (o Options) Apply(m *model.Model) (*model.Model, error) {
+	var err error
+	if len(o.Signal.Yields) > 0 {
+		o.Signal.POI = cmp.Or(o.Signal.POI, o.POI)
+		m, err = m.WithSignal(o.Signal)
+	}
+	if err == nil && o.POI != "" {
+		m, err = m.WithPOI(o.POI)
+	}
+	// In sorted order a set comes before its elements, which can so override it.
+	for _, name := range slices.Sorted(maps.Keys(o.Fix)) {
+		if err == nil {
+			m, err = m.WithFixed(name, o.Fix[name])
+		}
+	}
+	if err == nil && len(o.Channels) > 0 {
+		m, err = m.WithChannels(o.Channels...)
+	}
+	if err == nil && len(o.DropChannels) > 0 {
+		m, err = m.WithoutChannels(o.DropChannels...)
+	}
+	return m, err
+}

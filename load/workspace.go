@@ -1,0 +1,88 @@
+package load
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/wilks-hep/wilks/internal/files"
+	"github.com/wilks-hep/wilks/internal/format/pyhf"
+	"github.com/wilks-hep/wilks/model"
+)
+
+const workspaceFormat = "pyhf workspace"
+
+func isWorkspace(text []byte) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{"))
+}
+
+// A namedPatch remembers what to call a patch in a message.
+type namedPatch struct {
+	name  string
+	patch pyhf.Patch
+}
+
+func readWorkspace(path string, text []byte, opts Options) (*document, error) {
+	name := files.Name(path)
+	workspace, err := pyhf.Read(name, text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	var patches []namedPatch
+	for _, path := range opts.Patches {
+		patch, err := parseFile(path, pyhf.ReadPatch)
+		if err != nil {
+			return nil, err
+		}
+		patches = append(patches, namedPatch{files.Name(path), patch})
+	}
+	builder := func(first ...namedPatch) func() (*model.Model, error) {
+		return func() (*model.Model, error) {
+			return patchedModel(name, workspace, append(first[:len(first):len(first)], patches...), opts.Measurement)
+		}
+	}
+	doc := &document{measurements: workspace.Measurements()}
+	if opts.Patchset == "" {
+		doc.model = builder()
+		return doc, nil
+	}
+
+	set, err := parseFile(opts.Patchset, pyhf.ReadPatchset)
+	if err != nil {
+		return nil, err
+	}
+	if err := set.Verify(workspace); err != nil {
+		return nil, fmt.Errorf("%s with %s: %w", name, files.Name(opts.Patchset), err)
+	}
+	doc.grid = &model.Grid{Labels: set.Labels}
+	for _, p := range set.Points {
+		patch := namedPatch{fmt.Sprintf("%s: point %q", files.Name(opts.Patchset), p.Name), p.Patch}
+		doc.grid.Points = append(doc.grid.Points, model.Point{Name: p.Name, Values: p.Values, Model: builder(patch)})
+	}
+	return doc, nil
+}
+
+func patchedModel(name string, workspace *pyhf.Workspace, patches []namedPatch, measurement string) (*model.Model, error) {
+	var err error
+	for _, p := range patches {
+		if workspace, err = workspace.Patched(p.patch, measurement); err != nil {
+			return nil, fmt.Errorf("%s: %w", p.name, err)
+		}
+	}
+	m, err := workspace.Model(measurement)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return m, nil
+}
+
+// parseFile reads a text file and parses it. Its errors name the file.
+func parseFile[T any](path string, parse func(name string, text []byte) (T, error)) (parsed T, err error) {
+	text, err := files.ReadText(path)
+	if err != nil {
+		return parsed, err
+	}
+	if parsed, err = parse(files.Name(path), text); err != nil {
+		return parsed, fmt.Errorf("%s: %w", files.Name(path), err)
+	}
+	return parsed, nil
+}
