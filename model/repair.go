@@ -3,8 +3,6 @@ package model
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // withoutNegativeBackground empties the backgrounds of each bin where their nominal total
@@ -29,7 +27,7 @@ func (m *Model) withoutNegativeBackground(index map[string]int) *Model {
 		repaired.Channels[i].Samples = samples
 		repaired.Notes = append(repaired.Notes, fmt.Sprintf(
 			"channel %q: the background total is negative in %s, so the backgrounds and their variations are set to zero there",
-			c.Name, listBins(bins)))
+			c.Name, describeBins(bins, c.Edges)))
 	}
 	return repaired
 }
@@ -80,16 +78,4 @@ func (s *Sample) emptyBins(bins []int) {
 	for i := range s.BinErrors {
 		s.BinErrors[i].Errors = emptied(s.BinErrors[i].Errors)
 	}
-}
-
-// listBins names bins as users count them, from 1.
-func listBins(bins []int) string {
-	numbers := make([]string, len(bins))
-	for i, bin := range bins {
-		numbers[i] = strconv.Itoa(bin + 1)
-	}
-	if len(bins) == 1 {
-		return "bin " + numbers[0]
-	}
-	return "bins " + strings.Join(numbers, ", ")
 }

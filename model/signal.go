@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/wilks-hep/wilks/hist"
@@ -41,7 +40,7 @@ func (m *Model) WithSignal(signal Signal) (*Model, error) {
 	common := Sample{Factors: []Factor{{poi}}}
 	if signal.Norm != 0 {
 		name := freshName("signal_norm", taken)
-		common.Rates = []Rate{{Parameter: name, Up: 1 + signal.Norm, Down: 1 / (1 + signal.Norm)}}
+		common.Rates = logNormal(name, signal.Norm)
 		edited.Parameters = append(edited.Parameters, Systematic(name))
 	}
 	channels := m.channelNames()
@@ -57,44 +56,16 @@ func (m *Model) WithSignal(signal Signal) (*Model, error) {
 	return edited, nil
 }
 
-func (m *Model) addSignal(c *Channel, s Sample, h *hist.Histogram, takenParameters map[string]bool) error {
-	if err := validatePerBin(h.Sums, c.Bins()); err != nil {
+func (m *Model) addSignal(c *Channel, s Sample, h *hist.Histogram, taken map[string]bool) error {
+	channel := &hist.Histogram{Name: c.Name, Edges: c.Edges, Sums: make([]float64, c.Bins())}
+	if err := cmp.Or(h.Validate(), h.SameBins(channel)); err != nil {
 		return fmt.Errorf("the signal: %w", err)
 	}
-	if h.Edges != nil && c.Edges != nil && !sameEdges(h.Edges, c.Edges) {
-		return fmt.Errorf("the signal's bin edges are %v, but the channel's are %v; they must agree", h.Edges, c.Edges)
-	}
-	samples := make(map[string]bool)
-	for _, other := range c.Samples {
-		samples[other.Name] = true
-	}
-	s.Name, s.Yields = freshName("signal", samples), h.Sums
-	if h.Variances != nil {
-		if err := validatePerBin(h.Variances, c.Bins()); err != nil {
-			return fmt.Errorf("the signal's variances: %w", err)
-		}
-		s.BinFactors = []BinFactor{m.addSignalStatistics(freshName("signal_stat_"+c.Name, takenParameters), h)}
-	}
+	s.Name, s.Yields = unusedName("signal", c.Samples), h.Sums
 	c.Samples = append(slices.Clip(c.Samples), s)
+	set := freshName("staterror_"+c.Name+"_signal", taken)
+	builder{model: m}.poissonFactors(c.Samples[len(c.Samples)-1:], h.Sums, h.Variances, set)
 	return nil
-}
-
-func (m *Model) addSignalStatistics(set string, h *hist.Histogram) BinFactor {
-	names := make([]string, len(h.Sums))
-	for i, y := range h.Sums {
-		if y > 0 && h.Variances[i] > 0 {
-			tau := y * y / h.Variances[i]
-			names[i] = Element(set, i)
-			m.Parameters = append(m.Parameters, Parameter{
-				Name: names[i], Init: 1, Min: 1e-10, Max: 10, Constraint: Constraint{Shape: Poisson, Observed: tau, Tau: tau},
-			})
-		}
-	}
-	return BinFactor{names}
-}
-
-func sameEdges(a, b []float64) bool {
-	return slices.EqualFunc(a, b, func(x, y float64) bool { return x == y || math.Abs(x-y) <= 1e-6*math.Abs(x) })
 }
 
 // freshName takes a name that is not yet taken, by numbering it if need be.

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"iter"
 	"math/bits"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 )
@@ -275,4 +276,17 @@ func (s *Scanner) Skip() {
 	case !s.Word("null") && !s.Word("true") && !s.Word("false"):
 		s.expected("a value")
 	}
+}
+
+// FirstKeyOf returns whichever of some keys comes first in the object that a text holds,
+// or "" if there is none. It reads no further, which makes it a quick test of a format.
+func FirstKeyOf(text []byte, keys ...string) string {
+	s := NewScanner("", text)
+	for key := range s.Object() {
+		if slices.Contains(keys, string(key)) {
+			return string(key)
+		}
+		s.Skip()
+	}
+	return ""
 }

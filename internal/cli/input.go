@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wilks-hep/wilks/load"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// modelInput is the flag group that gives a command its model: the file that is the
+// command's one argument or, without one, histograms.
+type modelInput struct {
+	options load.Options
+}
+
+func (in *modelInput) register(cmd *cobra.Command) {
+	cmd.Args = cobra.MaximumNArgs(1)
+	flags, o := cmd.Flags(), &in.options
+	flags.StringArrayVarP(&o.Patches, "patch", "p", nil, "apply the JSON Patch in `FILE` to a pyhf workspace (repeatable)")
+	flags.StringVar(&o.Patchset, "patchset", "", "take the signal from the pyhf patchset in `FILE`")
+	flags.StringVar(&o.Point, "point", "", "the `NAME` of a signal point in a patchset or an analysis file")
+	flags.StringVar(&o.Measurement, "measurement", "", "the `NAME` of the measurement (default: the file's first)")
+	flags.StringVar(&o.Mass, "mass", "", "the value `M` of a datacard's $MASS")
+	flags.StringVar(&o.POI, "poi", "", "the `NAME` of the parameter of interest (default: the file's)")
+	flags.Var(fixedValues{&o.Fix}, "fix", "hold a parameter, or a whole per-bin set, at a value (repeatable)")
+	flags.StringSliceVar(&o.Channels, "channels", nil, "keep only the channels that match these `PATTERNS`, such as 'SR*,CR1'")
+	flags.StringSliceVar(&o.DropChannels, "drop-channels", nil, "leave out the channels that match these `PATTERNS`")
+	in.registerCompletions(cmd)
+}
+
+// load returns the model that the flags and the command's arguments describe.
+func (in *modelInput) load(args []string) (*model.Model, error) {
+	if len(args) == 0 {
+		return nil, usageErrorf("give a file with a model")
+	}
+	options, err := in.fileOptions(args[0])
+	if err != nil {
+		return nil, err
+	}
+	return load.Model(args[0], options)
+}
+
+// loadGrid returns the signal points of an analysis file, or of a workspace and its patchset.
+func (in *modelInput) loadGrid(args []string) (*model.Grid, error) {
+	if len(args) == 0 {
+		return nil, usageErrorf("give an analysis file, or a workspace and --patchset")
+	}
+	options, err := in.fileOptions(args[0])
+	if err != nil {
+		return nil, err
+	}
+	return load.Grid(args[0], options)
+}
+
+// fileOptions returns the options for reading the file at path.
+func (in *modelInput) fileOptions(path string) (load.Options, error) {
+	options := in.options
+	paths := append([]string{path, options.Patchset}, options.Patches...)
+	if i := slices.Index(paths, "-"); i >= 0 && slices.Contains(paths[i+1:], "-") {
+		return options, usageErrorf("only one file can come from standard input")
+	}
+	return options, nil
+}
+
+// fixedValues is the value of --fix.
+type fixedValues struct{ values *map[string]float64 }
+
+func (fixedValues) String() string { return "" }
+func (fixedValues) Type() string   { return "NAME=VALUE" }
+
+// Set also takes several settings with commas between them, as Combine's --setParameters does.
+func (f fixedValues) Set(settings string) error {
+	if *f.values == nil {
+		*f.values = make(map[string]float64)
+	}
+	for setting := range strings.SplitSeq(settings, ",") {
+		i := strings.LastIndexByte(setting, '=')
+		value, err := strconv.ParseFloat(strings.TrimSpace(setting[i+1:]), 64)
+		if i < 1 || err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+			return errors.New("write a name and a finite number, such as lumi=1.02")
+		}
+		name := strings.TrimSpace(setting[:i])
+		if earlier, ok := (*f.values)[name]; ok && earlier != value {
+			return fmt.Errorf("%q is already fixed at %g", name, earlier)
+		}
+		(*f.values)[name] = value
+	}
+	return nil
+}

@@ -1,0 +1,60 @@
+package load
+
+import (
+	"fmt"
+
+	"github.com/wilks-hep/wilks/internal/files"
+	"github.com/wilks-hep/wilks/internal/format/pyhf"
+	"github.com/wilks-hep/wilks/internal/jsondoc"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// Contents is what a file with a model or a patchset holds.
+type Contents struct {
+	// Format names the file's format in words, such as "pyhf workspace".
+	Format string
+	// Measurements lists what Options.Measurement can choose, the default first.
+	Measurements []string
+	// Model is the model that the options choose. Where they leave a choice of signal
+	// points, it is that of the first. It is nil for a patchset on its own.
+	Model *model.Model
+	// Point names the signal point of the Model, if it has one.
+	Point string
+	// Grid is nil if there are no signal points. Those of a patchset on its own have no Model.
+	Grid *model.Grid
+}
+
+// Inspect reads a file as Model does, and also tells what else could be chosen in it.
+func Inspect(path string, opts Options) (*Contents, error) {
+	text, err := files.ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	if jsondoc.FirstKeyOf(text, "patches", "channels", "distributions") == "patches" {
+		return inspectPatchset(files.Name(path), text)
+	}
+	doc, err := parseDocument(path, text, opts)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Point == "" && doc.model == nil && len(doc.grid.Points) > 0 {
+		opts.Point = doc.grid.Points[0].Name
+	}
+	m, err := doc.chosenModel(opts)
+	if err != nil {
+		return nil, err
+	}
+	return &Contents{Format: doc.format, Measurements: doc.measurements, Model: m, Point: opts.Point, Grid: doc.grid}, nil
+}
+
+func inspectPatchset(name string, text []byte) (*Contents, error) {
+	set, err := pyhf.ReadPatchset(name, text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	grid := &model.Grid{Labels: set.Labels}
+	for _, p := range set.Points {
+		grid.Points = append(grid.Points, model.Point{Name: p.Name, Values: p.Values})
+	}
+	return &Contents{Format: "pyhf patchset", Grid: grid}, nil
+}
