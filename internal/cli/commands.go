@@ -5,5 +5,6 @@ import "github.com/spf13/cobra"
 // commands lists every command, in alphabetical order.
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		inspectCommand(),
 	}
 }
