@@ -117,8 +117,8 @@ func (f Family) New(values ...float64) (Distribution, error) {
 		return nil, fmt.Errorf("%s takes %d parameter(s), not %d; write %s", f.Name, len(f.Parameters), len(values), f)
 	}
 	for i, p := range f.Parameters {
-		if v := values[i]; !(v >= p.Min && v <= p.Max) || math.IsInf(v, 0) || p.Whole && v != math.Floor(v) {
-			return nil, fmt.Errorf("%s: %s must be %s, not %g", f.Name, p.Name, p.domain(), v)
+		if err := p.Check(values[i]); err != nil {
+			return nil, fmt.Errorf("%s: %w", f.Name, err)
 		}
 	}
 	d := f.build(values)
@@ -126,6 +126,14 @@ func (f Family) New(values ...float64) (Distribution, error) {
 		return nil, fmt.Errorf("%s: min must be below max", f.Name)
 	}
 	return d, nil
+}
+
+// Check returns an error if the parameter cannot take a value.
+func (p Parameter) Check(value float64) error {
+	if !(value >= p.Min && value <= p.Max) || math.IsInf(value, 0) || p.Whole && value != math.Floor(value) {
+		return fmt.Errorf("%s must be %s, not %g", p.Name, p.domain(), value)
+	}
+	return nil
 }
 
 func (p Parameter) domain() string {

@@ -1,0 +1,56 @@
+package sample
+
+import "math"
+
+// A node is a place at which a sum over a sample evaluates its term, and how often that counts.
+type node struct{ x, count float64 }
+
+// ties returns a node for each different value.
+func (s *Sample) ties() []node {
+	var nodes []node
+	for x, count := range s.distinct {
+		nodes = append(nodes, node{x, count})
+	}
+	return nodes
+}
+
+// condense returns a few thousand nodes, however large the sample, over which the sum of a smooth
+// function such as a log-density is its sum over the sample, to about 1e-10 for each value.
+//
+// Each run of neighbouring values becomes two nodes that have its first four moments, so the error
+// is of fourth order in the run's width. A run is 32 times narrower than its distance from the values
+// that lie 3% of the sample away on either side. So it resolves every peak, and the two ends, where
+// a density may be singular.
+func (s *Sample) condense() []node {
+	const narrowness = 32
+	away := s.Len() / narrowness
+	var nodes []node
+	for from := 0; from < s.Len(); {
+		x := s.values[from]
+		width := min(x-s.values[max(from-away, 0)], s.values[min(from+away, s.Len()-1)]-x) / narrowness
+		to := s.firstAbove(x + width)
+		nodes = s.appendRun(nodes, from, to)
+		from = to
+	}
+	return nodes
+}
+
+// appendRun adds the two-point Gauss rule of the values from one index up to another.
+func (s *Sample) appendRun(nodes []node, from, to int) []node {
+	first, width := s.values[from], s.values[to-1]-s.values[from]
+	if width == 0 {
+		return append(nodes, node{first, s.before(to) - s.before(from)})
+	}
+	var count, m1, m2, m3 float64
+	for i := from; i < to; i++ {
+		w, u := s.weight(i), (s.values[i]-first)/width
+		count, m1, m2, m3 = count+w, m1+w*u, m2+w*u*u, m3+w*u*u*u
+	}
+	m1, m2, m3 = m1/count, m2/count, m3/count
+	variance := m2 - m1*m1
+	lean := (m3 - m1*(3*variance+m1*m1)) / (2 * variance)
+	reach := math.Sqrt(lean*lean + variance)
+	return append(nodes,
+		node{first + width*(m1+lean-reach), count * (1 + lean/reach) / 2},
+		node{first + width*(m1+lean+reach), count * (1 - lean/reach) / 2})
+}

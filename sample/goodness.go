@@ -1,0 +1,128 @@
+package sample
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/dist"
+)
+
+// Goodness says how well a fit describes the observations.
+type Goodness struct {
+	// ChiSquare is Pearson's, or for least squares the sum of squared residuals over their errors.
+	ChiSquare float64 `json:"chi2"`
+	DOF       int     `json:"dof"`
+	P         float64 `json:"p"`
+	// KS is the Kolmogorov-Smirnov distance of an unbinned fit. It comes without a p-value, since
+	// its usual tables do not hold for fitted parameters.
+	KS float64 `json:"ks,omitempty"`
+}
+
+const minExpected = 5
+
+// test is Pearson's, in bins that each expect at least five values. It fits the parameters again
+// to those bins: only then does the statistic follow chi-square with one degree less for each.
+func (c *candidate) test(ctx context.Context) Goodness {
+	g := Goodness{ChiSquare: math.NaN(), P: math.NaN()}
+	b := c.bins
+	if b == nil {
+		b, g.KS = c.sample.bin(c.equalChances()), c.sample.distance(c.distribution)
+	}
+	b = b.merged(c.distribution, c.sample.size)
+	refit, x := c.problem, slices.Clone(c.x)
+	refit.cost = c.costOf(ctx, b.cost)
+	dof := len(b.counts) - 1
+	for i, role := range c.roles {
+		if role == edge || c.x[i] == maxDOF {
+			refit = refit.fix(i, x[i])
+		}
+		if role == regular || role == searched {
+			dof--
+		}
+	}
+	if dof < 1 {
+		return g
+	}
+	_, _ = refit.minimise(x) // a search that stops short has still come closer than the unbinned fit
+	d, err := c.build(x)
+	if err != nil {
+		return g
+	}
+	g.ChiSquare, g.DOF = 0, dof
+	for i, count := range b.counts {
+		expected := c.sample.size * math.Exp(logChance(d, b.edges[i], b.edges[i+1]))
+		g.ChiSquare += (count - expected) * (count - expected) / expected
+	}
+	g.P = dist.Survival(dist.ChiSquare(float64(dof)), g.ChiSquare)
+	return g
+}
+
+// equalChances returns the inner edges of about 2 n^0.4 bins that are equally likely under the fit.
+func (c *candidate) equalChances() []float64 {
+	s := c.sample
+	n := math.Floor(min(s.size/minExpected, 2*math.Pow(s.size, 0.4), 100))
+	var edges []float64
+	for i := 1.0; i < n; i++ {
+		edge := dist.Quantile(c.distribution, i/n)
+		if c.discrete() {
+			edges = append(edges, edge-0.5, edge+0.5)
+			continue
+		}
+		// Between values that were rounded, the true boundary lies half way.
+		if j := s.firstFrom(edge); j > 0 && j < s.Len() && (s.repeats(j-1) || s.repeats(j)) {
+			edge = (s.values[j-1] + s.values[j]) / 2
+		}
+		edges = append(edges, edge)
+	}
+	slices.Sort(edges)
+	return slices.Compact(edges)
+}
+
+func (s *Sample) repeats(i int) bool {
+	return s.before(s.firstAbove(s.values[i]))-s.before(s.firstFrom(s.values[i])) > 1
+}
+
+// merged joins neighbouring bins until each expects enough of n values.
+func (b *bins) merged(d dist.Distribution, n float64) *bins {
+	last := b.edges[len(b.counts)]
+	enough := func(from, to float64) bool { return n*math.Exp(logChance(d, from, to)) > minExpected-1e-6 }
+	joined := &bins{edges: []float64{b.edges[0]}}
+	count := 0.0
+	for i, edge := range b.edges[1:] {
+		if count += b.counts[i]; edge == last || enough(joined.edges[len(joined.counts)], edge) && enough(edge, last) {
+			joined.edges, joined.counts, count = append(joined.edges, edge), append(joined.counts, count), 0
+		}
+	}
+	return joined
+}
+
+// distance returns the largest gap between the sample's CDF and a distribution's. Both rise, so
+// their values at the ends of a stretch bound the gap within it, and most stretches need no look.
+func (s *Sample) distance(d dist.Distribution) float64 {
+	largest := 0.0
+	look := func(i int) float64 {
+		x := s.values[i]
+		at := dist.CDF(d, x)
+		below := at
+		if d.Support().Discrete {
+			below = dist.CDF(d, x-1)
+		}
+		largest = max(largest, s.before(i+1)/s.size-at, below-s.before(i)/s.size)
+		return at
+	}
+	type stretch struct {
+		from, to  int
+		low, high float64
+	}
+	for queue := []stretch{{0, s.Len() - 1, look(0), look(s.Len() - 1)}}; len(queue) > 0; queue = queue[1:] {
+		q := queue[0]
+		bound := max(s.before(q.to)/s.size-q.low, q.high-s.before(q.from+1)/s.size)
+		if q.to-q.from > 1 && bound > largest && s.values[q.from] < s.values[q.to] {
+			middle := (q.from + q.to) / 2
+			at := look(middle)
+			queue = append(queue, stretch{q.from, middle, q.low, at}, stretch{middle, q.to, at, q.high})
+		}
+	}
+	return largest
+}

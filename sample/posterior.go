@@ -1,0 +1,122 @@
+package sample
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/dist"
+)
+
+// UpdateBeta returns the posterior of the chance of a success.
+func UpdateBeta(prior dist.Beta, successes, failures float64) dist.Beta {
+	return dist.Beta{Alpha: prior.Alpha + successes, Beta: prior.Beta + failures}
+}
+
+// UpdateGamma returns the posterior of a rate, after a number of events in an exposure such as a time.
+func UpdateGamma(prior dist.Gamma, events, exposure float64) dist.Gamma {
+	return dist.Gamma{Shape: prior.Shape + events, Rate: prior.Rate + exposure}
+}
+
+// UpdateNormal returns the posterior of a quantity that was measured with a normal error.
+func UpdateNormal(prior dist.Normal, measured, sigma float64) dist.Normal {
+	both := math.Hypot(prior.Sigma, sigma)
+	gain := prior.Sigma / both
+	return dist.Normal{Mean: prior.Mean + gain*gain*(measured-prior.Mean), Sigma: gain * sigma}
+}
+
+// Posterior updates a conjugate prior on the one parameter of the family that is not fixed: a beta
+// prior on p, a gamma prior on a rate or a Poisson mean, or a normal prior on a normal mean.
+// For any other prior, give the product of prior and likelihood to [dist.FromDensity].
+func (s *Sample) Posterior(family dist.Family, fixed map[string]float64, prior dist.Distribution) (dist.Distribution, error) {
+	if s.eventWeights {
+		return nil, errEventWeights
+	}
+	if err := checkFixed(family, fixed); err != nil {
+		return nil, err
+	}
+	free := slices.DeleteFunc(slices.Clone(family.Parameters), func(p dist.Parameter) bool {
+		_, ok := fixed[p.Name]
+		return ok
+	})
+	if len(free) != 1 {
+		return nil, fmt.Errorf("a prior is for one parameter; fix all the others of %s", family)
+	}
+	if err := s.checkSupport(family, fixed); err != nil {
+		return nil, err
+	}
+	known := 1.0 // n, k, shape or sigma
+	for _, value := range fixed {
+		known = value
+	}
+	return s.update(family.Name, free[0].Name, known, prior)
+}
+
+func (s *Sample) update(family, parameter string, known float64, prior dist.Distribution) (dist.Distribution, error) {
+	sum, total := 0.0, s.size*known
+	for x, count := range s.distinct {
+		sum += x * count
+	}
+	switch prior := prior.(type) {
+	case dist.Beta:
+		if family == "bernoulli" || family == "binomial" && parameter == "p" {
+			return UpdateBeta(prior, sum, total-sum), nil
+		} else if parameter == "p" {
+			return UpdateBeta(prior, total, sum-total), nil
+		}
+	case dist.Gamma:
+		if family == "poisson" {
+			return UpdateGamma(prior, sum, s.size), nil
+		} else if parameter == "rate" {
+			return UpdateGamma(prior, total, sum), nil
+		}
+	case dist.Normal:
+		if family == "normal" && parameter == "mean" {
+			return UpdateNormal(prior, s.moments().mean, known/math.Sqrt(s.size)), nil
+		}
+	}
+	return nil, errors.New("the prior is not conjugate: use beta for p, gamma for a rate or a Poisson mean, or normal for a normal mean")
+}
+
+// checkSupport refuses values that no member of the family with the fixed parameters could give.
+func (s *Sample) checkSupport(family dist.Family, fixed map[string]float64) error {
+	var values []float64
+	for _, p := range family.Parameters {
+		value, ok := fixed[p.Name]
+		if !ok {
+			value = 1
+		}
+		values = append(values, value)
+	}
+	d, err := family.New(values...)
+	if err != nil {
+		return err
+	}
+	if support := d.Support(); s.Min() < support.Min || s.Max() > support.Max || support.Discrete && !s.Whole() {
+		return impossible(family, s)
+	}
+	return nil
+}
+
+// Estimates are the usual summaries of a posterior.
+type Estimates struct {
+	MAP float64 `json:"map"`
+	// Mean has the least mean square error, and Std is the root of that error.
+	Mean   float64 `json:"mean"`
+	Std    float64 `json:"std"`
+	Median float64 `json:"median"`
+	CL     float64 `json:"cl"`
+	// Interval leaves out equal tails.
+	Interval [2]float64 `json:"interval"`
+}
+
+// Estimate summarises a posterior. A cl of zero means 0.95.
+func Estimate(posterior dist.Distribution, cl float64) (*Estimates, error) {
+	cl, err := level(cl, 0.95)
+	if err != nil {
+		return nil, err
+	}
+	m := posterior.Moments()
+	return &Estimates{dist.Mode(posterior), m.Mean, math.Sqrt(m.Variance), dist.Median(posterior), cl, central(posterior, cl)}, nil
+}

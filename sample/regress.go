@@ -1,0 +1,202 @@
+package sample
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/minimize"
+)
+
+// A Curve is a model for least squares.
+type Curve struct {
+	// Names and Start give the name and a first guess of each parameter.
+	Names []string
+	Start []float64
+	// Predict returns the prediction for a row, and writes its derivatives in the parameters.
+	Predict func(row int, parameters, gradient []float64) float64
+}
+
+// RegressOptions adjusts a least-squares fit.
+type RegressOptions struct {
+	// Errors holds the standard deviation of each value. With nil they are taken to be equal, and
+	// estimated from the residuals; there is then no test of the goodness of fit.
+	Errors []float64
+	// CL is the confidence level of the intervals. Zero means one sigma, 68.27%.
+	CL float64
+}
+
+// A Regression is the outcome of least squares.
+type Regression struct {
+	N          int         `json:"n"`
+	Parameters []Parameter `json:"parameters"`
+	Covariance [][]float64 `json:"covariance"`
+	CL         float64     `json:"cl"`
+	Goodness   Goodness    `json:"goodness"`
+	// ResidualStd is the root of the sum of squared residuals over the degrees of freedom.
+	ResidualStd float64 `json:"residual_std"`
+}
+
+// Regress fits a curve to the values y by least squares.
+func Regress(ctx context.Context, curve Curve, y []float64, options RegressOptions) (*Regression, error) {
+	cl, err := level(options.CL, oneSigma)
+	if err != nil {
+		return nil, err
+	}
+	n, k := len(y), len(curve.Start)
+	switch {
+	case k == 0 || len(curve.Names) != k:
+		return nil, errors.New("the curve needs at least one parameter, each with a name and a start")
+	case n < k || n == k && options.Errors == nil:
+		return nil, fmt.Errorf("%d values are too few for %d parameters and their errors", n, k)
+	case options.Errors != nil && (len(options.Errors) != n || !(floats.Min(options.Errors) > 0)):
+		return nil, errors.New("every value needs a positive error")
+	}
+	s := &squares{
+		ctx: ctx, curve: curve, y: y, errors: options.Errors,
+		jacobian: mat.NewDense(n, k, nil), residuals: make([]float64, n),
+	}
+	x := slices.Clone(curve.Start)
+	covariance, err := s.minimise(x)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
+	}
+	return s.result(x, covariance, cl), nil
+}
+
+// squares holds the residuals and their derivatives at the last point, both over the errors.
+type squares struct {
+	ctx                  context.Context
+	curve                Curve
+	y, errors, residuals []float64
+	jacobian             *mat.Dense
+}
+
+// sum returns the sum of squared residuals at x, or +Inf where the curve is not finite.
+func (s *squares) sum(x []float64) float64 {
+	for i, y := range s.y {
+		row := s.jacobian.RawRowView(i)
+		s.residuals[i] = y - s.curve.Predict(i, x, row)
+		if s.errors != nil {
+			s.residuals[i] /= s.errors[i]
+			floats.Scale(1/s.errors[i], row)
+		}
+	}
+	sum := floats.Dot(s.residuals, s.residuals)
+	if !isFinite(sum+mat.Sum(s.jacobian)) || s.ctx.Err() != nil {
+		return math.Inf(1)
+	}
+	return sum
+}
+
+// minimise moves x to the minimum, and returns the inverse of J'J there. A Gauss-Newton step is
+// exact for a linear model and gives the last digits of any other; where it fails, the minimiser
+// takes over.
+func (s *squares) minimise(x []float64) (*mat.Dense, error) {
+	sum := s.sum(x)
+	if !isFinite(sum) {
+		return nil, errors.New("the curve or its slope is not finite at the start; give other starting values")
+	}
+	noise := 1e-28 * sum
+	for i, y := range s.y {
+		if s.errors != nil {
+			y /= s.errors[i]
+		}
+		noise += 1e-28 * y * y
+	}
+	for round := 0; round < 100 && s.ctx.Err() == nil; round++ {
+		step, gain, inverse := s.gaussNewton()
+		if inverse != nil && gain <= 1e-20*sum+noise {
+			return inverse, nil
+		}
+		if trial := floats.AddTo(step, step, x); inverse != nil && s.sum(trial) < sum {
+			copy(x, trial)
+		} else if s.descend(x, sum); !(s.sum(x) < sum) {
+			if inverse != nil && gain < 1e-9*sum {
+				return inverse, nil
+			}
+			break
+		}
+		sum = s.sum(x)
+	}
+	return nil, errors.New("least squares found no single minimum; give better starting values, and check that the data determine every parameter")
+}
+
+// gaussNewton returns the step to the minimum of the linearised model, the fall in the sum that it
+// promises, and the inverse of J'J, which is nil if J lacks full rank.
+func (s *squares) gaussNewton() (step []float64, gain float64, inverse *mat.Dense) {
+	sizes := s.sizes()
+	var scaled, u, v mat.Dense
+	scaled.Mul(s.jacobian, mat.NewDiagDense(len(sizes), sizes))
+	step = make([]float64, len(sizes))
+	var svd mat.SVD
+	if !svd.Factorize(&scaled, mat.SVDThin) || !(svd.Cond() < 1e13) {
+		return step, 0, nil
+	}
+	svd.UTo(&u)
+	svd.VTo(&v)
+	singular := svd.Values(nil)
+	v.Apply(func(i, j int, value float64) float64 { return value * sizes[i] / singular[j] }, &v)
+	var projected mat.VecDense
+	projected.MulVec(u.T(), mat.NewVecDense(len(s.y), s.residuals))
+	mat.NewVecDense(len(step), step).MulVec(&v, &projected)
+	inverse = new(mat.Dense)
+	inverse.Mul(&v, v.T())
+	return step, mat.Dot(&projected, &projected), inverse
+}
+
+// sizes returns the change in each parameter that moves the residuals by one.
+func (s *squares) sizes() []float64 {
+	sizes := make([]float64, len(s.curve.Start))
+	for j := range sizes {
+		if sizes[j] = 1 / mat.Norm(s.jacobian.ColView(j), 2); !isFinite(sizes[j]) {
+			sizes[j] = 1
+		}
+	}
+	return sizes
+}
+
+// descend runs the minimiser, on the sum scaled to a log-likelihood by the present scatter.
+func (s *squares) descend(x []float64, sum float64) {
+	s.sum(x)
+	variance, sizes := sum/float64(len(s.y)), s.sizes()
+	floats.Scale(math.Sqrt(variance), sizes)
+	objective := minimize.Dense(func(x, gradient []float64) float64 {
+		value := s.sum(x) / (2 * variance)
+		mat.NewVecDense(len(x), gradient).MulVec(s.jacobian.T(), mat.NewVecDense(len(s.y), s.residuals))
+		floats.Scale(-1/variance, gradient)
+		return value
+	}, sizes)
+	lower, upper := slices.Repeat([]float64{math.Inf(-1)}, len(x)), slices.Repeat([]float64{math.Inf(1)}, len(x))
+	minimize.New(objective, lower, upper).Minimize(x, minimize.Options{}) // the caller judges where it ends
+}
+
+func (s *squares) result(x []float64, covariance *mat.Dense, cl float64) *Regression {
+	sum, dof := s.sum(x), len(s.y)-len(x)
+	r := &Regression{N: len(s.y), CL: cl, Goodness: Goodness{ChiSquare: math.NaN(), DOF: dof, P: math.NaN()}}
+	var pull dist.Distribution = dist.Normal{Sigma: 1}
+	if s.errors == nil {
+		covariance.Scale(sum/float64(dof), covariance)
+		pull = dist.Student{DOF: float64(dof)}
+	} else {
+		floats.Mul(s.residuals, s.errors)
+		if r.Goodness.ChiSquare = sum; dof > 0 {
+			r.Goodness.P = dist.Survival(dist.ChiSquare(float64(dof)), sum)
+		}
+	}
+	r.ResidualStd = floats.Norm(s.residuals, 2) / math.Sqrt(float64(dof))
+	reach := dist.UpperQuantile(pull, (1-cl)/2)
+	for i, name := range s.curve.Names {
+		sigma := math.Sqrt(covariance.At(i, i))
+		r.Parameters = append(r.Parameters, Parameter{Name: name, Value: x[i], Error: sigma, Interval: around(x[i], reach*sigma)})
+		r.Covariance = append(r.Covariance, covariance.RawRowView(i))
+	}
+	return r
+}
