@@ -1,0 +1,70 @@
+package likelihood
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/internal/kernel"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// A morph is a sample whose yields are not just the nominal ones plus the shifts.
+type morph struct {
+	model.Morph
+	sample
+	nominal []float64
+	total   float64
+	// reach is the largest move of each yield under one Shape. It scales the rounding of the clip.
+	reach []float64
+}
+
+func newMorph(source *model.Sample, s sample) morph {
+	reach := make([]float64, s.length)
+	for _, shape := range source.Shapes {
+		for i, yield := range source.Yields {
+			reach[i] = max(reach[i], math.Abs(shape.Up[i]-yield), math.Abs(shape.Down[i]-yield))
+		}
+	}
+	return morph{source.Morph, s, source.Yields, floats.Sum(source.Yields), reach}
+}
+
+// apply turns nominal + shift into the sample's yields, in place, and writes each one's
+// derivative by its own shift. It reports whether a rounded corner was used.
+func (m *morph) apply(yields, stretch []float64, rounding float64) (rounded bool) {
+	sum := 0.0
+	for i, nominal := range m.nominal {
+		yield, slope := yields[i], 1.0
+		shift := yield - nominal
+		if m.Logarithmic {
+			yield = nominal * math.Exp(shift)
+			slope = yield
+		}
+		if m.Skew != nil {
+			yield += m.Skew[i] * shift * shift
+			slope += 2 * m.Skew[i] * shift
+		}
+		if width := rounding * m.reach[i]; m.Clip && !m.Logarithmic && yield < width {
+			clipped, clipSlope, curvature := floor(yield, width)
+			yield, slope, rounded = clipped, slope*clipSlope, rounded || curvature > 0
+		}
+		yields[i], stretch[i] = yield, slope
+		sum += yield
+	}
+	if m.Renormalise && sum > 0 {
+		floats.Scale(m.total/sum, yields)
+		floats.Scale(m.total/sum, stretch)
+	}
+	return rounded
+}
+
+// pullBack turns derivatives by the yields into derivatives by the shifts, in place.
+func (m *morph) pullBack(v, yields, stretch []float64) {
+	mean := 0.0
+	if m.Renormalise && m.total > 0 {
+		mean = kernel.Dot(v, yields) / m.total
+	}
+	for i := range v {
+		v[i] = (v[i] - mean) * stretch[i]
+	}
+}

@@ -1,0 +1,180 @@
+package likelihood
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/internal/kernel"
+)
+
+// Yields predicts a Binned likelihood's yields, and keeps what their derivatives need. It belongs to one goroutine.
+type Yields struct {
+	*Binned
+	rates            rateState
+	logRates, shapes linearState
+
+	x             []float64 // the point, with no exact zeros
+	norm          []float64 // by sample: the product of its factors and rates
+	exponent      []float64 // by sample
+	formulaSlopes [][]float64
+	arguments     []float64
+	shape         []float64 // by cell: the morphed yield
+	stretch       []float64 // by cell: its derivative by the shift
+	scale         []float64 // by cell: norm times the bin factors
+	yield         []float64 // by cell: scale times shape
+	errorSizes    []float64 // by binError
+	total         []float64 // by bin, before the floor
+
+	rounding float64
+	rounded  bool
+
+	// Derivatives of what is pulled back: by a sample's log-normalisation, and by a cell's shift.
+	byNorm, byShift []float64
+}
+
+// A factor of exactly 0 becomes tiny, so that the product over that factor is still its derivative.
+const tiny, negligible = 1e-60, 1e-40
+
+func nonzero(x float64) float64 {
+	if x == 0 {
+		return tiny
+	}
+	return x
+}
+
+// NewYields returns room for predictions.
+func (b *Binned) NewYields() *Yields {
+	bySample := func() []float64 { return make([]float64, kernel.Padded(len(b.samples))) }
+	byCell := func() []float64 { return make([]float64, len(b.nominal)) }
+	y := &Yields{
+		Binned: b, rates: b.rates.newState(), logRates: b.logRates.newState(), shapes: b.shapes.newState(),
+		x:    make([]float64, len(b.model.Parameters)),
+		norm: bySample(), exponent: bySample(), byNorm: bySample(),
+		shape: byCell(), stretch: byCell(), scale: byCell(), yield: byCell(), byShift: byCell(),
+		errorSizes: make([]float64, len(b.binErrors)), total: make([]float64, b.bins),
+	}
+	floats.AddConst(1, y.stretch)
+	for _, f := range b.formulas {
+		y.formulaSlopes = append(y.formulaSlopes, make([]float64, len(f.parameters)))
+	}
+	return y
+}
+
+// Bins returns the last prediction for each bin, before the floor at zero.
+func (y *Yields) Bins() []float64 { return y.total }
+
+// Cells returns the last prediction for each bin of each sample of each channel. It lacks the BinErrors, which belong to bins.
+func (y *Yields) Cells() []float64 {
+	last := y.samples[len(y.samples)-1]
+	return y.yield[:last.cell+last.length]
+}
+
+// Predict finds the yields at x.
+func (y *Yields) Predict(x []float64) {
+	copy(y.x, x)
+	y.rounded = false
+	y.normalise(x)
+	y.morph(x)
+	y.addUp(x)
+}
+
+func (y *Yields) normalise(x []float64) {
+	norm := y.norm
+	for s := range norm {
+		norm[s] = 1
+	}
+	clear(y.exponent)
+	y.rates.apply(norm, y.exponent, x)
+	y.rounded = y.logRates.spread(y.exponent, x, y.rounding)
+	kernel.ScaleByExp(norm, y.exponent)
+	for _, f := range y.factors {
+		norm[f.target] *= nonzero(x[f.parameter])
+	}
+	for k, f := range y.formulas {
+		y.arguments = y.arguments[:0]
+		for _, p := range f.parameters {
+			y.arguments = append(y.arguments, x[p])
+		}
+		value := nonzero(f.formula.Eval(y.arguments, y.formulaSlopes[k]))
+		floats.Scale(1/value, y.formulaSlopes[k])
+		norm[f.sample] *= value
+	}
+}
+
+func (y *Yields) morph(x []float64) {
+	copy(y.shape, y.nominal)
+	y.rounded = y.shapes.spread(y.shape, x, y.rounding) || y.rounded
+	for i := range y.morphs {
+		m := &y.morphs[i]
+		y.rounded = m.apply(y.shape[m.cell:][:m.length], y.stretch[m.cell:][:m.length], y.rounding) || y.rounded
+	}
+}
+
+func (y *Yields) addUp(x []float64) {
+	scale, total := y.scale, y.total
+	for c, s := range y.sampleOfCell {
+		scale[c] = y.norm[s]
+	}
+	for _, f := range y.binFactors {
+		scale[f.target] *= nonzero(x[f.parameter])
+	}
+	clear(total)
+	shape, yield := y.shape[:len(y.binOfCell)], y.yield[:len(y.binOfCell)]
+	for c, bin := range y.binOfCell {
+		yield[c] = scale[c] * shape[c]
+		total[bin] += yield[c]
+	}
+	for k := range y.binErrors {
+		e, variance := &y.binErrors[k], 0.0
+		for i, s := range e.samples {
+			size := y.norm[s] * e.errors[i]
+			variance += size * size
+		}
+		y.errorSizes[k] = nonzero(math.Sqrt(variance))
+		total[e.bin] += x[e.parameter] * y.errorSizes[k]
+	}
+}
+
+// pullBack adds to gradient the derivatives of the sum over bins of weight * total, at the last prediction.
+func (y *Yields) pullBack(gradient, weights []float64) {
+	byNorm, byShift, yield := y.byNorm, y.byShift[:len(y.binOfCell)], y.yield[:len(y.binOfCell)]
+	clear(byNorm)
+	scale, sampleOfCell := y.scale[:len(yield)], y.sampleOfCell[:len(yield)]
+	for c, bin := range y.binOfCell {
+		byShift[c] = weights[bin] * scale[c]
+		byNorm[sampleOfCell[c]] += weights[bin] * yield[c]
+	}
+	for _, f := range y.binFactors {
+		gradient[f.parameter] += weights[y.binOfCell[f.target]] * yield[f.target] / nonzero(y.x[f.parameter])
+	}
+	for k := range y.binErrors {
+		e := &y.binErrors[k]
+		gradient[e.parameter] += weights[e.bin] * y.errorSizes[k]
+		for i, s := range e.samples {
+			byNorm[s] += weights[e.bin] * y.errorByNorm(k, i)
+		}
+	}
+	for i := range y.morphs {
+		m := &y.morphs[i]
+		m.pullBack(byShift[m.cell:][:m.length], y.shape[m.cell:][:m.length], y.stretch[m.cell:][:m.length])
+	}
+	y.shapes.pullBack(gradient, y.byShift)
+	y.rates.pullBack(gradient, byNorm)
+	y.logRates.pullBack(gradient, byNorm)
+	for _, f := range y.factors {
+		gradient[f.parameter] += byNorm[f.target] / nonzero(y.x[f.parameter])
+	}
+	for k, f := range y.formulas {
+		for i, p := range f.parameters {
+			gradient[p] += byNorm[f.sample] * y.formulaSlopes[k][i]
+		}
+	}
+}
+
+// errorByNorm is the derivative of binError k's term by the log-normalisation of its i-th sample.
+func (y *Yields) errorByNorm(k, i int) float64 {
+	e := &y.binErrors[k]
+	size := y.norm[e.samples[i]] * e.errors[i]
+	return y.x[e.parameter] * size * size / y.errorSizes[k]
+}
