@@ -86,6 +86,13 @@ func (b *Binned) Blocks() [][]int {
 	return slices.DeleteFunc(byBin, func(block []int) bool { return block == nil })
 }
 
+// Cost implements Likelihood.
+func (b *Binned) Cost() float64 {
+	tables := len(b.rates.Values) + len(b.logRates.Values) + 2*len(b.shapes.Values)
+	algebra := 4 * b.bins * len(b.layout.globals)
+	return float64(2000 + tables + algebra + 100*len(b.nominal) + 200*len(b.model.Parameters))
+}
+
 // Notes implements Likelihood.
 func (b *Binned) Notes() []string { return b.notes }
 

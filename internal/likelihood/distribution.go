@@ -5,17 +5,15 @@ import (
 	"math/rand/v2"
 
 	"github.com/wilks-hep/wilks/dist"
-	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
 // An independent distribution has a Poisson or Gaussian law for each entry of the data.
-// Its log-density is linear in them: natural . data - logNormaliser.
 type independent struct {
-	mean          Data
-	counts        []int // the entries that are Poisson
-	gaussians     []gaussian
-	natural       []float64 // by count
-	logNormaliser float64
+	mean      Data
+	counts    []int // the entries that are Poisson
+	gaussians []gaussian
+	logMeans  []float64 // by count
+	total     float64   // of the counts' means
 }
 
 type gaussian struct {
@@ -40,8 +38,8 @@ func (b *Binned) Distribution(x []float64) Distribution {
 		}
 	}
 	for _, i := range d.counts {
-		d.natural = append(d.natural, max(math.Log(d.mean[i]), -1e100)) // finite, so that 0 ln 0 is 0
-		d.logNormaliser += d.mean[i]
+		d.logMeans = append(d.logMeans, max(math.Log(d.mean[i]), -1e100)) // finite, so that 0 ln 0 is 0
+		d.total += d.mean[i]
 	}
 	return d
 }
@@ -58,9 +56,9 @@ func (d *independent) Draw(dst Data, rng *rand.Rand) Data {
 }
 
 func (d *independent) LogDensity(data Data) float64 {
-	sum := -d.logNormaliser
+	sum := -d.total
 	for k, i := range d.counts {
-		sum += d.natural[k] * data[i]
+		sum += d.logMeans[k] * data[i]
 	}
 	for _, g := range d.gaussians {
 		pull := (data[g.entry] - d.mean[g.entry]) / g.sigma
@@ -69,4 +67,14 @@ func (d *independent) LogDensity(data Data) float64 {
 	return sum
 }
 
-var _ = kernel.Dot
+func (d *independent) Contrast(other Distribution) (c Contrast) {
+	means := other.(*independent).mean
+	for _, i := range d.counts {
+		c.addCount(d.mean[i], means[i])
+	}
+	for _, g := range d.gaussians {
+		pull := (means[g.entry] - d.mean[g.entry]) / g.sigma
+		c.squared += pull * pull
+	}
+	return c
+}

@@ -35,6 +35,8 @@ type Likelihood interface {
 	Background(data Data) (rest Data, hadEvents bool)
 
 	NewObjective() Objective
+	// Cost is the rough number of arithmetic operations in one evaluation. It sets budgets of work.
+	Cost() float64
 }
 
 // An Objective is the negative log-likelihood of a data set, less a constant.
@@ -51,4 +53,6 @@ type Distribution interface {
 	Draw(dst Data, rng *rand.Rand) Data
 	// LogDensity returns the log-probability of data, less a term that depends on them alone.
 	LogDensity(data Data) float64
+	// Contrast compares it with another Distribution of the same Likelihood.
+	Contrast(other Distribution) Contrast
 }
