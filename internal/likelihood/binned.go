@@ -1,6 +1,7 @@
 package likelihood
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -118,8 +119,7 @@ func (b *Binned) Asimov(x []float64) Data {
 	y.Predict(x)
 	data := make(Data, b.bins+len(x))
 	for bin, total := range y.Bins() {
-		// A fit leaves a bin on its floor only to within the last rounding of the corner.
-		if total > max(1e-6*b.cornerScale[bin], negligible) {
+		if total > negligible {
 			data[bin] = total
 		}
 	}
@@ -142,7 +142,7 @@ func (b *Binned) readData() {
 		copy(counts[first:], channel.Data)
 		signal, background := splitYields(&channel, b.model.POI)
 		for i := range signal {
-			b.cornerScale = append(b.cornerScale, min(background[i], 1))
+			b.cornerScale = append(b.cornerScale, min(cmp.Or(background[i], 1), 1))
 			switch bin := first + i; {
 			case background[i] > 0:
 			case signal[i] > 0:

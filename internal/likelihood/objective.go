@@ -27,12 +27,12 @@ func (o *binnedObjective) Evaluate(x, gradient []float64) float64 {
 	o.Predict(x)
 	sum := o.constraints.evaluate(x, o.aux, gradient)
 	for bin, n := range o.counts {
-		var value, slope, curvature float64
+		var value, slope float64
 		if n > 0 {
 			value, slope = poissonTerm(n, o.total[bin])
 		} else if n == 0 {
-			value, slope, curvature = floor(o.total[bin], o.rounding*o.cornerScale[bin])
-			o.rounded = o.rounded || curvature > 0
+			value, slope, _ = o.emptyTerm(bin)
+			o.rounded = o.rounded || o.total[bin] < 0
 		}
 		sum, o.slopes[bin] = sum+value, slope
 	}
@@ -41,6 +41,16 @@ func (o *binnedObjective) Evaluate(x, gradient []float64) float64 {
 	}
 	o.pullBack(gradient, o.slopes)
 	return sum
+}
+
+// emptyTerm is the term max(total, 0) of a bin with no events, rounded only below 0, and its two derivatives.
+func (o *binnedObjective) emptyTerm(bin int) (value, slope, curvature float64) {
+	if o.total[bin] >= 0 {
+		return o.total[bin], 1, 0
+	}
+	width := o.rounding * o.cornerScale[bin]
+	value, slope, curvature = floor(o.total[bin]+width, width)
+	return value - width, slope, curvature
 }
 
 func (o *binnedObjective) Constant() (sum float64) {
@@ -62,7 +72,7 @@ func (o *binnedObjective) Linearise(far bool) {
 		if total := o.total[bin]; n >= 0 {
 			weight = poissonCurvature(n, total, far)
 			if n == 0 {
-				_, _, corner := floor(total, o.rounding*o.cornerScale[bin])
+				_, _, corner := o.emptyTerm(bin)
 				weight += corner
 			}
 		}

@@ -134,3 +134,13 @@ func (c *Curve) Crossing(ctx context.Context, sigmas, guess float64) (float64, e
 		}
 	}
 }
+
+// Nearby returns a value within 0.1% of the given one at which a fit is already made, or else the given one.
+func (c *Curve) Nearby(at float64) float64 {
+	for _, p := range c.points {
+		if math.Abs(p.At-at) < 1e-3*math.Abs(at) {
+			return p.At
+		}
+	}
+	return at
+}

@@ -1,0 +1,180 @@
+package infer
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// A LimitResult holds upper limits on the signal strength, by CLs.
+type LimitResult struct {
+	Limit         float64 `json:"limit_obs"`
+	ExpectedLimit Band    `json:"limit_exp"`
+	// Errors is nil unless toys were thrown.
+	Errors *LimitErrors `json:"mc_error,omitempty"`
+	// Scan gives CLs against mu, for drawing. It is interpolated between fits.
+	Scan []CLsPoint `json:"scan"`
+	Summary
+}
+
+// LimitErrors holds the Monte Carlo errors of a LimitResult's figures: 0 for one that is not from toys.
+type LimitErrors struct {
+	Limit         float64 `json:"limit_obs"`
+	ExpectedLimit Band    `json:"limit_exp"`
+}
+
+// A CLsPoint holds CLs at one signal strength.
+type CLsPoint struct {
+	Mu          float64 `json:"mu"`
+	CLs         float64 `json:"CLs_obs"`
+	ExpectedCLs Band    `json:"CLs_exp"`
+}
+
+// Limit gives the observed and expected upper limits. There is no range to choose.
+func Limit(ctx context.Context, m *model.Model, options Options) (*LimitResult, error) {
+	return analyse(ctx, m, options, (*analysis).limit)
+}
+
+// limits holds the five expected limits, then the observed one.
+type limits [len(Band{}) + 1]float64
+
+const observedCurve = len(Band{})
+
+// A clsCurve gives ln CLs at mu for each of the limits.
+type clsCurve func(mu float64) limits
+
+func (a *analysis) limit() (*LimitResult, error) {
+	r := &LimitResult{Limit: missing, Errors: &LimitErrors{}}
+	var expectedCurve, observedCLs clsCurve
+	err := a.eachExperiment(func(e *experiment, observed, expected bool) error {
+		found, mcErrors, curve, err := a.limitsOf(e, observed, expected)
+		if expected {
+			r.ExpectedLimit, r.Errors.ExpectedLimit, expectedCurve = Band(found[:]), Band(mcErrors[:]), curve
+		}
+		if observed {
+			r.Limit, r.Errors.Limit, observedCLs = found[observedCurve], mcErrors[observedCurve], curve
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.Scan = scanCLs(append(r.ExpectedLimit[:], r.Limit), expectedCurve, observedCLs)
+	if math.IsNaN(r.ExpectedLimit[len(Band{})-1]) || a.observed != nil && math.IsNaN(r.Limit) {
+		a.summary.note("where a limit is missing, no signal strength is excluded: other parameters can make up for any signal")
+	}
+	if r.Summary = a.finish(); r.Method != Toys {
+		r.Errors = nil
+	}
+	return r, nil
+}
+
+// limitsOf finds one experiment's limits. The asymptotic ones come first: they say where to look.
+func (a *analysis) limitsOf(e *experiment, observed, expected bool) (found, mcErrors limits, curve clsCurve, err error) {
+	if found, err = a.asymptoticLimits(e, observed); err != nil {
+		return found, mcErrors, nil, err
+	}
+	known := slices.DeleteFunc([]float64{found[median], found[observedCurve]}, math.IsNaN)
+	byEnsemble, err := a.needsEnsemble("the limit", e, known...)
+	if err != nil {
+		return found, mcErrors, nil, err
+	}
+	if byEnsemble && len(known) > 0 {
+		return a.ensembleLimits(e, found, observed, expected)
+	}
+	curve, err = a.asymptoticCurve(e, found, observed)
+	return found, mcErrors, curve, err
+}
+
+func (a *analysis) asymptoticLimits(e *experiment, observed bool) (found limits, err error) {
+	sigma := e.asimov.Sigma()
+	for i, sigmas := range bandSigmas {
+		separation := separationAtLimit(a.alpha(), sigmas)
+		if found[i], err = e.asimov.Crossing(a.ctx, separation, separation*sigma); err != nil {
+			return found, err
+		}
+		if found[i] < math.Inf(1) {
+			sigma = found[i] / separation
+		}
+	}
+	found[observedCurve] = missing
+	for best := math.Inf(1); observed && err == nil && e.Best.Value < best; {
+		best = e.Best.Value // a fit on the way may improve it
+		found[observedCurve], err = a.observedLimit(e, max(e.Best.At, 0)+min(found[median], 2*sigma))
+	}
+	for i := range found {
+		if math.IsInf(found[i], 1) {
+			found[i] = missing
+		}
+	}
+	return found, err
+}
+
+// observedLimit solves sqrt(-ln CLs) = sqrt(-ln alpha), which is nearly linear in mu.
+func (a *analysis) observedLimit(e *experiment, guess float64) (float64, error) {
+	return profile.Climb(0, guess, math.Inf(1), func(mu float64) (value, slope float64, err error) {
+		q, asimov, err := a.exclusionKnots(e, mu)
+		step := 1e-6 * mu
+		here, ahead := math.Sqrt(max(-a.logCLsAt(q, asimov, 0), 0)), math.Sqrt(max(-a.logCLsAt(q, asimov, step), 0))
+		return here - math.Sqrt(-math.Log(a.alpha())), (ahead - here) / step, err
+	})
+}
+
+// asymptoticCurve interpolates the two profiles between the limits, where most fits are already made.
+func (a *analysis) asymptoticCurve(e *experiment, found limits, observed bool) (clsCurve, error) {
+	qs, asimovs := []profile.Knot{{At: max(e.Best.At, 0)}}, []profile.Knot{{}}
+	if observed {
+		first, _, err := a.exclusionKnots(e, 0)
+		if err != nil {
+			return nil, err
+		}
+		if e.Best.At <= 0 || a.options.Statistic == Ratio {
+			qs[0] = first
+		}
+	}
+	mus := slices.DeleteFunc(found[:], math.IsNaN)
+	slices.Sort(mus)
+	for _, mu := range mus {
+		q, asimov, err := a.exclusionKnots(e, e.asimov.Nearby(mu))
+		if err != nil {
+			return nil, err
+		}
+		if asimovs = append(asimovs, asimov); q.At > qs[0].At {
+			qs = append(qs, q)
+		}
+	}
+	return func(mu float64) (logCLs limits) {
+		law := newGaussianLaw(a.options.Statistic, profile.Spline(asimovs, mu))
+		for i, sigmas := range bandSigmas {
+			logCLs[i] = law.logCLs(-sigmas)
+		}
+		logCLs[observedCurve] = law.logCLs(law.deficit(profile.Spline(qs, max(mu, qs[0].At))))
+		return logCLs
+	}, nil
+}
+
+// scanCLs tabulates CLs up to a little past the largest limit. It leaves out what the curves do not reach.
+func scanCLs(found []float64, expected, observed clsCurve) (scan []CLsPoint) {
+	const points = 40
+	found = slices.DeleteFunc(found, math.IsNaN)
+	if len(found) == 0 {
+		return nil
+	}
+	for i := 1; i <= points; i++ {
+		point := CLsPoint{Mu: 1.1 * slices.Max(found) * float64(i) / points, CLs: missing}
+		logCLs := expected(point.Mu)
+		for k := range point.ExpectedCLs {
+			point.ExpectedCLs[k] = math.Exp(logCLs[k])
+		}
+		if observed != nil {
+			point.CLs = math.Exp(observed(point.Mu)[observedCurve])
+		}
+		if !math.IsNaN(point.CLs) || !math.IsNaN(point.ExpectedCLs[median]) {
+			scan = append(scan, point)
+		}
+	}
+	return scan
+}
