@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// inferenceFlags is the flag group that says how p-values are found.
+type inferenceFlags struct {
+	options infer.Options
+}
+
+// register adds the flags that every frequentist command has.
+func (f *inferenceFlags) register(cmd *cobra.Command) {
+	flags, o := cmd.Flags(), &f.options
+	choiceFlag(cmd, &o.Method, "method", "how p-values are found; auto uses the asymptotic formulae only where they hold", "auto", "asymptotic", "exact", "toys")
+	flags.Float64Var(&o.CL, "cl", 0.95, "the confidence `LEVEL`")
+	flags.IntVar(&o.Toys, "toys", 0, "throw `N` toys per hypothesis (default: as many as the precision needs)")
+	registerRandomness(cmd, &o.Seed, &o.Threads)
+}
+
+// registerExclusion adds the flags of commands that use CLs.
+func (f *inferenceFlags) registerExclusion(cmd *cobra.Command) {
+	f.register(cmd)
+	choiceFlag(cmd, &f.options.Statistic, "test-stat", "the test statistic; ratio is Neyman and Pearson's simple likelihood ratio", "qtilde", "q", "ratio")
+	choiceFlag(cmd, &f.options.Expected, "expected", "take the nuisance parameters of expected results from the fit to data, or as nominal", "postfit", "prefit")
+	cmd.Flags().Float64Var(&f.options.Mu, "test-poi", 1, "the signal strength `MU` whose exclusion is tested")
+}
+
+func registerRandomness(cmd *cobra.Command, seed *uint64, threads *int) {
+	cmd.Flags().Uint64Var(seed, "seed", 1, "the random seed `N`")
+	cmd.Flags().IntVar(threads, "threads", 0, "use `N` threads, which never changes a result (default: one per core)")
+}
+
+// checked returns the options, or the usage error in them.
+func (f *inferenceFlags) checked() (infer.Options, error) {
+	// To the library, zero stands for the default; typed by a user, it is a mistake.
+	if f.options.CL == 0 {
+		return f.options, usageErrorf("--cl is 0; give a confidence level such as 0.95")
+	}
+	if err := f.options.Check(); err != nil {
+		return f.options, usageError{err}
+	}
+	return f.options, nil
+}
+
+// runInference loads the model and makes one call to infer, with a progress bar.
+func runInference[R any](cmd *cobra.Command, args []string, in *modelInput, flags *inferenceFlags,
+	call func(context.Context, *model.Model, infer.Options) (R, error),
+) (result R, err error) {
+	options, err := flags.checked()
+	if err != nil {
+		return result, err
+	}
+	if cmd.Flags().Changed("test-poi") && options.Mu == 0 {
+		return result, usageErrorf("--test-poi is 0; the test of no signal is always made, so give a positive signal strength")
+	}
+	m, err := in.load(args)
+	if err != nil {
+		return result, err
+	}
+	report, erase := progress(cmd, "toys")
+	defer erase()
+	options.Progress = report
+	result, err = call(cmd.Context(), m, options)
+	return result, aboutModel(args, err)
+}
+
+// aboutModel names the model's file in an error.
+func aboutModel(args []string, err error) error {
+	if err == nil || len(args) == 0 {
+		return err
+	}
+	return fmt.Errorf("%s: %w", args[0], err)
+}
+
+// describeMethod closes a readable result with how it was reached.
+func describeMethod(t *text, s infer.Summary) {
+	t.line("")
+	method := s.Method.String()
+	switch s.Method {
+	case infer.Exact:
+		method = fmt.Sprintf("exact sum over %d outcomes", s.Outcomes)
+	case infer.Toys:
+		method = fmt.Sprintf("%d toys, seed %d; ± is the Monte Carlo error", s.Toys, s.Seed)
+	}
+	t.line("Method: %s (%s).", method, s.Reason)
+	describeChannels(t, s.Channels)
+}
+
+func describeChannels(t *text, channels []string) {
+	if len(channels) > 0 {
+		t.line("Channels: %s", strings.Join(channels, ", "))
+	}
+}
+
+// describeBand adds the rows of an expected band.
+func describeBand(t *text, what string, expected infer.Expectation, band, mcErrors infer.Band) {
+	t.row("", "-2 sigma", "-1 sigma", "median", "+1 sigma", "+2 sigma")
+	cells := []any{fmt.Sprintf("Expected %s (%s)", what, expectationWord(expected))}
+	for i, value := range band {
+		cells = append(cells, withError(value, mcErrors[i]))
+	}
+	t.row(cells...)
+}
+
+func expectationWord(e infer.Expectation) string {
+	return strings.Replace(e.String(), "fit", "-fit", 1)
+}
+
+// withError shows a number, with its Monte Carlo error if it has one.
+func withError(value, mcError float64) string {
+	if mcError == 0 || math.IsNaN(value) || math.IsNaN(mcError) {
+		return number(value)
+	}
+	return fmt.Sprintf("%s ± %.2g", number(value), mcError)
+}
+
+// percent shows a confidence level.
+func percent(cl float64) string {
+	return fmt.Sprintf("%.10g%%", 100*cl)
+}
