@@ -1,0 +1,102 @@
+// Package contour finds the level curves of a function that is known at scattered points.
+//
+// The points are triangulated, the triangles that span unsampled areas are removed, and the rest carry a smooth
+// piecewise cubic through the values. Every region that a contour encloses holds at least one of the points.
+package contour
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A Point is x and y.
+type Point = [2]float64
+
+// A Curve is a sequence of points. It is closed if its last point equals its first.
+type Curve = []Point
+
+// ErrNoArea says that the points cannot carry contours.
+var ErrNoArea = errors.New("contours need values at three or more points that are not on one line")
+
+// A Surface interpolates a function over the area that was sampled. It is safe for concurrent use.
+type Surface struct {
+	// Log says which of x and y were sampled evenly in the logarithm, over two decades or more. The surface is
+	// interpolated that way, and is best drawn that way.
+	Log [2]bool
+
+	points    []Point // of a fine mesh, on which the surface is linear; logarithms where Log says so
+	values    []float64
+	triangles [][3]int32 // anticlockwise
+	boundary  [][2]int32 // with the mesh on the left
+}
+
+// New interpolates the values z at the points (x, y), in any order. Repeated points are averaged.
+//
+// A NaN value is a missing point: the surface bridges a lone one, and leaves a hole for a block of them. An infinite
+// value counts as a finite one well beyond all the others; cap such values first if a better bound is known.
+func New(x, y, z []float64) (*Surface, error) {
+	if len(x) != len(z) || len(y) != len(z) {
+		return nil, fmt.Errorf("contour: %d x and %d y for %d values", len(x), len(y), len(z))
+	}
+	s, err := newSamples(x, y, z)
+	if err != nil {
+		return nil, err
+	}
+	m := s.triangulate()
+	if len(m.corners) == 0 {
+		return nil, ErrNoArea
+	}
+	if !s.rectilinear() {
+		m.carve(s.missing)
+	}
+	surface := refine(m, s)
+	surface.levelInventedExtremes(len(s.values))
+	return surface, nil
+}
+
+// Lines returns the curves on which the surface equals level, with the higher values on their left. Each is closed,
+// or ends on the boundary.
+func (s *Surface) Lines(level float64) []Curve { return s.curves(s.levelSegments(level)) }
+
+// Above returns closed curves around the regions where the surface is at least level. They run anticlockwise, and
+// clockwise around holes.
+func (s *Surface) Above(level float64) []Curve {
+	segments := s.levelSegments(level)
+	for _, edge := range s.boundary {
+		a, b := edge[0], edge[1]
+		switch aIn, bIn := s.values[a] >= level, s.values[b] >= level; {
+		case aIn && bIn:
+			segments = append(segments, segment{s.points[a], s.points[b]})
+		case aIn:
+			segments = append(segments, segment{s.points[a], s.crossing(a, b, level)})
+		case bIn:
+			segments = append(segments, segment{s.crossing(b, a, level), s.points[b]})
+		}
+	}
+	return s.curves(segments)
+}
+
+// Below is like Above for the regions where the surface is less than level.
+func (s *Surface) Below(level float64) []Curve { return Between(s.Boundary(), s.Above(level)) }
+
+// Boundary returns closed curves around the sampled area.
+func (s *Surface) Boundary() []Curve { return s.Above(slices.Min(s.values)) }
+
+// Between returns closed curves around what is in one region but not the other, to be filled by the even-odd rule.
+// The band between two contours, of one surface or of two on the same points, is Between(a.Above(l), b.Above(m)).
+func Between(outer, inner []Curve) []Curve {
+	var segments []segment
+	count := map[segment]int{}
+	for i, curve := range slices.Concat(outer, inner) {
+		for j := 1; j < len(curve); j++ {
+			s := segment{curve[j-1], curve[j]}
+			if i >= len(outer) {
+				s = s.reversed()
+			}
+			segments = append(segments, s)
+			count[s]++
+		}
+	}
+	return chain(slices.DeleteFunc(segments, func(s segment) bool { return count[s.reversed()] > 0 }))
+}
