@@ -1,0 +1,153 @@
+package hepdata
+
+import (
+	"encoding/csv"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wilks-hep/wilks/internal/format/series"
+	"github.com/wilks-hep/wilks/internal/format/table"
+)
+
+// DetectCSV reports whether text begins with HEPData's mark for metadata.
+func DetectCSV(text string) bool {
+	return strings.HasPrefix(strings.TrimLeft(text, "\" \r\n"), "#: ")
+}
+
+// A section is one dependent variable: its qualifiers, a header and the rows. Blank lines part the sections.
+type section struct {
+	line       int
+	qualifiers []string
+	rows       [][]string
+}
+
+// ParseCSV lists the dependent variables of a table.
+func ParseCSV(text string) ([]series.Entry, error) {
+	sections, err := splitSections(text)
+	if err != nil {
+		return nil, err
+	}
+	var variables []*variable
+	for _, s := range sections {
+		v, err := s.variable()
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", s.line, err)
+		}
+		if variables = append(variables, v); len(v.values) < len(variables[0].values) {
+			return nil, fmt.Errorf("line %d: this variable has %d rows, but the first has %d; the file may be cut short",
+				s.line, len(v.values), len(variables[0].values))
+		}
+	}
+	return entries(variables)
+}
+
+func splitSections(text string) ([]*section, error) {
+	var sections []*section
+	current := new(section)
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		line = strings.TrimSpace(line)
+		remark, isRemark := strings.CutPrefix(strings.TrimPrefix(line, `"`), "#")
+		if (isRemark || strings.Trim(line, ",") == "") && current.rows != nil {
+			current = new(section)
+		}
+		if strings.Trim(line, ",") == "" || isRemark && isMetadata(remark) {
+			continue
+		}
+		cells, err := splitCells(line)
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		case isRemark:
+			current.qualifiers = append(current.qualifiers, cells[len(cells)-1])
+		case current.rows == nil:
+			current.line, current.rows, sections = number, [][]string{cells}, append(sections, current)
+		case len(cells) > len(current.rows[0]) || len(cells) <= valueColumn(current.rows[0]):
+			return nil, fmt.Errorf("line %d: the row has %d cells, but its header has %d; the file may be cut short", number, len(cells), len(current.rows[0]))
+		default:
+			current.rows = append(current.rows, cells)
+		}
+	}
+	return sections, nil
+}
+
+// isMetadata tells the lines about the whole table, such as ": name: Table 1", from the qualifiers.
+func isMetadata(remark string) bool {
+	key, _, found := strings.Cut(strings.TrimLeft(remark, ": "), ":")
+	return found && (strings.HasPrefix(key, "keyword ") ||
+		slices.Contains([]string{"table_doi", "name", "description", "data_file", "data_license"}, key))
+}
+
+// splitCells returns the trimmed cells of a line, without the empty ones that a spreadsheet adds at its end.
+func splitCells(line string) (cells []string, err error) {
+	if !strings.Contains(line, `"`) {
+		cells = strings.Split(line, ",")
+	} else {
+		r := csv.NewReader(strings.NewReader(line))
+		r.LazyQuotes, r.TrimLeadingSpace = true, true
+		if cells, err = r.Read(); err != nil {
+			return nil, err
+		}
+	}
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(cell)
+	}
+	for len(cells) > 1 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells, nil
+}
+
+// valueColumn returns the column before the pairs "label +" and "label -" that end a header.
+func valueColumn(header []string) int {
+	column := len(header) - 1
+	for column >= 2 && strings.HasSuffix(header[column], "-") && strings.HasSuffix(header[column-1], "+") {
+		column -= 2
+	}
+	return column
+}
+
+func (s *section) variable() (*variable, error) {
+	header, rows := s.rows[0], s.rows[1:]
+	value := valueColumn(header)
+	if len(rows) == 0 || len(header) < 2 && strings.ContainsAny(header[0], ";\t") {
+		return nil, fmt.Errorf("the header %q has no rows of cells parted by commas; use the file as HEPData wrote it", header[0])
+	}
+	column := func(i int) []string {
+		cells := make([]string, len(rows))
+		for k, row := range rows {
+			cells[k] = row[i]
+		}
+		return cells
+	}
+	v := &variable{name: header[value], qualifiers: s.qualifiers, values: column(value)}
+	for i := 0; i < value; i++ {
+		a := axis{unit: unitOf(strings.TrimSuffix(header[i], " LOW")), labels: column(i)}
+		if i+1 < value && strings.EqualFold(header[i+1], header[i]+" LOW") {
+			i++
+		}
+		if i+1 < value && strings.HasSuffix(strings.ToUpper(header[i]), " LOW") {
+			a.lows, a.highs = column(i), column(i+1)
+			i++
+		}
+		v.axes = append(v.axes, a)
+	}
+	for k, row := range rows {
+		if (len(row)-value)%2 == 0 && k == len(rows)-1 && len(rows[0]) > len(row) {
+			return nil, fmt.Errorf("the last row of %q lacks an error; the file may be cut short", v.name)
+		}
+		var sources [][2]string
+		for pair := range slices.Chunk(row[value+1:], 2) {
+			sources = append(sources, [2]string{pair[0], strings.Join(pair[1:], "")})
+		}
+		v.errors = append(v.errors, sources)
+	}
+	return v, nil
+}
+
+func unitOf(heading string) string {
+	_, unit := table.SplitUnit(heading)
+	return unit
+}

@@ -1,0 +1,136 @@
+// Package series holds what the text formats of histograms have in common:
+// named entries, values that may be densities, and matrices in long form.
+package series
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/suggest"
+)
+
+// A Series is a histogram as a file stores it.
+type Series struct {
+	hist.Histogram
+	Meaning Meaning
+}
+
+// Meaning says how stored values relate to the contents of bins.
+type Meaning int
+
+const (
+	// Counts are the contents.
+	Counts Meaning = iota
+	// Density is the contents divided by the bin's width.
+	Density
+	// Unstated is either: the file does not say.
+	Unstated
+)
+
+// Volumes returns each bin's width, or its area in two dimensions. It is nil without edges.
+func (s *Series) Volumes() []float64 {
+	axes := s.Axes
+	if s.Edges != nil {
+		axes = [][]float64{s.Edges}
+	}
+	if axes == nil {
+		return nil
+	}
+	volumes := []float64{1}
+	for _, edges := range axes {
+		var next []float64
+		for i := 1; i < len(edges); i++ {
+			for _, volume := range volumes {
+				next = append(next, volume*(edges[i]-edges[i-1]))
+			}
+		}
+		volumes = next
+	}
+	return volumes
+}
+
+// AllWidths reports whether every bin has the given width, so that a density per that width is a count.
+func (s *Series) AllWidths(width float64) bool {
+	volumes := s.Volumes()
+	return volumes != nil && !slices.ContainsFunc(volumes, func(v float64) bool { return math.Abs(v-width) > 1e-4*width })
+}
+
+// Integrate returns the contents of the bins, taking the values as a density per the given width.
+func (s *Series) Integrate(per float64) (*hist.Histogram, error) {
+	volumes := s.Volumes()
+	if volumes == nil {
+		return nil, errors.New("a density needs bins with edges and no gaps between them")
+	}
+	h := s.Scale(1 / per)
+	h.Underflow, h.Overflow = hist.Bin{}, hist.Bin{} // They have no width.
+	for i, volume := range volumes {
+		if h.Sums[i] *= volume; h.Variances != nil {
+			h.Variances[i] *= volume * volume
+		}
+	}
+	return h, nil
+}
+
+// An Entry is one object of a file, which is decoded only if it is asked for.
+type Entry struct {
+	Name string
+	// Kind is the format's own word for the object's type.
+	Kind string
+	Read func() (*Series, error)
+	// Matrix, if not nil, reads the object as a square matrix.
+	Matrix func() ([][]float64, error)
+}
+
+// Find returns the entry that has a name: exactly; else without regard to case and
+// a leading slash; else as its number, from 1. The empty name finds the only entry.
+func Find(entries []Entry, name string) (*Entry, error) {
+	if name == "" && len(entries) == 1 {
+		return &entries[0], nil
+	}
+	loosely := func(a, b string) bool {
+		return strings.EqualFold(strings.TrimPrefix(a, "/"), strings.TrimPrefix(b, "/"))
+	}
+	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, loosely} {
+		matches := func(e Entry) bool { return same(e.Name, name) }
+		if i := slices.IndexFunc(entries, matches); i >= 0 {
+			if j := slices.IndexFunc(entries[i+1:], matches); j >= 0 {
+				return nil, fmt.Errorf("histograms %d and %d are both called %q; give the number of one", i+1, i+j+2, name)
+			}
+			return &entries[i], nil
+		}
+	}
+	if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= len(entries) {
+		return &entries[number-1], nil
+	}
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		names[i] = e.Name
+	}
+	if name == "" {
+		return nil, fmt.Errorf("name a histogram after a colon; %s", suggest.Phrase("", names))
+	}
+	return nil, fmt.Errorf("there is no histogram %q; %s", name, suggest.Phrase(name, names))
+}
+
+// Variance symmetrises an error: it is the square of the mean of the two sides' sizes.
+func Variance(down, up float64) float64 {
+	mean := (math.Abs(down) + math.Abs(up)) / 2
+	return mean * mean
+}
+
+// Floats parses the numbers of a line, which may be NaN or infinite.
+func Floats(fields []string) ([]float64, error) {
+	values := make([]float64, len(fields))
+	for i, field := range fields {
+		var err error
+		if values[i], err = strconv.ParseFloat(field, 64); err != nil {
+			return nil, fmt.Errorf("%q is not a number", field)
+		}
+	}
+	return values, nil
+}
