@@ -92,7 +92,7 @@ func add(a, b []float64) []float64 {
 // Edges agree to a thousandth of a bin's width. Where one states none, only the numbers of bins count.
 func (h *Histogram) SameBins(other *Histogram) error {
 	if len(h.Sums) != len(other.Sums) {
-		return fmt.Errorf("%q and %q differ in length, with %d and %d bins", h.Name, other.Name, len(h.Sums), len(other.Sums))
+		return fmt.Errorf("%s and %s differ in length, with %d and %d bins", h.label(), other.label(), len(h.Sums), len(other.Sums))
 	}
 	own, others := h.axes(), other.axes()
 	if own == nil || others == nil {
@@ -109,6 +109,17 @@ func (h *Histogram) SameBins(other *Histogram) error {
 		}
 	}
 	return nil
+}
+
+// label names the histogram in a message, by its first values if need be.
+func (h *Histogram) label() string {
+	switch {
+	case h.Name != "":
+		return fmt.Sprintf("%q", h.Name)
+	case len(h.Sums) > 4:
+		return fmt.Sprintf("the numbers that begin %g", h.Sums[:4])
+	}
+	return fmt.Sprintf("the numbers %g", h.Sums)
 }
 
 func (h *Histogram) axes() [][]float64 {

@@ -44,7 +44,7 @@ func (h *Histogram) Rebin(b Binning) (*Histogram, error) {
 func (h *Histogram) Partition(b Binning) (Partition, error) {
 	bounds, err := h.bounds(b)
 	if err != nil {
-		return Partition{}, fmt.Errorf("cannot rebin %q: %w", h.Name, err)
+		return Partition{}, fmt.Errorf("cannot rebin %s: %w", h.label(), err)
 	}
 	return Partition{bounds, b.Underflow, b.Overflow}, nil
 }

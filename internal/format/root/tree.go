@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sort"
 
+	"go-hep.org/x/hep/groot/rbytes"
 	"go-hep.org/x/hep/groot/riofs"
 	"go-hep.org/x/hep/groot/rtree"
 
@@ -86,8 +87,13 @@ func (f *File) scan(name string, branches []string, visit func(entry int64, valu
 			wanted = append(wanted, flat[k])
 		}
 	}
-	if err := checkBaskets(tree, wanted); err != nil {
-		return err
+	for _, v := range wanted {
+		if err := f.checkBaskets(tree.Branch(v.Name)); err != nil {
+			return err
+		}
+	}
+	if tree.Entries() == 0 {
+		return nil
 	}
 	reader, err := rtree.NewReader(tree, wanted)
 	if err != nil {
@@ -151,4 +157,31 @@ func number(cell reflect.Value) (float64, bool) {
 		return 1, true
 	}
 	return 0, cell.Kind() == reflect.Bool
+}
+
+// checkBaskets unpacks each basket once beforehand. groot does so in goroutines of its own,
+// where damage would be a panic that nothing can recover from, and it checks no checksum.
+// It does not export the baskets' positions, hence the reflection.
+func (f *File) checkBaskets(branch rtree.Branch) error {
+	fields := reflect.ValueOf(branch).Elem()
+	positions, sizes := fields.FieldByName("basketSeek"), fields.FieldByName("basketBytes")
+	for i := range positions.Len() {
+		at, size := positions.Index(i).Int(), sizes.Index(i).Int()
+		if size == 0 {
+			continue
+		}
+		var key riofs.Key
+		record := f.read(at, size)
+		if record.failed || key.UnmarshalROOT(rbytes.NewRBuffer(record.data, nil, 0, nil)) != nil ||
+			key.SeekKey() != at || int64(key.Nbytes()) != size {
+			return errDamaged
+		}
+		if err := new(rtree.Basket).UnmarshalROOT(rbytes.NewRBuffer(record.data, nil, 0, f.groot)); err != nil {
+			return err
+		}
+		if _, err := f.payload(&key); err != nil {
+			return err
+		}
+	}
+	return nil
 }

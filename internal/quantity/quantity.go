@@ -1,0 +1,139 @@
+// Package quantity parses what users type for numbers, percentages, units and binnings.
+// Flags and analysis files share these forms.
+package quantity
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/wilks-hep/wilks/hist"
+)
+
+// Number parses a finite number.
+func Number(text string) (float64, error) {
+	x, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || x-x != 0 {
+		return 0, fmt.Errorf("%q is not a finite number", strings.TrimSpace(text))
+	}
+	return x, nil
+}
+
+// List parses finite numbers parted by commas or by spaces, perhaps in square brackets.
+func List(text string) ([]float64, error) {
+	text = strings.Trim(text, "[] \t")
+	fields := strings.Split(text, ",")
+	if len(fields) == 1 && text != "" {
+		fields = strings.Fields(text)
+	}
+	if len(fields) == 0 {
+		return nil, errors.New("there are no numbers")
+	}
+	values := make([]float64, len(fields))
+	for i, field := range fields {
+		var err error
+		if values[i], err = Number(field); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+// Percent parses "10%" as 0.1. The sign is required, as 10, 0.1 and 1.1 are each some tool's way to write that.
+func Percent(text string) (float64, error) {
+	number, isPercent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	x, err := Number(number)
+	if !isPercent || err != nil || x < 0 {
+		return 0, fmt.Errorf("%q is not a percentage of zero or more, such as 10%%", text)
+	}
+	return x / 100, nil
+}
+
+// Picobarns returns the size of a unit of cross section, or 0 if it is none.
+func Picobarns(unit string) float64 {
+	switch strings.ToLower(unit) {
+	case "mb":
+		return 1e9
+	case "ub", "µb", "μb":
+		return 1e6
+	case "nb":
+		return 1e3
+	case "pb":
+		return 1
+	case "fb":
+		return 1e-3
+	case "ab":
+		return 1e-6
+	}
+	return 0
+}
+
+// CrossSection parses a positive cross section such as "0.3 pb", in picobarns.
+func CrossSection(text string) (float64, error) {
+	x, unit := cutUnit(text)
+	if x *= Picobarns(unit); !(x > 0) || math.IsInf(x, 0) {
+		return 0, fmt.Errorf("%q is not a cross section above zero with a unit, such as 0.3 pb or 12 fb", text)
+	}
+	return x, nil
+}
+
+// Luminosity parses a positive integrated luminosity such as "3000 /fb" or "3 ab^-1", in inverse picobarns.
+func Luminosity(text string) (float64, error) {
+	x, unit := cutUnit(text)
+	for _, form := range [][2]string{{"/", ""}, {"i", ""}, {"", "^-1"}, {"", "^{-1}"}, {"", "-1"}, {"", "⁻¹"}} {
+		name, hasPrefix := strings.CutPrefix(unit, form[0])
+		name, hasSuffix := strings.CutSuffix(name, form[1])
+		if inverse := x / Picobarns(name); hasPrefix && hasSuffix && inverse > 0 && !math.IsInf(inverse, 0) {
+			return inverse, nil
+		}
+	}
+	return 0, fmt.Errorf("%q is not a luminosity above zero with a unit, such as 140 /fb or 3 ab^-1", text)
+}
+
+// cutUnit splits a text where its number ends. The number is 0 if there is none.
+func cutUnit(text string) (float64, string) {
+	text = strings.TrimSpace(text)
+	end := strings.IndexFunc(text, func(r rune) bool { return !unicode.IsDigit(r) && !strings.ContainsRune("+-.eE", r) })
+	if end < 0 {
+		end = len(text)
+	}
+	x, _ := Number(text[:end])
+	return x, strings.TrimSpace(text[end:])
+}
+
+// Rebin parses a factor or a list of edges into b. "none" joins no bins, not even empty ones,
+// and "auto" only those.
+func Rebin(text string, b *hist.Binning) (keepEmpty bool, err error) {
+	if word := strings.ToLower(text); word == "none" || word == "auto" {
+		return word == "none", nil
+	}
+	values, err := List(text)
+	switch {
+	case err == nil && len(values) > 1:
+		b.Edges = values
+	case err == nil && values[0] >= 1 && values[0] <= math.MaxInt32 && values[0] == math.Round(values[0]):
+		b.Factor = int(values[0])
+	default:
+		return false, fmt.Errorf("%q is not a whole factor such as 2, edges such as 100,200,500, or none", text)
+	}
+	return false, nil
+}
+
+// Range parses "LOW,HIGH" or "LOW:HIGH". Either end may be left out.
+func Range(text string) (*hist.Range, error) {
+	ends := strings.Split(strings.ReplaceAll(strings.Trim(text, "[]"), ":", ","), ",")
+	values := []float64{math.Inf(-1), math.Inf(1)}
+	var err error
+	for i := 0; i < 2 && len(ends) == 2 && err == nil; i++ {
+		if end := strings.TrimSpace(ends[i]); end != "" {
+			values[i], err = strconv.ParseFloat(strings.Replace(end, ".inf", "inf", 1), 64)
+		}
+	}
+	if len(ends) != 2 || err != nil || !(values[0] < values[1]) {
+		return nil, fmt.Errorf("%q is not a range such as 500,3000 with the lower end first", text)
+	}
+	return &hist.Range{Low: values[0], High: values[1]}, nil
+}

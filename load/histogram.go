@@ -1,0 +1,206 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/files"
+	"github.com/wilks-hep/wilks/internal/format/root"
+	"github.com/wilks-hep/wilks/internal/format/series"
+	"github.com/wilks-hep/wilks/internal/quantity"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// Histogram reads one histogram, given as any of
+//
+//	12,11                                     numbers, one per bin
+//	file.root:dir/name                        a TH1, or a TH2 unrolled
+//	file.root:tree/branch:bins=20,0,1000      a flat tree, also with :edges=0,100,300 and :weight=branch
+//	file.csv:column                           a table's column
+//	file.yoda:/path  file.saf:name  file.yaml:name
+//
+// The format is told by the contents. Ending with :density multiplies each bin by its width,
+// and with :counts takes values as they are; one is required where a file leaves that open.
+func Histogram(spec string) (*hist.Histogram, error) {
+	var r Reader
+	defer r.Close()
+	return r.Histogram(spec)
+}
+
+// A Reader reads histograms, opening each file once. The zero value is ready.
+// One goroutine at a time may use it.
+type Reader struct {
+	// Dir is the folder that relative paths start from.
+	Dir string
+
+	roots root.Cache
+	// sources has an entry for each file that was opened; that of a ROOT file in roots is nil.
+	sources map[string]*source
+}
+
+// Close releases the files.
+func (r *Reader) Close() {
+	r.roots.Close()
+	r.sources = nil
+}
+
+// Histogram is as the function of that name.
+func (r *Reader) Histogram(spec string) (*hist.Histogram, error) {
+	if numbers, err := quantity.List(spec); err == nil {
+		return &hist.Histogram{Sums: numbers}, nil
+	}
+	src, address, err := r.locate(spec)
+	if err != nil {
+		return nil, err
+	}
+	name, settings, err := cutSettings(address)
+	if err != nil {
+		return nil, fmt.Errorf("%q: %w", spec, err)
+	}
+	s, err := src.read(name, settings)
+	if err != nil {
+		return nil, err
+	}
+	h, err := settings.contents(s)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %q: %w", src.name, s.Name, err)
+	}
+	return h, nil
+}
+
+// Covariance reads a background's covariance between bins: a square table of numbers, a table
+// with a row per pair of bins as HEPData has them, or a TH2. thirdMoments is a histogram, or empty.
+func (r *Reader) Covariance(matrix, thirdMoments string) (*model.Covariance, error) {
+	src, name, err := r.locate(matrix)
+	if err != nil {
+		return nil, err
+	}
+	c := new(model.Covariance)
+	if c.Matrix, err = src.matrix(name); err != nil || thirdMoments == "" {
+		return c, err
+	}
+	moments, err := r.Histogram(thirdMoments)
+	if err != nil {
+		return nil, err
+	}
+	c.ThirdMoments = moments.Sums
+	return c, nil
+}
+
+// locate opens the file that a spec begins with, and returns what follows its colon.
+// Paths and names may both hold colons, so the path is the shortest prefix that is a file.
+func (r *Reader) locate(spec string) (src *source, address string, err error) {
+	for end := 1; end <= len(spec); end++ {
+		if end < len(spec) && spec[end] != ':' {
+			continue
+		}
+		path := r.resolve(spec[:end])
+		if _, known := r.sources[path]; known || path == "-" || isFile(path) {
+			src, err = r.open(path)
+			return src, spec[min(end+1, len(spec)):], err
+		}
+	}
+	path, _, _ := strings.Cut(spec, ":")
+	if spec == "" || strings.ContainsAny(spec[:1], "0123456789+-,") && !strings.Contains(spec, ":") {
+		_, err := quantity.List(spec)
+		return nil, "", fmt.Errorf("%q is neither a file nor a list of numbers such as 12,11.5: %w", spec, err)
+	}
+	if _, err = files.Read(r.resolve(path)); err == nil {
+		err = errors.New("a histogram is FILE:NAME, or numbers such as 12,11")
+	}
+	return nil, "", err
+}
+
+func (r *Reader) resolve(path string) string {
+	if path == "-" || path == "" || filepath.IsAbs(path) || r.Dir == "" || r.Dir == "." {
+		return path
+	}
+	return r.Dir + string(filepath.Separator) + path // Not cleaned: ".." may follow a linked folder.
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
+
+// settings are what may follow a histogram's name, each after a colon.
+type settings struct {
+	counts bool
+	// per is the width that a density is given per, or 0.
+	per     float64
+	edges   []float64
+	weights []string
+}
+
+func cutSettings(address string) (name string, s settings, err error) {
+	parts := strings.Split(address, ":")
+	for ; len(parts) > 1 && err == nil; parts = parts[:len(parts)-1] {
+		switch key, value, hasValue := strings.Cut(parts[len(parts)-1], "="); {
+		case key == "counts" && !hasValue:
+			s.counts = true
+		case key == "density" && !hasValue:
+			s.per = 1
+		case key == "density":
+			if s.per, err = strconv.ParseFloat(value, 64); err != nil || !(s.per > 0) || math.IsInf(s.per, 0) {
+				err = errors.New("write density=WIDTH with a width above zero")
+			}
+		case key == "weight":
+			s.weights = append(s.weights, strings.Split(value, "*")...)
+		case key == "edges":
+			s.edges, err = quantity.List(value)
+		case key == "bins":
+			s.edges, err = uniformEdges(value)
+		default:
+			return strings.Join(parts, ":"), s, nil
+		}
+	}
+	return parts[0], s, err
+}
+
+func uniformEdges(text string) ([]float64, error) {
+	values, err := quantity.List(text)
+	if err != nil || len(values) != 3 || values[0] != math.Round(values[0]) || values[0] < 1 || values[0] > model.MaxBins {
+		return nil, fmt.Errorf("write bins=NUMBER,LOW,HIGH with 1 to %d bins", model.MaxBins)
+	}
+	return hist.Uniform(int(values[0]), values[1], values[2]), nil
+}
+
+// contents turns stored values into the contents of bins.
+func (s settings) contents(stored *series.Series) (*hist.Histogram, error) {
+	switch {
+	case s.counts && s.per > 0:
+		return nil, errors.New("give :counts or :density, not both")
+	case s.per > 0:
+		return stored.Integrate(s.per)
+	case s.counts || stored.Meaning == series.Counts:
+		return &stored.Histogram, nil
+	case stored.Meaning == series.Density:
+		return stored.Integrate(1)
+	}
+	return nil, errors.New("its values may be divided by the bin width, and the file does not settle it; " +
+		"after its name add :counts to take them as they are, or :density (:density=50 for events per 50) to multiply by the width")
+}
+
+// BackgroundError reads the error on a region's total background into its options: a percentage
+// such as "20%", or a histogram with the bins of the background, whose contents are the errors.
+func (r *Reader) BackgroundError(spec string, background *hist.Histogram, options *model.RegionOptions) error {
+	if strings.HasSuffix(spec, "%") {
+		fraction, err := quantity.Percent(spec)
+		if options.RelativeBackgroundError = fraction; err == nil && fraction == 0 {
+			options.BackgroundError = make([]float64, len(background.Sums))
+		}
+		return err
+	}
+	h, err := r.Histogram(spec)
+	if err != nil {
+		return err
+	}
+	h.Name, options.BackgroundError = "background error", h.Sums
+	return h.SameBins(background)
+}

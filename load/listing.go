@@ -1,0 +1,77 @@
+package load
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/format/series"
+)
+
+// An Entry is one object in a file of histograms.
+type Entry struct {
+	// Name is what follows the file's path and a colon.
+	Name string
+	// Kind is the format's own word for the object's type, such as TH1D.
+	Kind string
+	// Histogram holds the values as the file stores them. It is nil if the object cannot be read as one.
+	Histogram *hist.Histogram
+	// Remark says why there is no Histogram, or that its values may be densities.
+	Remark string
+}
+
+// Entries lists what a file of histograms holds.
+func Entries(path string) ([]Entry, error) {
+	var r Reader
+	defer r.Close()
+	src, err := r.open(path)
+	if err != nil {
+		return nil, err
+	}
+	return src.list(), nil
+}
+
+func (s *source) list() (entries []Entry) {
+	add := func(name, kind string, stored *series.Series, err error) {
+		e := Entry{Name: name, Kind: kind}
+		if err != nil {
+			e.Remark = strings.TrimLeft(strings.TrimPrefix(err.Error(), s.name), ":, ")
+			e.Remark = strings.TrimPrefix(e.Remark, strconv.Quote(name)+": ")
+		} else {
+			e.Histogram = &stored.Histogram
+			e.Remark = [...]string{series.Density: "a density, multiplied by the bin width in use", series.Unstated: "needs :counts or :density"}[stored.Meaning]
+		}
+		entries = append(entries, e)
+	}
+	for i, e := range s.entries {
+		stored, err := s.readEntry(&s.entries[i])
+		add(e.Name, e.Kind, stored, err)
+	}
+	if s.table != nil {
+		for _, name := range s.names() {
+			stored, err := s.read(name, settings{})
+			add(name, "column", stored, err)
+		}
+	}
+	if s.root == nil {
+		return entries
+	}
+	for _, o := range s.root.Objects() {
+		switch {
+		case o.IsHistogram():
+			stored, err := s.read(o.Name, settings{})
+			add(o.Name, o.Class, stored, err)
+		case o.IsTree():
+			rows, branches, err := s.root.Branches(o.Name)
+			if err != nil {
+				add(o.Name, o.Class, nil, err)
+				continue
+			}
+			remark := strconv.FormatInt(rows, 10) + " entries; flat branches: " + strings.Join(branches, ", ")
+			entries = append(entries, Entry{Name: o.Name, Kind: o.Class, Remark: remark})
+		default:
+			entries = append(entries, Entry{Name: o.Name, Kind: o.Class, Remark: "not a histogram"})
+		}
+	}
+	return entries
+}

@@ -1,0 +1,186 @@
+package load
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/files"
+	"github.com/wilks-hep/wilks/internal/format/hepdata"
+	"github.com/wilks-hep/wilks/internal/format/root"
+	"github.com/wilks-hep/wilks/internal/format/saf"
+	"github.com/wilks-hep/wilks/internal/format/series"
+	"github.com/wilks-hep/wilks/internal/format/table"
+	"github.com/wilks-hep/wilks/internal/format/yoda"
+)
+
+// A source is an open file of histograms: a ROOT file, a table, or else a list of entries.
+type source struct {
+	name, format string
+	root         *root.File
+	table        *table.Table
+	entries      []series.Entry
+}
+
+// A seriesFormat is a text format that lists its histograms.
+type seriesFormat struct {
+	name   string
+	detect func(text string) bool
+	parse  func(text string) ([]series.Entry, error)
+}
+
+func seriesFormats() []seriesFormat {
+	return []seriesFormat{
+		{"YODA file", yoda.Detect, yoda.Parse},
+		{"SAF file", saf.Detect, saf.Parse},
+		{"HEPData CSV table", hepdata.DetectCSV, hepdata.ParseCSV},
+		{"HEPData YAML table", hepdata.DetectYAML, hepdata.ParseYAML},
+	}
+}
+
+const rootFormat, tableFormat = "ROOT file", "table"
+
+func (r *Reader) open(path string) (src *source, err error) {
+	src, known := r.sources[path]
+	if !known && !isPlainROOT(path) {
+		text, err := files.ReadText(path)
+		if err != nil {
+			return nil, err
+		}
+		if src, err = parseSource(files.Name(path), text); err != nil {
+			return nil, err
+		}
+	}
+	if r.sources == nil {
+		r.sources = map[string]*source{}
+	}
+	if r.sources[path] = src; src != nil {
+		return src, nil
+	}
+	file, err := r.roots.Open(path)
+	return &source{name: path, format: rootFormat, root: file}, err
+}
+
+// isPlainROOT reports whether path is a ROOT file that can be read in pieces, however large it is.
+func isPlainROOT(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+	var magic [len(root.Magic)]byte
+	_, _ = file.Read(magic[:])
+	return string(magic[:]) == root.Magic
+}
+
+func parseSource(name string, contents []byte) (src *source, err error) {
+	src = &source{name: name, format: rootFormat}
+	if bytes.HasPrefix(contents, []byte(root.Magic)) {
+		src.root, err = root.Parse(name, contents)
+		return src, err
+	}
+	text := string(contents)
+	for _, format := range seriesFormats() {
+		if format.detect(text) {
+			src.format = format.name
+			if src.entries, err = format.parse(text); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+			return src, nil
+		}
+	}
+	src.format = tableFormat
+	src.table, err = table.Parse(name, contents)
+	return src, err
+}
+
+// names lists the histograms.
+func (s *source) names() (names []string) {
+	switch {
+	case s.root != nil:
+		for _, o := range s.root.Objects() {
+			if o.IsHistogram() {
+				names = append(names, o.Name)
+			}
+		}
+	case s.table != nil:
+		return s.table.Histograms()
+	}
+	for _, e := range s.entries {
+		names = append(names, e.Name)
+	}
+	return names
+}
+
+// orOnly lets the empty name stand for a file's only histogram.
+func (s *source) orOnly(name string) string {
+	if name == "" && s.entries == nil {
+		if names := s.names(); len(names) == 1 {
+			return names[0]
+		}
+	}
+	return name
+}
+
+func (s *source) read(name string, settings settings) (*series.Series, error) {
+	var h *hist.Histogram
+	var err error
+	switch name = s.orOnly(name); {
+	case settings.edges != nil && s.root != nil:
+		h, err = s.root.Fill(name, settings.weights, settings.edges)
+	case settings.edges != nil || settings.weights != nil:
+		err = fmt.Errorf("%s: %q: only a ROOT tree takes bins, edges and weight, and it needs bins or edges", s.name, name)
+	case s.root != nil:
+		h, err = s.root.Histogram(name)
+	case s.table != nil:
+		h, err = s.table.Histogram(name)
+	default:
+		e, err := series.Find(s.entries, name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", s.name, err)
+		}
+		return s.readEntry(e)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &series.Series{Histogram: *h}, nil
+}
+
+func (s *source) readEntry(e *series.Entry) (*series.Series, error) {
+	stored, err := e.Read()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %q: %w", s.name, e.Name, err)
+	}
+	stored.Name = e.Name
+	if err := stored.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.name, err)
+	}
+	return stored, nil
+}
+
+func (s *source) matrix(name string) ([][]float64, error) {
+	if s.table != nil {
+		return s.table.Matrix()
+	}
+	if e, err := series.Find(s.entries, name); err == nil && e.Matrix != nil {
+		matrix, err := e.Matrix()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", s.name, err)
+		}
+		return matrix, nil
+	}
+	h, err := s.read(name, settings{})
+	if err != nil {
+		return nil, err
+	}
+	if len(h.Axes) != 2 || len(h.Axes[0]) != len(h.Axes[1]) {
+		return nil, fmt.Errorf("%s: %q is not a square two-dimensional histogram, as a covariance is", s.name, h.Name)
+	}
+	return slices.Collect(slices.Chunk(h.Sums, len(h.Axes[0])-1)), nil
+}
