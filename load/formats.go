@@ -62,6 +62,9 @@ func parseDocument(path string, text []byte, opts Options) (*document, error) {
 		return nil, fmt.Errorf("%s has no measurements to choose from; leave out --measurement", name)
 	}
 	doc.name, doc.format = name, format.name
+	if opts.SignalTable != "" {
+		return doc, doc.addSignalTable(opts)
+	}
 	return doc, nil
 }
 

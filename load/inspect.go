@@ -9,7 +9,7 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
-// Contents is what a file with a model or a patchset holds.
+// Contents is what a file with a model, a patchset or histograms holds.
 type Contents struct {
 	// Format names the file's format in words, such as "pyhf workspace".
 	Format string
@@ -22,16 +22,24 @@ type Contents struct {
 	Point string
 	// Grid is nil if there are no signal points. Those of a patchset on its own have no Model.
 	Grid *model.Grid
+	// Entries lists a file of histograms, which has no Model.
+	Entries []Entry
 }
 
 // Inspect reads a file as Model does, and also tells what else could be chosen in it.
 func Inspect(path string, opts Options) (*Contents, error) {
+	if isPlainROOT(path) {
+		return inspectROOT(path)
+	}
 	text, err := files.ReadText(path)
 	if err != nil {
 		return nil, err
 	}
 	if jsondoc.FirstKeyOf(text, "patches", "channels", "distributions") == "patches" {
 		return inspectPatchset(files.Name(path), text)
+	}
+	if _, err := findFormat(text); err != nil {
+		return inspectHistograms(files.Name(path), text, err)
 	}
 	doc, err := parseDocument(path, text, opts)
 	if err != nil {

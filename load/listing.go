@@ -1,6 +1,7 @@
 package load
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -20,15 +21,26 @@ type Entry struct {
 	Remark string
 }
 
-// Entries lists what a file of histograms holds.
-func Entries(path string) ([]Entry, error) {
+func inspectROOT(path string) (*Contents, error) {
 	var r Reader
 	defer r.Close()
 	src, err := r.open(path)
 	if err != nil {
 		return nil, err
 	}
-	return src.list(), nil
+	return &Contents{Format: src.format, Entries: src.list()}, nil
+}
+
+// inspectHistograms lists a file that holds no model, for the reason given.
+func inspectHistograms(name string, text []byte, noModel error) (*Contents, error) {
+	src, err := parseSource(name, text)
+	if err != nil {
+		return nil, err
+	}
+	if src.table != nil && src.names() == nil { // Any text passes for a table of words.
+		return nil, fmt.Errorf("%s: %w", name, noModel)
+	}
+	return &Contents{Format: src.format, Entries: src.list()}, nil
 }
 
 func (s *source) list() (entries []Entry) {

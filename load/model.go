@@ -15,7 +15,9 @@ import (
 type Options struct {
 	// Patchset is the path of a pyhf patchset for the workspace.
 	Patchset string
-	// Point names one signal hypothesis of a patchset or an analysis file.
+	// SignalTable is the path of a table of signal yields, a row per point, for a background-only model.
+	SignalTable string
+	// Point names one signal hypothesis of a patchset, a signal table or an analysis file.
 	Point string
 	// Patches are the paths of JSON Patch files for a pyhf workspace.
 	Patches []string
@@ -45,7 +47,7 @@ func Model(path string, opts Options) (*model.Model, error) {
 	return doc.chosenModel(opts)
 }
 
-// Grid reads the signal hypotheses of an analysis file, or of a workspace with Options.Patchset.
+// Grid reads the signal hypotheses of an analysis file, or of a workspace with a patchset or a signal table.
 // The background is read once. The options apply to each point's model.
 func Grid(path string, opts Options) (*model.Grid, error) {
 	doc, err := readDocument(path, opts)
@@ -53,7 +55,7 @@ func Grid(path string, opts Options) (*model.Grid, error) {
 		return nil, err
 	}
 	if doc.grid == nil {
-		return nil, fmt.Errorf("%s has no signal points; give a workspace with --patchset, or an analysis file that lists them", doc.name)
+		return nil, fmt.Errorf("%s has no signal points; give a workspace with --patchset or --signal-table, or an analysis file that lists them", doc.name)
 	}
 	grid := &model.Grid{Labels: doc.grid.Labels}
 	for _, point := range doc.grid.Points {

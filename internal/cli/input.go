@@ -17,7 +17,8 @@ import (
 // modelInput is the flag group that gives a command its model: the file that is the
 // command's one argument or, without one, histograms.
 type modelInput struct {
-	options load.Options
+	options    load.Options
+	histograms histogramInput
 }
 
 func (in *modelInput) register(cmd *cobra.Command) {
@@ -25,6 +26,7 @@ func (in *modelInput) register(cmd *cobra.Command) {
 	flags, o := cmd.Flags(), &in.options
 	flags.StringArrayVarP(&o.Patches, "patch", "p", nil, "apply the JSON Patch in `FILE` to a pyhf workspace (repeatable)")
 	flags.StringVar(&o.Patchset, "patchset", "", "take the signal from the pyhf patchset in `FILE`")
+	flags.StringVar(&o.SignalTable, "signal-table", "", "take signal points for a background-only model from the table in `FILE`")
 	flags.StringVar(&o.Point, "point", "", "the `NAME` of a signal point in a patchset or an analysis file")
 	flags.StringVar(&o.Measurement, "measurement", "", "the `NAME` of the measurement (default: the file's first)")
 	flags.StringVar(&o.Mass, "mass", "", "the value `M` of a datacard's $MASS")
@@ -32,13 +34,18 @@ func (in *modelInput) register(cmd *cobra.Command) {
 	flags.Var(fixedValues{&o.Fix}, "fix", "hold a parameter, or a whole per-bin set, at a value (repeatable)")
 	flags.StringSliceVar(&o.Channels, "channels", nil, "keep only the channels that match these `PATTERNS`, such as 'SR*,CR1'")
 	flags.StringSliceVar(&o.DropChannels, "drop-channels", nil, "leave out the channels that match these `PATTERNS`")
+	in.histograms.register(cmd)
 	in.registerCompletions(cmd)
 }
 
 // load returns the model that the flags and the command's arguments describe.
 func (in *modelInput) load(args []string) (*model.Model, error) {
 	if len(args) == 0 {
-		return nil, usageErrorf("give a file with a model")
+		m, err := in.histograms.load()
+		if err != nil {
+			return nil, err
+		}
+		return in.options.Apply(m)
 	}
 	options, err := in.fileOptions(args[0])
 	if err != nil {
@@ -50,7 +57,7 @@ func (in *modelInput) load(args []string) (*model.Model, error) {
 // loadGrid returns the signal points of an analysis file, or of a workspace and its patchset.
 func (in *modelInput) loadGrid(args []string) (*model.Grid, error) {
 	if len(args) == 0 {
-		return nil, usageErrorf("give an analysis file, or a workspace and --patchset")
+		return nil, usageErrorf("give an analysis file, or a workspace with --patchset or --signal-table")
 	}
 	options, err := in.fileOptions(args[0])
 	if err != nil {
@@ -62,11 +69,12 @@ func (in *modelInput) loadGrid(args []string) (*model.Grid, error) {
 // fileOptions returns the options for reading the file at path.
 func (in *modelInput) fileOptions(path string) (load.Options, error) {
 	options := in.options
-	paths := append([]string{path, options.Patchset}, options.Patches...)
+	paths := append([]string{path, options.Patchset, options.SignalTable}, options.Patches...)
 	if i := slices.Index(paths, "-"); i >= 0 && slices.Contains(paths[i+1:], "-") {
 		return options, usageErrorf("only one file can come from standard input")
 	}
-	return options, nil
+	err := in.histograms.addSignal(&options)
+	return options, err
 }
 
 // fixedValues is the value of --fix.

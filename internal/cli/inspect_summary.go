@@ -21,6 +21,7 @@ type contentsSummary struct {
 	Parameters   []parameterSummary `json:"parameters,omitempty"`
 	Labels       []string           `json:"labels,omitempty"`
 	Points       []pointSummary     `json:"points,omitempty"`
+	Histograms   []entrySummary     `json:"histograms,omitempty"`
 	Notes        []string           `json:"notes"`
 }
 
@@ -60,7 +61,7 @@ type pointSummary struct {
 }
 
 func summariseContents(c *load.Contents) *contentsSummary {
-	s := &contentsSummary{Format: c.Format, Measurements: c.Measurements, Point: c.Point}
+	s := &contentsSummary{Format: c.Format, Measurements: c.Measurements, Point: c.Point, Histograms: summariseEntries(c.Entries)}
 	if c.Grid != nil {
 		s.Labels = c.Grid.Labels
 		for _, p := range c.Grid.Points {
@@ -142,6 +143,9 @@ func (s *contentsSummary) describe(t *text) {
 	}
 	if s.Points != nil {
 		s.describePoints(t)
+	}
+	if s.Histograms != nil {
+		describeEntries(t, s.Histograms)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"strings"
 
 	"go-hep.org/x/hep/groot/riofs"
@@ -116,6 +117,9 @@ func (f *File) key(name string) *riofs.Key {
 // Variances is nil unless the histogram stores its sums of squared weights.
 func (f *File) Histogram(name string) (*hist.Histogram, error) {
 	key := f.key(name)
+	if key == nil && (Object{Class: f.Class(path.Dir(name))}).IsTree() {
+		return nil, fmt.Errorf("%s: %q is in a tree; add bins, as in %q", f.path, name, name+":bins=20,0,1000")
+	}
 	if key == nil {
 		return nil, fmt.Errorf("%s has no histogram %q; %s", f.path, name, suggest.Phrase(name, f.namesOf(Object.IsHistogram)))
 	}
