@@ -253,7 +253,7 @@ func surfaceSample() Figure {
 	}
 	return Single(Panel{X: Axis{Label: `$\mu_{ggF}$`}, Y: Axis{Label: `$\mu_\text{VBF}$`}, Layers: []Layer{
 		HeatMap{X: x, Y: y, Z: z, Scale: Axis{Label: `$-2\Delta\ln L$`}},
-		Curves{Lines: [][]XY{ellipse(1, 1, 0.76, 0.38, 0)}, Color: Red, Label: "68%"}, Curves{Lines: [][]XY{ellipse(1, 1, 1.22, 0.61, 0)}, Color: Red, Dash: Dashed, Label: "95%"},
+		Curves{Lines: [][]XY{ellipse(1, 1, 0.76, 0.38, 0)}, Color: Black, Label: "68%"}, Curves{Lines: [][]XY{ellipse(1, 1, 1.22, 0.61, 0)}, Color: Black, Dash: Dashed, Label: "95%"},
 		Points{X: []float64{1}, Y: []float64{1}, Open: true, Label: "Best fit"}}})
 }
 

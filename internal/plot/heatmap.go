@@ -54,7 +54,7 @@ func (h *HeatMap) scale(length float64) scale {
 }
 
 func (h *HeatMap) color(shade int) Color {
-	stops := []Color{0x440154ff, 0x3b528bff, 0x21918cff, 0x5ec962ff, 0xfde725ff} // viridis
+	stops := []Color{0xffffd9ff, 0xc7e9b4ff, 0x41b6c4ff, 0x225ea8ff, 0x081d58ff} // pale where a scan has its contours
 	if h.Scale.Symmetric {
 		stops = []Color{0x2166acff, 0x7fb6d6ff, White, 0xee9677ff, 0xb2182bff}
 	}

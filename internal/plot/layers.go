@@ -20,19 +20,21 @@ type XY = [2]float64
 
 // A Line joins points. On a logarithmic axis it has gaps where they are not positive.
 type Line struct {
-	X, Y    []float64
-	Label   string
-	Color   Color
-	Dash    Dash
-	Width   float64
-	Markers bool // a dot at each point
+	X, Y     []float64
+	Label    string
+	Color    Color
+	Dash     Dash
+	Width    float64
+	Markers  bool // a dot at each point
+	Optional bool // the axes do not stretch to show it, as for a steep theory curve
 }
 
 func (l Line) addTo(s *sketch) error {
 	if err := sameLength(len(l.X), l.Y); err != nil {
 		return err
 	}
-	m := mark{kind: lineMark, paths: [][]XY{zip(l.X, l.Y)}, label: l.Label, color: s.color(l.Color), dash: l.Dash, width: l.Width}
+	m := mark{kind: lineMark, paths: [][]XY{zip(l.X, l.Y)}, label: l.Label, color: s.color(l.Color), dash: l.Dash, width: l.Width,
+		optional: l.Optional}
 	s.add(m)
 	if l.Markers {
 		m.kind, m.width = dotMark, 0.8*dotSize
@@ -56,6 +58,7 @@ func (c Curves) addTo(s *sketch) error {
 }
 
 // Steps is a histogram, with one more edge than values: an outline, or with Filled a translucent area as well.
+// Drawn after a Stack, its tails may run off the bottom of a logarithmic axis.
 type Steps struct {
 	Edges, Y []float64
 	Label    string
@@ -71,9 +74,11 @@ func (h Steps) addTo(s *sketch) error {
 	}
 	color, x, y := s.color(h.Color), stepEdges(h.Edges), doubled(h.Y)
 	if h.Filled {
-		s.add(mark{kind: areaMark, paths: ringsBetween(x, make([]float64, len(y)), y), label: h.Label, color: color.Alpha(0.4)})
+		s.add(mark{kind: areaMark, paths: ringsBetween(x, make([]float64, len(y)), y), label: h.Label,
+			color: color.Alpha(0.3), minor: s.stacked})
 	}
-	s.add(mark{kind: stepMark, paths: [][]XY{zip(x, y)}, label: h.Label, color: color, dash: h.Dash, width: h.Width, noSwatch: h.Filled})
+	s.add(mark{kind: stepMark, paths: [][]XY{zip(x, y)}, label: h.Label, color: color, dash: h.Dash, width: h.Width,
+		noSwatch: h.Filled, minor: s.stacked})
 	return nil
 }
 
@@ -92,6 +97,7 @@ type Part struct {
 }
 
 func (h Stack) addTo(s *sketch) error {
+	s.stacked = true
 	bins := max(0, len(h.Edges)-1)
 	above, below := make([]float64, bins), make([]float64, bins)
 	for _, part := range h.Parts {
@@ -145,7 +151,7 @@ type Region struct {
 
 func (r Region) addTo(s *sketch) error {
 	if r.Hatched {
-		s.add(mark{kind: hatchMark, paths: r.Rings, label: r.Label, color: cmp.Or(r.Color, 0x303030ff)})
+		s.add(mark{kind: hatchMark, paths: r.Rings, label: r.Label, color: cmp.Or(r.Color, 0x303030ff), minor: true})
 	} else {
 		s.add(mark{kind: areaMark, paths: r.Rings, label: r.Label, color: s.color(r.Color)})
 	}
@@ -208,9 +214,11 @@ func (p Points) addTo(s *sketch) error {
 			bars[i][0][dim] -= errs[0][i]
 			bars[i][1][dim] += errs[1][i]
 		}
-		s.add(mark{kind: stepMark, paths: bars, label: p.Label, color: color, width: 1, upright: dim == 1, minor: dim == 1})
+		s.add(mark{kind: stepMark, paths: bars, label: p.Label, color: color, width: 1, upright: dim == 1,
+			minor: dim == 1})
 	}
-	s.add(mark{kind: dotMark, paths: [][]XY{zip(p.X, p.Y)}, label: p.Label, color: color, width: cmp.Or(p.Size, dotSize), open: p.Open})
+	s.add(mark{kind: dotMark, paths: [][]XY{zip(p.X, p.Y)}, label: p.Label, color: color, width: cmp.Or(p.Size, dotSize),
+		open: p.Open, padded: true})
 	return nil
 }
 
@@ -232,7 +240,7 @@ func (r Rule) addTo(s *sketch) error {
 		line = []XY{{r.At, math.Inf(-1)}, {r.At, math.Inf(1)}}
 	}
 	s.add(mark{kind: ruleMark, paths: [][]XY{line}, label: r.Label, color: cmp.Or(r.Color, Gray), dash: r.Dash,
-		width: cmp.Or(r.Width, frameLine), text: r.Text, upright: r.Vertical, optional: r.Optional})
+		width: cmp.Or(r.Width, frameLine), text: r.Text, upright: r.Vertical, optional: r.Optional, padded: true})
 	return nil
 }
 

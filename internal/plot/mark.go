@@ -45,6 +45,7 @@ const (
 type sketch struct {
 	marks      []mark
 	colorsUsed int
+	stacked    bool // a Stack has been drawn
 }
 
 func (s *sketch) add(m mark) { s.marks = append(s.marks, m) }

@@ -47,6 +47,11 @@ func (r *interval) add(v float64) {
 	}
 }
 
+func (r *interval) join(other interval) {
+	r.add(other.lo)
+	r.add(other.hi)
+}
+
 // newScale fits an axis to coordinate dim (0 for x, 1 for y) of the marks.
 func newScale(a Axis, marks []mark, dim int, length float64) scale {
 	s := scale{log: a.Log, length: length, categories: a.Categories}
@@ -70,7 +75,11 @@ func newScale(a Axis, marks []mark, dim int, length float64) scale {
 		r.lo = -r.hi
 	}
 	fixedLo, fixedHi := s.fix(&r.lo, a.Min), s.fix(&r.hi, a.Max)
-	if size := max(math.Abs(r.lo), math.Abs(r.hi)); r.hi-r.lo <= 1e-12*size || size < 1/largest && r.hi-r.lo < 1/largest {
+	resolution := max(1e-12*math.Abs(r.lo), 1/largest)
+	if s.log {
+		resolution = 1e-10
+	}
+	if r.hi-r.lo < resolution {
 		r = s.widen(r, fixedLo, fixedHi)
 	}
 	s.lo, s.hi = r.lo, r.hi
@@ -115,24 +124,23 @@ func (s scale) dataRange(a Axis, marks []mark, dim int) interval {
 	for _, m := range marks {
 		r := s.extent(m, dim)
 		switch {
-		case m.optional || r.empty():
-			continue
+		case m.optional:
 		case m.minor && s.log && dim == 1:
-			minor.add(r.lo)
-			r.lo = r.hi
-		}
-		all.add(r.lo)
-		all.add(r.hi)
-		if m.kind != heatMark && (dim == 1 || m.padded || m.kind == dotMark || m.kind == ruleMark) {
-			padded.add(r.lo)
-			padded.add(r.hi)
+			minor.join(r)
+		case m.padded || dim == 1 && m.kind != heatMark:
+			padded.join(r)
+		default:
+			all.join(r)
 		}
 	}
+	all.join(padded)
+	if !all.empty() && !minor.empty() { // minor marks get at most one more decade
+		minor = interval{max(minor.lo, all.lo-1), max(minor.hi, all.lo)}
+	}
+	all.join(minor)
+	padded.join(minor)
 	if all.empty() {
 		return all
-	}
-	if !minor.empty() {
-		all.add(max(minor.lo, s.majorBottom(marks)-1) - 0.3)
 	}
 	pad := rangePadding * (all.hi - all.lo)
 	if dim == 0 {
@@ -143,17 +151,6 @@ func (s scale) dataRange(a Axis, marks []mark, dim int) interval {
 	}
 	all.add(padded.hi + pad)
 	return all
-}
-
-// majorBottom is the lowest y of the marks that must be seen whole.
-func (s scale) majorBottom(marks []mark) float64 {
-	bottom := math.Inf(1)
-	for _, m := range marks {
-		if !m.minor && !m.optional {
-			bottom = min(bottom, s.extent(m, 1).lo)
-		}
-	}
-	return bottom
 }
 
 func (s scale) extent(m mark, dim int) interval {

@@ -23,17 +23,7 @@ func (s scale) ticks(horizontal bool) []tick {
 		most = max(3, s.length/42)
 	}
 	if s.log && s.hi-s.lo > 0.7 {
-		for _, labelled := range []string{"1235", "125", "13"} {
-			if t := s.logTicks(1, labelled); s.hi-s.lo < 2.1 && legible(t, horizontal) {
-				return t
-			}
-		}
-		for n := 0; ; n++ {
-			stride := roundStep(n)
-			if t := s.logTicks(int(stride), "1"); (s.hi-s.lo)/stride <= 1.5*most && legible(t, horizontal) {
-				return t
-			}
-		}
+		return s.decadeTicks(1.5*most, horizontal)
 	}
 	lo, hi := s.lo, s.hi
 	if s.log {
@@ -47,6 +37,26 @@ func (s scale) ticks(horizontal bool) []tick {
 			continue
 		}
 		if t := s.linearTicks(lo, hi, n); legible(t, horizontal) {
+			return t
+		}
+	}
+}
+
+// decadeTicks labels powers of ten, and over a short range some of their multiples too.
+func (s scale) decadeTicks(most float64, horizontal bool) []tick {
+	decades := s.hi - s.lo
+	if decades < 2.1 {
+		for _, labelled := range []string{"1235", "125", "13"} {
+			if t := s.logTicks(1, labelled); legible(t, horizontal) {
+				return t
+			}
+		}
+	}
+	for n := 0; ; n++ {
+		if decades/roundStep(n) > most {
+			continue
+		}
+		if t := s.logTicks(int(roundStep(n)), "1"); legible(t, horizontal) {
 			return t
 		}
 	}
@@ -113,7 +123,10 @@ func (s scale) logTicks(stride int, labelled string) []tick {
 				continue
 			}
 			if decade%stride == 0 && strings.Contains(labelled, strconv.Itoa(digit)) {
-				t.label = numberLabel(float64(digit)*math.Pow10(decade), decade, !plain && decade != 0 && decade != 1)
+				t.label = powerLabel(strconv.Itoa(digit), decade)
+				if plain || decade == 0 || decade == 1 {
+					t.label = numberLabel(float64(digit)*math.Pow10(decade), decade, false)
+				}
 			}
 			ticks = append(ticks, t)
 		}
@@ -135,6 +148,10 @@ func numberLabel(v float64, decade int, scientific bool) string {
 	if digits > 0 {
 		mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")
 	}
+	return powerLabel(mantissa, power)
+}
+
+func powerLabel(mantissa string, power int) string {
 	if mantissa == "1" {
 		return fmt.Sprintf("$10^{%d}$", power)
 	}

@@ -1,6 +1,9 @@
 package tex
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // symbolTable lists each command that stands for one character, followed by that character.
 const symbolTable = ` alpha α beta β gamma γ delta δ epsilon ϵ varepsilon ε zeta ζ eta η theta θ vartheta ϑ iota ι
@@ -14,16 +17,18 @@ const symbolTable = ` alpha α beta β gamma γ delta δ epsilon ϵ varepsilon �
 
 func symbol(name string) (r rune, ok bool) {
 	_, rest, ok := strings.Cut(symbolTable, " "+name+" ")
-	for _, r := range rest {
-		return r, ok
-	}
-	return 0, false
+	r, _ = utf8.DecodeRuneInString(rest)
+	return r, ok && utf8.RuneCountInString(name) > 1
+}
+
+func isRelation(r rune) bool {
+	return strings.ContainsRune("=<>≤≥≠≈∼≃≡∝∈≪≫≲≳→←↔⇒", r)
 }
 
 // operatorSpace is the space, in ems, on each side of r when it stands between two operands.
 func operatorSpace(r rune) float64 {
 	switch {
-	case strings.ContainsRune("=<>≤≥≠≈∼≃≡∝∈≪≫≲≳→←↔⇒", r):
+	case isRelation(r):
 		return 0.25
 	case strings.ContainsRune("+−×·±∓÷⊕⊗∩∪", r):
 		return 0.18

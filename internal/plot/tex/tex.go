@@ -71,6 +71,8 @@ func (p *parser) accept(r rune) bool {
 	return true
 }
 
+func (p *parser) atClosing(closing rune) bool { return len(p.rest) == 0 || p.rest[0] == closing }
+
 func (p *parser) skipSpaces() {
 	for len(p.rest) > 0 && p.rest[0] == ' ' {
 		p.rest = p.rest[1:]
@@ -96,10 +98,12 @@ func (p *parser) list(s style, closing rune) Box {
 		// A sign with no operand before it is unary, and set close.
 		space := operatorSpace(a.char) * s.size
 		isOperator := space > 0
-		if !afterOperand || s.script {
+		if s.script || !afterOperand && (!isRelation(a.char) || p.atClosing(closing)) {
 			space = 0
 		}
-		b.Width += space
+		if afterOperand {
+			b.Width += space
+		}
 		b.append(p.scripts(a.Box, s))
 		b.Width += space
 		if a.char == ',' && !s.script {
@@ -143,7 +147,7 @@ func (p *parser) argument(s style) Box {
 	switch {
 	case p.accept('{'):
 		return p.list(s, '}')
-	case len(p.rest) == 0 || p.rest[0] == '}' || p.rest[0] == '$':
+	case p.atClosing('}') || p.atClosing('$'):
 		return Box{}
 	}
 	return p.atom(&s).Box
@@ -238,7 +242,7 @@ func (p *parser) command(s *style) atom {
 	if b, ok := p.restyle(name, s); ok {
 		return atom{Box: b}
 	}
-	if r, ok := symbol(name); ok && name != "" && name[0] < unicode.MaxASCII && unicode.IsLetter(rune(name[0])) {
+	if r, ok := symbol(name); ok {
 		return s.atom(r)
 	}
 	return atom{Box: s.word(`\` + name)}
