@@ -59,3 +59,15 @@ func (s *Sample) Histogram(edges []float64) *hist.Histogram {
 	}
 	return h
 }
+
+// Thinned returns the different values in order or, of more than about n, every one near the
+// two ends and ever fewer towards the middle. It suits a drawing of the CDF.
+func (s *Sample) Thinned(n int) []float64 {
+	var values []float64
+	for i := 0; i < s.Len(); {
+		values = append(values, s.values[i])
+		stride := min(min(i, s.Len()-1-i)/100, s.Len()/max(n, 1))
+		i = max(s.firstAbove(s.values[i]), i+stride)
+	}
+	return values
+}
