@@ -62,8 +62,14 @@ type Linear struct {
 	Coefficients []float64 `json:"coefficients"`
 }
 
-// At returns the function's value.
-func (l Linear) At(x []float64) float64 { return l.Offset + floats.Dot(l.Coefficients, x) }
+// Apply returns the function's value in each row, given a column for each variable.
+func (l Linear) Apply(columns [][]float64) []float64 {
+	values := slices.Repeat([]float64{l.Offset}, len(columns[0]))
+	for i, column := range columns {
+		floats.AddScaled(values, l.Coefficients[i], column)
+	}
+	return values
+}
 
 // Estimator returns the linear function of the other variables that estimates the first with
 // the least mean square error, and that error.

@@ -115,13 +115,13 @@ func TestLinearEstimatorAndFisher(t *testing.T) {
 	joint := must(NewJoint([][]float64{{1, 3, 2, 6}, {0, 1, 2, 3}}, Weights{}))
 	near(t, "correlation", joint.Correlation[0][1], 7/math.Sqrt(70), 1e-14)
 	line, meanSquare, _ := joint.Estimator()
-	near(t, "estimate", line.At([]float64{10}), 0.9+14, 1e-14)
+	near(t, "estimate", line.Apply([][]float64{{10}})[0], 0.9+14, 1e-14)
 	near(t, "mean square error", meanSquare, (14-9.8)/3, 1e-14)
 
 	covariance := [][]float64{{1, 0.5}, {0.5, 1}}
 	f, separation, _ := Fisher(&Joint{Means: []float64{3, 0}, Covariance: covariance}, &Joint{Means: []float64{0, 0}, Covariance: covariance})
 	near(t, "second coefficient", f.Coefficients[1], -1, 1e-14)
-	near(t, "at the first mean", f.At([]float64{3, 0}), 3, 1e-14)
+	near(t, "at the first mean", f.Apply([][]float64{{3}, {0}})[0], 3, 1e-14)
 	near(t, "separation", separation, math.Sqrt(6), 1e-14)
 }
 

@@ -5,10 +5,14 @@ import "github.com/spf13/cobra"
 // commands lists every command, in alphabetical order.
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		dataCommand(),
+		distCommand(),
 		fitCommand(),
 		inspectCommand(),
 		intervalCommand(),
 		limitCommand(),
+		propagateCommand(),
+		simulateCommand(),
 		testCommand(),
 	}
 }

@@ -34,6 +34,18 @@ func Density(s *sample.Sample, bins int, name string, d dist.Distribution, label
 	return p
 }
 
+// Contrast draws the densities of two samples of one variable.
+func Contrast(samples [2]*sample.Sample, labels [2]string, name string) Panel {
+	var both Panel
+	for i, s := range samples {
+		p := Density(s, 0, name, nil, "")
+		steps := p.Layers[0].(Steps)
+		steps.Label, steps.Color = Literal(labels[i]), Palette(i)
+		both.X, both.Y, both.Layers = p.X, p.Y, append(both.Layers, steps)
+	}
+	return both
+}
+
 // EmpiricalCDF draws the share of a sample at or below each value or, as its complement on a
 // logarithmic axis, the share above.
 func EmpiricalCDF(s *sample.Sample, name string, complement bool) Panel {

@@ -1,0 +1,253 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wilks-hep/wilks/internal/jsonout"
+	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/load"
+	"github.com/wilks-hep/wilks/sample"
+)
+
+// A view is a way to draw a column.
+type view int
+
+const (
+	histogramView view = iota
+	cdfView
+	ccdfView
+	seriesView
+	testView
+)
+
+type describeFlags struct {
+	weightFlags
+	options     sample.DescribeOptions
+	testMean    float64
+	alternative sample.Alternative
+	categories  bool
+	view        view
+	bins        int
+	out         illustrated
+}
+
+func describeCommand() *cobra.Command {
+	var f describeFlags
+	cmd := &cobra.Command{
+		Use:   "describe COLUMN...",
+		Short: "Moments, percentiles, outliers, intervals and correlations",
+		Example: `  wilks data describe 9.79,9.82,9.81,9.85 --test-mean 9.81
+  wilks data describe events.csv:mass --weights w --plot mass.pdf
+  wilks data describe events.csv:mass,pt`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: f.run,
+	}
+	f.weightFlags.register(cmd)
+	levelFlag(cmd, &f.options.CL, "0.95")
+	cmd.Flags().Float64SliceVar(&f.options.Percentiles, "percentiles", nil, "the `PERCENTS` to give (default 5,25,50,75,95)")
+	cmd.Flags().Lookup("percentiles").DefValue = ""
+	numberFlag(cmd, &f.testMean, "test-mean", "test whether the mean is `M`")
+	alternativeFlag(cmd, &f.alternative)
+	cmd.Flags().BoolVar(&f.categories, "categories", false, "count the cells as labels, even if some are numbers")
+	choiceFlag(cmd, &f.view, "show", "what --plot draws", "histogram", "cdf", "ccdf", "series", "test")
+	cmd.Flags().IntVar(&f.bins, "bins", 0, "draw the histogram in `N` bins")
+	f.out.register(cmd, "each column")
+	return cmd
+}
+
+// A describedColumn holds all that is said of one column.
+type describedColumn struct {
+	Name string `json:"name"`
+	*sample.Description
+	Test       *sample.TTest      `json:"test,omitempty"`
+	Efficiency *sample.Efficiency `json:"efficiency,omitempty"`
+	Histogram  plottedHistogram   `json:"histogram"`
+	panel      plot.Panel
+}
+
+type plottedHistogram struct {
+	Edges  []float64 `json:"edges"`
+	Counts []float64 `json:"counts"`
+}
+
+const maxPlottedBins = 10000
+
+func (f *describeFlags) run(cmd *cobra.Command, args []string) error {
+	switch {
+	case math.IsNaN(f.testMean) && (f.view == testView || cmd.Flags().Changed("alternative")):
+		return usageErrorf("give the mean to test, with --test-mean")
+	case f.bins < 0 || f.bins > maxPlottedBins:
+		return usageErrorf("--bins takes from 1 to %d", maxPlottedBins)
+	case f.categories:
+		return f.runCategories(cmd, args)
+	}
+	d, err := f.load(args...)
+	if errors.Is(err, load.ErrNoNumbers) && len(args) == 1 && !strings.HasPrefix(args[0], "-") && math.IsNaN(f.testMean) {
+		if f.runCategories(cmd, args) == nil {
+			return nil
+		}
+	}
+	if err != nil {
+		return err
+	}
+	var joint *sample.Joint
+	if len(d.Columns) > 1 {
+		if joint, err = sample.NewJoint(d.Columns, d.weights); err != nil {
+			return err
+		}
+	}
+	columns := make([]*describedColumn, len(d.Columns))
+	for i := range columns {
+		if columns[i], err = f.describe(d, i); err != nil {
+			return err
+		}
+	}
+	return f.write(cmd, d, columns, joint)
+}
+
+func (f *describeFlags) describe(d *dataTable, i int) (*describedColumn, error) {
+	c := &describedColumn{Name: d.Names[i]}
+	if f.view == seriesView { // before the sample reorders the values
+		c.panel = plot.TimeSeries(d.Columns[i], c.Name)
+	}
+	s, err := d.sample(i)
+	if err != nil {
+		return nil, err
+	}
+	if c.Description, err = s.Describe(f.options); err != nil {
+		return nil, err
+	}
+	if !math.IsNaN(f.testMean) {
+		if c.Test, err = s.TestMean(f.testMean, f.alternative); err != nil {
+			return nil, d.about(i, err)
+		}
+	}
+	if s.Min() >= 0 && s.Max() <= 1 && s.Whole() && f.weights == "" {
+		c.Efficiency, _ = sample.NewEfficiency(int(math.Round(c.Mean*c.EffectiveN)), int(math.Round(c.EffectiveN)), c.CL) // nil without trials
+	}
+	h := s.Histogram(s.Edges(f.bins))
+	c.Histogram = plottedHistogram{h.Edges, h.Sums}
+	switch {
+	case len(f.out.plots.files) == 0:
+	case f.view == histogramView:
+		c.panel = plot.Density(s, f.bins, c.Name, nil, "")
+	case f.view == cdfView || f.view == ccdfView:
+		c.panel = plot.EmpiricalCDF(s, c.Name, f.view == ccdfView)
+	case f.view == testView:
+		c.panel = plot.StudentTest(c.Test)
+	}
+	return c, nil
+}
+
+func (f *describeFlags) write(cmd *cobra.Command, d *dataTable, columns []*describedColumn, joint *sample.Joint) error {
+	var panels []plot.Panel
+	notes := slices.Clone(d.Notes) // those on nulls are for JSON alone, as the table leaves such rows out
+	for _, c := range columns {
+		panels, notes = append(panels, c.panel), append(notes, c.missing()...)
+	}
+	result := jsonout.Merged{columns[0], d.skipped(), map[string][]string{"notes": notes}}
+	if joint != nil {
+		result = slices.Replace(result, 0, 1, any(map[string]any{"columns": columns}), any(joint))
+	}
+	return f.out.show(cmd, result, d.Notes, func(t *text) {
+		for i, c := range columns {
+			if i > 0 {
+				t.line("")
+			}
+			c.describe(t)
+		}
+		if joint != nil {
+			describeMatrix(t, "Covariance", d.Names, joint.Covariance)
+			describeMatrix(t, "Correlation", d.Names, joint.Correlation)
+		}
+	}, func() plot.Figure { return plot.Gallery(panels...) })
+}
+
+// missing says why some statistics do not exist.
+func (c *describedColumn) missing() (notes []string) {
+	if math.IsNaN(c.Mode) {
+		notes = append(notes, c.Name+": no value occurs twice, so there is no mode")
+	}
+	if math.IsNaN(c.Gini) {
+		notes = append(notes, c.Name+": there is no Gini coefficient, as a value is negative or all are zero")
+	}
+	if math.IsNaN(c.Std + c.Skewness) {
+		notes = append(notes, c.Name+": too few values differ for every statistic of spread and shape to exist")
+	}
+	return notes
+}
+
+func (c *describedColumn) describe(t *text) {
+	at := func(x float64) string { return resolved(x, c.Std/10) }
+	optional := func(label string, x float64, shown any) {
+		if !math.IsNaN(x) {
+			t.row(label, shown)
+		}
+	}
+	t.line("%s: %d values", c.Name, c.N)
+	if c.EffectiveN != float64(c.N) {
+		t.row("Effective number", c.EffectiveN)
+	}
+	t.row("Mean", measured(c.Mean, c.MeanError))
+	optional("  "+percent(c.CL)+" interval", c.Std, span(c.MeanInterval))
+	optional("  Next value, if normal", c.Std, span(c.PredictionInterval))
+	optional("Standard deviation", c.Std, c.Std)
+	optional("Variance", c.Std, c.Variance)
+	optional("Skewness", c.Skewness, c.Skewness)
+	optional("Excess kurtosis", c.Skewness, c.ExcessKurtosis)
+	t.row("Median", at(c.Median))
+	optional("Mode", c.Mode, at(c.Mode))
+	t.row("Range", at(c.Min)+" to "+at(c.Max))
+	for _, p := range c.Percentiles {
+		t.row(fmt.Sprint("  Percentile ", p.Percent), at(p.Value))
+	}
+	t.row("Outliers", fmt.Sprintf("%d below %s, %d above %s", c.Outliers.Below, at(c.Outliers.Fences[0]), c.Outliers.Above, at(c.Outliers.Fences[1])))
+	optional("Gini coefficient", c.Gini, c.Gini)
+	if c.Efficiency != nil {
+		describeEfficiency(t, c.Efficiency)
+	}
+	if c.Test != nil {
+		describeTTest(t, c.Test)
+	}
+	if 2*float64(len(c.Frequencies)) <= c.EffectiveN {
+		describeFrequencies(t, c.Frequencies)
+	}
+}
+
+func describeTTest(t *text, test *sample.TTest) {
+	t.row("Difference of means", measured(test.Difference, test.Error))
+	t.row("  t", fmt.Sprintf("%s, with %s degrees of freedom", number(test.T), number(test.DOF)))
+	t.row(fmt.Sprintf("  p-value (%s)", test.Alternative), probability(test.Log10P*math.Ln10, 4))
+}
+
+func describeFrequencies[T any](t *text, frequencies []sample.Frequency[T]) {
+	if len(frequencies) > 0 {
+		t.line("")
+		t.row("Value", "Count", "Share")
+	}
+	for _, f := range frequencies {
+		t.row(fmt.Sprint(f.Value), f.Count, f.Share)
+	}
+}
+
+func (f *describeFlags) runCategories(cmd *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		return usageErrorf("--categories takes one column")
+	}
+	counts, rows, err := load.Categories(f.with(args)...)
+	if err != nil {
+		return err
+	}
+	list, name := sample.Categories(counts), rows.Names[0]
+	result := jsonout.Merged{map[string]any{"name": name, "mode": list[0].Value, "frequencies": list}, (&dataTable{Rows: rows}).skipped()}
+	return f.out.show(cmd, result, rows.Notes, func(t *text) {
+		t.line("%s: %d categories", name, len(list))
+		describeFrequencies(t, list)
+	}, func() plot.Figure { return plot.Single(plot.Shares(list, name)) })
+}

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/jsonout"
+	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/load"
+	"github.com/wilks-hep/wilks/sample"
+)
+
+type dataFitFlags struct {
+	weightFlags
+	options   sample.FitOptions
+	families  []string
+	histogram bool
+	out       illustrated
+}
+
+func dataFitCommand() *cobra.Command {
+	var f dataFitFlags
+	cmd := &cobra.Command{
+		Use:   "fit COLUMN",
+		Short: "Fit and rank distributions, or search for a peak",
+		Long:  "Fit finds the parameters of a distribution by maximum likelihood. Without --dist it ranks the usual ones.\n\n" + familyList(),
+		Example: `  wilks data fit 0.5,1.5,2,4 --dist exponential
+  wilks data fit losses.csv --plot losses.pdf
+  wilks data fit h.root:mass --histogram --dist cauchy --range 80,100`,
+		Args: cobra.ExactArgs(1),
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.families, "dist", nil, "the `NAMES` of the distributions to fit")
+	flags.Var(fixedValues{&f.options.Fixed}, "fix", "hold a parameter at a value (repeatable)")
+	rangeFlag(cmd, &f.options.Range, "fit only the values in `LOW,HIGH`, with the distribution truncated to match")
+	flags.IntVar(&f.options.Bins, "bins", 0, "make the fit binned, in `N` bins")
+	flags.BoolVar(&f.histogram, "histogram", false, "read the argument as a histogram, given as for wilks test")
+	f.registerCounts(cmd)
+	cmd.MarkFlagsMutuallyExclusive("histogram", "bins")
+	cmd.MarkFlagsMutuallyExclusive("histogram", "counts")
+	levelFlag(cmd, &f.options.CL, "0.6827")
+	f.out.register(cmd, "the fit over the data")
+	return cmd
+}
+
+func (f *dataFitFlags) run(cmd *cobra.Command, args []string) error {
+	for _, name := range f.families {
+		family, err := dist.Lookup(name)
+		if err != nil {
+			return usageError{err}
+		}
+		f.options.Families = append(f.options.Families, family)
+	}
+	fit, d, h, err := f.fit(cmd, args[0])
+	if err != nil {
+		return err
+	}
+	result := jsonout.Merged{fit, d.skipped(), map[string]plottedHistogram{"histogram": {h.Edges, h.Sums}}}
+	return f.out.show(cmd, result, slices.Concat(d.Notes, fit.Notes), func(t *text) { describeDataFit(t, fit) }, func() plot.Figure {
+		yield := plot.Yield{Events: fit.N, Shape: fit.Distribution, Label: fit.Family}
+		return plot.Overlay(h, d.Names[0], parameterCaption(fit.Parameters), yield)
+	})
+}
+
+// fit also returns what was read, and a histogram of it to draw.
+func (f *dataFitFlags) fit(cmd *cobra.Command, spec string) (*sample.Fit, *dataTable, *hist.Histogram, error) {
+	if f.histogram {
+		h, err := load.Histogram(spec)
+		if err != nil {
+			return nil, nil, nil, err
+		}
+		fit, err := sample.FitHistogram(cmd.Context(), h, f.options)
+		if err != nil {
+			return nil, nil, nil, fmt.Errorf("%s: %w", spec, err)
+		}
+		d := &dataTable{Rows: &load.Rows{Names: []string{h.Name}}}
+		h, err = h.Rebin(hist.Binning{Range: f.options.Range})
+		return fit, d, h, err
+	}
+	d, s, err := f.loadOne(spec)
+	if err == nil && f.options.Range != nil {
+		s, err = s.Within(*f.options.Range)
+	}
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	fit, err := s.Fit(cmd.Context(), f.options)
+	if err != nil {
+		return nil, nil, nil, d.about(0, err)
+	}
+	return fit, d, s.Histogram(s.Edges(f.options.Bins)), nil
+}
+
+func parameterCaption(parameters []sample.Parameter) (lines []string) {
+	for _, p := range parameters {
+		lines = append(lines, plot.Literal(p.Name+" = "+measured(p.Value, p.Error)))
+	}
+	return lines
+}
+
+func describeDataFit(t *text, fit *sample.Fit) {
+	t.line("%s, by %s maximum likelihood on %.0f values", fit.Family, fit.Method, fit.N)
+	describeEstimates(t, fit.Parameters, fit.CL)
+	describeGoodness(t, fit.Goodness)
+	if len(fit.Ranking) == 1 {
+		return
+	}
+	t.line("")
+	t.row("Ranking", "AIC less the best", "Goodness p")
+	for _, r := range fit.Ranking {
+		if r.Failure == "" {
+			t.row(r.Family, r.AIC-fit.Ranking[0].AIC, r.P)
+		}
+	}
+	for _, r := range fit.Ranking {
+		if r.Failure != "" {
+			t.line("Not ranked: %s", r.Failure)
+		}
+	}
+}
+
+func describeEstimates(t *text, parameters []sample.Parameter, cl float64) {
+	t.row("", "Estimate", fmt.Sprintf("%.4g%% interval", 100*cl))
+	for _, p := range parameters {
+		interval := span(p.Interval)
+		if p.Fixed {
+			interval = "fixed"
+		}
+		t.row(p.Name, measured(p.Value, p.Error), interval)
+	}
+}
+
+func describeGoodness(t *text, g sample.Goodness) {
+	if !math.IsNaN(g.P) {
+		t.line("Goodness of fit: chi2 = %s for %d degrees of freedom, p = %s", number(g.ChiSquare), g.DOF, number(g.P))
+	}
+}

@@ -1,0 +1,204 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/format/table"
+	"github.com/wilks-hep/wilks/internal/formula"
+	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/internal/quantity"
+	"github.com/wilks-hep/wilks/mc"
+	"github.com/wilks-hep/wilks/sample"
+)
+
+func simulateCommand() *cobra.Command {
+	return group("simulate", "Monte Carlo: sampling, integrals, processes and limit theorems",
+		densityCommand(), integralCommand(), parkMillerCommand(), poissonProcessCommand(), bernoulliProcessCommand(),
+		largeNumbersCommand(), centralLimitCommand(), smallNumbersCommand())
+}
+
+// generator is the flag group that gives a simulation its random numbers.
+type generator struct {
+	seed uint64
+	kind int
+}
+
+func (g *generator) register(cmd *cobra.Command) {
+	cmd.Flags().Uint64Var(&g.seed, "seed", 1, "the random seed `N`")
+	choiceFlag(cmd, &g.kind, "generator", "the source of random numbers; park-miller is for teaching", "pcg", "park-miller")
+}
+
+// runs wraps the work of a command that needs random numbers.
+func (g *generator) runs(work func(cmd *cobra.Command, args []string, r *rand.Rand) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if g.kind == 0 {
+			return work(cmd, args, mc.Stream(g.seed))
+		}
+		source, err := mc.NewParkMiller(g.seed)
+		if err != nil {
+			return usageError{err}
+		}
+		return work(cmd, args, rand.New(source))
+	}
+}
+
+// writeDraws writes values that were drawn from d, and draws their histogram under it.
+func (o *illustrated) writeDraws(cmd *cobra.Command, result any, notes []string, values []float64, d dist.Distribution) error {
+	if slices.ContainsFunc(values, func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }) {
+		return fmt.Errorf("the distribution gives values beyond %.3g, the largest number there is room for", math.MaxFloat64)
+	}
+	return o.show(cmd, result, notes, func(t *text) {
+		w := table.NewWriter(&t.buffer)
+		w.Header("x")
+		for _, x := range values {
+			w.Row(x)
+		}
+		_ = w.Flush() // a bytes.Buffer takes every write
+	}, func() plot.Figure {
+		s, _ := sample.New(slices.Clone(values), sample.Weights{}) // there are values, and they are finite
+		return plot.Single(plot.Density(s, 0, "x", d, "Exact"))
+	})
+}
+
+func densityCommand() *cobra.Command {
+	var (
+		g         generator
+		out       illustrated
+		window    *hist.Range
+		n, method int
+	)
+	cmd := &cobra.Command{
+		Use:     "density FORMULA --range LOW,HIGH",
+		Short:   "Draw from a density in x, which need not be normalised",
+		Example: "  wilks simulate density '1 + x^2' --range -1,1 -n 10000 --method reject --plot angle.pdf -o angle.csv",
+		Args:    cobra.ExactArgs(1),
+		RunE: g.runs(func(cmd *cobra.Command, args []string, r *rand.Rand) error {
+			if window == nil {
+				return usageErrorf("give the density's --range, such as 0,10")
+			}
+			f, err := formula.Compile(args[0], []string{"x"})
+			if err != nil {
+				return err
+			}
+			d, err := dist.FromDensity(func(x float64) float64 { return f.Eval([]float64{x}, nil) }, window.Low, window.High)
+			if err != nil {
+				return err
+			}
+			result := struct {
+				Acceptance float64   `json:"acceptance"`
+				Sample     []float64 `json:"sample"`
+			}{Acceptance: 1}
+			if method == 0 {
+				result.Sample, err = mc.Invert(cmd.Context(), d, n, r)
+			} else {
+				bound := 1.01 * dist.PDF(d, dist.Mode(d)) * (window.High - window.Low)
+				density := func(x float64) float64 { return dist.PDF(d, x) }
+				result.Sample, result.Acceptance, err = mc.Reject(cmd.Context(), density, dist.Uniform{Min: window.Low, Max: window.High}, bound, n, r)
+			}
+			if err != nil {
+				return err
+			}
+			return out.writeDraws(cmd, result, nil, result.Sample, d)
+		}),
+	}
+	rangeFlag(cmd, &window, "the values that x takes, as `LOW,HIGH`")
+	cmd.Flags().IntVarP(&n, "draws", "n", 1000, "draw `N` values")
+	choiceFlag(cmd, &method, "method", "the inverse transform, or acceptance and rejection", "inverse", "reject")
+	g.register(cmd)
+	out.register(cmd, "the values under the density")
+	return cmd
+}
+
+func integralCommand() *cobra.Command {
+	var (
+		g   generator
+		out output
+		n   int
+	)
+	cmd := &cobra.Command{
+		Use:     "integral FORMULA NAME=LOW,HIGH...",
+		Short:   "Integrate over a box, with the Monte Carlo error",
+		Example: "  wilks simulate integral 'x^2 + y^2 < 1' x=-1,1 y=-1,1",
+		Args:    cobra.MinimumNArgs(2),
+		RunE: g.runs(func(cmd *cobra.Command, args []string, r *rand.Rand) error {
+			names, box, err := parseBox(args[1:])
+			if err != nil {
+				return err
+			}
+			f, err := formula.Compile(args[0], names)
+			if err != nil {
+				return err
+			}
+			e, err := mc.Integrate(cmd.Context(), func(x []float64) float64 { return f.Eval(x, nil) }, box, n, r)
+			if err != nil {
+				return err
+			}
+			var notes []string
+			if e.Error == 0 {
+				notes = append(notes, "the integrand was the same at every point, so the error cannot show a region that all of them missed")
+			}
+			return out.write(cmd, e, notes, func(t *text) { t.line("Integral: %s, from %d points", measured(e.Value, e.Error), n) })
+		}),
+	}
+	cmd.Flags().IntVarP(&n, "draws", "n", 1_000_000, "use `N` points")
+	g.register(cmd)
+	out.register(cmd)
+	return cmd
+}
+
+func parseBox(args []string) (names []string, box []dist.Uniform, err error) {
+	for _, arg := range args {
+		name, ends, _ := strings.Cut(arg, "=")
+		side, err := quantity.Range(ends)
+		if err != nil || slices.Contains(names, name) {
+			return nil, nil, usageErrorf("%q: give each variable once, with its range, such as x=0,1", arg)
+		}
+		names, box = append(names, name), append(box, dist.Uniform{Min: side.Low, Max: side.High})
+	}
+	return names, box, nil
+}
+
+func parkMillerCommand() *cobra.Command {
+	var (
+		out  output
+		n    int
+		seed uint64
+	)
+	cmd := &cobra.Command{
+		Use:     "park-miller",
+		Short:   "List the values of a linear congruential generator",
+		Example: "  wilks simulate park-miller -n 10000 | tail -1",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			g, err := mc.NewParkMiller(seed)
+			if err != nil {
+				return usageError{err}
+			}
+			if n < 1 || n > mc.MaxDraws {
+				return usageErrorf("--draws takes from 1 to %d", mc.MaxDraws)
+			}
+			values := make([]uint32, n)
+			for i := range values {
+				values[i] = g.Next()
+			}
+			return out.write(cmd, map[string][]uint32{"sample": values}, nil, func(t *text) {
+				t.line("x")
+				for _, x := range values {
+					t.line("%d", x)
+				}
+			})
+		},
+	}
+	cmd.Flags().IntVarP(&n, "draws", "n", 10, "list `N` values")
+	cmd.Flags().Uint64Var(&seed, "seed", 1, "the random seed `N`")
+	out.register(cmd)
+	return cmd
+}

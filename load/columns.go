@@ -1,0 +1,211 @@
+package load
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/wilks-hep/wilks/internal/files"
+	"github.com/wilks-hep/wilks/internal/format/table"
+	"github.com/wilks-hep/wilks/internal/quantity"
+)
+
+// ErrNoNumbers is the error for columns in which no row holds numbers.
+var ErrNoNumbers = errors.New("no row holds numbers")
+
+// Rows are columns of numbers that belong together, row by row.
+type Rows struct {
+	Names   []string
+	Columns [][]float64
+	// Empty counts the rows that were left out for an empty cell, and Text those left out for a cell
+	// that is no finite number. Notes report both.
+	Empty, Text int
+	Notes       []string
+}
+
+// Columns reads columns of numbers, each given as any of
+//
+//	1.5,2,4           the numbers themselves
+//	file.csv          a table's only column
+//	file.csv:mass     a column, by name or by number
+//	file.csv:x,y      several
+//	:weight           another column of the file before
+//
+// A table is streamed, so it may be of any size. A row is left out unless it has a number in every column.
+func Columns(specs ...string) (*Rows, error) {
+	rows, sources := new(Rows), 0
+	for len(specs) > 0 {
+		sources++
+		if numbers, err := quantity.List(specs[0]); err == nil {
+			rows.Names, rows.Columns = append(rows.Names, fmt.Sprint("list ", len(rows.Names)+1)), append(rows.Columns, numbers)
+			specs = specs[1:]
+			continue
+		}
+		path, names, err := leadingColumns(specs)
+		if err == nil {
+			err = rows.read(path, names)
+		}
+		if err != nil {
+			return nil, err
+		}
+		specs = specs[len(names):]
+	}
+	for i, column := range rows.Columns {
+		if len(column) != len(rows.Columns[0]) {
+			return nil, fmt.Errorf("%q has %d numbers, but %q has %d; they must match row by row", rows.Names[0], len(rows.Columns[0]), rows.Names[i], len(column))
+		}
+	}
+	if sources > 1 && rows.Empty+rows.Text > 0 {
+		return nil, fmt.Errorf("%s, so its rows cannot be matched to others; put the columns in one file", rows.Notes[0])
+	}
+	return rows, nil
+}
+
+// leadingColumns returns the file of the first spec, and a column for each spec in a row that refers to it.
+func leadingColumns(specs []string) (path string, names []string, err error) {
+	path, name, err := cutPath(specs[0])
+	names = []string{name}
+	for _, spec := range specs[1:] {
+		name, ok := strings.CutPrefix(strings.TrimPrefix(spec, path+":"), ":")
+		if !ok && name == spec {
+			break
+		}
+		names = append(names, name)
+	}
+	return path, names, err
+}
+
+// cutPath splits a spec after its shortest prefix that is a file, as both parts may hold colons.
+func cutPath(spec string) (path, rest string, err error) {
+	for end := 1; end <= len(spec); end++ {
+		if path = spec[:end]; end == len(spec) || spec[end] == ':' {
+			if info, err := os.Stat(path); path == "-" || err == nil && !info.IsDir() {
+				return path, spec[min(end+1, len(spec)):], nil
+			}
+		}
+	}
+	if _, err := quantity.List(spec); !strings.Contains(spec, ":") && (spec == "" || strings.Contains(spec, ",")) {
+		return "", "", fmt.Errorf("%q is neither a file nor a list of numbers such as 1.5,2,4: %w", spec, err)
+	}
+	path, rest, _ = strings.Cut(spec, ":")
+	return path, rest, nil // opening it says what is wrong
+}
+
+// findColumns resolves names, of which each may be a list.
+func findColumns(r *table.Reader, names []string) (columns []int, err error) {
+	for _, name := range names {
+		if column, err := r.Column(name); err == nil {
+			columns = append(columns, column)
+			continue
+		}
+		for part := range strings.SplitSeq(name, ",") {
+			column, err := r.Column(part)
+			if err != nil {
+				return nil, err
+			}
+			columns = append(columns, column)
+		}
+	}
+	return columns, nil
+}
+
+// chunkRows is the length of the pieces in which a column grows. Growing one slice would leave
+// several times the column as garbage.
+const chunkRows = 1 << 16
+
+func (rows *Rows) read(path string, names []string) error {
+	r, err := table.Open(path)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	columns, err := findColumns(r, names)
+	if err != nil {
+		return err
+	}
+	full, growing := make([][][]float64, len(columns)), make([][]float64, len(columns))
+	n, endsInTotal := 0, false
+	skipped, err := r.Scan(columns, func(values []float64) {
+		for i, x := range values {
+			if len(growing[i]) == chunkRows {
+				full[i], growing[i] = append(full[i], growing[i]), make([]float64, 0, chunkRows)
+			}
+			growing[i] = append(growing[i], x)
+		}
+		n, endsInTotal = n+1, columns[0] > 0 && isTotal(r.Bytes(0))
+	})
+	if err != nil {
+		return err
+	}
+	rows.noteSkipped(files.Name(path), skipped)
+	if n == 0 {
+		return fmt.Errorf("%s: %w under %q", files.Name(path), ErrNoNumbers, r.Names()[columns[0]])
+	}
+	if endsInTotal && n > 1 {
+		n--
+		rows.Notes = append(rows.Notes, files.Name(path)+": the last row is a total, and is left out")
+	}
+	for i, column := range columns {
+		rows.Names, rows.Columns = append(rows.Names, r.Names()[column]), append(rows.Columns, slices.Concat(append(full[i], growing[i])...)[:n])
+		full[i] = nil
+	}
+	return nil
+}
+
+func isTotal(label []byte) bool {
+	label = bytes.TrimRight(label, "s:")
+	return bytes.EqualFold(label, []byte("total")) || bytes.EqualFold(label, []byte("sum"))
+}
+
+func (rows *Rows) noteSkipped(file string, s table.Skipped) {
+	rows.Empty, rows.Text = rows.Empty+s.Empty, rows.Text+s.Text
+	if s.Empty > 0 {
+		rows.Notes = append(rows.Notes, fmt.Sprintf("%s: %d row(s) with an empty cell are left out", file, s.Empty))
+	}
+	if s.Text > 0 {
+		rows.Notes = append(rows.Notes, fmt.Sprintf("%s: %d row(s) with a cell that is no number are left out, the first for %.40q on line %d",
+			file, s.Text, s.FirstText, s.FirstLine))
+	}
+}
+
+// Categories adds up how often each text occurs in a table's column, given as for Columns. A
+// second spec, in the same file, weights the rows. The Rows returned have no columns.
+func Categories(specs ...string) (counts map[string]float64, rows *Rows, err error) {
+	path, names, err := leadingColumns(specs)
+	if err != nil {
+		return nil, nil, err
+	}
+	r, err := table.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer r.Close()
+	columns, err := findColumns(r, names)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(columns) != len(specs) || len(columns) > 2 {
+		return nil, nil, errors.New("categories come from one column, with any weights in the same file")
+	}
+	counts, unlabelled := map[string]float64{}, 0
+	skipped, err := r.Scan(columns[1:], func(weights []float64) {
+		switch label := r.Bytes(columns[0]); {
+		case len(label) == 0:
+			unlabelled++
+		case len(weights) == 0:
+			counts[string(label)]++
+		default:
+			counts[string(label)] += weights[0]
+		}
+	})
+	rows = &Rows{Names: []string{r.Names()[columns[0]]}}
+	skipped.Empty += unlabelled
+	rows.noteSkipped(files.Name(path), skipped)
+	if err == nil && len(counts) == 0 {
+		err = fmt.Errorf("%s has nothing under %q", files.Name(path), rows.Names[0])
+	}
+	return counts, rows, err
+}
