@@ -249,7 +249,7 @@ func surfaceSample() Figure {
 	x, y := spaced(-1, 3, 41), spaced(0, 2, 41)
 	z := make([][]float64, 40)
 	for i := range z {
-		z[i] = apply(x[1:], func(x float64) float64 { return math.Pow((x-1.05)/0.5, 2) + math.Pow((y[i]-0.975)/0.25, 2) })
+		z[i] = apply(x[1:], func(x float64) float64 { return -2 * math.Log(bump(x, 1.05, 0.5)*bump(y[i], 0.975, 0.25)) })
 	}
 	return Single(Panel{X: Axis{Label: `$\mu_{ggF}$`}, Y: Axis{Label: `$\mu_\text{VBF}$`}, Layers: []Layer{
 		HeatMap{X: x, Y: y, Z: z, Scale: Axis{Label: `$-2\Delta\ln L$`}},

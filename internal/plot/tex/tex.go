@@ -230,7 +230,7 @@ func (p *parser) commandName() string {
 
 func (p *parser) command(s *style) atom {
 	name := p.commandName()
-	if len(name) == 1 && strings.Contains(`\${}_^%&#|`, name) {
+	if len(name) == 1 && strings.ContainsAny(name, `\${}_^%&#|`) {
 		return s.atom(rune(name[0]))
 	}
 	if width, ok := spaceWidth(name); ok {
