@@ -101,6 +101,7 @@ func (a *analysis) observe() error {
 	if err != nil {
 		return err
 	}
+	a.summary.Notes = noteUnfolded(a.summary.Notes, a.fitter)
 	e := &experiment{Curve: curve}
 	if rest, onlySignal := a.likelihood.Background(data); onlySignal {
 		e.onlySignal = true

@@ -106,6 +106,7 @@ func newBestFit(ctx context.Context, l likelihood.Likelihood) (*bestFit, error) 
 	if f.curve, err = f.fitter.Fit(data, max(l.POI(), 0), f.fitter.Start()); err != nil {
 		return nil, err
 	}
+	f.notes = noteUnfolded(f.notes, f.fitter)
 	return f, ctx.Err()
 }
 

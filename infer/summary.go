@@ -48,6 +48,15 @@ func fitsOf(t profile.Tally) Fits {
 	return Fits{t.Fits, t.Retried, t.Evaluations, t.WorstDistance}
 }
 
+// noteUnfolded says so if the last fit left its first minimum, since other tools will disagree.
+func noteUnfolded(notes []string, f *profile.Fitter) []string {
+	if f.Unfolded < 0 {
+		return notes
+	}
+	return append(notes, fmt.Sprintf("the likelihood has more than one minimum in %q, and the lowest found is used; "+
+		"a tool that stops at the first gives other numbers", f.Likelihood.Parameters()[f.Unfolded].Name))
+}
+
 func channelNames(m *model.Model) []string {
 	names := make([]string, len(m.Channels))
 	for i, c := range m.Channels {

@@ -1,7 +1,6 @@
 package likelihood
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -24,14 +23,14 @@ type Binned struct {
 	samples                 []sample
 	nominal                 []float64 // by cell
 	binOfCell, sampleOfCell []int32
-	// cornerScale is the yield, by bin, that sets the width over which its floor is rounded.
-	cornerScale []float64
 
 	factors    []use // by sample
 	formulas   []formulaUse
-	rates      rateTable   // over samples
-	logRates   linearTable // over samples
-	shapes     linearTable // over cells
+	rates      rateTable     // over samples
+	clipped    []int         // the samples whose Rates may not turn them negative
+	logRates   linearTable   // over samples
+	shapes     linearTable   // over cells
+	steepRates [][]steepRate // by parameter
 	morphs     []morph
 	binFactors []use // by cell
 	binErrors  []binError
@@ -142,7 +141,6 @@ func (b *Binned) readData() {
 		copy(counts[first:], channel.Data)
 		signal, background := splitYields(&channel, b.model.POI)
 		for i := range signal {
-			b.cornerScale = append(b.cornerScale, min(cmp.Or(background[i], 1), 1))
 			switch bin := first + i; {
 			case background[i] > 0:
 			case signal[i] > 0:

@@ -53,6 +53,9 @@ func (c *compiler) addChannel(channel *model.Channel) error {
 		target := len(c.samples)
 		c.sources, c.samples = append(c.sources, source), append(c.samples, s)
 		c.addCells(source, s)
+		if source.Morph.Clip && len(source.Rates) > 0 {
+			c.clipped = append(c.clipped, target)
+		}
 		for _, f := range source.Factors {
 			c.factors = append(c.factors, use{c.index[f.Parameter], int32(target)})
 		}
@@ -135,6 +138,7 @@ func (c *compiler) byParameter(refs []modifierRef) []modifierRef {
 }
 
 func (c *compiler) tabulateRates() {
+	c.steepRates = make([][]steepRate, len(c.index))
 	var refs []modifierRef
 	for s, source := range c.sources {
 		refs = slices.Grow(refs, len(source.Rates))
@@ -146,16 +150,18 @@ func (c *compiler) tabulateRates() {
 	}
 	for _, ref := range c.byParameter(refs) {
 		r, row := &c.sources[ref.sample].Rates[ref.index], int(ref.sample)
+		logUp, logDown := logFactor(r.Up), logFactor(r.Down)
+		c.noteSteepRate(ref.parameter, row, logUp, logDown)
 		if r.Interpolation == model.Polynomial {
 			c.rates.reserve(len(refs))
-			c.rates.set(ref.parameter, row, r.Up, r.Down)
+			c.rates.set(ref.parameter, row, r.Up, r.Down, logUp, logDown)
 			continue
 		}
 		width := 0.5
 		if r.Interpolation == model.Piecewise {
 			width = 0
 		}
-		c.logRates.set(ref.parameter, width, row, logFactor(r.Up), logFactor(r.Down))
+		c.logRates.set(ref.parameter, width, row, logUp, logDown)
 	}
 }
 

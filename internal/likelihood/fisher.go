@@ -63,15 +63,13 @@ func (f *fisher) complete(x []float64) {
 		f.whole[p] = sum
 	}
 	for p, data := range f.whole {
-		f.diagonal[p] = larger(larger(f.diagonal[p], f.stiffness[p]*Soft), ridge*data)
+		f.diagonal[p] = larger(larger(f.diagonal[p], f.stiffness[p]/2), ridge*data)
 		f.whole[p] += f.diagonal[p]
 		if f.stiffness[p] == 0 {
 			f.stiffness[p] = data / (1 + data*x[p]*x[p]) // trust a free parameter over its own size
 		}
 	}
 }
-
-var Soft = 0.3
 
 // larger is max without its care for NaN, which costs more than the rest of a loop.
 func larger(a, b float64) float64 {

@@ -49,20 +49,25 @@ func (l *linearState) spread(dst, x []float64, rounding float64) (rounded bool) 
 			width = rounding
 			rounded = rounded || math.Abs(t) < width
 		}
-		g, slope, curvature := math.Abs(t), math.Copysign(1, t), 0.0
-		if g < width {
-			inverse := 1 / width
-			u := t * inverse
-			uu := u * u
-			g = t * u * (15.0/8 + uu*(-10.0/8+uu*(3.0/8)))
-			slope = u * (30.0/8 + uu*(-40.0/8+uu*(18.0/8)))
-			curvature = (30.0/8 + uu*(-120.0/8+uu*(90.0/8))) * inverse
-		}
+		g, slope, curvature := bend(t, width)
 		basis[2*k], basis[2*k+1] = t, g
 		derivatives[2*k], derivatives[2*k+1] = slope, curvature
 	}
 	l.Spread(dst, basis)
 	return rounded
+}
+
+// bend returns g(t) = t h(t/width), a smooth |t|, and its two derivatives.
+func bend(t, width float64) (g, slope, curvature float64) {
+	if !(math.Abs(t) < width) {
+		return math.Abs(t), math.Copysign(1, t), 0
+	}
+	inverse := 1 / width
+	u := t * inverse
+	uu := u * u
+	return t * u * (15.0/8 + uu*(-10.0/8+uu*(3.0/8))),
+		u * (30.0/8 + uu*(-40.0/8+uu*(18.0/8))),
+		(30.0/8 + uu*(-120.0/8+uu*(90.0/8))) * inverse
 }
 
 // pullBack adds to gradient the derivatives of the shifts' dot product with v.
@@ -85,21 +90,24 @@ func (l *linearState) addBending(diagonal []float64) {
 type rateTable struct {
 	kernel.Sparse
 	parameters []int32
+	// parts has the odd and even parts of the logarithms.
+	parts kernel.Sparse
 }
 
 func (r *rateTable) reserve(entries int) {
 	if r.Values == nil {
-		r.Values = make([]float64, 0, 8*(entries+entries/4))
+		r.Values, r.parts.Values = make([]float64, 0, 10*entries), make([]float64, 0, 3*entries)
 	}
 }
 
 // set enters the polynomial that matches up^t at 1 and down^-t at -1 in value, slope and curvature.
-func (r *rateTable) set(parameter int32, row int, up, down float64) {
+// u and d are the logarithms of up and down.
+func (r *rateTable) set(parameter int32, row int, up, down, u, d float64) {
 	if n := len(r.parameters); n == 0 || r.parameters[n-1] != parameter {
 		r.parameters = append(r.parameters, parameter)
 		r.AddColumn()
+		r.parts.AddColumn()
 	}
-	u, d := logFactor(up), logFactor(down)
 	even, odd := (up+down)/2-1, (up-down)/2
 	oddSlope, evenSlope := (up*u-down*d)/2, (up*u+down*d)/2
 	evenCurve, oddCurve := (up*u*u+down*d*d)/2, (up*u*u-down*d*d)/2
@@ -111,6 +119,8 @@ func (r *rateTable) set(parameter int32, row int, up, down float64) {
 		(3*odd-3*oddSlope+oddCurve)/8,
 		(8*even-5*evenSlope+evenCurve)/8,
 		u, -d)
+	odd, even = logParts(u, d)
+	r.parts.Set(row, odd, even)
 }
 
 // logFactor keeps the logarithm of 0 finite. The side then has no slope or curvature, as in ROOT.
@@ -124,14 +134,15 @@ func logFactor(factor float64) float64 {
 // A rateState holds a rateTable's values at one point.
 type rateState struct {
 	*rateTable
-	t      []float64
-	slopes kernel.Sparse // each factor's first and second derivative, over its value
-	sums   []float64
+	t              []float64
+	slopes         kernel.Sparse // each factor's first and second derivative, over its value
+	sums, partSums []float64
 }
 
 func (r *rateTable) newState() rateState {
 	slopes := kernel.Sparse{Counts: r.Counts, Offsets: r.Offsets, Values: make([]float64, len(r.Values)/4)}
-	return rateState{r, make([]float64, len(r.parameters)), slopes, make([]float64, 2*len(r.parameters))}
+	n := len(r.parameters)
+	return rateState{r, make([]float64, n), slopes, make([]float64, 2*n), make([]float64, 2*n)}
 }
 
 // apply puts the factors at x into product and exponent.
@@ -154,6 +165,14 @@ func (r *rateState) pullBack(gradient, v []float64) {
 func (r *rateState) addBending(diagonal []float64) {
 	for k, p := range r.parameters {
 		diagonal[p] += r.sums[2*k+1]
+	}
+}
+
+// addEvenParts adds each parameter's even parts, weighted by v.
+func (r *rateState) addEvenParts(even, v []float64) {
+	r.parts.Project(r.partSums, v)
+	for k, p := range r.parameters {
+		even[p] += r.partSums[2*k+1]
 	}
 }
 

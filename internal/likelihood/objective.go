@@ -8,11 +8,16 @@ type binnedObjective struct {
 	fisher
 	counts, aux []float64
 	slopes      []float64 // by bin: the derivative by its total
+	evenParts   []float64 // by parameter
+	folds       []Fold
 }
 
 // NewObjective implements Likelihood.
 func (b *Binned) NewObjective() Objective {
-	return &binnedObjective{Yields: b.NewYields(), fisher: newFisher(&b.layout, b.bins), slopes: make([]float64, b.bins)}
+	return &binnedObjective{
+		Yields: b.NewYields(), fisher: newFisher(&b.layout, b.bins),
+		slopes: make([]float64, b.bins), evenParts: make([]float64, len(b.model.Parameters)),
+	}
 }
 
 func (o *binnedObjective) SetData(data Data) {
@@ -28,11 +33,10 @@ func (o *binnedObjective) Evaluate(x, gradient []float64) float64 {
 	sum := o.constraints.evaluate(x, o.aux, gradient)
 	for bin, n := range o.counts {
 		var value, slope float64
-		if n > 0 {
+		if n >= faint {
 			value, slope = poissonTerm(n, o.total[bin])
-		} else if n == 0 {
-			value, slope, _ = o.emptyTerm(bin)
-			o.rounded = o.rounded || o.total[bin] < 0
+		} else if n >= 0 {
+			value, slope, _ = o.faintTerm(n, o.total[bin])
 		}
 		sum, o.slopes[bin] = sum+value, slope
 	}
@@ -43,14 +47,26 @@ func (o *binnedObjective) Evaluate(x, gradient []float64) float64 {
 	return sum
 }
 
-// emptyTerm is the term max(total, 0) of a bin with no events, rounded only below 0, and its two derivatives.
-func (o *binnedObjective) emptyTerm(bin int) (value, slope, curvature float64) {
-	if o.total[bin] >= 0 {
-		return o.total[bin], 1, 0
+// A count below faint is padding, or the far tail of Asimov data. The pole of its
+// logarithm would be a wall with next to no weight, so it is treated much as no count at all.
+const faint = 1e-4
+
+// faintTerm is the term of such a count and its two derivatives. It is flat where the total is below
+// the count, which for no events gives max(total, 0). That corner is rounded only below 0.
+func (o *binnedObjective) faintTerm(n, total float64) (value, slope, curvature float64) {
+	if n > o.rounding {
+		if total <= n {
+			return 0, 0, 0
+		}
+		value, slope = poissonTerm(n, total)
+		return value, slope, n / (total * total)
 	}
-	width := o.rounding * o.cornerScale[bin]
-	value, slope, curvature = floor(o.total[bin]+width, width)
-	return value - width, slope, curvature
+	o.rounded = o.rounded || n > 0 || total < 0
+	if total >= 0 {
+		return total, 1, 0
+	}
+	value, slope, curvature = floor(total+o.rounding, o.rounding)
+	return value - o.rounding, slope, curvature
 }
 
 func (o *binnedObjective) Constant() (sum float64) {
@@ -68,15 +84,15 @@ func (o *binnedObjective) Constant() (sum float64) {
 func (o *binnedObjective) Linearise(far bool) {
 	o.differentiate(&o.jacobian)
 	for bin, n := range o.counts {
-		weight := negligible
-		if total := o.total[bin]; n >= 0 {
-			weight = poissonCurvature(n, total, far)
-			if n == 0 {
-				_, _, corner := o.emptyTerm(bin)
-				weight += corner
-			}
+		switch total := o.total[bin]; {
+		case n >= faint:
+			o.weights[bin] = poissonCurvature(n, total, far)
+		case n >= 0:
+			_, _, corner := o.faintTerm(n, total)
+			o.weights[bin] = poissonCurvature(0, total, far) + corner
+		default:
+			o.weights[bin] = negligible
 		}
-		o.weights[bin] = weight
 	}
 	o.constraints.curvature(o.stiffness, o.x, o.aux, far)
 	copy(o.diagonal, o.stiffness)

@@ -22,17 +22,15 @@ func poissonTerm(n, mean float64) (value, slope float64) {
 // minimum it is the expected one, 1/mean, with which one step brings the mean to n.
 // It is never 0, so that steps stay finite where no events were seen.
 func poissonCurvature(n, mean float64, far bool) float64 {
-	least := Least / max(mean, 1)
+	least := 0.2 / larger(mean, 1)
 	switch {
 	case n == 0:
 		return least
 	case far:
 		return 1 / mean
 	}
-	return max(n/(mean*mean), least)
+	return larger(n/(mean*mean), least)
 }
-
-var Least = 0.2
 
 // poissonConstant returns -ln Poisson(n | n).
 func poissonConstant(n float64) float64 {

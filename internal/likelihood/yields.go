@@ -86,6 +86,9 @@ func (y *Yields) normalise(x []float64) {
 	}
 	clear(y.exponent)
 	y.rates.apply(norm, y.exponent, x)
+	for _, s := range y.clipped {
+		norm[s] = larger(norm[s], tiny)
+	}
 	y.rounded = y.logRates.spread(y.exponent, x, y.rounding)
 	kernel.ScaleByExp(norm, y.exponent)
 	for _, f := range y.factors {

@@ -22,15 +22,10 @@ func (m *Minimizer) lineSearch(slope float64) float64 {
 	m.best.value = m.at.value
 	for try, length := 0, 1.0; try < 40; try++ {
 		s, bent := m.sample(length)
-		if try == 0 && !m.lowEnough(s, slope) && m.correct(slope) {
-			m.moveTo(&m.trial, true)
-			m.history.clear()
-			return 0.5
-		}
 		if !m.lowEnough(s, slope) || s.value > low.value+m.noise() {
 			high = s
 		} else {
-			if math.Abs(s.slope) <= -0.9*slope || bent && s.slope <= 0 {
+			if s.slope <= -0.9*slope && (s.slope >= 0.9*slope || bent) {
 				m.moveTo(&m.trial, true)
 				return length
 			}
@@ -46,7 +41,7 @@ func (m *Minimizer) lineSearch(slope float64) float64 {
 		if -slope*(high.length-low.length) < m.noise() {
 			break
 		}
-		length = m.nextLength(low, high)
+		length = nextLength(low, high)
 	}
 	if taken > 0 {
 		m.moveTo(&m.best, false)
@@ -76,33 +71,8 @@ func (m *Minimizer) lowEnough(s sample, slope float64) bool {
 	return s.value <= m.at.value+max(1e-4*s.length*slope, -0.01)+m.noise()
 }
 
-// correct takes a second Newton step from a trial point that is too high, and reports whether
-// that is low enough. A straight step leaves a narrow, curved valley; the second comes back to it.
-func (m *Minimizer) correct(slope float64) bool {
-	if !isFinite(m.trial.value) || NoCorrect {
-		return false
-	}
-	for range Corrections {
-		before := m.trial.value
-		m.objective.Solve(m.work, m.trial.gradient)
-		for i, d := range m.work {
-			m.trial.x[i] = m.clamp(i, m.trial.x[i]-d)
-		}
-		m.evaluate(&m.trial)
-		if m.trial.value <= m.at.value+0.05*slope {
-			return true
-		}
-		if !(m.trial.value-m.at.value < (before-m.at.value)/4) {
-			break
-		}
-	}
-	return false
-}
-
-var NoCorrect, Corrections = false, 3
-
 // nextLength extrapolates, or interpolates between a sample that still descends and one past the minimum.
-func (m *Minimizer) nextLength(low, high sample) float64 {
+func nextLength(low, high sample) float64 {
 	width := high.length - low.length
 	if math.IsInf(width, 1) {
 		return 4 * low.length
@@ -111,29 +81,13 @@ func (m *Minimizer) nextLength(low, high sample) float64 {
 	if rise := high.value - low.value; isFinite(rise) {
 		fraction = min(max(-low.slope*width/(2*(rise-low.slope*width)), 0.1), 0.7)
 	}
-	length := low.length + fraction*width
-	// Stop on the first bound rather than just short of it, so that it joins the active set.
-	if bound := m.firstBound(); length < bound && bound < high.length {
-		return bound
-	}
-	return length
-}
-
-// firstBound returns a length that just takes the step through its first bound.
-func (m *Minimizer) firstBound() float64 {
-	length := math.Inf(1)
-	for i, d := range m.step {
-		if d < 0 {
-			length = min(length, (m.Lower[i]-m.at.x[i])/d)
-		} else if d > 0 {
-			length = min(length, (m.Upper[i]-m.at.x[i])/d)
-		}
-	}
-	return length * (1 + 1e-9)
+	return low.length + fraction*width
 }
 
 func (m *Minimizer) moveTo(p *point, lastEvaluated bool) {
-	m.history.record(&m.at, p)
+	if !m.landing {
+		m.history.record(&m.at, p)
+	}
 	m.at, *p = *p, m.at
 	m.current = lastEvaluated
 }

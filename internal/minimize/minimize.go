@@ -2,9 +2,6 @@ package minimize
 
 import (
 	"math"
-	"slices"
-
-	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
 // A Minimizer takes L-BFGS steps preconditioned by the objective's own curvature,
@@ -21,10 +18,11 @@ type Minimizer struct {
 
 	at, trial, best point
 	current         bool // the objective was last evaluated at `at`
-	step, work      []float64
+	step, leg, work []float64
 	probe           probe
 
 	held, factored []bool // the active set, and the one that the objective has factored
+	landing        bool   // the step brings a variable to a bound
 	history        history
 	curvature      curvatureState
 }
@@ -60,7 +58,7 @@ func New(objective Objective, lower, upper []float64) *Minimizer {
 	m := &Minimizer{
 		Lower: lower, Upper: upper, objective: objective,
 		at: newPoint(), trial: newPoint(), best: newPoint(),
-		step: make([]float64, n), work: make([]float64, n),
+		step: make([]float64, n), leg: make([]float64, n), work: make([]float64, n),
 		held: make([]bool, n), factored: make([]bool, n),
 	}
 	m.corners, _ = objective.(Cornered)
@@ -73,7 +71,7 @@ func (m *Minimizer) Gradient() []float64 {
 	return m.at.gradient
 }
 
-// Minimize moves x to a local minimum within the bounds.
+// Minimize moves x to a local minimum within the bounds, which is the point last evaluated.
 func (m *Minimizer) Minimize(x []float64, options Options) Summary {
 	if options.Tolerance == 0 {
 		options.Tolerance = defaultTolerance
@@ -90,6 +88,7 @@ func (m *Minimizer) Minimize(x []float64, options Options) Summary {
 	} else {
 		m.summary.Status = m.descendIntoCorners(options)
 	}
+	m.revisit()
 	copy(x, m.at.x)
 	m.summary.Value = m.at.value
 	return m.summary
@@ -168,71 +167,38 @@ func (m *Minimizer) doubtful(arrived bool, options Options) bool {
 }
 
 // review adapts the curvature to how the last step went: length is 1 where it predicted well.
+// The damping acts as a trust region, in Levenberg and Marquardt's way.
 func (m *Minimizer) review(length float64) {
+	const oldAge, longDescent = 8, 10
 	c := &m.curvature
-	fresh := c.age == 0
-	c.age++
 	damping := c.damping
 	switch {
-	case length < 0.25 && fresh:
-		c.damping = min(max(4*c.damping, 1), 1e8)
-	case length >= 1 && c.damping > 0.3:
+	case length < 0.25 && c.age == 0:
+		c.damping = min(max(4*damping, 1), 1e8)
+	case length >= 1 && damping > 0.3:
 		c.damping /= 4
 	case length >= 1:
 		c.damping = 0
 	}
-	if length < 0.5 || length > 2 || c.damping != damping {
-		m.linearise(false)
-	} else if c.age >= Age || c.value-m.at.value > Drop {
+	if length < 0.5 {
+		m.history.clear()
+	}
+	c.age++
+	if length < 0.5 || length > 2 || c.damping != damping || c.age >= oldAge || c.value-m.at.value > longDescent {
 		m.linearise(false)
 	}
 }
 
-var Age, Drop, Keep = 8, 200.0, 20.0
-
+// linearise renews the curvature. The history is kept only if it is from nearby.
 func (m *Minimizer) linearise(far bool) {
 	c := &m.curvature
-	if !c.built || c.value-m.at.value > Keep {
+	if !c.built || c.value-m.at.value > 2 {
 		m.history.clear()
 	}
 	m.revisit()
 	m.objective.Linearise(far)
 	m.summary.Linearisations++
 	*c = curvatureState{built: true, far: far, value: m.at.value, damping: c.damping}
-}
-
-// chooseStep sets the active set and the quasi-Newton step, and returns the slope along it.
-// A bound holds a variable that the gradient, or else the step, would push through it.
-func (m *Minimizer) chooseStep() float64 {
-	x, gradient := m.at.x, m.at.gradient
-	for i, g := range gradient {
-		m.held[i] = x[i] <= m.Lower[i] && g >= 0 || x[i] >= m.Upper[i] && g <= 0
-	}
-	for blocked := true; blocked; {
-		m.factor()
-		m.history.step(m.step, gradient, m.work, m.objective)
-		blocked = false
-		for i, d := range m.step {
-			if x[i] <= m.Lower[i] && d < 0 || x[i] >= m.Upper[i] && d > 0 {
-				blocked = blocked || !m.held[i]
-				m.held[i] = true
-			}
-		}
-	}
-	return kernel.Dot(gradient, m.step)
-}
-
-// factor brings the objective's factorisation up to date with the active set.
-func (m *Minimizer) factor() {
-	if !slices.Equal(m.held, m.factored) {
-		copy(m.factored, m.held)
-		m.history.clear()
-		m.curvature.factored = false
-	}
-	if !m.curvature.factored {
-		m.objective.Factor(m.held, m.curvature.damping)
-		m.curvature.factored = true
-	}
 }
 
 func (m *Minimizer) evaluate(p *point) {

@@ -53,7 +53,7 @@ func (c *Curve) fitFreely(start []float64) error {
 	if err != nil {
 		return fmt.Errorf("the fit with every parameter free %w", err)
 	}
-	c.Best = Point{Knot{x[c.parameter], value, c.fitter.minimizer.Gradient()[c.parameter]}, x}
+	c.Best = Point{Knot{x[c.parameter], value, c.fitter.slopes[c.parameter]}, x}
 	return nil
 }
 

@@ -23,10 +23,17 @@ type Fitter struct {
 	// Options apply to every fit. Warm is set as needed.
 	Options minimize.Options
 	Tally   Tally
+	// Unfolded is the parameter whose other minimum the last fit moved to, or -1.
+	Unfolded int
 
 	minimizer *minimize.Minimizer
 	data      likelihood.Data
-	gradient  []float64
+	gradient  []float64 // scratch
+	slopes    []float64 // the gradient where the last fit ended
+
+	folds []likelihood.Fold
+	tried []int
+	other []float64
 }
 
 // A Tally sums up the fits made so far.
@@ -42,7 +49,7 @@ func NewFitter(l likelihood.Likelihood) *Fitter {
 	n := len(parameters)
 	f := &Fitter{
 		Likelihood: l, Objective: l.NewObjective(),
-		Lower: make([]float64, n), Upper: make([]float64, n), gradient: make([]float64, n),
+		Lower: make([]float64, n), Upper: make([]float64, n), gradient: make([]float64, n), slopes: make([]float64, n),
 	}
 	for i, p := range parameters {
 		switch f.Lower[i], f.Upper[i] = p.Min, p.Max; {
@@ -88,17 +95,20 @@ func (f *Fitter) Free(x []float64) (float64, error) {
 		if attempt > 0 {
 			f.restart(x, attempt)
 		}
-		summary = f.minimizer.Minimize(x, f.Options)
-		f.Tally.Evaluations += summary.Evaluations
+		summary = f.minimize(x, f.Options)
 		if f.Options.Warm = summary.Status == minimize.Converged; f.Options.Warm {
 			f.Tally.WorstDistance = max(f.Tally.WorstDistance, summary.Distance)
-			return f.leaveLocalMinimum(x, summary.Value), nil
+			return f.unfold(x, summary.Value), nil
 		}
 	}
 	return math.NaN(), fmt.Errorf("did not converge from any of %d starts: %s", attempts, summary.Status)
 }
 
-func (f *Fitter) leaveLocalMinimum(x []float64, value float64) float64 { return value }
+func (f *Fitter) minimize(x []float64, options minimize.Options) minimize.Summary {
+	summary := f.minimizer.Minimize(x, options)
+	f.Tally.Evaluations += summary.Evaluations
+	return summary
+}
 
 // restart puts x at the nominal values, and after the first attempt somewhere near them.
 func (f *Fitter) restart(x []float64, attempt int) {
@@ -119,7 +129,7 @@ func (f *Fitter) Fixed(x []float64, parameter int) (value, slope float64, err er
 	f.Lower[parameter], f.Upper[parameter] = x[parameter], x[parameter]
 	value, err = f.Free(x)
 	f.Lower[parameter], f.Upper[parameter] = lower, upper
-	return value, f.minimizer.Gradient()[parameter], err
+	return value, f.slopes[parameter], err
 }
 
 // Start returns where a first fit to the data begins: the nominal parameters, or those with
