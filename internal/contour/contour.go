@@ -47,8 +47,8 @@ func New(x, y, z []float64) (*Surface, error) {
 	if len(m.corners) == 0 {
 		return nil, ErrNoArea
 	}
-	if !s.rectilinear() {
-		m.carve(s.missing)
+	if ranks, rectilinear := s.ranks(); !rectilinear {
+		m.carve(s.missing, ranks)
 	}
 	surface := refine(m, s)
 	surface.levelInventedExtremes(len(s.values))

@@ -251,6 +251,16 @@ func TestUnevenGridsKeepTheirArea(t *testing.T) {
 	near(t, "coarsening", area(surface(t, coarsening, hill).Boundary()...), 900*300, 1e-6)
 }
 
+func TestColumnsOfUnequalHeight(t *testing.T) {
+	points := grid(10, 12, nil)
+	for i, p := range points {
+		x := 0.1 + 0.9*p[0]
+		points[i] = Point{x, p[1] * x * x}
+	}
+	trapezia := (1-0.001)/3 + 0.9*0.01/6 // the integral of x², and the error of the trapezium rule
+	near(t, "area", area(surface(t, points, hill).Boundary()...), trapezia, 1e-9)
+}
+
 func TestMissingPoints(t *testing.T) {
 	without := func(size float64) *Surface {
 		return surface(t, grid(21, 21, nil), func(x, y float64) float64 {

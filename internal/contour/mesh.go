@@ -79,20 +79,21 @@ func (m *mesh) stretch(side int32) float64 {
 }
 
 // spansGap reports whether a side on the boundary passes by the sampled area rather than along it.
-func (m *mesh) spansGap(side int32) bool {
+func (m *mesh) spansGap(side int32, ranks [][2]int) bool {
 	a, b, apex := m.ends(side)
 	switch cos := cosine(minus(m.plane[a], m.plane[apex]), minus(m.plane[b], m.plane[apex])); {
 	case cos < -0.96: // a sliver, whose apex is all but on the side
 		return true
-	case cos < -1e-6:
-		return m.stretch(side) > shallowGap
+	case cos < -1e-6: // a side that joins the ends of neighbouring columns or rows is the edge itself
+		columns, rows := ranks[a][0]-ranks[b][0], ranks[a][1]-ranks[b][1]
+		return columns*columns != 1 && rows*rows != 1 && m.stretch(side) > shallowGap
 	}
 	return m.stretch(side) > deepGap
 }
 
 // carve removes the triangles over unsampled areas, working inwards from the convex hull and outwards from blocks
 // of missing points. Every point keeps at least one triangle.
-func (m *mesh) carve(missing []Point) {
+func (m *mesh) carve(missing []Point, ranks [][2]int) {
 	triangles := make([]int, len(m.plane))
 	var exposed []int32
 	for side, twin := range m.twin {
@@ -120,7 +121,7 @@ func (m *mesh) carve(missing []Point) {
 		}
 	}
 	for i := 0; i < len(exposed); i++ {
-		if m.spansGap(exposed[i]) {
+		if m.spansGap(exposed[i], ranks) {
 			remove(exposed[i] / 3)
 		}
 	}

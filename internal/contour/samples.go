@@ -149,11 +149,22 @@ func (s *samples) merge() {
 	s.points, s.plane, s.values = points, plane, values
 }
 
-// rectilinear reports whether every x was sampled with every y. Such a grid has no unsampled area, however uneven.
-func (s *samples) rectilinear() bool {
-	xs, ys := map[float64]bool{}, map[float64]bool{}
-	for _, p := range s.points {
-		xs[p[0]], ys[p[1]] = true, true
+// ranks numbers the distinct x and the distinct y, and returns each point's column and row. It also reports whether
+// every x was sampled with every y: such a grid has no unsampled area, however uneven it is.
+func (s *samples) ranks() (ranks [][2]int, rectilinear bool) {
+	ranks = make([][2]int, len(s.points))
+	cells := 1
+	for dim := range 2 {
+		values := make([]float64, len(s.points))
+		for i, p := range s.points {
+			values[i] = p[dim]
+		}
+		slices.Sort(values)
+		values = slices.Compact(values)
+		for i, p := range s.points {
+			ranks[i][dim], _ = slices.BinarySearch(values, p[dim])
+		}
+		cells *= len(values)
 	}
-	return len(xs)*len(ys) == len(s.points)
+	return ranks, cells == len(s.points)
 }

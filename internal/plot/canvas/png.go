@@ -73,8 +73,8 @@ func (r raster) stroke(s Stroke) {
 	if s.Dots {
 		for _, dot := range s.Lines {
 			r.DrawCircle(dot[0].X, dot[0].Y, s.Width/2)
+			r.Fill()
 		}
-		r.Fill()
 		return
 	}
 	dash := make([]float64, len(s.Dash))
@@ -83,8 +83,19 @@ func (r raster) stroke(s Stroke) {
 	}
 	r.SetDash(dash...)
 	r.SetLineWidth(s.Width * r.scale)
-	r.path(s.Lines)
-	r.Stroke()
+	if len(dash) > 0 || s.Color.A < 255 {
+		r.path(s.Lines)
+		r.Stroke()
+		return
+	}
+	// The rasteriser is quadratic in the crossings of a pixel row, so a noisy line goes in short, overlapping pieces.
+	const piece = 16
+	for _, line := range s.Lines {
+		for i := 0; i < len(line)-1; i += piece {
+			r.path([]Path{line[i:min(i+piece+2, len(line))]})
+			r.Stroke()
+		}
+	}
 }
 
 func (r raster) text(t Text) {
