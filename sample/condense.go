@@ -1,17 +1,27 @@
 package sample
 
-import "math"
+import (
+	"math"
+
+	"github.com/wilks-hep/wilks/hist"
+)
 
 // A node is a place at which a sum over a sample evaluates its term, and how often that counts.
 type node struct{ x, count float64 }
 
-// ties returns a node for each different value.
-func (s *Sample) ties() []node {
-	var nodes []node
-	for x, count := range s.distinct {
-		nodes = append(nodes, node{x, count})
+// Condense returns places and counts that stand for the values in a range, in any sum of a function
+// that is smooth over the given resolution. They are few, however many the values are. At a
+// resolution of zero they are just the different values. It refuses event weights.
+func (s *Sample) Condense(r hist.Range, resolution float64) (places, counts []float64, err error) {
+	if s.eventWeights {
+		return nil, nil, errEventWeights
 	}
-	return nodes
+	if inside, err := s.Within(r); err == nil { // or else there are none
+		for _, n := range inside.condense(resolution) {
+			places, counts = append(places, n.x), append(counts, n.count)
+		}
+	}
+	return places, counts, nil
 }
 
 // condense returns a few thousand nodes, however large the sample, over which the sum of a smooth
@@ -21,14 +31,14 @@ func (s *Sample) ties() []node {
 // is of fourth order in the run's width. A run is 32 times narrower than its distance from the values
 // that lie 3% of the sample away on either side. So it resolves every peak, and the two ends, where
 // a density may be singular.
-func (s *Sample) condense() []node {
+func (s *Sample) condense(widest float64) []node {
 	const narrowness = 32
 	away := s.Len() / narrowness
 	var nodes []node
 	for from := 0; from < s.Len(); {
 		x := s.values[from]
 		width := min(x-s.values[max(from-away, 0)], s.values[min(from+away, s.Len()-1)]-x) / narrowness
-		to := s.firstAbove(x + width)
+		to := s.firstAbove(x + min(width, widest))
 		nodes = s.appendRun(nodes, from, to)
 		from = to
 	}

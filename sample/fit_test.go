@@ -75,8 +75,8 @@ func TestCondensingKeepsTheLikelihood(t *testing.T) {
 		for _, x := range s.values {
 			exact -= d.LogPDF(x)
 		}
-		if got := observe(s, nil, nil).cost(d); !(math.Abs(got-exact) < 1e-3) || len(s.condense()) > 5000 {
-			t.Errorf("%v: %v on %d nodes, want %v", d, got, len(s.condense()), exact)
+		if got := observe(s, nil, nil).cost(d); !(math.Abs(got-exact) < 1e-3) || len(s.condense(math.Inf(1))) > 5000 {
+			t.Errorf("%v: %v on %d nodes, want %v", d, got, len(s.condense(math.Inf(1))), exact)
 		}
 	}
 }

@@ -30,7 +30,8 @@ type bins struct{ edges, counts []float64 }
 var errEventWeights = errors.New("a likelihood needs unweighted values or plain counts, not event weights")
 
 func observe(s *Sample, window *hist.Range, b *bins) *observations {
-	return &observations{s, window, b, sync.OnceValue(s.ties), sync.OnceValue(s.condense), s.Whole()}
+	nodes := func(widest float64) func() []node { return sync.OnceValue(func() []node { return s.condense(widest) }) }
+	return &observations{s, window, b, nodes(0), nodes(math.Inf(1)), s.Whole()}
 }
 
 func (s *Sample) observe(options FitOptions) (*observations, error) {

@@ -20,6 +20,7 @@ type dataFitFlags struct {
 	options   sample.FitOptions
 	families  []string
 	histogram bool
+	peak      peakFlags
 	out       illustrated
 }
 
@@ -31,7 +32,8 @@ func dataFitCommand() *cobra.Command {
 		Long:  "Fit finds the parameters of a distribution by maximum likelihood. Without --dist it ranks the usual ones.\n\n" + familyList(),
 		Example: `  wilks data fit 0.5,1.5,2,4 --dist exponential
   wilks data fit losses.csv --plot losses.pdf
-  wilks data fit h.root:mass --histogram --dist cauchy --range 80,100`,
+  wilks data fit h.root:mass --histogram --dist cauchy --range 80,100
+  wilks data fit events.csv:mass --range 100,160 --signal normal:125,2 --background exponential`,
 		Args: cobra.ExactArgs(1),
 		RunE: f.run,
 	}
@@ -44,12 +46,19 @@ func dataFitCommand() *cobra.Command {
 	f.registerCounts(cmd)
 	cmd.MarkFlagsMutuallyExclusive("histogram", "bins")
 	cmd.MarkFlagsMutuallyExclusive("histogram", "counts")
-	levelFlag(cmd, &f.options.CL, "0.6827")
+	f.peak.register(cmd)
+	levelFlag(cmd, &f.options.CL, "0.6827, or 0.95 for the limit on a peak")
 	f.out.register(cmd, "the fit over the data")
 	return cmd
 }
 
 func (f *dataFitFlags) run(cmd *cobra.Command, args []string) error {
+	if f.peak.signal != "" {
+		return f.searchPeak(cmd, args[0])
+	}
+	if slices.ContainsFunc([]string{"background", "method", "toys"}, cmd.Flags().Changed) {
+		return usageErrorf("--background, --method and --toys belong to a search for a peak; give its --signal")
+	}
 	for _, name := range f.families {
 		family, err := dist.Lookup(name)
 		if err != nil {

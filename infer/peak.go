@@ -1,0 +1,132 @@
+package infer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/sample"
+)
+
+// A PeakModel is a signal of known shape over a smooth background, both with free yields.
+type PeakModel struct {
+	// Range is where events count. Both yields are numbers of events in it.
+	Range hist.Range
+	// Signal is a continuous distribution.
+	Signal dist.Distribution
+	// The background is the exponential of a polynomial of this Degree, from 0 to 4, with free
+	// coefficients: flat at 0, and an exponential at 1.
+	Degree int
+	// Logarithmic makes it a polynomial in ln x, so that degree 1 is a power law.
+	Logarithmic bool
+}
+
+// A PeakResult holds the fit of a PeakModel, the local significance of its signal, and limits on the signal's yield.
+type PeakResult struct {
+	Events     float64           `json:"n"`
+	Parameters []FittedParameter `json:"parameters"`
+	// SignalInterval is where twice the negative log-likelihood, profiled, is within 1 of its minimum.
+	SignalInterval [2]float64 `json:"signal_interval"`
+
+	P0      float64 `json:"p0_obs"`
+	Log10P0 float64 `json:"log10_p0_obs"`
+	Z       float64 `json:"Z_obs"`
+	// ZError is the Monte Carlo error of Z.
+	ZError float64 `json:"Z_mc_error,omitempty"`
+	LimitResult
+
+	// Signal and Background are the two densities in the range, at the best fit.
+	Signal     dist.Distribution `json:"-"`
+	Background dist.Distribution `json:"-"`
+}
+
+// Peak searches unweighted events for a signal by the extended unbinned likelihood. Its p-value and
+// limits come as those of Test and Limit do, with the statistic QTilde and post-fit expectations.
+func Peak(ctx context.Context, events *sample.Sample, m PeakModel, options Options) (*PeakResult, error) {
+	if options.Statistic != QTilde || options.Expected != PostFit {
+		return nil, errors.New("a search for a peak has only the statistic qtilde and post-fit expectations")
+	}
+	l, signal, err := m.compile(events)
+	if err != nil {
+		return nil, err
+	}
+	fit, err := newBestFit(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	r := &PeakResult{Events: l.Observed()[0], Signal: signal}
+	if r.SignalInterval, err = fit.interval(ctx, fit.curve, l.POI()); err != nil {
+		return nil, err
+	}
+	fit.findCovariance()
+	r.Parameters = fit.parameters()
+	for _, p := range r.Parameters[2:] {
+		if p.AtBound {
+			return nil, errors.New("the events cannot settle the shape of the background; lower its degree, or narrow the range to where there are events")
+		}
+	}
+	if r.Background, err = dist.FromDensity(l.BackgroundDensity(fit.curve.Best.X), m.Range.Low, m.Range.High); err != nil {
+		return nil, err
+	}
+	if err := r.test(ctx, l, options); err != nil {
+		return nil, err
+	}
+	r.Notes = append(fit.notes, r.Notes...)
+	return r, nil
+}
+
+func (r *PeakResult) test(ctx context.Context, l likelihood.Likelihood, options Options) error {
+	a, err := newAnalysis(ctx, l, options)
+	if err != nil {
+		return err
+	}
+	limit, err := a.limit()
+	if err != nil {
+		return err
+	}
+	// Toys for discovery are thrown with the tested signal too, so give that a size which can be seen.
+	a.options.Mu = cmp.Or(math.Ceil(a.observed.Best.At), 1)
+	test := &TestResult{Errors: &TestErrors{}}
+	if err := a.discover(test); err != nil {
+		return err
+	}
+	r.P0, r.Log10P0, r.Z, r.ZError = test.P0, test.Log10P0, test.Z, test.Errors.Z
+	r.LimitResult = *limit
+	r.Summary = a.finish()
+	return nil
+}
+
+func (m PeakModel) compile(events *sample.Sample) (*likelihood.Unbinned, dist.Distribution, error) {
+	low, high := m.Range.Low, m.Range.High
+	switch {
+	case !(low < high) || math.IsInf(high-low, 0):
+		return nil, nil, errors.New("a search for a peak needs a range with two finite ends")
+	case m.Logarithmic && low <= 0:
+		return nil, nil, errors.New("a power law needs a range above zero")
+	case m.Degree < 0 || m.Degree > likelihood.MaxDegree:
+		return nil, nil, fmt.Errorf("the degree of the background must lie from 0 to %d", likelihood.MaxDegree)
+	case m.Signal == nil || m.Signal.Support().Discrete:
+		return nil, nil, errors.New("the signal must have a continuous distribution, such as normal:125,2")
+	case dist.LogProbability(m.Signal, low, high) < math.Log(1e-3):
+		return nil, nil, fmt.Errorf("the signal lies outside the range %g to %g", low, high)
+	}
+	signal, err := dist.Truncate(m.Signal, low, high)
+	if err != nil {
+		return nil, nil, err
+	}
+	// Neighbouring events may be taken together, if the signal is smooth across them.
+	resolution := (dist.Quantile(signal, 0.75) - dist.Quantile(signal, 0.25)) / 50
+	if s := signal.Support(); s.Min > low || s.Max < high {
+		resolution = 0
+	}
+	places, counts, err := events.Condense(m.Range, resolution)
+	if err != nil {
+		return nil, nil, err
+	}
+	return likelihood.NewUnbinned(places, counts, signal, likelihood.NewContinuum(low, high, m.Degree, m.Logarithmic)), signal, nil
+}
