@@ -93,3 +93,17 @@ func pointName(values []float64) string {
 	}
 	return strings.Join(parts, "_")
 }
+
+// cells returns some numbers of a row, with 0 for the column -1.
+func (c *pointColumns) cells(row int, columns []int) (values []float64, err error) {
+	for _, column := range columns {
+		var x float64
+		if column >= 0 {
+			if x, err = c.Number(row, column); err != nil {
+				return nil, err
+			}
+		}
+		values = append(values, x)
+	}
+	return values, nil
+}

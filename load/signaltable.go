@@ -159,17 +159,3 @@ func (t *signalTable) point(row int) (point model.Point, yields map[string]*hist
 	err = t.setCrossSection(&point, row)
 	return point, yields, err
 }
-
-// cells returns some numbers of a row, with 0 for the column -1.
-func (t *signalTable) cells(row int, columns []int) (values []float64, err error) {
-	for _, column := range columns {
-		var x float64
-		if column >= 0 {
-			if x, err = t.Number(row, column); err != nil {
-				return nil, err
-			}
-		}
-		values = append(values, x)
-	}
-	return values, nil
-}

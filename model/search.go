@@ -119,7 +119,7 @@ func (s *Search) addRegion(stated Region) error {
 }
 
 // Model returns the search with a signal, given as its processes in each region where it has any.
-// Several goroutines may call it at once.
+// Without any, the model is background-only. Several goroutines may call it at once.
 func (s *Search) Model(signal map[string][]Process) (*Model, error) {
 	m, shared := s.background.clone(), maps.Clone(s.shared)
 	for _, name := range slices.Sorted(maps.Keys(signal)) {
@@ -131,7 +131,10 @@ func (s *Search) Model(signal map[string][]Process) (*Model, error) {
 			return nil, fmt.Errorf("channel %q: %w", name, err)
 		}
 	}
-	return m.Checked()
+	if err := m.Validate(); err != nil {
+		return nil, err
+	}
+	return m, nil
 }
 
 // A builder adds the samples of one region to a model.

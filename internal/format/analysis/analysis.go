@@ -1,0 +1,113 @@
+// Package analysis parses the analysis file, a YAML description of a search in terms of
+// histograms, and writes a first draft of one. It reads no histogram itself.
+package analysis
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/wilks-hep/wilks/model"
+)
+
+// Version is that of the format. It changes when a key goes or changes its meaning.
+const Version = 1
+
+// A File is a parsed analysis file, in which every name of a channel or sample is known to exist.
+type File struct {
+	// Luminosity is in inverse picobarns, or 0 where it is not stated.
+	Luminosity  float64
+	Channels    []Channel
+	Backgrounds []Sample
+	// Signal is nil in a background-only file.
+	Signal      *Signal
+	Systematics []Systematic
+	// Overlapping names the channels that share events with one another.
+	Overlapping []string
+}
+
+// A Line is a place in the file.
+type Line int
+
+// Errorf returns an error that begins with the line.
+func (l Line) Errorf(format string, args ...any) error {
+	return fmt.Errorf("line %d: %w", l, fmt.Errorf(format, args...))
+}
+
+// A Source is one or more histograms to add, each as load.Histogram takes it, with placeholders.
+type Source struct {
+	Line
+	Specs []string
+}
+
+// Sources holds a sample's Source in each channel where it has one.
+type Sources map[string]Source
+
+// A Channel is a region. Each Source is optional.
+type Channel struct {
+	Line
+	Name                                            string
+	Data, BackgroundError, Covariance, ThirdMoments Source
+	Options                                         model.RegionOptions
+}
+
+// A Sample is a process and how to normalise it.
+type Sample struct {
+	Line
+	Name       string
+	Histograms Sources
+	// Weighted says that the histograms hold expected events. If not, each weight is multiplied
+	// by CrossSection (in picobarns) times the luminosity over Generated. KFactor applies in both cases.
+	Weighted              bool
+	CrossSection, KFactor float64
+	Generated             Generated
+	Free                  []string
+}
+
+// Generated is the sum of weights before any cut: a number, or a bin of a cutflow, counted from 1.
+type Generated struct {
+	Sum     float64
+	Cutflow Source
+	Bin     int
+}
+
+// A Signal is a Sample with one or more points.
+type Signal struct {
+	Sample
+	// CrossSections is the path of a table, if there is one.
+	CrossSections Source
+	// TheoryUp and TheoryDown are the relative uncertainties of points that have none of their own.
+	TheoryUp, TheoryDown float64
+	// Labels names the coordinates. Points is nil if they are to be found from the Histograms' placeholders.
+	Labels []string
+	Points []Point
+}
+
+// A Point is a signal hypothesis.
+type Point struct {
+	// Sample is the signal's, with the point's own settings. Its Name is the point's, or empty.
+	Sample
+	// Coordinates holds the text for each label's placeholder.
+	Coordinates []string
+}
+
+// A Systematic moves some samples in some channels by a rate, a shape or both.
+type Systematic struct {
+	Line
+	Name              string
+	Samples, Channels []string
+	// Rate is nil if there is none, and so may Up and Down be.
+	Rate     *model.Rate
+	Up, Down Sources
+}
+
+// Detect reports whether a line of text begins with one of the file's main keys.
+func Detect(text []byte) bool {
+	for line := range bytes.Lines(text) {
+		for _, key := range []string{"version:", "channels:", "backgrounds:"} {
+			if bytes.HasPrefix(line, []byte(key)) {
+				return true
+			}
+		}
+	}
+	return false
+}
