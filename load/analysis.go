@@ -11,6 +11,7 @@ import (
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/format/analysis"
+	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -241,4 +242,18 @@ func (r *resolver) model(signal map[string][]model.Process, notes []string) (*mo
 	}
 	m.Notes = slices.Concat(r.notes, notes, m.Notes)
 	return m, nil
+}
+
+// refuseOverlap keeps one likelihood from counting the same events twice.
+func refuseOverlap(m *model.Model, overlapping []string) error {
+	var kept []string
+	for _, c := range m.Channels {
+		if slices.Contains(overlapping, c.Name) {
+			kept = append(kept, c.Name)
+		}
+	}
+	if len(kept) > 1 {
+		return fmt.Errorf("the channels %s overlap, so they cannot be combined; keep one with --channels or --drop-channels", suggest.List(kept))
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/files"
+	"github.com/wilks-hep/wilks/internal/format/analysis"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -23,6 +24,7 @@ type modelFormat struct {
 func modelFormats() []modelFormat {
 	return []modelFormat{
 		{workspaceFormat, isWorkspace, readWorkspace},
+		{analysisFormat, analysis.Detect, readAnalysis},
 	}
 }
 
@@ -33,6 +35,8 @@ type document struct {
 	grid  *model.Grid
 	// measurements lists what Options.Measurement can choose, the default first.
 	measurements []string
+	// overlapping names the channels that share events with one another.
+	overlapping []string
 
 	name, format string
 }

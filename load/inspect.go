@@ -48,6 +48,7 @@ func Inspect(path string, opts Options) (*Contents, error) {
 	if opts.Point == "" && doc.model == nil && len(doc.grid.Points) > 0 {
 		opts.Point = doc.grid.Points[0].Name
 	}
+	opts.Separately = true
 	m, err := doc.chosenModel(opts)
 	if err != nil {
 		return nil, err

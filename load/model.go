@@ -34,6 +34,9 @@ type Options struct {
 	Fix map[string]float64
 	// Channels and DropChannels are patterns, as for model.Model.WithChannels.
 	Channels, DropChannels []string
+	// Separately says that the caller takes overlapping channels one at a time.
+	// Without it, a model that keeps two which an analysis file declares so is refused.
+	Separately bool
 }
 
 // Model reads a model from a file of any format, which it tells by the contents.
@@ -106,6 +109,9 @@ func (d *document) edited(build func() (*model.Model, error), opts Options) (*mo
 	}
 	if err = m.Validate(); err == nil {
 		m, err = opts.Apply(m)
+	}
+	if err == nil && !opts.Separately {
+		err = refuseOverlap(m, d.overlapping)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.name, err)

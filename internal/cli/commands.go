@@ -8,6 +8,7 @@ func commands() []*cobra.Command {
 		dataCommand(),
 		distCommand(),
 		fitCommand(),
+		initCommand(),
 		inspectCommand(),
 		intervalCommand(),
 		limitCommand(),

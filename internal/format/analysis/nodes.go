@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -132,6 +133,8 @@ func (v value) text() string {
 		v.failf("%s needs a single value; put quotes around one that begins with a bracket", v.key)
 	case strings.TrimSpace(v.node.Value) == "" || v.node.Tag == "!!null":
 		v.failf("%s is empty", v.key)
+	case v.node.Value == "FIXME":
+		v.failf("%s is still FIXME; fill it in", v.key)
 	}
 	return v.node.Value
 }
@@ -201,14 +204,15 @@ func (v value) source() Source {
 }
 
 // sources reads one source for all the channels, or a mapping with one for each channel that it names.
-func (v value) sources(channels []string) Sources {
+// A histogram may serve several channels only if they take different parts of it.
+func (p *parser) sources(v value, channels []string) Sources {
 	if !v.given() {
 		return nil
 	}
 	sources := Sources{}
 	if !v.is(yaml.MappingNode) {
 		source := v.source()
-		if len(channels) > 1 && slices.ContainsFunc(source.Specs, func(spec string) bool { return !strings.Contains(spec, "{channel}") }) {
+		if slices.ContainsFunc(source.Specs, func(spec string) bool { return !strings.Contains(spec, "{channel}") }) && p.binnedAlike(channels) {
 			v.failf("%s would be the same in %s; put {channel} in it, give one for each channel, or list its channels", v.key, suggest.List(channels))
 		}
 		for _, channel := range channels {
@@ -225,4 +229,20 @@ func (v value) sources(channels []string) Sources {
 		v.failf("%s is empty", v.key)
 	}
 	return sources
+}
+
+// binnedAlike reports whether two of some channels have the same binning.
+func (p *parser) binnedAlike(channels []string) bool {
+	seen := map[string]bool{}
+	for _, c := range p.Channels {
+		if !slices.Contains(channels, c.Name) {
+			continue
+		}
+		part := fmt.Sprint(c.Options.Binning.Range, c.Options.Binning.Edges)
+		if seen[part] {
+			return true
+		}
+		seen[part] = true
+	}
+	return false
 }

@@ -150,7 +150,7 @@ func (p *parser) systematic(v value) Systematic {
 	}
 	if shape.given() {
 		sides := shape.mapping("up", "down")
-		s.Up, s.Down = sides.require("up").sources(s.Channels), sides.get("down").sources(s.Channels)
+		s.Up, s.Down = p.sources(sides.require("up"), s.Channels), p.sources(sides.get("down"), s.Channels)
 		for _, sources := range []Sources{s.Up, s.Down} {
 			for _, source := range sources {
 				if len(s.Samples) > 1 && !strings.Contains(strings.Join(source.Specs, ""), "{sample}") {

@@ -19,7 +19,7 @@ func (p *parser) background(v value) Sample {
 	m := v.mapping(sampleKeys("channels", "weighted", "free")...)
 	s := Sample{Name: define(&p.samples, m.require("name").text(), v), Weighted: m.get("weighted").flag(), KFactor: 1}
 	m.require("histogram")
-	s.read(m, m.get("channels").among("channel", p.channels))
+	p.readSample(&s, m, m.get("channels").among("channel", p.channels))
 	if free := m.get("free"); free.is(yaml.ScalarNode) && free.node.Tag == "!!bool" {
 		if free.flag() {
 			s.Free = []string{s.Name + "_norm"}
@@ -34,11 +34,11 @@ func (p *parser) background(v value) Sample {
 	return s
 }
 
-// read sets what a mapping states, and keeps the rest.
-func (s *Sample) read(m mapping, channels []string) {
+// readSample sets what a mapping states, and keeps the rest.
+func (p *parser) readSample(s *Sample, m mapping, channels []string) {
 	s.Line = m.line
 	if v := m.get("histogram"); v.given() {
-		s.Histograms = v.sources(channels)
+		s.Histograms = p.sources(v, channels)
 	}
 	s.CrossSection = cmp.Or(parsed(m.get("cross_section"), quantity.CrossSection), s.CrossSection)
 	s.KFactor = cmp.Or(m.get("k_factor").positive(), s.KFactor)
@@ -86,7 +86,7 @@ func (p *parser) signal(v value) *Signal {
 	s := &Signal{CrossSections: m.get("cross_sections").source()}
 	s.Name, s.Weighted, s.KFactor = define(&p.samples, cmp.Or(m.get("name").text(), "signal"), v), m.get("weighted").flag(), 1
 	channels := m.get("channels").among("channel", p.channels)
-	s.read(m, channels)
+	p.readSample(&s.Sample, m, channels)
 	hasTable := m.get("cross_sections").text() != ""
 	if hasTable && s.CrossSection > 0 {
 		m.failf("give cross_section or a table of cross_sections, not both")
@@ -98,7 +98,7 @@ func (p *parser) signal(v value) *Signal {
 		return s
 	}
 	for _, item := range m.get("points").list("a point") {
-		point := s.point(item, channels)
+		point := p.point(s, item, channels)
 		p.checkNormalisation(item, point.Sample, hasTable)
 		s.Points = append(s.Points, point)
 	}
@@ -124,7 +124,7 @@ func parseTheory(v value) (up, down float64) {
 
 // point reads a mapping whose keys, other than a sample's, are coordinates; the first point
 // sets them. With one placeholder in the signal's histogram, its value alone is enough.
-func (s *Signal) point(v value, channels []string) Point {
+func (p *parser) point(s *Signal, v value, channels []string) Point {
 	point := Point{Sample: s.Sample}
 	point.Name, point.Line = "", v.line
 	if labels := s.Histograms.labels(channels); len(labels) == 1 && v.is(yaml.ScalarNode) && len(s.Labels) <= 1 {
@@ -141,7 +141,7 @@ func (s *Signal) point(v value, channels []string) Point {
 	}
 	m := v.mapping(sampleKeys(s.Labels...)...)
 	point.Name = m.get("name").text()
-	point.read(m, channels)
+	p.readSample(&point.Sample, m, channels)
 	for _, label := range s.Labels {
 		point.Coordinates = append(point.Coordinates, m.require(label).text())
 	}

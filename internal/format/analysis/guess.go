@@ -1,0 +1,229 @@
+package analysis
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Found is a histogram for a draft to consider.
+type Found struct {
+	// File is the path from the analysis file's folder.
+	File, Name string
+	// Unweighted says that the contents look like simulated events, not expected ones.
+	Unweighted bool
+}
+
+func (f Found) spec() string { return f.File + ":" + f.Name }
+
+func (f Found) stem() string {
+	stem, _, _ := strings.Cut(path.Base(f.File), ".")
+	return stem
+}
+
+// A guess sorts histograms into channels and samples by their names.
+type guess struct {
+	channels []string
+	samples  []*guessedSample
+	// cutflows holds each file's cutflows.
+	cutflows map[string][]Found
+	// unused holds the histograms that have no place.
+	unused []Found
+}
+
+type guessedSample struct {
+	name       string
+	unweighted bool
+	// specs holds the histogram in each channel, and shapes the two sides of each systematic likewise.
+	specs  map[string]string
+	shapes map[string][2]map[string]string
+	// cutflow is the likeliest source of the generated weight, if there is one.
+	cutflow string
+}
+
+func hasWord(name string, words ...string) bool {
+	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
+	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) })
+}
+
+func isData(name string) bool { return hasWord(name, "data", "obs", "observed", "pseudodata") }
+
+func isSignal(name string) bool {
+	return hasWord(name, "signal", "signals", "sig", "zprime", "wprime", "susy", "bsm")
+}
+
+func newGuess(found []Found) *guess {
+	g := &guess{cutflows: map[string][]Found{}}
+	var nominal, varied []Found
+	files := map[string]int{} // The number of files that hold each name.
+	for _, f := range found {
+		switch _, side := cutSide(f.Name); {
+		case hasWord(f.Name, "cutflow", "cutflows", "evtcount"):
+			g.cutflows[f.File] = append(g.cutflows[f.File], f)
+		case side >= 0:
+			varied = append(varied, f)
+		case hasWord(f.Name, "error", "errors", "err", "sumw", "raw", "xsec"):
+			g.unused = append(g.unused, f)
+		default:
+			nominal = append(nominal, f)
+			files[f.Name]++
+		}
+	}
+	placed := map[string]place{}
+	for _, f := range nominal {
+		at := g.place(f, files[f.Name] > 1)
+		if _, taken := at.sample.specs[at.channel]; taken {
+			g.unused = append(g.unused, f) // Another variable of the same events.
+			continue
+		}
+		at.sample.specs[at.channel], at.sample.unweighted = f.spec(), at.sample.unweighted || f.Unweighted
+		placed[trimNominal(f.spec())] = at
+	}
+	for _, f := range varied {
+		if !placeVariation(f, placed) {
+			g.unused = append(g.unused, f)
+		}
+	}
+	return g
+}
+
+type place struct {
+	sample  *guessedSample
+	channel string
+}
+
+func trimNominal(name string) string {
+	if cut := len(name) - len("_nominal"); cut > 0 && strings.EqualFold(name[cut+1:], "nominal") {
+		return name[:cut]
+	}
+	return name
+}
+
+// place reads a name as CHANNEL/SAMPLE, or the other way round if its folder is plainly a sample.
+// Where several files hold the same name, each file is a sample.
+func (g *guess) place(f Found, filePerSample bool) place {
+	channel, name, nested := strings.Cut(strings.Trim(trimNominal(f.Name), "/"), "/")
+	switch {
+	case !nested:
+		channel, name = "SR", channel
+	case (isData(channel) || isSignal(channel)) && !hasWord(channel, "region", "sr"):
+		channel, name = name, channel
+	}
+	if filePerSample {
+		name = f.stem()
+	}
+	if !slices.Contains(g.channels, channel) {
+		g.channels = append(g.channels, channel)
+	}
+	i := slices.IndexFunc(g.samples, func(s *guessedSample) bool { return s.name == name })
+	if i < 0 {
+		i = len(g.samples)
+		g.samples = append(g.samples, &guessedSample{
+			name: name, specs: map[string]string{}, shapes: map[string][2]map[string]string{}, cutflow: g.cutflowOf(f, name, filePerSample),
+		})
+	}
+	return place{g.samples[i], channel}
+}
+
+func (g *guess) cutflowOf(f Found, sample string, filePerSample bool) string {
+	for _, cutflow := range g.cutflows[f.File] {
+		if filePerSample || slices.Contains(strings.Split(cutflow.Name, "/"), sample) {
+			return cutflow.spec()
+		}
+	}
+	return ""
+}
+
+// cutSide takes the ending off a variation's name. The side is 0 for up, 1 for down and -1 for neither.
+func cutSide(name string) (stem string, side int) {
+	for i, ending := range []string{"_up", "_down", "_Up", "_Down", "Up", "Down", "_UP", "_DOWN"} {
+		if stem, found := strings.CutSuffix(name, ending); found {
+			return stem, i % 2
+		}
+	}
+	return name, -1
+}
+
+// placeVariation gives a variation to the sample whose own name is the longest start of its name.
+func placeVariation(f Found, placed map[string]place) bool {
+	stem, side := cutSide(f.spec())
+	for end := len(stem) - 2; end > 0; end-- {
+		at, found := placed[stem[:end]]
+		if !found || stem[end] != '_' && stem[end] != '/' {
+			continue
+		}
+		name := cmp.Or(strings.Trim(stem[end:], "_/"), "shape")
+		sides := at.sample.shapes[name]
+		if sides[side] == nil {
+			sides[side] = map[string]string{}
+		}
+		sides[side][at.channel], at.sample.shapes[name] = f.spec(), sides
+		return true
+	}
+	return false
+}
+
+// takeSignal removes the signal from the samples and returns it, or nil. Samples whose names differ only in
+// numbers of several digits are its points; the numbers become placeholders.
+func (g *guess) takeSignal() *guessedSample {
+	numbers := regexp.MustCompile(`[0-9]+(?:p[0-9]+)?`)
+	families := map[string][]*guessedSample{}
+	for _, s := range g.samples {
+		form := numbers.ReplaceAllString(s.name, "#")
+		families[form] = append(families[form], s)
+	}
+	var family []*guessedSample
+	for _, s := range g.samples {
+		members := families[numbers.ReplaceAllString(s.name, "#")]
+		longNumbers := slices.ContainsFunc(numbers.FindAllString(s.name, -1), func(n string) bool { return len(n) > 1 })
+		if !isData(s.name) && (isSignal(s.name) || len(members) > 2 && longNumbers) && len(members) > len(family) {
+			family = members
+		}
+	}
+	if family == nil {
+		return nil
+	}
+	// No other signal may pass for a background.
+	g.samples = slices.DeleteFunc(g.samples, func(s *guessedSample) bool {
+		if isSignal(s.name) && !isData(s.name) && !slices.Contains(family, s) {
+			for _, channel := range g.channels {
+				if file, name, found := strings.Cut(s.specs[channel], ":"); found {
+					g.unused = append(g.unused, Found{File: file, Name: name})
+				}
+			}
+			return true
+		}
+		return slices.Contains(family, s)
+	})
+	return family[0].generalised(family, numbers)
+}
+
+// generalised replaces the numbers in which a family's names differ by placeholders.
+func (s *guessedSample) generalised(family []*guessedSample, numbers *regexp.Regexp) *guessedSample {
+	position, labels := -1, []string{"{mass}", "{mass2}", "{mass3}", "{mass4}"}
+	pattern := numbers.ReplaceAllStringFunc(s.name, func(number string) string {
+		position++
+		varies := slices.ContainsFunc(family, func(other *guessedSample) bool {
+			return numbers.FindAllString(other.name, -1)[position] != number
+		})
+		if varies && len(labels) > 0 {
+			number, labels = labels[0], labels[1:]
+		}
+		return number
+	})
+	generalise := func(specs map[string]string) {
+		for channel, spec := range specs {
+			specs[channel] = strings.ReplaceAll(spec, s.name, pattern)
+		}
+	}
+	generalise(s.specs)
+	for _, sides := range s.shapes {
+		generalise(sides[0])
+		generalise(sides[1])
+	}
+	s.cutflow, s.name = strings.ReplaceAll(s.cutflow, s.name, pattern), "signal"
+	return s
+}
