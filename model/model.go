@@ -28,7 +28,9 @@ type Channel struct {
 	// Edges are the bin edges, or nil where the source has none. The likelihood does not use them.
 	Edges []float64
 	// Data holds the observed counts, which may be fractional. It is nil in every channel or in none.
-	Data    []float64
+	Data []float64
+	// Blinded leaves the channel out of the likelihood. Its Data are not read.
+	Blinded bool
 	Samples []Sample
 }
 

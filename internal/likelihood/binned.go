@@ -142,6 +142,8 @@ func (b *Binned) readData() {
 		signal, background := splitYields(&channel, b.model.POI)
 		for i := range signal {
 			switch bin := first + i; {
+			case channel.Blinded:
+				counts[bin] = math.NaN()
 			case background[i] > 0:
 			case signal[i] > 0:
 				b.signalOnly = append(b.signalOnly, bin)
