@@ -40,7 +40,7 @@ func Columns(specs ...string) (*Rows, error) {
 	for len(specs) > 0 {
 		sources++
 		if numbers, err := quantity.List(specs[0]); err == nil {
-			rows.Names, rows.Columns = append(rows.Names, fmt.Sprint("list ", len(rows.Names)+1)), append(rows.Columns, numbers)
+			rows.Names, rows.Columns = append(rows.Names, strings.TrimSuffix(fmt.Sprint("list ", len(rows.Names)+1), " 1")), append(rows.Columns, numbers)
 			specs = specs[1:]
 			continue
 		}

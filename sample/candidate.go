@@ -141,6 +141,9 @@ func (c *candidate) rank() Rank {
 // atWhole fits the other parameter with the first at k.
 func (c *candidate) atWhole(k int) (x []float64, cost float64) {
 	x = c.rough.given(c.family.Name, float64(k))
+	if c.bins == nil && c.window == nil && c.roles[1] != fixed { // then matching the mean is the best fit
+		return x, c.problem.cost(x)
+	}
 	cost, _ = c.problem.fix(0, float64(k)).minimise(x) // the fit at the k that wins is checked
 	return x, cost
 }
@@ -169,7 +172,8 @@ func (c *candidate) searchWhole() error {
 		_, next := c.atWhole(k + 1)
 		return next > here || math.IsInf(here, 1)
 	})
-	if !found || c.family.Name == "binomial" && c.window == nil && c.rough.variance >= c.rough.mean && c.rough.mean > 0 {
+	overdispersed := c.family.Name == "binomial" && c.roles[1] != fixed && c.window == nil && c.rough.variance >= c.rough.mean
+	if !found || overdispersed && c.rough.mean > 0 {
 		return fmt.Errorf("the likelihood grows with %s for ever; fix it", c.family.Parameters[0].Name)
 	}
 	c.x, _ = c.atWhole(k)

@@ -64,3 +64,21 @@ func (s *Sample) appendRun(nodes []node, from, to int) []node {
 		node{first + width*(m1+lean-reach), count * (1 + lean/reach) / 2},
 		node{first + width*(m1+lean+reach), count * (1 - lean/reach) / 2})
 }
+
+// onLattice shares each node among the four nearest whole numbers, by cubic interpolation, so that
+// a mass can stand in for a density. Their counts keep the node's moments, and some are negative.
+func onLattice(nodes []node) []node {
+	var whole []node
+	for _, n := range nodes {
+		if k := math.Round(n.x); math.Abs(n.x-k) < 1e-9 {
+			whole = append(whole, node{k, n.count})
+			continue
+		}
+		k := math.Floor(n.x)
+		t := n.x - k
+		whole = append(whole,
+			node{k - 1, -n.count * t * (t - 1) * (t - 2) / 6}, node{k, n.count * (t + 1) * (t - 1) * (t - 2) / 2},
+			node{k + 1, -n.count * (t + 1) * t * (t - 2) / 2}, node{k + 2, n.count * (t + 1) * t * (t - 1) / 6})
+	}
+	return whole
+}

@@ -135,9 +135,18 @@ func (o *observations) usualFamilies() (families []dist.Family, notes []string) 
 	names := []string{"normal", "lognormal", "uniform", "exponential", "gamma", "beta", "scaled-student", "cauchy", "landau", "pareto"}
 	if o.whole && o.sample.Min() >= 0 {
 		names = []string{"bernoulli", "poisson", "binomial", "geometric", "pascal", "discrete-uniform"}
-		notes = []string{"the values are whole numbers, so discrete distributions were ranked; name any other to fit it"}
+		if o.fineGrained() {
+			names = append(names, "normal", "lognormal", "gamma", "scaled-student", "cauchy", "landau")
+		} else {
+			notes = []string{"the values are whole numbers, so discrete distributions were ranked; name any other to fit it"}
+		}
 	}
 	return slices.DeleteFunc(dist.Families(), func(f dist.Family) bool { return !slices.Contains(names, f.Name) }), notes
+}
+
+// fineGrained reports whether the values spread over so many whole numbers that a smooth density is a mass too.
+func (o *observations) fineGrained() bool {
+	return o.sample.Quantile(0.75)-o.sample.Quantile(0.25) >= 10
 }
 
 // rank returns the families that could be fitted, the best first, and those that could not.
@@ -156,7 +165,7 @@ func (o *observations) rank(ctx context.Context, families []dist.Family, fixed m
 		case err != nil:
 			faults = append(faults, err)
 			failures = append(failures, Rank{Family: family.Name, AIC: math.NaN(), BIC: math.NaN(), P: math.NaN(), Failure: err.Error()})
-		case len(candidates) > 0 && o.bins == nil && c.discrete() != candidates[0].discrete():
+		case len(candidates) > 0 && o.bins == nil && !o.fineGrained() && c.discrete() != candidates[0].discrete():
 			return nil, nil, errors.New("a density cannot be ranked against a mass; fit discrete and continuous distributions apart, or in bins")
 		default:
 			candidates = append(candidates, c)
@@ -194,5 +203,5 @@ func impossible(family dist.Family, s *Sample) error {
 	if s.Min() == s.Max() {
 		return fmt.Errorf("%s cannot be fitted to values that are all %g", family.Name, s.Min())
 	}
-	return fmt.Errorf("%s cannot be fitted to %s from %g to %g", family.Name, kind, s.Min(), s.Max())
+	return fmt.Errorf("%s cannot be fitted to %s from %.7g to %.7g", family.Name, kind, s.Min(), s.Max())
 }

@@ -69,7 +69,10 @@ func TestStronglyCorrelatedParameters(t *testing.T) {
 
 func TestCondensingKeepsTheLikelihood(t *testing.T) {
 	peaks := must(dist.Mix([]dist.Distribution{dist.Cauchy{Location: 5, Scale: 0.01}, dist.Normal{Sigma: 1}}, []float64{1, 4}))
-	for _, d := range []dist.Distribution{dist.Gamma{Shape: 0.3, Rate: 1}, dist.Beta{Alpha: 2, Beta: 0.5}, dist.Cauchy{Scale: 1}, dist.Landau{Scale: 1}, peaks} {
+	for _, d := range []dist.Distribution{
+		dist.Gamma{Shape: 0.3, Rate: 1}, dist.Beta{Alpha: 2, Beta: 0.5}, dist.Cauchy{Scale: 1}, dist.Landau{Scale: 1}, peaks,
+		dist.Poisson{Mean: 1e8}, dist.Pascal{K: 2, P: 1e-3},
+	} {
 		s := of(draw(d, 200000, 1)...)
 		exact := 0.0
 		for _, x := range s.values {

@@ -14,21 +14,24 @@ func (s *Sample) Edges(bins int) []float64 {
 	spread, low, high := third-first, s.Min(), s.Max()
 	if spread > 0 {
 		low, high = max(low, min(first-8*spread, s.Quantile(0.05))), min(high, max(third+8*spread, s.Quantile(0.95)))
+		low, high = s.values[s.firstFrom(low)], s.values[s.firstAbove(high)-1]
 	}
-	if bins <= 0 {
-		bins = 10
-		if spread > 0 {
-			bins = int(min(max(math.Ceil((high-low)/(2*spread)*math.Cbrt(s.size)), 5), 100))
-		}
+	whole := s.Whole() && max(-low, high) < 1e15
+	switch count := math.Ceil((high - low) / (2 * spread) * math.Cbrt(s.size)); {
+	case bins > 0:
+	case whole && high-low < 30 || !isFinite(count):
+		bins = 30
+	default:
+		bins = int(min(max(count, 5), 100))
 	}
-	if s.Whole() && max(-low, high) < 1e15 {
-		low = math.Floor(low) - 0.5
+	if whole {
+		low -= 0.5
 		width := math.Ceil((high - low) / float64(bins))
 		n := math.Ceil((high - low) / width)
 		return hist.Uniform(int(n), low, low+n*width)
 	}
 	if low == high {
-		return []float64{low - math.Abs(low)/2, high + math.Abs(high)/2}
+		return hist.Uniform(bins, low-math.Abs(low)/2, high+math.Abs(high)/2)
 	}
 	return hist.Uniform(bins, low, high)
 }

@@ -19,9 +19,9 @@ type observations struct {
 	window *hist.Range
 	// bins is nil for an unbinned fit.
 	bins *bins
-	// ties and condensed are the nodes for discrete and for continuous families.
-	ties, condensed func() []node
-	whole           bool
+	// lattice and condensed are the nodes for discrete and for continuous families.
+	lattice, condensed func() []node
+	whole              bool
 }
 
 // bins holds counts between edges, of which the outer two may be infinite. A bin includes its lower edge.
@@ -30,8 +30,10 @@ type bins struct{ edges, counts []float64 }
 var errEventWeights = errors.New("a likelihood needs unweighted values or plain counts, not event weights")
 
 func observe(s *Sample, window *hist.Range, b *bins) *observations {
-	nodes := func(widest float64) func() []node { return sync.OnceValue(func() []node { return s.condense(widest) }) }
-	return &observations{s, window, b, nodes(0), nodes(math.Inf(1)), s.Whole()}
+	o := &observations{sample: s, window: window, bins: b, whole: s.Whole()}
+	o.condensed = sync.OnceValue(func() []node { return s.condense(math.Inf(1)) })
+	o.lattice = sync.OnceValue(func() []node { return onLattice(o.condensed()) })
+	return o
 }
 
 func (s *Sample) observe(options FitOptions) (*observations, error) {
@@ -119,8 +121,8 @@ func (o *observations) cost(d dist.Distribution) float64 {
 		return o.bins.cost(d)
 	}
 	nodes := o.condensed
-	if d.Support().Discrete {
-		nodes = o.ties
+	if d.Support().Discrete && o.whole {
+		nodes = o.lattice
 	}
 	// A compensated sum, since differences of it serve as derivatives.
 	var sum, lost float64

@@ -61,11 +61,11 @@ const curvePoints = 400
 
 // lawGrid returns points at which to draw a distribution: whole ones if it is discrete.
 func lawGrid(d dist.Distribution, low, high float64) []float64 {
-	x := floats.Span(make([]float64, curvePoints+2), low, high)
-	if !d.Support().Discrete {
-		return x[1 : curvePoints+1] // the density may be infinite at an end
+	x := floats.Span(make([]float64, curvePoints+2), low, high)[1 : curvePoints+1] // the density may be infinite at an end
+	if d.Support().Discrete {
+		return slices.Compact(mapped(x, math.Round))
 	}
-	return slices.Compact(mapped(x, math.Round))
+	return x
 }
 
 // lawLayer draws a density as a line, and a mass as steps.

@@ -131,7 +131,7 @@ func Overlay(h *hist.Histogram, name string, caption []string, yields ...Yield) 
 		points.X, points.Y = append(points.X, (from+to)/2), append(points.Y, scale*count)
 		points.Down, points.Up = append(points.Down, scale*(count-low)), append(points.Up, scale*(high-count))
 		expected := yields[0].Events * math.Exp(dist.LogProbability(yields[0].Shape, from-1e-9*width, to-1e-9*width))
-		pulls[i] = (count - expected) / math.Sqrt(expected)
+		pulls[i] = countPull(count, expected)
 	}
 	top := Panel{X: Axis{Label: Literal(name)}, Y: Axis{Label: Literal(fmt.Sprintf("Entries / %.3g", width)), Min: new(0.0)}, Caption: caption}
 	for i, y := range slices.Backward(yields) {
@@ -144,10 +144,19 @@ func Overlay(h *hist.Histogram, name string, caption []string, yields ...Yield) 
 	}}}
 }
 
+// countPull is the signed root of the deviance, which stays near normal at low counts.
+func countPull(count, expected float64) float64 {
+	deviance := expected - count
+	if count > 0 {
+		deviance += count * math.Log(count/expected)
+	}
+	return math.Copysign(math.Sqrt(2*max(deviance, 0)), count-expected)
+}
+
 const oneSigmaTail = 0.15865525393145707
 
 func (y Yield) layer(low, high, width float64, rank int) Layer {
-	x := lawGrid(y.Shape, low+1e-3*width, high-1e-3*width)
+	x := lawGrid(y.Shape, low, high)
 	line := Line{X: x, Y: mapped(x, func(x float64) float64 { return y.Events * width * dist.PDF(y.Shape, x) }), Label: y.Label, Color: Red}
 	if rank > 0 {
 		line.Color, line.Dash = Blue, Dashed

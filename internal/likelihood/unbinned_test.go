@@ -1,0 +1,60 @@
+package likelihood
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/mc"
+)
+
+func peakOverPower(t *testing.T) *Unbinned {
+	t.Helper()
+	signal, err := dist.Truncate(dist.Cauchy{Location: 3, Scale: 0.2}, 1, 10)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return NewUnbinned([]float64{1.2, 3, 7}, []float64{1, 2, 1}, signal, NewContinuum(1, 10, MaxDegree, true))
+}
+
+func TestUnbinnedGradientMatchesDifferences(t *testing.T) {
+	l, x := peakOverPower(t), []float64{2, 5, 1.5, 0.3, -0.2, 0.1}
+	o, gradient, unused := l.NewObjective(), make([]float64, len(x)), make([]float64, len(x))
+	o.SetData(l.Observed())
+	if whole := o.Evaluate(x, gradient) + o.Constant(); !(math.Abs(whole+l.Distribution(x).LogDensity(l.Observed())) < 1e-12) {
+		t.Errorf("the objective %v is not minus the log-density", whole)
+	}
+	for i := range x {
+		up, down := slices.Clone(x), slices.Clone(x)
+		up[i], down[i] = x[i]+1e-5, x[i]-1e-5
+		if want := (o.Evaluate(up, unused) - o.Evaluate(down, unused)) / 2e-5; !(math.Abs(gradient[i]-want) < 1e-8) {
+			t.Errorf("derivative %d = %v, want %v", i, gradient[i], want)
+		}
+	}
+}
+
+// The gradient at the truth vanishes on Asimov data, and on average over toys.
+func TestUnbinnedDataFollowTheirParameters(t *testing.T) {
+	l := peakOverPower(t)
+	for _, x := range [][]float64{{10, 40, 1.5, 0.3, -0.2, 0.1}, {-2, 40, 1, 0, 0, 0}} {
+		o, gradient := l.NewObjective(), make([]float64, len(x))
+		o.SetData(l.Asimov(x))
+		if o.Evaluate(x, gradient); !(max(slices.Max(gradient), -slices.Min(gradient)) < 1e-6) {
+			t.Errorf("gradient on Asimov data: %v", gradient)
+		}
+		law, sums, squares := l.Distribution(x), make([]float64, len(x)), make([]float64, len(x))
+		for toy := range uint64(2000) {
+			o.SetData(law.Draw(nil, mc.Stream(toy)))
+			o.Evaluate(x, gradient)
+			for i, g := range gradient {
+				sums[i], squares[i] = sums[i]+g, squares[i]+g*g
+			}
+		}
+		for i := range sums {
+			if pull := sums[i] / math.Sqrt(squares[i]); !(math.Abs(pull) < 4) {
+				t.Errorf("at %v, the mean of derivative %d is %.1f sigma from zero", x, i, pull)
+			}
+		}
+	}
+}
