@@ -54,7 +54,7 @@ func writeStop(dir string) error {
 	backgrounds.add("data", observe(stream(43), falling(44, 7000, 75, 2e6), falling(45, 1500, 130, 2e6), excess))
 
 	table := []byte("m_stop [GeV],cross_section [pb],theory_uncertainty [%]\n")
-	for stop := 400.0; stop <= 1400; stop += 100 {
+	for stop := 400.0; stop <= 1600; stop += 100 {
 		table = fmt.Appendf(table, "%g,%.4g,%.1f\n", stop, stopCrossSection(stop), 6+stop/200)
 		for neutralino := 0.0; neutralino <= min(stop-200, 800); neutralino += 100 {
 			signals.add(fmt.Sprintf("stop_%g_%g", stop, neutralino), stops(stop, neutralino))

@@ -56,12 +56,14 @@ func splitSections(text string) ([]*section, error) {
 		if strings.Trim(line, ",") == "" || isRemark && isMetadata(remark) {
 			continue
 		}
+		if isRemark {
+			current.qualifiers = append(current.qualifiers, remark)
+			continue
+		}
 		cells, err := splitCells(line)
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("line %d: %w", number, err)
-		case isRemark:
-			current.qualifiers = append(current.qualifiers, cells[len(cells)-1])
 		case current.rows == nil:
 			current.line, current.rows, sections = number, [][]string{cells}, append(sections, current)
 		case len(cells) > len(current.rows[0]) || len(cells) <= valueColumn(current.rows[0]):
@@ -122,7 +124,12 @@ func (s *section) variable() (*variable, error) {
 		}
 		return cells
 	}
-	v := &variable{name: header[value], qualifiers: s.qualifiers, values: column(value)}
+	v := &variable{name: header[value], values: column(value)}
+	for _, line := range s.qualifiers {
+		// Commas move the value to its column, and HEPData does not quote those within it.
+		_, qualifier, _ := strings.Cut(line, strings.Repeat(",", value))
+		v.qualifiers = append(v.qualifiers, strings.Trim(qualifier, `", `))
+	}
 	for i := 0; i < value; i++ {
 		a := axis{unit: unitOf(strings.TrimSuffix(header[i], " LOW")), labels: column(i)}
 		if i+1 < value && strings.EqualFold(header[i+1], header[i]+" LOW") {

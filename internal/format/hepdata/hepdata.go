@@ -56,7 +56,7 @@ func entries(variables []*variable) ([]series.Entry, error) {
 	}
 	list := make([]series.Entry, len(variables))
 	for i, v := range variables {
-		list[i] = series.Entry{Name: names[v], Kind: v.name, Read: v.read, Matrix: v.matrix}
+		list[i] = series.Entry{Name: names[v], Kind: "variable", Read: v.read, Matrix: v.matrix}
 	}
 	return list, nil
 }

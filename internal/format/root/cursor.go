@@ -36,9 +36,18 @@ func (c *cursor) position(wide bool) int64 {
 	return c.int32()
 }
 
+// hasByteCount marks the length that precedes an object.
+const hasByteCount = 1 << 30
+
+// enter steps to the first member of an object, past its version and its length, which Geant4 leaves out.
+func (c *cursor) enter() {
+	if c.int16()&(hasByteCount>>16) != 0 {
+		c.take(4)
+	}
+}
+
 // object takes one object, whose length precedes it, and returns its members.
 func (c *cursor) object() *cursor {
-	const hasByteCount = 1 << 30
 	members := &cursor{data: c.take(c.int32() - hasByteCount)}
 	members.failed = c.failed
 	members.int16() // The version of its class.

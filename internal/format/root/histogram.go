@@ -14,32 +14,36 @@ func dimensions(class string) int {
 	return strings.IndexByte("123", class[2]) + 1
 }
 
-// decodeHistogram reads a TH1F or its like: the base classes, then an array of all cells.
+// cellSize returns the bytes in a cell of the type that ROOT names by a letter.
+func cellSize(kind byte) int {
+	return [...]int{1, 2, 4, 8, 4, 8}[strings.IndexByte("CSILFD", kind)]
+}
+
+// decodeHistogram reads a TH1F or its like, which begins with the members of TH1 and ends with an array of all cells.
 func decodeHistogram(class string, payload []byte) (*hist.Histogram, error) {
-	whole := (&cursor{data: payload}).object()
-	base := whole.object()
-	sums := whole.array(class[3])
-	if dimensions(class) > 1 {
-		base = base.object()
+	c := &cursor{data: payload}
+	for range min(dimensions(class), 2) + 1 { // The class itself, TH2 or TH3, and TH1.
+		c.enter()
 	}
 	for range 4 { // TNamed, and the attributes of lines, fills and markers.
-		base.object()
+		c.object()
 	}
-	base.int32() // The number of cells.
+	c.int32() // The number of cells.
 	var axes [][]float64
 	cells := 1
 	for d := range 3 {
-		axis := base.object()
-		if d < dimensions(class) {
-			edges := decodeAxis(axis, len(sums)/cells)
+		if axis := c.object(); d < dimensions(class) {
+			edges := decodeAxis(axis, len(payload)/cells)
 			axes, cells = append(axes, edges), cells*(len(edges)+1)
-			base.failed = base.failed || edges == nil
+			c.failed = c.failed || edges == nil
 		}
 	}
-	base.take(2*2 + 8*8) // The bars' geometry, the statistics and the plotting range.
-	base.array('D')      // The contour levels.
-	variances := base.array('D')
-	if whole.failed || base.failed || len(sums) != cells || len(variances) != cells && len(variances) != 0 {
+	c.take(2*2 + 8*8) // The bars' geometry, the statistics and the plotting range.
+	c.array('D')      // The contour levels.
+	variances := c.array('D')
+	c.take(int64(len(c.data) - 4 - cells*cellSize(class[3])))
+	sums := c.array(class[3])
+	if c.failed || len(sums) != cells || len(variances) != cells && len(variances) != 0 {
 		return nil, errDamaged
 	}
 	return assemble(axes, sums, variances), nil
