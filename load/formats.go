@@ -23,7 +23,9 @@ type modelFormat struct {
 // modelFormats lists the formats. A file has the first that matches it.
 func modelFormats() []modelFormat {
 	return []modelFormat{
+		{"HS3", isHS3, readHS3},
 		{workspaceFormat, isWorkspace, readWorkspace},
+		{"HistFactory XML", isXML, readXML},
 		{analysisFormat, analysis.Detect, readAnalysis},
 	}
 }

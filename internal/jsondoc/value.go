@@ -47,6 +47,9 @@ func (v Value) IsNull() bool { return v.node != nil && v.node.first == 'n' }
 // IsString reports whether the value is a string.
 func (v Value) IsString() bool { return v.node != nil && v.node.first == '"' }
 
+// IsNumber reports whether the value is a number.
+func (v Value) IsNumber() bool { return v.node != nil && v.node.isNumber() }
+
 // IsList reports whether the value is a list.
 func (v Value) IsList() bool { return v.node != nil && v.node.first == '[' }
 

@@ -1,0 +1,54 @@
+package histfactory
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/wilks-hep/wilks/model"
+)
+
+// MaxShapeFactor is ROOT's upper bound on a per-bin factor that has no constraint.
+const MaxShapeFactor = 1000
+
+// Gamma returns a per-bin factor with a relative error, as ROOT sets one up. Without
+// an error it is fixed and has no constraint.
+func Gamma(name string, sigma float64, shape model.ConstraintShape) model.Parameter {
+	tau := 1 / (sigma * sigma)
+	if !(sigma > 0) || math.IsInf(tau, 0) || math.IsInf(sigma, 0) {
+		return model.Parameter{Name: name, Init: 1, Max: 10, Fixed: true}
+	}
+	p := model.Parameter{Name: name, Init: 1, Max: 1 + 5*sigma}
+	if shape == model.Poisson {
+		p.Constraint = model.Constraint{Shape: shape, Observed: tau, Tau: tau}
+	} else {
+		p.Constraint = model.Constraint{Shape: shape, Observed: 1, Sigma: sigma}
+	}
+	return p
+}
+
+// ElementName turns ROOT's name for a per-bin factor, gamma_x_bin_3, into the model's,
+// gamma_x[3]. It leaves any other name alone.
+func ElementName(name string) string {
+	const infix = "_bin_"
+	at := strings.LastIndex(name, infix)
+	if at < 1 {
+		return name
+	}
+	digits := name[at+len(infix):]
+	if i, err := strconv.Atoi(digits); err == nil && i >= 0 && strconv.Itoa(i) == digits {
+		return model.Element(name[:at], i)
+	}
+	return name
+}
+
+// ConstraintShape reads ROOT's name for the constraint of a per-bin factor.
+func ConstraintShape(name string) (shape model.ConstraintShape, ok bool) {
+	switch strings.ToLower(name) {
+	case "gaussian", "gauss":
+		return model.Gaussian, true
+	case "poisson", "pois":
+		return model.Poisson, true
+	}
+	return model.Unconstrained, false
+}
