@@ -72,3 +72,26 @@ func (m *Model) channelNames() []string {
 	}
 	return names
 }
+
+// sampleNames returns each name that a sample has in some channel, in sorted order.
+func (m *Model) sampleNames() []string {
+	var names []string
+	for _, c := range m.Channels {
+		for _, s := range c.Samples {
+			names = append(names, s.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// parameterAndSetNames returns the names of the parameters and of their per-bin sets, in sorted order.
+func (m *Model) parameterAndSetNames() []string {
+	var names []string
+	for _, p := range m.Parameters {
+		set, _, _ := SplitElement(p.Name)
+		names = append(names, p.Name, set)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -5,6 +5,8 @@ import "github.com/spf13/cobra"
 // commands lists every command, in alphabetical order.
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		combineCommand(),
+		convertCommand(),
 		dataCommand(),
 		distCommand(),
 		fitCommand(),

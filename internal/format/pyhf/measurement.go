@@ -142,6 +142,7 @@ func (set *parameterSet) bound(list jsondoc.Value) {
 			v.Failf("bounds must be a pair such as [0, 10]")
 			return
 		}
-		set.elements[i].Min, set.elements[i].Max = pair[0], pair[1]
+		p := &set.elements[i]
+		p.Min, p.Max, p.Fixed = pair[0], pair[1], p.Fixed || pair[0] == pair[1]
 	}
 }

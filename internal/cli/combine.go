@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wilks-hep/wilks/load"
+	"github.com/wilks-hep/wilks/model"
+)
+
+type combineFlags struct {
+	options                                   model.CombineOptions
+	mass                                      string
+	dropChannels, dropSamples, dropParameters []string
+}
+
+func combineCommand() *cobra.Command {
+	var f combineFlags
+	var out modelOutput
+	cmd := &cobra.Command{
+		Use:   "combine [LABEL=]FILE...",
+		Short: "Join models into one, and prune or rename their parts",
+		Long: `Combine joins models of any formats whose channels hold different events.
+Parameters of one name become one parameter, except for per-bin statistical
+errors. A label goes before the names of its file's channels. Renaming comes
+after labels, and dropping last. With one file, it only renames and drops.`,
+		Example: `  wilks combine electrons.json muons.json -o both.json
+  wilks combine run2=a.json run3=b.json --separate lumi -o both.json
+  wilks combine a.json b.json --rename-parameter mu_SIG=mu -o both.json
+  wilks combine workspace.json --drop-parameters 'JET_*' --rename-channel SR1=SR -o pruned.json`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			m, err := f.combine(args)
+			if err != nil {
+				return err
+			}
+			return out.writeModel(cmd, m)
+		},
+	}
+	flags, rename := cmd.Flags(), &f.options.Rename
+	flags.StringSliceVar(&f.options.Separate, "separate", nil, "let each file keep its own parameters that match these `PATTERNS`")
+	flags.StringToStringVar(&rename.Channels, "rename-channel", nil, "rename a channel, `OLD=NEW` (repeatable)")
+	flags.StringToStringVar(&rename.Samples, "rename-sample", nil, "rename a sample, `OLD=NEW` (repeatable)")
+	flags.StringToStringVar(&rename.Parameters, "rename-parameter", nil, "rename a parameter, `OLD=NEW`; taking another's name correlates the two (repeatable)")
+	flags.StringSliceVar(&f.dropChannels, "drop-channels", nil, "leave out the channels that match these `PATTERNS`")
+	flags.StringSliceVar(&f.dropSamples, "drop-samples", nil, "leave out the samples that match these `PATTERNS`")
+	flags.StringSliceVar(&f.dropParameters, "drop-parameters", nil, "leave out the parameters that match these `PATTERNS`, with their modifiers")
+	flags.StringVar(&f.options.POI, "poi", "", "the `NAME` of the parameter of interest, if the files differ")
+	flags.StringVar(&f.mass, "mass", "", "the value `M` of a datacard's $MASS")
+	out.register(cmd)
+	return cmd
+}
+
+func (f *combineFlags) combine(args []string) (m *model.Model, err error) {
+	parts := make([]model.Part, len(args))
+	for i, path := range args {
+		if _, err := os.Stat(path); err != nil && strings.Contains(path, "=") {
+			parts[i].Label, path, _ = strings.Cut(path, "=")
+		}
+		if parts[i].Model, err = load.Model(path, load.Options{Mass: f.mass}); err != nil {
+			return nil, err
+		}
+	}
+	if m, err = model.Combine(parts, f.options); err != nil {
+		return nil, err
+	}
+	if m, err = m.WithoutChannels(f.dropChannels...); err != nil {
+		return nil, err
+	}
+	if m, err = m.WithoutSamples(f.dropSamples...); err != nil {
+		return nil, err
+	}
+	return m.WithoutParameters(f.dropParameters...)
+}

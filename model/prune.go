@@ -1,0 +1,78 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// WithoutSamples drops the samples that match a pattern, as WithoutChannels drops channels.
+func (m *Model) WithoutSamples(patterns ...string) (*Model, error) {
+	matched, err := matchNames("sample", patterns, m.sampleNames())
+	if err != nil {
+		return nil, err
+	}
+	edited := m.clone()
+	for i := range edited.Channels {
+		c := &edited.Channels[i]
+		c.Samples = slices.DeleteFunc(slices.Clone(c.Samples), func(s Sample) bool { return matched[s.Name] })
+		if len(c.Samples) == 0 {
+			return nil, fmt.Errorf("no sample is left in channel %q; keep one, or drop the channel", c.Name)
+		}
+	}
+	edited.dropParametersUnusedSince(m)
+	return edited, nil
+}
+
+// WithoutParameters drops the parameters and per-bin sets that match a pattern, with their
+// modifiers: a factor becomes 1, and a systematic leaves its samples nominal.
+func (m *Model) WithoutParameters(patterns ...string) (*Model, error) {
+	dropped, err := m.matchParameters(patterns)
+	if err != nil {
+		return nil, err
+	}
+	if dropped[m.POI] {
+		return nil, fmt.Errorf("%q is the parameter of interest, and cannot be dropped", m.POI)
+	}
+	edited := m.withOwnSamples()
+	edited.Parameters = slices.DeleteFunc(edited.Parameters, func(p Parameter) bool { return dropped[p.Name] })
+	for _, c := range edited.Channels {
+		for i := range c.Samples {
+			if err := c.Samples[i].dropModifiers(dropped); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return edited, nil
+}
+
+// matchParameters returns the names of the parameters that match a pattern, or whose set does.
+func (m *Model) matchParameters(patterns []string) (map[string]bool, error) {
+	matched, err := matchNames("parameter", patterns, m.parameterAndSetNames())
+	for _, p := range m.Parameters {
+		if set, _, _ := SplitElement(p.Name); matched[set] {
+			matched[p.Name] = true
+		}
+	}
+	return matched, err
+}
+
+func (s *Sample) dropModifiers(dropped map[string]bool) error {
+	for _, f := range s.Formulas {
+		if i := slices.IndexFunc(f.Parameters, func(name string) bool { return dropped[name] }); i >= 0 {
+			return fmt.Errorf("the formula %q needs %q; fix that parameter instead of dropping it", f.Name, f.Parameters[i])
+		}
+	}
+	for name := range s.references() {
+		if dropped[*name] {
+			*name = ""
+		}
+	}
+	isEmpty := func(names []string) bool { return cmp.Or(names...) == "" }
+	s.Factors = slices.DeleteFunc(s.Factors, func(f Factor) bool { return f.Parameter == "" })
+	s.Rates = slices.DeleteFunc(s.Rates, func(r Rate) bool { return r.Parameter == "" })
+	s.Shapes = slices.DeleteFunc(s.Shapes, func(shape Shape) bool { return shape.Parameter == "" })
+	s.BinFactors = slices.DeleteFunc(s.BinFactors, func(f BinFactor) bool { return isEmpty(f.Parameters) })
+	s.BinErrors = slices.DeleteFunc(s.BinErrors, func(e BinError) bool { return isEmpty(e.Parameters) })
+	return nil
+}
