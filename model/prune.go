@@ -27,9 +27,13 @@ func (m *Model) WithoutSamples(patterns ...string) (*Model, error) {
 // WithoutParameters drops the parameters and per-bin sets that match a pattern, with their
 // modifiers: a factor becomes 1, and a systematic leaves its samples nominal.
 func (m *Model) WithoutParameters(patterns ...string) (*Model, error) {
-	dropped, err := m.matchParameters(patterns)
+	positions, err := m.MatchParameters(patterns...)
 	if err != nil {
 		return nil, err
+	}
+	dropped := make(map[string]bool)
+	for _, i := range positions {
+		dropped[m.Parameters[i].Name] = true
 	}
 	if dropped[m.POI] {
 		return nil, fmt.Errorf("%q is the parameter of interest, and cannot be dropped", m.POI)
@@ -44,17 +48,6 @@ func (m *Model) WithoutParameters(patterns ...string) (*Model, error) {
 		}
 	}
 	return edited, nil
-}
-
-// matchParameters returns the names of the parameters that match a pattern, or whose set does.
-func (m *Model) matchParameters(patterns []string) (map[string]bool, error) {
-	matched, err := matchNames("parameter", patterns, m.parameterAndSetNames())
-	for _, p := range m.Parameters {
-		if set, _, _ := SplitElement(p.Name); matched[set] {
-			matched[p.Name] = true
-		}
-	}
-	return matched, err
 }
 
 func (s *Sample) dropModifiers(dropped map[string]bool) error {

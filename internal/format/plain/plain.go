@@ -49,6 +49,9 @@ func Reduce(source *model.Model) (*Model, error) {
 		}
 	}
 	for _, c := range source.Channels {
+		if c.Blinded {
+			return nil, fmt.Errorf("channel %q is blinded, which neither pyhf nor HS3 can express; drop it, or give its data", c.Name)
+		}
 		c.Samples = slices.Clone(c.Samples)
 		for i := range c.Samples {
 			m.reduceMorph(&c.Samples[i], c.Name)
