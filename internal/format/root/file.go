@@ -9,10 +9,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"strings"
+	"sync"
 
 	"go-hep.org/x/hep/groot/riofs"
 
@@ -24,7 +24,7 @@ import (
 // Magic is how every ROOT file begins.
 const Magic = "root\x00"
 
-// A File is an open ROOT file. One goroutine at a time may use it.
+// A File is an open ROOT file. Many goroutines may read its histograms at once, but only one its trees.
 type File struct {
 	path   string
 	source riofs.Reader
@@ -33,8 +33,11 @@ type File struct {
 	names []string
 	keys  map[string]*riofs.Key
 
-	inflater io.ReadCloser
-	groot    *riofs.File
+	// inflaters holds zlib readers, which are costly to make.
+	inflaters sync.Pool
+	// grootInUse lets one histogram at a time be unpacked by groot.
+	grootInUse sync.Mutex
+	groot      *riofs.File
 }
 
 // An Object is an entry of a file.

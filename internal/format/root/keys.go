@@ -124,6 +124,8 @@ func (f *File) payload(key *riofs.Key) ([]byte, error) {
 	case bytes.HasPrefix(stored.data, []byte("ZL")):
 		return f.inflate(stored, size)
 	}
+	f.grootInUse.Lock()
+	defer f.grootInUse.Unlock()
 	groot, err := f.openGroot()
 	if err != nil {
 		return nil, err
@@ -135,6 +137,7 @@ func (f *File) payload(key *riofs.Key) ([]byte, error) {
 // inflate undoes ROOT's default compression. Unlike groot, it checks each block's checksum.
 func (f *File) inflate(stored *cursor, size int) ([]byte, error) {
 	out := bytes.NewBuffer(make([]byte, 0, min(size, 1<<20)+bytes.MinRead))
+	inflater, _ := f.inflaters.Get().(io.ReadCloser)
 	for out.Len() < size {
 		header := stored.take(9)
 		if stored.failed {
@@ -142,19 +145,19 @@ func (f *File) inflate(stored *cursor, size int) ([]byte, error) {
 		}
 		block := bytes.NewReader(stored.take(int64(header[3]) | int64(header[4])<<8 | int64(header[5])<<16))
 		var err error
-		if f.inflater == nil {
-			f.inflater, err = zlib.NewReader(block)
+		if inflater == nil {
+			inflater, err = zlib.NewReader(block)
 		} else {
-			err = f.inflater.(zlib.Resetter).Reset(block, nil)
+			err = inflater.(zlib.Resetter).Reset(block, nil)
 		}
 		if err == nil {
-			_, err = out.ReadFrom(io.LimitReader(f.inflater, int64(size-out.Len()+1)))
+			_, err = out.ReadFrom(io.LimitReader(inflater, int64(size-out.Len()+1)))
 		}
 		if err != nil || out.Len() > size {
-			f.inflater = nil
 			return nil, errDamaged
 		}
 	}
+	f.inflaters.Put(inflater)
 	return out.Bytes(), nil
 }
 
