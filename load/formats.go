@@ -27,6 +27,7 @@ func modelFormats() []modelFormat {
 		{workspaceFormat, isWorkspace, readWorkspace},
 		{"HistFactory XML", isXML, readXML},
 		{analysisFormat, analysis.Detect, readAnalysis},
+		{"Combine datacard", isDatacard, readDatacard},
 	}
 }
 

@@ -1,0 +1,142 @@
+package datacard
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/parallel"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// build states the card as a model.
+func (c *card) build(source *library) (*model.Model, error) {
+	s, err := c.newScope(source.mass)
+	if err != nil {
+		return nil, err
+	}
+	processes := c.newProcesses(s)
+	if err := buildAll(processes, source); err != nil {
+		return nil, err
+	}
+	if c.hasData && len(c.shapes) == 0 && !slices.ContainsFunc(c.channels, func(ch channel) bool { return ch.observed != fromTemplate }) {
+		c.notef(c.observationLine, "every observation is -1 and there are no histograms, so the card has no data")
+		c.hasData = false
+	}
+	m := &model.Model{POI: poi}
+	var perBin []model.Parameter
+	for i := range c.channels {
+		ch := &c.channels[i]
+		members := c.members(ch, processes)
+		built, err := c.buildChannel(ch, members, source)
+		if err != nil {
+			return nil, err
+		}
+		perBin = append(perBin, c.addMCStats(ch, members)...)
+		for _, p := range members {
+			built.Samples = append(built.Samples, p.Sample)
+		}
+		m.Channels = append(m.Channels, built)
+	}
+	m.Parameters = append(c.usedParameters(s, m.Channels), perBin...)
+	m.Notes = c.notes
+	return m, nil
+}
+
+// newProcesses returns one process for each column, with the cells that bear on it.
+func (c *card) newProcesses(s *scope) []process {
+	processes := make([]process, len(c.columns))
+	for _, ch := range c.channels {
+		for _, i := range ch.columns {
+			processes[i] = process{card: c, scope: s, column: &c.columns[i], mcStats: ch.mcStats}
+		}
+	}
+	for _, n := range c.nuisances {
+		for i, e := range n.entries {
+			processes[i].effects = append(processes[i].effects, effect{n, e})
+		}
+	}
+	return processes
+}
+
+// buildAll builds the processes on all cores, since reading their histograms is most
+// of the work. Of several errors it returns the first column's.
+func buildAll(processes []process, source *library) error {
+	errs := make([]error, len(processes))
+	threads := 0
+	if len(processes[0].card.shapes) == 0 {
+		threads = 1
+	}
+	_ = parallel.For(context.Background(), threads, len(processes), func(_, i int) error {
+		errs[i] = processes[i].build(source)
+		return nil
+	})
+	return cmp.Or(errs...)
+}
+
+// members returns the processes that contribute to a channel, and gathers the notes of all.
+func (c *card) members(ch *channel, processes []process) []*process {
+	var members []*process
+	for _, i := range ch.columns {
+		p := &processes[i]
+		c.notes = append(c.notes, p.notes...)
+		if p.Yields != nil {
+			members = append(members, p)
+		}
+	}
+	return members
+}
+
+// buildChannel returns a channel with its edges and data, but no samples yet.
+func (c *card) buildChannel(ch *channel, members []*process, source *library) (built model.Channel, err error) {
+	if len(members) == 0 {
+		return built, at(c.rateLine, fmt.Errorf("channel %q has no process with a rate; give it one, or remove the channel", ch.name))
+	}
+	first := members[0]
+	built = model.Channel{Name: ch.name, Edges: first.edges}
+	for _, p := range members {
+		if len(p.Yields) != len(first.Yields) {
+			return built, at(p.templates.rule.line, fmt.Errorf("%v has %d bins, but %q has %d; they must agree", p.column, len(p.Yields), first.Name, len(first.Yields)))
+		}
+		if built.Edges != nil && p.edges != nil && !sameEdges(built.Edges, p.edges) {
+			c.notef(p.templates.rule.line, "%v has other bin edges than %q; as in Combine, bins are matched by their order", p.column, first.Name)
+			built.Edges = nil
+		}
+	}
+	if c.hasData {
+		built.Data, err = c.readData(ch, len(first.Yields), source)
+	}
+	return built, err
+}
+
+// sameEdges allows for edges that have been through single precision.
+func sameEdges(a, b []float64) bool {
+	tolerance := 1e-5 * (a[len(a)-1] - a[0])
+	return slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) <= tolerance })
+}
+
+func (c *card) readData(ch *channel, bins int, source *library) ([]float64, error) {
+	rule, err := c.shapeRule(dataName, ch.name)
+	if err != nil {
+		return nil, err
+	}
+	data := []float64{ch.observed}
+	if !rule.isFake() {
+		h, err := templateSet{source, rule, shapeKey{dataName, ch.name}}.read("")
+		if err != nil {
+			return nil, at(rule.line, err)
+		}
+		data = h.Sums
+		if total := h.Total().Sum; ch.observed != fromTemplate && math.Abs(total-ch.observed) > max(0.005*ch.observed, 0.01) {
+			return nil, at(c.observationLine, fmt.Errorf("channel %q observes %g, but its histogram %q holds %g; correct it, or write -1 to take the histogram's", ch.name, ch.observed, h.Name, total))
+		}
+	} else if ch.observed == fromTemplate {
+		return nil, at(c.observationLine, fmt.Errorf("channel %q observes -1, but has no histogram to take the count from; give the count", ch.name))
+	}
+	if len(data) != bins {
+		return nil, at(rule.line, fmt.Errorf("the data of channel %q have %d bins, but its processes have %d; they must agree", ch.name, len(data), bins))
+	}
+	return data, nil
+}

@@ -1,0 +1,247 @@
+package datacard
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wilks-hep/wilks/internal/formula"
+	"github.com/wilks-hep/wilks/internal/suggest"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// A scope holds what each name in a card stands for.
+type scope struct {
+	// parameters are in the order in which Combine makes them, and lines holds where each is defined.
+	parameters []model.Parameter
+	lines      []int
+	index      map[string]int
+	// formulas are written out in parameters alone.
+	formulas map[string]*function
+}
+
+// A function is a formula and its value at the parameters' starts.
+type function struct {
+	model.Formula
+	start float64
+}
+
+func (s *scope) define(number int, p model.Parameter) {
+	s.index[p.Name] = len(s.parameters)
+	s.parameters, s.lines = append(s.parameters, p), append(s.lines, number)
+}
+
+// newScope defines the names. Where several lines define one, a nuisance beats an extArg,
+// which beats a rateParam; among equals the first wins.
+func (c *card) newScope(mass string) (*scope, error) {
+	s := &scope{index: map[string]int{}, formulas: map[string]*function{}}
+	s.define(0, model.Parameter{Name: poi, Init: 1, Max: 20})
+	for _, n := range c.nuisances {
+		if err := s.defineNuisance(n); err != nil {
+			return nil, at(n.line, err)
+		}
+	}
+	if m, err := number(mass); err == nil && s.index["MH"] == 0 {
+		s.define(0, model.Parameter{Name: "MH", Init: m, Min: m, Max: m, Fixed: true})
+	}
+	formulas, err := c.defineVariables(s)
+	if err != nil {
+		return nil, err
+	}
+	for _, v := range c.variables {
+		if formulas[v.Name] == v {
+			if _, err := s.expand(v, formulas, 0); err != nil {
+				return nil, at(v.line, err)
+			}
+		}
+	}
+	for i := range s.parameters {
+		p := &s.parameters[i]
+		p.Fixed = p.Fixed || c.frozen[p.Name]
+	}
+	return s, c.assignGroups(s)
+}
+
+func (s *scope) defineNuisance(n *nuisance) error {
+	p, err := n.parameter()
+	if err != nil {
+		return err
+	}
+	i, defined := s.index[n.name]
+	switch earlier := &s.parameters[i]; {
+	case !defined:
+		s.define(n.line, p)
+	case n.name == poi:
+		return fmt.Errorf("%q is the signal strength; rename the nuisance", poi)
+	case earlier.Constraint != p.Constraint:
+		return fmt.Errorf("line %d gives %q another constraint; make the two agree, or rename one", s.lines[i], n.name)
+	case n.kind == "param":
+		*earlier = p
+	}
+	return nil
+}
+
+// defineVariables defines the free parameters, and returns the formulas by name.
+func (c *card) defineVariables(s *scope) (map[string]*variable, error) {
+	first, formulas := map[string]*variable{}, map[string]*variable{}
+	for _, external := range []bool{true, false} {
+		for _, v := range c.variables {
+			if v.external != external {
+				continue
+			}
+			i, defined := s.index[v.Name]
+			switch earlier := first[v.Name]; {
+			case defined && v.expression != "" || formulas[v.Name] != nil && v.expression == "":
+				return nil, at(v.line, fmt.Errorf("%q is both a formula and a parameter; rename one", v.Name))
+			case earlier != nil:
+				if !earlier.sameAs(v) {
+					c.notef(v.line, "%q keeps its different definition from line %d, as in Combine", v.Name, earlier.line)
+				}
+				continue
+			case v.expression != "":
+				formulas[v.Name] = v
+			case !defined:
+				s.define(v.line, v.Parameter)
+			default:
+				c.noteOverruled(v, s.parameters[i])
+			}
+			first[v.Name] = v
+		}
+	}
+	return formulas, nil
+}
+
+// noteOverruled tells of a line whose own range lets less through than the parameter that takes its place.
+func (c *card) noteOverruled(v *variable, p model.Parameter) {
+	if v.Fixed || v.Min > p.Min || v.Max < p.Max {
+		c.notef(v.line, "%q is defined elsewhere, so as in Combine its range is [%g, %g] and not the one given here", v.Name, p.Min, p.Max)
+	}
+}
+
+// maxFormulaDepth is how deep formulas may refer to other formulas.
+const maxFormulaDepth = 32
+
+// expand writes a formula in x0, x1, ..., with any formula among its arguments written out.
+func (s *scope) expand(v *variable, formulas map[string]*variable, depth int) (*function, error) {
+	if f := s.formulas[v.Name]; f != nil {
+		return f, nil
+	}
+	if depth > maxFormulaDepth {
+		return nil, fmt.Errorf("formula %q refers to itself, or formulas are nested more than %d deep", v.Name, maxFormulaDepth)
+	}
+	f := &function{Formula: model.Formula{Name: v.Name}}
+	texts := make([]string, len(v.arguments))
+	for i, name := range v.arguments {
+		if _, defined := s.index[name]; defined {
+			texts[i] = f.place(name)
+			continue
+		}
+		if formulas[name] == nil {
+			return nil, fmt.Errorf("formula %q: no line defines its argument %q; %s", v.Name, name, suggest.Phrase(name, s.names()))
+		}
+		inner, err := s.expand(formulas[name], formulas, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		texts[i] = "(" + replacePositions(inner.Expression, "x", func(k int) string { return f.place(inner.Parameters[k]) }) + ")"
+	}
+	f.Expression = replacePositions(v.expression, "@", func(k int) string { return texts[k] })
+	s.formulas[v.Name] = f
+	return f, s.evaluate(f)
+}
+
+// place returns what the formula calls a parameter.
+func (f *function) place(name string) string {
+	i := slices.Index(f.Parameters, name)
+	if i < 0 {
+		i, f.Parameters = len(f.Parameters), append(f.Parameters, name)
+	}
+	return "x" + strconv.Itoa(i)
+}
+
+// replacePositions rewrites each term that is a prefix and a position.
+func replacePositions(expression, prefix string, replace func(position int) string) string {
+	return replaceTerms(expression, func(term string) string {
+		digits, ok := strings.CutPrefix(term, prefix)
+		if position, err := strconv.Atoi(digits); ok && err == nil {
+			return replace(position)
+		}
+		return term
+	})
+}
+
+func (s *scope) evaluate(f *function) error {
+	names, starts := make([]string, len(f.Parameters)), make([]float64, len(f.Parameters))
+	for i, name := range f.Parameters {
+		names[i], starts[i] = "x"+strconv.Itoa(i), s.parameters[s.index[name]].Init
+	}
+	compiled, err := formula.Compile(f.Expression, names)
+	if err != nil {
+		return err
+	}
+	if f.start = compiled.Eval(starts, nil); !isFinite(f.start) {
+		return fmt.Errorf("formula %q is %g where its arguments start; change their starts", f.Name, f.start)
+	}
+	return nil
+}
+
+func (s *scope) names() []string { return slices.Sorted(maps.Keys(s.index)) }
+
+func (c *card) assignGroups(s *scope) error {
+	for _, g := range c.groups {
+		for _, name := range g.members {
+			i, defined := s.index[name]
+			if !defined && !slices.Contains(c.flat, name) {
+				return at(g.line, fmt.Errorf("group %q: there is no parameter %q; %s", g.name, name, suggest.Phrase(name, s.names())))
+			}
+			if p := &s.parameters[i]; defined && !slices.Contains(p.Groups, g.name) {
+				p.Groups = append(p.Groups, g.name)
+			}
+		}
+	}
+	return nil
+}
+
+// usedParameters returns r and the parameters that move a yield. It notes the free
+// and param lines that do nothing, since a misspelt name is the likely cause.
+func (c *card) usedParameters(s *scope, channels []model.Channel) []model.Parameter {
+	used := map[string]bool{poi: true}
+	for _, ch := range channels {
+		for i := range ch.Samples {
+			markUsed(used, &ch.Samples[i])
+		}
+	}
+	declared := slices.Clone(c.flat)
+	for _, v := range c.variables {
+		declared = append(declared, v.Name)
+	}
+	for _, n := range c.nuisances {
+		if n.kind == "param" {
+			declared = append(declared, n.name)
+		}
+	}
+	idle := slices.DeleteFunc(declared, func(name string) bool { return used[name] || s.formulas[name] != nil })
+	if slices.Sort(idle); len(idle) > 0 {
+		c.notes = append(c.notes, "no yield of the datacard depends on "+suggest.List(slices.Compact(idle)))
+	}
+	return slices.DeleteFunc(slices.Clone(s.parameters), func(p model.Parameter) bool { return !used[p.Name] })
+}
+
+func markUsed(used map[string]bool, s *model.Sample) {
+	for _, f := range s.Factors {
+		used[f.Parameter] = true
+	}
+	for _, f := range s.Formulas {
+		for _, name := range f.Parameters {
+			used[name] = true
+		}
+	}
+	for _, r := range s.Rates {
+		used[r.Parameter] = true
+	}
+	for _, shape := range s.Shapes {
+		used[shape.Parameter] = true
+	}
+}

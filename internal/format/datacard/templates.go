@@ -1,0 +1,161 @@
+package datacard
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/format/root"
+)
+
+// dataName is the process whose histogram holds the observed counts.
+const dataName = "data_obs"
+
+type shapeKey struct{ process, channel string }
+
+// A shapeRule is a shapes line: the patterns of a file and of the histograms in it.
+type shapeRule struct {
+	line                  int
+	file, nominal, varied string
+}
+
+// isFake reports whether the rule stands for one bin and no histogram.
+func (r *shapeRule) isFake() bool { return r.nominal == "" }
+
+func (c *card) readShapes(l line) error {
+	if len(l.words) < 4 || len(l.words) == 4 && !strings.EqualFold(l.words[3], "FAKE") {
+		return errors.New("write shapes PROCESS CHANNEL FILE HISTOGRAM [VARIATION], or shapes PROCESS CHANNEL FAKE")
+	}
+	key := shapeKey{l.words[1], l.words[2]}
+	if earlier := c.shapes[key]; earlier != nil {
+		return fmt.Errorf("line %d gives the shapes of process %q in channel %q already; remove one", earlier.line, key.process, key.channel)
+	}
+	var patterns [3]string
+	copy(patterns[:], l.words[3:])
+	c.shapes[key] = &shapeRule{l.number, patterns[0], patterns[1], patterns[2]}
+	return nil
+}
+
+// shapeRule returns the line that applies. One that names the channel beats one that names the process.
+func (c *card) shapeRule(process, channel string) (*shapeRule, error) {
+	if len(c.shapes) == 0 {
+		return &shapeRule{}, nil
+	}
+	for _, key := range [...]shapeKey{{process, channel}, {"*", channel}, {process, "*"}, {"*", "*"}} {
+		if rule := c.shapes[key]; rule != nil {
+			return rule, nil
+		}
+	}
+	return nil, at(c.rateLine, fmt.Errorf("no shapes line covers %q in channel %q; add one, or \"shapes * %s FAKE\" for a counting channel", process, channel, channel))
+}
+
+// A library opens each of a card's files once. It is safe for concurrent use.
+type library struct {
+	folder, mass string
+
+	mutex sync.Mutex
+	files map[string]*root.File
+}
+
+func newLibrary(cardPath, mass string) *library {
+	if m, err := number(mass); err == nil {
+		mass = strconv.FormatFloat(m, 'f', -1, 64) // Combine writes 125.0 as 125.
+	}
+	return &library{folder: filepath.Dir(cardPath), mass: mass, files: map[string]*root.File{}}
+}
+
+func (l *library) close() {
+	for _, f := range l.files {
+		f.Close()
+	}
+}
+
+// open looks in the working directory and then beside the card, as Combine does.
+func (l *library) open(name string) (*root.File, error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if f := l.files[name]; f != nil {
+		return f, nil
+	}
+	if kind, _, _ := strings.Cut(filepath.Ext(name), ":"); slices.Contains([]string{".csv", ".json", ".html", ".pkl", ".xlsx", ".h5", ".parquet"}, kind) {
+		return nil, fmt.Errorf("%q holds templates as a data frame, which is not supported; write them to a ROOT file as TH1", name)
+	}
+	for _, path := range []string{name, filepath.Join(l.folder, name)} {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			f, err := root.Open(path)
+			if err == nil {
+				l.files[name] = f
+			}
+			return f, err
+		}
+	}
+	return nil, fmt.Errorf("there is no file %q in the working directory or beside the card", name)
+}
+
+// A templateSet finds the histograms of one process in one channel.
+type templateSet struct {
+	*library
+	rule *shapeRule
+	shapeKey
+}
+
+func (t templateSet) expand(pattern, systematic string) (string, error) {
+	if t.mass == "" && strings.Contains(pattern, "$MASS") {
+		return "", fmt.Errorf("%q uses $MASS; give its value with --mass", pattern)
+	}
+	for _, pair := range [...][2]string{{"$PROCESS", t.process}, {"$CHANNEL", t.channel}, {"$SYSTEMATIC", systematic}, {"$MASS", t.mass}} {
+		pattern = strings.ReplaceAll(pattern, pair[0], pair[1])
+	}
+	return pattern, nil
+}
+
+// locate returns the place of the nominal histogram, or of a variation such as "jesUp".
+func (t templateSet) locate(systematic string) (f *root.File, name string, err error) {
+	pattern := t.rule.nominal
+	if systematic != "" {
+		pattern = t.rule.varied
+	}
+	file, err := t.expand(t.rule.file, systematic)
+	if err == nil {
+		name, err = t.expand(pattern, systematic)
+	}
+	if err == nil {
+		f, err = t.open(file)
+	}
+	if err != nil || f.Class(name) != "" {
+		return f, name, err
+	}
+	if container, _, ok := strings.Cut(name, ":"); ok && f.Class(container) != "" {
+		return nil, "", fmt.Errorf("%q is part of a %s; only TH1 templates are supported, not RooWorkspace pdfs or unbinned data", name, f.Class(container))
+	}
+	if strings.Contains(name, "$") {
+		return nil, "", fmt.Errorf("%q has a keyword other than $CHANNEL, $PROCESS, $SYSTEMATIC and $MASS, which is not supported; write its value", name)
+	}
+	return f, name, nil
+}
+
+// has reports whether a variation's histogram exists.
+func (t templateSet) has(systematic string) (bool, error) {
+	if t.rule.varied == "" {
+		return false, nil
+	}
+	f, name, err := t.locate(systematic)
+	return err == nil && f.Class(name) != "", err
+}
+
+func (t templateSet) read(systematic string) (*hist.Histogram, error) {
+	if systematic != "" && t.rule.varied == "" {
+		return nil, fmt.Errorf("the shapes line %d has no pattern for variations; add one, such as $PROCESS_$SYSTEMATIC", t.rule.line)
+	}
+	f, name, err := t.locate(systematic)
+	if err != nil {
+		return nil, err
+	}
+	return f.Histogram(name)
+}

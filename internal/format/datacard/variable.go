@@ -1,0 +1,129 @@
+package datacard
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/wilks-hep/wilks/internal/formula"
+	"github.com/wilks-hep/wilks/internal/suggest"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// A variable is what an extArg or rateParam line defines: a free parameter, or a formula.
+type variable struct {
+	line int
+	model.Parameter
+	external bool
+	// expression, if not empty, is a formula in @0, @1, ..., which stand for the arguments.
+	expression string
+	arguments  []string
+}
+
+func (c *card) readExtArg(number int, name string, args []string) error {
+	if len(args) == 0 {
+		return errors.New("write NAME extArg VALUE, and [low,high] or [const] if it needs one")
+	}
+	v := &variable{line: number, Parameter: model.Parameter{Name: name}, external: true}
+	c.variables = append(c.variables, v)
+	return v.readValue(args)
+}
+
+func (c *card) readRateParam(number int, name string, args []string) (err error) {
+	if len(args) < 3 {
+		return errors.New("write NAME rateParam CHANNEL PROCESS, then VALUE, VALUE [low,high] or FORMULA ARGUMENTS")
+	}
+	v := &variable{line: number, Parameter: model.Parameter{Name: name}}
+	c.variables = append(c.variables, v)
+	if rest := args[2:]; len(rest) == 1 || strings.HasPrefix(rest[1], "[") {
+		err = v.readValue(rest)
+	} else {
+		err = v.readFormula(rest)
+	}
+	if err != nil {
+		return err
+	}
+	return c.scaleColumns(v, args[0], args[1])
+}
+
+// readValue reads "start", "start [low,high]" or "start [const]". Without a range there are no bounds.
+func (v *variable) readValue(words []string) (err error) {
+	if strings.Contains(words[0], ":") && strings.Contains(words[0], ".root") {
+		return fmt.Errorf("%q comes from the RooWorkspace %q, which is not supported; give its value or formula in the card", v.Name, words[0])
+	}
+	v.Min, v.Max = math.Inf(-1), math.Inf(1)
+	if v.Init, err = number(words[0]); err != nil || len(words) == 1 {
+		return err
+	}
+	if v.Fixed = strings.EqualFold(strings.Join(words[1:], ""), "[const]"); v.Fixed {
+		return nil
+	}
+	if v.Min, v.Max, err = bounds(words[1:]); err == nil && (v.Init < v.Min || v.Init > v.Max) {
+		err = fmt.Errorf("%q starts at %g, outside its range [%g, %g]; change one of them", v.Name, v.Init, v.Min, v.Max)
+	}
+	return err
+}
+
+// readFormula reads "formula a,b,c", and turns every reference to an argument into @position.
+func (v *variable) readFormula(words []string) error {
+	end := len(words) - 1
+	for end > 1 && strings.HasSuffix(words[end-1], ",") {
+		end--
+	}
+	v.arguments = strings.Split(strings.Join(words[end:], ""), ",")
+	v.expression = replaceTerms(strings.Join(words[:end], " "), func(term string) string {
+		if i := slices.Index(v.arguments, term); i >= 0 && !isNumber(term) {
+			return "@" + strconv.Itoa(i)
+		}
+		if index, ok := strings.CutPrefix(term, "x["); ok {
+			return "@" + strings.TrimSuffix(index, "]")
+		}
+		return term
+	})
+	_, err := formula.Compile(v.expression, v.arguments)
+	return err
+}
+
+// replaceTerms rewrites each number, name, @position and x[position] of a formula.
+func replaceTerms(expression string, replace func(term string) string) string {
+	return termPattern().ReplaceAllStringFunc(expression, replace)
+}
+
+var termPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`x\[\d+\]|@\d+|[\d.]+(?:[eE][-+]?\d+)?|(?:\w+::)?\w+`)
+})
+
+// scaleColumns attaches a rateParam. As in Combine, the channel and the process must each exist, but need not meet.
+func (c *card) scaleColumns(v *variable, channels, processes string) error {
+	var anyChannel, anyProcess bool
+	for i := range c.columns {
+		col := &c.columns[i]
+		inChannel, isProcess := matchesWildcard(channels, col.channel), matchesWildcard(processes, col.process)
+		anyChannel, anyProcess = anyChannel || inChannel, anyProcess || isProcess
+		if inChannel && isProcess {
+			col.scales = append(col.scales, v)
+		}
+	}
+	if !anyChannel {
+		return fmt.Errorf("rateParam %q: no channel matches %q; %s", v.Name, channels, suggest.Phrase(channels, c.channelNames()))
+	}
+	if !anyProcess {
+		var names []string
+		for _, col := range c.columns {
+			names = append(names, col.process)
+		}
+		slices.Sort(names)
+		return fmt.Errorf("rateParam %q: no process matches %q; %s", v.Name, processes, suggest.Phrase(processes, slices.Compact(names)))
+	}
+	return nil
+}
+
+func (v *variable) sameAs(w *variable) bool {
+	return v.Init == w.Init && v.Min == w.Min && v.Max == w.Max && v.Fixed == w.Fixed &&
+		v.expression == w.expression && slices.Equal(v.arguments, w.arguments)
+}
