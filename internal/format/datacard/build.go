@@ -124,7 +124,7 @@ func (c *card) readData(ch *channel, bins int, source *library) ([]float64, erro
 	}
 	data := []float64{ch.observed}
 	if !rule.isFake() {
-		h, err := templateSet{source, rule, shapeKey{dataName, ch.name}}.read("")
+		h, err := templateSet{source, rule, shapeKey{dataName, ch.name}}.read("", false)
 		if err != nil {
 			return nil, at(rule.line, err)
 		}

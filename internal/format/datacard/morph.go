@@ -77,7 +77,7 @@ func (p *process) addMorph(e effect, width float64) error {
 // variation splits a varied template into the ratio kappa of its integral to the
 // nominal one, and the yields that the rest of it gives where t is 1 or -1.
 func (p *process) variation(e effect, side string) (yields []float64, kappa float64, err error) {
-	h, err := p.templates.read(e.systematic + side)
+	h, err := p.templates.read(e.systematic+side, false)
 	if err != nil {
 		return nil, 0, err
 	}

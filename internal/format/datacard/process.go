@@ -56,7 +56,7 @@ func (p *process) build(source *library) error {
 	p.Name, p.start = p.column.process, 1
 	p.templates = templateSet{source, rule, shapeKey{p.column.process, p.column.channel}}
 	if !rule.isFake() {
-		if p.nominal, err = p.templates.read(""); err != nil {
+		if p.nominal, err = p.templates.read("", p.mcStats != nil && p.mcStats.threshold >= 0); err != nil {
 			return at(rule.line, err)
 		}
 		p.edges = p.nominal.Edges

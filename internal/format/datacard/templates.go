@@ -149,7 +149,8 @@ func (t templateSet) has(systematic string) (bool, error) {
 	return err == nil && f.Class(name) != "", err
 }
 
-func (t templateSet) read(systematic string) (*hist.Histogram, error) {
+// read returns a histogram, without its variances unless they are wanted: real files have NaN among those that Combine never uses.
+func (t templateSet) read(systematic string, variances bool) (*hist.Histogram, error) {
 	if systematic != "" && t.rule.varied == "" {
 		return nil, fmt.Errorf("the shapes line %d has no pattern for variations; add one, such as $PROCESS_$SYSTEMATIC", t.rule.line)
 	}
@@ -157,5 +158,12 @@ func (t templateSet) read(systematic string) (*hist.Histogram, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.Histogram(name)
+	h, err := f.UncheckedHistogram(name)
+	if err != nil {
+		return nil, err
+	}
+	if !variances {
+		h.Variances = nil
+	}
+	return h, h.Validate()
 }

@@ -119,6 +119,18 @@ func (f *File) key(name string) *riofs.Key {
 // Histogram reads "dir/name", or "dir/name;cycle". A TH2 or TH3 is unrolled with x running fastest.
 // Variances is nil unless the histogram stores its sums of squared weights.
 func (f *File) Histogram(name string) (*hist.Histogram, error) {
+	h, err := f.UncheckedHistogram(name)
+	if err != nil {
+		return nil, err
+	}
+	if err := h.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.path, err)
+	}
+	return h, nil
+}
+
+// UncheckedHistogram is Histogram for a caller that validates only the numbers that it uses.
+func (f *File) UncheckedHistogram(name string) (*hist.Histogram, error) {
 	key := f.key(name)
 	if key == nil && (Object{Class: f.Class(path.Dir(name))}).IsTree() {
 		return nil, fmt.Errorf("%s: %q is in a tree; add bins, as in %q", f.path, name, name+":bins=20,0,1000")
@@ -134,9 +146,6 @@ func (f *File) Histogram(name string) (*hist.Histogram, error) {
 		return nil, fmt.Errorf("%s: histogram %q: %w", f.path, name, err)
 	}
 	h.Name = name
-	if err := h.Validate(); err != nil {
-		return nil, fmt.Errorf("%s: %w", f.path, err)
-	}
 	return h, nil
 }
 
