@@ -31,14 +31,14 @@ func stirlingError(n float64) float64 {
 
 // deviance returns k ln(k/mean) + mean - k, by a series where those terms cancel.
 func deviance(k, mean float64) float64 {
-	v := (k - mean) / (k + mean)
+	v := (k - mean) / 2 / (k/2 + mean/2)
 	if !(math.Abs(v) < 0.1) {
 		if ratio := k / mean; ratio > 1e-300 && ratio < 1e300 {
 			return k*math.Log(ratio) + mean - k
 		}
 		return k*(math.Log(k)-math.Log(mean)) + mean - k
 	}
-	sum, term := (k-mean)*v, 2*k*v
+	sum, term := (k-mean)*v, 2*v*k
 	for j := 3.0; j < 20; j += 2 {
 		term *= v * v
 		sum += term / j

@@ -91,6 +91,9 @@ func (c *candidate) addParameter(i int, p dist.Parameter, values map[string]floa
 		role, bounds = edge, highest
 	case p.Name == "dof" && (name == "student" || name == "scaled-student"):
 		bounds[1] = maxDOF
+		if name == "scaled-student" { // with fewer, a spike on any one value has an infinite likelihood
+			bounds[0] = min(1, 2/(c.sample.size-1))
+		}
 	}
 	if role == edge && c.bins != nil && !p.Whole { // within its bin, the likelihood is smooth
 		role = regular

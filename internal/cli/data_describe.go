@@ -244,6 +244,9 @@ func (f *describeFlags) runCategories(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if !f.categories {
+		rows.Notes = append(rows.Notes, "no cell is a number, so the cells are counted as labels")
+	}
 	list, name := sample.Categories(counts), rows.Names[0]
 	result := jsonout.Merged{map[string]any{"name": name, "mode": list[0].Value, "frequencies": list}, (&dataTable{Rows: rows}).skipped()}
 	return f.out.show(cmd, result, rows.Notes, func(t *text) {
