@@ -176,7 +176,7 @@ func finiteCorrelation(columns [][]float64) [][]float64 {
 func (o *Output) summarise(values []float64) error {
 	s, err := sample.New(slices.DeleteFunc(values, func(x float64) bool { return !isFinite(x) }), sample.Weights{})
 	if err != nil {
-		return errors.New("no draw gives a finite value")
+		return fmt.Errorf("among the Monte Carlo draws: %w", err)
 	}
 	tail := 100 * dist.Survival(dist.Normal{Sigma: 1}, 1)
 	d, err := s.Describe(sample.DescribeOptions{Percentiles: []float64{tail, 100 - tail}})

@@ -2,6 +2,7 @@ package sample
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -20,6 +21,7 @@ type candidate struct {
 
 	x            []float64
 	least        float64
+	covariance   [][]float64
 	distribution dist.Distribution
 	goodness     Goodness
 }
@@ -52,24 +54,40 @@ func (o *observations) fitFamily(ctx context.Context, family dist.Family, values
 	if !isFinite(c.problem.cost(c.x)) {
 		return nil, impossible(family, o.sample)
 	}
-	var err error
-	if c.roles[0] == searched {
-		err = c.searchWhole()
-	}
-	if err == nil {
-		c.least, err = c.problem.minimise(c.x)
-	}
-	if err != nil {
+	if err := c.maximise(); err != nil {
 		return nil, fmt.Errorf("%s: %w", family.Name, err)
-	}
-	if c.distribution, err = c.build(c.x); err != nil {
-		return nil, err
-	}
-	if !c.discrete() && dist.Quantile(c.distribution, 0.75)-dist.Quantile(c.distribution, 0.25) < 1e-9*r.spread {
-		return nil, fmt.Errorf("%s: the fit shrinks to a point; it needs more values that differ", family.Name)
 	}
 	c.goodness = c.test(ctx)
 	return c, nil
+}
+
+// maximise finds the best fit, and refuses one that is no proper maximum.
+func (c *candidate) maximise() (err error) {
+	if c.roles[0] == searched {
+		if err := c.searchWhole(); err != nil {
+			return err
+		}
+	}
+	if c.least, err = c.problem.minimise(c.x); err != nil {
+		return err
+	}
+	if c.problem.upper[0] == maxDOF && c.x[0] > 1000 { // the search may stop on the last, almost flat, slope
+		x := slices.Clone(c.x)
+		if least, err := c.problem.fix(0, maxDOF).minimise(x); err == nil && least < c.least+1e-3 {
+			c.x, c.least = x, least
+		}
+	}
+	if c.distribution, err = c.build(c.x); err != nil {
+		return err
+	}
+	if !c.discrete() && dist.Quantile(c.distribution, 0.75)-dist.Quantile(c.distribution, 0.25) < 1e-9*c.rough.spread {
+		return errors.New("the fit shrinks to a point; it needs more values that differ")
+	}
+	c.covariance = c.problem.covariance(c.x)
+	if slices.ContainsFunc(c.problem.inside(c.x), func(i int) bool { return math.IsNaN(c.covariance[i][i]) }) {
+		return errors.New("the likelihood has no single maximum; fix a parameter, or use a wider range or more bins")
+	}
+	return nil
 }
 
 func (c *candidate) addParameter(i int, p dist.Parameter, values map[string]float64) {
@@ -187,7 +205,7 @@ func (c *candidate) searchWhole() error {
 // addErrors fills in the parameters, their covariance, and notes on what they lack.
 func (c *candidate) addErrors(fit *Fit) {
 	rise := dist.Quantile(dist.ChiSquare(1), fit.CL) / 2
-	fit.Covariance = c.problem.covariance(c.x)
+	fit.Covariance = c.covariance
 	for i, p := range c.family.Parameters {
 		estimate := Parameter{p.Name, c.x[i], math.Sqrt(fit.Covariance[i][i]), [2]float64{math.NaN(), math.NaN()}, c.roles[i] == fixed}
 		switch {

@@ -131,6 +131,11 @@ func TestRangeTruncates(t *testing.T) {
 }
 
 func TestFitRefusals(t *testing.T) {
+	runaway := family("normal")
+	runaway.Range = &hist.Range{Low: 2, High: math.Inf(1)}
+	if fit, err := of(2, 3, 9).Fit(t.Context(), runaway); err == nil {
+		t.Errorf("a mean that runs to minus infinity: %+v", fit)
+	}
 	for name, s := range map[string]*Sample{
 		"normal": of(2, 2), "lognormal": of(-1, 2), "poisson": of(1.5, 2), "beta": of(0.5, 3), "binomial": of(0, 0, 9), "gamma": of(0, 1, 9),
 		"cauchy": of(2, 2, 2), "landau": of(1),

@@ -53,14 +53,17 @@ type Sample struct {
 	eventWeights     bool
 }
 
+// Largest is the greatest size of a value. It leaves room for sums.
+const Largest = 1e290
+
 // New makes a sample of finite values. To spare a copy it keeps the slice, and reorders it.
 // Values of zero weight are left out.
 func New(values []float64, w Weights) (*Sample, error) {
 	if len(values) == 0 {
 		return nil, errors.New("there are no values")
 	}
-	if i := slices.IndexFunc(values, func(x float64) bool { return !isFinite(x) }); i >= 0 {
-		return nil, fmt.Errorf("value %d is %g; every value must be finite", i+1, values[i])
+	if i := slices.IndexFunc(values, func(x float64) bool { return !(math.Abs(x) <= Largest) }); i >= 0 {
+		return nil, fmt.Errorf("value %d is %g; every value must be finite, and at most %g in size", i+1, values[i], Largest)
 	}
 	weights, size, err := w.scaled(len(values))
 	if err != nil {

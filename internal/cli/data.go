@@ -18,7 +18,7 @@ func dataCommand() *cobra.Command {
 		describeCommand(), compareCommand(), efficiencyCommand(), dataFitCommand(), regressCommand(), conjugateCommand())
 	cmd.Long = `Data works on columns of numbers. A COLUMN is file.csv:name, a file with one column,
 or numbers such as 1.5,2,4. Several columns of one table are file.csv:x,y.
-Put -- before a list of numbers that starts with a minus sign.`
+Before a list that starts with a minus sign, put the flags and then --.`
 	return cmd
 }
 

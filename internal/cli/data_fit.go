@@ -106,9 +106,17 @@ func (f *dataFitFlags) fit(cmd *cobra.Command, spec string) (*sample.Fit, *dataT
 	return fit, d, s.Histogram(s.Edges(f.options.Bins)), nil
 }
 
+// estimated shows a parameter to the digits that its error, or else its interval, calls for.
+func estimated(p sample.Parameter) string {
+	if width := p.Interval[1] - p.Interval[0]; math.IsNaN(p.Error) && width > 0 {
+		return resolved(p.Value, width/10)
+	}
+	return measured(p.Value, p.Error)
+}
+
 func parameterCaption(parameters []sample.Parameter) (lines []string) {
 	for _, p := range parameters {
-		lines = append(lines, plot.Literal(p.Name+" = "+measured(p.Value, p.Error)))
+		lines = append(lines, plot.Literal(p.Name+" = "+estimated(p)))
 	}
 	return lines
 }
@@ -141,7 +149,7 @@ func describeEstimates(t *text, parameters []sample.Parameter, cl float64) {
 		if p.Fixed {
 			interval = "fixed"
 		}
-		t.row(p.Name, measured(p.Value, p.Error), interval)
+		t.row(p.Name, estimated(p), interval)
 	}
 }
 

@@ -52,8 +52,8 @@ func (g *generator) runs(work func(cmd *cobra.Command, args []string, r *rand.Ra
 
 // writeDraws writes values that were drawn from d, and draws their histogram under it.
 func (o *illustrated) writeDraws(cmd *cobra.Command, result any, notes []string, values []float64, d dist.Distribution) error {
-	if slices.ContainsFunc(values, func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }) {
-		return fmt.Errorf("the distribution gives values beyond %.3g, the largest number there is room for", math.MaxFloat64)
+	if slices.ContainsFunc(values, func(x float64) bool { return !(math.Abs(x) <= sample.Largest) }) {
+		return fmt.Errorf("the distribution gives values beyond %g, which are too large to work with", sample.Largest)
 	}
 	return o.show(cmd, result, notes, func(t *text) {
 		w := table.NewWriter(&t.buffer)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +37,16 @@ func (o *illustrated) show(cmd *cobra.Command, result any, notes []string, descr
 func group(use, short string, members ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(members...)
+	cmd.SetFlagErrorFunc(hintAtMinus)
 	return cmd
+}
+
+// hintAtMinus explains the error that an argument such as -1,2 or -x^2 causes.
+func hintAtMinus(_ *cobra.Command, err error) error {
+	if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
+		return fmt.Errorf("%w; if that is an argument, put the flags first and then --", err)
+	}
+	return err
 }
 
 // numberFlag adds a flag that takes a finite number. The target is NaN until it is given.
