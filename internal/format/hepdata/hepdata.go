@@ -146,9 +146,9 @@ func (v *variable) meaning(s *series.Series) series.Meaning {
 	if err != nil {
 		width = 1
 	}
-	divided := slash >= 0 && (err == nil || strings.HasSuffix(unit, "ev") || unit == axisUnit || strings.Contains(heading, "/d") || strings.Contains(heading, "width"))
+	divided := slash >= 0 && (err == nil || strings.HasSuffix(unit, "ev") || unit == axisUnit || strings.Contains(per, "width"))
 	switch {
-	case !divided && !strings.Contains(heading, "fracd") && !strings.Contains(heading, "ev^1"):
+	case !divided && !isDerivative(heading):
 		return series.Counts
 	case (unit == axisUnit || unit == "" || axisUnit == "") && s.AllWidths(width):
 		return series.Counts
@@ -156,6 +156,13 @@ func (v *variable) meaning(s *series.Series) series.Meaning {
 		return series.Density
 	}
 	return series.Unstated
+}
+
+// isDerivative recognises a folded heading such as dN/dx, \frac{d\sigma}{dm} or "pb GeV^-1".
+func isDerivative(heading string) bool {
+	over := strings.LastIndex(heading, "/d")
+	return over > 0 && strings.Contains(heading[:over], "d") && !strings.HasPrefix(heading[over:], "/data") ||
+		strings.Contains(heading, "fracd") || strings.Contains(heading, "fracmathrmd") || strings.Contains(heading, "ev^1")
 }
 
 func (v *variable) matrix() ([][]float64, error) {

@@ -1,0 +1,130 @@
+package root
+
+import (
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/wilks-hep/wilks/hist"
+)
+
+// stored is what testdata/make.C writes.
+func stored() map[string]hist.Histogram {
+	all := map[string]hist.Histogram{
+		"plane":         {Axes: [][]float64{{0, 1, 2}, {0, 10, 20, 30}}, Sums: []float64{11, 12, 21, 22, 31, 32}},
+		"SR/weighted;1": {Edges: []float64{0, 1, 10}, Sums: []float64{2, 0}, Variances: []float64{4, 0}},
+		"SR/weighted":   {Edges: []float64{0, 1, 10}, Sums: []float64{2, 3}, Variances: []float64{4, 9}, Overflow: hist.Bin{Sum: 4, Variance: 16}},
+	}
+	for _, kind := range "CSILFD" {
+		all[string(kind)] = hist.Histogram{
+			Edges: []float64{0, 2, 4, 6}, Sums: []float64{-1, 0, 1}, Underflow: hist.Bin{Sum: -2}, Overflow: hist.Bin{Sum: 2},
+		}
+	}
+	return all
+}
+
+func contents(t testing.TB) []byte {
+	data, err := os.ReadFile("testdata/zlib.root")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestHistograms(t *testing.T) {
+	var cache Cache
+	defer cache.Close()
+	for _, path := range []string{"testdata/zlib.root", "testdata/zstd.root"} {
+		for name, want := range stored() {
+			want.Name = name
+			if got, err := cache.Histogram(path, name); err != nil || !reflect.DeepEqual(*got, want) {
+				t.Errorf("%s:%s is %v, %v; want %v", path, name, got, err, want)
+			}
+		}
+	}
+}
+
+func TestFill(t *testing.T) {
+	f, err := Parse("test", contents(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Each of the masses 0 to 9 has 100 entries of weight 0.5.
+	want := hist.Histogram{
+		Name: "events/mass", Edges: []float64{1, 3, 9}, Sums: []float64{100, 300}, Variances: []float64{50, 150},
+		Underflow: hist.Bin{Sum: 50, Variance: 25}, Overflow: hist.Bin{Sum: 50, Variance: 25},
+	}
+	if got, err := f.Fill("events/mass", []string{"weight"}, want.Edges); err != nil || !reflect.DeepEqual(*got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	for name, want := range map[string]string{"events/jets": "not one number", "events/mas": `"mass"`, "event/mass": `"events"`, "D/x": "not TTree"} {
+		if _, err := f.Fill(name, nil, []float64{0, 1}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, want %s", name, err, want)
+		}
+	}
+	for name, want := range map[string]string{"SR/wieghted": `"SR/weighted"`, "profile": "TProfile", "events/mass": "add bins"} {
+		if _, err := f.Histogram(name); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, want %s", name, err, want)
+		}
+	}
+}
+
+func TestTruncatedFilesAreRefused(t *testing.T) {
+	data := contents(t)
+	for size := range data {
+		if _, err := Parse("test", data[:size]); err == nil {
+			t.Fatalf("the first %d bytes were accepted", size)
+		}
+	}
+}
+
+func TestDamageToCompressedContentsIsNeverMisread(t *testing.T) {
+	data := contents(t)
+	whole, err := Parse("test", data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	key, want := whole.key("plane"), stored()["plane"].Sums
+	for at := key.SeekKey(); at < key.SeekKey()+int64(key.Nbytes()); at++ {
+		data[at] ^= 0x10
+		if got, err := whole.Histogram("plane"); err == nil && !reflect.DeepEqual(got.Sums, want) {
+			t.Errorf("damage at %d gave %v", at, got.Sums)
+		}
+		data[at] ^= 0x10
+	}
+}
+
+func FuzzFile(f *testing.F) {
+	f.Add(contents(f))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		file, err := Parse("fuzz", data)
+		if err != nil {
+			return
+		}
+		for _, o := range file.Objects() {
+			if h, err := file.Histogram(o.Name); err == nil && h.Validate() != nil {
+				t.Errorf("%v is invalid", h)
+			}
+		}
+	})
+}
+
+func FuzzHistogram(f *testing.F) {
+	file, err := Parse("test", contents(f))
+	if err != nil {
+		f.Fatal(err)
+	}
+	for _, name := range []string{"plane", "SR/weighted", "C"} {
+		payload, _ := file.payload(file.key(name))
+		f.Add(file.Class(name), payload)
+	}
+	f.Fuzz(func(t *testing.T, class string, payload []byte) {
+		if dimensions(class) == 0 {
+			return
+		}
+		if h, err := decodeHistogram(class, payload); err == nil && len(h.Sums) == 0 {
+			t.Error("there are no bins")
+		}
+	})
+}
