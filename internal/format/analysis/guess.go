@@ -72,9 +72,13 @@ func newGuess(found []Found) *guess {
 			files[f.Name]++
 		}
 	}
+	filePerSample := map[string]bool{}
+	for _, f := range nominal {
+		filePerSample[f.File] = filePerSample[f.File] || files[f.Name] > 1
+	}
 	placed := map[string]place{}
 	for _, f := range nominal {
-		at := g.place(f, files[f.Name] > 1)
+		at := g.place(f, filePerSample[f.File])
 		if _, taken := at.sample.specs[at.channel]; taken {
 			g.unused = append(g.unused, f) // Another variable of the same events.
 			continue
