@@ -48,7 +48,7 @@ func describeCommand() *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 		RunE: f.run,
 	}
-	f.weightFlags.register(cmd)
+	f.register(cmd)
 	levelFlag(cmd, &f.options.CL, "0.95")
 	cmd.Flags().Float64SliceVar(&f.options.Percentiles, "percentiles", nil, "the `PERCENTS` to give (default 5,25,50,75,95)")
 	cmd.Flags().Lookup("percentiles").DefValue = ""
