@@ -65,11 +65,7 @@ func (c *card) newProcesses(s *scope) []process {
 // of the work. Of several errors it returns the first column's.
 func buildAll(processes []process, source *library) error {
 	errs := make([]error, len(processes))
-	threads := 0
-	if len(processes[0].card.shapes) == 0 {
-		threads = 1
-	}
-	_ = parallel.For(context.Background(), threads, len(processes), func(_, i int) error {
+	_ = parallel.For(context.Background(), 0, len(processes), func(_, i int) error {
 		errs[i] = processes[i].build(source)
 		return nil
 	})
@@ -95,12 +91,12 @@ func (c *card) buildChannel(ch *channel, members []*process, source *library) (b
 		return built, at(c.rateLine, fmt.Errorf("channel %q has no process with a rate; give it one, or remove the channel", ch.name))
 	}
 	first := members[0]
-	built = model.Channel{Name: ch.name, Edges: first.edges}
+	built = model.Channel{Name: ch.name, Edges: first.edges()}
 	for _, p := range members {
 		if len(p.Yields) != len(first.Yields) {
 			return built, at(p.templates.rule.line, fmt.Errorf("%v has %d bins, but %q has %d; they must agree", p.column, len(p.Yields), first.Name, len(first.Yields)))
 		}
-		if built.Edges != nil && p.edges != nil && !sameEdges(built.Edges, p.edges) {
+		if built.Edges != nil && p.edges() != nil && !sameEdges(built.Edges, p.edges()) {
 			c.notef(p.templates.rule.line, "%v has other bin edges than %q; as in Combine, bins are matched by their order", p.column, first.Name)
 			built.Edges = nil
 		}

@@ -26,7 +26,6 @@ type process struct {
 	templates templateSet
 	// nominal is nil in a counting channel.
 	nominal *hist.Histogram
-	edges   []float64
 	// weight turns the nominal histogram into the yields.
 	weight float64
 	// start is the product of the factors where the parameters start.
@@ -44,6 +43,13 @@ func (p *process) notef(number int, format string, args ...any) {
 	p.notes = append(p.notes, note(number, format, args...))
 }
 
+func (p *process) edges() []float64 {
+	if p.nominal == nil {
+		return nil
+	}
+	return p.nominal.Edges
+}
+
 func (p *process) build(source *library) error {
 	gamma, err := p.gamma()
 	if err != nil || p.column.rate == 0 && gamma == nil {
@@ -59,7 +65,6 @@ func (p *process) build(source *library) error {
 		if p.nominal, err = p.templates.read("", p.mcStats != nil && p.mcStats.threshold >= 0); err != nil {
 			return at(rule.line, err)
 		}
-		p.edges = p.nominal.Edges
 	}
 	if err := p.setYields(gamma); err != nil || p.Yields == nil {
 		return err
@@ -92,7 +97,7 @@ func (p *process) gamma() (found *effect, err error) {
 // setYields normalises the template to the rate, or under a gmN to the yield per control event.
 // With autoMCStats, Combine takes the template as it is and only checks the rate.
 func (p *process) setYields(gamma *effect) error {
-	rate, err := p.rate()
+	rate, err := p.rate(gamma != nil)
 	if err != nil || rate == 0 && gamma == nil {
 		return at(p.card.rateLine, err)
 	}
@@ -116,7 +121,7 @@ func (p *process) setYields(gamma *effect) error {
 }
 
 // rate returns the column's rate, checked against its template.
-func (p *process) rate() (float64, error) {
+func (p *process) rate(hasGamma bool) (float64, error) {
 	rate := p.column.rate
 	if p.nominal == nil {
 		if rate == fromTemplate {
@@ -126,7 +131,7 @@ func (p *process) rate() (float64, error) {
 	}
 	integral := p.nominal.Total().Sum
 	switch {
-	case rate == fromTemplate && !slices.ContainsFunc(p.nominal.Sums, func(y float64) bool { return y != 0 }) && !p.hasGamma():
+	case rate == fromTemplate && !slices.ContainsFunc(p.nominal.Sums, func(y float64) bool { return y != 0 }) && !hasGamma:
 		p.notef(p.card.rateLine, "%v is left out, since its histogram is empty", p.column)
 		return 0, nil
 	case integral <= 0:
@@ -139,10 +144,6 @@ func (p *process) rate() (float64, error) {
 		return 0, fmt.Errorf("%v has the rate %g, but its histogram %q sums to %g; correct it, or write -1 to take the histogram's", p.column, rate, p.nominal.Name, integral)
 	}
 	return rate, nil
-}
-
-func (p *process) hasGamma() bool {
-	return slices.ContainsFunc(p.effects, func(e effect) bool { return e.kind == "gmN" })
 }
 
 // multiply scales the process by a parameter or a formula.

@@ -85,6 +85,9 @@ func (v *variable) readFormula(words []string) error {
 		}
 		return term
 	})
+	if strings.Contains(v.expression, "$") {
+		return fmt.Errorf("formula %q has a $; refer to its arguments as @0, @1 and so on", v.Name)
+	}
 	_, err := formula.Compile(v.expression, v.arguments)
 	return err
 }
