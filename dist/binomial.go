@@ -70,10 +70,15 @@ func (d Binomial) Rand(r *rand.Rand) float64 {
 
 func (d Binomial) mode() float64 { return min(math.Floor((d.N+1)*d.P), d.N) }
 
-func (d Binomial) cumulant(n int) float64 { return d.N * trialCumulant(n, d.P, -1) }
+func (d Binomial) cumulant(n int) float64 {
+	if n > 1 && d.P > 0.5 { // count the failures, whose polynomial does not cancel
+		return side(n%2 == 0) * d.N * trialCumulant(n, 1-d.P, -1)
+	}
+	return d.N * trialCumulant(n, d.P, -1)
+}
 
 func (d Binomial) characteristic(t float64) complex128 {
-	return cmplx.Pow(complex(1-d.P, 0)+cmplx.Rect(d.P, t), complex(d.N, 0))
+	return pow1p(complex(d.P, 0)*turnLessOne(t), d.N)
 }
 
 // Pascal counts the trials, each with chance P > 0, up to and including success number K >= 1.
@@ -131,7 +136,7 @@ func (d Pascal) cumulant(n int) float64 {
 }
 
 func (d Pascal) characteristic(t float64) complex128 {
-	return cmplx.Pow(cmplx.Rect(d.P, t)/(1-cmplx.Rect(1-d.P, t)), complex(d.K, 0))
+	return cmplx.Rect(1, d.K*t) * pow1p(complex((d.P-1)/d.P, 0)*turnLessOne(t), -d.K)
 }
 
 // trialCumulant returns a cumulant of the exponential family whose variance at mean m is

@@ -2,7 +2,6 @@ package dist
 
 import (
 	"math"
-	"math/cmplx"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -33,7 +32,7 @@ func (d Gamma) cumulant(n int) float64 {
 }
 
 func (d Gamma) characteristic(t float64) complex128 {
-	return cmplx.Pow(complex(1, -t/d.Rate), complex(-d.Shape, 0))
+	return pow1p(complex(0, -t/d.Rate), -d.Shape)
 }
 
 // LogPDF returns the logarithm of the density.

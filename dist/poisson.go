@@ -20,7 +20,7 @@ func (d Poisson) mode() float64 { return math.Floor(d.Mean) }
 func (d Poisson) cumulant(int) float64 { return d.Mean }
 
 func (d Poisson) characteristic(t float64) complex128 {
-	return cmplx.Rect(math.Exp(d.Mean*(math.Cos(t)-1)), d.Mean*math.Sin(t))
+	return cmplx.Exp(complex(d.Mean, 0) * turnLessOne(t))
 }
 
 // LogPDF returns the logarithm of the mass.

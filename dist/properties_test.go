@@ -123,7 +123,7 @@ func checkCharacteristic(t *testing.T, d Distribution) {
 	if cmplx.IsNaN(got) {
 		return
 	}
-	tolerance := 1e-4 // as good as cmplx.Pow is for 1e12 trials
+	tolerance := 1e-9
 	if math.IsNaN(d.Moments().Variance) {
 		d, tolerance = must(Truncate(d, Quantile(d, 1e-3), Quantile(d, 1-1e-3))), 4e-3 // endless oscillation defeats quadrature
 	}

@@ -1,6 +1,9 @@
 package dist
 
-import "math"
+import (
+	"math"
+	"math/cmplx"
+)
 
 const (
 	logSqrt2Pi = 0.918938533204672741780329736406
@@ -164,3 +167,14 @@ func logBetaLower(a, b, x, y float64) float64 {
 }
 
 func factorial(n int) float64 { return math.Gamma(float64(n + 1)) }
+
+// turnLessOne returns exp(it) - 1, without cancellation at small t.
+func turnLessOne(t float64) complex128 { return cmplx.Rect(2*math.Sin(t/2), t/2) * 1i }
+
+// pow1p returns (1 + w)^power, keeping its digits for a tiny w and a huge power.
+func pow1p(w complex128, power float64) complex128 {
+	if cmplx.Abs(w) > 0.5 {
+		return cmplx.Pow(1+w, complex(power, 0))
+	}
+	return cmplx.Rect(math.Exp(power/2*math.Log1p(real(w)*(2+real(w))+imag(w)*imag(w))), power*cmplx.Phase(1+w))
+}

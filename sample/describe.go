@@ -194,7 +194,7 @@ func (s *Sample) frequencies() (mode float64, list []Frequency[float64]) {
 			list = append(list, Frequency[float64]{x, weight, weight / s.size})
 		}
 	}
-	if different == s.Len() && different > 1 && (s.weights == nil || s.eventWeights) {
+	if different == s.Len() && different > 1 && (highest <= 1 || s.eventWeights) {
 		mode = math.NaN()
 	}
 	if different > maxFrequencies {

@@ -65,7 +65,7 @@ type answers struct {
 
 const (
 	answerDigits = 12
-	maxCumulant  = 20
+	maxCumulant  = 12
 )
 
 func (a *answers) add(key, label string, value float64) {
