@@ -38,7 +38,8 @@ func Inspect(path string, opts Options) (*Contents, error) {
 	if jsondoc.FirstKeyOf(text, "patches", "channels", "distributions") == "patches" {
 		return inspectPatchset(files.Name(path), text)
 	}
-	if _, err := findFormat(text); err != nil {
+	_, isSeries := findSeriesFormat(string(text))
+	if _, err := findFormat(text); err != nil || isSeries {
 		return inspectHistograms(files.Name(path), text, err)
 	}
 	doc, err := parseDocument(path, text, opts)

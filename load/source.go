@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/files"
@@ -84,19 +85,27 @@ func parseSource(name string, contents []byte) (src *source, err error) {
 		src.root, err = root.Parse(name, contents)
 		return src, err
 	}
-	text := string(contents)
+	text := strings.ReplaceAll(strings.ReplaceAll(string(contents), "\r\n", "\n"), "\r", "\n")
+	format, found := findSeriesFormat(text)
+	if !found {
+		src.format = tableFormat
+		src.table, err = table.Parse(name, contents)
+		return src, err
+	}
+	src.format = format.name
+	if src.entries, err = format.parse(text); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return src, nil
+}
+
+func findSeriesFormat(text string) (seriesFormat, bool) {
 	for _, format := range seriesFormats() {
 		if format.detect(text) {
-			src.format = format.name
-			if src.entries, err = format.parse(text); err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
-			}
-			return src, nil
+			return format, true
 		}
 	}
-	src.format = tableFormat
-	src.table, err = table.Parse(name, contents)
-	return src, err
+	return seriesFormat{}, false
 }
 
 // names lists the histograms.

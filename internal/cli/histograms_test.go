@@ -16,6 +16,7 @@ func TestHistogramFlags(t *testing.T) {
 		t.Errorf("got %s", shown)
 	}
 	wilks(t, "inspect", table).succeeds("0 to 4", "150")
+	wilks(t, "inspect", tempFile(t, "h.saf", "<SAFheader>\n</SAFheader>\n<SAFfooter>\n</SAFfooter>\n")).succeeds("SAF file")
 	wilks(t, "inspect", "--signal", "1").fails(exitUsage, "--background")
 	wilks(t, "inspect", "--signal", "1", "--background", "1", "--data", "1", "--data", "2").fails(exitUsage, "give it once")
 	wilks(t, "inspect", "--signal", "1", "--background", "1", "--background-norm", "0.1").fails(exitUsage, "10%")

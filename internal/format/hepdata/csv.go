@@ -2,6 +2,7 @@ package hepdata
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,12 +11,12 @@ import (
 	"github.com/wilks-hep/wilks/internal/format/table"
 )
 
-// DetectCSV reports whether text begins with HEPData's mark for metadata.
+// DetectCSV reports whether text has HEPData's mark for metadata near its start.
 func DetectCSV(text string) bool {
-	return strings.HasPrefix(strings.TrimLeft(text, "\" \r\n"), "#: ")
+	return strings.HasPrefix(strings.TrimLeft(text, "\" \r\n"), "#: ") || strings.Contains(text[:min(len(text), 1000)], "#: table_doi:")
 }
 
-// A section is one dependent variable: its qualifiers, a header and the rows. Blank lines part the sections.
+// A section is one dependent variable: its qualifiers, a header and the rows. 
 type section struct {
 	line       int
 	qualifiers []string
@@ -45,22 +46,26 @@ func ParseCSV(text string) ([]series.Entry, error) {
 func splitSections(text string) ([]*section, error) {
 	var sections []*section
 	current := new(section)
-	number := 0
+	number, begun := 0, false
 	for line := range strings.Lines(text) {
 		number++
 		line = strings.TrimSpace(line)
 		remark, isRemark := strings.CutPrefix(strings.TrimPrefix(line, `"`), "#")
-		if (isRemark || strings.Trim(line, ",") == "") && current.rows != nil {
-			current = new(section)
-		}
-		if strings.Trim(line, ",") == "" || isRemark && isMetadata(remark) {
+		begun = begun || isRemark
+		if !begun || strings.Trim(line, `," `) == "" || isRemark && isMetadata(remark) {
 			continue
 		}
 		if isRemark {
+			if current.rows != nil {
+				current = new(section)
+			}
 			current.qualifiers = append(current.qualifiers, remark)
 			continue
 		}
 		cells, err := splitCells(line)
+		if err == nil && current.rows != nil && cells[0] == current.rows[0][0] { // Every header begins alike.
+			current = new(section)
+		}
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("line %d: %w", number, err)
@@ -117,6 +122,9 @@ func (s *section) variable() (*variable, error) {
 	if len(rows) == 0 || len(header) < 2 && strings.ContainsAny(header[0], ";\t") {
 		return nil, fmt.Errorf("the header %q has no rows of cells parted by commas; use the file as HEPData wrote it", header[0])
 	}
+	if slices.ContainsFunc(header[:value+1], func(h string) bool { return strings.HasSuffix(h, " +") || strings.HasSuffix(h, " -") }) {
+		return nil, errors.New("the header does not end with its errors in pairs of + and -; use the file as HEPData wrote it")
+	}
 	column := func(i int) []string {
 		cells := make([]string, len(rows))
 		for k, row := range rows {
@@ -127,8 +135,8 @@ func (s *section) variable() (*variable, error) {
 	v := &variable{name: header[value], values: column(value)}
 	for _, line := range s.qualifiers {
 		// Commas move the value to its column, and HEPData does not quote those within it.
-		_, qualifier, _ := strings.Cut(line, strings.Repeat(",", value))
-		v.qualifiers = append(v.qualifiers, strings.Trim(qualifier, `", `))
+		_, qualifier, _ := strings.Cut(strings.NewReplacer(`"`, "", " ,", ",").Replace(line), strings.Repeat(",", value))
+		v.qualifiers = append(v.qualifiers, strings.Trim(qualifier, ", "))
 	}
 	for i := 0; i < value; i++ {
 		a := axis{unit: unitOf(strings.TrimSuffix(header[i], " LOW")), labels: column(i)}

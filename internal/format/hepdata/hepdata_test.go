@@ -32,6 +32,7 @@ const sampleCSV = `#: name: Yields, by process
 #: Process,,,Data
 mass [GeV],mass [GeV] LOW,mass [GeV] HIGH,Events / 50 GeV
 25,0,50,7
+,,,
 75,50,100,3
 
 #: SQRT(S),,,13000

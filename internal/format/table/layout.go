@@ -157,8 +157,11 @@ func findHeader(rows []sampled) (header, data int) {
 		}
 		return -1, data
 	}
-	for data = header + 1; onlyWords(data); data++ {
-		if cells := rows[data].cells; filled(cells) >= filled(rows[header].cells) && !areUnits(cells) {
+	onlyDashes := func(i int) bool {
+		return i < len(rows) && width > 1 && strings.Trim(strings.Join(rows[i].cells, ""), "-:") == ""
+	}
+	for data = header + 1; onlyWords(data) || onlyDashes(data); data++ {
+		if cells := rows[data].cells; onlyWords(data) && filled(cells) >= filled(rows[header].cells) && !areUnits(cells) {
 			header = data
 		}
 	}
