@@ -90,7 +90,9 @@ func cutPath(spec string) (path, rest string, err error) {
 	if _, err := quantity.List(spec); !strings.Contains(spec, ":") && (spec == "" || strings.Contains(spec, ",")) {
 		return "", "", fmt.Errorf("%q is neither a file nor a list of numbers such as 1.5,2,4: %w", spec, err)
 	}
-	path, rest, _ = strings.Cut(spec, ":")
+	if path, rest, _ = strings.Cut(spec, ":"); path == "" {
+		return "", "", fmt.Errorf("the column %q belongs to no file; give it as FILE:NAME, or as numbers", rest)
+	}
 	return path, rest, nil // opening it says what is wrong
 }
 
