@@ -14,6 +14,7 @@ func commands() []*cobra.Command {
 		inspectCommand(),
 		intervalCommand(),
 		limitCommand(),
+		posteriorCommand(),
 		propagateCommand(),
 		simulateCommand(),
 		testCommand(),

@@ -1,0 +1,86 @@
+package bayes
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/internal/nuts"
+	"github.com/wilks-hep/wilks/internal/parallel"
+	"github.com/wilks-hep/wilks/mc"
+)
+
+// logIntegral returns the logarithm of the target's integral, by Meng and Wong's bridge sampling. Each half
+// of the chains is bridged to a normal fitted to the other: one fitted to the same draws would bias the result.
+func (e *ensemble) logIntegral() estimate {
+	halves := [2][]walker{e.walkers[:chains/2], e.walkers[chains/2:]}
+	var parts [2]estimate
+	err := parallel.For(e.ctx, e.options.Threads, 2, func(_, h int) error {
+		proposal := e.fitNormal(pool(halves[1-h], 0), e.normal)
+		parts[h] = bridge(e.logRatios(halves[h], proposal, uint64(h)))
+		return nil
+	})
+	if err != nil {
+		return estimate{math.NaN(), math.Inf(1)}
+	}
+	return estimate{(parts[0].value + parts[1].value) / 2, math.Hypot(parts[0].err, parts[1].err) / 2}
+}
+
+// logRatios returns ln(target/proposal) at the draws of some chains, and at draws from the proposal.
+func (e *ensemble) logRatios(walkers []walker, proposal *normal, key uint64) (drawn, proposed nuts.Series) {
+	const proposalsPerDraw = 3 // they cost one gradient, and a draw many
+	logPeak := proposal.metric.LogDet() / 2
+	for _, held := range e.held {
+		if !held {
+			logPeak -= math.Log(2*math.Pi) / 2
+		}
+	}
+	size := len(e.held)
+	offset, u, scratch := make([]float64, size), make([]float64, size), make([]float64, size)
+	for _, w := range walkers {
+		ratios := make([]float64, len(w.draws))
+		for n, draw := range w.draws {
+			ratios[n] = proposal.metric.Square(floats.SubTo(offset, draw, proposal.mean))/2 - logPeak - w.values[n]
+		}
+		drawn = append(drawn, ratios)
+	}
+	rng, potential := mc.Stream(e.options.Seed, e.key, chains+key), e.newPotential()
+	ratios := make([]float64, proposalsPerDraw*len(walkers)*e.length())
+	for n := 0; n < len(ratios) && e.ctx.Err() == nil; n++ {
+		proposal.deviate(offset, scratch, rng)
+		if ratios[n] = math.Inf(-1); e.contains(floats.AddTo(u, proposal.mean, offset)) {
+			ratios[n] = proposal.metric.Square(offset)/2 - logPeak - potential(u, scratch)
+		}
+	}
+	return drawn, nuts.Series{ratios}
+}
+
+// bridge finds the ln Z at which the two samples agree on the overlap of the two densities.
+// The error follows from that of each mean, and is infinite if they hardly overlap.
+func bridge(drawn, proposed nuts.Series) estimate {
+	const fewestShared = 3 // effective draws in the overlap
+	sorted := drawn.Sorted()
+	share := float64(len(sorted)) / float64(len(sorted)+len(proposed[0]))
+	overlaps := func(logZ float64) (ofDrawn, ofProposed nuts.Series) {
+		return drawn.Map(func(r float64) float64 { return 1 / (share*math.Exp(r-logZ) + 1 - share) }),
+			proposed.Map(func(r float64) float64 { return 1 / (share + (1-share)*math.Exp(logZ-r)) })
+	}
+	mean := func(s nuts.Series) (sum float64) {
+		for _, chain := range s {
+			sum += floats.Sum(chain) / float64(len(chain)*len(s))
+		}
+		return sum
+	}
+	logZ, err := minimize.Root(func(logZ float64) float64 {
+		a, b := overlaps(logZ)
+		return math.Log(mean(a) / mean(b))
+	}, sorted[0]-30, sorted[len(sorted)-1]+30, 1e-5)
+	a, b := overlaps(logZ)
+	if err != nil || !(mean(a)*float64(len(sorted)) > fewestShared) {
+		return estimate{math.NaN(), math.Inf(1)}
+	}
+	overlap, errorOfDrawn := a.Mean()
+	_, errorOfProposed := b.Mean()
+	return estimate{logZ, math.Hypot(errorOfDrawn, errorOfProposed) / overlap}
+}

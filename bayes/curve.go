@@ -1,0 +1,188 @@
+package bayes
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/wilks-hep/wilks/dist"
+)
+
+// ErrImproper is returned for a posterior that cannot be normalised.
+var ErrImproper = errors.New("the posterior is improper: its weight does not fall off towards a large or a vanishing signal strength; " +
+	"give a proper prior or bound it with --prior-min and --prior-max, and look for a free factor on the signal")
+
+// A curve follows the log marginal likelihood along y = ln mu, as far as the posterior has weight.
+type curve struct {
+	prior    belief
+	marginal func(mu float64) (estimate, error)
+	knots    []knot  // in order of y
+	peak     float64 // the greatest height
+}
+
+type knot struct {
+	y float64
+	estimate
+	settled bool // the interval that follows needs no more knots
+}
+
+// A precision says how closely a curve is followed.
+type precision struct {
+	// drop is how far the log posterior falls before the curve ends.
+	drop float64
+	// tolerance is the error allowed in the log marginal likelihood where the posterior peaks.
+	tolerance float64
+	mostKnots int
+}
+
+// trace walks outwards from the best fit, and then fills in.
+func (p *problem) trace(marginal func(float64) (estimate, error), goal precision) (*curve, error) {
+	c := &curve{prior: p.prior, marginal: marginal, peak: math.Inf(-1)}
+	low, high := math.Log(p.prior.from), math.Log(p.prior.to)
+	start, step := min(max(math.Log(max(p.profile.Best.At, p.sigma)), low), high), 0.5
+	if d := p.prior.ofLog; d != nil {
+		start = min(max(start, dist.Quantile(d, 1e-3)), dist.Quantile(d, 1-1e-3))
+		step = min(step, dist.Quantile(d, 0.75)-dist.Quantile(d, 0.25))
+	}
+	step = max(min(step, p.sigma/math.Exp(start)), 1e-9)
+	if _, err := c.add(start); err != nil {
+		return nil, err
+	}
+	if err := c.walk(start, step, high, goal.drop); err != nil {
+		return nil, err
+	}
+	if err := c.walk(start, -step, low, goal.drop); err != nil {
+		return nil, err
+	}
+	return c, c.refine(goal)
+}
+
+func (c *curve) add(y float64) (knot, error) {
+	e, err := c.marginal(c.mu(y))
+	if err != nil {
+		return knot{}, err
+	}
+	if len(c.knots) > 0 && !(e.value > math.Inf(-1)) { // keep the interpolation finite
+		e = estimate{value: slices.MaxFunc(c.knots, func(a, b knot) int { return cmp.Compare(a.value, b.value) }).value - 100}
+	}
+	k := knot{y: y, estimate: e}
+	c.knots = slices.Insert(c.knots, c.find(y), k)
+	if height := c.heightOf(k); height < math.Inf(1) { // a prior may be infinite at its bound
+		c.peak = max(c.peak, height)
+	}
+	return k, nil
+}
+
+// mu is exp(y), which rounding must not take out of the prior's range.
+func (c *curve) mu(y float64) float64 { return min(max(math.Exp(y), c.prior.from), c.prior.to) }
+
+func (c *curve) find(y float64) int {
+	return sort.Search(len(c.knots), func(i int) bool { return c.knots[i].y >= y })
+}
+
+// heightOf returns the log posterior density of y, less a constant.
+func (c *curve) heightOf(k knot) float64 { return k.value + c.prior.logDensity(c.mu(k.y)) + k.y }
+
+func (c *curve) height(y float64) float64 {
+	return c.heightOf(knot{y: y, estimate: estimate{value: c.at(y)}})
+}
+
+// walk adds knots in growing steps, up to the end of the prior or until no weight can be left.
+func (c *curve) walk(start, step, end, drop float64) error {
+	const farthestUp, farthestDown = 45, 600
+	for y := start; y != end; step = min(1.5*step, 0.5+(y-start)/4+max(start-y, 0)) {
+		if y += step; (y-end)*step > -step*step/4 {
+			y = end
+		}
+		if y > start+farthestUp || y < start-farthestDown {
+			return ErrImproper
+		}
+		k, err := c.add(y)
+		if err != nil {
+			if y > start+10 && c.prior.ofLog == nil { // fits fail at absurd strengths, and the weight has not fallen off
+				return ErrImproper
+			}
+			return err
+		}
+		left := c.heightOf(k)
+		if d := c.prior.ofLog; d != nil && step > 0 { // a prior may resume after a gap
+			left = max(left, k.value+d.LogSurvival(y))
+		} else if d != nil {
+			left = max(left, k.value+d.LogCDF(y))
+		}
+		if left < c.peak-drop {
+			break
+		}
+	}
+	return nil
+}
+
+// refine halves each interval until its midpoint is predicted as well as its weight demands.
+func (c *curve) refine(goal precision) error {
+	for added := true; added; {
+		added = false
+		for i := 0; i+1 < len(c.knots) && len(c.knots) < goal.mostKnots; i++ {
+			if c.knots[i].settled {
+				continue
+			}
+			middle := (c.knots[i].y + c.knots[i+1].y) / 2
+			predicted, predictedHeight := c.at(middle), c.height(middle)
+			k, err := c.add(middle)
+			if err != nil {
+				return err
+			}
+			height := max(c.heightOf(c.knots[i]), c.heightOf(k), c.heightOf(c.knots[i+2]), predictedHeight)
+			miss := math.Abs(k.value-predicted) - k.err
+			settled := !(miss*math.Exp(min(height-c.peak, 0)/3) > goal.tolerance) || middle-c.knots[i].y < 1e-10
+			c.knots[i].settled, c.knots[i+1].settled, added = settled, settled, true
+			i++
+		}
+	}
+	return nil
+}
+
+// at interpolates the log marginal likelihood, by the cubic through the four nearest knots.
+func (c *curve) at(y float64) (sum float64) {
+	first := max(min(c.find(y)-2, len(c.knots)-4), 0)
+	near := c.knots[first:min(first+4, len(c.knots))]
+	for i := range near {
+		term := near[i].value - near[0].value
+		for j := range near {
+			if j != i {
+				term *= (y - near[j].y) / (near[i].y - near[j].y)
+			}
+		}
+		sum += term
+	}
+	return sum + near[0].value
+}
+
+// posterior returns the distribution of y, and the logarithm of the integral that normalises it.
+func (c *curve) posterior() (ofLog dist.Distribution, logTotal float64, err error) {
+	ofLog, err = dist.FromDensity(func(y float64) float64 { return math.Exp(c.height(y) - c.peak) }, c.knots[0].y, c.knots[len(c.knots)-1].y)
+	if err != nil {
+		return nil, 0, err
+	}
+	y := dist.Quantile(ofLog, 0.4321)
+	return ofLog, c.height(y) - ofLog.LogPDF(y), nil
+}
+
+// hasMoment reports whether the weight of mu^power has died away where the curve ends.
+func (c *curve) hasMoment(power float64) bool {
+	last := c.knots[len(c.knots)-1]
+	greatest := math.Inf(-1)
+	for _, k := range c.knots[1:] {
+		greatest = max(greatest, c.heightOf(k)+power*k.y)
+	}
+	return last.y == math.Log(c.prior.to) || c.heightOf(last)+power*last.y < greatest-5
+}
+
+// worstError returns the largest error of a knot, each weighed by the posterior there.
+func (c *curve) worstError() (worst float64) {
+	for _, k := range c.knots {
+		worst = max(worst, k.err*math.Exp(min(c.heightOf(k)-c.peak, 0)/2))
+	}
+	return worst
+}

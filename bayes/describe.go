@@ -1,0 +1,129 @@
+package bayes
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/nuts"
+)
+
+// describeExact fills in the estimates from the posterior of ln mu.
+func (p *problem) describeExact(r *Result, ofLog dist.Distribution) {
+	quantile := func(share float64) float64 {
+		if share == 0 && ofLog.Support().Min < dist.Median(ofLog)-8 {
+			return p.prior.from // which the curve stops short of
+		}
+		return min(max(math.Exp(dist.Quantile(ofLog, share)), p.prior.from), p.prior.to)
+	}
+	logDensity := func(mu float64) float64 {
+		y := min(max(math.Log(mu), ofLog.Support().Min+1e-12), ofLog.Support().Max-1e-12)
+		return ofLog.LogPDF(y) - y
+	}
+	cl := p.options.CL
+	r.Limit, r.Median, r.Interval = quantile(cl), quantile(0.5), [2]float64{quantile((1 - cl) / 2), quantile((1 + cl) / 2)}
+	r.Mean = dist.Expect(ofLog, math.Exp)
+	r.Std = math.Sqrt(dist.Expect(ofLog, func(y float64) float64 { return math.Pow(math.Exp(y)-r.Mean, 2) }))
+	r.MAP = maximise(logDensity, quantile(0), quantile(0.999))
+	below := maximise(func(share float64) float64 { return quantile(share) - quantile(min(share+cl, 1)) }, 0, 1-cl)
+	r.Shortest = [2]float64{quantile(below), quantile(min(below+cl, 1))}
+	from, to := p.bulk(quantile)
+	r.Density = p.tabulate(logDensity, from, to)
+}
+
+// describeDraws fills in the estimates and their errors from the chains of the signal strength.
+func (p *problem) describeDraws(r *Result, s nuts.Series) {
+	sorted, cl, e := s.Sorted(), p.options.CL, new(Estimates)
+	r.Errors = e
+	r.Limit, e.Limit = s.Quantile(sorted, cl)
+	r.Median, e.Median = s.Quantile(sorted, 0.5)
+	r.Interval[0], e.Interval[0] = s.Quantile(sorted, (1-cl)/2)
+	r.Interval[1], e.Interval[1] = s.Quantile(sorted, (1+cl)/2)
+	r.Mean, e.Mean = s.Mean()
+	variance, varianceError := s.Map(func(mu float64) float64 { return (mu - r.Mean) * (mu - r.Mean) }).Mean()
+	r.Std, e.Std = math.Sqrt(variance), varianceError/(2*math.Sqrt(variance))
+
+	from, to := p.bulk(func(share float64) float64 { return stat.Quantile(share, stat.Empirical, sorted, nil) })
+	smoother := newSmoother(p.prior, sorted, from, to)
+	logDensity := smoother.choose(sorted, r.Diagnostics.EffectiveSamples)
+	r.MAP, r.Shortest = maximise(logDensity, from, to), p.shortest(sorted)
+	r.Density = p.tabulate(logDensity, from, to)
+	r.Density.Edges, r.Density.Drawn = histogram(sorted, from, to)
+
+	// The mode and the shortest interval have no formula for their errors: take the scatter among half chains.
+	var modes, lows, highs []float64
+	for _, half := range s.Halves() {
+		part := nuts.Series{half}.Sorted()
+		logDensity, _ := smoother.fit(part)
+		ends := p.shortest(part)
+		modes, lows, highs = append(modes, maximise(logDensity, from, to)), append(lows, ends[0]), append(highs, ends[1])
+	}
+	parts := float64(len(modes))
+	e.MAP = stat.StdDev(modes, nil) / math.Sqrt(parts)
+	e.Shortest = [2]float64{stat.StdDev(lows, nil) / math.Cbrt(parts), stat.StdDev(highs, nil) / math.Cbrt(parts)} // it converges as the cube root
+}
+
+// shortest returns the narrowest interval that holds the share CL of sorted draws. One that starts
+// among the very first starts at the prior's bound, if that is about as near.
+func (p *problem) shortest(sorted []float64) [2]float64 {
+	span, best := min(int(p.options.CL*float64(len(sorted))), len(sorted)-1), 0
+	for i := range len(sorted) - span {
+		if sorted[i+span]-sorted[i] < sorted[best+span]-sorted[best] {
+			best = i
+		}
+	}
+	if width := sorted[best+span] - sorted[best]; sorted[span]-p.prior.from < 1.002*width {
+		return [2]float64{p.prior.from, sorted[span]}
+	}
+	return [2]float64{sorted[best], sorted[best+span]}
+}
+
+// bulk returns a range that shows the posterior and its interval, without the far part of a heavy tail.
+func (p *problem) bulk(quantile func(float64) float64) (from, to float64) {
+	tail := (1 - p.options.CL) / 2
+	low, high := quantile(min(tail, 0.025)), quantile(max(1-tail, 0.975))
+	margin := 0.4 * (high - low)
+	return max(low-margin, p.prior.from), min(high+margin, p.prior.to)
+}
+
+func (p *problem) tabulate(logDensity func(float64) float64, from, to float64) Density {
+	const points = 200
+	d := Density{Mu: floats.Span(make([]float64, points), from, to)}
+	if math.IsInf(p.prior.logDensity(from), 1) || from == 0 && p.prior.logDensity(1e-12*to) > p.prior.logDensity(1e-6*to)+1 {
+		d.Mu[0] = (d.Mu[0] + d.Mu[1]) / 2 // step off a pole
+	}
+	for _, mu := range d.Mu {
+		d.Posterior, d.Prior = append(d.Posterior, math.Exp(logDensity(mu))), append(d.Prior, math.Exp(p.prior.logDensity(mu)))
+	}
+	if p.prior.ofLog == nil {
+		floats.Scale(1/(stat.Mean(d.Prior, nil)*(to-from)), d.Prior)
+	}
+	return d
+}
+
+func histogram(sorted []float64, from, to float64) (edges, density []float64) {
+	const bins = 40
+	edges, density = floats.Span(make([]float64, bins+1), from, to), make([]float64, bins)
+	for _, mu := range sorted {
+		if mu >= from && mu < to {
+			density[min(int(bins*(mu-from)/(to-from)), bins-1)] += bins / (to - from) / float64(len(sorted))
+		}
+	}
+	return edges, density
+}
+
+// maximise returns where f is greatest in a range, ends included, by ever finer grids.
+func maximise(f func(float64) float64, from, to float64) (best float64) {
+	for _, points := range []int{129, 17, 17, 17, 17} {
+		grid, top, greatest := floats.Span(make([]float64, points), from, to), 0, math.Inf(-1)
+		for i, x := range grid {
+			if value := f(x); value > greatest+1e-13 {
+				top, greatest = i, value
+			}
+		}
+		best, from, to = grid[top], grid[max(top-1, 0)], grid[min(top+1, points-1)]
+	}
+	return best
+}

@@ -1,0 +1,166 @@
+package bayes
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"gonum.org/v1/gonum/interp"
+
+	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/formula"
+	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/profile"
+)
+
+// A Prior is what is believed of the signal strength before the data. The zero value is flat on mu >= 0.
+type Prior struct {
+	// Min and Max cut the prior to a range, within mu >= 0. A Max of zero means none.
+	Min, Max float64
+
+	name    string
+	law     dist.Distribution
+	density func(mu float64) float64
+}
+
+const flat, jeffreys, logUniform = "flat", "jeffreys", "log-uniform"
+
+// Jeffreys returns the prior that is the square root of the Fisher information on the signal
+// strength, with the nuisance parameters at their nominal values.
+func Jeffreys() Prior { return Prior{name: jeffreys} }
+
+// LogUniform returns the prior 1/mu above a positive lower bound.
+func LogUniform(from float64) Prior {
+	return Prior{Min: from, name: logUniform, density: func(mu float64) float64 { return 1 / mu }}
+}
+
+// Distributed returns a continuous distribution as a prior, under a name for the result.
+func Distributed(name string, d dist.Distribution) Prior { return Prior{name: name, law: d} }
+
+// Proportional returns the prior with a density, which need not be normalised, under a name for
+// the result. Several goroutines may call the density at once.
+func Proportional(name string, density func(mu float64) float64) Prior {
+	return Prior{name: name, density: density}
+}
+
+// ParsePrior reads "flat", "jeffreys", "log-uniform" (whose Min must then be set), a distribution
+// such as "normal:1,0.5", or a formula in mu such as "exp(-mu/2)".
+func ParsePrior(text string) (Prior, error) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case flat, "uniform":
+		return Prior{}, nil
+	case jeffreys:
+		return Jeffreys(), nil
+	case logUniform, "loguniform":
+		return LogUniform(0), nil
+	}
+	if name, _, found := strings.Cut(text, ":"); found && !strings.Contains(name, "?") && !strings.Contains(text, "::") {
+		d, err := dist.Parse(text)
+		return Distributed(text, d), err
+	}
+	f, err := formula.Compile(text, []string{"mu"})
+	if err != nil {
+		return Prior{}, fmt.Errorf("a prior is flat, jeffreys, log-uniform, a distribution such as normal:1,0.5, or a formula in mu: %w", err)
+	}
+	return Proportional(text, func(mu float64) float64 { return f.Eval([]float64{mu}, nil) }), nil
+}
+
+func (p Prior) check() error {
+	switch {
+	case !(p.Min >= 0 && p.Min < cmp.Or(p.Max, math.Inf(1))):
+		return fmt.Errorf("the prior runs from %v to %v; give a lower bound of 0 or more, and an upper bound above it", p.Min, cmp.Or(p.Max, math.Inf(1)))
+	case p.name == logUniform && p.Min == 0:
+		return errors.New("a log-uniform prior needs a positive lower bound, on which the result depends; state one with --prior-min")
+	case p.law != nil && p.law.Support().Discrete:
+		return fmt.Errorf("the prior %q is discrete; give a continuous distribution", p.name)
+	}
+	return nil
+}
+
+// A belief is a Prior made ready for one model.
+type belief struct {
+	from, to float64
+	// logDensity is normalised if the prior is proper.
+	logDensity func(mu float64) float64
+	// ofLog is the distribution of ln mu, or nil if the prior is improper.
+	ofLog dist.Distribution
+}
+
+func (p Prior) resolve(l *likelihood.Binned) (belief, error) {
+	b := belief{from: p.Min, to: cmp.Or(p.Max, math.Inf(1))}
+	density := p.density
+	switch {
+	case p.law != nil:
+		return b.distributed(p.law)
+	case p.name == jeffreys:
+		density = jeffreysDensity(l)
+	case density == nil && p.Max != 0:
+		return b.distributed(dist.Uniform{Min: p.Min, Max: p.Max})
+	case density == nil:
+		b.logDensity = func(float64) float64 { return 0 }
+		return b, nil
+	}
+	return b.proportional(density)
+}
+
+func (b belief) distributed(d dist.Distribution) (belief, error) {
+	d, err := dist.Truncate(d, b.from, b.to)
+	if err != nil {
+		return b, err
+	}
+	b.from, b.to, b.logDensity = d.Support().Min, d.Support().Max, d.LogPDF
+	b.ofLog = dist.Transform(d, dist.Map{Forward: math.Log, Inverse: math.Exp, Slope: func(mu float64) float64 { return 1 / mu }})
+	return b, nil
+}
+
+// Densities are tabulated and normalised for ln mu within this distance of 0.
+const logReach = 60
+
+// proportional normalises a density, unless it has weight left at an open end of the range.
+func (b belief) proportional(density func(float64) float64) (belief, error) {
+	low, high := max(math.Log(b.from), -logReach), min(math.Log(b.to), logReach)
+	var fault error
+	perLog := func(y float64) float64 {
+		mu := math.Exp(y)
+		value := density(mu)
+		if math.IsNaN(value) && math.Abs(y) > 5 { // as when 0 meets an overflow, far out
+			return 0
+		}
+		if !(value >= 0 && value < math.Inf(1)) && fault == nil {
+			fault = fmt.Errorf("it is %g at mu = %.4g; it must be finite and not negative, so change it or its range", value, mu)
+		}
+		return value * mu
+	}
+	d, err := dist.FromDensity(perLog, low, high)
+	if err = cmp.Or(fault, err); err != nil {
+		return b, err
+	}
+	const negligible = 1e-7
+	logTotal := 0.0
+	if (b.from > 0 || dist.PDF(d, low) < negligible) && (b.to < math.Inf(1) || dist.PDF(d, high) < negligible) {
+		y := dist.Quantile(d, 0.4321) // not the median, which may lie in a gap between equal parts
+		b.ofLog, logTotal = d, math.Log(perLog(y))-d.LogPDF(y)
+	}
+	b.logDensity = func(mu float64) float64 {
+		if value := density(mu); value > 0 {
+			return math.Log(value) - logTotal
+		}
+		return math.Inf(-1)
+	}
+	return b, nil
+}
+
+// jeffreysDensity interpolates the logarithm of the information in ln mu.
+func jeffreysDensity(l *likelihood.Binned) func(float64) float64 {
+	yields, x := l.NewYields(), profile.Nominal(l)
+	var logMus, logRoots []float64
+	for y := -float64(logReach); y <= logReach; y += 0.125 {
+		x[l.POI()] = math.Exp(y)
+		logMus, logRoots = append(logMus, y), append(logRoots, math.Log(max(yields.Information(x, l.POI()), 1e-300))/2)
+	}
+	var spline interp.AkimaSpline
+	_ = spline.Fit(logMus, logRoots) // it always returns nil
+	return func(mu float64) float64 { return math.Exp(spline.Predict(math.Log(mu))) }
+}

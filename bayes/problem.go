@@ -1,0 +1,150 @@
+package bayes
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// A problem is a likelihood with its data and its priors.
+type problem struct {
+	ctx        context.Context
+	options    Options
+	likelihood *likelihood.Binned
+	data       likelihood.Data
+	poi        int
+	prior      belief
+
+	fitter  *profile.Fitter
+	profile *profile.Curve
+	sigma   float64 // the rough uncertainty of the signal strength
+	// held marks the signal strength and the fixed parameters.
+	held []bool
+}
+
+func newProblem(ctx context.Context, m *model.Model, options Options) (*problem, error) {
+	l, err := likelihood.Compile(withFreePOI(m))
+	if err != nil {
+		return nil, err
+	}
+	if l.POI() < 0 {
+		return nil, errors.New("the model has no parameter of interest; name one with --poi")
+	}
+	p := &problem{ctx: ctx, options: options, likelihood: l, data: l.Observed(), poi: l.POI(), fitter: profile.NewFitter(l)}
+	if p.prior, err = options.Prior.resolve(l); err != nil {
+		return nil, fmt.Errorf("the prior %q: %w", options.Prior.name, err)
+	}
+	if p.data == nil {
+		none := profile.Nominal(l)
+		none[p.poi] = 0
+		p.data = l.Asimov(none)
+	}
+	p.fitter.Lower[p.poi] = 0
+	for i, lower := range p.fitter.Lower {
+		p.held = append(p.held, i == p.poi || lower == p.fitter.Upper[i])
+	}
+	p.fitter.SetData(p.data)
+	if p.profile, err = p.fitter.Fit(p.data, p.poi, p.fitter.Start()); err != nil {
+		return nil, err
+	}
+	p.sigma = p.profile.Sigma()
+	return p, nil
+}
+
+// withFreePOI frees a signal strength that the file fixes.
+func withFreePOI(m *model.Model) *model.Model {
+	free := *m
+	free.Parameters = slices.Clone(m.Parameters)
+	for i := range free.Parameters {
+		if p := &free.Parameters[i]; p.Name == m.POI {
+			p.Fixed = false
+		}
+	}
+	return &free
+}
+
+// stiffness returns what the Fisher matrix at a minimum x lacks to describe the nuisances' posterior:
+// the width of their ranges, and the slope of any that is pressed against a bound.
+func (p *problem) stiffness(x []float64) []float64 {
+	extra := make([]float64, len(x))
+	p.fitter.Objective.Evaluate(x, extra)
+	for i, slope := range extra {
+		width := p.fitter.Upper[i] - p.fitter.Lower[i]
+		if extra[i] = 0; p.held[i] {
+			continue
+		}
+		extra[i] = slope * slope
+		if p.likelihood.Parameters()[i].Constraint.Shape == model.Unconstrained {
+			extra[i] += max(12/(width*width), 1e-4/(1+x[i]*x[i]))
+		}
+	}
+	return extra
+}
+
+// approximate returns the fit at a signal strength, and the nuisances' precision around it.
+func (p *problem) approximate(mu float64) (profile.Point, *likelihood.Metric, error) {
+	fit, err := p.profile.At(p.ctx, mu)
+	if err != nil {
+		return fit, nil, err
+	}
+	metric := p.likelihood.NewMetric(p.data, fit.X, p.held)
+	metric.Stiffen(p.stiffness(fit.X))
+	return fit, metric, nil
+}
+
+// laplace returns Laplace's approximation to the log marginal likelihood at a signal strength, less a constant.
+func (p *problem) laplace(mu float64) (estimate, error) {
+	fit, metric, err := p.approximate(mu)
+	if err != nil {
+		return estimate{}, err
+	}
+	return estimate{value: -fit.Value - metric.LogDet()/2}, nil
+}
+
+// logNormalisation returns what turns the logarithm of an integral of exp(-objective) into that of the
+// probability of the counts. It is -Inf if a nuisance has a flat prior over an infinite range.
+func (p *problem) logNormalisation() float64 {
+	sum := -p.fitter.Objective.Constant()
+	for i, parameter := range p.likelihood.Parameters() {
+		lower, upper := p.fitter.Lower[i], p.fitter.Upper[i]
+		law, logScale := constraintLaw(parameter.Constraint, p.data[p.likelihood.Bins()+i])
+		switch {
+		case i == p.poi || law == nil && p.held[i]:
+		case law == nil:
+			sum -= math.Log(upper - lower)
+		case p.held[i]:
+			sum -= logScale + law.LogPDF(lower)
+		default:
+			sum -= logScale + dist.LogProbability(law, lower, upper)
+		}
+	}
+	return sum
+}
+
+// constraintLaw writes a constraint, as a function of its parameter, as exp(logScale) times a density.
+func constraintLaw(c model.Constraint, observed float64) (law dist.Distribution, logScale float64) {
+	switch c.Shape {
+	case model.Gaussian:
+		return dist.Normal{Mean: observed, Sigma: c.Sigma}, 0
+	case model.Poisson:
+		return dist.Gamma{Shape: observed + 1, Rate: c.Tau}, -math.Log(c.Tau)
+	}
+	return nil, 0
+}
+
+// An estimate is a number with its numerical or Monte Carlo error.
+type estimate struct{ value, err float64 }
+
+// covarianceColumn writes column i of the inverse of a metric.
+func covarianceColumn(dst []float64, metric *likelihood.Metric, i int) {
+	unit := make([]float64, len(dst))
+	unit[i] = 1
+	metric.Solve(dst, unit)
+}

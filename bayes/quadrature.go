@@ -1,0 +1,155 @@
+package bayes
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/integrate/quad"
+
+	"github.com/wilks-hep/wilks/internal/kernel"
+	"github.com/wilks-hep/wilks/internal/likelihood"
+)
+
+// A quadrature integrates over the nuisances at one signal strength. Its rules are nested over the
+// shared parameters; within those the blocks are independent, so their integrals multiply.
+type quadrature struct {
+	*problem
+	order  []int // the free nuisances: the shared ones, then each block's
+	shared int
+	ends   []int // where each block ends in order
+	// The difference between the two rules is the error.
+	fine, coarse rule
+
+	// The normal approximation at the current signal strength is mode + L z.
+	mode, x, z, gradient []float64
+	root                 kernel.Cholesky
+}
+
+// A rule is Gauss and Legendre's on [0, 1].
+type rule struct{ nodes, weights []float64 }
+
+func newRule(n int) rule {
+	r := rule{make([]float64, n), make([]float64, n)}
+	quad.Legendre{}.FixedLocations(r.nodes, r.weights, 0, 1)
+	return r
+}
+
+// newQuadrature returns the finest quadrature within a budget of operations per signal strength, or nil.
+func (p *problem) newQuadrature(budget float64) *quadrature {
+	q := &quadrature{problem: p, z: make([]float64, len(p.held)), gradient: make([]float64, len(p.held))}
+	blocks, placed := p.likelihood.Blocks(), slices.Clone(p.held)
+	for _, i := range slices.Concat(blocks...) {
+		placed[i] = true
+	}
+	for i := range placed {
+		if !placed[i] {
+			q.order = append(q.order, i)
+		}
+	}
+	q.shared = len(q.order)
+	for _, block := range blocks {
+		if block = slices.DeleteFunc(block, func(i int) bool { return p.held[i] }); len(block) > 0 {
+			q.order = append(q.order, block...)
+			q.ends = append(q.ends, len(q.order))
+		}
+	}
+	for _, n := range []int{48, 32, 20} {
+		// A finer rule than the least is taken only where it costs next to nothing.
+		if cost := q.evaluations(float64(n)) * p.likelihood.Cost(); cost <= budget/8 || n == 20 && cost <= budget {
+			q.fine, q.coarse = newRule(n), newRule(n*3/4)
+			return q
+		}
+	}
+	return nil
+}
+
+func (q *quadrature) evaluations(nodes float64) float64 {
+	inner, first := 1.0, q.shared
+	for _, end := range q.ends {
+		inner, first = inner+math.Pow(nodes, float64(end-first)), end
+	}
+	return inner * math.Pow(nodes, float64(q.shared))
+}
+
+// marginal returns the logarithm of the integral of exp(-objective) at a signal strength.
+func (q *quadrature) marginal(mu float64) (estimate, error) {
+	fit, metric, err := q.approximate(mu)
+	if err != nil {
+		return estimate{}, err
+	}
+	q.mode, q.x = fit.X, slices.Clone(fit.X)
+	q.factor(metric)
+	over := func(r rule) float64 {
+		return math.Log(q.nest(r, 0, q.shared, func() float64 { return q.overBlocks(r, fit.Value) }))
+	}
+	fine := over(q.fine)
+	return estimate{fine - fit.Value, math.Abs(fine - over(q.coarse))}, q.ctx.Err()
+}
+
+func (q *quadrature) factor(metric *likelihood.Metric) {
+	q.root = kernel.NewCholesky(len(q.order))
+	for k, i := range q.order {
+		covarianceColumn(q.gradient, metric, i)
+		for l, j := range q.order[:k+1] {
+			q.root.Row(k)[l] = q.gradient[j]
+		}
+	}
+	q.root.Factor(1e-14)
+}
+
+// given returns the approximate mean and width of the k-th nuisance, given those before it.
+func (q *quadrature) given(k int) (mean, sigma float64) {
+	row := q.root.Row(k)
+	mean = q.mode[q.order[k]]
+	for l, weight := range row[:k] {
+		mean += weight * q.z[l]
+	}
+	return mean, 1 / row[k]
+}
+
+// nest integrates f over the nuisances from k up to end. The substitution x = centre + 3 sigma tan(t)
+// puts most nodes under the peak, and still reaches the bounds.
+func (q *quadrature) nest(r rule, k, end int, f func() float64) (sum float64) {
+	if k == end {
+		return f()
+	}
+	i := q.order[k]
+	mean, sigma := q.given(k)
+	lower, upper := q.fitter.Lower[i], q.fitter.Upper[i]
+	centre, scale := min(max(mean, lower), upper), 3*sigma
+	from, to := math.Atan((lower-centre)/scale), math.Atan((upper-centre)/scale)
+	for n, node := range r.nodes {
+		tangent := math.Tan(from + node*(to-from))
+		q.x[i] = centre + scale*tangent
+		q.z[k] = (q.x[i] - mean) / sigma
+		sum += r.weights[n] * (1 + tangent*tangent) * q.nest(r, k+1, end, f)
+	}
+	return sum * scale * (to - from)
+}
+
+// overBlocks returns the integral of exp(least - objective) over all blocks, at the current shared nuisances.
+func (q *quadrature) overBlocks(r rule, least float64) float64 {
+	objective := q.fitter.Objective
+	q.rest(q.shared, len(q.order))
+	base := objective.Evaluate(q.x, q.gradient)
+	if !(base-least < 600) {
+		return 0
+	}
+	logProduct, first := least-base, q.shared
+	for _, end := range q.ends {
+		logProduct += math.Log(q.nest(r, first, end, func() float64 { return math.Exp(base - objective.Evaluate(q.x, q.gradient)) }))
+		q.rest(first, end)
+		first = end
+	}
+	return math.Exp(logProduct)
+}
+
+// rest puts nuisances at their approximate means, but no more than most of the way to a bound.
+func (q *quadrature) rest(first, end int) {
+	clear(q.z[first:end])
+	for k := first; k < end; k++ {
+		i := q.order[k]
+		mean, _ := q.given(k)
+		q.x[i] = min(max(mean, 0.1*q.mode[i]+0.9*q.fitter.Lower[i]), 0.1*q.mode[i]+0.9*q.fitter.Upper[i])
+	}
+}

@@ -1,0 +1,115 @@
+package bayes
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/nuts"
+)
+
+// sample finds the posterior by NUTS. Laplace's approximation first shows that it is proper, and where it lies.
+func (p *problem) sample(r *Result) (answer, error) {
+	sketch, err := p.trace(p.laplace, precision{drop: 12, tolerance: 0.1, mostKnots: 80})
+	if err != nil {
+		return answer{}, err
+	}
+	ofLog, _, err := sketch.posterior()
+	if err != nil {
+		return answer{}, fmt.Errorf("the posterior of ln mu: %w", err)
+	}
+	t, err := p.whole(ofLog)
+	if err != nil {
+		return answer{}, err
+	}
+	e := newEnsemble(t, math.MaxUint64)
+	if r.Diagnostics, err = e.run(e.posteriorGoal()); err != nil {
+		return answer{}, err
+	}
+	if d := r.Diagnostics; d.Divergences > 0 {
+		r.note("%d of %d trajectories diverged; up to %g%% are accepted", d.Divergences, d.Draws, 100*mostDivergent)
+	}
+	r.Method, r.Chains = NUTS, e.export()
+	p.describeDraws(r, e.strengths())
+	return answer{sketch, p.sampleAt, func() (estimate, error) { return trusted(e.logIntegral()) }}, nil
+}
+
+func (e *ensemble) posteriorGoal() goal {
+	const (
+		leastSamples   = 1000
+		leastInTail    = 10 // effective samples beyond each end of the interval
+		limitPrecision = 0.005
+	)
+	asked := float64(e.options.EffectiveSamples)
+	least := max(cmp.Or(asked, leastSamples), 2*leastInTail/(1-e.options.CL))
+	return goal{budget: 1e10, longest: max(25_000, int(min(least, mostSamples)*3)), shortfall: func(d *Diagnostics) (needed, welcome float64) {
+		if asked == 0 {
+			s := e.strengths()
+			limit, mcError := s.Quantile(s.Sorted(), e.options.CL)
+			welcome = math.Pow(mcError/limit/limitPrecision, 2)
+		}
+		return least / d.EffectiveSamples, welcome
+	}}
+}
+
+// sampleAt integrates over the nuisances at one signal strength, by chains of their own.
+func (p *problem) sampleAt(mu float64) (estimate, error) {
+	const precision = 0.005
+	t, err := p.nuisancesAt(mu)
+	if err != nil {
+		return estimate{}, err
+	}
+	if !slices.Contains(p.held, false) {
+		return estimate{value: -p.fitter.Value(t.start.mean)}, nil
+	}
+	e := newEnsemble(t, math.Float64bits(mu))
+	var integral estimate
+	_, err = e.run(goal{budget: 3e9, longest: 4000, shortfall: func(d *Diagnostics) (needed, welcome float64) {
+		if d.fault() != nil {
+			return 0, 0
+		}
+		integral = e.logIntegral()
+		return 0, math.Pow(integral.err/precision, 2)
+	}})
+	if err != nil {
+		return estimate{}, err
+	}
+	return trusted(integral)
+}
+
+// trusted refuses a bridge so weak that its error estimate is itself in doubt.
+func trusted(e estimate) (estimate, error) {
+	if !(e.err < 0.5) {
+		return e, fmt.Errorf("the posterior is too far from normal for bridge sampling, whose error in the logarithm is %.2g", e.err)
+	}
+	return e, nil
+}
+
+// strengths returns the draws of the signal strength.
+func (e *ensemble) strengths() nuts.Series {
+	for _, s := range e.softened {
+		if s.index == e.poi {
+			return e.series(e.poi).Map(s.parameter)
+		}
+	}
+	return e.series(e.poi)
+}
+
+func (e *ensemble) export() *Chains {
+	c := new(Chains)
+	for _, parameter := range e.likelihood.Parameters() {
+		c.Parameters = append(c.Parameters, parameter.Name)
+	}
+	for _, w := range e.walkers {
+		draws := w.draws
+		if e.softened != nil {
+			draws = make([][]float64, len(w.draws))
+			for n, u := range w.draws {
+				draws[n] = e.parameters(nil, u)
+			}
+		}
+		c.Draws, c.Diverged = append(c.Draws, draws), append(c.Diverged, w.diverged)
+	}
+	return c
+}

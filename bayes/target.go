@@ -1,0 +1,201 @@
+package bayes
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/nuts"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// A target is a density to draw from: the whole posterior, or the nuisances' at one signal strength.
+// Its coordinates are the parameters, except for the softened ones.
+type target struct {
+	*problem
+	held         []bool
+	lower, upper []float64
+	softened     []softening
+	// start is the first approximation.
+	start *normal
+}
+
+// A softening x = width ln(1 + exp(u/width)) moves a zero or a pole of the density from x = 0
+// to u = -Inf, where leapfrog steps cannot trip over it. Far from 0 it changes nothing.
+type softening struct {
+	index int
+	width float64
+}
+
+func (s softening) parameter(u float64) float64 {
+	return max(u, 0) + s.width*math.Log1p(math.Exp(-math.Abs(u)/s.width))
+}
+
+func (s softening) coordinate(x float64) float64 {
+	return x + s.width*math.Log(-math.Expm1(-x/s.width))
+}
+
+// nuisancesAt returns the target at a fixed signal strength.
+func (p *problem) nuisancesAt(mu float64) (*target, error) {
+	fit, err := p.profile.At(p.ctx, mu)
+	if err != nil {
+		return nil, err
+	}
+	t := &target{problem: p, held: slices.Clone(p.held), lower: slices.Clone(p.fitter.Lower), upper: slices.Clone(p.fitter.Upper)}
+	t.start = t.newNormal(slices.Clone(fit.X), p.stiffness(fit.X))
+	for i, parameter := range p.likelihood.Parameters() {
+		// A constraint by a few counts leaves weight near its zero.
+		if count := p.data[p.likelihood.Bins()+i]; parameter.Constraint.Shape == model.Poisson && !p.held[i] && count > 0 && count < 8 && fit.X[i] > 0 {
+			t.soften(i, min(fit.X[i], 1/parameter.Constraint.Tau+fit.X[i]/2))
+		}
+	}
+	return t, nil
+}
+
+// whole returns the target over all parameters, given a sketch of the posterior of ln mu.
+func (p *problem) whole(sketch dist.Distribution) (*target, error) {
+	quantile := func(share float64) float64 { return math.Exp(dist.Quantile(sketch, share)) }
+	t, err := p.nuisancesAt(quantile(0.5))
+	if err != nil {
+		return nil, err
+	}
+	t.held[p.poi], t.lower[p.poi], t.upper[p.poi] = false, p.prior.from, p.prior.to
+	sigma := (quantile(0.975) - quantile(0.025)) / 4
+	if steepness := math.Abs(p.prior.logDensity(p.prior.from) - p.prior.logDensity(p.prior.from+sigma/20)); !(steepness < 0.5) || p.onlySignal() {
+		t.soften(p.poi, sigma/2)
+		coordinate := t.softened[len(t.softened)-1].coordinate
+		sigma = (coordinate(quantile(0.975)) - coordinate(quantile(0.025))) / 4
+	}
+	extra := t.start.extra
+	extra[p.poi] = 0.01 / (sigma * sigma)
+	column := make([]float64, len(extra))
+	covarianceColumn(column, t.newNormal(t.start.mean, extra).metric, p.poi)
+	extra[p.poi] += max(1/(sigma*sigma)-1/column[p.poi], 0)
+	t.start = t.newNormal(t.start.mean, extra)
+	return t, nil
+}
+
+// onlySignal reports whether the data hold events that only a signal can explain.
+func (p *problem) onlySignal() bool {
+	_, found := p.likelihood.Background(p.data)
+	return found
+}
+
+func (t *target) soften(i int, width float64) {
+	s := softening{i, width}
+	t.softened = append(t.softened, s)
+	t.lower[i], t.upper[i], t.start.mean[i] = s.coordinate(max(t.lower[i], 0)), s.coordinate(t.upper[i]), s.coordinate(t.start.mean[i])
+}
+
+// parameters turns coordinates into parameters, reusing dst.
+func (t *target) parameters(dst, u []float64) []float64 {
+	dst = append(dst[:0], u...)
+	for _, s := range t.softened {
+		dst[s.index] = s.parameter(u[s.index])
+	}
+	return dst
+}
+
+// newPotential returns the negative log-density of the coordinates, for one goroutine.
+func (t *target) newPotential() nuts.Potential {
+	objective := t.likelihood.NewObjective()
+	objective.SetData(t.data)
+	var x []float64
+	return func(u, gradient []float64) float64 {
+		x = t.parameters(x, u)
+		value := objective.Evaluate(x, gradient)
+		if t.held[t.poi] {
+			gradient[t.poi] = 0
+		} else {
+			logPrior, slope := t.prior.withSlope(x[t.poi])
+			value -= logPrior
+			gradient[t.poi] -= slope
+		}
+		for _, s := range t.softened {
+			slope := -math.Expm1(-x[s.index] / s.width)
+			value -= math.Log(slope)
+			gradient[s.index] = gradient[s.index]*slope - (1-slope)/s.width
+		}
+		return value
+	}
+}
+
+// withSlope also returns the slope of the log-density. Its error costs a chain speed, not accuracy.
+func (b *belief) withSlope(mu float64) (logDensity, slope float64) {
+	step := 1e-7 * mu
+	logDensity = b.logDensity(mu)
+	if slope = (b.logDensity(mu+step) - logDensity) / step; math.IsNaN(slope - slope) {
+		slope = 0
+	}
+	return logDensity, slope
+}
+
+func (t *target) contains(u []float64) bool {
+	for i, x := range u {
+		if x < t.lower[i] || x > t.upper[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// A normal approximates a target. Its precision is the Fisher matrix at its mean, plus a diagonal.
+type normal struct {
+	mean, extra []float64
+	metric      *likelihood.Metric
+}
+
+func (t *target) newNormal(mean, extra []float64) *normal {
+	n := &normal{mean, extra, t.likelihood.NewMetric(t.data, t.parameters(nil, mean), t.held)}
+	n.metric.Stiffen(extra)
+	return n
+}
+
+// deviate writes a draw, less the mean.
+func (n *normal) deviate(dst, scratch []float64, rng *rand.Rand) {
+	n.metric.Draw(scratch, rng)
+	n.metric.Solve(dst, scratch)
+}
+
+// fitNormal centres a normal on draws, and moves its diagonal until its variances are within their noise
+// of the draws'. That takes in what the Fisher matrix misses: bounds, priors and one-sided systematics.
+func (t *target) fitNormal(draws [][]float64, previous *normal) *normal {
+	mean, variance := moments(draws)
+	for i, held := range t.held {
+		if held {
+			mean[i] = previous.mean[i]
+		}
+	}
+	n := t.newNormal(mean, slices.Clone(previous.extra))
+	noise := 2.5 / math.Sqrt(float64(len(draws)))
+	column := make([]float64, len(mean))
+	for range 3 {
+		for i := range mean {
+			if t.held[i] || !(variance[i] > 0) {
+				continue
+			}
+			covarianceColumn(column, n.metric, i)
+			misfit := math.Log(column[i] / variance[i])
+			misfit -= min(max(misfit, -noise), noise)
+			// Half steps, as correlated parameters move together.
+			n.extra[i] += math.Expm1(min(misfit, 4)/2) / column[i]
+		}
+		n.metric.Stiffen(n.extra)
+	}
+	return n
+}
+
+func moments(draws [][]float64) (mean, variance []float64) {
+	mean, variance = make([]float64, len(draws[0])), make([]float64, len(draws[0]))
+	for n, draw := range draws {
+		share := 1 / float64(n+1)
+		for i, x := range draw {
+			step := x - mean[i]
+			mean[i] += step * share
+			variance[i] += (step*(x-mean[i]) - variance[i]) * share
+		}
+	}
+	return mean, variance
+}

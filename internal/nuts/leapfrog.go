@@ -1,0 +1,75 @@
+package nuts
+
+import (
+	"math"
+
+	"github.com/wilks-hep/wilks/internal/kernel"
+)
+
+// leapfrog makes one step, backwards if it is negative, and returns the energy after it.
+func (c *Chain) leapfrog(s *state, step float64) float64 {
+	s.kick(step / 2)
+	if !c.drift(s, step) {
+		return math.Inf(1)
+	}
+	if s.value = c.potential(s.x, s.gradient); !(s.value < math.Inf(1)) {
+		return math.Inf(1)
+	}
+	c.metric.Solve(s.pull, s.gradient)
+	s.kick(step / 2)
+	return s.energy()
+}
+
+func (s *state) kick(time float64) {
+	kernel.AddScaled(s.momentum, -time, s.gradient)
+	kernel.AddScaled(s.velocity, -time, s.pull)
+}
+
+// drift moves in straight lines, and bounces off each bound that it meets. Unlike a change of
+// variables, that leaves a straight ridge straight. It fails if the bounces do not end.
+func (c *Chain) drift(s *state, time float64) bool {
+	const mostBounces = 200
+	for range mostBounces {
+		share, hit, wall := 1.0, -1, 0.0
+		for i, x := range s.x {
+			move := time * s.velocity[i]
+			if to := x + share*move; to < c.lower[i] {
+				share, hit, wall = (c.lower[i]-x)/move, i, c.lower[i]
+			} else if to > c.upper[i] {
+				share, hit, wall = (c.upper[i]-x)/move, i, c.upper[i]
+			}
+		}
+		kernel.AddScaled(s.x, share*time, s.velocity)
+		if hit < 0 {
+			return true
+		}
+		column := c.column(hit)
+		impulse := -2 * s.velocity[hit] / column[hit]
+		s.x[hit], time = wall, (1-share)*time
+		s.momentum[hit] += impulse
+		kernel.AddScaled(s.velocity, impulse, column)
+	}
+	return false
+}
+
+func (c *Chain) column(i int) []float64 {
+	if c.columns[i] == nil {
+		clear(c.scratch)
+		c.scratch[i], c.columns[i] = 1, make([]float64, len(c.scratch))
+		c.metric.Solve(c.columns[i], c.scratch)
+	}
+	return c.columns[i]
+}
+
+// A Tuner steers a chain's step towards a mean acceptance, by a Robbins-Monro recursion on its logarithm.
+type Tuner struct {
+	Acceptance float64
+	updates    int
+}
+
+// Update returns the step to take after a transition.
+func (t *Tuner) Update(step float64, last Transition) float64 {
+	t.updates++
+	gain := 1.5 / math.Sqrt(1-t.Acceptance) / float64(t.updates+4)
+	return min(step*math.Exp(gain*(last.Acceptance-t.Acceptance)), 2)
+}
