@@ -166,12 +166,20 @@ func (r *resolver) processes(s analysis.Sample, values placeholders) (map[string
 			return nil, nil, err
 		}
 		byChannel[channel.Name] = []model.Process{p}
-		yields = append(yields, fmt.Sprintf("%.6g in %s", p.Histogram.Total().Sum, channel.Name))
+		yields = append(yields, fmt.Sprintf("%.6g in %s", inRange(p.Histogram, channel.Options.Binning), channel.Name))
 	}
 	if arithmetic == "" {
 		return byChannel, nil, nil
 	}
-	return byChannel, []string{fmt.Sprintf("%s is scaled by %s, to events: %s", s.Name, arithmetic, strings.Join(yields, ", "))}, nil
+	return byChannel, []string{fmt.Sprintf("%s is scaled by %s; its yields are %s", s.Name, arithmetic, strings.Join(yields, ", "))}, nil
+}
+
+// inRange returns the events in the bins that a channel uses.
+func inRange(h *hist.Histogram, binning hist.Binning) float64 {
+	if binned, err := h.Rebin(binning); err == nil { // The model reports a binning that does not fit.
+		h = binned
+	}
+	return h.Total().Sum
 }
 
 // areCounts reports whether contents can be those of events with unit weights.

@@ -12,7 +12,7 @@ import (
 // A Covariance describes the total background of a simplified likelihood, in the histograms' own bins.
 //
 // Bin i expects a_i + b_i t_i + c_i t_i^2 events, where the t are correlated unit Gaussians and
-// a, b and c match the mean, the covariance and the third moments (arXiv:1809.05548).
+// a, b and c match the mean, the covariance and the third moments.
 type Covariance struct {
 	Matrix [][]float64
 	// ThirdMoments holds each bin's third central moment. Without them, c is zero.

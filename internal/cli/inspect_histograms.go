@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/wilks-hep/wilks/load"
@@ -23,6 +24,7 @@ type entrySummary struct {
 func summariseEntries(entries []load.Entry) (summaries []entrySummary) {
 	for _, e := range entries {
 		s := entrySummary{Name: e.Name, Kind: e.Kind, Remark: e.Remark}
+		s.Total, s.Underflow, s.Overflow = math.NaN(), math.NaN(), math.NaN()
 		if h := e.Histogram; h != nil {
 			s.Edges, s.Axes, s.Sums, s.Variances = h.Edges, h.Axes, h.Sums, h.Variances
 			s.Total, s.Underflow, s.Overflow = h.Total().Sum, h.Underflow.Sum, h.Overflow.Sum
