@@ -86,7 +86,7 @@ func (e *editor) changeKind(args []string) error {
 	}
 	for _, n := range found {
 		if !n.become(keyword(args[1])) {
-			return fmt.Errorf("the %s %q cannot become a %s; lnN, lnU and trG can be exchanged if they hold no down/up pair, and so can the shapes", n.kind, n.name, args[1])
+			return fmt.Errorf("the %s %q cannot become %q; lnN, lnU and trG can be exchanged if they hold no down/up pair, and so can the shapes", n.kind, n.name, args[1])
 		}
 	}
 	return nil

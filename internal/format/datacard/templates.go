@@ -132,7 +132,7 @@ func (t templateSet) locate(systematic string) (f *root.File, name string, err e
 		return f, name, err
 	}
 	if container, _, ok := strings.Cut(name, ":"); ok && f.Class(container) != "" {
-		return nil, "", fmt.Errorf("%q is part of a %s; only TH1 templates are supported, not RooWorkspace pdfs or unbinned data", name, f.Class(container))
+		return nil, "", fmt.Errorf("%q is part of a %q; only TH1 templates are supported, not RooWorkspace pdfs or unbinned data", name, f.Class(container))
 	}
 	if strings.Contains(name, "$") {
 		return nil, "", fmt.Errorf("%q has a keyword other than $CHANNEL, $PROCESS, $SYSTEMATIC and $MASS, which is not supported; write its value", name)
