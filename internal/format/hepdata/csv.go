@@ -16,7 +16,7 @@ func DetectCSV(text string) bool {
 	return strings.HasPrefix(strings.TrimLeft(text, "\" \r\n"), "#: ") || strings.Contains(text[:min(len(text), 1000)], "#: table_doi:")
 }
 
-// A section is one dependent variable: its qualifiers, a header and the rows. 
+// A section is one dependent variable: its qualifiers, a header and the rows.
 type section struct {
 	line       int
 	qualifiers []string

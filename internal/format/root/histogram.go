@@ -8,7 +8,7 @@ import (
 
 // dimensions returns 1 for the classes TH1C to TH1D, 2 and 3 likewise, and 0 for any other.
 func dimensions(class string) int {
-	if len(class) != 4 || class[:2] != "TH" || !strings.Contains("CSILFD", class[3:]) {
+	if len(class) != 4 || class[:2] != "TH" || !strings.ContainsAny(class[3:], "CSILFD") {
 		return 0
 	}
 	return strings.IndexByte("123", class[2]) + 1

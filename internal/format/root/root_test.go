@@ -63,7 +63,7 @@ func TestFill(t *testing.T) {
 			t.Errorf("%s gave %v, want %s", name, err, want)
 		}
 	}
-	for name, want := range map[string]string{"SR/wieghted": `"SR/weighted"`, "profile": "TProfile", "events/mass": "add bins"} {
+	for name, want := range map[string]string{"SR/weightd": `"SR/weighted"`, "profile": "TProfile", "events/mass": "add bins"} {
 		if _, err := f.Histogram(name); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %s", name, err, want)
 		}

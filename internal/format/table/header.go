@@ -13,6 +13,28 @@ import (
 type Header struct {
 	file string
 	layout
+	// indexes finds columns by each of the forms of their names.
+	indexes [3]map[string][]int
+}
+
+// forms lists the ways to compare names, from the strictest.
+func forms() [3]func(string) string { return [3]func(string) string{strings.TrimSpace, Fold, bare} }
+
+func (h *Header) index() {
+	for k, form := range forms() {
+		h.indexes[k] = make(map[string][]int, len(h.names))
+		for column, name := range h.names {
+			h.indexes[k][form(name)] = append(h.indexes[k][form(name)], column)
+		}
+	}
+}
+
+// bareColumn returns the first column whose name has a bare form, or -1.
+func (h *Header) bareColumn(name string) int {
+	if found := h.indexes[len(h.indexes)-1][name]; found != nil {
+		return found[0]
+	}
+	return -1
 }
 
 // Names returns the columns' names. A column without one is called by its number, from 1.
@@ -28,8 +50,8 @@ func (h *Header) Column(name string) (int, error) {
 		}
 		return 0, nil
 	}
-	for _, form := range []func(string) string{strings.TrimSpace, Fold, bare} {
-		switch found := h.matching(form(name), form); len(found) {
+	for k, form := range forms() {
+		switch found := h.indexes[k][form(name)]; len(found) {
 		case 0:
 		case 1:
 			return found[0], nil
@@ -46,21 +68,12 @@ func (h *Header) Column(name string) (int, error) {
 	return 0, fmt.Errorf("%s has no column %q; %s", h.file, name, suggest.Phrase(name, h.names))
 }
 
-func (h *Header) matching(wanted string, form func(string) string) (found []int) {
-	for i, name := range h.names {
-		if form(name) == wanted {
-			found = append(found, i)
-		}
-	}
-	return found
-}
-
 // Find returns the index of the column that has the earliest of some names, without
 // regard to case, spacing and a unit in brackets, or -1.
 func (h *Header) Find(names ...string) int {
 	for _, name := range names {
-		if found := h.matching(bare(name), bare); found != nil {
-			return found[0]
+		if column := h.bareColumn(bare(name)); column >= 0 {
+			return column
 		}
 	}
 	return -1

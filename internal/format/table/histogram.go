@@ -16,10 +16,9 @@ var edgeNames = [...][2]string{
 
 // Histograms lists the columns of numbers other than the bin edges.
 func (t *Table) Histograms() []string {
-	low, high := t.edgeColumns()
 	var names []string
 	for column, name := range t.names {
-		if column != low && column != high && t.IsNumeric(column) {
+		if column != t.low && column != t.high && t.IsNumeric(column) {
 			names = append(names, name)
 		}
 	}
@@ -79,17 +78,15 @@ func (t *Table) variances(column int) ([]float64, error) {
 // edgeColumns finds a pair such as "low" and "high", or returns -1 twice. A pair with
 // a prefix, such as "mass_low", counts only if its first bin ends where the second begins.
 func (t *Table) edgeColumns() (low, high int) {
-	headings := make([]string, len(t.names))
-	index := make(map[string]int, len(t.names))
-	for column, name := range slices.Backward(t.names) {
-		headings[column] = bare(name)
-		index[headings[column]] = column
-	}
-	for low, heading := range headings {
+	for low, name := range t.names {
+		heading := bare(name)
 		for _, pair := range edgeNames {
 			prefix, isLow := strings.CutSuffix(heading, pair[0])
-			high, hasHigh := index[prefix+pair[1]]
-			if isLow && hasHigh && (prefix == "" || prefix == "x" || prefix == "bin" || len(t.rows) > 1 && t.Text(0, high) == t.Text(1, low)) {
+			if !isLow {
+				continue
+			}
+			high := t.bareColumn(prefix + pair[1])
+			if high >= 0 && (prefix == "" || prefix == "x" || prefix == "bin" || len(t.rows) > 1 && t.Text(0, high) == t.Text(1, low)) {
 				return low, high
 			}
 		}
@@ -99,15 +96,14 @@ func (t *Table) edgeColumns() (low, high int) {
 
 // edges returns nil if the table has none, or if its bins leave gaps or have no end.
 func (t *Table) edges() ([]float64, error) {
-	lowColumn, highColumn := t.edgeColumns()
-	if lowColumn < 0 || isInfinite(t.Text(0, lowColumn)) || isInfinite(t.Text(len(t.rows)-1, highColumn)) {
+	if t.low < 0 || isInfinite(t.Text(0, t.low)) || isInfinite(t.Text(len(t.rows)-1, t.high)) {
 		return nil, nil
 	}
-	lows, err := t.Numbers(lowColumn)
+	lows, err := t.Numbers(t.low)
 	if err != nil {
 		return nil, err
 	}
-	highs, err := t.Numbers(highColumn)
+	highs, err := t.Numbers(t.high)
 	if err != nil {
 		return nil, err
 	}

@@ -77,6 +77,7 @@ func NewReader(name string, source io.Reader) (*Reader, error) {
 	if r.layout = sniff(ahead); len(r.names) == 0 {
 		return nil, fmt.Errorf("%s holds no table", name)
 	}
+	r.index()
 	r.ahead, r.line = ahead[r.skip:], r.skip
 	return r, nil
 }

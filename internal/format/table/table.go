@@ -13,6 +13,8 @@ type Table struct {
 	Header
 	rows  [][]string
 	lines []int
+	// low and high are the columns of the bin edges, or -1.
+	low, high int
 }
 
 // Read reads the file at path, which may be "-" or gzipped.
@@ -43,6 +45,7 @@ func Parse(name string, text []byte) (*Table, error) {
 	if len(t.rows) == 0 {
 		return nil, fmt.Errorf("%s has no rows below its header", name)
 	}
+	t.low, t.high = t.edgeColumns()
 	return t, nil
 }
 

@@ -3,6 +3,7 @@ package yoda
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -143,7 +144,7 @@ func isInner(axes []axis, cell int) bool {
 
 // orEmpty replaces the NaN of an estimate that was never set.
 func orEmpty(b hist.Bin) hist.Bin {
-	if b != b {
+	if math.IsNaN(b.Sum + b.Variance) {
 		return hist.Bin{}
 	}
 	return b
