@@ -62,7 +62,9 @@ func (r *resolver) document(text []byte) (doc *document, err error) {
 		doc.model = func() (*model.Model, error) { return r.model(nil, nil) }
 		return doc, nil
 	}
-	doc.grid, err = r.grid()
+	if doc.grid, err = r.grid(); err == nil {
+		doc.grid.Luminosity = r.Luminosity / 1000
+	}
 	return doc, err
 }
 

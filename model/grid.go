@@ -5,6 +5,10 @@ type Grid struct {
 	// Labels names the coordinates, such as the masses of two particles.
 	Labels []string
 	Points []Point
+	// Luminosity is that of the yields in 1/fb, or 0 where it is not known.
+	Luminosity float64
+	// Overlapping names the channels that share events, of which a fit may use only one.
+	Overlapping []string
 }
 
 // A Point is one signal hypothesis of a Grid.

@@ -1,0 +1,98 @@
+package checkpoint
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/wilks-hep/wilks/internal/files"
+)
+
+// header begins each file of a Folder, and holds the version of its format.
+const header = "wilks checkpoint 1\n"
+
+// A Folder keeps each piece of work in a file: the header, a checksum, then the data.
+// Any number of processes may share one.
+type Folder struct {
+	path    string
+	program func() (string, error)
+}
+
+// NewFolder returns the Folder at path, which is created when it is first written to.
+func NewFolder(path string) *Folder { return &Folder{path, sync.OnceValues(Program)} }
+
+func (f *Folder) file(key string) (string, error) {
+	program, err := f.program()
+	return filepath.Join(f.path, Digest(program, key)[:40]+".checkpoint"), err
+}
+
+// Load returns what this very program saved under key, or nil. A damaged file counts as none.
+func (f *Folder) Load(key string) []byte {
+	path, err := f.file(key)
+	if err != nil {
+		return nil
+	}
+	contents, err := os.ReadFile(path)
+	data := contents[min(len(header)+sha256.Size, len(contents)):]
+	if err != nil || !bytes.Equal(contents, sealed(data)) {
+		return nil
+	}
+	return data
+}
+
+// Save stores data under key, atomically.
+func (f *Folder) Save(key string, data []byte) error {
+	path, err := f.file(key)
+	if err == nil {
+		err = os.MkdirAll(f.path, 0o777)
+	}
+	if err == nil {
+		err = files.Write(path, sealed(data))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot save a checkpoint: %w", err)
+	}
+	return nil
+}
+
+func sealed(data []byte) []byte {
+	sum := sha256.Sum256(data)
+	return slices.Concat([]byte(header), sum[:], data)
+}
+
+// A Temporary is the Folder of a run that did not ask for one. It costs a short run nothing, and never stops a long one.
+type Temporary struct {
+	folder   *Folder
+	resuming bool
+	begin    time.Time
+}
+
+// NewTemporary returns a store at path that begins to save after a delay.
+func NewTemporary(path string, delay time.Duration) *Temporary {
+	_, err := os.Stat(path)
+	return &Temporary{NewFolder(path), err == nil, time.Now().Add(delay)}
+}
+
+// Load returns what an interrupted run saved under key, or nil.
+func (t *Temporary) Load(key string) []byte {
+	if !t.resuming {
+		return nil
+	}
+	return t.folder.Load(key)
+}
+
+// Save stores data under key, if the delay is over and the disk allows.
+func (t *Temporary) Save(key string, data []byte) error {
+	if t.resuming || time.Now().After(t.begin) {
+		_ = t.folder.Save(key, data)
+	}
+	return nil
+}
+
+// Remove deletes the folder, once the run is complete.
+func (t *Temporary) Remove() { _ = os.RemoveAll(t.folder.path) }

@@ -1,0 +1,210 @@
+package study
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/contour"
+	"github.com/wilks-hep/wilks/internal/suggest"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// A Contour says where on a grid one conclusion holds.
+type Contour struct {
+	// Name is "observed", "observed_theory_down" or "observed_theory_up" for the observed exclusion;
+	// "expected", "expected_minus2", "expected_minus1", "expected_plus1" or "expected_plus2" for the expected one, by
+	// the band's entry, so that minus excludes more; "evidence_expected" or "evidence_observed" for 3 sigma;
+	// and "discovery_expected" or "discovery_observed" for 5 sigma.
+	Name string `json:"name"`
+
+	// Ranges are where it holds along one axis. End is the top of the last, or NaN if there is none or the grid ends first.
+	Ranges [][2]float64 `json:"ranges"`
+	End    float64      `json:"end"`
+
+	// Lines are where it begins to hold in a plane. Each is closed, or ends at the edge of the grid.
+	// Rings close them along that edge; a ring inside another is a hole.
+	Lines [][][2]float64 `json:"lines"`
+	Rings [][][2]float64 `json:"rings"`
+}
+
+// The significances that have names.
+const (
+	evidence  = 3.0
+	discovery = 5.0
+)
+
+// Contour returns the contour with a name, or nil.
+func (r *GridResult) Contour(name string) *Contour {
+	if i := slices.IndexFunc(r.Contours, func(c Contour) bool { return c.Name == name }); i >= 0 {
+		return &r.Contours[i]
+	}
+	return nil
+}
+
+// chooseAxes finds the coordinates that tell the points apart.
+func (s *survey) chooseAxes() error {
+	for _, name := range s.options.Axes {
+		i := slices.Index(s.Labels, name)
+		if i < 0 {
+			return fmt.Errorf("the grid has no coordinate %q; %s", name, suggest.Phrase(name, s.Labels))
+		}
+		if !s.varies(i) || slices.Contains(s.axes, i) {
+			return fmt.Errorf("the coordinate %q cannot be an axis; give different ones, whose values are numbers that vary", name)
+		}
+		s.axes = append(s.axes, i)
+	}
+	for i := range s.Labels {
+		if len(s.options.Axes) == 0 && s.varies(i) {
+			s.axes = append(s.axes, i)
+		}
+	}
+	if len(s.axes) == 2 {
+		x, y := s.coordinate(s.axes[0]), s.coordinate(s.axes[1])
+		if _, err := contour.New(x, y, x); err != nil {
+			s.axes = s.axes[:1] // the points lie on a line
+		}
+	}
+	if len(s.Points) > 1 && (len(s.axes) > 2 || s.overlaps()) {
+		s.axes = nil
+		s.notes = append(s.notes, "there are no contours, as no one or two numeric coordinates tell the points apart; choose a slice with --where, or the coordinates with --axes")
+	}
+	return nil
+}
+
+func (s *survey) coordinate(axis int) []float64 {
+	return column(s.Points, func(p *model.Point) float64 { return p.Values[axis] })
+}
+
+func (s *survey) varies(axis int) bool {
+	values := s.coordinate(axis)
+	spread := slices.Max(values) - slices.Min(values)
+	return spread > 0 && !math.IsInf(spread, 0)
+}
+
+// overlaps reports whether two points have the same place on the axes.
+func (s *survey) overlaps() bool {
+	places := make(map[[2]float64]bool)
+	for _, p := range s.Points {
+		var place [2]float64
+		for k, axis := range s.axes {
+			place[k] = p.Values[axis]
+		}
+		places[place] = true
+	}
+	return len(places) < len(s.Points)
+}
+
+func column[T any](rows []T, value func(*T) float64) []float64 {
+	values := make([]float64, len(rows))
+	for i := range rows {
+		values[i] = value(&rows[i])
+	}
+	return values
+}
+
+// A criterion holds where a point's value reaches a level.
+type criterion struct {
+	name  string
+	level float64
+	value func(*Point) float64
+}
+
+// criteria lists the conclusions that the points have figures for.
+func (r *GridResult) criteria() (all []criterion) {
+	// Along one axis the logarithm of the limit is nearly linear, and crosses where the drawn curves do.
+	// In a plane, exclusion is interpolated as a significance, capped so that far points do not pull on the contour.
+	exclusion := func(name string, figures func(*Point) (cls, limit float64)) {
+		c := criterion{name, significance(1 - r.CL), func(p *Point) float64 {
+			cls, _ := figures(p)
+			return min(max(significance(min(cls, 1)), -3), 8)
+		}}
+		if len(r.Axes) == 1 {
+			c.level, c.value = 0, func(p *Point) float64 {
+				if _, limit := figures(p); !math.IsNaN(limit) {
+					return math.Log(r.Mu / limit)
+				}
+				return math.Inf(-1)
+			}
+		}
+		all = append(all, c)
+	}
+	observed := slices.ContainsFunc(r.Points, func(p Point) bool { return !math.IsNaN(p.CLs) })
+	if observed {
+		exclusion("observed", func(p *Point) (float64, float64) { return p.CLs, p.Limit })
+	}
+	if observed && slices.ContainsFunc(r.Points, func(p Point) bool { return p.Theory != [2]float64{} }) {
+		for side, name := range []string{"observed_theory_down", "observed_theory_up"} {
+			exclusion(name, func(p *Point) (float64, float64) {
+				if p.Theory[side] == 0 {
+					return p.CLs, p.Limit
+				}
+				return p.TheoryCLs[side], p.Limit / theoryFactor(p.Theory, side)
+			})
+		}
+	}
+	for i, name := range bandContours {
+		exclusion(name, func(p *Point) (float64, float64) { return p.ExpectedCLs[i], p.ExpectedLimit[i] })
+	}
+	// A significance falls with the cross section, by orders of magnitude, so its logarithm is the smoother.
+	expectedZ, observedZ := func(p *Point) float64 { return math.Log1p(p.ExpectedZ) }, func(p *Point) float64 { return p.Z }
+	all = append(all, criterion{"evidence_expected", math.Log1p(evidence), expectedZ}, criterion{"discovery_expected", math.Log1p(discovery), expectedZ})
+	if observed {
+		all = append(all, criterion{"evidence_observed", evidence, observedZ}, criterion{"discovery_observed", discovery, observedZ})
+	}
+	return all
+}
+
+var bandContours = [...]string{"expected_minus2", "expected_minus1", "expected", "expected_plus1", "expected_plus2"}
+
+// trace finds the contours.
+func (r *GridResult) trace() {
+	if len(r.Axes) == 0 || r.Failed == len(r.Points) {
+		return
+	}
+	x := column(r.Points, func(p *Point) float64 { return p.Values[r.Axes[0]] })
+	y := column(r.Points, func(p *Point) float64 { return p.Values[r.Axes[len(r.Axes)-1]] })
+	for _, c := range r.criteria() {
+		z := column(r.Points, func(p *Point) float64 {
+			if p.Error != "" {
+				return missing
+			}
+			return c.value(p)
+		})
+		if len(r.Axes) == 1 {
+			r.Contours = append(r.Contours, alongAxis(c, x, z))
+		} else if surface, err := contour.New(x, y, z); err != nil {
+			r.note("there is no contour %q: %v", c.name, err)
+		} else {
+			r.LogAxes = surface.Log
+			r.Contours = append(r.Contours, Contour{Name: c.name, End: missing, Lines: surface.Lines(c.level), Rings: surface.Above(c.level)})
+		}
+	}
+}
+
+func alongAxis(c criterion, x, z []float64) Contour {
+	result := Contour{Name: c.name, End: missing}
+	var known [][2]float64
+	for i := range x {
+		if !math.IsNaN(z[i]) {
+			known = append(known, [2]float64{x[i], z[i]})
+		}
+	}
+	if known == nil {
+		return result
+	}
+	slices.SortFunc(known, func(a, b [2]float64) int { return cmp.Compare(a[0], b[0]) })
+	from, inside := known[0][0], known[0][1] >= c.level
+	for _, crossing := range contour.Crossings(x, z, c.level) {
+		if inside = crossing.Rising; inside {
+			from = crossing.X
+		} else {
+			result.Ranges, result.End = append(result.Ranges, [2]float64{from, crossing.X}), crossing.X
+		}
+	}
+	if inside {
+		result.Ranges, result.End = append(result.Ranges, [2]float64{from, known[len(known)-1][0]}), missing
+	}
+	return result
+}

@@ -1,0 +1,42 @@
+package study
+
+import (
+	"slices"
+
+	"github.com/wilks-hep/wilks/model"
+)
+
+// mapped returns a new slice with each item edited.
+func mapped[T any](items []T, edit func(*T)) []T {
+	items = slices.Clone(items)
+	for i := range items {
+		edit(&items[i])
+	}
+	return items
+}
+
+func withoutData(m *model.Model) *model.Model {
+	blind := *m
+	blind.Channels = mapped(m.Channels, func(c *model.Channel) { c.Data = nil })
+	return &blind
+}
+
+// oneBin returns a channel cut down to one of its bins.
+func oneBin(c model.Channel, bin int) model.Channel {
+	c.Edges, c.Data = nil, only(c.Data, bin)
+	c.Samples = mapped(c.Samples, func(s *model.Sample) {
+		// Templates that are renormalised have the nominal sum already, and in one bin it would undo them.
+		s.Yields, s.Morph.Skew, s.Morph.Renormalise = only(s.Yields, bin), only(s.Morph.Skew, bin), false
+		s.Shapes = mapped(s.Shapes, func(shape *model.Shape) { shape.Up, shape.Down = only(shape.Up, bin), only(shape.Down, bin) })
+		s.BinFactors = mapped(s.BinFactors, func(f *model.BinFactor) { f.Parameters = only(f.Parameters, bin) })
+		s.BinErrors = mapped(s.BinErrors, func(e *model.BinError) { e.Parameters, e.Errors = only(e.Parameters, bin), only(e.Errors, bin) })
+	})
+	return c
+}
+
+func only[T any](perBin []T, bin int) []T {
+	if perBin == nil {
+		return nil
+	}
+	return perBin[bin : bin+1]
+}

@@ -1,0 +1,198 @@
+package study
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/checkpoint"
+	"github.com/wilks-hep/wilks/internal/contour"
+)
+
+// Global holds the probability that the background alone gives, anywhere on the grid, an excess as large as the largest seen.
+type Global struct {
+	// Point is where the statistic q0 is largest.
+	Point   string  `json:"point"`
+	Q0      float64 `json:"q0"`
+	LocalP0 float64 `json:"p0_local"`
+	LocalZ  float64 `json:"Z_local"`
+
+	P0      float64 `json:"p0_global"`
+	Log10P0 float64 `json:"log10_p0_global"`
+	// Z is 0 where P0 is a half or more.
+	Z            float64 `json:"Z_global"`
+	Error        float64 `json:"p0_global_mc_error"`
+	TrialsFactor float64 `json:"trials_factor"`
+	// Method is "toys" if enough of them exceed the data. Otherwise it is "gross-vitells",
+	// or "bonferroni", the number of points times LocalP0, if that bound is lower or there are no axes.
+	Method string `json:"method"`
+
+	// Exceeding counts those of the Toys whose largest q0 is at least the data's.
+	Toys      int `json:"toys"`
+	Exceeding int `json:"toys_exceeding"`
+	// Extrapolated is the p-value by Gross and Vitells, whichever method is used.
+	Extrapolated float64 `json:"p0_gross_vitells"`
+}
+
+// An excess holds the largest q0 of the data, and a summary of each toy.
+type excess struct {
+	point int // or -1 if there is nothing to report
+	q0    float64
+	toys  []toySummary
+}
+
+// A toySummary is what is kept of a toy's q0 at every point.
+type toySummary struct {
+	// Largest is NaN if a fit failed.
+	Largest float64
+	// Euler is the number of connected parts, less holes, of where sqrt(q0) is above each of the referenceLevels.
+	// It is NaN if that was not counted.
+	Euler [2]float64
+	Fits  int
+}
+
+var referenceLevels = [2]float64{0.7, 1.8}
+
+// enoughExceeding is the count of toys that gives a p-value to 20%.
+const enoughExceeding = 25
+
+func (e *excess) report(r *GridResult) {
+	if e.point < 0 {
+		r.note("there is no global p-value, as no point has an observed significance")
+		return
+	}
+	p := r.Points[e.point]
+	g := &Global{Point: p.Name, Q0: e.q0, LocalP0: p.P0, LocalZ: p.Z, Method: "toys"}
+	for _, toy := range e.toys {
+		r.ToyFits += toy.Fits
+		if !math.IsNaN(toy.Largest) {
+			g.Toys++
+		}
+		if toy.Largest >= e.q0-tie {
+			g.Exceeding++
+		}
+	}
+	if failed := len(e.toys) - g.Toys; failed > len(e.toys)/100 || math.IsNaN(p.Z) {
+		r.note("there is no global p-value: fits to %d of %d toys did not converge, or the point %q has no significance", failed, len(e.toys), p.Name)
+		return
+	} else if failed > 0 {
+		r.note("%d of the global p-value's %d toys are left out, because a fit did not converge", failed, len(e.toys))
+	}
+	logLocal := p.Log10P0 * math.Ln10
+	factor, factorError := e.trialsFactor(len(r.Axes), p.Z)
+	g.Extrapolated = min(factor*p.P0, 1)
+	switch points := float64(len(r.Points) - r.Failed); {
+	case g.Exceeding >= enoughExceeding:
+		share := float64(g.Exceeding) / float64(g.Toys)
+		factor, g.Error = share/p.P0, math.Sqrt(share*(1-share)/float64(g.Toys))
+	case factor < points:
+		g.Method, g.Error = "gross-vitells", factorError*p.P0
+	default:
+		g.Method, factor = "bonferroni", points
+	}
+	logP := min(math.Log(max(factor, 1))+logLocal, 0)
+	g.P0, g.Log10P0, g.TrialsFactor = math.Exp(logP), logP/math.Ln10, math.Exp(logP-logLocal)
+	g.Z, r.Global = unitNormal.InverseLogSurvival(min(logP, -math.Ln2)), g
+	g.Z = max(g.Z, 0)
+}
+
+// trialsFactor returns the ratio of the global p-value to the local one at a significance z, and its error.
+//
+// Far out, the global p-value is the mean Euler characteristic of where sqrt(q0) exceeds z, which at any z is
+//
+//	Phi(-z) + exp(-z^2/2) (N1 + N2 z)
+//
+// with N2 = 0 along one axis (Gross and Vitells). The toys give N1 and N2 at low levels, where excursions are many.
+func (e *excess) trialsFactor(dimensions int, z float64) (factor, mcError float64) {
+	if dimensions == 0 {
+		return missing, missing
+	}
+	var estimates []float64
+	for _, toy := range e.toys {
+		var n [2]float64
+		for k, level := range referenceLevels {
+			n[k] = (toy.Euler[k] - math.Exp(unitNormal.LogSurvival(level))) * math.Exp(level*level/2)
+		}
+		if dimensions == 2 {
+			n[1] += (n[1] - n[0]) * (z - referenceLevels[1]) / (referenceLevels[1] - referenceLevels[0])
+		}
+		if !math.IsNaN(n[1]) {
+			estimates = append(estimates, n[1])
+		}
+	}
+	mean, spread := stat.MeanStdDev(estimates, nil)
+	scale := math.Exp(-z*z/2 - unitNormal.LogSurvival(z))
+	return 1 + scale*max(mean, 0), scale * stat.StdErr(spread, float64(len(estimates)))
+}
+
+// euler returns the Euler characteristics of a field, given at the points (x) or (x, y).
+func euler(x, y, field []float64) (characteristics [2]float64) {
+	if y == nil {
+		for k, level := range referenceLevels {
+			characteristics[k] = float64(len(alongAxis(criterion{level: level}, x, field).Ranges))
+		}
+		return characteristics
+	}
+	surface, err := contour.New(x, y, field)
+	if err != nil {
+		return [2]float64{missing, missing}
+	}
+	for k, level := range referenceLevels {
+		for _, ring := range surface.Above(level) {
+			area := 0.0 // twice that, and negative around a hole
+			for i := range ring[1:] {
+				area += (ring[i][0] - ring[i+1][0]) * (ring[i][1] + ring[i+1][1])
+			}
+			characteristics[k] += math.Copysign(1, area)
+		}
+	}
+	return characteristics
+}
+
+const (
+	globalBatch = 250
+	// eulerToys is the most toys whose excursions are counted.
+	eulerToys = 2000
+)
+
+// throwBackgrounds finds the largest excess in the data and in toys without a signal.
+func (s *survey) throwBackgrounds(ctx context.Context) (*excess, error) {
+	o := s.options
+	if o.GlobalToys == 0 {
+		return nil, nil
+	}
+	scan, err := s.newScan(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("the global p-value: %w", err)
+	}
+	e := &excess{point: -1, q0: -1}
+	for i, p := range scan.points {
+		if p != nil && p.q0 > e.q0 {
+			e.point, e.q0 = i, p.q0
+		}
+	}
+	var pending error
+	for first := 0; first < o.GlobalToys && e.point >= 0; first += globalBatch {
+		last := min(first+globalBatch, o.GlobalToys)
+		key := func() string { return checkpoint.Digest(scan.digest, o.Seed, first, last) }
+		batch, err := remember(o.Work, key, func() ([]toySummary, error) {
+			if !o.Work.owns(first / globalBatch) {
+				return nil, infer.ErrPending
+			}
+			return scan.throw(ctx, first, last)
+		})
+		if errors.Is(err, infer.ErrPending) {
+			pending = err
+		} else if err != nil {
+			return nil, err
+		}
+		if e.toys = append(e.toys, batch...); o.Progress != nil {
+			o.Progress(last, o.GlobalToys)
+		}
+	}
+	return e, pending
+}

@@ -1,0 +1,240 @@
+// Package study asks the questions of package infer many times over: at every point of a grid of
+// signals, at every luminosity, for every cut. Long studies can be stored, resumed and split up.
+//
+// As in package infer, NaN stands for a value that does not exist.
+package study
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/checkpoint"
+	"github.com/wilks-hep/wilks/internal/parallel"
+	"github.com/wilks-hep/wilks/internal/suggest"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// GridOptions adjusts Grid.
+type GridOptions struct {
+	// Options apply at each point. Progress counts points, and Batch is set from Work.
+	infer.Options
+	// Everywhere makes the method Auto throw toys wherever the asymptotic formulae fail,
+	// and not only where they can change a conclusion.
+	Everywhere bool
+	// Axes names the one or two coordinates that contours are drawn in. The default is those that vary.
+	Axes []string
+	// Regions, if any, are alternatives, of which each point uses the one with the best expected limit.
+	// The default is the grid's Overlapping channels.
+	Regions []Region
+	// Luminosity, in 1/fb, turns the Regions' limits on events into visible cross sections. The default is the grid's.
+	Luminosity float64
+	// GlobalToys, if not zero, asks for the global p-value of the largest excess, from this many toys.
+	GlobalToys int
+	Work       Work
+}
+
+// A GridResult holds the tests and limits at every point, and where the conclusions change.
+type GridResult struct {
+	Labels []string `json:"labels"`
+	// Axes are the positions in Labels of the Contours' coordinates. There are none, one or two.
+	Axes []int `json:"axes"`
+	// LogAxes says which of two axes were sampled, and so interpolated, evenly in the logarithm.
+	LogAxes  [2]bool       `json:"log_axes"`
+	Points   []Point       `json:"points"`
+	Contours []Contour     `json:"contours"`
+	Regions  []RegionLimit `json:"regions,omitempty"`
+	Global   *Global       `json:"global,omitempty"`
+	// Failed counts the Points that have an Error.
+	Failed int `json:"failed"`
+
+	// Method is the last, in the order of the constants, that any point used.
+	Method   infer.Method      `json:"method"`
+	Expected infer.Expectation `json:"expected"`
+	CL       float64           `json:"cl"`
+	Mu       float64           `json:"test_poi"`
+	ToyFits  int               `json:"toy_fits,omitempty"`
+	Notes    []string          `json:"notes"`
+}
+
+// Grid tests each point of a grid and sets its limits, in parallel. A point that fails has an
+// Error, and the rest go on: look at the result's Failed.
+func Grid(ctx context.Context, grid *model.Grid, options GridOptions) (*GridResult, error) {
+	s, err := newSurvey(ctx, grid, options)
+	if err != nil {
+		return nil, err
+	}
+	// Along one axis the limits themselves are the result; in a plane, the contours are.
+	s.everyLimit = s.everyLimit || len(s.axes) < 2
+	return s.run(ctx)
+}
+
+// A survey is a grid with its checked options.
+type survey struct {
+	*model.Grid
+	options GridOptions
+	axes    []int
+	regions []alternative // of the fullest model
+	notes   []string
+	focus
+}
+
+func newSurvey(ctx context.Context, grid *model.Grid, options GridOptions) (*survey, error) {
+	if err := cmp.Or(options.Check(), options.Work.check()); err != nil {
+		return nil, err
+	}
+	options.CL, options.Mu = cmp.Or(options.CL, 0.95), cmp.Or(options.Mu, 1)
+	everywhere := options.Everywhere || options.Method == infer.Toys
+	s := &survey{Grid: grid, options: options, focus: focus{everyTest: everywhere, everyLimit: everywhere}}
+	if len(grid.Points) == 0 {
+		return nil, errors.New("the grid has no points")
+	}
+	for _, p := range grid.Points {
+		if len(p.Values) != len(grid.Labels) {
+			return nil, fmt.Errorf("the point %q has %d coordinates for %d labels", p.Name, len(p.Values), len(grid.Labels))
+		}
+	}
+	return s, cmp.Or(s.chooseAxes(), s.chooseRegions(ctx))
+}
+
+// Check reports an option that is out of range.
+func (o GridOptions) Check() error {
+	switch {
+	case o.GlobalToys != 0 && (o.GlobalToys < 100 || o.GlobalToys > infer.MaxToys):
+		return fmt.Errorf("the number of toys for the global p-value is %d; give 100 to %d", o.GlobalToys, infer.MaxToys)
+	case !(o.Luminosity >= 0) || math.IsInf(o.Luminosity, 1):
+		return fmt.Errorf("the luminosity is %v; give a positive number", o.Luminosity)
+	case len(o.Axes) > 2:
+		return fmt.Errorf("there are %d axes; give one or two", len(o.Axes))
+	}
+	return o.Options.Check()
+}
+
+func (s *survey) run(ctx context.Context) (*GridResult, error) {
+	o := s.options
+	r := &GridResult{Labels: s.Labels, Axes: s.axes, Points: make([]Point, len(s.Points)), CL: o.CL, Mu: o.Mu, Notes: s.notes}
+	var excess *excess
+	err := allOf(
+		func() (err error) {
+			r.Regions, err = s.regionLimits(ctx)
+			return err
+		},
+		func() error {
+			return share(ctx, o.Options, o.Work, len(s.Points), func(i int, options infer.Options, work Work) (err error) {
+				r.Points[i], err = s.point(ctx, s.Points[i], options, work)
+				return err
+			})
+		},
+		func() (err error) {
+			excess, err = s.throwBackgrounds(ctx)
+			return err
+		},
+	)
+	if err != nil {
+		return nil, err
+	}
+	r.summarise()
+	r.trace()
+	if excess != nil {
+		excess.report(r)
+	}
+	return r, nil
+}
+
+// point returns one point's result. Its error is one that ends the whole study.
+func (s *survey) point(ctx context.Context, p model.Point, options infer.Options, work Work) (Point, error) {
+	result := emptyPoint(p)
+	m, err := p.Model()
+	if err == nil {
+		v := visit{ctx, options, work, s.focus, p, len(s.axes) == 2}
+		settings := options
+		settings.Threads = 0
+		key := func() string { return checkpoint.Digest(m, settings, s.options.Regions, v.focus, v.source, v.plane) }
+		result, err = remember(work, key, func() (Point, error) { return v.bestOf(m, s.options.Regions) })
+	}
+	if err == nil || ctx.Err() != nil || errors.Is(err, infer.ErrPending) || errors.As(err, new(storeError)) {
+		return result, err
+	}
+	result = emptyPoint(p)
+	result.Error = err.Error()
+	return result, nil
+}
+
+// summarise gathers what the points have to say. A note that all of them share moves to the grid.
+func (r *GridResult) summarise() {
+	var order, approximate []string
+	noted := make(map[string][]string)
+	for _, p := range r.Points {
+		if p.Error != "" {
+			r.Failed++
+			continue
+		}
+		r.Method, r.Expected, r.ToyFits = max(r.Method, p.Method), p.Expected, r.ToyFits+p.ToyFits
+		if p.ApproximateTest || p.ApproximateLimit {
+			approximate = append(approximate, p.Name)
+		}
+		for _, note := range p.Notes {
+			if noted[note] == nil {
+				order = append(order, note)
+			}
+			noted[note] = append(noted[note], p.Name)
+		}
+	}
+	common := func(note string) bool { return len(noted[note]) == len(r.Points)-r.Failed }
+	const mostNotes = 12
+	for i, note := range order {
+		switch {
+		case common(note):
+			r.note("%s", note)
+		case i < mostNotes:
+			r.note("at %s: %s", suggest.List(noted[note]), note)
+		case i == len(order)-1:
+			r.note("more notes are with their points in the JSON")
+		}
+	}
+	for i := range r.Points {
+		r.Points[i].Notes = slices.DeleteFunc(r.Points[i].Notes, common)
+	}
+	if approximate != nil {
+		r.note("%d points (%s) have too few events for the asymptotic formulae, but lie too far from any conclusion for toys to change it; "+
+			"their figures are marked as approximate, and --everywhere throws toys there too", len(approximate), suggest.List(approximate))
+	}
+	if r.Failed > 0 && len(r.Axes) > 0 {
+		r.note("the contours are drawn without the %d points that failed", r.Failed)
+	}
+}
+
+func (r *GridResult) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+// fullestModel returns the first of the points' models with the most channels: a patch may remove some.
+func (s *survey) fullestModel(ctx context.Context) (*model.Model, error) {
+	channels := make([]int, len(s.Points))
+	err := parallel.For(ctx, s.options.Threads, len(s.Points), func(_, i int) error {
+		if m, err := s.Points[i].Model(); err == nil { // a point that fails is reported in its place
+			channels[i] = len(m.Channels)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.Points[slices.Index(channels, slices.Max(channels))].Model()
+}
+
+const median = 2 // of a Band
+
+var (
+	missing     = math.NaN()
+	missingBand = infer.Band{missing, missing, missing, missing, missing}
+	unitNormal  = dist.Normal{Sigma: 1}
+)
+
+// significance returns the one-sided number of sigmas of a probability.
+func significance(p float64) float64 { return unitNormal.InverseLogSurvival(math.Log(p)) }

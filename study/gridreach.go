@@ -1,0 +1,143 @@
+package study
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// A GridReachResult holds how much of a grid a search can reach, against luminosity.
+type GridReachResult struct {
+	// Labels, Axes and LogAxes are as in a GridResult.
+	Labels  []string         `json:"labels"`
+	Axes    []int            `json:"axes"`
+	LogAxes [2]bool          `json:"log_axes"`
+	Points  []GridReachPoint `json:"points"`
+	// Failures says which signal points failed at which luminosity, and why. The contours leave them out.
+	Failures []string `json:"failures"`
+	Projection
+}
+
+// A GridReachPoint holds the reach at one luminosity.
+type GridReachPoint struct {
+	Luminosity float64 `json:"lumi"`
+	// Exclusion, Evidence and Discovery are the highest values of the first axis at which those
+	// are expected. One is NaN if it is nowhere expected, or still is where the grid ends.
+	Exclusion float64 `json:"mass_exclusion"`
+	Evidence  float64 `json:"mass_evidence"`
+	Discovery float64 `json:"mass_discovery"`
+	// Contours are "expected", "evidence_expected" and "discovery_expected", in that order.
+	Contours []Contour    `json:"contours"`
+	Method   infer.Method `json:"method"`
+}
+
+// GridReach gives the mass reach against luminosity, for a grid with one or two axes.
+func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*GridReachResult, error) {
+	options.Luminosity = cmp.Or(options.Luminosity, grid.Luminosity)
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	s, err := newSurvey(ctx, grid, GridOptions{Options: options.Options, Axes: options.Axes, Regions: options.Regions, Work: options.Work})
+	if err != nil {
+		return nil, err
+	}
+	if len(s.axes) == 0 {
+		return nil, errors.New("no one or two numeric coordinates tell the points apart; choose a slice with --where, the coordinates with --axes, or one signal with --point")
+	}
+	m, err := s.fullestModel(ctx)
+	if err == nil {
+		err = checkShrink(m, options.Shrink)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(s.regions) > 1 { // they cannot be fitted together
+		options.Expected, s.options.Expected = infer.PreFit, infer.PreFit
+	}
+	r := &GridReachResult{Labels: grid.Labels, Axes: s.axes, Projection: options.projection(m)}
+	r.Notes = append(r.Notes, m.Notes...)
+	luminosities, _ := options.luminosities()
+	var steps []func() error
+	for i, luminosity := range luminosities {
+		steps = append(steps, func() error {
+			projected := s.projected(luminosity/options.Luminosity, options.Shrink)
+			if options.Progress != nil {
+				projected.options.Progress = func(done, total int) { options.Progress(i*total+done, len(luminosities)*total) }
+			}
+			result, err := projected.run(ctx)
+			if err == nil {
+				r.add(luminosity, result)
+			}
+			return err
+		})
+	}
+	if err := allOf(steps...); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// projected returns the survey of expected exclusion and discovery at k times the luminosity.
+func (s survey) projected(k float64, shrink []string) *survey {
+	grid := *s.Grid
+	grid.Points = mapped(grid.Points, func(p *model.Point) {
+		build := p.Model
+		p.TheoryDown, p.TheoryUp = 0, 0
+		p.Model = func() (*model.Model, error) {
+			m, err := build()
+			if err == nil {
+				m, err = baseline(m, s.options.Expected)
+			}
+			if err != nil {
+				return nil, err
+			}
+			m.Notes = nil
+			return scaled(m, k, shrink), nil
+		}
+	})
+	s.Grid, s.regions, s.medianLimit = &grid, nil, true
+	return &s
+}
+
+func (r *GridReachResult) add(luminosity float64, result *GridResult) {
+	point := GridReachPoint{Luminosity: luminosity, Method: result.Method}
+	last := math.Inf(-1)
+	for _, p := range result.Points {
+		last = max(last, p.Values[r.Axes[0]])
+		if p.Error != "" {
+			r.Failures = append(r.Failures, fmt.Sprintf("%s at %.4g/fb: %s", p.Name, luminosity, p.Error))
+		}
+	}
+	reach := func(name string) float64 {
+		c := *cmp.Or(result.Contour(name), &Contour{Name: name, End: missing})
+		point.Contours = append(point.Contours, c)
+		return c.farthest(last)
+	}
+	point.Exclusion, point.Evidence, point.Discovery = reach("expected"), reach("evidence_expected"), reach("discovery_expected")
+	if math.IsNaN(point.Exclusion + point.Evidence + point.Discovery) {
+		r.addNotes([]string{"where a reach is missing, it lies outside the grid"})
+	}
+	r.Points, r.LogAxes = append(r.Points, point), result.LogAxes
+	r.Method, r.ToyFits = max(r.Method, result.Method), r.ToyFits+result.ToyFits
+}
+
+// farthest returns the highest value of the first axis at which a conclusion holds, if that is before the grid's last.
+func (c Contour) farthest(last float64) float64 {
+	if c.Rings == nil {
+		return c.End
+	}
+	far := math.Inf(-1)
+	for _, vertex := range slices.Concat(c.Rings...) {
+		far = max(far, vertex[0])
+	}
+	if far >= last-1e-9*math.Abs(last) {
+		return missing
+	}
+	return far
+}

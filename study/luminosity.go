@@ -1,0 +1,96 @@
+package study
+
+import (
+	"fmt"
+	"math"
+	"path"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/internal/suggest"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// baseline returns the model that projections start from. It has no data. If it had, and
+// expectations are post-fit, its parameters and their measurements are moved to the fit with no signal.
+func baseline(m *model.Model, expected infer.Expectation) (*model.Model, error) {
+	if !m.HasData() || expected == infer.PreFit {
+		return withoutData(m), nil
+	}
+	f, err := newDiscoveryFitter(m)
+	if err != nil {
+		return nil, err
+	}
+	x := profile.Nominal(f.Likelihood)
+	if _, err := f.q0(f.Likelihood.Observed(), x); err != nil {
+		return nil, err
+	}
+	fitted := withoutData(m)
+	fitted.Parameters = slices.Clone(m.Parameters)
+	for i := range fitted.Parameters {
+		if p := &fitted.Parameters[i]; p.Name != m.POI && !p.Fixed {
+			if p.Init, p.Constraint.Observed = x[i], x[i]; p.Constraint.Shape == model.Poisson {
+				p.Constraint.Observed *= p.Constraint.Tau
+			}
+		}
+	}
+	return fitted, nil
+}
+
+// scaled returns a model without data at k times the luminosity. Every yield grows by k, and so does each absolute
+// error, which keeps the relative ones. The measurement of a parameter that shrinks is as if repeated k times.
+func scaled(m *model.Model, k float64, shrink []string) *model.Model {
+	times := func(factor float64, values []float64) []float64 {
+		values = slices.Clone(values)
+		floats.Scale(factor, values)
+		return values
+	}
+	result := *m
+	result.Channels = mapped(m.Channels, func(c *model.Channel) {
+		c.Samples = mapped(c.Samples, func(s *model.Sample) {
+			s.Yields, s.Morph.Skew = times(k, s.Yields), times(1/k, s.Morph.Skew) // Skew multiplies a yield squared
+			s.Shapes = mapped(s.Shapes, func(shape *model.Shape) { shape.Up, shape.Down = times(k, shape.Up), times(k, shape.Down) })
+			s.BinErrors = mapped(s.BinErrors, func(e *model.BinError) { e.Errors = times(k, e.Errors) })
+		})
+	})
+	result.Parameters = mapped(m.Parameters, func(p *model.Parameter) {
+		if !slices.ContainsFunc(shrink, func(pattern string) bool { return matches(pattern, p.Name) }) {
+			return
+		}
+		switch c := &p.Constraint; c.Shape {
+		case model.Poisson:
+			c.Tau, c.Observed = k*c.Tau, k*c.Observed
+		case model.Gaussian:
+			if c.Sigma /= math.Sqrt(k); k < 1 && p.Min < 0 && p.Max > 0 {
+				p.Min, p.Max = p.Min/math.Sqrt(k), p.Max/math.Sqrt(k) // still as many sigmas
+			}
+		}
+	})
+	return &result
+}
+
+// matches reports whether a pattern fits a parameter's name, or that of its per-bin set.
+func matches(pattern, name string) bool {
+	set, _, _ := model.SplitElement(name)
+	fits, _ := path.Match(pattern, set)
+	return fits || pattern == "*" || pattern == name || pattern == set
+}
+
+// checkShrink refuses a pattern that fits no constrained parameter.
+func checkShrink(m *model.Model, shrink []string) error {
+	var sets []string
+	constrained := slices.DeleteFunc(slices.Clone(m.Parameters), func(p model.Parameter) bool { return p.Constraint.Shape == model.Unconstrained })
+	for _, p := range constrained {
+		set, _, _ := model.SplitElement(p.Name)
+		sets = append(sets, set)
+	}
+	for _, pattern := range shrink {
+		if pattern != "*" && !slices.ContainsFunc(constrained, func(p model.Parameter) bool { return matches(pattern, p.Name) }) {
+			return fmt.Errorf("no systematic uncertainty matches %q; %s", pattern, suggest.Phrase(pattern, slices.Compact(sets)))
+		}
+	}
+	return nil
+}
