@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/format/analysis"
+	"github.com/wilks-hep/wilks/internal/format/table"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -161,6 +162,12 @@ func (r *resolver) readCrossSections(path string, grid *model.Grid, stated []ana
 	rows, keyOf, err := t.index(grid.Labels)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
+	}
+	grid.Units = make([]string, len(grid.Labels))
+	for i, label := range grid.Labels {
+		if column := t.Find(label); column >= 0 {
+			_, grid.Units[i] = table.SplitUnit(t.Names()[column])
+		}
 	}
 	for i := range grid.Points {
 		point := &grid.Points[i]

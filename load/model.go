@@ -60,7 +60,7 @@ func Grid(path string, opts Options) (*model.Grid, error) {
 	if doc.grid == nil {
 		return nil, fmt.Errorf("%s has no signal points; give a workspace with --patchset or --signal-table, or an analysis file that lists them", doc.name)
 	}
-	grid := &model.Grid{Labels: doc.grid.Labels, Luminosity: doc.grid.Luminosity, Overlapping: doc.overlapping}
+	grid := &model.Grid{Labels: doc.grid.Labels, Units: doc.grid.Units, Luminosity: doc.grid.Luminosity, Overlapping: doc.overlapping}
 	for _, point := range doc.grid.Points {
 		if opts.Point == "" || opts.Point == point.Name {
 			build := point.Model

@@ -4,6 +4,8 @@ package model
 type Grid struct {
 	// Labels names the coordinates, such as the masses of two particles.
 	Labels []string
+	// Units, if not nil, has the unit of each label, or "".
+	Units  []string
 	Points []Point
 	// Luminosity is that of the yields in 1/fb, or 0 where it is not known.
 	Luminosity float64

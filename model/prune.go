@@ -69,3 +69,10 @@ func (s *Sample) dropModifiers(dropped map[string]bool) error {
 	s.BinErrors = slices.DeleteFunc(s.BinErrors, func(e BinError) bool { return isEmpty(e.Parameters) })
 	return nil
 }
+
+// WithoutUnused drops the parameters that no sample names, except the POI.
+func (m *Model) WithoutUnused() *Model {
+	used, pruned := m.usedParameters(), m.clone()
+	pruned.Parameters = slices.DeleteFunc(pruned.Parameters, func(p Parameter) bool { return !used[p.Name] && p.Name != m.POI })
+	return pruned
+}

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/infer"
@@ -41,11 +42,7 @@ type GridOptions struct {
 
 // A GridResult holds the tests and limits at every point, and where the conclusions change.
 type GridResult struct {
-	Labels []string `json:"labels"`
-	// Axes are the positions in Labels of the Contours' coordinates. There are none, one or two.
-	Axes []int `json:"axes"`
-	// LogAxes says which of two axes were sampled, and so interpolated, evenly in the logarithm.
-	LogAxes  [2]bool       `json:"log_axes"`
+	Coordinates
 	Points   []Point       `json:"points"`
 	Contours []Contour     `json:"contours"`
 	Regions  []RegionLimit `json:"regions,omitempty"`
@@ -60,6 +57,25 @@ type GridResult struct {
 	Mu       float64           `json:"test_poi"`
 	ToyFits  int               `json:"toy_fits,omitempty"`
 	Notes    []string          `json:"notes"`
+}
+
+// Coordinates describes the Values of a grid's points.
+type Coordinates struct {
+	Labels []string `json:"labels"`
+	// Units has one entry per label, or none.
+	Units []string `json:"units"`
+	// Axes are the positions in Labels of the contours' coordinates. There are none, one or two.
+	Axes []int `json:"axes"`
+	// LogAxes says which of two axes were sampled, and so interpolated, evenly in the logarithm.
+	LogAxes [2]bool `json:"log_axes"`
+}
+
+// Heading returns a label with its unit, as in "mass [GeV]".
+func (c Coordinates) Heading(label int) string {
+	if label < len(c.Units) && c.Units[label] != "" {
+		return c.Labels[label] + " [" + c.Units[label] + "]"
+	}
+	return c.Labels[label]
 }
 
 // Grid tests each point of a grid and sets its limits, in parallel. A point that fails has an
@@ -115,9 +131,13 @@ func (o GridOptions) Check() error {
 	return o.Options.Check()
 }
 
+func (s *survey) coordinates() Coordinates {
+	return Coordinates{Labels: s.Labels, Units: s.Units, Axes: s.axes}
+}
+
 func (s *survey) run(ctx context.Context) (*GridResult, error) {
 	o := s.options
-	r := &GridResult{Labels: s.Labels, Axes: s.axes, Points: make([]Point, len(s.Points)), CL: o.CL, Mu: o.Mu, Notes: s.notes}
+	r := &GridResult{Coordinates: s.coordinates(), Points: make([]Point, len(s.Points)), CL: o.CL, Mu: o.Mu, Notes: s.notes}
 	var excess *excess
 	err := allOf(
 		func() (err error) {
@@ -165,10 +185,9 @@ func (s *survey) point(ctx context.Context, p model.Point, options infer.Options
 	return result, nil
 }
 
-// summarise gathers what the points have to say. A note that all of them share moves to the grid.
+// summarise gathers what the points have to say.
 func (r *GridResult) summarise() {
-	var order, approximate []string
-	noted := make(map[string][]string)
+	var approximate []string
 	for _, p := range r.Points {
 		if p.Error != "" {
 			r.Failed++
@@ -178,34 +197,47 @@ func (r *GridResult) summarise() {
 		if p.ApproximateTest || p.ApproximateLimit {
 			approximate = append(approximate, p.Name)
 		}
+	}
+	r.gatherNotes()
+	if approximate != nil {
+		r.note("at %s, the events are too few for the asymptotic formulae, but toys could change no conclusion; "+
+			"those figures are marked as approximate, and --everywhere throws toys there too", suggest.List(approximate))
+	}
+	if r.Failed > 0 && len(r.Axes) > 0 {
+		r.note("the contours are found without the points that failed")
+	}
+}
+
+// gatherNotes moves to the grid the notes that all points share, and gives it one example of each other kind.
+// Notes are of one kind if they differ only in their numbers.
+func (r *GridResult) gatherNotes() {
+	var kinds []string
+	examples, points, counts := make(map[string]string), make(map[string][]string), make(map[string]int)
+	for _, p := range r.Points {
 		for _, note := range p.Notes {
-			if noted[note] == nil {
-				order = append(order, note)
+			kind := strings.Join(strings.FieldsFunc(note, func(c rune) bool { return strings.ContainsRune("0123456789.+-e", c) }), "")
+			if points[kind] == nil {
+				kinds, examples[kind] = append(kinds, kind), note
 			}
-			noted[note] = append(noted[note], p.Name)
+			points[kind] = append(points[kind], p.Name)
+			counts[note]++
 		}
 	}
-	common := func(note string) bool { return len(noted[note]) == len(r.Points)-r.Failed }
-	const mostNotes = 12
-	for i, note := range order {
-		switch {
+	common := func(note string) bool { return counts[note] == len(r.Points)-r.Failed }
+	for _, p := range r.Points {
+		r.Notes = union(r.Notes, slices.DeleteFunc(slices.Clone(p.Notes), func(note string) bool { return !common(note) }))
+	}
+	for _, kind := range kinds {
+		switch note, names := examples[kind], points[kind]; {
 		case common(note):
-			r.note("%s", note)
-		case i < mostNotes:
-			r.note("at %s: %s", suggest.List(noted[note]), note)
-		case i == len(order)-1:
-			r.note("more notes are with their points in the JSON")
+		case len(names) == 1:
+			r.note("at %q: %s", names[0], note)
+		default:
+			r.note("at %q: %s (and likewise at %d more points, as the JSON has)", names[0], note, len(names)-1)
 		}
 	}
 	for i := range r.Points {
 		r.Points[i].Notes = slices.DeleteFunc(r.Points[i].Notes, common)
-	}
-	if approximate != nil {
-		r.note("%d points (%s) have too few events for the asymptotic formulae, but lie too far from any conclusion for toys to change it; "+
-			"their figures are marked as approximate, and --everywhere throws toys there too", len(approximate), suggest.List(approximate))
-	}
-	if r.Failed > 0 && len(r.Axes) > 0 {
-		r.note("the contours are drawn without the %d points that failed", r.Failed)
 	}
 }
 

@@ -14,11 +14,8 @@ import (
 
 // A GridReachResult holds how much of a grid a search can reach, against luminosity.
 type GridReachResult struct {
-	// Labels, Axes and LogAxes are as in a GridResult.
-	Labels  []string         `json:"labels"`
-	Axes    []int            `json:"axes"`
-	LogAxes [2]bool          `json:"log_axes"`
-	Points  []GridReachPoint `json:"points"`
+	Coordinates
+	Points []GridReachPoint `json:"points"`
 	// Failures says which signal points failed at which luminosity, and why. The contours leave them out.
 	Failures []string `json:"failures"`
 	Projection
@@ -60,7 +57,7 @@ func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*Gr
 	if len(s.regions) > 1 { // they cannot be fitted together
 		options.Expected, s.options.Expected = infer.PreFit, infer.PreFit
 	}
-	r := &GridReachResult{Labels: grid.Labels, Axes: s.axes, Projection: options.projection(m)}
+	r := &GridReachResult{Coordinates: s.coordinates(), Projection: options.projection(m)}
 	r.Notes = append(r.Notes, m.Notes...)
 	luminosities, _ := options.luminosities()
 	var steps []func() error

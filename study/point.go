@@ -18,6 +18,9 @@ type Point struct {
 	// Error says why the point has no figures.
 	Error string `json:"error,omitempty"`
 
+	// Events is the nominal signal yield, in all the channels that were fitted.
+	Events float64 `json:"signal_events"`
+
 	P0          float64    `json:"p0_obs"`
 	Log10P0     float64    `json:"log10_p0_obs"`
 	Z           float64    `json:"Z_obs"`
@@ -67,7 +70,7 @@ type PointErrors struct {
 
 func emptyPoint(p model.Point) Point {
 	return Point{
-		Name: p.Name, Values: p.Values,
+		Name: p.Name, Values: p.Values, Events: missing,
 		P0: missing, Log10P0: missing, Z: missing, ExpectedZ: missing, MuHat: missing,
 		CLs: missing, CLsb: missing, CLb: missing, ExpectedCLs: missingBand, Limit: missing, ExpectedLimit: missingBand,
 		CrossSection: cmp.Or(p.CrossSection, missing), CrossSectionLimit: missing, ExpectedCrossSectionLimit: missingBand,
@@ -102,6 +105,7 @@ const (
 
 func (v visit) evaluate(m *model.Model) (Point, error) {
 	p := emptyPoint(v.source)
+	p.Events = signalEvents(m, channelNames(m))
 	limit, approximateLimit, err := withoutToys(v, m, infer.Limit)
 	if err != nil {
 		return p, err

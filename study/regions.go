@@ -91,12 +91,16 @@ func channelNames(m *model.Model) (names []string) {
 	return names
 }
 
-func (a alternative) hasSignal() bool {
-	return slices.ContainsFunc(a.model.Channels, func(c model.Channel) bool {
-		return slices.Contains(a.own, c.Name) && slices.ContainsFunc(c.Samples, func(s model.Sample) bool {
-			return s.Uses(a.model.POI) && floats.Max(s.Yields) > 0
-		})
-	})
+// signalEvents adds up the nominal signal in some channels.
+func signalEvents(m *model.Model, channels []string) (events float64) {
+	for _, c := range m.Channels {
+		for i := range c.Samples {
+			if s := &c.Samples[i]; s.Uses(m.POI) && slices.Contains(channels, c.Name) {
+				events += floats.Sum(s.Yields)
+			}
+		}
+	}
+	return events
 }
 
 // bestOf evaluates the region with the lowest median pre-fit limit, so that the data have no say in the choice.
@@ -105,7 +109,7 @@ func (v visit) bestOf(m *model.Model, regions []Region) (Point, error) {
 		return v.evaluate(m)
 	}
 	all, _ := alternatives(m, regions) // a point's patch may have removed a channel
-	if all = slices.DeleteFunc(all, func(a alternative) bool { return !a.hasSignal() }); len(all) == 0 {
+	if all = slices.DeleteFunc(all, func(a alternative) bool { return signalEvents(a.model, a.own) <= 0 }); len(all) == 0 {
 		return v.evaluate(m) // it excludes nothing, in any region
 	}
 	limits, err := v.expectedLimits(all)

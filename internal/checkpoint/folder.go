@@ -65,17 +65,27 @@ func sealed(data []byte) []byte {
 	return slices.Concat([]byte(header), sum[:], data)
 }
 
-// A Temporary is the Folder of a run that did not ask for one. It costs a short run nothing, and never stops a long one.
+// A Temporary is the Folder, in the user's cache, of a run that did not ask for one.
+// It costs a short run nothing, and never stops a long one.
 type Temporary struct {
-	folder   *Folder
+	folder   *Folder // nil if the user has no cache
 	resuming bool
 	begin    time.Time
 }
 
-// NewTemporary returns a store at path that begins to save after a delay.
-func NewTemporary(path string, delay time.Duration) *Temporary {
-	_, err := os.Stat(path)
+// NewTemporary returns the store of the run with a name. It begins to save after a delay.
+func NewTemporary(name string, delay time.Duration) *Temporary {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return &Temporary{}
+	}
+	path := filepath.Join(cache, "wilks", "checkpoints", name)
+	_, err = os.Stat(path)
 	return &Temporary{NewFolder(path), err == nil, time.Now().Add(delay)}
+}
+
+func (t *Temporary) saving() bool {
+	return t.folder != nil && (t.resuming || time.Now().After(t.begin))
 }
 
 // Load returns what an interrupted run saved under key, or nil.
@@ -88,11 +98,23 @@ func (t *Temporary) Load(key string) []byte {
 
 // Save stores data under key, if the delay is over and the disk allows.
 func (t *Temporary) Save(key string, data []byte) error {
-	if t.resuming || time.Now().After(t.begin) {
+	if t.saving() && os.MkdirAll(t.folder.path, 0o700) == nil {
 		_ = t.folder.Save(key, data)
 	}
 	return nil
 }
 
-// Remove deletes the folder, once the run is complete.
-func (t *Temporary) Remove() { _ = os.RemoveAll(t.folder.path) }
+// Discard deletes the folder of a run that is complete, and those of runs that were abandoned a month ago.
+func (t *Temporary) Discard() {
+	if !t.saving() {
+		return
+	}
+	_ = os.RemoveAll(t.folder.path)
+	all := filepath.Dir(t.folder.path)
+	others, _ := os.ReadDir(all)
+	for _, other := range others {
+		if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > 30*24*time.Hour {
+			_ = os.RemoveAll(filepath.Join(all, other.Name()))
+		}
+	}
+}

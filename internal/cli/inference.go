@@ -9,7 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/model"
+	"github.com/wilks-hep/wilks/study"
 )
 
 // inferenceFlags is the flag group that says how p-values are found.
@@ -51,26 +53,51 @@ func (f *inferenceFlags) checked() (infer.Options, error) {
 	return f.options, nil
 }
 
-// runInference loads the model and makes one call to infer, with a progress bar.
-func runInference[R any](cmd *cobra.Command, args []string, in *modelInput, flags *inferenceFlags,
-	call func(context.Context, *model.Model, infer.Options) (R, error),
-) (result R, err error) {
-	options, err := flags.checked()
+// checkedExclusion is checked for the commands that have --test-poi.
+func (f *inferenceFlags) checkedExclusion(cmd *cobra.Command) (infer.Options, error) {
+	if cmd.Flags().Changed("test-poi") && f.options.Mu == 0 {
+		return f.options, usageErrorf("--test-poi is 0; the test of no signal is always made, so give a positive signal strength")
+	}
+	return f.checked()
+}
+
+// An inference is a command that makes one call to infer.
+type inference[R any] struct {
+	in    modelInput
+	flags inferenceFlags
+	work  workFlags
+	out   illustrated
+}
+
+// register adds all but the inferenceFlags, which differ between commands.
+func (c *inference[R]) register(cmd *cobra.Command, drawing string) {
+	c.in.register(cmd)
+	c.work.register(cmd)
+	c.out.register(cmd, drawing)
+}
+
+// run loads the model, makes the call with a progress bar and checkpoints, and shows the result.
+func (c *inference[R]) run(cmd *cobra.Command, args []string, call func(context.Context, *model.Model, infer.Options) (R, error), show func(R) error) error {
+	options, err := c.flags.checkedExclusion(cmd)
 	if err != nil {
-		return result, err
+		return err
 	}
-	if cmd.Flags().Changed("test-poi") && options.Mu == 0 {
-		return result, usageErrorf("--test-poi is 0; the test of no signal is always made, so give a positive signal strength")
-	}
-	m, err := in.load(args)
+	m, err := c.in.load(args)
 	if err != nil {
-		return result, err
+		return err
 	}
-	report, erase := progress(cmd, "toys")
-	defer erase()
-	options.Progress = report
-	result, err = call(cmd.Context(), m, options)
-	return result, aboutModel(args, err)
+	var result R
+	return c.work.run(cmd, &c.out.output, job{
+		inputs: func() string { return checkpoint.Digest(m) },
+		compute: func(w study.Work) (err error) {
+			report, erase := progress(cmd, "toys")
+			defer erase()
+			options.Progress = report
+			result, err = call(cmd.Context(), m, w.Batches(m, options))
+			return aboutModel(args, err)
+		},
+		show: func() error { return show(result) },
+	})
 }
 
 // aboutModel names the model's file in an error.

@@ -7,12 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/plot"
 )
 
 func limitCommand() *cobra.Command {
-	var in modelInput
-	var flags inferenceFlags
-	var out output
+	var c inference[*infer.LimitResult]
 	cmd := &cobra.Command{
 		Use:   "limit [FILE]",
 		Short: "How much signal is still allowed?",
@@ -22,16 +21,13 @@ There is no range to choose, and no bound in a file clips the result.`,
   wilks limit --signal 1 --background 0 --data 0 --cl 0.9
   wilks limit workspace.json --patchset patchset.json --point gluino_1400 --json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := runInference(cmd, args, &in, &flags, infer.Limit)
-			if err != nil {
-				return err
-			}
-			return out.write(cmd, r, r.Notes, func(t *text) { describeLimit(t, r) })
+			return c.run(cmd, args, infer.Limit, func(r *infer.LimitResult) error {
+				return c.out.show(cmd, r, r.Notes, func(t *text) { describeLimit(t, r) }, func() plot.Figure { return plot.CLsScan(r) })
+			})
 		},
 	}
-	in.register(cmd)
-	flags.registerExclusion(cmd)
-	out.register(cmd)
+	c.register(cmd, "CLs against the signal strength")
+	c.flags.registerExclusion(cmd)
 	return cmd
 }
 

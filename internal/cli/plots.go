@@ -33,7 +33,7 @@ func (p *plotFlags) register(cmd *cobra.Command, what string) {
 // save writes the figure to each file of --plot. It calls draw only if there is one.
 func (p *plotFlags) save(draw func() plot.Figure) error { return p.saveTo(p.files, draw) }
 
-// saveTo is save for a command's further figures. They take the title and the captions.
+// saveTo is save for a command's further figures.
 func (p *plotFlags) saveTo(files plotFiles, draw func() plot.Figure) error {
 	if len(files) == 0 {
 		return nil
@@ -42,10 +42,7 @@ func (p *plotFlags) saveTo(files plotFiles, draw func() plot.Figure) error {
 	if len(figure.Panels) > 0 {
 		first := &figure.Panels[0]
 		first.Title, first.Caption = cmp.Or(p.title, first.Title), slices.Concat(p.captions, first.Caption)
-		first.X.Label = cmp.Or(p.xLabel, first.X.Label)
-		if slices.Equal(files, p.files) {
-			first.Y.Label = cmp.Or(p.yLabel, first.Y.Label)
-		}
+		first.X.Label, first.Y.Label = cmp.Or(p.xLabel, first.X.Label), cmp.Or(p.yLabel, first.Y.Label)
 	}
 	for _, file := range files {
 		if err := figure.Save(file); err != nil {

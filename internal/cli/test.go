@@ -2,18 +2,19 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/plot"
 )
 
 func testCommand() *cobra.Command {
-	var in modelInput
-	var flags inferenceFlags
-	var out output
+	var c inference[*infer.TestResult]
+	var discovery, exclusion plotFiles
 	cmd := &cobra.Command{
 		Use:   "test [FILE]",
 		Short: "Is there a signal? Is this signal excluded?",
@@ -23,17 +24,19 @@ the CLs of the signal, each beside what is expected.`,
   wilks test --signal h.root:zprime --background h.root:ttbar --background h.root:dy --data h.root:data
   wilks test workspace.json --patch signal.json --json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := runInference(cmd, args, &in, &flags, infer.Test)
-			if err != nil {
-				return err
-			}
-			return out.write(cmd, r, r.Notes, func(t *text) { describeTest(t, r) })
+			return c.run(cmd, args, infer.Test, func(r *infer.TestResult) error {
+				return errors.Join(
+					c.out.show(cmd, r, r.Notes, func(t *text) { describeTest(t, r) }, func() plot.Figure { return plot.Statistics(r) }),
+					c.out.plots.saveTo(discovery, func() plot.Figure { return plot.Single(plot.Discovery(r)) }),
+					c.out.plots.saveTo(exclusion, func() plot.Figure { return plot.Single(plot.Exclusion(r)) }))
+			})
 		},
 	}
-	in.register(cmd)
-	flags.registerExclusion(cmd)
-	cmd.Flags().BoolVar(&flags.options.Power, "power", false, "also give the size and power of both tests")
-	out.register(cmd)
+	c.register(cmd, "the distributions of both test statistics")
+	discovery.register(cmd, "plot-discovery", "the distribution of the discovery statistic")
+	exclusion.register(cmd, "plot-exclusion", "the distribution of the exclusion statistic")
+	c.flags.registerExclusion(cmd)
+	cmd.Flags().BoolVar(&c.flags.options.Power, "power", false, "also give the size and power of both tests")
 	return cmd
 }
 

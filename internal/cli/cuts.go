@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"errors"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/format/export"
+	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/internal/quantity"
+	"github.com/wilks-hep/wilks/load"
+	"github.com/wilks-hep/wilks/study"
+)
+
+func cutsCommand() *cobra.Command {
+	var signals, backgrounds []string
+	var binning hist.Binning
+	var options study.CutOptions
+	var out illustrated
+	var roc plotFiles
+	var table tableFiles
+	cmd := &cobra.Command{
+		Use:   "cuts",
+		Short: "The best threshold or window on a histogram",
+		Long: `Cuts scans a threshold or a window over the bin edges, and finds the one at which
+counting events has the best expected significance. The errors that the background
+stores count as an uncertainty, so a cut gains little from a lucky gap in the simulation.`,
+		Example: `  wilks cuts --signal 1,3,6,4 --background 900,120,14,3 --background-error 10%
+  wilks cuts --signal h.root:zprime --background h.root:dy --keep window --plot cuts.pdf --plot-roc roc.pdf`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if signals == nil || backgrounds == nil {
+				return usageErrorf("give histograms with --signal and --background")
+			}
+			var reader load.Reader
+			defer reader.Close()
+			signal, signalErr := readRebinned(&reader, "--signal", signals, binning)
+			background, err := readRebinned(&reader, "--background", backgrounds, binning)
+			if err = errors.Join(signalErr, err); err != nil {
+				return err
+			}
+			r, err := study.Cuts(signal, background, options)
+			if err != nil {
+				return err
+			}
+			unlabelled := out.plots
+			unlabelled.xLabel, unlabelled.yLabel = "", ""
+			return errors.Join(
+				out.show(cmd, r, r.Notes, func(t *text) { describeCuts(t, r) }, func() plot.Figure { return plot.CutScan(r) }),
+				unlabelled.saveTo(roc, func() plot.Figure { return plot.ROC(r) }),
+				table.save(func() export.Table { return cutTable(r) }))
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&signals, "signal", nil, "the signal, as `H`: file.root:dir/name, file.csv:column or 12,11 (repeatable)")
+	flags.StringArrayVar(&backgrounds, "background", nil, "a background histogram `H` (repeatable)")
+	choiceFlag(cmd, &options.Keep, "keep", "which events a cut keeps", "above", "below", "window")
+	flags.Func("background-error", "a systematic uncertainty on the background that passes, a `PERCENT` such as 10%", setPercent(&options.BackgroundError))
+	flags.Float64Var(&options.MinBackground, "min-background", 0, "choose only among cuts that leave `N` background events")
+	flags.Func("rebin", "new `BINS`: a factor, or edges such as 100,200,500", func(text string) error {
+		_, err := quantity.Rebin(text, &binning)
+		return err
+	})
+	out.register(cmd, "the significance and efficiencies against the cut")
+	roc.register(cmd, "plot-roc", "the ROC curve")
+	table.register(cmd, "table", "the scan")
+	return cmd
+}
+
+func readRebinned(r *load.Reader, flag string, specs []string, binning hist.Binning) (*hist.Histogram, error) {
+	h, err := readSum(r, flag, specs...)
+	if err != nil {
+		return nil, err
+	}
+	return h.Rebin(binning)
+}
+
+func describeCuts(t *text, r *study.CutsResult) {
+	kept := func(c study.Cut) string {
+		switch low, high := !math.IsInf(c.Low, 0), !math.IsInf(c.High, 0); {
+		case low && high:
+			return number(c.Low) + " to " + number(c.High)
+		case low:
+			return "above " + number(c.Low)
+		case high:
+			return "below " + number(c.High)
+		}
+		return "everything"
+	}
+	t.line("The best cut keeps %s, for an expected %.2f sigma; with no cut it is %.2f sigma.", kept(r.Best), r.Best.ExpectedZ, r.Uncut.ExpectedZ)
+	t.line("")
+	t.row("Keep", "Signal", "Background", "Error", "Signal eff.", "Background eff.", "Expected Z")
+	const mostRows = 25
+	stride := (len(r.Points) + mostRows - 1) / mostRows
+	for i, c := range r.Points {
+		if c == r.Best {
+			t.row(kept(c), c.Signal, c.Background, c.BackgroundError, c.SignalEfficiency, c.BackgroundEfficiency, number(c.ExpectedZ)+" (best)")
+		} else if i%stride == 0 {
+			t.row(kept(c), c.Signal, c.Background, c.BackgroundError, c.SignalEfficiency, c.BackgroundEfficiency, c.ExpectedZ)
+		}
+	}
+	if stride > 1 {
+		t.line("One cut in %d is shown; --table and --json have all.", stride)
+	}
+}
