@@ -160,9 +160,11 @@ func (e *ensemble) work() float64 {
 type goal struct {
 	// shortfall returns how many times as many draws are needed, and how many would be welcome.
 	shortfall func(d *Diagnostics) (needed, welcome float64)
-	// Welcome draws are made within a budget of operations, and needed ones up to a length of chain.
-	budget  float64
-	longest int
+	// Welcome draws are made within a budget of operations. Needed ones are made
+	// up to a length of chain, and within a number of gradients.
+	budget        float64
+	mostGradients int
+	longest       int
 }
 
 // run warms up and draws until the chains agree and the goal is met. If too many trajectories
@@ -192,13 +194,14 @@ func (e *ensemble) run(g goal) (*Diagnostics, error) {
 		}
 		needed, welcome := g.shortfall(d)
 		if fault != nil {
-			needed = max(needed, 1.5)
+			needed = max(needed, 1.4)
 		}
-		growth := max(needed, min(welcome, 0.8*g.budget/e.work()))
+		growth := max(min(needed, 3), min(welcome, 0.8*g.budget/e.work()))
+		exhausted := e.length() >= longest || d.Gradients > g.mostGradients
 		switch {
-		case e.length() >= longest && fault == nil && needed > 1:
+		case exhausted && fault == nil && needed > 1:
 			return nil, fmt.Errorf("%w: %d draws, the most allowed, are too few for the precision asked; ask for less", ErrNotConverged, d.Draws)
-		case e.length() >= longest || growth <= 1:
+		case exhausted || growth <= 1:
 			return d, fault
 		}
 		more = min(int(float64(e.length())*(min(1.1*growth, 8)-1))+25, longest-e.length())

@@ -94,7 +94,7 @@ func (p *problem) approximate(mu float64) (profile.Point, *likelihood.Metric, er
 	if err != nil {
 		return fit, nil, err
 	}
-	metric := p.likelihood.NewMetric(p.data, fit.X, p.held)
+	metric := p.likelihood.NewMetric(p.data, fit.X, nil, p.held)
 	metric.Stiffen(p.stiffness(fit.X))
 	return fit, metric, nil
 }

@@ -43,7 +43,8 @@ func (e *ensemble) posteriorGoal() goal {
 	)
 	asked := float64(e.options.EffectiveSamples)
 	least := max(cmp.Or(asked, leastSamples), 2*leastInTail/(1-e.options.CL))
-	return goal{budget: 1e10, longest: max(25_000, int(min(least, mostSamples)*3)), shortfall: func(d *Diagnostics) (needed, welcome float64) {
+	effort := int(min(least, mostSamples))
+	return goal{budget: 1e10, longest: max(25_000, 3*effort), mostGradients: 5000 * max(effort, leastSamples), shortfall: func(d *Diagnostics) (needed, welcome float64) {
 		if asked == 0 {
 			s := e.strengths()
 			limit, mcError := s.Quantile(s.Sorted(), e.options.CL)
@@ -65,7 +66,7 @@ func (p *problem) sampleAt(mu float64) (estimate, error) {
 	}
 	e := newEnsemble(t, math.Float64bits(mu))
 	var integral estimate
-	_, err = e.run(goal{budget: 3e9, longest: 4000, shortfall: func(d *Diagnostics) (needed, welcome float64) {
+	_, err = e.run(goal{budget: 3e9, longest: 4000, mostGradients: 500_000, shortfall: func(d *Diagnostics) (needed, welcome float64) {
 		if d.fault() != nil {
 			return 0, 0
 		}

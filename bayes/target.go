@@ -23,7 +23,8 @@ type target struct {
 }
 
 // A softening x = width ln(1 + exp(u/width)) moves a zero or a pole of the density from x = 0
-// to u = -Inf, where leapfrog steps cannot trip over it. Far from 0 it changes nothing.
+// to u = -Inf, where leapfrog steps cannot trip over it. Far above its width it changes nothing,
+// and far below it is a logarithm.
 type softening struct {
 	index int
 	width float64
@@ -34,47 +35,74 @@ func (s softening) parameter(u float64) float64 {
 }
 
 func (s softening) coordinate(x float64) float64 {
-	return x + s.width*math.Log(-math.Expm1(-x/s.width))
+	return x + s.width*math.Log(s.slope(x))
 }
+
+// slope returns dx/du.
+func (s softening) slope(x float64) float64 { return -math.Expm1(-x / s.width) }
 
 // nuisancesAt returns the target at a fixed signal strength.
 func (p *problem) nuisancesAt(mu float64) (*target, error) {
+	t, err := p.newTarget(mu)
+	if err == nil {
+		t.straighten()
+	}
+	return t, err
+}
+
+func (p *problem) newTarget(mu float64) (*target, error) {
 	fit, err := p.profile.At(p.ctx, mu)
 	if err != nil {
 		return nil, err
 	}
 	t := &target{problem: p, held: slices.Clone(p.held), lower: slices.Clone(p.fitter.Lower), upper: slices.Clone(p.fitter.Upper)}
 	t.start = t.newNormal(slices.Clone(fit.X), p.stiffness(fit.X))
-	for i, parameter := range p.likelihood.Parameters() {
-		// A constraint by a few counts leaves weight near its zero.
-		if count := p.data[p.likelihood.Bins()+i]; parameter.Constraint.Shape == model.Poisson && !p.held[i] && count > 0 && count < 8 && fit.X[i] > 0 {
-			t.soften(i, min(fit.X[i], 1/parameter.Constraint.Tau+fit.X[i]/2))
-		}
-	}
 	return t, nil
 }
 
 // whole returns the target over all parameters, given a sketch of the posterior of ln mu.
 func (p *problem) whole(sketch dist.Distribution) (*target, error) {
 	quantile := func(share float64) float64 { return math.Exp(dist.Quantile(sketch, share)) }
-	t, err := p.nuisancesAt(quantile(0.5))
+	t, err := p.newTarget(quantile(0.5))
 	if err != nil {
 		return nil, err
 	}
 	t.held[p.poi], t.lower[p.poi], t.upper[p.poi] = false, p.prior.from, p.prior.to
-	sigma := (quantile(0.975) - quantile(0.025)) / 4
-	if steepness := math.Abs(p.prior.logDensity(p.prior.from) - p.prior.logDensity(p.prior.from+sigma/20)); !(steepness < 0.5) || p.onlySignal() {
-		t.soften(p.poi, sigma/2)
-		coordinate := t.softened[len(t.softened)-1].coordinate
-		sigma = (coordinate(quantile(0.975)) - coordinate(quantile(0.025))) / 4
+	low, high := quantile(0.025), quantile(0.975)
+	sigma := (high - low) / 4
+	if steepness := math.Abs(p.prior.logDensity(p.prior.from) - p.prior.logDensity(p.prior.from+sigma/20)); low < 2*sigma && (!(steepness < 0.5) || p.onlySignal()) {
+		s := t.soften(p.poi, sigma/2)
+		sigma = (s.coordinate(high) - s.coordinate(low)) / 4
 	}
-	extra := t.start.extra
-	extra[p.poi] = 0.01 / (sigma * sigma)
-	column := make([]float64, len(extra))
-	covarianceColumn(column, t.newNormal(t.start.mean, extra).metric, p.poi)
-	extra[p.poi] += max(1/(sigma*sigma)-1/column[p.poi], 0)
-	t.start = t.newNormal(t.start.mean, extra)
+	// Make the signal strength no wider than the sketch has it.
+	t.start.extra[p.poi] = 0.01 / (sigma * sigma)
+	t.start = t.newNormal(t.start.mean, t.start.extra)
+	t.start.extra[p.poi] += max(1/(sigma*sigma)-1/t.start.variance(p.poi), 0)
+	t.start = t.newNormal(t.start.mean, t.start.extra)
+	t.straighten()
 	return t, nil
+}
+
+// straighten softens each factor whose constraint, by a few counts, leaves weight near 0. It also takes
+// the logarithm of each free factor that is clear of 0 and trades off against others: as the data fix
+// their product, that turns a curved ridge into a straight one.
+func (t *target) straighten() {
+	diagonal := make([]float64, len(t.held))
+	t.start.metric.Diagonal(diagonal)
+	for i, parameter := range t.likelihood.Parameters() {
+		x, c := t.start.mean[i], parameter.Constraint
+		if t.held[i] || !(x > 0) || slices.ContainsFunc(t.softened, func(s softening) bool { return s.index == i }) {
+			continue
+		}
+		if count := t.data[t.likelihood.Bins()+i]; c.Shape == model.Poisson && count > 0 && count < 8 {
+			t.soften(i, min(x, 1/c.Tau+x/2))
+		} else if c.Shape == model.Unconstrained && t.lower[i] >= 0 {
+			if variance := t.start.variance(i); x*x > 4*variance && variance*diagonal[i] > 9 {
+				t.soften(i, 5*x)
+			}
+		}
+	}
+	t.start = t.newNormal(t.start.mean, t.start.extra)
 }
 
 // onlySignal reports whether the data hold events that only a signal can explain.
@@ -83,10 +111,12 @@ func (p *problem) onlySignal() bool {
 	return found
 }
 
-func (t *target) soften(i int, width float64) {
+func (t *target) soften(i int, width float64) softening {
 	s := softening{i, width}
+	t.start.extra[i] *= math.Pow(s.slope(t.start.mean[i]), 2)
 	t.softened = append(t.softened, s)
 	t.lower[i], t.upper[i], t.start.mean[i] = s.coordinate(max(t.lower[i], 0)), s.coordinate(t.upper[i]), s.coordinate(t.start.mean[i])
+	return s
 }
 
 // parameters turns coordinates into parameters, reusing dst.
@@ -114,7 +144,7 @@ func (t *target) newPotential() nuts.Potential {
 			gradient[t.poi] -= slope
 		}
 		for _, s := range t.softened {
-			slope := -math.Expm1(-x[s.index] / s.width)
+			slope := s.slope(x[s.index])
 			value -= math.Log(slope)
 			gradient[s.index] = gradient[s.index]*slope - (1-slope)/s.width
 		}
@@ -148,9 +178,19 @@ type normal struct {
 }
 
 func (t *target) newNormal(mean, extra []float64) *normal {
-	n := &normal{mean, extra, t.likelihood.NewMetric(t.data, t.parameters(nil, mean), t.held)}
+	x, slopes := t.parameters(nil, mean), slices.Repeat([]float64{1}, len(mean))
+	for _, s := range t.softened {
+		slopes[s.index] = s.slope(x[s.index])
+	}
+	n := &normal{mean, extra, t.likelihood.NewMetric(t.data, x, slopes, t.held)}
 	n.metric.Stiffen(extra)
 	return n
+}
+
+func (n *normal) variance(i int) float64 {
+	column := make([]float64, len(n.mean))
+	covarianceColumn(column, n.metric, i)
+	return column[i]
 }
 
 // deviate writes a draw, less the mean.
@@ -170,17 +210,16 @@ func (t *target) fitNormal(draws [][]float64, previous *normal) *normal {
 	}
 	n := t.newNormal(mean, slices.Clone(previous.extra))
 	noise := 2.5 / math.Sqrt(float64(len(draws)))
-	column := make([]float64, len(mean))
 	for range 3 {
 		for i := range mean {
 			if t.held[i] || !(variance[i] > 0) {
 				continue
 			}
-			covarianceColumn(column, n.metric, i)
-			misfit := math.Log(column[i] / variance[i])
+			modelled := n.variance(i)
+			misfit := math.Log(modelled / variance[i])
 			misfit -= min(max(misfit, -noise), noise)
 			// Half steps, as correlated parameters move together.
-			n.extra[i] += math.Expm1(min(misfit, 4)/2) / column[i]
+			n.extra[i] += math.Expm1(min(misfit, 4)/2) / modelled
 		}
 		n.metric.Stiffen(n.extra)
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
@@ -15,8 +17,9 @@ type Metric struct {
 	base []float64 // D, as the constraints give it
 }
 
-// NewMetric returns the Metric of a data set at x. Stiffen must be called before it is used.
-func (b *Binned) NewMetric(data Data, x []float64, held []bool) *Metric {
+// NewMetric returns the Metric of a data set at x. If slopes is not nil, it is for other coordinates, by
+// which the parameters have those derivatives. Stiffen must be called before it is used.
+func (b *Binned) NewMetric(data Data, x, slopes []float64, held []bool) *Metric {
 	o := b.NewObjective().(*binnedObjective)
 	o.SetData(data)
 	o.Predict(x)
@@ -24,6 +27,18 @@ func (b *Binned) NewMetric(data Data, x []float64, held []bool) *Metric {
 		o.total[bin] = larger(total, faint)
 	}
 	o.Linearise(true)
+	if slopes != nil {
+		for p, slope := range slopes {
+			o.diagonal[p], o.stiffness[p] = o.diagonal[p]*slope*slope, 0
+		}
+		for _, p := range o.globals {
+			floats.Scale(slopes[p], o.row(p))
+		}
+		for k, l := range o.locals {
+			o.byLocal[k] *= slopes[l.parameter]
+		}
+		o.complete(x)
+	}
 	return &Metric{o.fisher, held, append([]float64(nil), o.diagonal...)}
 }
 

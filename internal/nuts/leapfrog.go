@@ -6,8 +6,46 @@ import (
 	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
+const (
+	mostHalvings = 7
+	// energyTolerance is the range that the energy may cover within one step.
+	energyTolerance = 1.5
+)
+
+// stride makes one step, in as few equal leapfrog steps, a power of two, as keep the energy steady.
+// The step is reversible, and may be used, only if the way back would choose the same number.
+func (c *Chain) stride(s *state, step float64) (halvings int, reversible bool) {
+	for ; !c.attempt(s, step, halvings); halvings++ {
+		if halvings == mostHalvings {
+			return halvings + 1, false
+		}
+	}
+	*s, c.spare = c.spare, *s
+	for fewer := range halvings {
+		if c.attempt(s, -step, fewer) {
+			return halvings, false
+		}
+	}
+	return halvings, true
+}
+
+// attempt leaves in spare the end of a divided step, and reports whether the energy stayed within the tolerance.
+func (c *Chain) attempt(from *state, step float64, halvings int) bool {
+	c.spare.copy(from)
+	lowest := from.energy()
+	highest, parts := lowest, 1<<halvings
+	for range parts {
+		energy := c.leapfrog(&c.spare, step/float64(parts))
+		if lowest, highest = min(lowest, energy), max(highest, energy); !(highest-lowest < energyTolerance) {
+			return false
+		}
+	}
+	return true
+}
+
 // leapfrog makes one step, backwards if it is negative, and returns the energy after it.
 func (c *Chain) leapfrog(s *state, step float64) float64 {
+	c.Gradients++
 	s.kick(step / 2)
 	if !c.drift(s, step) {
 		return math.Inf(1)
@@ -61,7 +99,8 @@ func (c *Chain) column(i int) []float64 {
 	return c.columns[i]
 }
 
-// A Tuner steers a chain's step towards a mean acceptance, by a Robbins-Monro recursion on its logarithm.
+// A Tuner steers a chain's step towards a mean acceptance, by a Robbins-Monro recursion on its
+// logarithm. A step that had to be divided counts as rejected.
 type Tuner struct {
 	Acceptance float64
 	updates    int
@@ -71,5 +110,5 @@ type Tuner struct {
 func (t *Tuner) Update(step float64, last Transition) float64 {
 	t.updates++
 	gain := 1.5 / math.Sqrt(1-t.Acceptance) / float64(t.updates+4)
-	return min(step*math.Exp(gain*(last.Acceptance-t.Acceptance)), 2)
+	return min(step*math.Exp(gain*(last.Acceptance*(1-last.Halved)-t.Acceptance)), 2)
 }

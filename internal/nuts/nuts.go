@@ -1,5 +1,6 @@
 // Package nuts is the No-U-Turn sampler of Hoffman and Gelman, with multinomial draws from each
-// trajectory and reflection at bounds, and the diagnostics of its chains. It knows no physics.
+// trajectory, reflection at bounds and steps that divide where the density is stiff, and the
+// diagnostics of its chains. It knows no physics.
 package nuts
 
 import (
@@ -23,8 +24,8 @@ type Metric interface {
 }
 
 const (
-	maxDepth = 9
-	// A trajectory has diverged once its energy has grown by this much.
+	maxDepth = 10
+	// A trajectory has diverged once its energy has grown by this much, or no division of a step conserves it.
 	divergence = 1000
 )
 
@@ -44,6 +45,7 @@ type Chain struct {
 	ends          [2]state          // of the trajectory: backwards and forwards
 	starts        [maxDepth]phase   // where the unfinished subtrees began
 	columns       map[int][]float64 // of inverse(M), for the variables that have met a bound
+	spare         state
 	scratch       []float64
 }
 
@@ -64,6 +66,12 @@ type state struct {
 	momentum, velocity, pull []float64
 }
 
+func (s *state) copy(from *state) {
+	s.set(&from.place)
+	s.momentum, s.velocity = append(s.momentum[:0], from.momentum...), append(s.velocity[:0], from.velocity...)
+	s.pull = append(s.pull[:0], from.pull...)
+}
+
 func (s *state) phase() phase { return phase{s.x, s.momentum} }
 
 // New returns a chain at a start within the bounds. It needs a metric before it can move.
@@ -72,9 +80,7 @@ func New(potential Potential, lower, upper, start []float64, rng *rand.Rand) *Ch
 	c := &Chain{Step: 0.25, potential: potential, lower: lower, upper: upper, rng: rng, scratch: vector()}
 	c.at = place{x: slices.Clone(start), gradient: vector()}
 	c.at.value = potential(c.at.x, c.at.gradient)
-	for i := range c.ends {
-		c.ends[i] = state{momentum: vector(), velocity: vector(), pull: vector()}
-	}
+	c.ends[0] = state{momentum: vector(), velocity: vector(), pull: vector()}
 	return c
 }
 
@@ -88,13 +94,15 @@ func (c *Chain) At() (x []float64, value float64) { return c.at.x, c.at.value }
 type Transition struct {
 	// Acceptance is the mean Metropolis probability along the trajectory.
 	Acceptance float64
-	Diverged   bool
+	// Halved is the share of its steps that had to be divided.
+	Halved   float64
+	Diverged bool
 }
 
 // A trajectory holds the running sums of one transition.
 type trajectory struct {
 	energy, step, accepted float64
-	steps                  int
+	steps, halved          int
 	diverged               bool
 }
 
@@ -115,21 +123,17 @@ func (c *Chain) Next() Transition {
 			break
 		}
 	}
-	c.Gradients += t.steps
-	return Transition{t.accepted / float64(t.steps), t.diverged}
+	return Transition{t.accepted / float64(t.steps), float64(t.halved) / float64(t.steps), t.diverged}
 }
 
 // launch draws a momentum, puts both ends of the trajectory at the chain's place, and returns the energy.
 func (c *Chain) launch() float64 {
 	back, front := &c.ends[0], &c.ends[1]
 	back.set(&c.at)
-	front.set(&c.at)
 	c.metric.Draw(back.momentum, c.rng)
 	c.metric.Solve(back.velocity, back.momentum)
 	c.metric.Solve(back.pull, back.gradient)
-	copy(front.momentum, back.momentum)
-	copy(front.velocity, back.velocity)
-	copy(front.pull, back.pull)
+	front.copy(back)
 	return back.energy()
 }
 
@@ -141,8 +145,12 @@ func (c *Chain) extend(t *trajectory, end, depth int) (weight float64, ok bool) 
 	s, direction := &c.ends[end], float64(2*end-1)
 	for i := range uint(1) << depth {
 		t.steps++
-		growth := c.leapfrog(s, direction*t.step) - t.energy
-		if t.diverged = !(growth < divergence); t.diverged {
+		halvings, reversible := c.stride(s, direction*t.step)
+		growth := s.energy() - t.energy
+		if halvings > 0 {
+			t.halved++
+		}
+		if t.diverged = halvings > mostHalvings || !(growth < divergence); t.diverged || !reversible {
 			return 0, false
 		}
 		own := math.Exp(min(-growth, 600))
