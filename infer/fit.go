@@ -2,20 +2,35 @@ package infer
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/likelihood"
-	"github.com/wilks-hep/wilks/internal/minimize"
-	"github.com/wilks-hep/wilks/internal/profile"
-	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
 
 // FitOptions adjusts Fit.
-type FitOptions struct{}
+type FitOptions struct {
+	// Profile names the parameters, besides the signal strength, that get a profile (MINOS)
+	// interval. It holds patterns, as for model.Model.MatchParameters.
+	Profile []string
+	// Method says how the p-values of the goodness of fit are found. It cannot be Exact.
+	Method Method
+	// Toys is the number of toys for them, if toys are used. Zero means a budget set by the model's size.
+	Toys int
+	Seed uint64
+	// Threads and Progress are as in Options.
+	Threads  int
+	Progress func(done, total int)
+}
+
+// Check reports an option that is out of range.
+func (o FitOptions) Check() error {
+	if o.Method == Exact {
+		return errNoExactGoodness
+	}
+	return Options{Method: o.Method, Toys: o.Toys, Threads: o.Threads}.Check()
+}
 
 // A FitResult holds the maximum of the likelihood.
 type FitResult struct {
@@ -25,12 +40,14 @@ type FitResult struct {
 	// MuInterval is where twice the negative log-likelihood, profiled, is within 1 of its minimum.
 	MuInterval [2]float64 `json:"mu_interval"`
 	// TwiceNLL has every constant, as in pyhf.
-	TwiceNLL float64 `json:"twice_nll"`
+	TwiceNLL float64  `json:"twice_nll"`
+	Goodness Goodness `json:"goodness_of_fit"`
 
 	Parameters []FittedParameter `json:"parameters"`
 	// Values holds the same values in pyhf's shape, with each set of per-bin parameters under one name.
 	Values      map[string][]float64 `json:"mle_parameters"`
 	Correlation Correlation          `json:"correlation"`
+	Yields      []ChannelYields      `json:"yields"`
 
 	POI      string   `json:"poi"`
 	Channels []string `json:"channels"`
@@ -43,9 +60,15 @@ type FittedParameter struct {
 	Name  string  `json:"name"`
 	Value float64 `json:"value"`
 	// Error is from the Hessian. A parameter that is fixed, at a bound or without effect has none.
-	Error   float64 `json:"error"`
-	Fixed   bool    `json:"fixed"`
-	AtBound bool    `json:"at_bound"`
+	Error float64 `json:"error"`
+	// Interval is the 68% profile interval, where one was asked for.
+	Interval *[2]float64 `json:"interval,omitempty"`
+	// Pull is the distance from the auxiliary measurement, and Constraint the Error,
+	// both in units of that measurement's error. An unconstrained parameter has neither.
+	Pull       float64 `json:"pull"`
+	Constraint float64 `json:"constraint"`
+	Fixed      bool    `json:"fixed"`
+	AtBound    bool    `json:"at_bound"`
 }
 
 // A Correlation matrix covers the parameters that have an error. If those
@@ -55,150 +78,123 @@ type Correlation struct {
 	Matrix [][]float64 `json:"matrix"`
 }
 
-// Fit finds the best fit, with its errors and correlations. A model without data is fitted to its nominal Asimov data.
-func Fit(ctx context.Context, m *model.Model, _ FitOptions) (*FitResult, error) {
-	l, err := likelihood.Compile(m)
+// Fit finds the best fit, with its errors, correlations, yields and goodness.
+// A model without data is fitted to its nominal Asimov data.
+func Fit(ctx context.Context, m *model.Model, options FitOptions) (*FitResult, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	l, f, err := fitModel(ctx, m, options.Threads)
 	if err != nil {
 		return nil, err
 	}
-	f, err := newBestFit(ctx, l)
+	profiled, err := l.Model().MatchParameters(options.Profile...)
 	if err != nil {
 		return nil, err
 	}
-	r := &FitResult{MuHat: missing, MuError: missing, MuInterval: [2]float64{missing, missing}, POI: m.POI, Channels: channelNames(m)}
-	if poi := l.POI(); poi >= 0 && !l.Parameters()[poi].Fixed {
-		if r.MuInterval, err = f.interval(ctx, f.curve, poi); err != nil {
-			return nil, err
+	r := &FitResult{MuHat: missing, MuError: missing, MuInterval: [2]float64{missing, missing}, POI: m.POI, Channels: fittedChannels(m)}
+	if r.Parameters, err = f.profiledParameters(ctx, profiled, options.Progress); err != nil {
+		return nil, err
+	}
+	if poi := l.POI(); poi >= 0 && !f.idle[poi] {
+		p := r.Parameters[poi]
+		if r.MuHat, r.MuError = p.Value, p.Error; p.Interval != nil {
+			r.MuInterval = *p.Interval
 		}
 	}
-	f.findCovariance()
-	r.Parameters, r.Correlation = f.parameters(), f.correlation()
-	if poi := l.POI(); poi >= 0 {
-		r.MuHat, r.MuError = r.Parameters[poi].Value, r.Parameters[poi].Error
-	}
-	r.Values = groupValues(r.Parameters)
+	r.Values, r.Correlation = groupValues(r.Parameters), f.correlation()
 	r.TwiceNLL = 2 * (f.curve.Best.Value + f.fitter.Objective.Constant())
+	if r.Yields, err = f.yields(ctx, l); err != nil {
+		return nil, err
+	}
+	if r.Goodness, err = f.goodness(ctx, l, options); err != nil {
+		return nil, err
+	}
 	r.Fits, r.Notes = fitsOf(f.fitter.Tally), f.notes
 	return r, nil
 }
 
-// A bestFit is the free fit of a likelihood to its data.
-type bestFit struct {
-	likelihood likelihood.Likelihood
-	fitter     *profile.Fitter
-	curve      *profile.Curve // along the signal strength, or any parameter if there is none
-	covariance *minimize.Covariance
-	notes      []string
+// fitModel compiles a model and makes its free fit.
+func fitModel(ctx context.Context, m *model.Model, threads int) (*likelihood.Binned, *bestFit, error) {
+	if m.HasData() && !m.HasOpenData() {
+		return nil, nil, errAllBlinded
+	}
+	l, err := likelihood.Compile(m)
+	if err != nil {
+		return nil, nil, err
+	}
+	f, err := newBestFit(ctx, l)
+	if err != nil {
+		return nil, nil, err
+	}
+	f.threads = threads
+	return l, f, nil
 }
 
-func newBestFit(ctx context.Context, l likelihood.Likelihood) (*bestFit, error) {
-	if len(l.Parameters()) == 0 {
-		return nil, errors.New("the model has no parameters to fit; give a sample a modifier")
+func fittedChannels(m *model.Model) (names []string) {
+	for _, c := range m.Channels {
+		if !c.Blinded {
+			names = append(names, c.Name)
+		}
 	}
-	f := &bestFit{likelihood: l, fitter: profile.NewFitter(l), notes: slices.Clone(l.Notes())}
-	data := l.Observed()
-	if data == nil {
-		data = l.Asimov(profile.Nominal(l))
-		f.note("the model has no data, so this is the fit to its nominal Asimov data")
-	}
-	f.fitter.SetData(data)
-	var err error
-	if f.curve, err = f.fitter.Fit(data, max(l.POI(), 0), f.fitter.Start()); err != nil {
-		return nil, err
-	}
-	f.notes = noteUnfolded(f.notes, f.fitter)
-	return f, ctx.Err()
+	return names
 }
 
-func (f *bestFit) note(format string, args ...any) {
-	f.notes = append(f.notes, fmt.Sprintf(format, args...))
-}
-
-// interval returns where the profile along a parameter rises by 1, or its bounds if they come first.
-func (f *bestFit) interval(ctx context.Context, curve *profile.Curve, parameter int) (ends [2]float64, err error) {
-	for best := math.Inf(1); curve.Best.Value < best; {
-		best = curve.Best.Value // a fit on the way may improve it
-		sigma := curve.Sigma()
-		for side := range ends {
-			if ends[side], err = curve.Crossing(ctx, 1, curve.Best.At+float64(2*side-1)*sigma); err != nil {
-				return ends, err
+// profiledParameters describes every parameter, with intervals for the signal strength and the chosen ones.
+func (f *bestFit) profiledParameters(ctx context.Context, chosen []int, progress func(done, total int)) (fitted []FittedParameter, err error) {
+	poi := f.likelihood.POI()
+	chosen = slices.DeleteFunc(chosen, func(i int) bool { return i == poi || !f.measured(i) })
+	err = f.settle(func() error {
+		intervals := make([]*[2]float64, len(f.idle))
+		if poi >= 0 && f.measured(poi) {
+			ends, err := f.interval(ctx, f.curve, poi)
+			if err != nil {
+				return err
 			}
+			intervals[poi] = &ends
 		}
-	}
-	name := f.likelihood.Parameters()[parameter].Name
-	for side, bound := range []float64{f.fitter.Lower[parameter], f.fitter.Upper[parameter]} {
-		if word := [...]string{"lower", "upper"}[side]; math.IsInf(ends[side], 0) {
-			ends[side] = missing
-			f.note("the interval of %q has no %s end: other parameters can make up for it", name, word)
-		} else if ends[side] == bound {
-			f.note("the interval of %q ends at its %s bound", name, word)
+		found, err := f.intervals(ctx, chosen, 1, progress)
+		if err != nil {
+			return err
 		}
-	}
-	return ends, nil
-}
-
-func (f *bestFit) atBound(i int) bool {
-	x := f.curve.Best.X[i]
-	return !f.likelihood.Parameters()[i].Fixed && (x <= f.fitter.Lower[i] || x >= f.fitter.Upper[i])
-}
-
-// findCovariance inverts the Hessian. Nuisance parameters at a bound are held there. The
-// signal strength is not, if the likelihood curves upwards through its bound.
-func (f *bestFit) findCovariance() {
-	x, parameters, poi := f.curve.Best.X, f.likelihood.Parameters(), f.likelihood.POI()
-	f.fitter.SetData(f.curve.Data)
-	f.fitter.Value(x)
-	f.fitter.Objective.Linearise(false)
-	information, held := make([]float64, len(x)), make([]bool, len(x))
-	f.fitter.Objective.Diagonal(information)
-	var bounded, idle []string
-	for i, p := range parameters {
-		switch {
-		case p.Fixed:
-		case f.atBound(i):
-			bounded = append(bounded, p.Name)
-		case information[i] < 1e-40:
-			idle = append(idle, p.Name)
-		default:
-			continue
+		for k, i := range chosen {
+			intervals[i] = new(f.explainEnds(found[k], i))
 		}
-		held[i] = true
-	}
-	if bounded != nil {
-		f.note("at a bound, where a Hessian error means little or is left out: %s", suggest.List(bounded))
-	}
-	if idle != nil {
-		f.note("without effect on the fit, and so without an error: %s", suggest.List(idle))
-	}
-	var err error
-	if poi >= 0 && f.atBound(poi) {
-		held[poi] = false
-		if f.covariance, err = minimize.NewCovariance(f.fitter.Objective, x, held, f.likelihood.Blocks()); err == nil {
-			return
+		f.findCovariance()
+		fitted = f.parameters()
+		for i := range fitted {
+			fitted[i].Interval = intervals[i]
 		}
-		held[poi] = true
-	}
-	f.covariance, err = minimize.NewCovariance(f.fitter.Objective, x, held, f.likelihood.Blocks())
-	if flat := new(minimize.FlatError); errors.As(err, &flat) {
-		f.covariance = nil
-		f.note("there are no Hessian errors: the data cannot tell %q from some mix of other parameters; fix or constrain one of them", parameters[flat.Variable].Name)
-	}
-}
-
-// error returns a parameter's Hessian error, or NaN.
-func (f *bestFit) error(i int) float64 {
-	if f.covariance == nil || f.covariance.At(i, i) == 0 {
-		return missing
-	}
-	return math.Sqrt(f.covariance.At(i, i))
+		return nil
+	})
+	return fitted, err
 }
 
 func (f *bestFit) parameters() []FittedParameter {
 	fitted := make([]FittedParameter, len(f.likelihood.Parameters()))
 	for i, p := range f.likelihood.Parameters() {
-		fitted[i] = FittedParameter{Name: p.Name, Value: f.curve.Best.X[i], Error: f.error(i), Fixed: p.Fixed, AtBound: f.atBound(i)}
+		value, sigma := f.curve.Best.X[i], f.error(i)
+		centre, width := auxiliary(p)
+		fitted[i] = FittedParameter{
+			Name: p.Name, Value: value, Error: sigma, Pull: (value - centre) / width, Constraint: sigma / width,
+			Fixed: p.Fixed, AtBound: f.atBound(i),
+		}
 	}
 	return fitted
+}
+
+// auxiliary returns what a free parameter's constraint says of it, or NaNs. A count of zero has the error of one.
+func auxiliary(p model.Parameter) (value, sigma float64) {
+	switch c := p.Constraint; {
+	case p.Fixed || c.Shape == model.Unconstrained:
+		return missing, missing
+	case c.Shape == model.Gaussian:
+		return c.Observed, c.Sigma
+	case c.Observed == 0:
+		return 0, 1 / c.Tau
+	default:
+		return c.Observed / c.Tau, math.Sqrt(c.Observed) / c.Tau
+	}
 }
 
 func (f *bestFit) correlation() (c Correlation) {

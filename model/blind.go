@@ -46,3 +46,8 @@ func (m *Model) MatchParameters(patterns ...string) ([]int, error) {
 	}
 	return found, err
 }
+
+// HasOpenData reports whether some channel has data that are not blinded.
+func (m *Model) HasOpenData() bool {
+	return m.HasData() && slices.ContainsFunc(m.Channels, func(c Channel) bool { return !c.Blinded })
+}

@@ -19,8 +19,11 @@ func commands() []*cobra.Command {
 		mergeCommand(),
 		posteriorCommand(),
 		propagateCommand(),
+		rankCommand(),
 		reachCommand(),
+		scanCommand(),
 		simulateCommand(),
 		testCommand(),
+		validateCommand(),
 	}
 }

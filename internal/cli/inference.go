@@ -72,6 +72,7 @@ type inference[R any] struct {
 // register adds all but the inferenceFlags, which differ between commands.
 func (c *inference[R]) register(cmd *cobra.Command, drawing string) {
 	c.in.register(cmd)
+	c.in.data.registerForTests(cmd)
 	c.work.register(cmd)
 	c.out.register(cmd, drawing)
 }

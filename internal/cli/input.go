@@ -19,6 +19,7 @@ import (
 type modelInput struct {
 	options    load.Options
 	histograms histogramInput
+	data       dataFlags
 }
 
 func (in *modelInput) register(cmd *cobra.Command) {
@@ -40,6 +41,15 @@ func (in *modelInput) register(cmd *cobra.Command) {
 
 // load returns the model that the flags and the command's arguments describe.
 func (in *modelInput) load(args []string) (*model.Model, error) {
+	m, err := in.read(args)
+	if err != nil {
+		return nil, err
+	}
+	m, err = in.data.apply(m)
+	return m, aboutModel(args, err)
+}
+
+func (in *modelInput) read(args []string) (*model.Model, error) {
 	if len(args) == 0 {
 		m, err := in.histograms.load()
 		if err != nil {

@@ -43,6 +43,7 @@ It gives no result from chains that did not converge.`,
 		},
 	}
 	in.register(cmd)
+	in.data.registerForTests(cmd)
 	flags.register(cmd)
 	plots.register(cmd, "the posterior")
 	out.register(cmd)
