@@ -60,7 +60,11 @@ func (w *Workspace) findMeasurement(name string) (int, error) {
 // Model builds the model of the named measurement, or of the first if the name is empty.
 // What every format has to get right is left to model.Validate.
 func (w *Workspace) Model(measurement string) (*model.Model, error) {
-	root := jsondoc.Walk(w.root).Only("channels", "observations", "measurements", "version")
+	root := jsondoc.Walk(w.root)
+	if root.Get("patches").Exists() {
+		return nil, errors.New("this is a patchset; give its workspace, and this file with --patchset")
+	}
+	root.Only("channels", "observations", "measurements", "version")
 	if v := root.Get("version"); v.Exists() && v.Text() != schemaVersion {
 		v.Failf("version %q is not supported, only %s", v.Text(), schemaVersion)
 	}
