@@ -103,6 +103,9 @@ func TestWrittenModelsFitTheSame(t *testing.T) {
 			m := randomModel(seed)
 			read, _ := roundTrip(t, m, format)
 			requireSameFit(t, m, read, 1e-3)
+			if len(read.Channels) != len(m.Channels) {
+				t.Fatalf("%d channels come back", len(read.Channels))
+			}
 			if !reflect.DeepEqual(m, randomModel(seed)) {
 				t.Fatal("writing changed the model")
 			}
@@ -156,7 +159,8 @@ func TestEveryFeatureIsKeptOrNamed(t *testing.T) {
 			s.Formulas, *t = []model.Formula{{Name: "f", Expression: "(x0)", Parameters: []string{"t"}}}, model.Normalisation("t")
 		}, "", ""},
 		"two Gaussian factors": {func(m *model.Model, t *model.Parameter, s *model.Sample) {
-			*t, m.Parameters = gaussian("t", 1, 0.1), append(m.Parameters, gaussian("lumi", 1, 0.02))
+			*t = gaussian("t", 1, 0.1)
+			m.Parameters = append(m.Parameters, gaussian("lumi", 1, 0.02))
 			s.Factors = []model.Factor{{Parameter: "t"}, {Parameter: "lumi"}}
 		}, "log-normal", ""},
 	} {

@@ -36,14 +36,20 @@ func Combine(parts []Part, options CombineOptions) (*Model, error) {
 	if len(parts) == 0 {
 		return nil, errors.New("there is no model to combine")
 	}
-	separate, err := separateNames(parts, options.Separate)
+	taken := make(map[string]bool)
+	for _, part := range parts {
+		for _, name := range part.Model.parameterAndSetNames() {
+			taken[name] = true
+		}
+	}
+	separate, err := separateNames(parts, options.Separate, slices.Sorted(maps.Keys(taken)))
 	if err != nil {
 		return nil, err
 	}
 	joined := new(Model)
 	pois := make(map[string]bool)
 	for i, part := range parts {
-		m := part.Model.renamed(part.renaming(cmp.Or(part.Label, strconv.Itoa(i+1)), separate))
+		m := part.Model.renamed(part.renaming(cmp.Or(part.Label, strconv.Itoa(i+1)), separate, taken))
 		joined.Channels, joined.Parameters = append(joined.Channels, m.Channels...), append(joined.Parameters, m.Parameters...)
 		joined.Notes = append(joined.Notes, m.Notes...)
 		if m.POI != "" {
@@ -64,11 +70,9 @@ func Combine(parts []Part, options CombineOptions) (*Model, error) {
 }
 
 // separateNames returns the parameters and sets of which each part keeps its own.
-func separateNames(parts []Part, patterns []string) (map[string]bool, error) {
-	var names []string
+func separateNames(parts []Part, patterns, names []string) (map[string]bool, error) {
 	owners := make(map[string]int)
 	for _, part := range parts {
-		names = append(names, part.Model.parameterAndSetNames()...)
 		for set := range part.Model.constrainedSets() {
 			owners[set]++
 		}
@@ -94,18 +98,16 @@ func (m *Model) constrainedSets() map[string]bool {
 	return sets
 }
 
-func (part Part) renaming(suffix string, separate map[string]bool) Renaming {
+func (part Part) renaming(suffix string, separate, taken map[string]bool) Renaming {
 	r := Renaming{Channels: map[string]string{}, Parameters: map[string]string{}}
 	for _, c := range part.Model.Channels {
 		if part.Label != "" {
 			r.Channels[c.Name] = part.Label + "_" + c.Name
 		}
 	}
-	for _, p := range part.Model.Parameters {
-		if set, _, _ := SplitElement(p.Name); separate[set] {
-			r.Parameters[set] = set + "_" + suffix
-		} else if separate[p.Name] {
-			r.Parameters[p.Name] = p.Name + "_" + suffix
+	for _, name := range part.Model.parameterAndSetNames() {
+		if set, _, isElement := SplitElement(name); separate[name] && (!isElement || !separate[set]) {
+			r.Parameters[name] = freshName(name+"_"+suffix, taken)
 		}
 	}
 	return r

@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 )
@@ -38,7 +39,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	started := false
 	onStart(root, func() { started = true })
 
-	cmd, err := root.ExecuteContextC(withArguments(ctx, args))
+	cmd, err := execute(withArguments(ctx, args), root)
 	switch {
 	case err == nil:
 		return exitDone
@@ -51,6 +52,30 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	fmt.Fprintf(stderr, "wilks: %s\n", printableLines(err.Error()))
 	return exitFailed
+}
+
+// execute runs the command that root's arguments name. One that is interrupted has a few seconds
+// to save its work. Then it is abandoned, as it may be waiting for input that never comes.
+func execute(ctx context.Context, root *cobra.Command) (*cobra.Command, error) {
+	const grace = 5 * time.Second
+	var cmd *cobra.Command
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		cmd, err = root.ExecuteContextC(ctx)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return cmd, err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return cmd, err
+	case <-time.After(grace):
+		return root, ctx.Err()
+	}
 }
 
 func rootCommand() *cobra.Command {

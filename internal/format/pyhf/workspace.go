@@ -86,6 +86,7 @@ func (w *Workspace) Model(measurement string) (*model.Model, error) {
 	if err := b.configure(root.Get("measurements").Objects()[i]); err != nil {
 		return nil, err
 	}
+	b.foldAuxiliaryChannels()
 	return b.finish(), nil
 }
 

@@ -134,17 +134,3 @@ func (w *writer) addBinSettings(set writtenSet) {
 		w.settings = append(w.settings, settings)
 	}
 }
-
-// addAuxiliaryChannel writes Poisson constraints as what they are: counts whose means are tau times the factors.
-func (w *writer) addAuxiliaryChannel(factor modifierJSON, parameters []*model.Parameter) {
-	means, counts := make([]float64, len(parameters)), make([]float64, len(parameters))
-	for i, p := range parameters {
-		if means[i], counts[i] = 1, 1; p != nil {
-			means[i], counts[i] = p.Constraint.Tau, p.Constraint.Observed
-		}
-	}
-	name := w.auxiliaryNames.Fresh("constraint_" + factor.Name)
-	w.auxiliary = append(w.auxiliary, channelJSON{name, []sampleJSON{{"constraint", means, []modifierJSON{factor}}}})
-	w.out.Observations = append(w.out.Observations, observationJSON{name, counts})
-	w.Change("Poisson constraints that pyhf has no modifier for become extra channels, which leaves the likelihood as it is", name)
-}
