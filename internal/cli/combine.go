@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"strings"
 
@@ -41,9 +42,9 @@ after labels, and dropping last. With one file, it only renames and drops.`,
 	}
 	flags, rename := cmd.Flags(), &f.options.Rename
 	flags.StringSliceVar(&f.options.Separate, "separate", nil, "let each file keep its own parameters that match these `PATTERNS`")
-	flags.StringToStringVar(&rename.Channels, "rename-channel", nil, "rename a channel, `OLD=NEW` (repeatable)")
-	flags.StringToStringVar(&rename.Samples, "rename-sample", nil, "rename a sample, `OLD=NEW` (repeatable)")
-	flags.StringToStringVar(&rename.Parameters, "rename-parameter", nil, "rename a parameter, `OLD=NEW`; taking another's name correlates the two (repeatable)")
+	flags.Func("rename-channel", "rename a channel, `OLD=NEW` (repeatable)", addRenaming(&rename.Channels))
+	flags.Func("rename-sample", "rename a sample, `OLD=NEW` (repeatable)", addRenaming(&rename.Samples))
+	flags.Func("rename-parameter", "rename a parameter, `OLD=NEW`; taking another's name correlates the two (repeatable)", addRenaming(&rename.Parameters))
 	flags.StringSliceVar(&f.dropChannels, "drop-channels", nil, "leave out the channels that match these `PATTERNS`")
 	flags.StringSliceVar(&f.dropSamples, "drop-samples", nil, "leave out the samples that match these `PATTERNS`")
 	flags.StringSliceVar(&f.dropParameters, "drop-parameters", nil, "leave out the parameters that match these `PATTERNS`, with their modifiers")
@@ -51,6 +52,18 @@ after labels, and dropping last. With one file, it only renames and drops.`,
 	flags.StringVar(&f.mass, "mass", "", "the value `M` of a datacard's $MASS")
 	out.register(cmd)
 	return cmd
+}
+
+func addRenaming(names *map[string]string) func(string) error {
+	*names = make(map[string]string)
+	return func(setting string) error {
+		old, renamed, _ := strings.Cut(setting, "=")
+		if old == "" || renamed == "" || (*names)[old] != "" {
+			return errors.New("write OLD=NEW, once for each old name")
+		}
+		(*names)[old] = renamed
+		return nil
+	}
 }
 
 func (f *combineFlags) combine(args []string) (m *model.Model, err error) {
