@@ -1,3 +1,5 @@
+// Package load reads histograms, models and grids of signal points from files,
+// whose formats it tells by their contents.
 package load
 
 import (

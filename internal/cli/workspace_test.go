@@ -93,7 +93,7 @@ func TestInspectModels(t *testing.T) {
 
 func TestExitStatuses(t *testing.T) {
 	wilks(t, "--version").succeeds("wilks version")
-	wilks(t, "insepct").fails(exitUsage, "inspect")
+	wilks(t, "inspekt").fails(exitUsage, "inspect")
 	wilks(t, "inspect", "--no-such-flag").fails(exitUsage, "wilks inspect --help")
 	wilks(t, "inspect").fails(exitUsage)
 	wilks(t, "inspect", "a", "b").fails(exitUsage)
