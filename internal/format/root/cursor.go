@@ -28,6 +28,12 @@ func (c *cursor) int64() int64 { return int64(binary.BigEndian.Uint64(c.take(8))
 
 func (c *cursor) float64() float64 { return math.Float64frombits(uint64(c.int64())) }
 
+// uint24 reads a length in the header of a compressed block, which alone is little-endian.
+func (c *cursor) uint24() int64 {
+	b := c.take(3)
+	return int64(b[0]) | int64(b[1])<<8 | int64(b[2])<<16
+}
+
 // position reads an offset in the file, which is wide in files past 2 GB.
 func (c *cursor) position(wide bool) int64 {
 	if wide {

@@ -32,6 +32,8 @@ type File struct {
 	// names lists the objects in the file's order, and keys finds them as "dir/name" and "dir/name;cycle".
 	names []string
 	keys  map[string]*riofs.Key
+	// The record that describes the classes, which only groot reads.
+	classesAt, classesSize int64
 
 	// inflaters holds zlib readers, which are costly to make.
 	inflaters sync.Pool

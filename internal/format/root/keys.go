@@ -33,13 +33,15 @@ func (f *File) read(at, n int64) *cursor {
 // readContents follows the file's header to its top folder.
 func (f *File) readContents() (err error) {
 	defer recoverDamage(&err)
-	header := f.read(4, 36)
+	header := f.read(4, 53)
 	wide := header.int32() >= 1000000
 	begin := header.int32()
 	end := header.position(wide)
 	header.position(wide) // The list of free space, its size and its length.
 	header.take(8)
 	nameSize := header.int32()
+	header.take(5) // The width of positions, and the compression.
+	f.classesAt, f.classesSize = header.position(wide), header.int32()
 	if header.failed || end > f.size {
 		return fmt.Errorf("the file is cut short at %d bytes; copy it again", f.size)
 	}
@@ -139,11 +141,12 @@ func (f *File) inflate(stored *cursor, size int) ([]byte, error) {
 	out := bytes.NewBuffer(make([]byte, 0, min(size, 1<<20)+bytes.MinRead))
 	inflater, _ := f.inflaters.Get().(io.ReadCloser)
 	for out.Len() < size {
-		header := stored.take(9)
-		if stored.failed {
+		method, packed, unpacked := string(stored.take(3)), stored.uint24(), stored.uint24()
+		end := out.Len() + int(unpacked)
+		if stored.failed || method != "ZL\x08" || end > size {
 			return nil, errDamaged
 		}
-		block := bytes.NewReader(stored.take(int64(header[3]) | int64(header[4])<<8 | int64(header[5])<<16))
+		block := bytes.NewReader(stored.take(packed))
 		var err error
 		if inflater == nil {
 			inflater, err = zlib.NewReader(block)
@@ -151,14 +154,27 @@ func (f *File) inflate(stored *cursor, size int) ([]byte, error) {
 			err = inflater.(zlib.Resetter).Reset(block, nil)
 		}
 		if err == nil {
-			_, err = out.ReadFrom(io.LimitReader(inflater, int64(size-out.Len()+1)))
+			_, err = out.ReadFrom(io.LimitReader(inflater, unpacked+1))
 		}
-		if err != nil || out.Len() > size {
+		if err != nil || out.Len() != end {
 			return nil, errDamaged
 		}
 	}
 	f.inflaters.Put(inflater)
 	return out.Bytes(), nil
+}
+
+// checkRecord unpacks a record before groot is let near it, as groot allocates whatever
+// a damaged length says. It returns what the record's header holds after its key.
+func (f *File) checkRecord(at, size int64) (*cursor, error) {
+	var key riofs.Key
+	record := f.read(at, size)
+	r := rbytes.NewRBuffer(record.data, nil, 0, nil)
+	if record.failed || key.UnmarshalROOT(r) != nil || key.SeekKey() != at || int64(key.Nbytes()) != size {
+		return nil, errDamaged
+	}
+	_, err := f.payload(&key)
+	return f.read(at+r.Pos(), int64(key.KeyLen())-r.Pos()), err
 }
 
 func (f *File) openGroot() (groot *riofs.File, err error) {

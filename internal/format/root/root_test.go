@@ -1,6 +1,7 @@
 package root
 
 import (
+	"bytes"
 	"os"
 	"reflect"
 	"strings"
@@ -127,4 +128,18 @@ func FuzzHistogram(f *testing.F) {
 			t.Error("there are no bins")
 		}
 	})
+}
+
+func TestDamagedBasketsAreRefused(t *testing.T) {
+	data := contents(t)
+	basket := bytes.Index(data, []byte("TBasket\x04mass\x06events"))
+	for at := basket - 35; at < basket+100; at++ {
+		data[at] ^= 0x7f
+		if f, err := Parse("test", data); err == nil {
+			if h, err := f.Fill("events/mass", nil, []float64{1, 3, 9}); err == nil && !reflect.DeepEqual(h.Sums, []float64{200, 600}) {
+				t.Errorf("damage at %d gave %v", at, h.Sums)
+			}
+		}
+		data[at] ^= 0x7f
+	}
 }

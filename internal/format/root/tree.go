@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sort"
 
-	"go-hep.org/x/hep/groot/rbytes"
 	"go-hep.org/x/hep/groot/riofs"
 	"go-hep.org/x/hep/groot/rtree"
 
@@ -115,6 +114,12 @@ func (f *File) flatTree(name string) (rtree.Tree, []rtree.ReadVar, error) {
 	} else if !(Object{Class: class}).IsTree() {
 		return nil, nil, fmt.Errorf("it has the class %q, not TTree", class)
 	}
+	if _, err := f.checkRecord(f.classesAt, f.classesSize); err != nil {
+		return nil, nil, err
+	}
+	if _, err := f.payload(f.key(name)); err != nil {
+		return nil, nil, err
+	}
 	groot, err := f.openGroot()
 	if err != nil {
 		return nil, nil, err
@@ -170,17 +175,19 @@ func (f *File) checkBaskets(branch rtree.Branch) error {
 		if size == 0 {
 			continue
 		}
-		var key riofs.Key
-		record := f.read(at, size)
-		if record.failed || key.UnmarshalROOT(rbytes.NewRBuffer(record.data, nil, 0, nil)) != nil ||
-			key.SeekKey() != at || int64(key.Nbytes()) != size {
+		header, err := f.checkRecord(at, size)
+		if err != nil {
+			return err
+		}
+		header.take(6) // The version and the buffer's size.
+		if header.int32() < 0 {
+			header.take(1) // Feature bits.
+		}
+		entries := header.int32()
+		header.int32()
+		const noOffsets, generatedOffsets = 0, 80
+		if flag := header.int8(); header.failed || entries < 0 || entries > maxObject || flag != noOffsets && flag != generatedOffsets {
 			return errDamaged
-		}
-		if err := new(rtree.Basket).UnmarshalROOT(rbytes.NewRBuffer(record.data, nil, 0, f.groot)); err != nil {
-			return err
-		}
-		if _, err := f.payload(&key); err != nil {
-			return err
 		}
 	}
 	return nil
