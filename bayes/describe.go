@@ -47,8 +47,15 @@ func (p *problem) describeDraws(r *Result, s nuts.Series) {
 
 	from, to := p.bulk(func(share float64) float64 { return stat.Quantile(share, stat.Empirical, sorted, nil) })
 	smoother := newSmoother(p.prior, sorted, from, to)
+	mode := func(logDensity func(float64) float64) float64 {
+		lowest := max(from, sorted[0]) // below the draws, the smooth density is a guess
+		if best := maximise(logDensity, lowest, to); best > lowest {
+			return best
+		}
+		return from
+	}
 	logDensity := smoother.choose(sorted, r.Diagnostics.EffectiveSamples)
-	r.MAP, r.Shortest = maximise(logDensity, from, to), p.shortest(sorted)
+	r.MAP, r.Shortest = mode(logDensity), p.shortest(sorted)
 	r.Density = p.tabulate(logDensity, from, to)
 	r.Density.Edges, r.Density.Drawn = histogram(sorted, from, to)
 
@@ -58,7 +65,7 @@ func (p *problem) describeDraws(r *Result, s nuts.Series) {
 		part := nuts.Series{half}.Sorted()
 		logDensity, _ := smoother.fit(part)
 		ends := p.shortest(part)
-		modes, lows, highs = append(modes, maximise(logDensity, from, to)), append(lows, ends[0]), append(highs, ends[1])
+		modes, lows, highs = append(modes, mode(logDensity)), append(lows, ends[0]), append(highs, ends[1])
 	}
 	parts := float64(len(modes))
 	e.MAP = stat.StdDev(modes, nil) / math.Sqrt(parts)
@@ -91,8 +98,8 @@ func (p *problem) bulk(quantile func(float64) float64) (from, to float64) {
 func (p *problem) tabulate(logDensity func(float64) float64, from, to float64) Density {
 	const points = 200
 	d := Density{Mu: floats.Span(make([]float64, points), from, to)}
-	if math.IsInf(p.prior.logDensity(from), 1) || from == 0 && p.prior.logDensity(1e-12*to) > p.prior.logDensity(1e-6*to)+1 {
-		d.Mu[0] = (d.Mu[0] + d.Mu[1]) / 2 // step off a pole
+	if inside := (d.Mu[0] + d.Mu[1]) / 2; !(p.prior.logDensity(from) < p.prior.logDensity(inside)+1) {
+		d.Mu[0] = inside // step off a pole
 	}
 	for _, mu := range d.Mu {
 		d.Posterior, d.Prior = append(d.Posterior, math.Exp(logDensity(mu))), append(d.Prior, math.Exp(p.prior.logDensity(mu)))
@@ -115,15 +122,20 @@ func histogram(sorted []float64, from, to float64) (edges, density []float64) {
 }
 
 // maximise returns where f is greatest in a range, ends included, by ever finer grids.
+// What only rounding sets apart from the lower end counts as that end.
 func maximise(f func(float64) float64, from, to float64) (best float64) {
+	end, resolution := from, 2e-5*(to-from)
 	for _, points := range []int{129, 17, 17, 17, 17} {
 		grid, top, greatest := floats.Span(make([]float64, points), from, to), 0, math.Inf(-1)
 		for i, x := range grid {
-			if value := f(x); value > greatest+1e-13 {
+			if value := f(x); value > greatest {
 				top, greatest = i, value
 			}
 		}
 		best, from, to = grid[top], grid[max(top-1, 0)], grid[min(top+1, points-1)]
+	}
+	if best < end+resolution {
+		return end
 	}
 	return best
 }

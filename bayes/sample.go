@@ -66,7 +66,7 @@ func (p *problem) sampleAt(mu float64) (estimate, error) {
 	}
 	e := newEnsemble(t, math.Float64bits(mu))
 	var integral estimate
-	_, err = e.run(goal{budget: 3e9, longest: 4000, mostGradients: 500_000, shortfall: func(d *Diagnostics) (needed, welcome float64) {
+	_, err = e.run(goal{budget: 3e9, longest: 12_000, mostGradients: 1_500_000, shortfall: func(d *Diagnostics) (needed, welcome float64) {
 		if d.fault() != nil {
 			return 0, 0
 		}
