@@ -1,5 +1,3 @@
-// Package load reads histograms, models and grids of signal points from files,
-// whose formats it tells by their contents.
 package load
 
 import (
