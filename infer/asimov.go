@@ -9,6 +9,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -31,19 +32,46 @@ func Asimov(ctx context.Context, m *model.Model, truth Truth) (*model.Model, err
 		return nil, err
 	}
 	asimov := *l.Model()
-	asimov.Channels, asimov.Parameters = slices.Clone(asimov.Channels), slices.Clone(asimov.Parameters)
 	data := l.Asimov(x)
+	asimov.Channels, asimov.Parameters = slices.Clone(asimov.Channels), measuredAt(l, data)
 	for i := range asimov.Channels {
 		c := &asimov.Channels[i]
 		c.Data, data = data[:c.Bins():c.Bins()], data[c.Bins():]
 	}
-	for i := range asimov.Parameters {
-		if p := &asimov.Parameters[i]; !p.Fixed && p.Constraint.Shape != model.Unconstrained {
-			p.Constraint.Observed = data[i]
-		}
-	}
 	asimov.Notes = append(slices.Clip(asimov.Notes), "the data are replaced by the Asimov data for "+truth.describe(m.POI)+", so nothing here is observed")
 	return &asimov, nil
+}
+
+// WithoutData returns the model with no data, for which Test and Limit give only expected results. If fitted
+// is set, its nominal nuisance parameters are those of the fit with no signal to the channels that are not blinded.
+func WithoutData(ctx context.Context, m *model.Model, fitted bool) (*model.Model, error) {
+	l, x, err := Truth{Fitted: fitted}.locate(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	if !fitted {
+		return l.Model(), nil
+	}
+	moved := *l.Model()
+	moved.Parameters = measuredAt(l, l.Asimov(x))
+	for i := range moved.Parameters {
+		if i != l.POI() {
+			moved.Parameters[i].Init = x[i]
+		}
+	}
+	moved.Notes = append(slices.Clip(moved.Notes), "the nominal, or pre-fit, nuisance parameters are here those of the fit with no signal to "+suggest.List(fittedChannels(m)))
+	return &moved, nil
+}
+
+// measuredAt returns the parameters with the auxiliary measurements of a data set.
+func measuredAt(l *likelihood.Binned, data likelihood.Data) []model.Parameter {
+	parameters := slices.Clone(l.Parameters())
+	for i, aux := range data[l.Bins():] {
+		if p := &parameters[i]; !p.Fixed && p.Constraint.Shape != model.Unconstrained {
+			p.Constraint.Observed = aux
+		}
+	}
+	return parameters
 }
 
 func (t Truth) describe(poi string) string {

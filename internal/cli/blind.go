@@ -14,7 +14,7 @@ type dataFlags struct {
 	blind     []string
 	mu        float64
 	nuisances int // 0 for nominal, 1 for fitted
-	// predicts makes blinding stand for background-only Asimov data, from the fit to the other channels.
+	// predicts makes blinding leave only expected results, as for a model without data.
 	predicts bool
 }
 
@@ -42,7 +42,7 @@ func (d *dataFlags) apply(m *model.Model) (*model.Model, error) {
 	if d.cmd == nil {
 		return m, nil
 	}
-	flags, truth := d.cmd.Flags(), d.truth()
+	flags := d.cmd.Flags()
 	if flags.Changed("blind") && len(d.blind) == 0 {
 		return nil, usageErrorf("--blind is empty; name the channels to blind, such as 'SR*'")
 	}
@@ -51,12 +51,38 @@ func (d *dataFlags) apply(m *model.Model) (*model.Model, error) {
 	case err != nil || flags.Lookup("asimov") == nil:
 		return m, err
 	case flags.Changed("asimov"):
-	case d.predicts && len(d.blind) > 0 && m.HasData():
-		truth.Fitted = truth.Fitted || !flags.Changed("nuisances") && m.HasOpenData()
-	case flags.Changed("nuisances"):
+	case d.predicts && len(d.blind) > 0:
+		return d.forExpectations(m)
+	case flags.Changed("nuisances") && len(d.blind) == 0:
 		return nil, usageErrorf("--nuisances is for Asimov data; add --asimov MU")
 	default:
 		return m, nil
 	}
-	return infer.Asimov(d.cmd.Context(), m, truth)
+	return infer.Asimov(d.cmd.Context(), m, d.truth())
+}
+
+// forExpectations drops a blinded model's data. By default the open channels first fit its nuisance parameters.
+func (d *dataFlags) forExpectations(m *model.Model) (*model.Model, error) {
+	flags, fitted := d.cmd.Flags(), m.HasOpenData()
+	if expected := flags.Lookup("expected"); expected != nil && expected.Value.String() == infer.PreFit.String() {
+		fitted = false
+	}
+	if flags.Changed("nuisances") {
+		fitted = d.truth().Fitted
+	}
+	return infer.WithoutData(d.cmd.Context(), m, fitted)
+}
+
+// applyToGrid is apply for each point of a grid, whose results need every channel.
+func (d dataFlags) applyToGrid(grid *model.Grid) {
+	d.predicts = true
+	for i, point := range grid.Points {
+		grid.Points[i].Model = func() (*model.Model, error) {
+			m, err := point.Model()
+			if err != nil {
+				return nil, err
+			}
+			return d.apply(m)
+		}
+	}
 }

@@ -21,6 +21,7 @@ func commands() []*cobra.Command {
 		propagateCommand(),
 		rankCommand(),
 		reachCommand(),
+		reportCommand(),
 		scanCommand(),
 		simulateCommand(),
 		testCommand(),

@@ -64,6 +64,7 @@ rest go on, and the exit status is 1.`,
 		},
 	}
 	in.register(cmd)
+	in.data.registerForTests(cmd)
 	flags.registerExclusion(cmd)
 	cmd.Flags().BoolVar(&options.Everywhere, "everywhere", false, "with --method auto, throw toys even where they can change no conclusion")
 	cmd.Flags().Bool("global", false, "give the global p-value of the largest excess")

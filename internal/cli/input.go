@@ -73,7 +73,11 @@ func (in *modelInput) loadGrid(args []string) (*model.Grid, error) {
 	if err != nil {
 		return nil, err
 	}
-	return load.Grid(args[0], options)
+	grid, err := load.Grid(args[0], options)
+	if err == nil {
+		in.data.applyToGrid(grid)
+	}
+	return grid, err
 }
 
 // fileOptions returns the options for reading the file at path.

@@ -73,6 +73,7 @@ func open(path string, text bool) (*stream, error) {
 			return nil, named(path, err)
 		}
 	}
+	Record(path)
 	buffered := bufio.NewReaderSize(file, bufferSize)
 	s := &stream{Reader: buffered, file: file}
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {

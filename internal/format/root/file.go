@@ -56,6 +56,7 @@ func (o Object) IsTree() bool { return o.Class == "TTree" || strings.HasPrefix(o
 // Open opens a file and reads its table of contents.
 func Open(path string) (*File, error) {
 	if source, err := os.Open(path); err == nil {
+		files.Record(path)
 		var magic [len(Magic)]byte
 		_, _ = source.ReadAt(magic[:], 0)
 		if info, err := source.Stat(); err == nil && string(magic[:]) == Magic {
