@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
@@ -19,6 +20,7 @@ type analysis struct {
 	fitter     *profile.Fitter
 	poi        int
 	summary    Summary
+	reasons    []string // for the choice of method
 
 	// observed is nil without data. expected is the same experiment if results are post-fit.
 	observed, expected *experiment
@@ -147,6 +149,6 @@ func (a *analysis) hypothesis(e *experiment, mu float64) ([]float64, error) {
 func (a *analysis) alpha() float64 { return 1 - a.options.CL }
 
 func (a *analysis) finish() Summary {
-	a.summary.Fits = fitsOf(a.fitter.Tally)
+	a.summary.Fits, a.summary.Reason = fitsOf(a.fitter.Tally), strings.Join(a.reasons, "; ")
 	return a.summary
 }

@@ -3,6 +3,7 @@ package infer
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/wilks-hep/wilks/internal/toys"
 )
@@ -40,6 +41,10 @@ func (a *analysis) discover(r *TestResult) error {
 	if err != nil {
 		return err
 	}
+	var p0 toys.Estimate
+	if p0.Log, r.Discovery, err = a.discoverAsymptotically(r, e, q); err != nil {
+		return err
+	}
 	// The question is about a signal of the size seen, or of the size tested.
 	var sizes []float64
 	if a.options.Statistic != Ratio && q > 0 {
@@ -48,17 +53,12 @@ func (a *analysis) discover(r *TestResult) error {
 	if a.options.Power || a.options.Statistic == Ratio {
 		sizes = append(sizes, a.options.Mu)
 	}
-	byEnsemble := false
 	if sizes != nil {
-		if byEnsemble, err = a.needsEnsemble("discovery", e, sizes...); err != nil {
-			return err
+		d := a.discoveryDesign(sizes[0])
+		var byEnsemble bool
+		if byEnsemble, err = a.needsEnsemble(e, question{"discovery", sizes, pValueChecks(d, sizes[0], p0.Log)}); byEnsemble {
+			p0, r.Discovery, err = a.discoverByEnsemble(e, d)
 		}
-	}
-	var p0 toys.Estimate
-	if byEnsemble {
-		p0, r.Discovery, err = a.discoverByEnsemble(e, sizes)
-	} else {
-		p0.Log, r.Discovery, err = a.discoverAsymptotically(r, e, q)
 	}
 	if err != nil || a.observed == nil {
 		return err
@@ -102,15 +102,20 @@ func (a *analysis) discoverAsymptotically(r *TestResult, e *experiment, q float6
 	return logP0, h, nil
 }
 
-func (a *analysis) discoverByEnsemble(e *experiment, sizes []float64) (toys.Estimate, *Hypotheses, error) {
-	// The tested signal is always a source, so that its distribution can be shown.
-	d := design{stream: discoveryStream, statistic: toys.TwoSided, tested: []float64{0}, alternative: a.options.Mu, sources: []float64{0, a.options.Mu}}
-	if sizes[0] != a.options.Mu {
-		d.sources = append(d.sources, sizes[0])
+// discoveryDesign throws toys with a signal of the size seen, which land where the tail begins. The
+// tested signal is a source too, so that its distribution can be shown.
+func (a *analysis) discoveryDesign(size float64) design {
+	d := design{
+		stream: discoveryStream, statistic: toys.TwoSided,
+		tested: []float64{0}, alternative: a.options.Mu, sources: slices.Compact([]float64{0, a.options.Mu, size}),
 	}
 	if a.options.Statistic == Ratio {
 		d.statistic = toys.Ratio
 	}
+	return d
+}
+
+func (a *analysis) discoverByEnsemble(e *experiment, d design) (toys.Estimate, *Hypotheses, error) {
 	ensemble, err := a.ensemble(e, d, func(ensemble *toys.Ensemble) float64 {
 		return significanceError(ensemble.At(0).PValue()) / 0.02
 	})

@@ -15,6 +15,7 @@ const (
 	limitStream
 	lowerEndStream
 	upperEndStream
+	trialStream
 )
 
 // A design says what an ensemble is for.
@@ -98,11 +99,11 @@ func (a *analysis) sourceNearData(e *experiment, sources [][]float64) []float64 
 	return best.X
 }
 
-// budget returns the most toys that an ensemble gets by default: a second or two of work for
-// a published model. It depends on the model's size and not on the clock, so that results repeat.
+// budget returns the most data sets that an ensemble gets by default: about a second's work.
+// It counts evaluations of the likelihood and never the clock, so that results repeat.
 func (a *analysis) budget(e *toys.Ensemble) int {
-	const operations, fewest, most = 3e9, 2000, 200_000
-	return int(min(max(operations/a.likelihood.Cost()/float64(len(e.Tested)+1), fewest), most))
+	const operations, fewest, most = 1.5e10, 1000, 200_000
+	return int(min(max(operations/(a.likelihood.Cost()*e.Evaluations()), fewest), most))
 }
 
 // refine adds toys until the errors are within their aims or the budget is spent, or to the number

@@ -10,14 +10,20 @@ import (
 // exclude fills in the CLs test of the chosen signal strength.
 func (a *analysis) exclude(r *TestResult) error {
 	return a.eachExperiment(func(e *experiment, observed, expected bool) error {
-		byEnsemble, err := a.needsEnsemble("exclusion", e, a.options.Mu)
-		switch {
-		case err != nil:
+		if err := a.excludeAsymptotically(r, e, observed, expected); err != nil {
 			return err
-		case byEnsemble:
-			return a.excludeByEnsemble(r, e, observed, expected)
 		}
-		return a.excludeAsymptotically(r, e, observed, expected)
+		q := question{name: "exclusion", mus: []float64{a.options.Mu}}
+		if observed {
+			q.checks = a.clsChecks(e, a.options.Mu, math.Log(r.CLs), true)
+		}
+		if expected {
+			q.checks = append(q.checks, a.clsChecks(e, a.options.Mu, math.Log(r.ExpectedCLs[median]), false)...)
+		}
+		if byEnsemble, err := a.needsEnsemble(e, q); err != nil || !byEnsemble {
+			return err
+		}
+		return a.excludeByEnsemble(r, e, observed, expected)
 	})
 }
 
@@ -63,10 +69,13 @@ func (g gaussianLaw) exclusionPower(alpha float64) *Power {
 	return &Power{Size: math.Exp(size), Power: math.Exp(power)}
 }
 
+func (a *analysis) exclusionDesign(mu float64) design {
+	return design{stream: exclusionStream, statistic: a.exclusionStatistic(), tested: []float64{mu}, sources: []float64{0, mu}}
+}
+
 func (a *analysis) excludeByEnsemble(r *TestResult, e *experiment, observed, expected bool) error {
 	mu := a.options.Mu
-	d := design{stream: exclusionStream, statistic: a.exclusionStatistic(), tested: []float64{mu}, sources: []float64{0, mu}}
-	ensemble, err := a.ensemble(e, d, func(ensemble *toys.Ensemble) (shortfall float64) {
+	ensemble, err := a.ensemble(e, a.exclusionDesign(mu), func(ensemble *toys.Ensemble) (shortfall float64) {
 		sample := ensemble.At(mu)
 		if observed {
 			cls, _, _ := sample.CLs()

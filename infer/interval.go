@@ -52,8 +52,14 @@ func (a *analysis) interval() (*IntervalResult, error) {
 		r.Interval[1] = missing
 		a.summary.note("the interval has no upper end: other parameters can make up for any signal")
 	}
-	sizes := slices.DeleteFunc(slices.Clone(r.Interval[:]), func(mu float64) bool { return !(mu > 0) })
-	byEnsemble, err := a.needsEnsemble("the interval", e, sizes...)
+	q := question{name: "the interval"}
+	for _, mu := range r.Interval {
+		if mu > 0 {
+			d := design{statistic: toys.TwoSided, tested: []float64{mu}, sources: []float64{mu}}
+			q.mus, q.checks = append(q.mus, mu), append(q.checks, pValueChecks(d, e.Best.At, math.Log(a.alpha()))...)
+		}
+	}
+	byEnsemble, err := a.needsEnsemble(e, q)
 	if err != nil {
 		return nil, err
 	}

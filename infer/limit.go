@@ -2,6 +2,7 @@ package infer
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -48,21 +49,32 @@ type clsCurve func(mu float64) limits
 
 func (a *analysis) limit() (*LimitResult, error) {
 	r := &LimitResult{Limit: missing, Errors: &LimitErrors{}}
-	var expectedCurve, observedCLs clsCurve
-	err := a.eachExperiment(func(e *experiment, observed, expected bool) error {
-		found, mcErrors, curve, err := a.limitsOf(e, observed, expected)
+	var expectedCLs, observedCLs clsCurve
+	settle := func(e *experiment, guess limits, observed, expected bool) error {
+		found, mcErrors, curve, err := a.settleLimits(e, guess, observed, expected)
 		if expected {
-			r.ExpectedLimit, r.Errors.ExpectedLimit, expectedCurve = Band(found[:]), Band(mcErrors[:]), curve
+			r.ExpectedLimit, r.Errors.ExpectedLimit, expectedCLs = Band(found[:]), Band(mcErrors[:]), curve
 		}
 		if observed {
 			r.Limit, r.Errors.Limit, observedCLs = found[observedCurve], mcErrors[observedCurve], curve
 		}
 		return err
+	}
+	err := a.eachExperiment(func(e *experiment, observed, expected bool) error {
+		guess, err := a.asymptoticLimits(e, observed)
+		if err != nil {
+			return err
+		}
+		// After a clear excess, toys near the observed limit say nothing of the expected ones.
+		if expected && guess[observedCurve] > 2*guess[observedCurve-1] {
+			return errors.Join(settle(e, guess, false, true), settle(e, guess, true, false))
+		}
+		return settle(e, guess, observed, expected)
 	})
 	if err != nil {
 		return nil, err
 	}
-	r.Scan = scanCLs(append(r.ExpectedLimit[:], r.Limit), expectedCurve, observedCLs)
+	r.Scan = scanCLs(append(r.ExpectedLimit[:], r.Limit), expectedCLs, observedCLs)
 	if math.IsNaN(r.ExpectedLimit[len(Band{})-1]) || a.observed != nil && math.IsNaN(r.Limit) {
 		a.summary.note("where a limit is missing, no signal strength is excluded: other parameters can make up for any signal")
 	}
@@ -72,17 +84,20 @@ func (a *analysis) limit() (*LimitResult, error) {
 	return r, nil
 }
 
-// limitsOf finds one experiment's limits. The asymptotic ones come first: they say where to look.
-func (a *analysis) limitsOf(e *experiment, observed, expected bool) (found, mcErrors limits, curve clsCurve, err error) {
-	if found, err = a.asymptoticLimits(e, observed); err != nil {
-		return found, mcErrors, nil, err
+// settleLimits keeps an experiment's asymptotic limits, or replaces them by those of an ensemble.
+func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected bool) (found, mcErrors limits, curve clsCurve, err error) {
+	found = guess
+	q := question{name: "the limit"}
+	for _, i := range []int{observedCurve, median} {
+		if mu := found[i]; !math.IsNaN(mu) && (expected && i == median || observed && i == observedCurve) {
+			q.mus, q.checks = append(q.mus, mu), append(q.checks, a.clsChecks(e, mu, math.Log(a.alpha()), i == observedCurve)...)
+		}
 	}
-	known := slices.DeleteFunc([]float64{found[median], found[observedCurve]}, math.IsNaN)
-	byEnsemble, err := a.needsEnsemble("the limit", e, known...)
+	byEnsemble, err := a.needsEnsemble(e, q)
 	if err != nil {
 		return found, mcErrors, nil, err
 	}
-	if byEnsemble && len(known) > 0 {
+	if byEnsemble && q.mus != nil {
 		return a.ensembleLimits(e, found, observed, expected)
 	}
 	curve, err = a.asymptoticCurve(e, found, observed)

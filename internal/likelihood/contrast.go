@@ -25,6 +25,11 @@ func (c *Contrast) addCount(a, b float64) {
 	}
 }
 
+// Separation returns the distance between the distributions, in standard deviations.
+func (c Contrast) Separation() float64 {
+	return math.Sqrt(c.squared)
+}
+
 // Events returns the count of the single bin whose ratio would be as far from Gaussian:
 // the inverse square of Lyapunov's ratio.
 func (c Contrast) Events() float64 {

@@ -84,6 +84,19 @@ func (e *Ensemble) Fits() (made, retried, failed int) {
 	return made, retried, failed
 }
 
+// Evaluations returns the work of one data set: the mean over the first batch, or a guess before that.
+func (e *Ensemble) Evaluations() float64 {
+	n := min(e.Len(), e.BatchSize())
+	if n == 0 {
+		return float64(6 * (len(e.mus) + 1))
+	}
+	sum := 0.0
+	for i := range n {
+		sum += e.record(i)[evaluationCount]
+	}
+	return 2 + sum/float64(n) // throwing and weighting cost about two
+}
+
 // Enumerate fills the Ensemble with every outcome, and sets Exact, if there are no more than limit.
 func (e *Ensemble) Enumerate(ctx context.Context, limit int) (err error) {
 	laws := slices.Concat(e.sources, e.tested, []likelihood.Distribution{e.alternative})

@@ -14,8 +14,9 @@ import (
 type record []float64
 
 const (
-	fitCount          = iota
-	retryCount        // fits that needed another start
+	fitCount   = iota
+	retryCount // fits that needed another start
+	evaluationCount
 	muHat             // NaN if a fit failed
 	alternativeWeight // as a logarithm
 	headerLength
@@ -35,9 +36,9 @@ func (r record) node(k int) []float64 {
 // A recorder makes records. It belongs to one goroutine.
 type recorder struct {
 	*Ensemble
-	fitter  *profile.Fitter
-	data    likelihood.Data
-	best, x []float64
+	fitter         *profile.Fitter
+	data           likelihood.Data
+	best, x, moved []float64
 }
 
 func (e *Ensemble) newRecorder() *recorder {
@@ -78,7 +79,8 @@ func (r *recorder) fill(out record, data likelihood.Data, start []float64, logMi
 	if err := r.profile(out); err != nil {
 		out[muHat] = math.NaN()
 	}
-	out[fitCount], out[retryCount] = float64(r.fitter.Tally.Fits), float64(r.fitter.Tally.Retried)
+	tally := r.fitter.Tally
+	out[fitCount], out[retryCount], out[evaluationCount] = float64(tally.Fits), float64(tally.Retried), float64(tally.Evaluations)
 }
 
 // profile makes the free fit, then those at the tested values, outwards from it. If one
@@ -112,13 +114,10 @@ func (r *recorder) sweep(out record, least float64, k, direction int) (lower boo
 		if r.mus[k] == out[muHat] {
 			continue
 		}
-		if k != first {
-			// The toy's parameters move with mu much as those fitted to the observed data do.
-			for i, before := range r.Tested[k-direction] {
-				r.x[i] += r.Tested[k][i] - before
-			}
-		}
 		r.x[poi] = r.mus[k]
+		if k != first {
+			r.follow(r.Tested[k-direction], r.Tested[k])
+		}
 		value, slope, err := r.fitter.Fixed(r.x, poi)
 		if err != nil || value < least-r.tie() {
 			return true, err
@@ -126,6 +125,19 @@ func (r *recorder) sweep(out record, least float64, k, direction int) (lower boo
 		out.node(k)[rise], out.node(k)[riseSlope] = 2*(value-least), 2*slope
 	}
 	return false, nil
+}
+
+// follow moves the toy's nuisance parameters as those fitted to the observed data move, unless that makes the toy impossible.
+func (r *recorder) follow(from, to []float64) {
+	r.moved = append(r.moved[:0], r.x...)
+	for i := range r.moved {
+		if i != r.Likelihood.POI() {
+			r.moved[i] = min(max(r.moved[i]+to[i]-from[i], r.fitter.Lower[i]), r.fitter.Upper[i])
+		}
+	}
+	if r.fitter.Value(r.moved) < math.Inf(1) {
+		copy(r.x, r.moved)
+	}
 }
 
 // tie is the difference within which two values of the statistic are the same.

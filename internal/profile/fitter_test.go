@@ -1,0 +1,216 @@
+package profile
+
+import (
+	"flag"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/optimize"
+
+	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/internal/synthetic"
+	"github.com/wilks-hep/wilks/mc"
+	"github.com/wilks-hep/wilks/model"
+)
+
+func fitterOf(t testing.TB, m *model.Model) *Fitter {
+	t.Helper()
+	l, err := likelihood.Compile(m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := NewFitter(l)
+	f.SetData(l.Observed())
+	return f
+}
+
+// independentMinimum is gonum's BFGS, on the angles u of x = lower + (upper - lower) sin^2 u.
+func independentMinimum(f *Fitter, start []float64) (x []float64, value float64) {
+	if c, ok := f.Objective.(minimize.Cornered); ok {
+		c.Round(0)
+	}
+	n := len(start)
+	x, u, gradient := make([]float64, n), make([]float64, n), make([]float64, n)
+	width := func(i int) float64 { return min(f.Upper[i], max(1e3, 10*start[i])) - f.Lower[i] }
+	for i := range u {
+		u[i] = math.Asin(math.Sqrt(min(max((start[i]-f.Lower[i])/width(i), 1e-12), 1-1e-12)))
+	}
+	evaluate := func(u []float64) float64 {
+		for i := range x {
+			x[i] = f.Lower[i] + width(i)*math.Pow(math.Sin(u[i]), 2)
+		}
+		return f.Objective.Evaluate(x, gradient)
+	}
+	// It ends by failing to make progress, so its error says nothing.
+	result, _ := optimize.Minimize(optimize.Problem{Func: evaluate, Grad: func(dst, u []float64) {
+		evaluate(u)
+		for i := range dst {
+			dst[i] = gradient[i] * width(i) * math.Sin(2*u[i])
+		}
+	}}, u, &optimize.Settings{FuncEvaluations: 5000}, &optimize.BFGS{})
+	if result == nil {
+		return x, math.Inf(1)
+	}
+	return x, evaluate(result.X)
+}
+
+func TestFitsMatchAnIndependentMinimiser(t *testing.T) {
+	const models = 200
+	bounded, matched := 0, 0
+	for seed := range uint64(models) {
+		f := fitterOf(t, synthetic.Random(mc.Stream(seed)))
+		x := f.Start()
+		got, err := f.Free(x)
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		if _, want := independentMinimum(f, Nominal(f.Likelihood)); got > want+1e-5 {
+			t.Errorf("seed %d: minimum %v, but another minimiser reaches %v", seed, got, want)
+		} else if got > want-1e-4 {
+			matched++
+		}
+		for i := range x {
+			if x[i] == f.Lower[i] || x[i] == f.Upper[i] {
+				bounded++
+				break
+			}
+		}
+	}
+	// The other minimiser stops short at corners.
+	if bounded < models/4 || matched < models*2/3 {
+		t.Errorf("of %d fits, %d end on a bound and %d match: too few to mean much", models, bounded, matched)
+	}
+}
+
+func oneBin(data float64, background model.Sample, parameters ...model.Parameter) *model.Model {
+	background.Name = "background"
+	return &model.Model{Parameters: parameters, Channels: []model.Channel{{Name: "SR", Data: []float64{data}, Samples: []model.Sample{background}}}}
+}
+
+// gridMinimum is the brute-force minimum over the one parameter of a model.
+func gridMinimum(f *Fitter) float64 {
+	least := math.Inf(1)
+	for x := -5.0; x <= 5; x += 1e-4 {
+		least = min(least, f.Value([]float64{x}))
+	}
+	return least
+}
+
+func TestOneSidedSystematics(t *testing.T) {
+	for name, c := range map[string]struct{ up, down, aux, start float64 }{
+		"a maximum at the start":           {80, 80, 0, 0},
+		"the lower minimum is across zero": {80, 82, -0.5, 1},
+	} {
+		p := model.Systematic("t")
+		p.Constraint.Observed = c.aux
+		f := fitterOf(t, oneBin(70, model.Sample{Yields: []float64{100}, Shapes: []model.Shape{{Parameter: "t", Up: []float64{c.up}, Down: []float64{c.down}}}}, p))
+		got, err := f.Free([]float64{c.start})
+		if want := gridMinimum(f); err != nil || math.Abs(got-want) > 1e-6 {
+			t.Errorf("%s: minimum %v, %v; want %v", name, got, err, want)
+		}
+	}
+}
+
+func TestMinimumOnTheFloorOfAnEmptyBin(t *testing.T) {
+	// max(3 + 4t, 0) + t^2/2 is least at the corner t = -3/4.
+	f := fitterOf(t, oneBin(0, model.Sample{Yields: []float64{3}, Shapes: []model.Shape{{Parameter: "t", Up: []float64{7}, Down: []float64{-1}}}}, model.Systematic("t")))
+	if got, err := f.Free([]float64{0}); err != nil || math.Abs(got-9.0/32) > 1e-6 {
+		t.Errorf("minimum %v, %v; want 9/32", got, err)
+	}
+}
+
+func TestAFitAllocatesNothing(t *testing.T) {
+	f := fitterOf(t, synthetic.Search(mc.Stream(1), synthetic.BenchmarkSizes()[0]))
+	start, x := Nominal(f.Likelihood), Nominal(f.Likelihood)
+	if n := testing.AllocsPerRun(5, func() {
+		copy(x, start)
+		f.SetData(f.Likelihood.Observed())
+		if _, err := f.Free(x); err != nil {
+			t.Fatal(err)
+		}
+	}); n > 0 {
+		t.Errorf("%v allocations per fit", n)
+	}
+}
+
+var stress = flag.Int("stress", 150, "the number of hostile models to fit")
+
+// scattered returns a random start.
+func scattered(rng *rand.Rand, f *Fitter) []float64 {
+	x := Nominal(f.Likelihood)
+	for i := range x {
+		if x[i] == 0 {
+			x[i] = rng.NormFloat64()
+		} else {
+			x[i] *= math.Exp(0.5 * rng.NormFloat64())
+		}
+	}
+	return x
+}
+
+// TestHostileModels holds each fit against a slow search: twenty more starts, and another minimiser
+// from where it ended. A model is well posed if the lowest minimum found describes its data.
+func TestHostileModels(t *testing.T) {
+	var posed, failed, short, elsewhere, illFailed int
+	for seed := range uint64(*stress) {
+		rng := mc.Stream(seed, 1)
+		l, err := likelihood.Compile(synthetic.Hostile(rng))
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		f := NewFitter(l)
+		f.SetData(l.Observed())
+		x := f.Start()
+		got, err := f.Free(x)
+		if err == nil && (math.IsNaN(got) || slices.ContainsFunc(x, math.IsNaN)) {
+			t.Fatalf("seed %d: NaN from a fit that succeeded", seed)
+		}
+		_, polished := independentMinimum(f, x)
+		least := polished
+		for range 20 {
+			f.SetData(l.Observed())
+			if value, err := f.Free(scattered(rng, f)); err == nil {
+				least = min(least, value)
+			}
+		}
+		if !(least < 10+2*float64(l.Bins())) {
+			if err != nil {
+				illFailed++
+			}
+			continue
+		}
+		switch posed++; {
+		case err != nil:
+			failed++
+			t.Logf("seed %d: %v", seed, err)
+		case got > polished+1e-3:
+			short++
+			t.Logf("seed %d: stopped %.3g above the nearest minimum", seed, got-polished)
+		case got > least+1e-3:
+			elsewhere++
+			t.Logf("seed %d: a minimum %.3g lower lies elsewhere", seed, got-least)
+		}
+	}
+	t.Logf("%d models, of which %d well posed: %d failed and said so, %d stopped short, %d missed a lower minimum; %d of the others failed and said so",
+		*stress, posed, failed, short, elsewhere, illFailed)
+	if 1000*(failed+short) > posed {
+		t.Error("more than one well-posed fit in a thousand did not reach a minimum")
+	}
+}
+
+func BenchmarkFit(b *testing.B) {
+	for _, size := range synthetic.BenchmarkSizes() {
+		b.Run(size.String(), func(b *testing.B) {
+			f := fitterOf(b, synthetic.Search(mc.Stream(1), size))
+			for b.Loop() {
+				f.SetData(f.Likelihood.Observed())
+				if _, err := f.Free(Nominal(f.Likelihood)); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
