@@ -2,18 +2,20 @@ package kernel
 
 import "math"
 
-// A Cholesky factors a symmetric matrix as LL', in place and without allocating.
+// A Cholesky factors a symmetric matrix as LL', in place. It skips the zeros that each row
+// starts with, which L keeps, so it is quick where the rows that couple everything come last.
 type Cholesky struct {
 	// Values holds the lower triangle by row: the matrix before Factor; after it,
 	// L with its diagonal inverted.
 	Values    []float64
 	N, Stride int
+	first     []int // by row: its first column that is not zero
 }
 
 // NewCholesky returns room for an n by n matrix, with the stride that Gram writes.
 func NewCholesky(n int) Cholesky {
 	stride := Padded(n)
-	return Cholesky{Values: make([]float64, stride*stride), N: n, Stride: stride}
+	return Cholesky{make([]float64, stride*stride), n, stride, make([]int, n)}
 }
 
 // Row returns row i up to and including the diagonal.
@@ -26,9 +28,13 @@ func (c *Cholesky) Row(i int) []float64 {
 func (c *Cholesky) Factor(floor float64) (deficient int) {
 	deficient = -1
 	for i := range c.N {
-		row := c.Row(i)
-		c.SolveLower(row[:i])
-		pivot, least := row[i]-dot(row[:i], row), floor*math.Abs(row[i])
+		row, first := c.Row(i), 0
+		for first < i && row[first] == 0 {
+			first++
+		}
+		c.first[i] = first
+		c.solveLower(row[:i], first)
+		pivot, least := row[i]-dot(row[first:i], row[first:]), floor*math.Abs(row[i])
 		if !(pivot > least) {
 			if deficient < 0 {
 				deficient = i
@@ -46,11 +52,16 @@ func (c *Cholesky) Solve(v []float64) {
 	c.SolveUpper(v[:c.N])
 }
 
-// SolveLower replaces v by inverse(L) v, using the first len(v) rows.
+// SolveLower replaces v by inverse(L) v.
 func (c *Cholesky) SolveLower(v []float64) {
-	for i := range v {
-		row := c.Row(i)
-		v[i] = (v[i] - dot(row[:i], v)) * row[i]
+	c.solveLower(v, 0)
+}
+
+// solveLower uses the first len(v) rows. v is zero before start.
+func (c *Cholesky) solveLower(v []float64, start int) {
+	for i := start; i < len(v); i++ {
+		row, first := c.Row(i), max(c.first[i], start)
+		v[i] = (v[i] - dot(row[first:i], v[first:])) * row[i]
 	}
 }
 
@@ -60,12 +71,13 @@ func (c *Cholesky) SolveUpper(v []float64) {
 		row := c.Row(i)
 		x := v[i] * row[i]
 		v[i] = x
-		if i >= shortVector {
-			AddScaled(v[:i], -x, row[:i])
+		rest, row := v[c.first[i]:i], row[c.first[i]:i]
+		if len(row) >= shortVector {
+			AddScaled(rest, -x, row)
 			continue
 		}
-		for j, l := range row[:i] {
-			v[j] -= x * l
+		for j, l := range row {
+			rest[j] -= x * l
 		}
 	}
 }

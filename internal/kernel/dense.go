@@ -57,21 +57,40 @@ func combine(dst, a, x []float64) {
 // Gram sets the lower triangle of the n by n matrix dst to A' diag(w) A. A is stored by
 // row, with len(w) rows and n columns; n is Padded. The upper triangle is scratch.
 func Gram(dst, a, w []float64, n int) {
-	const slab = 64 // rows that stay in cache while every tile visits them
+	const slab = 32 // rows that stay in cache while every tile visits them
 	dst, a = dst[:n*n], a[:n*len(w)]
 	clear(dst)
+	var room [128]int
 	for r := 0; r < len(w); r += slab {
-		rows, weights := a[r*n:], w[r:min(r+slab, len(w))]
-		for i := 0; i < n; i += Lanes {
-			for j := 0; j <= i; j += 2 * Lanes {
-				if useAVX2 {
-					gramTileAVX2(dst[i*n+j:], rows[i:], rows[j:], weights, n)
-				} else {
-					gramTile(dst[i*n+j:], rows[i:], rows[j:], weights, n)
+		weights := w[r:min(r+slab, len(w))]
+		rows := a[r*n:][:len(weights)*n]
+		strips := filledStrips(room[:0], rows, n)
+		for k, i := range strips {
+			for _, j := range strips[:k+1] {
+				for i := i; i < strips[k]+2*Lanes; i += Lanes {
+					if useAVX2 {
+						gramTileAVX2(dst[i*n+j:], rows[i:], rows[j:], weights, n)
+					} else {
+						gramTile(dst[i*n+j:], rows[i:], rows[j:], weights, n)
+					}
 				}
 			}
 		}
 	}
+}
+
+// filledStrips appends the first column of each strip of 8 that is not all zeros.
+func filledStrips(strips []int, rows []float64, n int) []int {
+	for column := 0; column < n; column += 2 * Lanes {
+		for i := column; i < len(rows); i += n {
+			if v := (*[2 * Lanes]float64)(rows[i:]); v[0] != 0 || v[1] != 0 || v[2] != 0 || v[3] != 0 ||
+				v[4] != 0 || v[5] != 0 || v[6] != 0 || v[7] != 0 {
+				strips = append(strips, column)
+				break
+			}
+		}
+	}
+	return strips
 }
 
 // gramTile adds one tile of 4 rows and 8 columns.

@@ -92,9 +92,15 @@ func TestScaleByExp(t *testing.T) {
 func TestDenseAlgebraMatchesGonum(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for _, n := range []int{8, 16, 56} {
-		rows := Padded(n + rng.IntN(150))
+		rows := Padded(3*n + rng.IntN(150))
 		a, w := mat.NewDense(rows, n, random(rng, rows*n)), random(rng, rows)
 		floats.Mul(w, w)
+		for r := rows / 2; r < rows && n > 8; r++ { // half of the rows touch the last columns alone
+			clear(a.RawRowView(r)[:n/2])
+		}
+		for r := range rows / 2 { // and the others leave a gap, so that the factor has an envelope
+			clear(a.RawRowView(r)[n/2 : n/2+n/4-2])
+		}
 
 		var product mat.VecDense
 		product.MulVec(a.T(), mat.NewVecDense(rows, w))

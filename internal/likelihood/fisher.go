@@ -51,14 +51,17 @@ func (f *fisher) complete(x []float64) {
 	// too little to change a step, and enough to keep the solution's leading digits.
 	const ridge = 1e-10
 	clear(f.whole)
+	clear(f.byBin)
 	for k, l := range f.locals {
 		f.whole[l.parameter] = f.weights[l.target] * f.byLocal[k] * f.byLocal[k]
 	}
 	for g, p := range f.globals {
 		sum := 0.0
 		for bin, derivative := range f.byGlobal[g*f.width:][:len(f.weights)] {
-			f.byBin[bin*f.height+g] = derivative
-			sum += f.weights[bin] * derivative * derivative
+			if derivative != 0 {
+				f.byBin[bin*f.height+g] = derivative
+				sum += f.weights[bin] * derivative * derivative
+			}
 		}
 		f.whole[p] = sum
 	}

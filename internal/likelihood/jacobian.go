@@ -2,63 +2,6 @@ package likelihood
 
 import "github.com/wilks-hep/wilks/internal/kernel"
 
-// A layout splits the parameters into locals, which act on one bin alone, and globals.
-type layout struct {
-	globals []int32
-	locals  []use // the target is the bin
-	// slot finds a parameter: its index in globals, or the complement of its index in locals, or inert.
-	slot []int32
-}
-
-// inert is the slot of a parameter that acts on nothing.
-const inert = 1<<31 - 1
-
-func newLayout(b *Binned) layout {
-	const nowhere, everywhere = -1, -2
-	reach := make([]int32, len(b.model.Parameters))
-	for p := range reach {
-		reach[p] = nowhere
-	}
-	act := func(p, bin int32) {
-		if reach[p] != nowhere && reach[p] != bin {
-			bin = everywhere
-		}
-		reach[p] = bin
-	}
-	for _, f := range b.binFactors {
-		act(f.parameter, b.binOfCell[f.target])
-	}
-	for _, e := range b.binErrors {
-		act(int32(e.parameter), int32(e.bin))
-	}
-	for _, f := range b.factors {
-		act(f.parameter, everywhere)
-	}
-	for _, f := range b.formulas {
-		for _, p := range f.parameters {
-			act(int32(p), everywhere)
-		}
-	}
-	for _, parameters := range [][]int32{b.rates.parameters, b.logRates.parameters, b.shapes.parameters} {
-		for _, p := range parameters {
-			act(p, everywhere)
-		}
-	}
-
-	l := layout{slot: make([]int32, len(reach))}
-	for p, bin := range reach {
-		switch bin {
-		case nowhere:
-			l.slot[p] = inert
-		case everywhere:
-			l.slot[p], l.globals = int32(len(l.globals)), append(l.globals, int32(p))
-		default:
-			l.slot[p], l.locals = ^int32(len(l.locals)), append(l.locals, use{int32(p), bin})
-		}
-	}
-	return l
-}
-
 // A jacobian holds the derivatives of the bins' totals by the parameters.
 type jacobian struct {
 	*layout
@@ -79,16 +22,19 @@ func (j *jacobian) add(parameter, bin int32, derivative float64) {
 	}
 }
 
-// differentiate fills j at the last prediction. It serves the minimiser's M alone, and leaves out
-// two small terms: the renormalisation of a morph, and how bin errors follow normalisations.
+// differentiate fills j at the last prediction.
 func (y *Yields) differentiate(j *jacobian) {
 	clear(j.byGlobal)
 	clear(j.byLocal)
 	for _, f := range y.binFactors {
 		j.add(f.parameter, y.binOfCell[f.target], y.yield[f.target]/nonzero(y.x[f.parameter]))
 	}
+	copy(y.response, y.yield)
 	for k, e := range y.binErrors {
 		j.add(int32(e.parameter), int32(e.bin), y.errorSizes[k])
+		for i, s := range e.samples {
+			y.response[y.samples[s].cell+e.bin-y.samples[s].bin] += y.errorByNorm(k, i)
+		}
 	}
 	for _, f := range y.factors {
 		y.addSample(j.row(f.parameter), int(f.target), 1/nonzero(y.x[f.parameter]))
@@ -101,14 +47,15 @@ func (y *Yields) differentiate(j *jacobian) {
 	y.differentiateRates(j, &y.rates.slopes, y.rates.parameters, nil)
 	y.differentiateRates(j, &y.logRates.Sparse, y.logRates.parameters, y.logRates.derivatives)
 	y.differentiateShapes(j)
+	y.differentiateRenormalisation(j)
 }
 
-// addSample adds a sample's yields, times slope, to its bins of a row.
+// addSample adds a sample's response, times slope, to its bins of a row.
 func (y *Yields) addSample(row []float64, index int, slope float64) {
 	s := y.samples[index]
 	row = row[s.bin:][:s.length]
-	for i, yield := range y.yield[s.cell:][:len(row)] {
-		row[i] += slope * yield
+	for i, response := range y.response[s.cell:][:len(row)] {
+		row[i] += slope * response
 	}
 }
 
@@ -135,22 +82,54 @@ func (y *Yields) differentiateRates(j *jacobian, table *kernel.Sparse, parameter
 }
 
 func (y *Yields) differentiateShapes(j *jacobian) {
-	// The last pull-back is spent, so its room can hold each cell's derivative by its shift.
-	byShift := y.byShift
 	for c, stretch := range y.stretch {
-		byShift[c] = stretch * y.scale[c]
+		y.response[c] = stretch * y.scale[c]
 	}
 	offsets, values := y.shapes.Offsets, y.shapes.Values
 	for k, p := range y.shapes.parameters {
 		row, mix := j.row(p), y.shapes.derivatives[2*k]
 		for _, first := range offsets[:y.shapes.Counts[k]] {
 			block := (*[2 * kernel.Lanes]float64)(values)
-			bins, scales := (*[kernel.Lanes]int32)(y.binOfCell[first:]), (*[kernel.Lanes]float64)(byShift[first:])
+			bins, responses := (*[kernel.Lanes]int32)(y.binOfCell[first:]), (*[kernel.Lanes]float64)(y.response[first:])
 			for i, bin := range bins {
-				row[bin] += (block[i] + mix*block[kernel.Lanes+i]) * scales[i]
+				row[bin] += (block[i] + mix*block[kernel.Lanes+i]) * responses[i]
 			}
 			values = values[len(block):]
 		}
+		offsets = offsets[y.shapes.Counts[k]:]
+	}
+}
+
+// differentiateRenormalisation takes from each bin of a renormalised sample its share of what a Shape adds to the sum.
+func (y *Yields) differentiateRenormalisation(j *jacobian) {
+	var shares []float64 // by cell: the derivative of the log of its sample's sum by its shift
+	for _, m := range y.morphs {
+		if m.Renormalise && m.total > 0 {
+			if shares == nil {
+				shares = y.byShift // the last pull-back is spent
+				clear(shares)
+			}
+			kernel.AddScaled(shares[m.cell:][:m.length], 1/m.total, y.stretch[m.cell:])
+		}
+	}
+	if shares == nil {
+		return
+	}
+	copy(y.response, y.yield)
+	offsets, values := y.shapes.Offsets, y.shapes.Values
+	for k, p := range y.shapes.parameters {
+		row, mix, sample, growth := j.row(p), y.shapes.derivatives[2*k], int32(0), 0.0
+		for _, first := range offsets[:y.shapes.Counts[k]] {
+			for i, s := range y.sampleOfCell[first:][:kernel.Lanes] {
+				if s != sample && growth != 0 {
+					y.addSample(row, int(sample), -growth)
+					growth = 0
+				}
+				sample, growth = s, growth+(values[i]+mix*values[kernel.Lanes+i])*shares[int(first)+i]
+			}
+			values = values[2*kernel.Lanes:]
+		}
+		y.addSample(row, int(sample), -growth)
 		offsets = offsets[y.shapes.Counts[k]:]
 	}
 }

@@ -29,10 +29,17 @@ func newMorph(source *model.Sample, s sample) morph {
 	return morph{source.Morph, s, source.Yields, floats.Sum(source.Yields), reach}
 }
 
+// finestClip is the least share of its reach over which a fit rounds a cell's clip. Real models have
+// hundreds of nearly empty cells; their corners are slow to find, and move the likelihood by about 1e-4.
+const finestClip = 1e-3
+
 // apply turns nominal + shift into the sample's yields, in place, and writes each one's
-// derivative by its own shift. It reports whether a rounded corner was used.
-func (m *morph) apply(yields, stretch []float64, rounding float64) (rounded bool) {
-	sum := 0.0
+// derivative by its own shift. It appends to corners the cells that are within the rounding of their clip.
+func (m *morph) apply(yields, stretch []float64, rounding float64, corners []corner) []corner {
+	share, sum := rounding, 0.0
+	if rounding > 0 {
+		share = max(rounding, finestClip)
+	}
 	for i, nominal := range m.nominal {
 		yield, slope := yields[i], 1.0
 		shift := yield - nominal
@@ -44,9 +51,11 @@ func (m *morph) apply(yields, stretch []float64, rounding float64) (rounded bool
 			yield += m.Skew[i] * shift * shift
 			slope += 2 * m.Skew[i] * shift
 		}
-		if width := rounding * m.reach[i]; m.Clip && !m.Logarithmic && yield < width {
+		if width := share * m.reach[i]; m.Clip && !m.Logarithmic && yield < width {
 			clipped, clipSlope, curvature := floor(yield, width)
-			yield, slope, rounded = clipped, slope*clipSlope, rounded || curvature > 0
+			if yield, slope = clipped, slope*clipSlope; curvature > 0 {
+				corners = append(corners, corner{cell: m.cell + i, curvature: curvature, reach: m.reach[i]})
+			}
 		}
 		yields[i], stretch[i] = yield, slope
 		sum += yield
@@ -55,7 +64,7 @@ func (m *morph) apply(yields, stretch []float64, rounding float64) (rounded bool
 		floats.Scale(m.total/sum, yields)
 		floats.Scale(m.total/sum, stretch)
 	}
-	return rounded
+	return corners
 }
 
 // pullBack turns derivatives by the yields into derivatives by the shifts, in place.

@@ -15,7 +15,7 @@ type binnedObjective struct {
 // NewObjective implements Likelihood.
 func (b *Binned) NewObjective() Objective {
 	return &binnedObjective{
-		Yields: b.NewYields(), fisher: newFisher(&b.layout, b.bins),
+		Yields: b.NewYields(), fisher: newFisher(&b.layout, b.fisherBins()),
 		slopes: make([]float64, b.bins), evenParts: make([]float64, len(b.model.Parameters)),
 	}
 }
@@ -94,6 +94,7 @@ func (o *binnedObjective) Linearise(far bool) {
 			o.weights[bin] = negligible
 		}
 	}
+	o.lineariseCorners()
 	o.constraints.curvature(o.stiffness, o.x, o.aux, far)
 	copy(o.diagonal, o.stiffness)
 	if !far {

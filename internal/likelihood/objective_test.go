@@ -74,15 +74,7 @@ func TestFisherMatrixInvertsTheHessian(t *testing.T) {
 		rng := mc.Stream(seed)
 		m := synthetic.Random(rng)
 		x := somewhere(rng, m)
-		for i := range m.Channels {
-			for k := range m.Channels[i].Samples {
-				m.Channels[i].Samples[k].Morph.Renormalise = false // M leaves this term out
-			}
-		}
 		b := compile(t, m)
-		for _, e := range b.binErrors {
-			x[e.parameter] = 0 // and this one
-		}
 		o, n := b.NewObjective(), len(x)
 		o.SetData(b.Asimov(x))
 		h := hessian(o, x)

@@ -23,21 +23,23 @@ type Yields struct {
 	stretch       []float64 // by cell: its derivative by the shift
 	scale         []float64 // by cell: norm times the bin factors
 	yield         []float64 // by cell: scale times shape
+	response      []float64 // by cell: room for the derivatives that the Jacobian spreads
 	errorSizes    []float64 // by binError
 	total         []float64 // by bin, before the floor
 
 	rounding float64
-	rounded  bool
+	rounded  bool // a finer rounding would change the last prediction
+	corners  []corner
 
 	// Derivatives of what is pulled back: by a sample's log-normalisation, and by a cell's shift.
 	byNorm, byShift []float64
 }
 
-// A factor of exactly 0 becomes tiny, so that the product over that factor is still its derivative.
+// A factor of 0 becomes tiny, so that the product over that factor is still its derivative.
 const tiny, negligible = 1e-60, 1e-40
 
 func nonzero(x float64) float64 {
-	if x == 0 {
+	if math.Abs(x) < tiny {
 		return tiny
 	}
 	return x
@@ -51,7 +53,7 @@ func (b *Binned) NewYields() *Yields {
 		Binned: b, rates: b.rates.newState(), logRates: b.logRates.newState(), shapes: b.shapes.newState(),
 		x:    make([]float64, len(b.model.Parameters)),
 		norm: bySample(), exponent: bySample(), byNorm: bySample(),
-		shape: byCell(), stretch: byCell(), scale: byCell(), yield: byCell(), byShift: byCell(),
+		shape: byCell(), stretch: byCell(), scale: byCell(), yield: byCell(), byShift: byCell(), response: byCell(),
 		errorSizes: make([]float64, len(b.binErrors)), total: make([]float64, b.bins),
 	}
 	floats.AddConst(1, y.stretch)
@@ -108,10 +110,12 @@ func (y *Yields) normalise(x []float64) {
 func (y *Yields) morph(x []float64) {
 	copy(y.shape, y.nominal)
 	y.rounded = y.shapes.spread(y.shape, x, y.rounding) || y.rounded
+	y.corners = y.corners[:0]
 	for i := range y.morphs {
 		m := &y.morphs[i]
-		y.rounded = m.apply(y.shape[m.cell:][:m.length], y.stretch[m.cell:][:m.length], y.rounding) || y.rounded
+		y.corners = m.apply(y.shape[m.cell:][:m.length], y.stretch[m.cell:][:m.length], y.rounding, y.corners)
 	}
+	y.rounded = y.rounded || len(y.corners) > 0 && y.rounding > finestClip
 }
 
 func (y *Yields) addUp(x []float64) {
@@ -134,7 +138,7 @@ func (y *Yields) addUp(x []float64) {
 			size := y.norm[s] * e.errors[i]
 			variance += size * size
 		}
-		y.errorSizes[k] = nonzero(math.Sqrt(variance))
+		y.errorSizes[k] = math.Sqrt(variance + 1e-300)
 		total[e.bin] += x[e.parameter] * y.errorSizes[k]
 	}
 }

@@ -49,8 +49,7 @@ func NewCovariance(objective Objective, x []float64, held []bool, blocks [][]int
 	c := &Covariance{root: make([][]float64, len(x)), place: make([]place, len(x)), blocks: make([]block, len(blocks))}
 	for b, variables := range blocks {
 		free := slices.DeleteFunc(slices.Clone(variables), func(i int) bool { return held[i] })
-		n := len(free)
-		c.blocks[b] = block{free, kernel.Cholesky{Values: make([]float64, n*n), N: n, Stride: n}}
+		c.blocks[b] = block{free, kernel.NewCholesky(len(free))}
 		for k, i := range free {
 			c.place[i] = place{&c.blocks[b], k}
 		}

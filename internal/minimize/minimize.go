@@ -14,6 +14,7 @@ type Minimizer struct {
 
 	objective Objective
 	corners   Cornered // nil for a smooth objective
+	rounding  float64 // of the corners, when the last minimisation ended
 	summary   Summary
 
 	at, trial, best point
@@ -42,13 +43,14 @@ type curvatureState struct {
 	damping         float64
 }
 
+
 const (
 	maxIterations    = 3000
 	defaultTolerance = 1e-10
-	// A fit that rounding errors stall this near its minimum has converged.
-	stallTolerance = 1e-6
-	// Corners are first rounded widely, then less and less, each time from the last minimum.
-	firstRounding, roundingFactor = 0.03, 0.03
+	// A fit that rounding errors or a corner stall this near its minimum has converged.
+	stallTolerance = 1e-4
+	// It has stalled if so many iterations gain a thousandth of that.
+	patience = 50
 )
 
 // New returns a Minimizer for an objective of len(lower) variables.
@@ -80,40 +82,20 @@ func (m *Minimizer) Minimize(x []float64, options Options) Summary {
 	if !options.Warm {
 		m.curvature.built = false
 	}
-	for i := range x {
-		m.at.x[i] = m.clamp(i, x[i])
-	}
-	if m.corners == nil {
+	if m.startAt(x); m.corners == nil {
 		m.summary.Status = m.descend(options)
+		m.revisit()
 	} else {
-		m.summary.Status = m.descendIntoCorners(options)
+		m.summary.Status = m.descendIntoCorners(x, options)
 	}
-	m.revisit()
 	copy(x, m.at.x)
 	m.summary.Value = m.at.value
 	return m.summary
 }
 
-// descendIntoCorners minimises ever sharper roundings of the objective, while they matter.
-func (m *Minimizer) descendIntoCorners(options Options) Status {
-	for width := firstRounding; ; width *= roundingFactor {
-		m.corners.Round(width)
-		status := m.descend(options)
-		if status != Converged {
-			return status
-		}
-		m.revisit()
-		if !m.corners.NearCorner() {
-			return Converged
-		}
-		if width < max(100*options.Tolerance, stallTolerance) {
-			// The value is the true one; the gradient stays rounded, which is the profile's slope.
-			m.corners.Round(0)
-			if value := m.objective.Evaluate(m.at.x, m.work); isFinite(value) {
-				m.at.value = value
-			}
-			return Converged
-		}
+func (m *Minimizer) startAt(x []float64) {
+	for i := range x {
+		m.at.x[i] = m.clamp(i, x[i])
 	}
 }
 
@@ -122,14 +104,20 @@ func (m *Minimizer) descend(options Options) Status {
 		return BadStart
 	}
 	m.current = true
+	began := m.summary.Iterations
 	if m.curvature.built {
 		m.curvature.value, m.curvature.age = m.at.value, 1
 	} else {
 		m.curvature.damping = 0
 		m.linearise(true)
 	}
-	for m.summary.Iterations < maxIterations {
-		m.summary.Iterations++
+	for milestone := m.at.value; m.summary.Iterations < maxIterations; {
+		if m.summary.Iterations++; m.summary.Iterations%patience == 0 {
+			if milestone-m.at.value < stallTolerance/1000+m.noise() && m.summary.Iterations >= began+patience {
+				return m.verdictOnStall()
+			}
+			milestone = m.at.value
+		}
 		slope := m.chooseStep()
 		m.summary.Distance = -slope / 2
 		arrived := m.summary.Distance < options.Tolerance+m.noise()
@@ -151,6 +139,16 @@ func (m *Minimizer) descend(options Options) Status {
 		}
 	}
 	return OutOfIterations
+}
+
+// verdictOnStall judges a fit that creeps, by its distance under a fresh and undamped curvature.
+func (m *Minimizer) verdictOnStall() Status {
+	m.curvature.damping = 0
+	m.linearise(false)
+	if m.summary.Distance = -m.chooseStep() / 2; m.summary.Distance < stallTolerance+1e3*m.noise() {
+		return Converged
+	}
+	return Stalled
 }
 
 // doubtful reports whether the curvature must be renewed before its verdict is believed.
@@ -180,7 +178,8 @@ func (m *Minimizer) review(length float64) {
 	case length >= 1:
 		c.damping = 0
 	}
-	if length < 0.5 {
+	// A short step discredits the history, unless that is what is learning a corner.
+	if length < 0.5 && (m.corners == nil || !m.corners.NearCorner()) {
 		m.history.clear()
 	}
 	c.age++
@@ -227,7 +226,7 @@ func (m *Minimizer) clamp(i int, x float64) float64 {
 
 // noise is the rounding error of the objective's value.
 func (m *Minimizer) noise() float64 {
-	return 1e-14 * (1 + math.Abs(m.at.value))
+	return 1e-14 + 1e-12*math.Abs(m.at.value)
 }
 
 func isFinite(x float64) bool {

@@ -17,7 +17,7 @@ func (m *Minimizer) leaveSaddle() bool {
 	if !m.findNegativeCurvature() {
 		return false
 	}
-	m.best.value = m.at.value - max(stallTolerance/10, 10*m.noise())
+	m.best.value = m.at.value - max(1e-7, 10*m.noise())
 	found := false
 	for _, sign := range []float64{1, -1} {
 		last := m.at.value + m.noise()

@@ -87,7 +87,7 @@ func (f *Fitter) Value(x []float64) float64 {
 func (f *Fitter) Free(x []float64) (float64, error) {
 	const attempts = 6
 	f.Tally.Fits++
-	var summary minimize.Summary
+	var first minimize.Status
 	for attempt := range attempts {
 		if attempt == 1 {
 			f.Tally.Retried++
@@ -95,13 +95,16 @@ func (f *Fitter) Free(x []float64) (float64, error) {
 		if attempt > 0 {
 			f.restart(x, attempt)
 		}
-		summary = f.minimize(x, f.Options)
+		summary := f.minimize(x, f.Options)
+		if attempt == 0 {
+			first = summary.Status
+		}
 		if f.Options.Warm = summary.Status == minimize.Converged; f.Options.Warm {
 			f.Tally.WorstDistance = max(f.Tally.WorstDistance, summary.Distance)
 			return f.unfold(x, summary.Value), nil
 		}
 	}
-	return math.NaN(), fmt.Errorf("did not converge from any of %d starts: %s", attempts, summary.Status)
+	return math.NaN(), fmt.Errorf("did not converge from any of %d starts: %s", attempts, first)
 }
 
 func (f *Fitter) minimize(x []float64, options minimize.Options) minimize.Summary {
