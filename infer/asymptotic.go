@@ -68,7 +68,7 @@ func (a *analysis) exclusionKnots(e *experiment, mu float64) (q, asimov profile.
 	if asimov, err = e.asimov.Rise(a.ctx, mu); err != nil {
 		return q, asimov, err
 	}
-	if a.options.Statistic != Ratio && e.Best.At >= mu {
+	if a.options.Statistic != Ratio && e.Best.At > mu {
 		return profile.Knot{At: mu}, asimov, nil
 	}
 	if q, err = e.Rise(a.ctx, mu); err != nil || a.options.Statistic != Ratio {

@@ -48,6 +48,9 @@ func (m *Model) negativeBins(c *Channel, index map[string]int) []int {
 			scale *= m.Parameters[index[f.Parameter]].Init
 		}
 		for bin, y := range s.Yields {
+			if s.Morph.Clip {
+				y = max(y, 0)
+			}
 			totals[bin] += scale * y
 		}
 	}

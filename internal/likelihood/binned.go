@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/formula"
-	"github.com/wilks-hep/wilks/internal/kernel"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -179,10 +178,14 @@ func binName(channel string, index int) string {
 func splitYields(channel *model.Channel, poi string) (signal, background []float64) {
 	signal, background = make([]float64, channel.Bins()), make([]float64, channel.Bins())
 	for i := range channel.Samples {
-		if s := &channel.Samples[i]; s.Uses(poi) {
-			kernel.AddScaled(signal, 1, s.Yields)
-		} else {
-			kernel.AddScaled(background, 1, s.Yields)
+		s, sums := &channel.Samples[i], background
+		if s.Uses(poi) {
+			sums = signal
+		}
+		for bin, yield := range s.Yields {
+			if yield > 0 || !s.Morph.Clip {
+				sums[bin] += yield
+			}
 		}
 	}
 	return signal, background

@@ -84,7 +84,7 @@ func (c *compiler) addCells(source *model.Sample, s sample) {
 			}
 		}
 	}
-	if m := source.Morph; len(source.Shapes) > 0 && (m.Logarithmic || m.Skew != nil || m.Clip || m.Renormalise) {
+	if m := source.Morph; (m.Logarithmic || m.Skew != nil || m.Clip || m.Renormalise) && (len(source.Shapes) > 0 || slices.Min(source.Yields) < 0) {
 		c.morphs = append(c.morphs, newMorph(source, s))
 	}
 }

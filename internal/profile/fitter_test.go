@@ -30,7 +30,7 @@ func fitterOf(t testing.TB, m *model.Model) *Fitter {
 // independentMinimum is gonum's BFGS, on the angles u of x = lower + (upper - lower) sin^2 u.
 func independentMinimum(f *Fitter, start []float64) (x []float64, value float64) {
 	if c, ok := f.Objective.(minimize.Cornered); ok {
-		c.Round(0)
+		c.Round(1e-12) // as sharp as a fit ever makes it
 	}
 	n := len(start)
 	x, u, gradient := make([]float64, n), make([]float64, n), make([]float64, n)
