@@ -153,7 +153,7 @@ func (s *scan) throw(ctx context.Context, first, last int) ([]toySummary, error)
 	}
 	toys := make([]toySummary, last-first)
 	return toys, parallel.For(ctx, s.options.Threads, len(toys), func(_, toy int) error {
-		t, field := toySummary{Euler: [2]float64{missing, missing}}, slices.Repeat([]float64{missing}, len(q0s))
+		t, field := toySummary{}, slices.Repeat([]float64{missing}, len(q0s))
 		for i, q0 := range q0s {
 			if q0 != nil {
 				t.Largest, field[i] = max(t.Largest, q0[toy]), math.Sqrt(q0[toy])
@@ -162,8 +162,8 @@ func (s *scan) throw(ctx context.Context, first, last int) ([]toySummary, error)
 				}
 			}
 		}
-		if len(s.axes) > 0 && first+toy < eulerToys {
-			t.Euler = euler(axes[0], axes[1], field)
+		if len(s.axes) > 0 && first+toy < excursionToys && !math.IsNaN(t.Largest) {
+			t.Excursions = excursions(axes[0], axes[1], field)
 		}
 		toys[toy] = t
 		return nil

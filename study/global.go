@@ -6,11 +6,8 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/checkpoint"
-	"github.com/wilks-hep/wilks/internal/contour"
 )
 
 // Global holds the probability that the background alone gives, anywhere on the grid, an excess as large as the largest seen.
@@ -49,13 +46,10 @@ type excess struct {
 type toySummary struct {
 	// Largest is NaN if a fit failed.
 	Largest float64
-	// Euler is the number of connected parts, less holes, of where sqrt(q0) is above each of the referenceLevels.
-	// It is NaN if that was not counted.
-	Euler [2]float64
-	Fits  int
+	// Excursions is nil where they were not counted.
+	Excursions []float64
+	Fits       int
 }
-
-var referenceLevels = [2]float64{0.7, 1.8}
 
 // enoughExceeding is the count of toys that gives a p-value to 20%.
 const enoughExceeding = 25
@@ -83,7 +77,7 @@ func (e *excess) report(r *GridResult) {
 		r.note("%d of the global p-value's %d toys are left out, because a fit did not converge", failed, len(e.toys))
 	}
 	logLocal := p.Log10P0 * math.Ln10
-	factor, factorError := e.trialsFactor(len(r.Axes), p.Z)
+	factor, factorError := e.extrapolate(len(r.Axes), p.Z)
 	g.Extrapolated = min(factor*p.P0, 1)
 	switch points := float64(len(r.Points) - r.Failed); {
 	case g.Exceeding >= enoughExceeding:
@@ -96,67 +90,13 @@ func (e *excess) report(r *GridResult) {
 	}
 	logP := min(math.Log(max(factor, 1))+logLocal, 0)
 	g.P0, g.Log10P0, g.TrialsFactor = math.Exp(logP), logP/math.Ln10, math.Exp(logP-logLocal)
-	g.Z, r.Global = unitNormal.InverseLogSurvival(min(logP, -math.Ln2)), g
-	g.Z = max(g.Z, 0)
-}
-
-// trialsFactor returns the ratio of the global p-value to the local one at a significance z, and its error.
-//
-// Far out, the global p-value is the mean Euler characteristic of where sqrt(q0) exceeds z, which at any z is
-//
-//	Phi(-z) + exp(-z^2/2) (N1 + N2 z)
-//
-// with N2 = 0 along one axis (Gross and Vitells). The toys give N1 and N2 at low levels, where excursions are many.
-func (e *excess) trialsFactor(dimensions int, z float64) (factor, mcError float64) {
-	if dimensions == 0 {
-		return missing, missing
-	}
-	var estimates []float64
-	for _, toy := range e.toys {
-		var n [2]float64
-		for k, level := range referenceLevels {
-			n[k] = (toy.Euler[k] - math.Exp(unitNormal.LogSurvival(level))) * math.Exp(level*level/2)
-		}
-		if dimensions == 2 {
-			n[1] += (n[1] - n[0]) * (z - referenceLevels[1]) / (referenceLevels[1] - referenceLevels[0])
-		}
-		if !math.IsNaN(n[1]) {
-			estimates = append(estimates, n[1])
-		}
-	}
-	mean, spread := stat.MeanStdDev(estimates, nil)
-	scale := math.Exp(-z*z/2 - unitNormal.LogSurvival(z))
-	return 1 + scale*max(mean, 0), scale * stat.StdErr(spread, float64(len(estimates)))
-}
-
-// euler returns the Euler characteristics of a field, given at the points (x) or (x, y).
-func euler(x, y, field []float64) (characteristics [2]float64) {
-	if y == nil {
-		for k, level := range referenceLevels {
-			characteristics[k] = float64(len(alongAxis(criterion{level: level}, x, field).Ranges))
-		}
-		return characteristics
-	}
-	surface, err := contour.New(x, y, field)
-	if err != nil {
-		return [2]float64{missing, missing}
-	}
-	for k, level := range referenceLevels {
-		for _, ring := range surface.Above(level) {
-			area := 0.0 // twice that, and negative around a hole
-			for i := range ring[1:] {
-				area += (ring[i][0] - ring[i+1][0]) * (ring[i][1] + ring[i+1][1])
-			}
-			characteristics[k] += math.Copysign(1, area)
-		}
-	}
-	return characteristics
+	g.Z, r.Global = max(unitNormal.InverseLogSurvival(min(logP, -math.Ln2)), 0), g
 }
 
 const (
 	globalBatch = 250
-	// eulerToys is the most toys whose excursions are counted.
-	eulerToys = 2000
+	// excursionToys is the most toys whose excursions are counted.
+	excursionToys = 2000
 )
 
 // throwBackgrounds finds the largest excess in the data and in toys without a signal.

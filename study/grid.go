@@ -11,13 +11,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/internal/parallel"
-	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -159,6 +157,9 @@ func (s *survey) run(ctx context.Context) (*GridResult, error) {
 		return nil, err
 	}
 	r.summarise()
+	if !s.medianOnly {
+		r.noteApproximations()
+	}
 	r.trace()
 	if excess != nil {
 		excess.report(r)
@@ -183,66 +184,6 @@ func (s *survey) point(ctx context.Context, p model.Point, options infer.Options
 	result = emptyPoint(p)
 	result.Error = err.Error()
 	return result, nil
-}
-
-// summarise gathers what the points have to say.
-func (r *GridResult) summarise() {
-	var approximate []string
-	for _, p := range r.Points {
-		if p.Error != "" {
-			r.Failed++
-			continue
-		}
-		r.Method, r.Expected, r.ToyFits = max(r.Method, p.Method), p.Expected, r.ToyFits+p.ToyFits
-		if p.ApproximateTest || p.ApproximateLimit {
-			approximate = append(approximate, p.Name)
-		}
-	}
-	r.gatherNotes()
-	if approximate != nil {
-		r.note("at %s, the events are too few for the asymptotic formulae, but toys could change no conclusion; "+
-			"those figures are marked as approximate, and --everywhere throws toys there too", suggest.List(approximate))
-	}
-	if r.Failed > 0 && len(r.Axes) > 0 {
-		r.note("the contours are found without the points that failed")
-	}
-}
-
-// gatherNotes moves to the grid the notes that all points share, and gives it one example of each other kind.
-// Notes are of one kind if they differ only in their numbers.
-func (r *GridResult) gatherNotes() {
-	var kinds []string
-	examples, points, counts := make(map[string]string), make(map[string][]string), make(map[string]int)
-	for _, p := range r.Points {
-		for _, note := range p.Notes {
-			kind := strings.Join(strings.FieldsFunc(note, func(c rune) bool { return strings.ContainsRune("0123456789.+-e", c) }), "")
-			if points[kind] == nil {
-				kinds, examples[kind] = append(kinds, kind), note
-			}
-			points[kind] = append(points[kind], p.Name)
-			counts[note]++
-		}
-	}
-	common := func(note string) bool { return counts[note] == len(r.Points)-r.Failed }
-	for _, p := range r.Points {
-		r.Notes = union(r.Notes, slices.DeleteFunc(slices.Clone(p.Notes), func(note string) bool { return !common(note) }))
-	}
-	for _, kind := range kinds {
-		switch note, names := examples[kind], points[kind]; {
-		case common(note):
-		case len(names) == 1:
-			r.note("at %q: %s", names[0], note)
-		default:
-			r.note("at %q: %s (and likewise at %d more points, as the JSON has)", names[0], note, len(names)-1)
-		}
-	}
-	for i := range r.Points {
-		r.Points[i].Notes = slices.DeleteFunc(r.Points[i].Notes, common)
-	}
-}
-
-func (r *GridResult) note(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
 // fullestModel returns the first of the points' models with the most channels: a patch may remove some.

@@ -58,7 +58,6 @@ func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*Gr
 		options.Expected, s.options.Expected = infer.PreFit, infer.PreFit
 	}
 	r := &GridReachResult{Coordinates: s.coordinates(), Projection: options.projection(m)}
-	r.Notes = append(r.Notes, m.Notes...)
 	luminosities, _ := options.luminosities()
 	var steps []func() error
 	for i, luminosity := range luminosities {
@@ -94,11 +93,10 @@ func (s survey) projected(k float64, shrink []string) *survey {
 			if err != nil {
 				return nil, err
 			}
-			m.Notes = nil
 			return scaled(m, k, shrink), nil
 		}
 	})
-	s.Grid, s.regions, s.medianLimit = &grid, nil, true
+	s.Grid, s.regions, s.medianOnly = &grid, nil, true
 	return &s
 }
 
@@ -117,6 +115,7 @@ func (r *GridReachResult) add(luminosity float64, result *GridResult) {
 		return c.farthest(last)
 	}
 	point.Exclusion, point.Evidence, point.Discovery = reach("expected"), reach("evidence_expected"), reach("discovery_expected")
+	r.addNotes(result.Notes)
 	if math.IsNaN(point.Exclusion + point.Evidence + point.Discovery) {
 		r.addNotes([]string{"where a reach is missing, it lies outside the grid"})
 	}

@@ -81,8 +81,8 @@ func emptyPoint(p model.Point) Point {
 // A focus says which figures count as conclusions, besides those near a contour.
 type focus struct {
 	everyTest, everyLimit bool
-	// medianLimit leaves only the median expected limit.
-	medianLimit bool
+	// medianOnly leaves only the contour of median expected exclusion.
+	medianOnly bool
 }
 
 // A visit is the work at one point.
@@ -115,8 +115,11 @@ func (v visit) evaluate(m *model.Model) (Point, error) {
 		return p, err
 	}
 	rough, near := limit, v.nearExclusion(limit)
-	p.ApproximateLimit = approximateLimit && !near && !v.focus.everyLimit
-	p.ApproximateTest = approximateTest && (v.focus.medianLimit || !near && !v.focus.everyTest && !(test.Z > evidence-zMargin))
+	limitMatters, testMatters := near || v.focus.everyLimit, near || v.focus.everyTest || test.Z > evidence-zMargin
+	if v.focus.medianOnly { // a contour comes from the tests in a plane, and from the limits along one axis
+		limitMatters, testMatters = limitMatters && !v.plane, testMatters && v.plane
+	}
+	p.ApproximateLimit, p.ApproximateTest = approximateLimit && !limitMatters, approximateTest && !testMatters
 	err = allOf(
 		func() (err error) {
 			if approximateLimit && !p.ApproximateLimit {
@@ -157,7 +160,7 @@ func withoutToys[R any](v visit, m *model.Model, ask func(context.Context, *mode
 func (v visit) nearExclusion(r *infer.LimitResult) bool {
 	low, high := v.strength(0), v.strength(1)
 	near := func(limit, margin float64) bool { return low < limit*margin && high > limit/margin }
-	if v.focus.medianLimit {
+	if v.focus.medianOnly {
 		return near(r.ExpectedLimit[median], limitMargin)
 	}
 	band := r.ExpectedLimit

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/format/export"
@@ -36,11 +38,36 @@ func (f tableFiles) save(build func() export.Table) error {
 		columns := slices.DeleteFunc(build(), func(c export.Column) bool {
 			return len(c.Values) > 0 && !slices.ContainsFunc(c.Values, func(x float64) bool { return math.Abs(x) < math.Inf(1) })
 		})
+		if strings.EqualFold(filepath.Ext(path), ".tex") {
+			columns = forPage(columns)
+		}
 		if err := columns.Save(path); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// forPage narrows a table to fit a page. A band becomes its median with errors of one sigma,
+// and a column goes if another says much the same.
+func forPage(columns export.Table) (narrow export.Table) {
+	find := func(name string) int { return slices.IndexFunc(columns, func(c export.Column) bool { return c.Name == name }) }
+	replacements := map[string]string{
+		"p0_obs": "Z_obs", "signal_events": "Z_exp", "CLs_exp": "limit_exp", "limit_obs": "cross_section_limit_obs", "limit_exp": "cross_section_limit_exp",
+	}
+	for _, c := range columns {
+		replacement, replaceable := replacements[c.Name]
+		inBand := strings.Contains(c.Name, "_exp_minus") || strings.Contains(c.Name, "_exp_plus")
+		if !c.Independent && (inBand || c.Name == "name" || replaceable && find(replacement) >= 0) {
+			continue
+		}
+		if low, high := find(c.Name+"_minus1"), find(c.Name+"_plus1"); low >= 0 && high >= 0 {
+			c.Down = floats.SubTo(make([]float64, len(c.Values)), c.Values, columns[low].Values)
+			c.Up = floats.SubTo(make([]float64, len(c.Values)), columns[high].Values, c.Values)
+		}
+		narrow = append(narrow, c)
+	}
+	return narrow
 }
 
 // tableRows makes columns from a list of results.

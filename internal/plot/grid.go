@@ -28,7 +28,7 @@ func GridDiscovery(r *study.GridResult) Figure {
 		panel = localPValues(r)
 	}
 	if g := r.Global; g != nil {
-		panel.Caption = append(panel.Caption, fmt.Sprintf(`Largest excess: %.1f$\sigma$ local, %.1f$\sigma$ global`, g.LocalZ, g.Z))
+		panel.Caption = append(panel.Caption, fmt.Sprintf(`Local %.1f$\sigma$, global %.1f$\sigma$`, g.LocalZ, g.Z))
 	}
 	return Single(panel)
 }
@@ -124,7 +124,7 @@ func approximations(points []study.Point, x, y []float64, approximate func(study
 
 func localPValues(r *study.GridResult) Panel {
 	points, x, axis := alongAxis(r)
-	panel := Panel{X: axis, Y: Axis{Label: `Local $p_0$`, Log: true, Max: new(1.0), Include: []float64{1e-3}}, Layers: SigmaRules()}
+	panel := Panel{X: axis, Y: Axis{Label: `Local $p_0$`, Log: true, Include: []float64{1e-3, 1}}, Layers: SigmaRules()}
 	expected := each(points, func(p study.Point) float64 { return math.Erfc(p.ExpectedZ/math.Sqrt2) / 2 })
 	observed := each(points, func(p study.Point) float64 { return p.P0 })
 	// An expected p-value can be hundreds of decades down, and must not flatten the observed ones.

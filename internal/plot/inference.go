@@ -68,7 +68,7 @@ func ConfidenceInterval(r *infer.IntervalResult) Figure {
 		high = math.Inf(1)
 	}
 	return Single(Panel{
-		X: Axis{Label: strengthLabel(r.POI), Include: []float64{0}}, Y: Axis{Categories: []string{confidence(r.CL)}},
+		X: Axis{Label: strengthLabel(r.POI), Include: []float64{0, 1.1 * r.Interval[1]}}, Y: Axis{Categories: []string{confidence(r.CL)}},
 		Layers: []Layer{Points{X: []float64{r.MuHat}, Y: []float64{0}, Left: []float64{r.MuHat - r.Interval[0]}, Right: []float64{high - r.MuHat}}},
 	})
 }
