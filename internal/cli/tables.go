@@ -51,7 +51,9 @@ func (f tableFiles) save(build func() export.Table) error {
 // forPage narrows a table to fit a page. A band becomes its median with errors of one sigma,
 // and a column goes if another says much the same.
 func forPage(columns export.Table) (narrow export.Table) {
-	find := func(name string) int { return slices.IndexFunc(columns, func(c export.Column) bool { return c.Name == name }) }
+	find := func(name string) int {
+		return slices.IndexFunc(columns, func(c export.Column) bool { return c.Name == name })
+	}
 	replacements := map[string]string{
 		"p0_obs": "Z_obs", "signal_events": "Z_exp", "CLs_exp": "limit_exp", "limit_obs": "cross_section_limit_obs", "limit_exp": "cross_section_limit_exp",
 	}
