@@ -3,6 +3,7 @@ package infer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -42,6 +43,9 @@ func analyse[R any](ctx context.Context, m *model.Model, options Options, questi
 	l, err := likelihood.Compile(withFreePOI(m))
 	if err != nil {
 		return result, err
+	}
+	if !l.HasSignal() {
+		return result, fmt.Errorf("the signal that %q scales is zero in every bin, so there is nothing to test; check the signal's name, range and channels", m.POI)
 	}
 	a, err := newAnalysis(ctx, l, options)
 	if err != nil {

@@ -43,7 +43,7 @@ const (
 	Polynomial Interpolation = iota
 	// Piecewise has a corner at 0: exponential for a Rate (code 1), linear for a Shape (code 0).
 	Piecewise
-	// LogPolynomial, for a Rate only, is Combine's: the logarithm of the factor follows
+	// LogPolynomial is Combine's, for a Rate only: the logarithm of the factor follows
 	// the formula of a Shape with a width of 1/2.
 	LogPolynomial
 )

@@ -76,6 +76,19 @@ func (b *Binned) Parameters() []model.Parameter { return b.model.Parameters }
 // POI implements Likelihood.
 func (b *Binned) POI() int { return b.poi }
 
+// HasSignal reports whether the signal strength, if there is one, acts on any yield.
+func (b *Binned) HasSignal() bool {
+	scales, acts := false, false
+	for _, channel := range b.model.Channels {
+		for i := range channel.Samples {
+			if s := &channel.Samples[i]; s.Uses(b.model.POI) {
+				scales, acts = true, acts || slices.ContainsFunc(s.Yields, func(yield float64) bool { return yield != 0 })
+			}
+		}
+	}
+	return acts || !scales
+}
+
 // Blocks implements Likelihood: each block holds the parameters that act on one bin alone.
 func (b *Binned) Blocks() [][]int {
 	byBin := make([][]int, b.bins)

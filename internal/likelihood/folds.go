@@ -50,14 +50,18 @@ func (b *Binned) noteSteepRate(parameter int32, sample int, logUp, logDown float
 func (o *binnedObjective) Folds() []Fold {
 	even := o.evenParts
 	clear(even)
+	o.folds = o.folds[:0]
 	for _, l := range []*linearState{&o.shapes, &o.logRates} {
 		for k, p := range l.parameters {
-			even[p] += l.sums[2*k+1]
+			if l.widths[k] > 0 {
+				even[p] += l.sums[2*k+1]
+			} else {
+				o.foldCorner(int(p), l.sums[2*k+1])
+			}
 		}
 	}
 	o.rates.addEvenParts(even, o.byNorm)
 
-	o.folds = o.folds[:0]
 	for p, precision := range o.constraints.precision {
 		// The second derivative of g runs from -5/4 to 15/4.
 		concavity := larger(-even[p]*15/4, even[p]*5/4)
@@ -72,6 +76,14 @@ func (o *binnedObjective) Folds() []Fold {
 	}
 	slices.SortStableFunc(o.folds, func(a, b Fold) int { return cmp.Compare(b.gain, a.gain) })
 	return o.folds
+}
+
+// foldCorner adds the Fold across the corner of a piecewise interpolation, where phi has the term even |t|.
+func (o *binnedObjective) foldCorner(p int, even float64) {
+	at, precision := o.x[p], o.constraints.precision[p]
+	if across := -2*even/precision - math.Abs(at); precision > 0 && across > math.Abs(at) {
+		o.folds = append(o.folds, Fold{p, math.Copysign(min(across, 2), -at), precision * (across*across - at*at) / 2})
+	}
 }
 
 // findFold walks outwards from a stationary point of phi, both ways, to the first place that is clearly lower, or else the lowest.
