@@ -45,7 +45,11 @@ func newEnsemble(t *target, key uint64) *ensemble {
 	e := &ensemble{target: t, key: key, normal: t.start}
 	for c := range e.walkers {
 		rng, potential := mc.Stream(t.options.Seed, key, uint64(c)), t.newPotential()
-		e.walkers[c].Chain = nuts.New(potential, t.lower, t.upper, t.scatter(potential, rng), rng)
+		start := t.scatter(potential, rng)
+		if c > 0 && c <= len(t.links) && t.contains(t.links[c-1].there) { // so that R-hat shows it if jumps fail
+			start = t.links[c-1].there
+		}
+		e.walkers[c].Chain = nuts.New(potential, t.lower, t.upper, start, rng)
 	}
 	return e
 }
@@ -78,6 +82,9 @@ func (e *ensemble) advance(n int, acceptance float64) error {
 		for range n {
 			if err := e.ctx.Err(); err != nil {
 				return err
+			}
+			for _, m := range e.links {
+				w.Jump(m.reflect)
 			}
 			transition := w.Next()
 			if acceptance > 0 {

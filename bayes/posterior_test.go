@@ -244,6 +244,28 @@ func TestHeavyTailHasNoMean(t *testing.T) {
 	}
 }
 
+// The control bin fixes the size of a one-sided systematic but not its sign, on which the signal bin depends.
+func TestBothSignsOfAOneSidedSystematic(t *testing.T) {
+	m := counting(10, 100, 150)
+	m.Parameters = append(m.Parameters, model.Systematic("sign"))
+	c := &m.Channels[0]
+	c.Data, c.Samples[0].Yields, c.Samples[1].Yields = []float64{150, 13000}, []float64{10, 0}, []float64{100, 10000}
+	c.Samples[1].Shapes = []model.Shape{{Parameter: "sign", Up: []float64{120, 12000}, Down: []float64{80, 12400}}}
+	integral := func(power float64) float64 {
+		sum := 0.0
+		for sign := -2.0; sign < 2; sign += 0.01 {
+			control := poisson(13000, 10000+max(2000*sign, -2400*sign)) * math.Exp(-sign*sign/2)
+			sum += control * quad.Fixed(func(mu float64) float64 { return math.Pow(mu, power) * poisson(150, 10*mu+100+20*sign) }, 0, 16, 60, nil, 0)
+		}
+		return sum
+	}
+	r := posterior(t, m, Options{EffectiveSamples: 1000})
+	if r.Method != NUTS {
+		t.Fatalf("quadrature around one mode gave the mean %v", r.Mean)
+	}
+	near(t, "mean", r.Mean, integral(1)/integral(0), 4*r.Errors.Mean)
+}
+
 func TestChainsInDifferentModesGiveNoResult(t *testing.T) {
 	m := counting(1, 1e4, 2e4)
 	m.Parameters = append(m.Parameters, model.Systematic("sign"))
@@ -256,6 +278,7 @@ func TestChainsInDifferentModesGiveNoResult(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	target.links = nil
 	e := newEnsemble(target, 0)
 	target.start.mean[1] *= -1
 	e.walkers[0] = newEnsemble(target, 1).walkers[0]

@@ -46,7 +46,8 @@ func newProblem(ctx context.Context, m *model.Model, options Options) (*problem,
 		none[p.poi] = 0
 		p.data = l.Asimov(none)
 	}
-	p.fitter.Lower[p.poi] = 0
+	// Fits only say where to integrate, so rough ones do.
+	p.fitter.Lower[p.poi], p.fitter.Options.Tolerance = 0, 1e-3
 	for i, lower := range p.fitter.Lower {
 		p.held = append(p.held, i == p.poi || lower == p.fitter.Upper[i])
 	}

@@ -83,7 +83,11 @@ func (q *quadrature) marginal(mu float64) (estimate, error) {
 		return math.Log(q.nest(r, 0, q.shared, func() float64 { return q.overBlocks(r, fit.Value) }))
 	}
 	fine := over(q.fine)
-	return estimate{fine - fit.Value, math.Abs(fine - over(q.coarse))}, q.ctx.Err()
+	e := estimate{fine - fit.Value, math.Abs(fine - over(q.coarse))}
+	for _, m := range q.mirrors(fit.X, q.held) { // the rules may miss a rival mode altogether
+		e.err += math.Exp(fit.Value - q.fitter.Value(m.there))
+	}
+	return e, q.ctx.Err()
 }
 
 func (q *quadrature) factor(metric *likelihood.Metric) {

@@ -18,8 +18,10 @@ type target struct {
 	held         []bool
 	lower, upper []float64
 	softened     []softening
-	// start is the first approximation.
+	// start is the first approximation, around the fit, and links lead from its mode to others.
 	start *normal
+	fit   []float64
+	links []mirror
 }
 
 // A softening x = width ln(1 + exp(u/width)) moves a zero or a pole of the density from x = 0
@@ -46,6 +48,7 @@ func (p *problem) nuisancesAt(mu float64) (*target, error) {
 	t, err := p.newTarget(mu)
 	if err == nil {
 		t.straighten()
+		t.findMirrors()
 	}
 	return t, err
 }
@@ -55,7 +58,7 @@ func (p *problem) newTarget(mu float64) (*target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &target{problem: p, held: slices.Clone(p.held), lower: slices.Clone(p.fitter.Lower), upper: slices.Clone(p.fitter.Upper)}
+	t := &target{problem: p, fit: fit.X, held: slices.Clone(p.held), lower: slices.Clone(p.fitter.Lower), upper: slices.Clone(p.fitter.Upper)}
 	t.start = t.newNormal(slices.Clone(fit.X), p.stiffness(fit.X))
 	return t, nil
 }
@@ -80,6 +83,7 @@ func (p *problem) whole(sketch dist.Distribution) (*target, error) {
 	t.start.extra[p.poi] += max(1/(sigma*sigma)-1/t.start.variance(p.poi), 0)
 	t.start = t.newNormal(t.start.mean, t.start.extra)
 	t.straighten()
+	t.findMirrors()
 	return t, nil
 }
 

@@ -178,3 +178,22 @@ func (c *Chain) turned(from, to phase, direction float64) bool {
 	kernel.AddScaled(c.scratch, -1, from.x)
 	return direction*kernel.Dot(c.scratch, from.momentum) < 0 || direction*kernel.Dot(c.scratch, to.momentum) < 0
 }
+
+// Jump tries, half of the time, the Metropolis move that an involution makes. It must keep volumes.
+func (c *Chain) Jump(involution func(x []float64)) {
+	if c.rng.IntN(2) == 0 { // or a move that is always accepted would only alternate
+		return
+	}
+	to := &c.candidate
+	to.set(&c.at)
+	involution(to.x)
+	for i, x := range to.x {
+		if x < c.lower[i] || x > c.upper[i] {
+			return
+		}
+	}
+	c.Gradients++
+	if to.value = c.potential(to.x, to.gradient); to.value-c.at.value < c.rng.ExpFloat64() {
+		c.at, c.candidate = c.candidate, c.at
+	}
+}

@@ -15,8 +15,12 @@ func Posterior(r *bayes.Result) Figure {
 	if r.AnySignal == nil {
 		priorLabel += " (any scale)"
 	}
+	name := Literal(r.POI)
+	if r.POI == "mu" {
+		name = `\mu`
+	}
 	p := Panel{
-		X: Axis{Label: Literal(r.POI), Min: new(d.Mu[0]), Max: new(d.Mu[len(d.Mu)-1])},
+		X: Axis{Label: name, Min: new(d.Mu[0]), Max: new(d.Mu[len(d.Mu)-1])},
 		Y: Axis{Label: "Probability density", Min: new(0.0)},
 		Layers: []Layer{
 			Shade{X: d.Mu, Y: d.Posterior, From: r.Interval[0], To: r.Interval[1], Label: level + " central interval", Color: Blue.Alpha(0.35)},
