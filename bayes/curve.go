@@ -44,6 +44,9 @@ func (p *problem) trace(marginal func(float64) (estimate, error), goal precision
 	start, step := min(max(math.Log(max(p.profile.Best.At, p.sigma)), low), high), 0.5
 	if d := p.prior.ofLog; d != nil {
 		start = min(max(start, dist.Quantile(d, 1e-3)), dist.Quantile(d, 1-1e-3))
+		if math.IsInf(p.prior.logDensity(math.Exp(start)), -1) { // in a gap
+			start = dist.Quantile(d, 0.01+0.98*dist.CDF(d, start))
+		}
 		step = min(step, dist.Quantile(d, 0.75)-dist.Quantile(d, 0.25))
 	}
 	step = max(min(step, p.sigma/math.Exp(start)), 1e-9)
@@ -161,7 +164,12 @@ func (c *curve) at(y float64) (sum float64) {
 
 // posterior returns the distribution of y, and the logarithm of the integral that normalises it.
 func (c *curve) posterior() (ofLog dist.Distribution, logTotal float64, err error) {
-	ofLog, err = dist.FromDensity(func(y float64) float64 { return math.Exp(c.height(y) - c.peak) }, c.knots[0].y, c.knots[len(c.knots)-1].y)
+	ofLog, err = dist.FromDensity(func(y float64) float64 {
+		if height := c.height(y); height < math.Inf(1) { // rounding can land on a pole of the prior
+			return math.Exp(height - c.peak)
+		}
+		return 0
+	}, c.knots[0].y, c.knots[len(c.knots)-1].y)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -25,7 +25,7 @@ func (p *problem) describeExact(r *Result, ofLog dist.Distribution) {
 	cl := p.options.CL
 	r.Limit, r.Median, r.Interval = quantile(cl), quantile(0.5), [2]float64{quantile((1 - cl) / 2), quantile((1 + cl) / 2)}
 	r.Mean = dist.Expect(ofLog, math.Exp)
-	r.Std = math.Sqrt(dist.Expect(ofLog, func(y float64) float64 { return math.Pow(math.Exp(y)-r.Mean, 2) }))
+	r.Std = math.Sqrt(dist.Expect(ofLog, func(y float64) float64 { return square(math.Exp(y) - r.Mean) }))
 	r.MAP = maximise(logDensity, quantile(0), quantile(0.999))
 	below := maximise(func(share float64) float64 { return quantile(share) - quantile(min(share+cl, 1)) }, 0, 1-cl)
 	r.Shortest = [2]float64{quantile(below), quantile(min(below+cl, 1))}
@@ -42,7 +42,7 @@ func (p *problem) describeDraws(r *Result, s nuts.Series) {
 	r.Interval[0], e.Interval[0] = s.Quantile(sorted, (1-cl)/2)
 	r.Interval[1], e.Interval[1] = s.Quantile(sorted, (1+cl)/2)
 	r.Mean, e.Mean = s.Mean()
-	variance, varianceError := s.Map(func(mu float64) float64 { return (mu - r.Mean) * (mu - r.Mean) }).Mean()
+	variance, varianceError := s.Map(func(mu float64) float64 { return square(mu - r.Mean) }).Mean()
 	r.Std, e.Std = math.Sqrt(variance), varianceError/(2*math.Sqrt(variance))
 
 	from, to := p.bulk(func(share float64) float64 { return stat.Quantile(share, stat.Empirical, sorted, nil) })

@@ -218,6 +218,26 @@ func TestDecisions(t *testing.T) {
 	}
 }
 
+func TestFormulaPriorInTwoParts(t *testing.T) {
+	law := dist.Gamma{Shape: 6, Rate: 1}
+	mass := math.Exp(dist.LogProbability(law, 3, 4)) + math.Exp(dist.LogProbability(law, 7, 7.5))
+	r := posterior(t, counting(1, 3, 5), Options{Prior: parsed(t, "mu<1 || mu>4", 0, 4.5)})
+	near(t, "marginal likelihood", r.AnySignal.LogLikelihood, math.Log(mass/1.5), 1e-4)
+}
+
+// A million events pin the product of two loose factors to a thin, curved ridge. Along it
+// the count is the product of a gamma and a log-normal variable.
+func TestQuadratureFollowsACurvedRidge(t *testing.T) {
+	m := scaled(counting(1e4, 1e6, 1e6), 1, counted("gamma", 100))
+	m.Parameters = append(m.Parameters, model.Systematic("rate"))
+	m.Channels[0].Samples[1].Rates = []model.Rate{{Parameter: "rate", Up: 1.2, Down: 1 / 1.2, Interpolation: model.Piecewise}}
+	want := quad.Fixed(func(rate float64) float64 {
+		scale := 1e6 * math.Pow(1.2, rate)
+		return dist.PDF(dist.Normal{Sigma: 1}, rate) * dist.PDF(dist.Gamma{Shape: 101, Rate: 100}, 1e6/scale) / scale
+	}, -5, 5, 100, nil, 0)
+	near(t, "null", posterior(t, m, Options{Method: Quadrature}).LogNullLikelihood, math.Log(want), 1e-3)
+}
+
 func TestImproperPosteriorsAreRefused(t *testing.T) {
 	for _, method := range []Method{Auto, NUTS} {
 		for name, c := range map[string]struct {

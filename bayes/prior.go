@@ -142,6 +142,13 @@ func (b belief) proportional(density func(float64) float64) (belief, error) {
 	if (b.from > 0 || dist.PDF(d, low) < negligible) && (b.to < math.Inf(1) || dist.PDF(d, high) < negligible) {
 		y := dist.Quantile(d, 0.4321) // not the median, which may lie in a gap between equal parts
 		b.ofLog, logTotal = d, math.Log(perLog(y))-d.LogPDF(y)
+		// Where a formula such as mu<5 ends, chains need a bound to bounce off.
+		if end := math.Exp(dist.Quantile(d, 1e-10)); density(end*0.999999) == 0 {
+			b.from = end
+		}
+		if end := math.Exp(dist.UpperQuantile(d, 1e-10)); density(end*1.000001) == 0 {
+			b.to = end
+		}
 	}
 	b.logDensity = func(mu float64) float64 {
 		if value := density(mu); value > 0 {

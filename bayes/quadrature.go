@@ -22,7 +22,9 @@ type quadrature struct {
 
 	// The normal approximation at the current signal strength is mode + L z.
 	mode, x, z, gradient []float64
-	root                 kernel.Cholesky
+	// shift, by place in order, moves the blocks from that straight ridge to the true one.
+	shift, step []float64
+	root        kernel.Cholesky
 }
 
 // A rule is Gauss and Legendre's on [0, 1].
@@ -37,6 +39,7 @@ func newRule(n int) rule {
 // newQuadrature returns the finest quadrature within a budget of operations per signal strength, or nil.
 func (p *problem) newQuadrature(budget float64) *quadrature {
 	q := &quadrature{problem: p, z: make([]float64, len(p.held)), gradient: make([]float64, len(p.held))}
+	q.shift, q.step = make([]float64, len(p.held)), make([]float64, len(p.held))
 	blocks, placed := p.likelihood.Blocks(), slices.Clone(p.held)
 	for _, i := range slices.Concat(blocks...) {
 		placed[i] = true
@@ -52,6 +55,9 @@ func (p *problem) newQuadrature(budget float64) *quadrature {
 			q.order = append(q.order, block...)
 			q.ends = append(q.ends, len(q.order))
 		}
+	}
+	if q.ends == nil && q.shared > 0 { // the innermost integral is always a block's
+		q.shared, q.ends = q.shared-1, []int{q.shared}
 	}
 	for _, n := range []int{48, 32, 20} {
 		// A finer rule than the least is taken only where it costs next to nothing.
@@ -104,7 +110,7 @@ func (q *quadrature) factor(metric *likelihood.Metric) {
 // given returns the approximate mean and width of the k-th nuisance, given those before it.
 func (q *quadrature) given(k int) (mean, sigma float64) {
 	row := q.root.Row(k)
-	mean = q.mode[q.order[k]]
+	mean = q.mode[q.order[k]] + q.shift[k]
 	for l, weight := range row[:k] {
 		mean += weight * q.z[l]
 	}
@@ -134,8 +140,7 @@ func (q *quadrature) nest(r rule, k, end int, f func() float64) (sum float64) {
 // overBlocks returns the integral of exp(least - objective) over all blocks, at the current shared nuisances.
 func (q *quadrature) overBlocks(r rule, least float64) float64 {
 	objective := q.fitter.Objective
-	q.rest(q.shared, len(q.order))
-	base := objective.Evaluate(q.x, q.gradient)
+	base := q.centre()
 	if !(base-least < 600) {
 		return 0
 	}
@@ -146,6 +151,53 @@ func (q *quadrature) overBlocks(r rule, least float64) float64 {
 		first = end
 	}
 	return math.Exp(logProduct)
+}
+
+// centre moves the blocks to about their minimum by Newton steps, and returns the objective there.
+func (q *quadrature) centre() float64 {
+	evaluate := func() float64 {
+		q.rest(q.shared, len(q.order))
+		return q.fitter.Objective.Evaluate(q.x, q.gradient)
+	}
+	clear(q.shift)
+	value, length := evaluate(), 1.0
+	for range 12 {
+		if value == math.Inf(1) || q.newtonStep() < 1 {
+			break
+		}
+		kernel.AddScaled(q.shift, length, q.step)
+		if moved := evaluate(); moved < value {
+			value = moved
+			continue
+		}
+		kernel.AddScaled(q.shift, -length, q.step)
+		if value, length = evaluate(), length/3; length < 0.1 {
+			break
+		}
+	}
+	return value
+}
+
+// newtonStep sets step to -LL' gradient over the blocks, and returns its squared length in sigmas.
+func (q *quadrature) newtonStep() (length float64) {
+	clear(q.step)
+	first := q.shared
+	for _, end := range q.ends {
+		for l := first; l < end; l++ {
+			_, sigma := q.given(l)
+			pull := sigma * q.gradient[q.order[l]]
+			for k := l + 1; k < end; k++ {
+				pull += q.root.Row(k)[l] * q.gradient[q.order[k]]
+			}
+			q.step[l] -= sigma * pull
+			for k := l + 1; k < end; k++ {
+				q.step[k] -= q.root.Row(k)[l] * pull
+			}
+			length += pull * pull
+		}
+		first = end
+	}
+	return length
 }
 
 // rest puts nuisances at their approximate means, but no more than most of the way to a bound.

@@ -48,7 +48,7 @@ func (e *ensemble) posteriorGoal() goal {
 		if asked == 0 {
 			s := e.strengths()
 			limit, mcError := s.Quantile(s.Sorted(), e.options.CL)
-			welcome = math.Pow(mcError/limit/limitPrecision, 2)
+			welcome = square(mcError / limit / limitPrecision)
 		}
 		return least / d.EffectiveSamples, welcome
 	}}
@@ -71,13 +71,15 @@ func (p *problem) sampleAt(mu float64) (estimate, error) {
 			return 0, 0
 		}
 		integral = e.logIntegral()
-		return 0, math.Pow(integral.err/precision, 2)
+		return 0, square(integral.err / precision)
 	}})
 	if err != nil {
 		return estimate{}, err
 	}
 	return trusted(integral)
 }
+
+func square(x float64) float64 { return x * x }
 
 // trusted refuses a bridge so weak that its error estimate is itself in doubt.
 func trusted(e estimate) (estimate, error) {

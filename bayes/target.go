@@ -117,7 +117,7 @@ func (p *problem) onlySignal() bool {
 
 func (t *target) soften(i int, width float64) softening {
 	s := softening{i, width}
-	t.start.extra[i] *= math.Pow(s.slope(t.start.mean[i]), 2)
+	t.start.extra[i] *= square(s.slope(t.start.mean[i]))
 	t.softened = append(t.softened, s)
 	t.lower[i], t.upper[i], t.start.mean[i] = s.coordinate(max(t.lower[i], 0)), s.coordinate(t.upper[i]), s.coordinate(t.start.mean[i])
 	return s
