@@ -134,7 +134,7 @@ func (f *bestFit) findCovariance() {
 		f.note("at a bound, where a Hessian error means little or is left out: %s", suggest.List(bounded))
 	}
 	if idle != nil {
-		f.note("without effect on the fit, and so without an error: %s", suggest.List(idle))
+		f.note("without effect on the fit, and so left as they started, without an error: %s", suggest.List(idle))
 	}
 	var err error
 	if poi >= 0 && f.atBound(poi) {

@@ -142,8 +142,10 @@ func (f *bestFit) impacts(ctx context.Context, ranked []int, progress func(done,
 	slices.SortStableFunc(impacts, func(a, b Impact) int {
 		return cmp.Compare(size(b.PostFit.Down, b.PostFit.Up), size(a.PostFit.Down, a.PostFit.Up))
 	})
-	if slices.ContainsFunc(impacts, func(i Impact) bool { return math.IsNaN(i.PostFit.Down + i.PostFit.Up) }) {
-		f.note("a post-fit impact is missing where a parameter's interval has no end, or no fit converges there")
+	if slices.ContainsFunc(impacts, func(i Impact) bool {
+		return math.IsNaN(i.PostFit.Down+i.PostFit.Up) || !math.IsNaN(i.Pull) && math.IsNaN(i.PreFit.Down+i.PreFit.Up)
+	}) {
+		f.note("an impact is missing where a parameter's interval has no end, or where the model cannot produce the data")
 	}
 	return impacts, nil
 }

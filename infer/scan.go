@@ -191,15 +191,19 @@ func (f *bestFit) axes(ctx context.Context, scanned []int, ranges []ScanRange, p
 
 // walk fills in the rise at each value, going outwards from the curve's minimum so that every fit has a good start.
 func (r *refitter) walk(ctx context.Context, curve *profile.Curve, values, rise []float64) error {
+	const beyondRegions = 12 // past this rise, a gap is not worth more fits
 	middle, _ := slices.BinarySearch(values, curve.Best.At)
-	for step := range values {
-		k := middle + step
-		if k >= len(values) {
-			k = len(values) - 1 - step
-		}
-		rise[k] = missing
-		if point, err := curve.At(ctx, values[k]); err == nil {
-			rise[k] = max(2*(point.Value-r.best.curve.Best.Value), 0)
+	for _, side := range [][2]int{{middle, 1}, {middle - 1, -1}} {
+		blocked := false
+		for k := side[0]; k >= 0 && k < len(values); k += side[1] {
+			if !blocked {
+				_, err := curve.Approach(ctx, values[k], beyondRegions)
+				blocked = err != nil
+			}
+			rise[k] = missing
+			if point, err := curve.At(ctx, values[k]); err == nil {
+				rise[k] = max(2*(point.Value-r.best.curve.Best.Value), 0)
+			}
 		}
 	}
 	r.saw(curve.Best.X, curve.Best.Value)

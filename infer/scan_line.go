@@ -89,10 +89,7 @@ func (r *refitter) below(ctx context.Context, parameter int, values, rise []floa
 			return missing, nil
 		}
 		return profile.Climb(values[inner], (values[inner]+values[outer])/2, values[outer], func(at float64) (value, slope float64, err error) {
-			knot, err := curve.Rise(ctx, at)
-			if err != nil && math.IsNaN(rise[outer]) {
-				return math.Inf(1), math.Inf(1), ctx.Err()
-			}
+			knot, err := curve.Approach(ctx, at, level)
 			return knot.Value - level, knot.Slope, err
 		})
 	}

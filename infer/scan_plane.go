@@ -31,11 +31,15 @@ func (f *bestFit) plane(ctx context.Context, scanned []int, axes []ScanAxis, pro
 	err := f.refit(ctx, len(rows), progress, func(r *refitter, row int) error {
 		plane.Rise[row] = slices.Repeat([]float64{missing}, len(columns))
 		r.hold(scanned[1], rows[row])
-		curve, err := r.along(scanned[0])
-		if err != nil {
-			return nil // the row stays empty, and a note says so
+		// The model may be unable to produce the data at one start, or in the whole row.
+		start := slices.Clone(f.curve.Best.X)
+		for _, x := range []float64{start[scanned[0]], columns[len(columns)-1], columns[0]} {
+			start[scanned[0]] = x
+			if curve, err := r.Fit(f.curve.Data, scanned[0], start); err == nil {
+				return r.walk(ctx, curve, columns, plane.Rise[row])
+			}
 		}
-		return r.walk(ctx, curve, columns, plane.Rise[row])
+		return nil
 	})
 	if err != nil {
 		return nil, err

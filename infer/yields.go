@@ -110,7 +110,31 @@ func (f *bestFit) postFitYields(l *likelihood.Binned) []Prediction {
 	for v, local := range f.covariance.Layers {
 		p.add(v, 1e-4, local)
 	}
+	f.withholdUnmeasured(p, l)
 	return p.predictions()
+}
+
+// withholdUnmeasured removes the errors of yields that depend on a nuisance
+// parameter of which the fit knows nothing, as one that only blinded channels have.
+func (f *bestFit) withholdUnmeasured(p *propagation, l *likelihood.Binned) {
+	v := make([]float64, len(f.idle))
+	for i, idle := range f.idle {
+		if idle && i != l.POI() {
+			v[i] = 1
+		}
+	}
+	if !slices.Contains(v, 1) {
+		return
+	}
+	unknown := newPropagation(l, p.x)
+	unknown.add(v, 1e-4, true)
+	for _, pair := range [][2][]float64{{p.variances, unknown.variances}, {p.sumVariances, unknown.sumVariances}} {
+		for i, variance := range pair[1] {
+			if variance > emptyBin*emptyBin {
+				pair[0][i] = missing
+			}
+		}
+	}
 }
 
 // A propagation adds up the variances of yields over independent moves of the parameters.

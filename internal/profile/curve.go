@@ -125,7 +125,7 @@ func (c *Curve) Crossing(ctx context.Context, sigmas, guess float64) (float64, e
 	for {
 		best := c.Best
 		at, err := Climb(best.At, best.At+direction*offset, bound, func(at float64) (value, slope float64, err error) {
-			rise, err := c.Rise(ctx, at)
+			rise, err := c.Approach(ctx, at, sigmas*sigmas)
 			root := math.Sqrt(rise.Value)
 			return root - sigmas, rise.Slope / (2 * root), err
 		})

@@ -66,9 +66,9 @@ func rounded(x float64, digits int) string {
 	return strconv.FormatFloat(x, 'g', digits, 64)
 }
 
-// withError shows a value to the second digit of its error.
+// withError shows a value to the second digit of its error, or the third if the first is small.
 func withError(value, sigma float64) string {
-	decimals := max(1-int(math.Floor(math.Log10(sigma))), 0)
+	decimals := max(1-int(math.Floor(math.Log10(sigma/2.5))), 0)
 	if decimals > 6 || math.Abs(value)+sigma > 1e9 {
 		return rounded(value, 4) + " ± " + rounded(sigma, 2)
 	}

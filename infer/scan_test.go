@@ -1,0 +1,74 @@
+package infer
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/wilks-hep/wilks/model"
+)
+
+func TestScanOfOneParameter(t *testing.T) {
+	r := diagnosed(t, Scan, controlled(90, 240), ScanOptions{X: ScanRange{Name: "k"}})
+	for i, k := range r.Axes[0].Values {
+		within(t, "the rise", r.Line.Rise[i], poissonDeviance(240, 200*k), 1e-6)
+	}
+	within(t, "the rise at the end of the scan", r.Line.Rise[0], 9, 1e-3)
+	for i, level := range []float64{1, 3.841459} {
+		for _, end := range r.Line.Regions[i].Intervals[0] {
+			within(t, "the rise at an end", poissonDeviance(240, 200*end), level, 1e-4)
+		}
+	}
+}
+
+func TestStatisticalScanHoldsSystematics(t *testing.T) {
+	r := diagnosed(t, Scan, shifted(144), ScanOptions{X: ScanRange{From: -20, To: 5}, Points: 26})
+	for i, mu := range r.Axes[0].Values {
+		if rise := r.Line.Statistical[i]; mu > -10 {
+			within(t, "the rise", rise, poissonDeviance(144, 100+10*mu), 1e-2*max(rise, 1e-2))
+		} else if mu < -10 && !math.IsNaN(rise) {
+			t.Errorf("a negative mean at mu = %v has the rise %v", mu, rise)
+		}
+	}
+	if ends := r.Line.Regions[1].Intervals[0]; !math.IsNaN(ends[1]) || !strings.Contains(strings.Join(r.Notes, ""), "beyond the scan") {
+		t.Errorf("a region that leaves the scan is %v, with the notes %q", ends, r.Notes)
+	}
+}
+
+func TestScanFindsBothMinimaOfACoupling(t *testing.T) {
+	m := &model.Model{
+		POI: "c", Parameters: []model.Parameter{{Name: "c", Init: 1, Min: -5, Max: 5}},
+		Channels: []model.Channel{{Name: "SR", Data: []float64{100}, Samples: []model.Sample{
+			{Name: "signal", Yields: []float64{50}, Formulas: []model.Formula{{Name: "square", Expression: "x0*x0", Parameters: []string{"c"}}}},
+			{Name: "background", Yields: []float64{50}},
+		}}},
+	}
+	intervals := diagnosed(t, Scan, m, ScanOptions{X: ScanRange{From: -2, To: 2}}).Line.Regions[0].Intervals
+	if len(intervals) != 2 {
+		t.Fatalf("the intervals are %v", intervals)
+	}
+	for _, end := range append(intervals[0][:], intervals[1][:]...) {
+		within(t, "the rise at an end", poissonDeviance(100, 50+50*end*end), 1, 1e-4)
+	}
+}
+
+func TestScanOfTwoParametersOfInterest(t *testing.T) {
+	m := controlled(90, 240)
+	m.Parameters[1].Max = 1.1 // which must not clip a scanned factor
+	r := diagnosed(t, Scan, m, ScanOptions{Y: ScanRange{Name: "k"}})
+	rise := func(mu, k float64) float64 { return poissonDeviance(90, 10*mu+50*k) + poissonDeviance(240, 200*k) }
+	for row, k := range r.Axes[1].Values {
+		for column, mu := range r.Axes[0].Values {
+			within(t, "the rise", r.Plane.Rise[row][column], rise(mu, k), 1e-6)
+		}
+	}
+	for i, level := range []float64{2.295749, 5.991465} {
+		contours := r.Plane.Regions[i].Contours
+		if len(contours) != 1 || contours[0][0] != contours[0][len(contours[0])-1] {
+			t.Fatalf("there are %d contours, or an open one", len(contours))
+		}
+		for _, point := range contours[0] {
+			within(t, "the sigmas on a contour", math.Sqrt(rise(point[0], point[1])), math.Sqrt(level), 0.01)
+		}
+	}
+}

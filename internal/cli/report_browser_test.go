@@ -1,0 +1,169 @@
+//go:build unix
+
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// A browser is one tab of a headless Chromium, driven by the DevTools protocol over pipes.
+type browser struct {
+	t        *testing.T
+	commands *os.File
+	replies  *bufio.Reader
+	id       int
+	session  string
+	events   []devToolsMessage
+}
+
+type devToolsMessage struct {
+	ID                    int
+	Method                string
+	Params, Result, Error json.RawMessage
+}
+
+func startBrowser(t *testing.T) *browser {
+	t.Helper()
+	program, err := exec.LookPath("chromium")
+	if err != nil {
+		t.Skip("needs chromium on the PATH")
+	}
+	pipe := func() (from, to *os.File) {
+		from, to, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _, _ = from.Close(), to.Close() })
+		return from, to
+	}
+	itsInput, commands := pipe()
+	replies, itsOutput := pipe()
+	cmd := exec.Command(program, "--headless", "--remote-debugging-pipe", "--user-data-dir="+t.TempDir(), "--no-first-run", "--disable-gpu",
+		"--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND")
+	if os.Geteuid() == 0 {
+		cmd.Args = append(cmd.Args, "--no-sandbox") // it will not start as root otherwise
+	}
+	cmd.ExtraFiles, cmd.SysProcAttr = []*os.File{itsInput, itsOutput}, &syscall.SysProcAttr{Setpgid: true}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL), cmd.Wait() })
+	_, _ = itsOutput.Close(), replies.SetReadDeadline(time.Now().Add(2*time.Minute))
+
+	b := &browser{t: t, commands: commands, replies: bufio.NewReader(replies)}
+	var tab struct{ TargetID, SessionID string }
+	b.call("Target.createTarget", `{"url": "about:blank"}`, &tab)
+	b.call("Target.attachToTarget", fmt.Sprintf(`{"targetId": %q, "flatten": true}`, tab.TargetID), &tab)
+	b.session = tab.SessionID
+	for _, domain := range []string{"Page", "Runtime", "Log", "Network"} {
+		b.call(domain+".enable", "{}", new(any))
+	}
+	return b
+}
+
+// next reads one message, and keeps it if it is an event.
+func (b *browser) next() (m devToolsMessage) {
+	b.t.Helper()
+	text, err := b.replies.ReadBytes(0)
+	if err == nil {
+		err = json.Unmarshal(text[:len(text)-1], &m)
+	}
+	if err != nil || m.Error != nil {
+		b.t.Fatalf("from Chromium: %v %s", err, m.Error)
+	}
+	if m.Method != "" {
+		b.events = append(b.events, m)
+	}
+	return m
+}
+
+func (b *browser) call(method, parameters string, result any) {
+	b.t.Helper()
+	b.id++
+	session := ""
+	if b.session != "" {
+		session = fmt.Sprintf(`, "sessionId": %q`, b.session)
+	}
+	fmt.Fprintf(b.commands, `{"id": %d, "method": %q, "params": %s%s}`+"\x00", b.id, method, parameters, session)
+	m := b.next()
+	for m.ID != b.id {
+		m = b.next()
+	}
+	if err := json.Unmarshal(m.Result, result); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+// open loads a file, and returns its address.
+func (b *browser) open(path string) string {
+	address := (&url.URL{Scheme: "file", Path: path}).String()
+	b.events = nil
+	b.call("Page.navigate", fmt.Sprintf(`{"url": %q}`, address), new(any))
+	for !b.holds(`location.protocol === "file:" && document.readyState === "complete"`) {
+		time.Sleep(10 * time.Millisecond)
+	}
+	return address
+}
+
+func (b *browser) holds(expression string) bool {
+	var reply struct{ Result struct{ Value any } }
+	b.call("Runtime.evaluate", fmt.Sprintf(`{"expression": %q}`, expression), &reply)
+	return reply.Result.Value == true
+}
+
+func TestReportInABrowser(t *testing.T) {
+	b, page := startBrowser(t), filepath.Join(t.TempDir(), "report.html")
+	wilks(t, "report", tempFile(t, "workspace.json", regionsWorkspace("85, 90")), "--title", "</title><script>", "-o", page).succeeds()
+	address := b.open(page)
+
+	const shown = `((selector, text) => [...document.querySelectorAll(selector)].some((e) => e.textContent === text))`
+	const sorted = `((sign) => {
+		const heading = [...document.querySelectorAll("th")].find((e) => e.textContent === "Post-fit");
+		heading.querySelector("button").click();
+		const values = [...heading.closest("table").tBodies[0].rows].map((row) => parseFloat(row.cells[heading.cellIndex].textContent));
+		return values.length === 8 && values.every((value, i) => i === 0 || sign * (value - values[i - 1]) > -1);
+	})`
+	for _, expression := range []string{
+		`document.title === "</title><script>" && document.scripts.length === 1 && !document.querySelector("img, b")`,
+		shown + `("td", "<script>")`, shown + `("svg text", "<script>")`, fmt.Sprintf(`%s("td", %q)`, shown, hostileSample),
+		`document.querySelectorAll("figure svg").length === document.querySelectorAll("figure").length && document.querySelectorAll("figure").length > 10`,
+		sorted + "(1)", sorted + "(-1)",
+	} {
+		if !b.holds(expression) {
+			t.Errorf("not true of the page: %s", expression)
+		}
+	}
+	for _, width := range []int{1280, 360} {
+		b.call("Emulation.setDeviceMetricsOverride", fmt.Sprintf(`{"width": %d, "height": 800, "deviceScaleFactor": 1, "mobile": false}`, width), new(any))
+		if !b.holds(fmt.Sprintf("innerWidth === %[1]d && document.documentElement.scrollWidth <= %[1]d", width)) {
+			t.Errorf("the page scrolls sideways at a width of %d", width)
+		}
+	}
+
+	var requests []string
+	for _, event := range b.events {
+		var sent struct{ Request struct{ URL string } }
+		switch event.Method {
+		case "Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded":
+			t.Errorf("in the console: %s", event.Params)
+		case "Network.requestWillBeSent":
+			if err := json.Unmarshal(event.Params, &sent); err != nil || !strings.HasPrefix(sent.Request.URL, "data:") {
+				requests = append(requests, sent.Request.URL)
+			}
+		}
+	}
+	if !slices.Equal(requests, []string{address}) {
+		t.Errorf("the requests are %q, not just the page", requests)
+	}
+}
