@@ -67,9 +67,8 @@ func (p *problem) describeDraws(r *Result, s nuts.Series) {
 		ends := p.shortest(part)
 		modes, lows, highs = append(modes, mode(logDensity)), append(lows, ends[0]), append(highs, ends[1])
 	}
-	parts := float64(len(modes))
-	e.MAP = stat.StdDev(modes, nil) / math.Sqrt(parts)
-	e.Shortest = [2]float64{stat.StdDev(lows, nil) / math.Cbrt(parts), stat.StdDev(highs, nil) / math.Cbrt(parts)} // it converges as the cube root
+	gain := math.Cbrt(float64(len(modes))) // the place of a flat extremum converges as the cube root
+	e.MAP, e.Shortest = stat.StdDev(modes, nil)/gain, [2]float64{stat.StdDev(lows, nil) / gain, stat.StdDev(highs, nil) / gain}
 }
 
 // shortest returns the narrowest interval that holds the share CL of sorted draws. One that starts
