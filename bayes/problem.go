@@ -52,7 +52,7 @@ func newProblem(ctx context.Context, m *model.Model, options Options) (*problem,
 		p.held = append(p.held, i == p.poi || lower == p.fitter.Upper[i])
 	}
 	p.fitter.SetData(p.data)
-	if p.profile, err = p.fitter.Fit(p.data, p.poi, p.fitter.Start()); err != nil {
+	if p.profile, err = p.fitter.Search(p.data, p.poi, p.fitter.Start()); err != nil {
 		return nil, err
 	}
 	p.sigma = p.profile.Sigma()

@@ -103,7 +103,7 @@ func newAnalysis(ctx context.Context, l likelihood.Likelihood, options Options) 
 func (a *analysis) observe() error {
 	data := a.likelihood.Observed()
 	a.fitter.SetData(data)
-	curve, err := a.fitter.Fit(data, a.poi, a.fitter.Start())
+	curve, err := a.fitter.Search(data, a.poi, a.fitter.Start())
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func newBestFit(ctx context.Context, l likelihood.Likelihood) (*bestFit, error) 
 }
 
 func (f *bestFit) fitFrom(data likelihood.Data, start []float64) (err error) {
-	if f.curve, err = f.fitter.Fit(data, max(f.likelihood.POI(), 0), start); err == nil {
+	if f.curve, err = f.fitter.Search(data, max(f.likelihood.POI(), 0), start); err == nil {
 		f.findIdle()
 	}
 	return err

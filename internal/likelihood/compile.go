@@ -37,7 +37,18 @@ func Compile(m *model.Model) (*Binned, error) {
 	c.constraints = newConstraints(m.Parameters)
 	c.layout = newLayout(c.Binned)
 	c.readData()
-	return c.Binned, nil
+	return c.Binned, c.checkSize()
+}
+
+// The Jacobian is dense, and the smaller side of it is factored. These keep a thread within a gigabyte, and a step within seconds.
+const mostDerivatives, mostFactored = 50_000_000, 5000
+
+func (c *compiler) checkSize() error {
+	if globals := len(c.layout.globals); c.bins*globals > mostDerivatives || min(c.bins, globals) > mostFactored {
+		return fmt.Errorf("the model has %d bins and %d parameters that act across bins; the limit is %d on their product and %d "+
+			"on the smaller; merge bins, or prune small systematics", c.bins, globals, mostDerivatives, mostFactored)
+	}
+	return nil
 }
 
 type compiler struct {

@@ -14,7 +14,7 @@ type Minimizer struct {
 
 	objective Objective
 	corners   Cornered // nil for a smooth objective
-	rounding  float64 // of the corners, when the last minimisation ended
+	rounding  float64  // of the corners, when the last minimisation ended
 	summary   Summary
 
 	at, trial, best point
@@ -42,7 +42,6 @@ type curvatureState struct {
 	value           float64 // the objective where it was built
 	damping         float64
 }
-
 
 const (
 	maxIterations    = 3000

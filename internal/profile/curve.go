@@ -34,6 +34,17 @@ func (f *Fitter) Fit(data likelihood.Data, parameter int, start []float64) (*Cur
 	return c, c.fitFreely(start)
 }
 
+// Search is Fit with some random starts as well. It is for the data whose results will be reported.
+func (f *Fitter) Search(data likelihood.Data, parameter int, start []float64) (*Curve, error) {
+	c, err := f.Fit(data, parameter, start)
+	if err == nil {
+		x := c.Best.X
+		value := f.scatter(x, c.Best.Value)
+		c.Best.Knot = Knot{x[parameter], value, f.slopes[parameter]}
+	}
+	return c, err
+}
+
 // Asimov returns the curve of the data that x predicts, whose free fit is x itself.
 func (f *Fitter) Asimov(data likelihood.Data, parameter int, x []float64) *Curve {
 	return &Curve{Best: Point{Knot{At: x[parameter]}, x}, Data: data, fitter: f, parameter: parameter}

@@ -5,6 +5,7 @@ package profile
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/likelihood"
@@ -34,6 +35,8 @@ type Fitter struct {
 	folds []likelihood.Fold
 	tried []int
 	other []float64
+	// deceptive is set once a random start has found a minimum that the folds missed.
+	deceptive bool
 }
 
 // A Tally sums up the fits made so far.
@@ -93,7 +96,7 @@ func (f *Fitter) Free(x []float64) (float64, error) {
 			f.Tally.Retried++
 		}
 		if attempt > 0 {
-			f.restart(x, attempt)
+			f.jitter(x, 0.1*float64(attempt-1), mc.Stream(uint64(attempt)))
 		}
 		summary := f.minimize(x, f.Options)
 		if attempt == 0 {
@@ -113,15 +116,17 @@ func (f *Fitter) minimize(x []float64, options minimize.Options) minimize.Summar
 	return summary
 }
 
-// restart puts x at the nominal values, and after the first attempt somewhere near them.
-func (f *Fitter) restart(x []float64, attempt int) {
-	rng := mc.Stream(uint64(attempt))
+// jitter puts x near the nominal values, some standard deviations away.
+func (f *Fitter) jitter(x []float64, sigmas float64, rng *rand.Rand) {
 	for i, p := range f.Likelihood.Parameters() {
-		jitter := 0.1 * float64(attempt-1) * rng.NormFloat64()
-		if p.Constraint.Shape == model.Gaussian {
-			x[i] = p.Init + jitter*p.Constraint.Sigma
-		} else {
-			x[i] = p.Init * math.Exp(jitter)
+		pull := sigmas * rng.NormFloat64()
+		switch c := p.Constraint; {
+		case c.Shape == model.Gaussian:
+			x[i] = p.Init + pull*c.Sigma
+		case c.Shape == model.Poisson:
+			x[i] = p.Init * math.Exp(pull/math.Sqrt(1+c.Observed))
+		default:
+			x[i] = p.Init * math.Exp(pull/2)
 		}
 	}
 }
@@ -131,6 +136,9 @@ func (f *Fitter) Fixed(x []float64, parameter int) (value, slope float64, err er
 	lower, upper := f.Lower[parameter], f.Upper[parameter]
 	f.Lower[parameter], f.Upper[parameter] = x[parameter], x[parameter]
 	value, err = f.Free(x)
+	if err == nil && f.deceptive {
+		value = f.scatter(x, value)
+	}
 	f.Lower[parameter], f.Upper[parameter] = lower, upper
 	return value, f.slopes[parameter], err
 }

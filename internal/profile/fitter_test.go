@@ -163,9 +163,11 @@ func TestHostileModels(t *testing.T) {
 		}
 		f := NewFitter(l)
 		f.SetData(l.Observed())
-		x := f.Start()
-		got, err := f.Free(x)
-		if err == nil && (math.IsNaN(got) || slices.ContainsFunc(x, math.IsNaN)) {
+		curve, err := f.Search(l.Observed(), l.POI(), f.Start())
+		got, x := curve.Best.Value, curve.Best.X
+		if err != nil {
+			x = f.Start()
+		} else if math.IsNaN(got) || slices.ContainsFunc(x, math.IsNaN) {
 			t.Fatalf("seed %d: NaN from a fit that succeeded", seed)
 		}
 		_, polished := independentMinimum(f, x)
@@ -196,8 +198,8 @@ func TestHostileModels(t *testing.T) {
 	}
 	t.Logf("%d models, of which %d well posed: %d failed and said so, %d stopped short, %d missed a lower minimum; %d of the others failed and said so",
 		*stress, posed, failed, short, elsewhere, illFailed)
-	if 1000*(failed+short) > posed {
-		t.Error("more than one well-posed fit in a thousand did not reach a minimum")
+	if 1000*(failed+short+elsewhere) > posed {
+		t.Error("more than one well-posed fit in a thousand did not reach the lowest minimum")
 	}
 }
 

@@ -1,10 +1,12 @@
 package profile
 
 import (
+	"math"
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/mc"
 )
 
 // unfold tries the objective's folds from a minimum at x, and moves to any lower one.
@@ -45,4 +47,40 @@ func (f *Fitter) descendBelow(x []float64, value float64) (lower float64, found 
 	summary = f.minimize(x, f.Options)
 	f.Options.Warm = summary.Status == minimize.Converged
 	return summary.Value, f.Options.Warm && summary.Value < value
+}
+
+// scatter fits from random starts, for about a millisecond's work, and moves x to any lower minimum.
+// Once that has happened the model is known to hide its minima, and gets ten times the work.
+func (f *Fitter) scatter(x []float64, value float64) float64 {
+	const operations, mostStarts = 8e6, 30
+	rng, before := mc.Stream(0), f.Tally.Evaluations
+	start, slopes, unfolded := make([]float64, len(x)), slices.Clone(f.slopes), f.Unfolded
+	for starts, effort := 0.0, 1.0; ; starts++ {
+		if f.deceptive {
+			effort = 10
+		}
+		const evaluationsPerStart = 12
+		if spent := float64(f.Tally.Evaluations-before+evaluationsPerStart) * f.Likelihood.Cost(); spent > effort*operations || starts >= effort*mostStarts {
+			break
+		}
+		f.jitter(start, 0.5+rng.Float64(), rng)
+		if lower, found := f.descendBelow(start, value); found {
+			value, f.deceptive = f.unfold(start, lower), true
+			unfolded = f.mostMoved(x, start)
+			copy(x, start)
+			copy(slopes, f.slopes)
+		}
+	}
+	copy(f.slopes, slopes)
+	f.Unfolded, f.Options.Warm = unfolded, false
+	return value
+}
+
+func (f *Fitter) mostMoved(from, to []float64) (parameter int) {
+	for i := range from {
+		if math.Abs(to[i]-from[i]) > math.Abs(to[parameter]-from[parameter]) {
+			parameter = i
+		}
+	}
+	return parameter
 }

@@ -126,6 +126,11 @@ func (e *Ensemble) BatchSize() int {
 
 // Grow throws toys until there are n. Those so far must be a whole number of batches.
 func (e *Ensemble) Grow(ctx context.Context, n int) error {
+	const mostNumbers = 250_000_000 // 2 GB
+	if most := mostNumbers / e.recordLength(); n > most {
+		return fmt.Errorf("%d toys would not fit in memory; for this question ask for at most %d per hypothesis", n, most/len(e.Sources))
+	}
+	e.records = slices.Grow(e.records, max(n-e.Len(), 0)*e.recordLength())
 	var pending error
 	for first := e.Len(); first < n; first += e.BatchSize() {
 		last := min(first+e.BatchSize(), n)
