@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/checkpoint"
 )
@@ -60,7 +61,7 @@ func (e *excess) report(r *GridResult) {
 		return
 	}
 	p := r.Points[e.point]
-	g := &Global{Point: p.Name, Q0: e.q0, LocalP0: p.P0, LocalZ: p.Z, Method: "toys"}
+	g := &Global{Point: p.Name, Q0: e.q0, LocalP0: p.P0, LocalZ: p.Z}
 	for _, toy := range e.toys {
 		r.ToyFits += toy.Fits
 		if !math.IsNaN(toy.Largest) {
@@ -76,21 +77,27 @@ func (e *excess) report(r *GridResult) {
 	} else if failed > 0 {
 		r.note("%d of the global p-value's %d toys are left out, because a fit did not converge", failed, len(e.toys))
 	}
-	logLocal := p.Log10P0 * math.Ln10
 	factor, factorError := e.extrapolate(len(r.Axes), p.Z)
-	g.Extrapolated = min(factor*p.P0, 1)
-	switch points := float64(len(r.Points) - r.Failed); {
-	case g.Exceeding >= enoughExceeding:
-		share := float64(g.Exceeding) / float64(g.Toys)
-		factor, g.Error = share/p.P0, math.Sqrt(share*(1-share)/float64(g.Toys))
-	case factor < points:
-		g.Method, g.Error = "gross-vitells", factorError*p.P0
-	default:
-		g.Method, factor = "bonferroni", points
+	g.Extrapolated, r.Global = min(factor*p.P0, 1), g
+	g.Method, g.TrialsFactor = "bonferroni", float64(len(r.Points)-r.Failed)
+	if factor < g.TrialsFactor {
+		g.Method, g.TrialsFactor, g.Error = "gross-vitells", factor, factorError*p.P0
 	}
-	logP := min(math.Log(max(factor, 1))+logLocal, 0)
+	g.conclude(p.Log10P0 * math.Ln10)
+}
+
+// conclude takes the toys' count in place of the formula's TrialsFactor if it is precise enough, or
+// shows the formula to be too low, as it can be where events are few. Then it fills in the p-value.
+func (g *Global) conclude(logLocal float64) {
+	logP := math.Log(g.TrialsFactor) + logLocal
+	predicted := dist.Poisson{Mean: float64(g.Toys) * math.Exp(logP)}
+	if g.Exceeding >= enoughExceeding || g.Exceeding > 0 && predicted.LogSurvival(float64(g.Exceeding-1)) < math.Log(1e-3) {
+		share := float64(g.Exceeding) / float64(g.Toys)
+		g.Method, logP, g.Error = "toys", math.Log(share), math.Sqrt(share*(1-share)/float64(g.Toys))
+	}
+	logP = min(max(logP, logLocal), 0)
 	g.P0, g.Log10P0, g.TrialsFactor = math.Exp(logP), logP/math.Ln10, math.Exp(logP-logLocal)
-	g.Z, r.Global = max(unitNormal.InverseLogSurvival(min(logP, -math.Ln2)), 0), g
+	g.Z = max(unitNormal.InverseLogSurvival(min(logP, -math.Ln2)), 0)
 }
 
 const (

@@ -17,6 +17,9 @@ func (r *GridResult) summarise() {
 		}
 		r.Method, r.Expected, r.ToyFits = max(r.Method, p.Method), p.Expected, r.ToyFits+p.ToyFits
 	}
+	for _, l := range r.Regions {
+		r.ToyFits += l.ToyFits
+	}
 	r.gatherNotes()
 	if r.Failed > 0 && len(r.Axes) > 0 {
 		r.note("the contours are found without the points that failed")

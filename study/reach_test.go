@@ -24,7 +24,7 @@ func TestReachOfACount(t *testing.T) {
 	z := asimovZ(10, 100)
 	near(t, "discovery", r.Discovery, 100*25/(z*z), 0.05)
 	near(t, "evidence", r.Evidence, 100*9/(z*z), 0.05)
-	near(t, "exclusion", r.Exclusion, 100*math.Pow(1.959964, 2)/(2*(10-100*math.Log1p(0.1))), 0.1)
+	near(t, "exclusion", r.Exclusion, 100*1.959964*1.959964/(2*(10-100*math.Log1p(0.1))), 0.1)
 	near(t, "last Z", r.Points[10].ExpectedZ, z*math.Sqrt(3), 1e-6)
 }
 

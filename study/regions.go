@@ -42,7 +42,8 @@ type RegionLimit struct {
 
 	Method infer.Method `json:"method"`
 	// Errors, those of the limits on events, is nil unless toys were thrown.
-	Errors *infer.LimitErrors `json:"mc_error,omitempty"`
+	Errors  *infer.LimitErrors `json:"mc_error,omitempty"`
+	ToyFits int                `json:"toy_fits,omitempty"`
 }
 
 // An alternative is a Region of one model: its own channels, and the model without those of the other Regions.
@@ -112,13 +113,13 @@ func (v visit) bestOf(m *model.Model, regions []Region) (Point, error) {
 	if all = slices.DeleteFunc(all, func(a alternative) bool { return signalEvents(a.model, a.own) <= 0 }); len(all) == 0 {
 		return v.evaluate(m) // it excludes nothing, in any region
 	}
-	limits, err := v.expectedLimits(all)
+	limits, toyFits, err := v.expectedLimits(all)
 	if err != nil {
 		return Point{}, err
 	}
 	best := all[floats.MinIdx(limits)]
 	p, err := v.evaluate(best.model)
-	p.Region, p.RegionLimits = best.name, make(map[string]float64)
+	p.Region, p.RegionLimits, p.ToyFits = best.name, make(map[string]float64), p.ToyFits+toyFits
 	for i, a := range all {
 		p.RegionLimits[a.name] = limits[i]
 	}
@@ -126,12 +127,12 @@ func (v visit) bestOf(m *model.Model, regions []Region) (Point, error) {
 }
 
 // expectedLimits returns each region's median pre-fit limit. Toys settle a close contest, if it matters.
-func (v visit) expectedLimits(all []alternative) ([]float64, error) {
+func (v visit) expectedLimits(all []alternative) (limits []float64, toyFits int, err error) {
 	limits, approximate, matters := make([]float64, len(all)), make([]bool, len(all)), v.focus.everyLimit
 	for i, a := range all {
 		r, rough, err := withoutToys(v, withoutData(a.model), infer.Limit)
 		if err != nil {
-			return nil, fmt.Errorf("region %q: %w", a.name, err)
+			return nil, 0, fmt.Errorf("region %q: %w", a.name, err)
 		}
 		if limits[i], approximate[i] = r.ExpectedLimit[median], rough; math.IsNaN(limits[i]) {
 			limits[i] = math.Inf(1)
@@ -147,13 +148,14 @@ func (v visit) expectedLimits(all []alternative) ([]float64, error) {
 				m := withoutData(a.model)
 				r, err := infer.Limit(v.ctx, m, v.work.Batches(m, v.options))
 				if err == nil {
-					limits[i] = r.ExpectedLimit[median]
+					limits[i], toyFits = r.ExpectedLimit[median], toyFits+r.ToyFits
 				}
 				return err
 			})
 		}
 	}
-	return limits, allOf(steps...)
+	err = allOf(steps...)
+	return limits, toyFits, err
 }
 
 // chooseRegions checks the regions against the model. Without any, each overlapping channel is one.
@@ -205,7 +207,7 @@ func (s *survey) regionLimits(ctx context.Context) ([]RegionLimit, error) {
 			return fmt.Errorf("the limit on events in %s, bin %d: %w", l.Channel, l.Bin, err)
 		}
 		perEvent := 1 / cmp.Or(s.options.Luminosity, s.Luminosity, missing)
-		l.Events, l.ExpectedEvents, l.Method, l.Errors = r.Limit, r.ExpectedLimit, r.Method, r.Errors
+		l.Events, l.ExpectedEvents, l.Method, l.Errors, l.ToyFits = r.Limit, r.ExpectedLimit, r.Method, r.Errors, r.ToyFits
 		l.Visible, l.ExpectedVisible = perEvent*r.Limit, scaleBand(r.ExpectedLimit, perEvent)
 		return nil
 	})

@@ -72,6 +72,14 @@ func (w Work) part(task, count int) (Work, bool) {
 	return Work{w.Store, (w.Shard-1)/count + 1, (w.Shards - task + count - 1) / count}, (w.Shard-1)%count == task
 }
 
+// storing spares a short run the digests of its models.
+func (w Work) storing() bool {
+	if temporary, ok := w.Store.(*checkpoint.Temporary); ok {
+		return temporary.Active()
+	}
+	return w.Store != nil
+}
+
 // A storeError is a failure to save, which ends a study where a failure to fit does not.
 type storeError struct{ error }
 
@@ -79,21 +87,20 @@ func (e storeError) Unwrap() error { return e.error }
 
 // remember returns the value that is stored under a key, or else computes and stores it.
 func remember[T any](w Work, key func() string, compute func() (T, error)) (T, error) {
-	if w.Store == nil {
-		return compute()
-	}
-	name := key()
-	var stored T
-	if data := w.Store.Load(name); data != nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&stored) == nil {
-		return stored, nil
+	key = sync.OnceValue(key)
+	if w.storing() {
+		var stored T
+		if data := w.Store.Load(key()); data != nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&stored) == nil {
+			return stored, nil
+		}
 	}
 	value, err := compute()
-	if err != nil {
+	if err != nil || !w.storing() {
 		return value, err
 	}
 	var data bytes.Buffer
 	if err = gob.NewEncoder(&data).Encode(value); err == nil {
-		err = w.Store.Save(name, data.Bytes())
+		err = w.Store.Save(key(), data.Bytes())
 	}
 	if err != nil {
 		return value, storeError{err}

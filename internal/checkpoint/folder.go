@@ -84,7 +84,8 @@ func NewTemporary(name string, delay time.Duration) *Temporary {
 	return &Temporary{NewFolder(path), err == nil, time.Now().Add(delay)}
 }
 
-func (t *Temporary) saving() bool {
+// Active reports whether the store has anything to load, or has begun to save.
+func (t *Temporary) Active() bool {
 	return t.folder != nil && (t.resuming || time.Now().After(t.begin))
 }
 
@@ -98,7 +99,7 @@ func (t *Temporary) Load(key string) []byte {
 
 // Save stores data under key, if the delay is over and the disk allows.
 func (t *Temporary) Save(key string, data []byte) error {
-	if t.saving() && os.MkdirAll(t.folder.path, 0o700) == nil {
+	if t.Active() && os.MkdirAll(t.folder.path, 0o700) == nil {
 		_ = t.folder.Save(key, data)
 	}
 	return nil
@@ -106,7 +107,7 @@ func (t *Temporary) Save(key string, data []byte) error {
 
 // Discard deletes the folder of a run that is complete, and those of runs that were abandoned a month ago.
 func (t *Temporary) Discard() {
-	if !t.saving() {
+	if !t.Active() {
 		return
 	}
 	_ = os.RemoveAll(t.folder.path)

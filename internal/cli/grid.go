@@ -49,6 +49,9 @@ rest go on, and the exit status is 1.`,
 			if err != nil {
 				return err
 			}
+			if err := checkLuminosity(options.Luminosity, grid); err != nil {
+				return err
+			}
 			var r *study.GridResult
 			return work.run(cmd, &out.output, job{
 				inputs: func() string { return gridDigest(grid) },
@@ -87,6 +90,14 @@ func luminosityFlag(cmd *cobra.Command, target *float64, name, usage string) {
 		}
 		return nil
 	})
+}
+
+// checkLuminosity refuses a --lumi that contradicts the file: it is easily taken for the luminosity to scale to.
+func checkLuminosity(given float64, grid *model.Grid) error {
+	if given != 0 && grid.Luminosity != 0 && math.Abs(given/grid.Luminosity-1) > 1e-9 {
+		return usageErrorf("--lumi is the luminosity of the inputs, which the file gives as %g /fb; leave it out, and scale with wilks reach --to", grid.Luminosity)
+	}
+	return nil
 }
 
 // gridInput is the flag group that gives a command its signal points.

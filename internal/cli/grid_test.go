@@ -75,5 +75,6 @@ func TestStudiesRefuseBadFlagsBeforeWorking(t *testing.T) {
 	wilks(t, "grid", resonanceSearch, "--where", "mas=400").fails(exitFailed, `"mass"`)
 	wilks(t, "reach", "--signal", "1", "--background", "100").fails(exitUsage, "--lumi")
 	wilks(t, "reach", resonanceSearch, "--from", "300", "--to", "100").fails(exitUsage, "smaller first")
+	wilks(t, "reach", resonanceSearch, "--lumi", "3000").fails(exitUsage, "140 /fb")
 	wilks(t, "reach", stopSearch, "--point", "1000_100").fails(exitFailed, "overlap")
 }

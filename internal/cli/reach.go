@@ -100,6 +100,9 @@ func (c *reach) load(args []string) (m *model.Model, grid *model.Grid, err error
 		}
 		return m, nil, err
 	}
+	if err := checkLuminosity(c.options.Luminosity, grid); err != nil {
+		return nil, nil, err
+	}
 	c.options.Luminosity = cmp.Or(c.options.Luminosity, grid.Luminosity)
 	if len(grid.Points) > 1 {
 		return nil, grid, nil

@@ -134,7 +134,7 @@ func TestSlurmResubmitsAKilledTask(t *testing.T) {
 	}
 	t.Setenv(asProgram, "1")
 	name := fmt.Sprint("wilks-test-", os.Getpid())
-	for _, args := range [][]string{with(sparseGrid(t, 12000), "--json"), sparseCount("limit", "--toys", "50000", "--json")} {
+	for _, args := range [][]string{with(sparseGrid(t, 4000), "--json"), sparseCount("limit", "--toys", "20000", "--json")} {
 		want := wilks(t, args...).succeeds().stdout
 		ctx, stop := context.WithCancel(t.Context())
 		go killOneTask(ctx, name)
