@@ -62,13 +62,19 @@ func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*Gr
 	var steps []func() error
 	for i, luminosity := range luminosities {
 		steps = append(steps, func() error {
-			projected := s.projected(luminosity/options.Luminosity, options.Shrink)
+			k := luminosity / options.Luminosity
+			limits, significances := s.projected(k, options.Shrink, 0), s.projected(k, options.Shrink, 1)
+			significances.options.Method, significances.options.Progress = infer.Asymptotic, nil
 			if options.Progress != nil {
-				projected.options.Progress = func(done, total int) { options.Progress(i*total+done, len(luminosities)*total) }
+				limits.options.Progress = func(done, total int) { options.Progress(i*total+done, len(luminosities)*total) }
 			}
-			result, err := projected.run(ctx)
-			if err == nil {
-				r.add(luminosity, result)
+			exclusion, err := limits.run(ctx)
+			if err != nil && !errors.Is(err, infer.ErrPending) {
+				return err
+			}
+			discovery, discoveryErr := significances.run(ctx)
+			if err = cmp.Or(discoveryErr, err); err == nil {
+				r.add(luminosity, exclusion, discovery)
 			}
 			return err
 		})
@@ -79,8 +85,8 @@ func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*Gr
 	return r, nil
 }
 
-// projected returns the survey of expected exclusion and discovery at k times the luminosity.
-func (s survey) projected(k float64, shrink []string) *survey {
+// projected returns the survey at k times the luminosity, from the baseline at mu.
+func (s survey) projected(k float64, shrink []string, mu float64) *survey {
 	grid := *s.Grid
 	grid.Points = mapped(grid.Points, func(p *model.Point) {
 		build := p.Model
@@ -88,7 +94,7 @@ func (s survey) projected(k float64, shrink []string) *survey {
 		p.Model = func() (*model.Model, error) {
 			m, err := build()
 			if err == nil {
-				m, err = baseline(m, s.options.Expected)
+				m, err = baseline(m, s.options.Expected, mu)
 			}
 			if err != nil {
 				return nil, err
@@ -100,21 +106,21 @@ func (s survey) projected(k float64, shrink []string) *survey {
 	return &s
 }
 
-func (r *GridReachResult) add(luminosity float64, result *GridResult) {
+func (r *GridReachResult) add(luminosity float64, result, discovery *GridResult) {
 	point := GridReachPoint{Luminosity: luminosity, Method: result.Method}
 	last := math.Inf(-1)
-	for _, p := range result.Points {
+	for i, p := range result.Points {
 		last = max(last, p.Values[r.Axes[0]])
-		if p.Error != "" {
-			r.Failures = append(r.Failures, fmt.Sprintf("%s at %.4g/fb: %s", p.Name, luminosity, p.Error))
+		if failure := cmp.Or(p.Error, discovery.Points[i].Error); failure != "" {
+			r.Failures = append(r.Failures, fmt.Sprintf("%s at %.4g/fb: %s", p.Name, luminosity, failure))
 		}
 	}
-	reach := func(name string) float64 {
-		c := *cmp.Or(result.Contour(name), &Contour{Name: name, End: missing})
+	reach := func(from *GridResult, name string) float64 {
+		c := *cmp.Or(from.Contour(name), &Contour{Name: name, End: missing})
 		point.Contours = append(point.Contours, c)
 		return c.farthest(last)
 	}
-	point.Exclusion, point.Evidence, point.Discovery = reach("expected"), reach("evidence_expected"), reach("discovery_expected")
+	point.Exclusion, point.Evidence, point.Discovery = reach(result, "expected"), reach(discovery, "evidence_expected"), reach(discovery, "discovery_expected")
 	r.addNotes(result.Notes)
 	if math.IsNaN(point.Exclusion + point.Evidence + point.Discovery) {
 		r.addNotes([]string{"where a reach is missing, it lies outside the grid"})

@@ -15,8 +15,9 @@ import (
 )
 
 // baseline returns the model that projections start from. It has no data. If it had, and
-// expectations are post-fit, its parameters and their measurements are moved to the fit with no signal.
-func baseline(m *model.Model, expected infer.Expectation) (*model.Model, error) {
+// expectations are post-fit, its parameters and their measurements are moved to the fit at a signal
+// strength: as in package infer, 0 for limits and 1 for significances.
+func baseline(m *model.Model, expected infer.Expectation, mu float64) (*model.Model, error) {
 	if !m.HasData() || expected == infer.PreFit {
 		return withoutData(m), nil
 	}
@@ -24,9 +25,13 @@ func baseline(m *model.Model, expected infer.Expectation) (*model.Model, error) 
 	if err != nil {
 		return nil, err
 	}
-	x := profile.Nominal(f.Likelihood)
-	if _, err := f.q0(f.Likelihood.Observed(), x); err != nil {
-		return nil, err
+	x, data, poi := profile.Nominal(f.Likelihood), f.Likelihood.Observed(), f.Likelihood.POI()
+	if x[poi] = mu; mu == 0 {
+		data, _ = f.Likelihood.Background(data)
+	}
+	f.SetData(data)
+	if _, _, err := f.Fixed(x, poi); err != nil {
+		return nil, fmt.Errorf("the fit with %s = %g %w", m.POI, mu, err)
 	}
 	fitted := withoutData(m)
 	fitted.Parameters = slices.Clone(m.Parameters)

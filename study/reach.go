@@ -118,13 +118,14 @@ func Reach(ctx context.Context, m *model.Model, options ReachOptions) (*ReachRes
 	if err = cmp.Or(options.Check(), err); err != nil {
 		return nil, err
 	}
-	base, err := baseline(checked, options.Expected)
-	if err = cmp.Or(err, checkShrink(m, options.Shrink)); err != nil {
+	background, err := baseline(checked, options.Expected, 0)
+	signal, signalErr := baseline(checked, options.Expected, 1)
+	if err = cmp.Or(err, signalErr, checkShrink(m, options.Shrink)); err != nil {
 		return nil, err
 	}
 	luminosities, _ := options.luminosities()
 	r := &ReachResult{Projection: options.projection(m), Points: make([]ReachPoint, len(luminosities))}
-	p := projector{ctx, base, options, r}
+	p := projector{ctx, background, signal, options, r}
 	r.Notes = slices.Clone(checked.Notes)
 	limits := make([]*infer.LimitResult, len(luminosities))
 	err = share(ctx, options.Options, options.Work, len(luminosities), func(i int, own infer.Options, work Work) (err error) {
@@ -160,20 +161,20 @@ func (p *Projection) addNotes(notes []string) {
 	p.Notes = slices.DeleteFunc(union(p.Notes, notes), func(note string) bool { return strings.HasPrefix(note, "the model has no data") })
 }
 
-// A projector asks about a baseline at any luminosity.
+// A projector asks about the baselines at any luminosity.
 type projector struct {
-	ctx     context.Context
-	base    *model.Model
-	options ReachOptions
-	result  *ReachResult
+	ctx                context.Context
+	background, signal *model.Model
+	options            ReachOptions
+	result             *ReachResult
 }
 
-func (p projector) at(luminosity float64) *model.Model {
-	return scaled(p.base, luminosity/p.options.Luminosity, p.options.Shrink)
+func (p projector) at(luminosity float64, base *model.Model) *model.Model {
+	return scaled(base, luminosity/p.options.Luminosity, p.options.Shrink)
 }
 
 func (p projector) significance(luminosity float64) (float64, error) {
-	r, err := infer.Test(p.ctx, p.at(luminosity), infer.Options{Method: infer.Asymptotic})
+	r, err := infer.Test(p.ctx, p.at(luminosity, p.signal), infer.Options{Method: infer.Asymptotic})
 	if err != nil {
 		return missing, fmt.Errorf("at %.4g/fb: %w", luminosity, err)
 	}
@@ -181,7 +182,7 @@ func (p projector) significance(luminosity float64) (float64, error) {
 }
 
 func (p projector) limit(luminosity float64, options infer.Options, work Work) (*infer.LimitResult, error) {
-	m := p.at(luminosity)
+	m := p.at(luminosity, p.background)
 	options.Progress = nil
 	r, err := infer.Limit(p.ctx, m, work.Batches(m, options))
 	if err != nil {

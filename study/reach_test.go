@@ -80,6 +80,11 @@ func TestReachStartsFromThePostFitExpectation(t *testing.T) {
 		}
 		r := runReach(t, m, study.ReachOptions{Options: options, Luminosity: 5, Steps: 2})
 		near(t, expected.String(), r.Points[0].ExpectedLimit[2], want.ExpectedLimit[2], 1e-4)
+		test, err := infer.Test(t.Context(), m, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		near(t, expected.String()+" Z", r.Points[0].ExpectedZ, test.ExpectedZ, 1e-5)
 	}
 }
 
