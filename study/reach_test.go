@@ -63,7 +63,7 @@ func TestShrinkingEverything(t *testing.T) {
 }
 
 func TestFixedSystematicsBoundTheReach(t *testing.T) {
-	r := runReach(t, withRate(counting(20, 100, 100), 1, "rate", 0.1), study.ReachOptions{Luminosity: 1, To: 1e4, Steps: 2})
+	r := runReach(t, withRate(counting(20, 100, 100), 1, "rate", 0.1), study.ReachOptions{Options: infer.Options{Expected: infer.PreFit}, Luminosity: 1, To: 1e4, Steps: 2})
 	near(t, "Z at the plateau", r.Points[1].ExpectedZ, math.Log(1.2)/math.Log(1.1), 1e-3)
 	if !math.IsNaN(r.Evidence) || len(r.Notes) == 0 {
 		t.Errorf("evidence at %v, notes %q", r.Evidence, r.Notes)
