@@ -49,7 +49,8 @@ func (f *bestFit) fitFrom(data likelihood.Data, start []float64) (err error) {
 	return err
 }
 
-func (f *bestFit) findIdle() {
+// findIdle returns the information that the data and constraints hold on each parameter alone.
+func (f *bestFit) findIdle() []float64 {
 	const least = 1e-30 // above what the bins that are left out add to the information
 	f.fitter.SetData(f.curve.Data)
 	f.fitter.Value(f.curve.Best.X)
@@ -60,6 +61,7 @@ func (f *bestFit) findIdle() {
 	for i, p := range f.likelihood.Parameters() {
 		f.idle[i] = !p.Fixed && information[i] < least
 	}
+	return information
 }
 
 func (f *bestFit) note(format string, args ...any) {
@@ -114,9 +116,9 @@ func (f *bestFit) atBound(i int) bool {
 // findCovariance inverts the Hessian. Nuisance parameters at a bound are held there. The
 // signal strength is not, if the likelihood curves upwards through its bound.
 func (f *bestFit) findCovariance() {
-	x, parameters, poi := f.curve.Best.X, f.likelihood.Parameters(), f.likelihood.POI()
-	f.findIdle()
-	held := make([]bool, len(x))
+	parameters, poi := f.likelihood.Parameters(), f.likelihood.POI()
+	information := f.findIdle()
+	held := make([]bool, len(parameters))
 	var bounded, idle []string
 	for i, p := range parameters {
 		switch {
@@ -136,19 +138,35 @@ func (f *bestFit) findCovariance() {
 	if idle != nil {
 		f.note("without effect on the fit, and so left as they started, without an error: %s", suggest.List(idle))
 	}
-	var err error
 	if poi >= 0 && f.atBound(poi) {
-		held[poi] = false
-		if f.covariance, err = minimize.NewCovariance(f.fitter.Objective, x, held, f.likelihood.Blocks()); err == nil {
+		if held[poi] = false; f.invertHessian(held, information) < 0 {
 			return
 		}
 		held[poi] = true
 	}
-	f.covariance, err = minimize.NewCovariance(f.fitter.Objective, x, held, f.likelihood.Blocks())
-	if flat := new(minimize.FlatError); errors.As(err, &flat) {
-		f.covariance = nil
-		f.note("there are no Hessian errors: the data cannot tell %q from some mix of other parameters; fix or constrain one of them", parameters[flat.Variable].Name)
+	if flat := f.invertHessian(held, information); flat >= 0 {
+		f.note("there are no Hessian errors: the data cannot tell %q from some mix of other parameters; fix or constrain one of them", f.name(flat))
 	}
+}
+
+// invertHessian sets the covariance and returns -1, or else returns a parameter that the data cannot tell from others.
+func (f *bestFit) invertHessian(held []bool, information []float64) (flat int) {
+	covariance, err := minimize.NewCovariance(f.fitter.Objective, f.curve.Best.X, held, f.likelihood.Blocks())
+	f.covariance = nil
+	if flat, ok := errors.AsType[*minimize.FlatError](err); ok {
+		return flat.Variable
+	}
+	// Along a flat valley that bends, as for two factors on one sample, what is left of the gradient
+	// gives a trace of curvature. The error then dwarfs both the bounds and that of the parameter alone.
+	const dwarfs = 1e6
+	for i := range held {
+		width := f.fitter.Upper[i] - f.fitter.Lower[i]
+		if variance := covariance.At(i, i); variance > width*width && variance*information[i] > dwarfs {
+			return i
+		}
+	}
+	f.covariance = covariance
+	return -1
 }
 
 // error returns a parameter's Hessian error, or NaN.

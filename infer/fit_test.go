@@ -155,7 +155,7 @@ func TestPerBinErrorsAfterTheFit(t *testing.T) {
 		within(t, "a pull", r.Parameters[bin].Pull, (g-1)*math.Sqrt(tau), 1e-4)
 		within(t, "a constraint", r.Parameters[bin].Constraint, math.Sqrt((n+tau)*tau)/(b+tau), 1e-4)
 		saturated += poissonDeviance(n, b*g) + poissonDeviance(tau, tau*g)
-		pearson += math.Pow(n-b*g, 2)/(b*g) + math.Pow(tau-tau*g, 2)/(tau*g)
+		pearson += (n-b*g)*(n-b*g)/(b*g) + tau*(1-g)*(1-g)/g
 	}
 	within(t, "the total's error", r.Yields[0].PostFit.Total.SumError, b*math.Sqrt(20+45+2*tau)/(b+tau), 1e-3)
 	within(t, "the saturated statistic", r.Goodness.Saturated.Statistic, saturated, 1e-6)
@@ -199,6 +199,22 @@ func TestAParameterAtABoundTakesNoDegreeOfFreedom(t *testing.T) {
 		t.Errorf("the fit is %+v", r)
 	}
 	within(t, "the statistic", r.Goodness.Saturated.Statistic, poissonDeviance(40, 50*k)+poissonDeviance(240, 200*k), 1e-6)
+}
+
+func TestTwoFactorsOnOneSampleHaveNoErrors(t *testing.T) {
+	background := scaled("background", "k1", 50, 20, 10)
+	background.Factors = append(background.Factors, model.Factor{Parameter: "k2"})
+	m := &model.Model{
+		POI: "mu", Parameters: []model.Parameter{model.Normalisation("mu"), model.Normalisation("k1"), model.Normalisation("k2")},
+		Channels: []model.Channel{{Name: "SR", Data: []float64{60, 33, 9}, Samples: []model.Sample{scaled("signal", "mu", 5, 10, 2), background}}},
+	}
+	r := diagnosed(t, Fit, m, FitOptions{Toys: 2000})
+	if !math.IsNaN(r.Parameters[1].Error) || r.Goodness.Method != Toys {
+		t.Fatalf("the fit is %+v", r)
+	}
+	// Only their product counts, which leaves one degree of freedom.
+	g := r.Goodness.Saturated
+	within(t, "the p-value", g.P, math.Erfc(math.Sqrt(g.Statistic/2)), 0.05)
 }
 
 func TestBlindedDataInfluenceNothing(t *testing.T) {

@@ -116,8 +116,8 @@ func describeRank(t *text, r *infer.RankResult, top int) {
 }
 
 func signed(x float64) string {
-	if math.IsNaN(x) {
-		return "-"
+	if math.IsNaN(x) || x == 0 {
+		return number(math.Abs(x))
 	}
-	return fmt.Sprintf("%+.3g", x+0)
+	return fmt.Sprintf("%+.3g", x)
 }

@@ -76,7 +76,7 @@ func (r *reporter) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	r.page.Title = cmp.Or(r.page.Title, strings.TrimSpace(fmt.Sprint(files.Name(cmp.Or(strings.Join(args, ""), "Report")), " ", r.in.options.Point)))
+	r.page.Title = cmp.Or(r.page.Title, r.defaultTitle(args))
 	r.page.Provenance = r.provenance(digest, inputs)
 	if r.out.json {
 		words := map[string][]string{"findings": r.page.Findings}
@@ -89,6 +89,16 @@ func (r *reporter) run(cmd *cobra.Command, args []string) (err error) {
 		err = r.out.writeBytes(cmd, page)
 	}
 	return errors.Join(err, r.failure)
+}
+
+func (r *reporter) defaultTitle(args []string) string {
+	switch point := r.in.options.Point; {
+	case len(args) == 0:
+		return "A search in histograms"
+	case point != "":
+		return files.Name(args[0]) + ", point " + point
+	}
+	return files.Name(args[0])
 }
 
 func (r *reporter) checkDestination() error {

@@ -35,7 +35,8 @@ func ProfileScan(r *infer.ScanResult) Figure {
 
 func withPlane(p Panel, r *infer.ScanResult) Panel {
 	x, y := r.Axes[0], r.Axes[1]
-	p.Y = Axis{Label: parameterSymbol(y.Name)}
+	p.X.Min, p.X.Max = &x.Values[0], &x.Values[len(x.Values)-1]
+	p.Y = Axis{Label: parameterSymbol(y.Name), Min: &y.Values[0], Max: &y.Values[len(y.Values)-1]}
 	p.Layers = []Layer{HeatMap{
 		X: cellEdges(x.Values), Y: cellEdges(y.Values), Z: r.Plane.Rise, Scale: Axis{Label: riseLabel, Min: new(0.0), Max: new(20.0)},
 	}}

@@ -15,7 +15,7 @@ import (
 // A sample has one colour in all of them.
 type Stacks struct {
 	channels []infer.ChannelYields
-	parts    []stackPart    // from the bottom
+	parts    []stackPart
 	partOf   map[string]int // by sample
 }
 
@@ -24,8 +24,7 @@ type stackPart struct {
 	color Color
 }
 
-// NewStacks orders the samples: the largest background on top, with any signal above it.
-// Past ten, the smallest backgrounds are drawn as one.
+// NewStacks gives each sample its colour. Past ten, the smallest backgrounds are drawn as one.
 func NewStacks(channels []infer.ChannelYields) *Stacks {
 	const mostParts = 10
 	var backgrounds, signals []string
@@ -143,6 +142,10 @@ func (s *Stacks) draw(c comparison, x Axis, yLabel string, caption ...string) Fi
 			stack.Parts = append(stack.Parts, Part{Y: y, Label: s.parts[i].label, Color: s.parts[i].color})
 		}
 	}
+	sortParts(stack.Parts)
+	if x.Categories == nil {
+		x.Min, x.Max = &c.edges[0], &c.edges[len(c.edges)-1]
+	}
 	n := len(c.total)
 	low, high := floats.SubTo(make([]float64, n), c.total, c.errors), floats.AddTo(make([]float64, n), c.total, c.errors)
 	ratio := func(y []float64) []float64 {
@@ -155,21 +158,43 @@ func (s *Stacks) draw(c comparison, x Axis, yLabel string, caption ...string) Fi
 		Layers: []Layer{stack, Band{X: c.edges, Lo: low, Hi: high, Hatched: true, Label: "Uncertainty"}},
 	}
 	lower := Panel{Layers: []Layer{Band{X: c.edges, Lo: ratio(low), Hi: ratio(high), Hatched: true}, Rule{At: 1}}}
-	spread := slices.Concat(ratio(low), ratio(high))
+	spread, highestRatio := slices.Concat(ratio(low), ratio(high)), 1.0
 	if c.data != nil {
 		centres := mapped(Positions(n), func(i float64) float64 { return (c.edges[int(i)] + c.edges[int(i)+1]) / 2 })
 		down, up := countErrors(c.data)
 		size := min(dotSize, max(2, 200/float64(n)))
 		upper.Layers = append(upper.Layers, Points{X: centres, Y: c.data, Down: down, Up: up, Label: "Data", Size: size})
 		lower.Layers = append(lower.Layers, Points{X: centres, Y: ratio(c.data), Down: ratio(down), Up: ratio(up), Size: size})
+		highestRatio = slices.Max(mapped(ratio(c.data), orZero))
 		spread = slices.Concat(spread, ratio(floats.SubTo(make([]float64, n), c.data, down)), ratio(floats.AddTo(make([]float64, n), c.data, up)))
 	}
-	reach := 0.02
-	for _, r := range spread {
-		reach = max(reach, 1.15*math.Abs(orZero(r-1)))
-	}
-	lower.Y = Axis{Label: "Data / Pred.", Min: new(max(1-reach, 0)), Max: new(min(1+reach, 2.9))}
+	lower.Y = ratioAxis(spread, highestRatio)
 	return Figure{Panels: []Panel{upper, lower}}
+}
+
+// sortParts puts the largest of a figure's backgrounds on top, under any signal.
+func sortParts(parts []Part) {
+	size := func(p Part) float64 {
+		if p.Color == Red {
+			return math.Inf(1)
+		}
+		return floats.Sum(p.Y)
+	}
+	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(size(a), size(b)) })
+}
+
+// ratioAxis is centred on 1, and holds the ends of error bars as far as a ratio of 2, and the highest point as far as 10.
+func ratioAxis(ends []float64, highest float64) Axis {
+	needed, reach := 0.0, 1.25
+	for _, r := range ends {
+		needed = max(needed, math.Abs(orZero(r-1)))
+	}
+	for _, smaller := range []float64{0.65, 0.26, 0.13, 0.065, 0.026} {
+		if smaller > 1.05*needed {
+			reach = smaller
+		}
+	}
+	return Axis{Label: "Data / Pred.", Min: new(max(1-reach, 0)), Max: new(max(1+reach, min(highest+(highest-1)/5, 10)))}
 }
 
 // countErrors returns the distances to the ends of each count's central 68% Poisson interval.
