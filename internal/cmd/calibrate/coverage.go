@@ -95,7 +95,7 @@ func printCoverage(ctx context.Context, out io.Writer, experiments int) error {
 	fmt.Fprintln(out, "| Bins | Signal | Background | Uncertainties | 95% limit covers | 90% interval covers |\n|--:|--:|--:|---|--:|--:|")
 	for _, c := range lowCountModels() {
 		n := experiments
-		if c.BackgroundNorm == 0 && c.SignalNorm == 0 && c.Bins == 1 {
+		if c.BackgroundNorm == 0 && c.SignalNorm == 0 && (c.Bins == 1 || c.Simulated == 0) {
 			n *= 10 // the outcomes are few, so more come cheap
 		}
 		limits, intervals, err := coverage(ctx, c, n)

@@ -13,7 +13,7 @@ import (
 )
 
 func main() {
-	experiments := flag.Int("experiments", 400, "the number of simulated experiments per model, for coverage")
+	experiments := flag.Int("experiments", 300, "the number of simulated experiments per model, for coverage")
 	flag.Parse()
 	var err error
 	switch flag.Arg(0) {
