@@ -66,7 +66,7 @@ func (s *survey) chooseAxes() error {
 			s.axes = s.axes[:1] // the points lie on a line
 		}
 	}
-	if len(s.Points) > 1 && (len(s.axes) > 2 || s.overlaps()) {
+	if len(s.axes) > 2 || len(s.axes) > 0 && s.overlaps() {
 		s.axes = nil
 		s.notes = append(s.notes, "there are no contours, as no one or two numeric coordinates tell the points apart; choose a slice with --where, or the coordinates with --axes")
 	}

@@ -28,7 +28,7 @@ func GridDiscovery(r *study.GridResult) Figure {
 		panel = localPValues(r)
 	}
 	if g := r.Global; g != nil {
-		panel.Caption = append(panel.Caption, fmt.Sprintf(`Local %.1f$\sigma$, global %.1f$\sigma$`, g.LocalZ, g.Z))
+		panel.Title = fmt.Sprintf(`Largest excess: %.1f$\sigma$ local, %.1f$\sigma$ global`, g.LocalZ, g.Z)
 	}
 	return Single(panel)
 }
@@ -123,23 +123,20 @@ func approximations(points []study.Point, x, y []float64, approximate func(study
 }
 
 func localPValues(r *study.GridResult) Panel {
+	const smallest = 1e-300 // stands for a p-value that underflows
 	points, x, axis := alongAxis(r)
-	panel := Panel{X: axis, Y: Axis{Label: `Local $p_0$`, Log: true, Include: []float64{1e-3, 1}}, Layers: SigmaRules()}
-	expected := each(points, func(p study.Point) float64 { return math.Erfc(p.ExpectedZ/math.Sqrt2) / 2 })
-	observed := each(points, func(p study.Point) float64 { return p.P0 })
-	// An expected p-value can be hundreds of decades down, and must not flatten the observed ones.
-	floor := 1e-9
-	panel.Layers = append(panel.Layers, Line{X: x, Y: mapped(expected, func(p float64) float64 { return max(p, 1e-300) }), Label: "Expected with signal", Color: Blue, Dash: Dashed})
+	expected := each(points, func(p study.Point) float64 { return max(math.Erfc(p.ExpectedZ/math.Sqrt2)/2, smallest) })
+	observed := each(points, func(p study.Point) float64 { return max(p.P0, smallest) })
+	layers := append(SigmaRules(), Line{X: x, Y: expected, Label: "Expected with signal", Color: Blue, Dash: Dashed})
+	// The axis follows the observed curve, as the expected one can be hundreds of decades down.
+	// It reaches nearly 6 sigma, which leaves room for the legend below the rule at 5.
+	floor := 2e-9
 	if seen := slices.DeleteFunc(slices.Clone(observed), math.IsNaN); len(seen) > 0 {
-		observed = mapped(observed, func(p float64) float64 { return max(p, 1e-300) })
-		floor = min(max(slices.Min(seen), 1e-290)/100, 1e-7)
-		panel.Layers = append(panel.Layers, observedCurve(r, x, observed))
-		panel.Layers = append(panel.Layers, approximations(points, x, observed, func(p study.Point) bool { return p.ApproximateTest && p.Z > 0 })...)
+		floor = min(floor, slices.Min(seen)/100)
+		layers = append(layers, observedCurve(r, x, observed))
+		layers = append(layers, approximations(points, x, observed, func(p study.Point) bool { return p.ApproximateTest && p.Z > 0 })...)
 	}
-	if slices.ContainsFunc(expected, func(p float64) bool { return p < floor }) {
-		panel.Y.Min = &floor
-	}
-	return panel
+	return Panel{X: axis, Y: Axis{Label: `Local $p_0$`, Log: true, Min: &floor, Max: new(1.0)}, Layers: layers}
 }
 
 // plane returns a panel over a grid's two axes.
