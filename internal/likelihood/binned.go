@@ -23,16 +23,17 @@ type Binned struct {
 	nominal                 []float64 // by cell
 	binOfCell, sampleOfCell []int32
 
-	factors    []use // by sample
-	formulas   []formulaUse
-	rates      rateTable     // over samples
-	clipped    []int         // the samples whose Rates may not turn them negative
-	logRates   linearTable   // over samples
-	shapes     linearTable   // over cells
-	steepRates [][]steepRate // by parameter
-	morphs     []morph
-	binFactors []use // by cell
-	binErrors  []binError
+	factors     []use // by sample
+	formulas    []formulaUse
+	rates       rateTable     // over samples
+	clipped     []int         // the samples whose Rates may not turn them negative
+	logRates    linearTable   // over samples
+	shapes      linearTable   // over cells
+	steepRates  [][]steepRate // by parameter
+	morphs      []morph
+	binFactors  []use   // by cell
+	multipliers []int32 // the parameters of factors and binFactors, each once
+	binErrors   []binError
 
 	constraints constraints
 	layout      layout

@@ -32,6 +32,7 @@ func Compile(m *model.Model) (*Binned, error) {
 	c.nominal = append(c.nominal, make([]float64, padding)...)
 	c.binOfCell = append(c.binOfCell, make([]int32, padding)...)
 	c.sampleOfCell = append(c.sampleOfCell, make([]int32, padding)...)
+	c.listMultipliers()
 	c.tabulateRates()
 	c.tabulateShapes()
 	c.constraints = newConstraints(m.Parameters)
@@ -123,6 +124,15 @@ func (c *compiler) addBinErrors(e model.BinError, target int, pooled map[use]int
 		}
 		pool := &c.binErrors[k]
 		pool.samples, pool.errors = append(pool.samples, target), append(pool.errors, e.Errors[i])
+	}
+}
+
+func (c *compiler) listMultipliers() {
+	listed := make([]bool, len(c.index))
+	for _, f := range slices.Concat(c.factors, c.binFactors) {
+		if !listed[f.parameter] {
+			listed[f.parameter], c.multipliers = true, append(c.multipliers, f.parameter)
+		}
 	}
 }
 

@@ -27,7 +27,7 @@ func (y *Yields) differentiate(j *jacobian) {
 	clear(j.byGlobal)
 	clear(j.byLocal)
 	for _, f := range y.binFactors {
-		j.add(f.parameter, y.binOfCell[f.target], y.yield[f.target]/nonzero(y.x[f.parameter]))
+		j.add(f.parameter, y.binOfCell[f.target], y.yield[f.target]/y.x[f.parameter])
 	}
 	copy(y.response, y.yield)
 	for k, e := range y.binErrors {
@@ -37,7 +37,7 @@ func (y *Yields) differentiate(j *jacobian) {
 		}
 	}
 	for _, f := range y.factors {
-		y.addSample(j.row(f.parameter), int(f.target), 1/nonzero(y.x[f.parameter]))
+		y.addSample(j.row(f.parameter), int(f.target), 1/y.x[f.parameter])
 	}
 	for k, f := range y.formulas {
 		for i, p := range f.parameters {

@@ -14,7 +14,7 @@ type Yields struct {
 	rates            rateState
 	logRates, shapes linearState
 
-	x             []float64 // the point, with no exact zeros
+	x             []float64 // the point, with no multiplier at 0
 	norm          []float64 // by sample: the product of its factors and rates
 	exponent      []float64 // by sample
 	formulaSlopes [][]float64
@@ -33,13 +33,14 @@ type Yields struct {
 
 	// Derivatives of what is pulled back: by a sample's log-normalisation, and by a cell's shift.
 	byNorm, byShift []float64
+	byLog           []float64 // and by the logarithm of a multiplier
 }
 
 // A factor of 0 becomes tiny, so that the product over that factor is still its derivative.
 const tiny, negligible = 1e-60, 1e-40
 
 func nonzero(x float64) float64 {
-	if math.Abs(x) < tiny {
+	if x < tiny && x > -tiny {
 		return tiny
 	}
 	return x
@@ -51,8 +52,9 @@ func (b *Binned) NewYields() *Yields {
 	byCell := func() []float64 { return make([]float64, len(b.nominal)) }
 	y := &Yields{
 		Binned: b, rates: b.rates.newState(), logRates: b.logRates.newState(), shapes: b.shapes.newState(),
-		x:    make([]float64, len(b.model.Parameters)),
-		norm: bySample(), exponent: bySample(), byNorm: bySample(),
+		x:     make([]float64, len(b.model.Parameters)),
+		byLog: make([]float64, len(b.model.Parameters)),
+		norm:  bySample(), exponent: bySample(), byNorm: bySample(),
 		shape: byCell(), stretch: byCell(), scale: byCell(), yield: byCell(), byShift: byCell(), response: byCell(),
 		errorSizes: make([]float64, len(b.binErrors)), total: make([]float64, b.bins),
 	}
@@ -75,6 +77,9 @@ func (y *Yields) Cells() []float64 {
 // Predict finds the yields at x.
 func (y *Yields) Predict(x []float64) {
 	copy(y.x, x)
+	for _, p := range y.multipliers {
+		y.x[p] = nonzero(x[p])
+	}
 	y.rounded = false
 	y.normalise(x)
 	y.morph(x)
@@ -94,7 +99,7 @@ func (y *Yields) normalise(x []float64) {
 	y.rounded = y.logRates.spread(y.exponent, x, y.rounding)
 	kernel.ScaleByExp(norm, y.exponent)
 	for _, f := range y.factors {
-		norm[f.target] *= nonzero(x[f.parameter])
+		norm[f.target] *= y.x[f.parameter]
 	}
 	for k, f := range y.formulas {
 		y.arguments = y.arguments[:0]
@@ -124,7 +129,7 @@ func (y *Yields) addUp(x []float64) {
 		scale[c] = y.norm[s]
 	}
 	for _, f := range y.binFactors {
-		scale[f.target] *= nonzero(x[f.parameter])
+		scale[f.target] *= y.x[f.parameter]
 	}
 	clear(total)
 	shape, yield := y.shape[:len(y.binOfCell)], y.yield[:len(y.binOfCell)]
@@ -145,15 +150,18 @@ func (y *Yields) addUp(x []float64) {
 
 // pullBack adds to gradient the derivatives of the sum over bins of weight * total, at the last prediction.
 func (y *Yields) pullBack(gradient, weights []float64) {
-	byNorm, byShift, yield := y.byNorm, y.byShift[:len(y.binOfCell)], y.yield[:len(y.binOfCell)]
-	clear(byNorm)
-	scale, sampleOfCell := y.scale[:len(yield)], y.sampleOfCell[:len(yield)]
-	for c, bin := range y.binOfCell {
-		byShift[c] = weights[bin] * scale[c]
-		byNorm[sampleOfCell[c]] += weights[bin] * yield[c]
+	byNorm, byShift, byLog, yield := y.byNorm, y.byShift, y.byLog, y.yield
+	for index, s := range y.samples {
+		w, sum := weights[s.bin:][:s.length], 0.0
+		shifts, scales, yields := byShift[s.cell:][:len(w)], y.scale[s.cell:][:len(w)], yield[s.cell:][:len(w)]
+		for i, weight := range w {
+			shifts[i] = weight * scales[i]
+			sum += weight * yields[i]
+		}
+		byNorm[index] = sum
 	}
 	for _, f := range y.binFactors {
-		gradient[f.parameter] += weights[y.binOfCell[f.target]] * yield[f.target] / nonzero(y.x[f.parameter])
+		byLog[f.parameter] += weights[y.binOfCell[f.target]] * yield[f.target]
 	}
 	for k := range y.binErrors {
 		e := &y.binErrors[k]
@@ -170,7 +178,11 @@ func (y *Yields) pullBack(gradient, weights []float64) {
 	y.rates.pullBack(gradient, byNorm)
 	y.logRates.pullBack(gradient, byNorm)
 	for _, f := range y.factors {
-		gradient[f.parameter] += byNorm[f.target] / nonzero(y.x[f.parameter])
+		byLog[f.parameter] += byNorm[f.target]
+	}
+	for _, p := range y.multipliers {
+		gradient[p] += byLog[p] / y.x[p]
+		byLog[p] = 0
 	}
 	for k, f := range y.formulas {
 		for i, p := range f.parameters {
