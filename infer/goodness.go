@@ -156,7 +156,9 @@ func (f *bestFit) degreesOfFreedom(yields *likelihood.Yields) (dof int, means []
 		if !f.atBound(i) {
 			dof--
 		}
-		if p.Constraint.Shape == model.Poisson {
+		// A parameter that the bins hardly constrain follows its auxiliary count, which then leaves no residual.
+		const unconstrained = 0.95
+		if _, width := auxiliary(p); p.Constraint.Shape == model.Poisson && !(f.error(i) > unconstrained*width) {
 			means = append(means, p.Constraint.Tau*f.curve.Best.X[i])
 		}
 	}
