@@ -106,7 +106,7 @@ func (r *reporter) addLimit(limit *infer.LimitResult) {
 }
 
 func (r *reporter) addFit(fit *infer.FitResult, everyChannel bool) {
-	if r.note(fit.Notes...); everyChannel && !math.IsNaN(fit.MuHat) {
+	if r.note(fit.Notes...); everyChannel && (!math.IsNaN(fit.MuInterval[0]) || !math.IsNaN(fit.MuInterval[1])) {
 		r.find("Best fit: %s = %s, with the 68%% interval %s.", fit.POI, number(fit.MuHat), fromTo(fit.MuInterval))
 	}
 	if g := fit.Goodness; !math.IsNaN(g.Saturated.P) && !r.cmd.Flags().Changed("asimov") {
