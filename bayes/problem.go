@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/internal/likelihood"
@@ -30,7 +29,7 @@ type problem struct {
 }
 
 func newProblem(ctx context.Context, m *model.Model, options Options) (*problem, error) {
-	l, err := likelihood.Compile(withFreePOI(m))
+	l, err := likelihood.Compile(likelihood.WithFreePOI(m))
 	if err != nil {
 		return nil, err
 	}
@@ -57,18 +56,6 @@ func newProblem(ctx context.Context, m *model.Model, options Options) (*problem,
 	}
 	p.sigma = p.profile.Sigma()
 	return p, nil
-}
-
-// withFreePOI frees a signal strength that the file fixes.
-func withFreePOI(m *model.Model) *model.Model {
-	free := *m
-	free.Parameters = slices.Clone(m.Parameters)
-	for i := range free.Parameters {
-		if p := &free.Parameters[i]; p.Name == m.POI {
-			p.Fixed = false
-		}
-	}
-	return &free
 }
 
 // stiffness returns what the Fisher matrix at a minimum x lacks to describe the nuisances' posterior:

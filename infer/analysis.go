@@ -40,7 +40,7 @@ type experiment struct {
 
 // analyse compiles a model and answers one question about it.
 func analyse[R any](ctx context.Context, m *model.Model, options Options, question func(*analysis) (R, error)) (result R, err error) {
-	l, err := likelihood.Compile(withFreePOI(m))
+	l, err := likelihood.Compile(likelihood.WithFreePOI(m))
 	if err != nil {
 		return result, err
 	}
@@ -53,19 +53,6 @@ func analyse[R any](ctx context.Context, m *model.Model, options Options, questi
 	}
 	a.summary.Channels = channelNames(m)
 	return question(a)
-}
-
-// withFreePOI frees a signal strength that the file fixes: testing it means varying it.
-func withFreePOI(m *model.Model) *model.Model {
-	i := slices.IndexFunc(m.Parameters, func(p model.Parameter) bool { return p.Name == m.POI && p.Fixed })
-	if i < 0 {
-		return m
-	}
-	free := *m
-	free.Parameters = slices.Clone(m.Parameters)
-	free.Parameters[i].Fixed = false
-	free.Notes = append(slices.Clip(m.Notes), "the parameter of interest is fixed in the model, and was freed in order to test it")
-	return &free
 }
 
 func newAnalysis(ctx context.Context, l likelihood.Likelihood, options Options) (*analysis, error) {

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -80,7 +81,7 @@ func Rank(ctx context.Context, m *model.Model, options RankOptions) (*RankResult
 	if err := (Options{Threads: options.Threads}).Check(); err != nil {
 		return nil, err
 	}
-	l, f, err := fitModel(ctx, withFreePOI(m), options.Threads)
+	l, f, err := fitModel(ctx, likelihood.WithFreePOI(m), options.Threads)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -119,7 +120,7 @@ func Scan(ctx context.Context, m *model.Model, options ScanOptions) (*ScanResult
 // withScanned finds the scanned parameters, and treats them as parameters of interest.
 func withScanned(m *model.Model, ranges []ScanRange) (_ *model.Model, scanned []int, err error) {
 	if slices.ContainsFunc(ranges, func(r ScanRange) bool { return r.Name == m.POI }) {
-		m = withFreePOI(m)
+		m = likelihood.WithFreePOI(m)
 	}
 	edited := *m
 	edited.Parameters = slices.Clone(m.Parameters)

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -89,7 +90,7 @@ func Validate(ctx context.Context, m *model.Model, options ValidateOptions) (*Va
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	l, truth, err := options.Truth.locate(ctx, withFreePOI(m))
+	l, truth, err := options.Truth.locate(ctx, likelihood.WithFreePOI(m))
 	if err != nil {
 		return nil, err
 	}

@@ -52,6 +52,19 @@ func (c *compiler) checkSize() error {
 	return nil
 }
 
+// WithFreePOI frees a signal strength that the file fixes: asking about it means varying it.
+func WithFreePOI(m *model.Model) *model.Model {
+	i := slices.IndexFunc(m.Parameters, func(p model.Parameter) bool { return p.Name == m.POI && p.Fixed })
+	if i < 0 {
+		return m
+	}
+	free := *m
+	free.Parameters = slices.Clone(m.Parameters)
+	free.Parameters[i].Fixed = false
+	free.Notes = append(slices.Clip(m.Notes), "the parameter of interest is fixed in the model, and was freed in order to ask about it")
+	return &free
+}
+
 type compiler struct {
 	*Binned
 	index   map[string]int32

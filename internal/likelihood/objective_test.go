@@ -127,8 +127,21 @@ func TestCovarianceIsTheInverseHessian(t *testing.T) {
 			t.Fatal(err)
 		}
 		summed := mat.NewDense(n, n, nil)
-		for v := range c.Directions {
-			summed.RankOne(summed, 1, mat.NewVecDense(n, v), mat.NewVecDense(n, v))
+		for v, local := range c.Layers {
+			parts := [][]float64{v}
+			if local {
+				parts = nil
+				for _, block := range b.Blocks() {
+					part := make([]float64, n)
+					for _, i := range block {
+						part[i] = v[i]
+					}
+					parts = append(parts, part)
+				}
+			}
+			for _, part := range parts {
+				summed.RankOne(summed, 1, mat.NewVecDense(n, part), mat.NewVecDense(n, part))
+			}
 		}
 		for i := range n {
 			for j := range n {

@@ -165,36 +165,6 @@ func (c *Covariance) At(i, j int) float64 {
 	return sum
 }
 
-// Directions yields vectors v whose outer products vv' add up to the covariance, so that the
-// variance of f is the sum of (v . gradient of f)^2. Each is valid until the next.
-func (c *Covariance) Directions(yield func(v []float64) bool) {
-	v := make([]float64, len(c.root))
-	for k := range c.global {
-		for i, row := range c.root {
-			if row != nil {
-				v[i] = row[k]
-			}
-		}
-		if !yield(v) {
-			return
-		}
-	}
-	for _, b := range c.blocks {
-		for k := range b.variables {
-			column := make([]float64, len(b.variables))
-			column[k] = 1
-			b.factor.SolveUpper(column)
-			clear(v)
-			for j, i := range b.variables {
-				v[i] = column[j]
-			}
-			if !yield(v) {
-				return
-			}
-		}
-	}
-}
-
 // A differencer takes central differences of an objective's gradient.
 type differencer struct {
 	objective                   Objective

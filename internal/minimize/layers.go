@@ -1,6 +1,7 @@
 package minimize
 
-// Layers is Directions at a cost that is linear in the number of blocks. A vector that is flagged
+// Layers yields directions v whose outer products vv' add up to the covariance, so that the variance of f
+// is the sum of (v . gradient of f)^2. Each is valid until the next. A vector that is flagged
 // as local holds one direction of every block at once: its parts in different blocks are independent.
 func (c *Covariance) Layers(yield func(v []float64, local bool) bool) {
 	v := make([]float64, len(c.root))
