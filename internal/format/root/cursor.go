@@ -1,14 +1,18 @@
 package root
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
+	"strings"
 )
 
 // A cursor reads ROOT's big-endian records. Past the end it gives zeros and has failed.
 type cursor struct {
 	data   []byte
 	failed bool
+	// version is that of the class whose members these are.
+	version int64
 }
 
 func (c *cursor) take(n int64) []byte {
@@ -56,33 +60,96 @@ func (c *cursor) enter() {
 func (c *cursor) object() *cursor {
 	members := &cursor{data: c.take(c.int32() - hasByteCount)}
 	members.failed = c.failed
-	members.int16() // The version of its class.
+	members.version = members.int16()
 	return members
 }
 
-// array reads a TArray of the type that ROOT names by a letter.
+// since returns the size of members that the class gained in a version, or 0 if it is older.
+func (c *cursor) since(version, size int64) int64 {
+	if c.version < version {
+		return 0
+	}
+	return size
+}
+
+// text reads a TString.
+func (c *cursor) text() string {
+	n := int64(c.take(1)[0])
+	if n == 255 {
+		n = c.int32()
+	}
+	return string(c.take(n))
+}
+
+// terminated reads the name of a class, which ends with a zero.
+func (c *cursor) terminated() string {
+	const longest = 1024
+	name := c.take(int64(bytes.IndexByte(c.data[:min(len(c.data), longest)], 0)))
+	c.take(1)
+	return string(name)
+}
+
+// name reads the TObject and the name with which TNamed and the collections begin.
+func (c *cursor) name() string {
+	const isReferenced = 1 << 4
+	c.enter()
+	c.int32()
+	if c.int32()&isReferenced != 0 {
+		c.take(2)
+	}
+	return c.text()
+}
+
+// list takes a TObjArray, and returns its pointers and their number.
+func (c *cursor) list() (pointers *cursor, n int64) {
+	pointers = c.object()
+	pointers.name()
+	n = pointers.int32()
+	pointers.int32()
+	c.failed = pointers.failed
+	return pointers, n
+}
+
+// cellSize returns the bytes in a number of a type, as cursor.number names it.
+func cellSize(kind byte) int64 {
+	return [...]int64{1, 2, 4, 8, 4, 8, 1, 2, 4, 8}[strings.IndexByte("CSILFDcsil", kind)]
+}
+
+// number reads a value of the type that ROOT's TArrays name by a letter. In lower case it is unsigned.
+func (c *cursor) number(kind byte) float64 {
+	switch kind {
+	case 'D':
+		return c.float64()
+	case 'F':
+		return float64(math.Float32frombits(uint32(c.int32())))
+	case 'C':
+		return float64(c.int8())
+	case 'S':
+		return float64(c.int16())
+	case 'I':
+		return float64(c.int32())
+	case 'L':
+		return float64(c.int64())
+	case 'c':
+		return float64(uint8(c.int8()))
+	case 's':
+		return float64(uint16(c.int16()))
+	case 'i':
+		return float64(uint32(c.int32()))
+	}
+	return float64(uint64(c.int64()))
+}
+
+// array reads a TArray.
 func (c *cursor) array(kind byte) []float64 {
 	n := c.int32()
-	if n < 0 || n > int64(len(c.data)) {
+	if n < 0 || n > maxCells || n*cellSize(kind) > int64(len(c.data)) {
 		c.failed = true
 		return nil
 	}
 	values := make([]float64, n)
-	for i := 0; i < len(values) && !c.failed; i++ {
-		switch kind {
-		case 'D':
-			values[i] = c.float64()
-		case 'F':
-			values[i] = float64(math.Float32frombits(uint32(c.int32())))
-		case 'C':
-			values[i] = float64(c.int8())
-		case 'S':
-			values[i] = float64(c.int16())
-		case 'I':
-			values[i] = float64(c.int32())
-		case 'L':
-			values[i] = float64(c.int64())
-		}
+	for i := range values {
+		values[i] = c.number(kind)
 	}
 	return values
 }

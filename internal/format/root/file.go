@@ -1,20 +1,18 @@
 // Package root reads histograms and flat trees from ROOT files.
 //
-// Folders and histograms are decoded here, skipping by byte counts whatever is not needed.
-// That reads every TH1 type, whatever is attached to it, and checks each length before it
-// allocates. Trees and the rarer compressions are left to groot, whose panics end here.
+// It decodes what it needs and skips the rest by byte counts, so it reads every TH1 type whatever is
+// attached to it. It checks each length before it allocates, which groot does not: there, damage can
+// end the process. Linking groot would also cost a millisecond at every start.
 package root
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"strings"
-	"sync"
-
-	"go-hep.org/x/hep/groot/riofs"
 
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/files"
@@ -24,27 +22,24 @@ import (
 // Magic is how every ROOT file begins.
 const Magic = "root\x00"
 
-// A File is an open ROOT file. Many goroutines may read its histograms at once, but only one its trees.
+// A File is an open ROOT file. Many goroutines may read it at once.
 type File struct {
 	path   string
-	source riofs.Reader
+	source source
 	size   int64
 	// names lists the objects in the file's order, and keys finds them as "dir/name" and "dir/name;cycle".
 	names []string
-	keys  map[string]*riofs.Key
-	// The record that describes the classes, which only groot reads.
-	classesAt, classesSize int64
+	keys  map[string]*key
+}
 
-	// inflaters holds zlib readers, which are costly to make.
-	inflaters sync.Pool
-	// grootInUse lets one histogram at a time be unpacked by groot.
-	grootInUse sync.Mutex
-	groot      *riofs.File
+type source interface {
+	io.ReaderAt
+	io.Closer
 }
 
 // An Object is an entry of a file.
 type Object struct {
-	Name, Class, Title string
+	Name, Class string
 }
 
 // IsHistogram reports whether File.Histogram reads the object.
@@ -84,8 +79,8 @@ type memory struct{ *bytes.Reader }
 
 func (memory) Close() error { return nil }
 
-func newFile(path string, source riofs.Reader, size int64) (*File, error) {
-	f := &File{path: path, source: source, size: size, keys: map[string]*riofs.Key{}}
+func newFile(path string, source source, size int64) (*File, error) {
+	f := &File{path: path, source: source, size: size, keys: map[string]*key{}}
 	if err := f.readContents(); err != nil {
 		f.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -102,7 +97,7 @@ func (f *File) Close() {
 func (f *File) Objects() []Object {
 	objects := make([]Object, len(f.names))
 	for i, name := range f.names {
-		objects[i] = Object{name, f.keys[name].ClassName(), f.keys[name].Title()}
+		objects[i] = Object{name, f.keys[name].class}
 	}
 	return objects
 }
@@ -110,12 +105,12 @@ func (f *File) Objects() []Object {
 // Class returns the class of the object "dir/name", or "" if there is none.
 func (f *File) Class(name string) string {
 	if key := f.key(name); key != nil {
-		return key.ClassName()
+		return key.class
 	}
 	return ""
 }
 
-func (f *File) key(name string) *riofs.Key {
+func (f *File) key(name string) *key {
 	return f.keys[strings.TrimLeft(strings.ReplaceAll(name, "//", "/"), "/")]
 }
 
@@ -138,11 +133,14 @@ func (f *File) UncheckedHistogram(name string) (*hist.Histogram, error) {
 	if key == nil && (Object{Class: f.Class(path.Dir(name))}).IsTree() {
 		return nil, fmt.Errorf("%s: %q is in a tree; add bins, as in %q", f.path, name, name+":bins=20,0,1000")
 	}
+	if name == "" {
+		return nil, fmt.Errorf("%s: name a histogram after a colon; %s", f.path, suggest.Phrase(name, f.namesOf(Object.IsHistogram)))
+	}
 	if key == nil {
 		return nil, fmt.Errorf("%s has no histogram %q; %s", f.path, name, suggest.Phrase(name, f.namesOf(Object.IsHistogram)))
 	}
-	if dimensions(key.ClassName()) == 0 {
-		return nil, fmt.Errorf("%s: %q has the class %q, not TH1 or TH2", f.path, name, key.ClassName())
+	if dimensions(key.class) == 0 {
+		return nil, fmt.Errorf("%s: %q has the class %q, not TH1 or TH2", f.path, name, key.class)
 	}
 	h, err := f.histogram(key)
 	if err != nil {
@@ -152,13 +150,12 @@ func (f *File) UncheckedHistogram(name string) (*hist.Histogram, error) {
 	return h, nil
 }
 
-func (f *File) histogram(key *riofs.Key) (h *hist.Histogram, err error) {
-	defer recoverDamage(&err)
-	payload, err := f.payload(key)
+func (f *File) histogram(k *key) (*hist.Histogram, error) {
+	payload, err := f.payload(k)
 	if err != nil {
 		return nil, err
 	}
-	return decodeHistogram(key.ClassName(), payload)
+	return decodeHistogram(k.class, payload)
 }
 
 func (f *File) namesOf(wanted func(Object) bool) []string {
@@ -172,13 +169,6 @@ func (f *File) namesOf(wanted func(Object) bool) []string {
 }
 
 var errDamaged = errors.New("the file is damaged")
-
-// recoverDamage turns a panic of groot's into an error.
-func recoverDamage(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("%w, or uses a feature that cannot be read (%q)", errDamaged, fmt.Sprint(cause))
-	}
-}
 
 // maxOpen keeps a Cache far below the usual limit of 1024 open files.
 const maxOpen = 128

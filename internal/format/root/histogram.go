@@ -1,6 +1,7 @@
 package root
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/wilks-hep/wilks/hist"
@@ -14,10 +15,8 @@ func dimensions(class string) int {
 	return strings.IndexByte("123", class[2]) + 1
 }
 
-// cellSize returns the bytes in a cell of the type that ROOT names by a letter.
-func cellSize(kind byte) int {
-	return [...]int{1, 2, 4, 8, 4, 8}[strings.IndexByte("CSILFD", kind)]
-}
+// maxCells bounds a histogram with its underflow and overflow. It allows for the largest covariance.
+const maxCells = 5_000_000
 
 // decodeHistogram reads a TH1F or its like, which begins with the members of TH1 and ends with an array of all cells.
 func decodeHistogram(class string, payload []byte) (*hist.Histogram, error) {
@@ -28,12 +27,14 @@ func decodeHistogram(class string, payload []byte) (*hist.Histogram, error) {
 	for range 4 { // TNamed, and the attributes of lines, fills and markers.
 		c.object()
 	}
-	c.int32() // The number of cells.
+	if n := c.int32(); n > maxCells && !c.failed {
+		return nil, fmt.Errorf("it has %d cells, and the limit is %d; rebin it where it is made", n, maxCells)
+	}
 	var axes [][]float64
 	cells := 1
 	for d := range 3 {
 		if axis := c.object(); d < dimensions(class) {
-			edges := decodeAxis(axis, len(payload)/cells)
+			edges := decodeAxis(axis, min(len(payload), maxCells)/cells)
 			axes, cells = append(axes, edges), cells*(len(edges)+1)
 			c.failed = c.failed || edges == nil
 		}
@@ -41,7 +42,7 @@ func decodeHistogram(class string, payload []byte) (*hist.Histogram, error) {
 	c.take(2*2 + 8*8) // The bars' geometry, the statistics and the plotting range.
 	c.array('D')      // The contour levels.
 	variances := c.array('D')
-	c.take(int64(len(c.data) - 4 - cells*cellSize(class[3])))
+	c.take(int64(len(c.data)-4) - int64(cells)*cellSize(class[3]))
 	sums := c.array(class[3])
 	if c.failed || len(sums) != cells || len(variances) != cells && len(variances) != 0 {
 		return nil, errDamaged
@@ -50,13 +51,13 @@ func decodeHistogram(class string, payload []byte) (*hist.Histogram, error) {
 }
 
 // decodeAxis returns the edges of a TAxis, or nil if they are damaged.
-func decodeAxis(axis *cursor, maxCells int) []float64 {
+func decodeAxis(axis *cursor, maxBins int) []float64 {
 	axis.object() // TNamed and TAttAxis.
 	axis.object()
 	bins, low, high := int(axis.int32()), axis.float64(), axis.float64()
 	edges := axis.array('D')
 	switch {
-	case axis.failed || bins < 1 || bins > maxCells:
+	case axis.failed || bins < 1 || bins > maxBins:
 		return nil
 	case len(edges) == 0:
 		return hist.Uniform(bins, low, high)

@@ -1,19 +1,13 @@
 package root
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
-
-	"github.com/klauspost/compress/zlib"
-	"go-hep.org/x/hep/groot/rbytes"
-	"go-hep.org/x/hep/groot/riofs"
 )
 
 const (
-	// maxObject is the size in bytes of the largest histogram, after decompression.
+	// maxObject is the size in bytes of the largest record, after decompression.
 	maxObject = 256 << 20
 	maxDepth  = 64
 	// folderSize is enough of a TDirectory record to hold the position of its keys.
@@ -22,7 +16,7 @@ const (
 
 // read returns n bytes of the file, or none if they are not all there.
 func (f *File) read(at, n int64) *cursor {
-	if at < 0 || n < 0 || n > f.size-at {
+	if at < 0 || n < 0 || n > min(f.size-at, maxObject) {
 		return &cursor{failed: true}
 	}
 	data := make([]byte, n)
@@ -31,8 +25,7 @@ func (f *File) read(at, n int64) *cursor {
 }
 
 // readContents follows the file's header to its top folder.
-func (f *File) readContents() (err error) {
-	defer recoverDamage(&err)
+func (f *File) readContents() error {
 	header := f.read(4, 53)
 	wide := header.int32() >= 1000000
 	begin := header.int32()
@@ -40,8 +33,6 @@ func (f *File) readContents() (err error) {
 	header.position(wide) // The list of free space, its size and its length.
 	header.take(8)
 	nameSize := header.int32()
-	header.take(5) // The width of positions, and the compression.
-	f.classesAt, f.classesSize = header.position(wide), header.int32()
 	if header.failed || end > f.size {
 		return fmt.Errorf("the file is cut short at %d bytes; copy it again", f.size)
 	}
@@ -68,118 +59,68 @@ func (f *File) readFolder(prefix string, at int64, depth int, seen map[int64]boo
 		return nil
 	}
 	seen[keysAt] = true
-	keys, err := decodeKeys(f.read(keysAt, size))
-	if err != nil {
-		return err
-	}
-	for _, key := range keys {
-		name := prefix + key.Name()
-		if class := key.ClassName(); class != "TDirectory" && class != "TDirectoryFile" {
-			f.add(name, key)
-		} else if err := f.readFolder(name+"/", key.SeekKey()+int64(key.KeyLen()), depth+1, seen); err != nil {
+	list := f.read(keysAt, size)
+	own := *list
+	list.take(own.key().keySize)
+	for n := list.int32(); n > 0 && !list.failed; n-- {
+		k := list.key()
+		if k.class != "TDirectory" && k.class != "TDirectoryFile" {
+			f.add(prefix+k.name, k)
+		} else if err := f.readFolder(prefix+k.name+"/", k.at+k.keySize, depth+1, seen); err != nil {
 			return err
 		}
+	}
+	if own.failed || list.failed {
+		return errDamaged
 	}
 	return nil
 }
 
-func decodeKeys(list *cursor) ([]*riofs.Key, error) {
-	if list.failed {
-		return nil, errDamaged
-	}
-	var own riofs.Key
-	r := rbytes.NewRBuffer(list.data, nil, 0, nil)
-	r.ReadObject(&own)
-	r.SetPos(int64(own.KeyLen()))
-	var keys []*riofs.Key
-	for range r.ReadI32() {
-		key := new(riofs.Key)
-		if r.Len() <= 0 || key.UnmarshalROOT(r) != nil {
-			return nil, errDamaged
-		}
-		keys = append(keys, key)
-	}
-	return keys, r.Err()
+// A key heads a record: the key itself, then an object that may be compressed.
+type key struct {
+	class, name string
+	cycle       int64
+	// at and size are the record's place in the file. objectSize is before compression.
+	at, size, keySize, objectSize int64
 }
 
-func (f *File) add(name string, key *riofs.Key) {
-	f.keys[name+";"+strconv.Itoa(key.Cycle())] = key
+func (c *cursor) key() *key {
+	k := &key{size: c.int32()}
+	wide := c.int16() > 1000
+	k.objectSize = c.int32()
+	c.take(4) // A date.
+	k.keySize, k.cycle, k.at = c.int16(), c.int16(), c.position(wide)
+	c.position(wide) // That of its folder.
+	k.class, k.name = c.text(), c.text()
+	c.text() // The title.
+	return k
+}
+
+func (f *File) add(name string, k *key) {
+	f.keys[name+";"+strconv.FormatInt(k.cycle, 10)] = k
 	earlier := f.keys[name]
 	if earlier == nil {
 		f.names = append(f.names, name)
 	}
-	if earlier == nil || earlier.Cycle() < key.Cycle() {
-		f.keys[name] = key
+	if earlier == nil || earlier.cycle < k.cycle {
+		f.keys[name] = k
 	}
 }
 
 // payload returns the serialised object of a key.
-func (f *File) payload(key *riofs.Key) ([]byte, error) {
-	stored := f.read(key.SeekKey()+int64(key.KeyLen()), int64(key.Nbytes()-key.KeyLen()))
-	switch size := int(key.ObjLen()); {
-	case stored.failed || size < 0:
-		return nil, errDamaged
-	case size > maxObject:
+func (f *File) payload(k *key) ([]byte, error) {
+	return k.contents(f.read(k.at+k.keySize, k.size-k.keySize))
+}
+
+// contents returns the serialised object, given the bytes that follow the key.
+func (k *key) contents(stored *cursor) ([]byte, error) {
+	switch {
+	case k.objectSize > maxObject:
 		return nil, fmt.Errorf("it exceeds the limit of %d MiB", maxObject>>20)
-	case size == len(stored.data):
-		return stored.data, nil
-	case bytes.HasPrefix(stored.data, []byte("ZL")):
-		return f.inflate(stored, size)
-	}
-	f.grootInUse.Lock()
-	defer f.grootInUse.Unlock()
-	groot, err := f.openGroot()
-	if err != nil {
-		return nil, err
-	}
-	key.SetFile(groot)
-	return key.Bytes()
-}
-
-// inflate undoes ROOT's default compression. Unlike groot, it checks each block's checksum.
-func (f *File) inflate(stored *cursor, size int) ([]byte, error) {
-	out := bytes.NewBuffer(make([]byte, 0, min(size, 1<<20)+bytes.MinRead))
-	inflater, _ := f.inflaters.Get().(io.ReadCloser)
-	for out.Len() < size {
-		method, packed, unpacked := string(stored.take(3)), stored.uint24(), stored.uint24()
-		end := out.Len() + int(unpacked)
-		if stored.failed || method != "ZL\x08" || end > size {
-			return nil, errDamaged
-		}
-		block := bytes.NewReader(stored.take(packed))
-		var err error
-		if inflater == nil {
-			inflater, err = zlib.NewReader(block)
-		} else {
-			err = inflater.(zlib.Resetter).Reset(block, nil)
-		}
-		if err == nil {
-			_, err = out.ReadFrom(io.LimitReader(inflater, unpacked+1))
-		}
-		if err != nil || out.Len() != end {
-			return nil, errDamaged
-		}
-	}
-	f.inflaters.Put(inflater)
-	return out.Bytes(), nil
-}
-
-// checkRecord unpacks a record before groot is let near it, as groot allocates whatever
-// a damaged length says. It returns what the record's header holds after its key.
-func (f *File) checkRecord(at, size int64) (*cursor, error) {
-	var key riofs.Key
-	record := f.read(at, size)
-	r := rbytes.NewRBuffer(record.data, nil, 0, nil)
-	if record.failed || key.UnmarshalROOT(r) != nil || key.SeekKey() != at || int64(key.Nbytes()) != size {
+	case stored.failed || k.objectSize < 0:
 		return nil, errDamaged
+	case k.objectSize == int64(len(stored.data)):
+		return stored.data, nil
 	}
-	_, err := f.payload(&key)
-	return f.read(at+r.Pos(), int64(key.KeyLen())-r.Pos()), err
-}
-
-func (f *File) openGroot() (groot *riofs.File, err error) {
-	if f.groot == nil {
-		f.groot, err = riofs.NewReader(f.source)
-	}
-	return f.groot, err
+	return unpack(stored, int(k.objectSize))
 }

@@ -2,6 +2,7 @@ package root
 
 import (
 	"bytes"
+	"math"
 	"os"
 	"reflect"
 	"strings"
@@ -36,7 +37,7 @@ func contents(t testing.TB) []byte {
 func TestHistograms(t *testing.T) {
 	var cache Cache
 	defer cache.Close()
-	for _, path := range []string{"testdata/zlib.root", "testdata/zstd.root"} {
+	for _, path := range []string{"testdata/zlib.root", "testdata/zstd.root", "testdata/lz4.root", "testdata/lzma.root"} {
 		for name, want := range stored() {
 			want.Name = name
 			if got, err := cache.Histogram(path, name); err != nil || !reflect.DeepEqual(*got, want) {
@@ -87,7 +88,7 @@ func TestDamageToCompressedContentsIsNeverMisread(t *testing.T) {
 		t.Fatal(err)
 	}
 	key, want := whole.key("plane"), stored()["plane"].Sums
-	for at := key.SeekKey(); at < key.SeekKey()+int64(key.Nbytes()); at++ {
+	for at := key.at; at < key.at+key.size; at++ {
 		data[at] ^= 0x10
 		if got, err := whole.Histogram("plane"); err == nil && !reflect.DeepEqual(got.Sums, want) {
 			t.Errorf("damage at %d gave %v", at, got.Sums)
@@ -97,7 +98,13 @@ func TestDamageToCompressedContentsIsNeverMisread(t *testing.T) {
 }
 
 func FuzzFile(f *testing.F) {
-	f.Add(contents(f))
+	for _, name := range []string{"zlib", "zstd", "lz4", "lzma", "trees"} {
+		data, err := os.ReadFile("testdata/" + name + ".root")
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(data)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, err := Parse("fuzz", data)
 		if err != nil {
@@ -106,6 +113,10 @@ func FuzzFile(f *testing.F) {
 		for _, o := range file.Objects() {
 			if h, err := file.Histogram(o.Name); err == nil && h.Validate() != nil {
 				t.Errorf("%v is invalid", h)
+			}
+			_, branches, _ := file.Branches(o.Name)
+			for _, branch := range branches {
+				_, _ = file.Fill(o.Name+"/"+branch, nil, []float64{0, 1})
 			}
 		}
 	})
@@ -142,4 +153,72 @@ func TestDamagedBasketsAreRefused(t *testing.T) {
 		}
 		data[at] ^= 0x7f
 	}
+}
+
+// Each branch of trees.root holds one value in all its 3000 entries, of which the last were never flushed.
+func TestEveryTypeOfBranch(t *testing.T) {
+	f, err := Open("testdata/trees.root")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	for name, x := range map[string]float64{
+		"types/O": 1, "types/B": -100, "types/b": 200, "types/S": -3e4, "types/s": 6e4, "types/I": -2e9, "types/i": 4e9,
+		"types/L": -1e12, "types/l": 1e19, "types/F": 0.5, "types/D": 0.1, "types/f": -2.5, "types/d": 3, "tuple/y": 2,
+	} {
+		h, err := f.Fill(name, nil, []float64{x, math.Nextafter(x, math.Inf(1))})
+		if weight := map[byte]float64{'y': 0.25, 'u': 1}[name[1]]; err != nil || h.Sums[0] != 3000*weight {
+			t.Errorf("%s gave %v, %v", name, h, err)
+		}
+	}
+	if _, branches, err := f.Branches("types"); err != nil || len(branches) != 13 {
+		t.Errorf("the flat branches are %q, %v", branches, err)
+	}
+}
+
+func TestDamagedTreesDoNotPanic(t *testing.T) {
+	f, err := Open("testdata/trees.root")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	k := f.key("tuple")
+	payload, _ := f.payload(k)
+	refused := 0
+	for at := range payload {
+		payload[at] ^= 0x7f
+		if fillAll(f, treeRecord{payload, k.keySize}, k.class) != nil {
+			refused++
+		}
+		payload[at] ^= 0x7f
+	}
+	if refused == 0 {
+		t.Error("no damage was noticed")
+	}
+}
+
+func fillAll(f *File, record treeRecord, class string) error {
+	decoded, err := record.decode(class)
+	if err != nil || decoded.flatNames() == nil {
+		return err
+	}
+	h := &hist.Histogram{Edges: []float64{0, 1}, Sums: []float64{0}, Variances: []float64{0}}
+	return f.fill(h, decoded, decoded.flatNames())
+}
+
+// FuzzTree changes a tree's record after decompression, where no checksum stands in the way.
+func FuzzTree(f *testing.F) {
+	file, err := Open("testdata/trees.root")
+	if err != nil {
+		f.Fatal(err)
+	}
+	defer file.Close()
+	for _, name := range []string{"types", "tuple"} {
+		k := file.key(name)
+		payload, _ := file.payload(k)
+		f.Add(k.class, k.keySize, payload)
+	}
+	f.Fuzz(func(_ *testing.T, class string, keySize int64, payload []byte) {
+		_ = fillAll(file, treeRecord{payload, keySize}, class)
+	})
 }

@@ -4,12 +4,8 @@ import (
 	"fmt"
 	"math"
 	"path"
-	"reflect"
 	"slices"
 	"sort"
-
-	"go-hep.org/x/hep/groot/riofs"
-	"go-hep.org/x/hep/groot/rtree"
 
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/suggest"
@@ -17,178 +13,102 @@ import (
 
 // Branches returns the number of a tree's entries, and its branches that hold one number per entry.
 func (f *File) Branches(name string) (entries int64, branches []string, err error) {
-	defer f.nameError(name, &err)
-	defer recoverDamage(&err)
-	tree, flat, err := f.flatTree(name)
+	t, err := f.tree(name)
 	if err != nil {
-		return 0, nil, err
+		return 0, nil, fmt.Errorf("%s: tree %q: %w", f.path, name, err)
 	}
-	return tree.Entries(), branchNames(flat), nil
+	return t.entries, t.flatNames(), nil
 }
 
-// Fill makes a histogram of "dir/tree/branch", weighting each entry by the product of some other branches.
-func (f *File) Fill(name string, weights []string, edges []float64) (h *hist.Histogram, err error) {
+// Fill makes a histogram of "dir/tree/branch", weighting each entry by the product of some other
+// branches and, as TTree::Draw does, by the tree's own weight.
+func (f *File) Fill(name string, weights []string, edges []float64) (*hist.Histogram, error) {
 	treeName, branch := path.Split(name)
 	treeName = path.Clean(treeName)
-	defer f.nameError(treeName, &err)
-	defer recoverDamage(&err)
 	bins := max(len(edges)-1, 0)
-	h = &hist.Histogram{Name: name, Edges: edges, Sums: make([]float64, bins), Variances: make([]float64, bins)}
-	if err := h.Validate(); err != nil {
-		return nil, err
+	h := &hist.Histogram{Name: name, Edges: edges, Sums: make([]float64, bins), Variances: make([]float64, bins)}
+	t, err := f.tree(treeName)
+	if err == nil {
+		err = h.Validate()
 	}
-	err = f.scan(treeName, append([]string{branch}, weights...), func(entry int64, values []float64) error {
-		x, weight := values[0], 1.0
+	if err == nil {
+		err = f.fill(h, t, append([]string{branch}, weights...))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: tree %q: %w", f.path, treeName, err)
+	}
+	return h, nil
+}
+
+// fill adds every entry, taking the first branch as its value and the others as weights.
+func (f *File) fill(h *hist.Histogram, t *tree, branches []string) (err error) {
+	columns, values := make([]column, len(branches)), make([]float64, len(branches))
+	for i, name := range branches {
+		columns[i].file = f
+		if columns[i].branch, err = t.flat(name); err != nil {
+			return err
+		}
+	}
+	for entry := range t.entries {
+		for i := range columns {
+			if values[i], err = columns[i].next(); err != nil {
+				return err
+			}
+		}
+		x, weight := values[0], t.weight
 		for _, factor := range values[1:] {
 			weight *= factor
 		}
 		if math.IsNaN(x) || weight-weight != 0 {
 			return fmt.Errorf("entry %d has the value %g and the weight %g", entry, x, weight)
 		}
-		sum, variance := &h.Overflow.Sum, &h.Overflow.Variance
-		if i := sort.Search(len(edges), func(i int) bool { return edges[i] > x }) - 1; i < 0 {
-			sum, variance = &h.Underflow.Sum, &h.Underflow.Variance
-		} else if i < bins {
-			sum, variance = &h.Sums[i], &h.Variances[i]
-		}
-		*sum += weight
-		*variance += weight * weight
-		return nil
-	})
+		add(h, x, weight)
+	}
+	return nil
+}
+
+func add(h *hist.Histogram, x, weight float64) {
+	sum, variance := &h.Overflow.Sum, &h.Overflow.Variance
+	if i := sort.Search(len(h.Edges), func(i int) bool { return h.Edges[i] > x }) - 1; i < 0 {
+		sum, variance = &h.Underflow.Sum, &h.Underflow.Variance
+	} else if i < len(h.Sums) {
+		sum, variance = &h.Sums[i], &h.Variances[i]
+	}
+	*sum += weight
+	*variance += weight * weight
+}
+
+func (f *File) tree(name string) (*tree, error) {
+	k := f.key(name)
+	switch {
+	case k == nil:
+		return nil, fmt.Errorf("there is no such tree; %s", suggest.Phrase(name, f.namesOf(Object.IsTree)))
+	case !(Object{Class: k.class}).IsTree():
+		return nil, fmt.Errorf("it has the class %q, not TTree", k.class)
+	}
+	payload, err := f.payload(k)
 	if err != nil {
 		return nil, err
 	}
-	return h, nil
+	return treeRecord{payload, k.keySize}.decode(k.class)
 }
 
-func (f *File) nameError(tree string, err *error) {
-	if *err != nil {
-		*err = fmt.Errorf("%s: tree %q: %w", f.path, tree, *err)
+func (t *tree) flat(name string) (branch, error) {
+	i := slices.IndexFunc(t.branches, func(b branch) bool { return b.name == name })
+	switch {
+	case i < 0:
+		return branch{}, fmt.Errorf("it has no flat branch %q; %s", name, suggest.Phrase(name, t.flatNames()))
+	case t.branches[i].encoding == nil:
+		return branch{}, fmt.Errorf("branch %q is not one number per entry; make the histogram first", name)
 	}
+	return t.branches[i], nil
 }
 
-// scan visits every entry with the values of some branches.
-func (f *File) scan(name string, branches []string, visit func(entry int64, values []float64) error) error {
-	tree, flat, err := f.flatTree(name)
-	if err != nil {
-		return err
-	}
-	var wanted []rtree.ReadVar
-	cells := make([]reflect.Value, len(branches))
-	for i, branch := range branches {
-		k := slices.Index(branchNames(flat), branch)
-		if k < 0 && tree.Branch(branch) != nil {
-			return fmt.Errorf("branch %q is not one number per entry; make the histogram first", branch)
-		} else if k < 0 {
-			return fmt.Errorf("it has no flat branch %q; %s", branch, suggest.Phrase(branch, branchNames(flat)))
+func (t *tree) flatNames() (names []string) {
+	for _, b := range t.branches {
+		if b.encoding != nil {
+			names = append(names, b.name)
 		}
-		if cells[i] = reflect.ValueOf(flat[k].Value).Elem(); !slices.Contains(branches[:i], branch) {
-			wanted = append(wanted, flat[k])
-		}
-	}
-	for _, v := range wanted {
-		if err := f.checkBaskets(tree.Branch(v.Name)); err != nil {
-			return err
-		}
-	}
-	if tree.Entries() == 0 {
-		return nil
-	}
-	reader, err := rtree.NewReader(tree, wanted)
-	if err != nil {
-		return err
-	}
-	defer reader.Close() //nolint:errcheck // It was only read.
-	values := make([]float64, len(cells))
-	return reader.Read(func(at rtree.RCtx) error {
-		for i, cell := range cells {
-			values[i], _ = number(cell)
-		}
-		return visit(at.Entry, values)
-	})
-}
-
-func (f *File) flatTree(name string) (rtree.Tree, []rtree.ReadVar, error) {
-	if class := f.Class(name); class == "" {
-		return nil, nil, fmt.Errorf("there is no such tree; %s", suggest.Phrase(name, f.namesOf(Object.IsTree)))
-	} else if !(Object{Class: class}).IsTree() {
-		return nil, nil, fmt.Errorf("it has the class %q, not TTree", class)
-	}
-	if _, err := f.checkRecord(f.classesAt, f.classesSize); err != nil {
-		return nil, nil, err
-	}
-	if _, err := f.payload(f.key(name)); err != nil {
-		return nil, nil, err
-	}
-	groot, err := f.openGroot()
-	if err != nil {
-		return nil, nil, err
-	}
-	tree, err := riofs.Get[rtree.Tree](groot, name)
-	if err != nil {
-		return nil, nil, err
-	}
-	var flat []rtree.ReadVar
-	for _, branch := range tree.Branches() {
-		leaves := branch.Leaves()
-		if len(leaves) != 1 || len(branch.Branches()) > 0 || leaves[0].LeafCount() != nil || leaves[0].Len() != 1 || leaves[0].Class() == "TLeafElement" {
-			continue
-		}
-		cell := reflect.New(leaves[0].Type())
-		if _, ok := number(cell.Elem()); ok {
-			flat = append(flat, rtree.ReadVar{Name: branch.Name(), Leaf: leaves[0].Name(), Value: cell.Interface()})
-		}
-	}
-	return tree, flat, nil
-}
-
-func branchNames(flat []rtree.ReadVar) []string {
-	names := make([]string, len(flat))
-	for i, v := range flat {
-		names[i] = v.Name
 	}
 	return names
-}
-
-func number(cell reflect.Value) (float64, bool) {
-	switch {
-	case cell.CanFloat():
-		return cell.Float(), true
-	case cell.CanInt():
-		return float64(cell.Int()), true
-	case cell.CanUint():
-		return float64(cell.Uint()), true
-	case cell.Kind() == reflect.Bool && cell.Bool():
-		return 1, true
-	}
-	return 0, cell.Kind() == reflect.Bool
-}
-
-// checkBaskets unpacks each basket once beforehand. groot does so in goroutines of its own,
-// where damage would be a panic that nothing can recover from, and it checks no checksum.
-// It does not export the baskets' positions, hence the reflection.
-func (f *File) checkBaskets(branch rtree.Branch) error {
-	fields := reflect.ValueOf(branch).Elem()
-	positions, sizes := fields.FieldByName("basketSeek"), fields.FieldByName("basketBytes")
-	for i := range positions.Len() {
-		at, size := positions.Index(i).Int(), sizes.Index(i).Int()
-		if size == 0 {
-			continue
-		}
-		header, err := f.checkRecord(at, size)
-		if err != nil {
-			return err
-		}
-		header.take(6) // The version and the buffer's size.
-		if header.int32() < 0 {
-			header.take(1) // Feature bits.
-		}
-		entries := header.int32()
-		header.int32()
-		const noOffsets, generatedOffsets = 0, 80
-		if flag := header.int8(); header.failed || entries < 0 || entries > maxObject || flag != noOffsets && flag != generatedOffsets {
-			return errDamaged
-		}
-	}
-	return nil
 }

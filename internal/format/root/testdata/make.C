@@ -36,7 +36,34 @@ void write(const char *path, int compression) {
   weighted.Write();
 }
 
+// AutoSave leaves the last baskets inside the tree's own record.
+void trees() {
+  TFile file("trees.root", "recreate", "", 101);
+  bool O = true; char B = -100; unsigned char b = 200; short S = -30000; unsigned short s = 60000;
+  int I = -2000000000; unsigned i = 4000000000; Long64_t L = -1e12; ULong64_t l = 1e19; float F = 0.5; double D = 0.1;
+  float pair[2] = {1, 2};
+  TTree types("types", "");
+  std::map<std::string, void *> all = {{"O", &O}, {"B", &B}, {"b", &b}, {"S", &S}, {"s", &s}, {"I", &I},
+                                       {"i", &i}, {"L", &L}, {"l", &l}, {"F", &F}, {"D", &D}};
+  for (auto [name, address] : all) types.Branch(name.c_str(), address, (name + "/" + name).c_str(), 2000);
+  types.Branch("pair", pair, "pair[2]/F", 2000);
+  float half = -2.5; double ranged = 3;
+  types.Branch("f", &half, "f/f", 2000);
+  types.Branch("d", &ranged, "d/d[0,8,10]", 2000);
+  types.SetWeight(0.25);
+  TNtuple tuple("tuple", "", "x:y");
+  for (int entry = 0; entry < 3000; entry++) {
+    types.Fill();
+    tuple.Fill(1, 2);
+  }
+  types.AutoSave();
+  tuple.Write();
+}
+
 void make() {
+  trees();
+  write("lz4.root", 404);
+  write("lzma.root", 207);
   write("zlib.root", 101);
   write("zstd.root", 505);
 }
