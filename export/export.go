@@ -22,6 +22,8 @@ type Result struct {
 	Text []byte
 	// Changes has a sentence for each way in which the file differs from the model, with the places.
 	Changes []string
+	// Exact says that the file has the model's likelihood, up to a constant, so that its fits are the same.
+	Exact bool
 }
 
 // Model writes a model, which need not have a signal. Where the format lacks a feature, the nearest
@@ -34,6 +36,6 @@ func Model(m *model.Model, format Format) (Result, error) {
 	if format == HS3 {
 		write = hs3.Write
 	}
-	text, changes, err := write(m)
-	return Result{text, changes}, err
+	file, err := write(m)
+	return Result(file), err
 }

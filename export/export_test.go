@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -191,5 +192,21 @@ func TestEveryFeatureIsKeptOrNamed(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestCombinesPerBinErrorsBecomeOneModifier(t *testing.T) {
+	const bins = 12
+	m := &model.Model{POI: "r", Parameters: []model.Parameter{model.Normalisation("r")}}
+	yields, names := slices.Repeat([]float64{9}, bins), make([]string, bins)
+	for bin := range names {
+		names[bin] = fmt.Sprint("prop_bin1_bin", bin)
+		m.Parameters = append(m.Parameters, model.Systematic(names[bin]))
+	}
+	errors := model.BinError{Parameters: names, Errors: slices.Repeat([]float64{1}, bins)}
+	m.Channels = []model.Channel{{Name: "1", Data: yields, Samples: []model.Sample{{Name: "b", Yields: yields, BinErrors: []model.BinError{errors}}}}}
+	result, err := export.Model(m, export.Pyhf)
+	if n := strings.Count(string(result.Text), "staterror"); err != nil || n != 1 || result.Exact {
+		t.Errorf("%d modifiers, exact %v, %v", n, result.Exact, err)
 	}
 }

@@ -144,6 +144,7 @@ func (r *resolver) processes(s analysis.Sample, values placeholders) (map[string
 	}
 	byChannel := map[string][]model.Process{}
 	var yields []string
+	bins := 0
 	for _, channel := range r.Channels {
 		source, present := s.Histograms[channel.Name]
 		if !present {
@@ -164,11 +165,15 @@ func (r *resolver) processes(s analysis.Sample, values placeholders) (map[string
 		if p.Histogram, err = read(source); err != nil {
 			return nil, nil, err
 		}
+		final := inFinalBins(p.Histogram, channel.Options.Binning)
+		if bins += len(final.Sums); bins > model.MaxBins {
+			return nil, nil, source.Errorf("%w", model.CheckBins(bins))
+		}
 		if err := r.addSystematics(&p, channel.Name, read); err != nil {
 			return nil, nil, err
 		}
 		byChannel[channel.Name] = []model.Process{p}
-		yields = append(yields, fmt.Sprintf("%.6g in %s", inRange(p.Histogram, channel.Options.Binning), channel.Name))
+		yields = append(yields, fmt.Sprintf("%.6g in %s", final.Total().Sum, channel.Name))
 	}
 	if arithmetic == "" {
 		return byChannel, nil, nil
@@ -176,12 +181,12 @@ func (r *resolver) processes(s analysis.Sample, values placeholders) (map[string
 	return byChannel, []string{fmt.Sprintf("%s is scaled by %s; its yields are %s", s.Name, arithmetic, strings.Join(yields, ", "))}, nil
 }
 
-// inRange returns the events in the bins that a channel uses.
-func inRange(h *hist.Histogram, binning hist.Binning) float64 {
+// inFinalBins returns a histogram in the bins that a channel asks for.
+func inFinalBins(h *hist.Histogram, binning hist.Binning) *hist.Histogram {
 	if binned, err := h.Rebin(binning); err == nil { // The model reports a binning that does not fit.
-		h = binned
+		return binned
 	}
-	return h.Total().Sum
+	return h
 }
 
 // areCounts reports whether contents can be those of events with unit weights.
@@ -218,17 +223,17 @@ func (r *resolver) weight(s analysis.Sample, values placeholders) (weight float6
 }
 
 func (r *resolver) addSystematics(p *model.Process, channel string, read func(analysis.Source) (*hist.Histogram, error)) (err error) {
+	hasRate, isVaried := map[string]bool{}, map[string]bool{}
 	for _, s := range r.Systematics {
 		if !slices.Contains(s.Samples, p.Name) || !slices.Contains(s.Channels, channel) {
 			continue
 		}
 		up, hasShape := s.Up[channel]
-		if s.Rate != nil && slices.ContainsFunc(p.Rates, func(r model.Rate) bool { return r.Parameter == s.Name }) ||
-			hasShape && slices.ContainsFunc(p.Variations, func(v model.Variation) bool { return v.Parameter == s.Name }) {
+		if s.Rate != nil && hasRate[s.Name] || hasShape && isVaried[s.Name] {
 			return s.Errorf("an earlier entry already gives %q to sample %q in channel %q", s.Name, p.Name, channel)
 		}
 		if s.Rate != nil {
-			p.Rates = append(p.Rates, *s.Rate)
+			p.Rates, hasRate[s.Name] = append(p.Rates, *s.Rate), true
 		}
 		if !hasShape {
 			continue
@@ -240,7 +245,7 @@ func (r *resolver) addSystematics(p *model.Process, channel string, read func(an
 		if v.Down, err = read(s.Down[channel]); err != nil {
 			return err
 		}
-		p.Variations = append(p.Variations, v)
+		p.Variations, isVaried[s.Name] = append(p.Variations, v), true
 	}
 	return nil
 }

@@ -1,10 +1,8 @@
 package load
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -66,7 +64,7 @@ func Columns(specs ...string) (*Rows, error) {
 
 // leadingColumns returns the file of the first spec, and a column for each spec in a row that refers to it.
 func leadingColumns(specs []string) (path string, names []string, err error) {
-	path, name, err := cutPath(specs[0])
+	path, name, err := cutPath(specs[0], isFile)
 	names = []string{name}
 	for _, spec := range specs[1:] {
 		name, ok := strings.CutPrefix(strings.TrimPrefix(spec, path+":"), ":")
@@ -76,24 +74,6 @@ func leadingColumns(specs []string) (path string, names []string, err error) {
 		names = append(names, name)
 	}
 	return path, names, err
-}
-
-// cutPath splits a spec after its shortest prefix that is a file, as both parts may hold colons.
-func cutPath(spec string) (path, rest string, err error) {
-	for end := 1; end <= len(spec); end++ {
-		if path = spec[:end]; end == len(spec) || spec[end] == ':' {
-			if info, err := os.Stat(path); path == "-" || err == nil && !info.IsDir() {
-				return path, spec[min(end+1, len(spec)):], nil
-			}
-		}
-	}
-	if _, err := quantity.List(spec); !strings.Contains(spec, ":") && (spec == "" || strings.Contains(spec, ",")) {
-		return "", "", fmt.Errorf("%q is neither a file nor a list of numbers such as 1.5,2,4: %w", spec, err)
-	}
-	if path, rest, _ = strings.Cut(spec, ":"); path == "" {
-		return "", "", fmt.Errorf("the column %q belongs to no file; give it as FILE:NAME, or as numbers", rest)
-	}
-	return path, rest, nil // opening it says what is wrong
 }
 
 // findColumns resolves names, of which each may be a list.
@@ -137,12 +117,15 @@ func (rows *Rows) read(path string, names []string) error {
 			}
 			growing[i] = append(growing[i], x)
 		}
-		n, endsInTotal = n+1, columns[0] > 0 && isTotal(r.Bytes(0))
+		n, endsInTotal = n+1, columns[0] > 0 && table.IsTotal(r.Bytes(0))
 	})
 	if err != nil {
 		return err
 	}
 	rows.noteSkipped(files.Name(path), skipped)
+	if title := r.Title(); title != "" {
+		rows.Notes = append(rows.Notes, fmt.Sprintf("%s: %.40q is taken for a title, and %.40q for the column's name", files.Name(path), title, r.Names()[0]))
+	}
 	if n == 0 {
 		return fmt.Errorf("%s: %w under %q", files.Name(path), ErrNoNumbers, r.Names()[columns[0]])
 	}
@@ -155,11 +138,6 @@ func (rows *Rows) read(path string, names []string) error {
 		full[i] = nil
 	}
 	return nil
-}
-
-func isTotal(label []byte) bool {
-	label = bytes.TrimRight(label, "s:")
-	return bytes.EqualFold(label, []byte("total")) || bytes.EqualFold(label, []byte("sum"))
 }
 
 func (rows *Rows) noteSkipped(file string, s table.Skipped) {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/format/analysis"
+	"github.com/wilks-hep/wilks/internal/format/datacard"
+	"github.com/wilks-hep/wilks/internal/format/root"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -27,9 +29,12 @@ func modelFormats() []modelFormat {
 		{workspaceFormat, isWorkspace, readWorkspace},
 		{"HistFactory XML", isXML, readXML},
 		{analysisFormat, analysis.Detect, readAnalysis},
-		{"Combine datacard", isDatacard, readDatacard},
+		{"Combine datacard", datacard.Matches, readDatacard},
 	}
 }
+
+// maxPoints is the most signal points in a grid.
+const maxPoints = 100_000
 
 // A document is a parsed file. A format's reader sets model, grid or both.
 type document struct {
@@ -70,9 +75,12 @@ func parseDocument(path string, text []byte, opts Options) (*document, error) {
 	}
 	doc.name, doc.format = name, format.name
 	if opts.SignalTable != "" {
-		return doc, doc.addSignalTable(opts)
+		err = doc.addSignalTable(opts)
 	}
-	return doc, nil
+	if err == nil && doc.grid != nil && len(doc.grid.Points) > maxPoints {
+		err = fmt.Errorf("%s: there are more than the limit of %d signal points", name, maxPoints)
+	}
+	return doc, err
 }
 
 func findFormat(text []byte) (modelFormat, error) {
@@ -83,8 +91,15 @@ func findFormat(text []byte) (modelFormat, error) {
 		}
 		names = append(names, format.name)
 	}
+	if bytes.HasPrefix(text, []byte(root.Magic)) {
+		return modelFormat{}, errors.New("a ROOT file is no model: give its histograms with --signal, --background and --data, or export a RooWorkspace as HS3")
+	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		return modelFormat{}, errors.New("it is empty")
 	}
 	return modelFormat{}, fmt.Errorf("it is in none of the formats of a model (%s); give histograms with --signal, --background and --data", strings.Join(names, ", "))
+}
+
+func readDatacard(path string, text []byte, opts Options) (*document, error) {
+	return &document{model: func() (*model.Model, error) { return datacard.Read(path, text, opts.Mass) }}, nil
 }

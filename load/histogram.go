@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/wilks-hep/wilks/hist"
-	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/format/root"
 	"github.com/wilks-hep/wilks/internal/format/series"
 	"github.com/wilks-hep/wilks/internal/quantity"
@@ -94,27 +93,33 @@ func (r *Reader) Covariance(matrix, thirdMoments string) (*model.Covariance, err
 }
 
 // locate opens the file that a spec begins with, and returns what follows its colon.
-// Paths and names may both hold colons, so the path is the shortest prefix that is a file.
 func (r *Reader) locate(spec string) (src *source, address string, err error) {
+	path, address, err := cutPath(spec, func(path string) bool {
+		_, known := r.sources[r.resolve(path)]
+		return known || isFile(r.resolve(path))
+	})
+	if err == nil {
+		src, err = r.open(r.resolve(path))
+	}
+	return src, address, err
+}
+
+// cutPath splits a spec after its shortest prefix that is a file, as both parts may hold colons.
+// If none is, it splits at the first colon, and opening the path says what is wrong.
+func cutPath(spec string, exists func(path string) bool) (path, rest string, err error) {
 	for end := 1; end <= len(spec); end++ {
-		if end < len(spec) && spec[end] != ':' {
-			continue
-		}
-		path := r.resolve(spec[:end])
-		if _, known := r.sources[path]; known || path == "-" || isFile(path) {
-			src, err = r.open(path)
-			return src, spec[min(end+1, len(spec)):], err
+		if path = spec[:end]; (end == len(spec) || spec[end] == ':') && (path == "-" || exists(path)) {
+			return path, spec[min(end+1, len(spec)):], nil
 		}
 	}
-	path, _, _ := strings.Cut(spec, ":")
-	if spec == "" || strings.ContainsAny(spec[:1], "0123456789+-,") && !strings.Contains(spec, ":") {
-		_, err := quantity.List(spec)
-		return nil, "", fmt.Errorf("%q is neither a file nor a list of numbers such as 12,11.5: %w", spec, err)
+	path, rest, named := strings.Cut(spec, ":")
+	switch _, err := quantity.List(spec); {
+	case !named && (spec == "" || strings.Contains(spec, ",") || strings.ContainsAny(spec[:1], "0123456789+-")):
+		return "", "", fmt.Errorf("%q is neither a file nor a list of numbers such as 12,11.5: %w", spec, err)
+	case path == "":
+		return "", "", fmt.Errorf("%q belongs to no file; give it as FILE:NAME, or as numbers", rest)
 	}
-	if _, err = files.Read(r.resolve(path)); err == nil {
-		err = errors.New("a histogram is FILE:NAME, or numbers such as 12,11")
-	}
-	return nil, "", err
+	return path, rest, nil
 }
 
 func (r *Reader) resolve(path string) string {

@@ -43,7 +43,7 @@ func (d *document) addSignalTable(opts Options) error {
 		d.grid.Labels = append(d.grid.Labels, t.Names()[column])
 	}
 	names := map[string]bool{}
-	for row := range t.Rows() {
+	for row := range min(t.Rows(), maxPoints+1) {
 		point, yields, err := t.point(row)
 		if err != nil {
 			return err

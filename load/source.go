@@ -23,6 +23,8 @@ type source struct {
 	root         *root.File
 	table        *table.Table
 	entries      []series.Entry
+	// byName holds each entry, or nil for a name that several have.
+	byName map[string]*series.Entry
 }
 
 // A seriesFormat is a text format that lists its histograms.
@@ -96,6 +98,14 @@ func parseSource(name string, contents []byte) (src *source, err error) {
 	if src.entries, err = format.parse(text); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	src.byName = make(map[string]*series.Entry, len(src.entries))
+	for i, e := range src.entries {
+		if _, repeated := src.byName[e.Name]; repeated {
+			src.byName[e.Name] = nil
+		} else {
+			src.byName[e.Name] = &src.entries[i]
+		}
+	}
 	return src, nil
 }
 
@@ -148,6 +158,8 @@ func (s *source) read(name string, settings settings) (*series.Series, error) {
 		h, err = s.root.Histogram(name)
 	case s.table != nil:
 		h, err = s.table.Histogram(name)
+	case s.byName[name] != nil:
+		return s.readEntry(s.byName[name])
 	default:
 		e, err := series.Find(s.entries, name)
 		if err != nil {

@@ -63,7 +63,7 @@ func Combine(parts []Part, options CombineOptions) (*Model, error) {
 		return nil, fmt.Errorf("the models' parameters of interest are %s; make them one with --rename-parameter, or choose one with --poi",
 			suggest.List(slices.Sorted(maps.Keys(pois))))
 	}
-	if joined, err = joined.Renamed(options.Rename); err != nil || options.POI == "" {
+	if joined, err = joined.withNames(options.Rename); err != nil || options.POI == "" {
 		return joined, err
 	}
 	return joined.WithPOI(options.POI)

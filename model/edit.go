@@ -53,6 +53,29 @@ func (m *Model) dropParametersUnusedSince(earlier *Model) {
 	})
 }
 
+// MatchParameters returns the positions of the parameters that match a pattern, as for WithChannels.
+// The name of a per-bin set matches all its elements.
+func (m *Model) MatchParameters(patterns ...string) ([]int, error) {
+	if len(patterns) == 0 {
+		return nil, nil
+	}
+	names := m.parameterNames()
+	sets := map[string]bool{}
+	for _, p := range m.Parameters {
+		if set, _, ok := SplitElement(p.Name); ok && !sets[set] {
+			names, sets[set] = append(names, set), true
+		}
+	}
+	matched, err := matchNames("parameter", patterns, names)
+	var found []int
+	for i, p := range m.Parameters {
+		if set, _, _ := SplitElement(p.Name); matched[p.Name] || matched[set] {
+			found = append(found, i)
+		}
+	}
+	return found, err
+}
+
 // matchNames returns the set of names that match a pattern. kind says what they are the names of.
 func matchNames(kind string, patterns, names []string) (map[string]bool, error) {
 	matched := make(map[string]bool)

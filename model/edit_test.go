@@ -68,7 +68,7 @@ func TestCheckedRefuses(t *testing.T) {
 		"width above zero":               func(m *model.Model, _ *model.Sample) { m.Parameters[2].Constraint.Sigma = 0 },
 		"rules out the value 0":          func(m *model.Model, _ *model.Sample) { m.Parameters[3].Init = 0 },
 		`uses the parameter of interest`: func(m *model.Model, _ *model.Sample) { m.Channels[0].Samples[0].Factors = nil },
-		"bins, and the limit is 100000": func(m *model.Model, _ *model.Sample) {
+		"limit of 100000 bins": func(m *model.Model, _ *model.Sample) {
 			m.Channels[0].Samples[0].Yields = make([]float64, model.MaxBins)
 		},
 		"skew: 1 values for 2 bins":       func(_ *model.Model, s *model.Sample) { s.Morph.Skew = []float64{1} },
@@ -113,7 +113,7 @@ func TestEditsReturnCopies(t *testing.T) {
 		return parameterList(edited)
 	}
 	rename := func(from, to string) string {
-		return parameters(m.Renamed(model.Renaming{Parameters: map[string]string{from: to}}))
+		return parameters(model.Combine([]model.Part{{Model: m}}, model.CombineOptions{Rename: model.Renaming{Parameters: map[string]string{from: to}}}))
 	}
 	for _, c := range [][2]string{
 		{parameters(m.WithChannels("C*")), "mu k jes"},

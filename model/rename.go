@@ -14,9 +14,9 @@ type Renaming struct {
 	Channels, Samples, Parameters map[string]string
 }
 
-// Renamed changes names, each of which must exist. Parameters that end with the same name
+// withNames changes names, each of which must exist. Parameters that end with the same name
 // become one, which correlates them; their constraints must agree.
-func (m *Model) Renamed(r Renaming) (*Model, error) {
+func (m *Model) withNames(r Renaming) (*Model, error) {
 	err := cmp.Or(
 		requireNames("channel", r.Channels, m.channelNames()),
 		requireNames("sample", r.Samples, m.sampleNames()),

@@ -43,10 +43,7 @@ func (m *Model) negativeBins(c *Channel, index map[string]int) []int {
 		if s.Uses(m.POI) {
 			continue
 		}
-		scale := 1.0
-		for _, f := range s.Factors {
-			scale *= m.Parameters[index[f.Parameter]].Init
-		}
+		scale := s.Scale(func(name string) float64 { return m.Parameters[index[name]].Init })
 		for bin, y := range s.Yields {
 			if s.Morph.Clip {
 				y = max(y, 0)

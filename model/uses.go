@@ -2,7 +2,11 @@ package model
 
 import (
 	"iter"
+	"math"
 	"slices"
+	"strconv"
+
+	"github.com/wilks-hep/wilks/internal/formula"
 )
 
 // Uses reports whether a parameter scales the sample, as a factor or in a formula.
@@ -10,6 +14,27 @@ import (
 func (s *Sample) Uses(parameter string) bool {
 	return slices.Contains(s.Factors, Factor{parameter}) ||
 		slices.ContainsFunc(s.Formulas, func(f Formula) bool { return slices.Contains(f.Parameters, parameter) })
+}
+
+// Scale returns the product of the sample's Factors and Formulas where the parameters have some values.
+// It is NaN if a formula is not well formed.
+func (s *Sample) Scale(value func(parameter string) float64) float64 {
+	scale := 1.0
+	for _, f := range s.Factors {
+		scale *= value(f.Parameter)
+	}
+	for _, f := range s.Formulas {
+		names, values := make([]string, len(f.Parameters)), make([]float64, len(f.Parameters))
+		for i, name := range f.Parameters {
+			names[i], values[i] = "x"+strconv.Itoa(i), value(name)
+		}
+		compiled, err := formula.Compile(f.Expression, names)
+		if err != nil {
+			return math.NaN()
+		}
+		scale *= compiled.Eval(values, nil)
+	}
+	return scale
 }
 
 // references yields the place of every parameter name in the sample's modifiers.

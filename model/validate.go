@@ -11,7 +11,7 @@ import (
 // The largest model that is accepted.
 const (
 	MaxBins       = 100_000
-	MaxParameters = 500_000
+	maxParameters = 500_000
 )
 
 // Checked returns the model as inference needs it, or an error that names the place of a fault.
@@ -104,10 +104,16 @@ func (m *Model) validateSize() error {
 	switch {
 	case len(m.Channels) == 0:
 		return errors.New("the model has no channels")
-	case bins > MaxBins:
-		return fmt.Errorf("the model has %d bins, and the limit is %d; rebin or drop channels", bins, MaxBins)
-	case len(m.Parameters) > MaxParameters:
-		return fmt.Errorf("the model has %d parameters, and the limit is %d", len(m.Parameters), MaxParameters)
+	case len(m.Parameters) > maxParameters:
+		return fmt.Errorf("the model has %d parameters, and the limit is %d", len(m.Parameters), maxParameters)
+	}
+	return CheckBins(bins)
+}
+
+// CheckBins refuses more than MaxBins. A reader can call it before it has read every channel.
+func CheckBins(bins int) error {
+	if bins > MaxBins {
+		return fmt.Errorf("the model has more than the limit of %d bins; rebin or drop channels", MaxBins)
 	}
 	return nil
 }

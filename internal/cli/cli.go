@@ -10,10 +10,15 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/wilks-hep/wilks/internal/files"
+	"github.com/wilks-hep/wilks/internal/quantity"
 )
 
 // Exit statuses.
@@ -32,8 +37,10 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	context.AfterFunc(ctx, stop)
 
 	root := rootCommand()
-	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+	args = shieldNumbers(root, args)
+	root.SetArgs(args)
 	root.SetIn(stdin)
+	files.SetStdin(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	started := false
@@ -52,6 +59,32 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	fmt.Fprintf(stderr, "wilks: %s\n", printableLines(err.Error()))
 	return exitFailed
+}
+
+// shieldNumbers puts a space before each argument such as -1,2, which would pass for a flag.
+// The result is never nil, which cobra takes to mean os.Args.
+func shieldNumbers(root *cobra.Command, args []string) []string {
+	shielded := append([]string{}, args...)
+	for i := 1; i < len(args); i++ {
+		if _, err := quantity.List(args[i]); err != nil || !strings.HasPrefix(args[i], "-") {
+			continue
+		}
+		if cmd, _, _ := root.Find(args[:i]); !awaitsValue(cmd.Flags(), args[i-1]) {
+			shielded[i] = " " + args[i]
+		}
+	}
+	return shielded
+}
+
+// awaitsValue reports whether a word is a flag whose value is the next word.
+func awaitsValue(flags *pflag.FlagSet, word string) bool {
+	var flag *pflag.Flag
+	if name, long := strings.CutPrefix(word, "--"); long {
+		flag = flags.Lookup(name)
+	} else if len(word) == 2 && word[0] == '-' {
+		flag = flags.ShorthandLookup(word[1:])
+	}
+	return flag != nil && flag.NoOptDefVal == ""
 }
 
 // execute runs the command that root's arguments name. One that is interrupted has a few seconds

@@ -26,7 +26,10 @@ func combineCommand() *cobra.Command {
 		Long: `Combine joins models of any formats whose channels hold different events.
 Parameters of one name become one parameter, except for per-bin statistical
 errors. A label goes before the names of its file's channels. Renaming comes
-after labels, and dropping last. With one file, it only renames and drops.`,
+after labels, and dropping last. With one file, it only renames and drops.
+
+The result is a pyhf workspace or HS3, and neither holds every datacard exactly.
+A note says when it is an approximation.`,
 		Example: `  wilks combine electrons.json muons.json -o both.json
   wilks combine run2=a.json run3=b.json --separate lumi -o both.json
   wilks combine a.json b.json --rename-parameter mu_SIG=mu -o both.json
@@ -37,7 +40,7 @@ after labels, and dropping last. With one file, it only renames and drops.`,
 			if err != nil {
 				return err
 			}
-			return out.writeModel(cmd, m)
+			return out.writeModel(cmd, m, "try --to hs3, or join datacards with Combine's combineCards.py and give wilks that card")
 		},
 	}
 	flags, rename := cmd.Flags(), &f.options.Rename
@@ -69,9 +72,7 @@ func addRenaming(names *map[string]string) func(string) error {
 func (f *combineFlags) combine(args []string) (m *model.Model, err error) {
 	parts := make([]model.Part, len(args))
 	for i, path := range args {
-		if _, err := os.Stat(path); err != nil && strings.Contains(path, "=") {
-			parts[i].Label, path, _ = strings.Cut(path, "=")
-		}
+		parts[i].Label, path = cutLabel(path)
 		if parts[i].Model, err = load.Model(path, load.Options{Mass: f.mass}); err != nil {
 			return nil, err
 		}
@@ -86,4 +87,13 @@ func (f *combineFlags) combine(args []string) (m *model.Model, err error) {
 		return nil, err
 	}
 	return m.WithoutParameters(f.dropParameters...)
+}
+
+// cutLabel splits LABEL=FILE, unless the whole is the name of a file.
+func cutLabel(arg string) (label, path string) {
+	label, path, found := strings.Cut(arg, "=")
+	if _, err := os.Stat(arg); err == nil || !found {
+		return "", arg
+	}
+	return label, path
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -17,7 +18,7 @@ func convertCommand() *cobra.Command {
 		Short: "Write a model as a pyhf workspace or as HS3",
 		Long: `Convert writes any model that wilks reads, after patches and other changes, as a
 pyhf workspace or as HS3. Each way in which the new file differs from the model
-gets a note; with no such note, the two are the same.`,
+gets a note, and a last one says if that can change a result.`,
 		Example: `  wilks convert config/example.xml -o workspace.json
   wilks convert datacard.txt --mass 125 --to hs3 -o model.json
   wilks convert background.json --patch signal.json -o patched.json
@@ -27,7 +28,7 @@ gets a note; with no such note, the two are the same.`,
 			if err != nil {
 				return err
 			}
-			return out.writeModel(cmd, m)
+			return out.writeModel(cmd, m, "give wilks the original")
 		},
 	}
 	in.register(cmd)
@@ -47,11 +48,30 @@ func (o *modelOutput) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.json, "json", false, "has no effect, as both formats are JSON")
 }
 
-func (o *modelOutput) writeModel(cmd *cobra.Command, m *model.Model) error {
+// writeModel writes a model. The remedy is what to do if the format cannot hold it exactly.
+func (o *modelOutput) writeModel(cmd *cobra.Command, m *model.Model, remedy string) error {
+	if err := o.spareInputs(cmd.Flags().Args()); err != nil {
+		return err
+	}
 	result, err := export.Model(m, o.format)
 	if err != nil {
 		return err
 	}
 	printNotes(cmd, slices.Concat(m.Notes, result.Changes))
+	if !result.Exact {
+		printNotes(cmd, []string{"the file only approximates the model, so its fits and limits will differ; for exact ones, " + remedy})
+	}
 	return o.writeBytes(cmd, result.Text)
+}
+
+// spareInputs refuses an output file that is one of the arguments, with or without a label.
+func (o *modelOutput) spareInputs(args []string) error {
+	output, _ := os.Stat(o.file)
+	for _, arg := range args {
+		_, path := cutLabel(arg)
+		if input, err := os.Stat(path); err == nil && input.Mode().IsRegular() && os.SameFile(input, output) {
+			return usageErrorf("the result would replace its input %s; choose another name with -o", path)
+		}
+	}
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -133,6 +134,9 @@ func readEach(r *load.Reader, flag string, specs []string) ([]*hist.Histogram, e
 		h, err := r.Histogram(spec)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", flag, err)
+		}
+		if h.Name != "" && slices.Contains(specs[:i], spec) {
+			return nil, usageErrorf("%s %s is given twice, and would count twice; remove one", flag, spec)
 		}
 		h.Name, all[i] = cmp.Or(h.Name, strings.TrimPrefix(flag, "--")), h
 	}

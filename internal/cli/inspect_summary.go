@@ -37,6 +37,7 @@ type sampleSummary struct {
 	Name    string    `json:"name"`
 	Signal  bool      `json:"signal"`
 	Yields  []float64 `json:"yields"`
+	Scale   float64   `json:"scale"`
 	Factors []string  `json:"factors"`
 	Rates   []string  `json:"rate_systematics"`
 	Shapes  []string  `json:"shape_systematics"`
@@ -72,10 +73,15 @@ func summariseContents(c *load.Contents) *contentsSummary {
 		return s
 	}
 	s.POI, s.Notes = c.Model.POI, c.Model.Notes
+	starts := make(map[string]float64, len(c.Model.Parameters))
+	for _, p := range c.Model.Parameters {
+		starts[p.Name] = p.Init
+	}
+	starts[s.POI] = 1
 	for _, channel := range c.Model.Channels {
 		summary := channelSummary{Name: channel.Name, Bins: channel.Bins(), Edges: channel.Edges, Data: channel.Data}
 		for _, sample := range channel.Samples {
-			summary.Samples = append(summary.Samples, summariseSample(&sample, s.POI))
+			summary.Samples = append(summary.Samples, summariseSample(&sample, s.POI, starts))
 		}
 		s.Channels = append(s.Channels, summary)
 	}
@@ -85,8 +91,9 @@ func summariseContents(c *load.Contents) *contentsSummary {
 	return s
 }
 
-func summariseSample(sample *model.Sample, poi string) sampleSummary {
+func summariseSample(sample *model.Sample, poi string, starts map[string]float64) sampleSummary {
 	s := sampleSummary{Name: sample.Name, Signal: sample.Uses(poi), Yields: sample.Yields}
+	s.Scale = sample.Scale(func(name string) float64 { return starts[name] })
 	for _, f := range sample.Factors {
 		s.Factors = append(s.Factors, f.Parameter)
 	}
@@ -115,6 +122,8 @@ func summariseSample(sample *model.Sample, poi string) sampleSummary {
 	s.PerBin = slices.Compact(s.PerBin)
 	return s
 }
+
+func (s *sampleSummary) total() float64 { return s.Scale * floats.Sum(s.Yields) }
 
 func summariseParameter(p model.Parameter) parameterSummary {
 	s := parameterSummary{Name: p.Name, Init: p.Init, Bounds: [2]float64{p.Min, p.Max}, Fixed: p.Fixed, Constraint: "none", Groups: p.Groups}
@@ -175,9 +184,9 @@ func (s *contentsSummary) describeChannels(t *text) {
 		var signal, background float64
 		for _, sample := range c.Samples {
 			if sample.Signal {
-				signal += floats.Sum(sample.Yields)
+				signal += sample.total()
 			} else {
-				background += floats.Sum(sample.Yields)
+				background += sample.total()
 			}
 		}
 		data := "-"
@@ -194,7 +203,7 @@ func (s *contentsSummary) describeSamples(t *text) {
 	for _, c := range s.Channels {
 		for _, sample := range c.Samples {
 			factors := strings.Join(slices.Concat(sample.Factors, sample.PerBin), ", ")
-			t.row(c.Name, sample.Name, floats.Sum(sample.Yields), len(sample.Rates), len(sample.Shapes), factors)
+			t.row(c.Name, sample.Name, sample.total(), len(sample.Rates), len(sample.Shapes), factors)
 		}
 	}
 }

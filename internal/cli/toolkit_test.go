@@ -78,7 +78,7 @@ func TestToolkitRefusals(t *testing.T) {
 		typed(t, line).fails(exitFailed, text)
 	}
 	for line, text := range map[string]string{
-		"dist normal:0,1 --quantile 2": "probability", "data describe -1,2": "then --", "data fit 1,2 --signal normal:1,1": "--range",
+		"dist normal:0,1 --quantile 2": "probability", "data describe -x,2": "then --", "data fit 1,2 --signal normal:1,1": "--range",
 		"data describe 1,2 --cl 95": "0.95", "data fit 1,2 --dist poison": `"poisson"`,
 	} {
 		typed(t, line).fails(exitUsage, text)

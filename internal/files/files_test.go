@@ -34,7 +34,7 @@ func zipped(t *testing.T, contents string) string {
 }
 
 func TestReadText(t *testing.T) {
-	for _, contents := range []string{"aµ", "\xef\xbb\xbfaµ", "\xff\xfea\x00\xb5\x00", zipped(t, "\xef\xbb\xbfaµ")} {
+	for _, contents := range []string{"aµ", "\xef\xbb\xbfaµ", "\xff\xfea\x00\xb5\x00", zipped(t, "\xef\xbb\xbfaµ"), zipped(t, "aµ") + zipped(t, "")} {
 		if got, err := ReadText(stored(t, contents)); err != nil || string(got) != "aµ" {
 			t.Errorf("%q read as %q, %v", contents, got, err)
 		}

@@ -12,20 +12,28 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// MaxSize is the most that Read and ReadText accept, in bytes after decompression.
-const MaxSize = 1 << 30
-
 const (
-	bufferSize = 32 << 10
-	// maxDeflateRatio is the best that gzip can do, which exposes a false size in its trailer.
-	maxDeflateRatio = 1032
+	// maxSize is the most that Read and ReadText accept, in bytes after decompression.
+	maxSize = 1 << 30
+	// maxUnmeasured is how much of a gzip file is kept before its length is known.
+	maxUnmeasured = 128 << 20
+	bufferSize    = 32 << 10
+	gzipMagic     = "\x1f\x8b"
 )
+
+// stdin is what "-" reads, or nil for the process's standard input.
+var stdin atomic.Pointer[io.Reader]
+
+// SetStdin makes "-" stand for a reader, throughout the process.
+func SetStdin(r io.Reader) { stdin.Store(&r) }
 
 // Name returns what to call a path in a message.
 func Name(path string) string {
@@ -37,94 +45,140 @@ func Name(path string) string {
 
 // Read returns the contents of a file.
 func Read(path string) ([]byte, error) {
-	return readAll(path, false, MaxSize)
+	return readAll(path, false, maxSize)
 }
 
 // ReadText returns the contents of a file as UTF-8 without a byte order mark.
 func ReadText(path string) ([]byte, error) {
-	return readAll(path, true, MaxSize)
+	return readAll(path, true, maxSize)
 }
 
 // OpenText is ReadText as a stream, which has no size limit.
 // Errors from reading the stream do not name the file.
 func OpenText(path string) (io.ReadCloser, error) {
-	return open(path, true)
-}
-
-type stream struct {
-	io.Reader
-	file *os.File
-	// size is the expected length of the contents, or 0.
-	size int64
-}
-
-func (s *stream) Close() error {
-	if s.file == os.Stdin {
-		return nil
-	}
-	return s.file.Close()
-}
-
-func open(path string, text bool) (*stream, error) {
-	file := os.Stdin
-	if path != "-" {
-		var err error
-		if file, err = os.Open(path); err != nil {
-			return nil, named(path, err)
-		}
-	}
-	Record(path)
-	buffered := bufio.NewReaderSize(file, bufferSize)
-	s := &stream{Reader: buffered, file: file}
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-		s.size = info.Size()
-	}
-	magic, err := buffered.Peek(2)
-	if string(magic) == "\x1f\x8b" {
-		s.size = inflatedSize(file, s.size)
-		s.Reader, err = gzip.NewReader(buffered)
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		_ = s.Close()
-		return nil, named(path, err)
-	}
-	if text {
-		s.Reader = transform.NewReader(s.Reader, unicode.BOMOverride(transform.Nop))
-	}
-	return s, nil
-}
-
-// inflatedSize returns the length that a gzip file's trailer states, or 0 if that cannot be right.
-func inflatedSize(file *os.File, size int64) int64 {
-	var trailer [4]byte
-	if _, err := file.ReadAt(trailer[:], size-4); err != nil {
-		return 0
-	}
-	stated := int64(binary.LittleEndian.Uint32(trailer[:]))
-	if stated > size*maxDeflateRatio || stated > MaxSize {
-		return 0
-	}
-	return stated
-}
-
-func readAll(path string, text bool, limit int64) ([]byte, error) {
-	s, err := open(path, text)
+	file, err := open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer s.Close() //nolint:errcheck // It was only read.
+	text, err := decode(file, true)
+	if err != nil {
+		_ = file.Close()
+		return nil, named(path, err)
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{text, file}, nil
+}
 
-	var contents bytes.Buffer
-	if s.size <= limit {
-		contents = *bytes.NewBuffer(make([]byte, 0, s.size+bytes.MinRead))
-		if s.size, err = contents.ReadFrom(io.LimitReader(s, limit+1)); err != nil {
-			return nil, named(path, err)
+func open(path string) (io.ReadCloser, error) {
+	if path == "-" {
+		Record(path)
+		if given := stdin.Load(); given != nil {
+			return io.NopCloser(*given), nil
+		}
+		return io.NopCloser(os.Stdin), nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, named(path, err)
+	}
+	Record(path)
+	return file, nil
+}
+
+// decode undoes gzip and, for text, a byte order mark.
+func decode(stored io.Reader, text bool) (contents io.Reader, err error) {
+	buffered := bufio.NewReaderSize(stored, bufferSize)
+	magic, err := buffered.Peek(2)
+	if contents = buffered; string(magic) == gzipMagic {
+		contents, err = gzip.NewReader(buffered)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if text {
+		contents = transform.NewReader(contents, unicode.BOMOverride(transform.Nop))
+	}
+	return contents, nil
+}
+
+func readAll(path string, text bool, limit int64) ([]byte, error) {
+	file, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+	stored, err := rereadable(file, limit)
+	var contents []byte
+	if err == nil {
+		contents, err = readStored(stored, text, limit)
+	}
+	if err != nil {
+		return nil, named(path, err)
+	}
+	return contents, nil
+}
+
+func tooLarge(limit int64) error {
+	return fmt.Errorf("the contents exceed the limit of %d MiB", limit>>20)
+}
+
+// rereadable returns a regular file as it is, and a copy of anything else.
+func rereadable(source io.Reader, limit int64) (*io.SectionReader, error) {
+	if file, ok := source.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+			return io.NewSectionReader(file, 0, info.Size()), nil
 		}
 	}
-	if s.size > limit {
-		return nil, fmt.Errorf("%s: the contents exceed the limit of %d MiB", Name(path), limit>>20)
+	// Pieces leave no garbage, so that refusing takes no more memory than the limit.
+	var pieces [][]byte
+	for size := int64(0); size <= limit; {
+		piece := bytes.NewBuffer(make([]byte, 0, 1<<20))
+		n, err := piece.ReadFrom(io.LimitReader(source, int64(piece.Cap()-bytes.MinRead)))
+		if err != nil {
+			return nil, err
+		}
+		if n == 0 {
+			return io.NewSectionReader(bytes.NewReader(slices.Concat(pieces...)), 0, size), nil
+		}
+		pieces, size = append(pieces, piece.Bytes()), size+n
 	}
-	return contents.Bytes(), nil
+	return nil, tooLarge(limit)
+}
+
+// readStored decodes a file into a buffer of the expected size. If the contents are longer, it
+// measures them without keeping any and starts again, so a small file cannot fill the memory.
+func readStored(stored *io.SectionReader, text bool, limit int64) ([]byte, error) {
+	if stored.Size() > limit {
+		return nil, tooLarge(limit)
+	}
+	for size := min(expectedSize(stored), limit); size <= limit; {
+		source, err := decode(io.NewSectionReader(stored, 0, stored.Size()), text)
+		if err != nil {
+			return nil, err
+		}
+		contents := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		if _, err := contents.ReadFrom(io.LimitReader(source, size)); err != nil {
+			return nil, err
+		}
+		rest, err := io.Copy(io.Discard, io.LimitReader(source, limit+1-size))
+		if size += rest; err != nil || rest == 0 {
+			return contents.Bytes(), err
+		}
+	}
+	return nil, tooLarge(limit)
+}
+
+// expectedSize returns a file's length or, within reason, the one that its gzip trailer states.
+func expectedSize(stored *io.SectionReader) int64 {
+	var magic [len(gzipMagic)]byte
+	var trailer [4]byte
+	_, _ = stored.ReadAt(magic[:], 0)
+	if _, err := stored.ReadAt(trailer[:], stored.Size()-4); err != nil || string(magic[:]) != gzipMagic {
+		return stored.Size()
+	}
+	return min(int64(binary.LittleEndian.Uint32(trailer[:])), maxUnmeasured)
 }
 
 // named puts the user's own path before the cause of an error.

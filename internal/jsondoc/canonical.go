@@ -12,40 +12,65 @@ import (
 // Canonical returns the text that Python writes for the document with
 // json.dumps(sort_keys=True, ensure_ascii=False), over which pyhf takes its digests.
 func (n *Node) Canonical() []byte {
-	return n.scan().Tree(MaxDepth).appendCanonical(nil)
+	return n.scan().appendCanonical(nil)
 }
 
-func (n *Node) appendCanonical(out []byte) []byte {
-	switch {
-	case n.isContainer():
-		return n.opened().sorted().appendItems(out, (*Node).appendCanonical)
-	case n.first == '"':
-		return appendString(out, string(n.scan().Bytes()))
-	case n.isNumber() && bytes.ContainsAny(n.text(), ".eE"):
-		return appendPythonFloat(out, n.scan().Number())
-	case string(n.text()) == "-0":
+// appendCanonical writes the next value. It makes no nodes, as a workspace has millions of numbers.
+func (s *Scanner) appendCanonical(out []byte) []byte {
+	first, start := s.Peek(), s.at
+	switch first {
+	case '{':
+		return s.appendObject(out)
+	case '[':
+		out = append(out, '[')
+		separator := ""
+		for range s.List() {
+			out, separator = s.appendCanonical(append(out, separator...)), ", "
+		}
+		return append(out, ']')
+	case '"':
+		return appendString(out, string(s.Bytes()))
+	}
+	s.Skip()
+	switch text := s.text[start:s.at]; {
+	case (first == '-' || isDigit(first)) && bytes.ContainsAny(text, ".eE"):
+		return appendPythonFloat(out, parseNumeral(text))
+	case string(text) == "-0":
 		return append(out, '0')
+	default:
+		return append(out, text...)
 	}
-	return append(out, n.text()...)
 }
 
-func (n *Node) isNumber() bool { return n.first == '-' || isDigit(n.first) }
-
-// sorted returns an open node with its keys, if it has any, in order.
-func (n *Node) sorted() *Node {
-	if slices.IsSorted(n.keys) {
-		return n
+// appendObject writes an object's members as they come, then puts them in the order of their keys.
+func (s *Scanner) appendObject(out []byte) []byte {
+	type member struct {
+		key      []byte
+		from, to int
 	}
-	order := make([]int, len(n.keys))
-	for i := range order {
-		order[i] = i
+	var members []member
+	out = append(out, '{')
+	start := len(out)
+	for key := range s.Object() {
+		if members != nil {
+			out = append(out, ", "...)
+		}
+		from := len(out)
+		out = s.appendCanonical(append(appendString(out, string(key)), ": "...))
+		members = append(members, member{key, from - start, len(out) - start})
 	}
-	slices.SortFunc(order, func(i, j int) int { return strings.Compare(n.keys[i], n.keys[j]) })
-	sorted := &Node{first: n.first, open: true}
-	for _, i := range order {
-		sorted.keys, sorted.items = append(sorted.keys, n.keys[i]), append(sorted.items, n.items[i])
+	if byKey := func(a, b member) int { return bytes.Compare(a.key, b.key) }; !slices.IsSortedFunc(members, byKey) {
+		slices.SortFunc(members, byKey)
+		written := bytes.Clone(out[start:])
+		out = out[:start]
+		for i, m := range members {
+			if i > 0 {
+				out = append(out, ", "...)
+			}
+			out = append(out, written[m.from:m.to]...)
+		}
 	}
-	return sorted
+	return append(out, '}')
 }
 
 func appendPythonFloat(out []byte, x float64) []byte {

@@ -116,7 +116,9 @@ func TestPatch(t *testing.T) {
 			} else if !isDocument && (err == nil || !strings.Contains(err.Error(), want)) {
 				t.Errorf("%.80s: got %v, want %s", patch, err, want)
 			}
-			if string(original.opened().appendItems(nil, (*Node).appendCanonical)) != document {
+			parts := *original.opened()
+			parts.source = nil // so that its text comes from its items
+			if string(parts.Canonical()) != document {
 				t.Errorf("%s changed the original", patch)
 			}
 		}

@@ -67,6 +67,9 @@ func Decoded[T any](s *Scanner, decode func(*Scanner) T) *Node {
 }
 
 func (s *Scanner) node(read func(*Node)) *Node {
+	if s.nodes++; s.nodes > maxNodes {
+		s.Failf("the document has more than the limit of %d values", maxNodes)
+	}
 	first := s.Peek()
 	n := &Node{source: s.source, start: s.at, first: first}
 	read(n)
@@ -87,15 +90,11 @@ func (n *Node) scan() *Scanner {
 // text returns the text of a node that no patch has changed.
 func (n *Node) text() []byte { return n.source.text[n.start:][:n.size] }
 
+// appendText writes the node as JSON.
 func (n *Node) appendText(out []byte) []byte {
 	if n.source != nil {
 		return append(out, n.text()...)
 	}
-	return n.appendItems(out, (*Node).appendText)
-}
-
-// appendItems writes an open container with Python's separators, and each item with write.
-func (n *Node) appendItems(out []byte, write func(*Node, []byte) []byte) []byte {
 	out = append(out, n.first)
 	for i, item := range n.items {
 		if i > 0 {
@@ -104,7 +103,7 @@ func (n *Node) appendItems(out []byte, write func(*Node, []byte) []byte) []byte 
 		if n.first == '{' {
 			out = append(appendString(out, n.keys[i]), ": "...)
 		}
-		out = write(item, out)
+		out = item.appendText(out)
 	}
 	if n.first == '{' {
 		return append(out, '}')

@@ -1,35 +1,20 @@
 package jsondoc
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/wilks-hep/wilks/internal/quantity"
+)
 
 // Number reads a number, correctly rounded. One too large for a float64 is infinite.
-func (s *Scanner) Number() float64 {
-	numeral := s.numeral()
-	if x, ok := shortDecimal(numeral); ok {
+func (s *Scanner) Number() float64 { return parseNumeral(s.numeral()) }
+
+func parseNumeral(numeral []byte) float64 {
+	if x, ok := quantity.ShortDecimal(numeral); ok {
 		return x
 	}
 	x, _ := strconv.ParseFloat(string(numeral), 64)
 	return x
-}
-
-// shortDecimal converts a numeral of up to 15 characters with no sign or exponent.
-// Its digits and its power of ten are both exact, so one division rounds correctly.
-func shortDecimal(numeral []byte) (float64, bool) {
-	if len(numeral) > 15 {
-		return 0, false
-	}
-	var digits, scale int64
-	for _, c := range numeral {
-		switch {
-		case isDigit(c):
-			digits, scale = 10*digits+int64(c-'0'), 10*scale
-		case c == '.':
-			scale = 1
-		default:
-			return 0, false
-		}
-	}
-	return float64(digits) / float64(max(scale, 1)), true
 }
 
 // numeral passes a number and returns its text.

@@ -13,6 +13,9 @@ import (
 // maxCopiedSize bounds a document after a copy, since each copy can double it.
 const maxCopiedSize = 64 << 20
 
+// maxOperations bounds a patch, in which each operation copies the lists on its path.
+const maxOperations = 20_000
+
 // An Operation is one step of a JSON Patch (RFC 6902).
 type Operation struct {
 	// Path and From are JSON Pointers.
@@ -23,7 +26,12 @@ type Operation struct {
 // Operations reads a JSON Patch. Parse it to a depth of 2 to leave its values as text.
 func (v Value) Operations() []Operation {
 	var operations []Operation
-	for _, item := range v.Objects() {
+	items := v.Objects()
+	if len(items) > maxOperations {
+		v.Failf("the patch has %d operations, and the limit is %d", len(items), maxOperations)
+		return nil
+	}
+	for _, item := range items {
 		o := Operation{Op: item.Need("op").Text(), Path: item.Need("path").Text()}
 		switch o.Op {
 		case "add", "replace", "test":
@@ -183,5 +191,24 @@ func equal(a, b *Node) bool {
 	case a.isNumber() && b.isNumber():
 		return a.scan().Number() == b.scan().Number()
 	}
-	return slices.Equal(a.appendCanonical(nil), b.appendCanonical(nil))
+	return slices.Equal(a.Canonical(), b.Canonical())
+}
+
+func (n *Node) isNumber() bool { return n.first == '-' || isDigit(n.first) }
+
+// sorted returns an open node with its keys, if it has any, in order.
+func (n *Node) sorted() *Node {
+	if slices.IsSorted(n.keys) {
+		return n
+	}
+	order := make([]int, len(n.keys))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int { return strings.Compare(n.keys[i], n.keys[j]) })
+	sorted := &Node{first: n.first, open: true}
+	for _, i := range order {
+		sorted.keys, sorted.items = append(sorted.keys, n.keys[i]), append(sorted.items, n.items[i])
+	}
+	return sorted
 }

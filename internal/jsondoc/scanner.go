@@ -21,6 +21,9 @@ import (
 // MaxDepth is the deepest nesting that is accepted.
 const MaxDepth = 100
 
+// maxNodes bounds the values that are kept apart, each of which costs far more memory than its text.
+const maxNodes = 5_000_000
+
 // A source is a named text. Text that a patch has produced has no name.
 type source struct {
 	name string
@@ -55,6 +58,7 @@ type Scanner struct {
 	text   []byte
 	at     int
 	depth  int
+	nodes  int
 	err    error
 }
 

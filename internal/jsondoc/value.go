@@ -98,9 +98,6 @@ func UnknownKey(key string, known ...string) string {
 	return fmt.Sprintf("unknown key %q; %s", key, suggest.Phrase(key, known))
 }
 
-// Keys returns the keys of an object.
-func (v Value) Keys() []string { return v.container('{').keys }
-
 // Items returns the items of a list.
 func (v Value) Items() []Value {
 	nodes := v.container('[').items

@@ -12,13 +12,15 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/wilks-hep/wilks/internal/quantity"
+	"github.com/wilks-hep/wilks/internal/yamldoc"
 	"github.com/wilks-hep/wilks/model"
 )
 
-// The largest file in bytes, and the most channels, backgrounds or systematics in it.
+// The largest file in bytes, and the most channels or backgrounds, and entries of systematics, in it.
 const (
-	maxSize  = 4 << 20
-	maxItems = 1000
+	maxSize        = 4 << 20
+	maxItems       = 1000
+	maxSystematics = 20_000
 )
 
 // A parser builds a File.
@@ -41,19 +43,19 @@ func Parse(text []byte) (*File, error) {
 	var p parser
 	p.Luminosity = parsed(m.get("luminosity"), quantity.Luminosity)
 	mcStat := parsed(m.get("mc_stat"), parseMCStat)
-	for _, v := range items(m.require("channels"), "a channel") {
+	for _, v := range items(m.require("channels"), "a channel", maxItems) {
 		p.Channels = append(p.Channels, p.channel(v, mcStat))
 	}
 	if v := m.get("overlapping"); v.given() {
 		p.Overlapping = v.among("channel", p.channels)
 	}
-	for _, v := range items(m.require("backgrounds"), "a background") {
+	for _, v := range items(m.require("backgrounds"), "a background", maxItems) {
 		p.Backgrounds = append(p.Backgrounds, p.background(v))
 	}
 	if v := m.get("signal"); v.given() {
 		p.Signal = p.signal(v)
 	}
-	for _, v := range items(m.get("systematics"), "a systematic") {
+	for _, v := range items(m.get("systematics"), "a systematic", maxSystematics) {
 		p.Systematics = append(p.Systematics, p.systematic(v))
 	}
 	if fault != nil {
@@ -74,7 +76,7 @@ func decode(text []byte) (*yaml.Node, error) {
 	if err := decoder.Decode(&extra); !errors.Is(err, io.EOF) && (err != nil || extra.Content[0].Tag != "!!null") {
 		return nil, errors.New("text follows the end of the YAML document; check the indentation, and remove any --- after the first line")
 	}
-	return document.Content[0], nil
+	return document.Content[0], yamldoc.Check(&document)
 }
 
 func checkVersion(top mapping) {
@@ -86,10 +88,10 @@ func checkVersion(top mapping) {
 	}
 }
 
-func items(v value, item string) []value {
+func items(v value, item string, limit int) []value {
 	list := v.list(item)
-	if len(list) > maxItems {
-		v.failf("%s has %d entries, and the limit is %d", v.key, len(list), maxItems)
+	if len(list) > limit {
+		v.failf("%s has %d entries, and the limit is %d", v.key, len(list), limit)
 		return nil
 	}
 	return list

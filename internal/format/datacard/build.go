@@ -13,6 +13,9 @@ import (
 
 // build states the card as a model.
 func (c *card) build(source *library) (*model.Model, error) {
+	if err := c.restateAsymmetricParams(); err != nil {
+		return nil, err
+	}
 	s, err := c.newScope(source.mass)
 	if err != nil {
 		return nil, err
@@ -40,7 +43,9 @@ func (c *card) build(source *library) (*model.Model, error) {
 		}
 		m.Channels = append(m.Channels, built)
 	}
-	m.Parameters = append(c.usedParameters(s, m.Channels), perBin...)
+	m.Parameters = slices.Concat(s.parameters, perBin)
+	m = m.WithoutUnused()
+	c.noteIdle(s, m.Parameters)
 	m.Notes = c.notes
 	return m, nil
 }

@@ -118,7 +118,12 @@ func Read(path string, text []byte, mass string) (*model.Model, error) {
 	return m, nil
 }
 
+const maxSize = 256 << 20
+
 func parse(text []byte) (*card, error) {
+	if len(text) > maxSize {
+		return nil, fmt.Errorf("a datacard may have at most %d MiB", maxSize>>20)
+	}
 	c := &card{shapes: map[shapeKey]*shapeRule{}, frozen: map[string]bool{}}
 	h := header{card: c}
 	for l := range lines(text) {

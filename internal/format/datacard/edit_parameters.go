@@ -10,13 +10,16 @@ import (
 
 func (e *editor) named(name string) ([]*nuisance, error) {
 	var found []*nuisance
-	var names []string
 	for _, n := range e.nuisances {
-		if names = append(names, n.name); n.name == name {
+		if n.name == name {
 			found = append(found, n)
 		}
 	}
 	if len(found) == 0 && !e.has("ifexists") {
+		var names []string
+		for _, n := range e.nuisances {
+			names = append(names, n.name)
+		}
 		return nil, fmt.Errorf("no nuisance above this line is called %q; %s", name, suggest.Phrase(name, names))
 	}
 	return found, nil

@@ -27,8 +27,13 @@ func (p *process) addMorphs(morphs []effect) error {
 	for _, e := range morphs {
 		smooth = min(smooth, e.value)
 	}
+	seen := make(map[string]bool, len(morphs))
 	for _, e := range morphs {
-		if err := p.addMorph(e, smooth/e.value); err != nil {
+		err := p.addMorph(e, smooth/e.value)
+		if seen[e.name] {
+			err = errors.New("an earlier line morphs it with the same parameter; remove or rename one")
+		}
+		if seen[e.name] = true; err != nil {
 			return at(e.line, fmt.Errorf("%s %q on %v: %w", e.kind, e.name, p.column, err))
 		}
 	}
@@ -55,8 +60,6 @@ func (p *process) addMorph(e effect, width float64) error {
 		return errors.New("it has templates, so its entry must be one number and not down/up")
 	case e.isLogShape() != p.Morph.Logarithmic:
 		return errors.New("a process cannot have both shape and shapeN; use one of them")
-	case slices.ContainsFunc(p.Shapes, func(s model.Shape) bool { return s.Parameter == e.name }):
-		return errors.New("an earlier line morphs it with the same parameter; remove or rename one")
 	}
 	up, kappaUp, err := p.variation(e, "Up")
 	if err != nil {

@@ -204,14 +204,11 @@ func (c *card) assignGroups(s *scope) error {
 	return nil
 }
 
-// usedParameters returns r and the parameters that move a yield. It notes the free
-// and param lines that do nothing, since a misspelt name is the likely cause.
-func (c *card) usedParameters(s *scope, channels []model.Channel) []model.Parameter {
-	used := map[string]bool{poi: true}
-	for _, ch := range channels {
-		for i := range ch.Samples {
-			markUsed(used, &ch.Samples[i])
-		}
+// noteIdle notes the free and param lines that move no yield, since a misspelt name is the likely cause.
+func (c *card) noteIdle(s *scope, inUse []model.Parameter) {
+	used := map[string]bool{}
+	for _, p := range inUse {
+		used[p.Name] = true
 	}
 	declared := slices.Clone(c.flat)
 	for _, v := range c.variables {
@@ -225,23 +222,5 @@ func (c *card) usedParameters(s *scope, channels []model.Channel) []model.Parame
 	idle := slices.DeleteFunc(declared, func(name string) bool { return used[name] || s.formulas[name] != nil })
 	if slices.Sort(idle); len(idle) > 0 {
 		c.notes = append(c.notes, "no yield of the datacard depends on "+suggest.List(slices.Compact(idle)))
-	}
-	return slices.DeleteFunc(slices.Clone(s.parameters), func(p model.Parameter) bool { return !used[p.Name] })
-}
-
-func markUsed(used map[string]bool, s *model.Sample) {
-	for _, f := range s.Factors {
-		used[f.Parameter] = true
-	}
-	for _, f := range s.Formulas {
-		for _, name := range f.Parameters {
-			used[name] = true
-		}
-	}
-	for _, r := range s.Rates {
-		used[r.Parameter] = true
-	}
-	for _, shape := range s.Shapes {
-		used[shape.Parameter] = true
 	}
 }

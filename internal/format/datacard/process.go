@@ -31,6 +31,8 @@ type process struct {
 	// start is the product of the factors where the parameters start.
 	start float64
 	notes []string
+	// rates finds each of the Rates by its parameter.
+	rates map[string]int
 }
 
 // An effect is what one nuisance does to one process.
@@ -162,6 +164,7 @@ func (p *process) multiply(name string) {
 
 func (p *process) addEffects() error {
 	var morphs []effect
+	p.rates = make(map[string]int, len(p.effects))
 	for _, e := range p.effects {
 		hasTemplates := p.nominal != nil
 		if e.isOptional() && hasTemplates {
@@ -192,10 +195,11 @@ func (p *process) addEffects() error {
 
 // addLogNormal multiplies by kappa^t. Its logarithm is linear in those of the kappas, so two on one parameter make one.
 func (p *process) addLogNormal(name string, down, up float64) {
-	if i := slices.IndexFunc(p.Rates, func(r model.Rate) bool { return r.Parameter == name }); i >= 0 {
+	if i, found := p.rates[name]; found {
 		p.Rates[i].Down *= down
 		p.Rates[i].Up *= up
 	} else if down != 1 || up != 1 {
+		p.rates[name] = len(p.Rates)
 		p.Rates = append(p.Rates, model.Rate{Parameter: name, Up: up, Down: down, Interpolation: model.LogPolynomial})
 	}
 }

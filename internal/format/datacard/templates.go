@@ -1,6 +1,7 @@
 package datacard
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/format/root"
+	"github.com/wilks-hep/wilks/model"
 )
 
 // dataName is the process whose histogram holds the observed counts.
@@ -61,13 +63,16 @@ type library struct {
 
 	mutex sync.Mutex
 	files map[string]*root.File
+	// bins holds the number in each channel that has been read, and allBins their sum.
+	bins    map[string]int
+	allBins int
 }
 
 func newLibrary(cardPath, mass string) *library {
 	if m, err := number(mass); err == nil {
 		mass = strconv.FormatFloat(m, 'f', -1, 64) // Combine writes 125.0 as 125.
 	}
-	return &library{folder: filepath.Dir(cardPath), mass: mass, files: map[string]*root.File{}}
+	return &library{folder: filepath.Dir(cardPath), mass: mass, files: map[string]*root.File{}, bins: map[string]int{}}
 }
 
 func (l *library) close() {
@@ -96,6 +101,16 @@ func (l *library) open(name string) (*root.File, error) {
 		}
 	}
 	return nil, fmt.Errorf("there is no file %q in the working directory or beside the card", name)
+}
+
+// count refuses a card with too many bins before all its histograms are in memory.
+func (l *library) count(channel string, bins int) error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.bins[channel] == 0 {
+		l.bins[channel], l.allBins = bins, l.allBins+bins
+	}
+	return model.CheckBins(l.allBins)
 }
 
 // A templateSet finds the histograms of one process in one channel.
@@ -155,7 +170,7 @@ func (t templateSet) read(systematic string, variances bool) (*hist.Histogram, e
 		return nil, fmt.Errorf("the shapes line %d has no pattern for variations; add one, such as $PROCESS_$SYSTEMATIC", t.rule.line)
 	}
 	f, name, err := t.locate(systematic)
-	if err != nil {
+	if err = cmp.Or(err, t.count(t.channel, 0)); err != nil {
 		return nil, err
 	}
 	h, err := f.UncheckedHistogram(name)
@@ -165,5 +180,5 @@ func (t templateSet) read(systematic string, variances bool) (*hist.Histogram, e
 	if !variances {
 		h.Variances = nil
 	}
-	return h, h.Validate()
+	return h, cmp.Or(h.Validate(), t.count(t.channel, len(h.Sums)))
 }

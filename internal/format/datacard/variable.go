@@ -104,12 +104,17 @@ var termPattern = sync.OnceValue(func() *regexp.Regexp {
 // scaleColumns attaches a rateParam. As in Combine, the channel and the process must each exist, but need not meet.
 func (c *card) scaleColumns(v *variable, channels, processes string) error {
 	var anyChannel, anyProcess bool
-	for i := range c.columns {
-		col := &c.columns[i]
-		inChannel, isProcess := matchesWildcard(channels, col.channel), matchesWildcard(processes, col.process)
-		anyChannel, anyProcess = anyChannel || inChannel, anyProcess || isProcess
-		if inChannel && isProcess {
-			col.scales = append(col.scales, v)
+	for _, ch := range c.channels {
+		inChannel := matchesWildcard(channels, ch.name)
+		if anyChannel = anyChannel || inChannel; anyProcess && !inChannel {
+			continue
+		}
+		for _, i := range ch.columns {
+			col := &c.columns[i]
+			isProcess := matchesWildcard(processes, col.process)
+			if anyProcess = anyProcess || isProcess; inChannel && isProcess {
+				col.scales = append(col.scales, v)
+			}
 		}
 	}
 	if !anyChannel {

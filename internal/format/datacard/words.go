@@ -60,6 +60,9 @@ func matchesWildcard(pattern, name string) bool {
 	if pattern == "*" || pattern == name {
 		return true
 	}
+	if !strings.ContainsAny(pattern, "*?[") {
+		return false
+	}
 	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name) // A faulty pattern matches nothing.
 	return matched
 }

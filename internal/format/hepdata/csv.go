@@ -23,8 +23,13 @@ type section struct {
 	rows       [][]string
 }
 
+const maxCSV = 64 << 20
+
 // ParseCSV lists the dependent variables of a table.
 func ParseCSV(text string) ([]series.Entry, error) {
+	if len(text) > maxCSV {
+		return nil, fmt.Errorf("a HEPData table in CSV may have at most %d MiB", maxCSV>>20)
+	}
 	sections, err := splitSections(text)
 	if err != nil {
 		return nil, err

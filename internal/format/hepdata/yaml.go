@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/wilks-hep/wilks/internal/format/series"
+	"github.com/wilks-hep/wilks/internal/yamldoc"
 )
 
 type yamlVariable struct {
@@ -33,7 +34,7 @@ func ParseYAML(text string) ([]series.Entry, error) {
 		Independent []yamlVariable `yaml:"independent_variables"`
 		Dependent   []yamlVariable `yaml:"dependent_variables"`
 	}
-	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
+	if err := decodeYAML(text, &file); err != nil {
 		return nil, err
 	}
 	if !strings.Contains(text, "independent_variables:") {
@@ -51,6 +52,23 @@ func ParseYAML(text string) ([]series.Entry, error) {
 		variables[i] = y.variable(axes)
 	}
 	return entries(variables)
+}
+
+// maxYAML is the largest table in bytes. Parsing it takes many times that.
+const maxYAML = 16 << 20
+
+func decodeYAML(text string, into any) error {
+	if len(text) > maxYAML {
+		return fmt.Errorf("a HEPData table in YAML may have at most %d MiB; use its CSV", maxYAML>>20)
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+		return err
+	}
+	if err := yamldoc.Check(&document); err != nil {
+		return err
+	}
+	return document.Decode(into)
 }
 
 func sameLengths(all []yamlVariable) error {

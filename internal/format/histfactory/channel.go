@@ -60,8 +60,10 @@ func (c *channelBuilder) histogram(e *element, at place, name string) *hist.Hist
 	}
 	h, err := c.files.Histogram(at.file, strings.TrimPrefix(path.Join(at.folder, name), "/"))
 	if err == nil {
-		c.first = cmp.Or(c.first, h)
-		err = h.SameBins(c.first)
+		if c.first == nil {
+			c.first, c.bins = h, c.bins+len(h.Sums)
+		}
+		err = cmp.Or(h.SameBins(c.first), model.CheckBins(c.bins))
 	}
 	if err != nil {
 		e.failf("%w", err)

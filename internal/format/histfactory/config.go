@@ -84,6 +84,8 @@ type builder struct {
 	terms map[string]*element
 	// dataDriven lists the samples that say NormalizeByTheory="False".
 	dataDriven []string
+	// bins counts those of the channels so far.
+	bins int
 }
 
 // define adds a parameter. As in ROOT, the first definition of a name counts.

@@ -72,8 +72,13 @@ func schema(name string) (attributes, children string) {
 	return "", ""
 }
 
+const maxSize = 16 << 20
+
 // parseXML returns the one top element of a file. The schema bounds the nesting.
 func parseXML(name string, text []byte) (*element, error) {
+	if len(text) > maxSize {
+		return nil, fmt.Errorf("%s: an XML file may have at most %d MiB", name, maxSize>>20)
+	}
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	file := &xmlFile{name: name}

@@ -138,7 +138,8 @@ func FuzzHS3(f *testing.F) {
 			_ = err.Error()
 			return
 		}
-		if written, _, err := Write(m); err == nil {
+		if file, err := Write(m); err == nil {
+			written := file.Text
 			if _, err := Read("written", written); err != nil {
 				t.Fatal(err)
 			}

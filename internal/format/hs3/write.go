@@ -35,10 +35,10 @@ type writer struct {
 }
 
 // Write returns a valid model as an HS3 document, and a sentence for each way in which that differs from the model.
-func Write(m *model.Model) (text []byte, changes []string, err error) {
+func Write(m *model.Model) (plain.File, error) {
 	reduced, err := plain.Reduce(m)
 	if err != nil {
-		return nil, nil, err
+		return plain.File{}, err
 	}
 	w := &writer{
 		Model: reduced, spelt: map[string]string{}, constraints: map[string]string{},
@@ -55,8 +55,7 @@ func Write(m *model.Model) (text []byte, changes []string, err error) {
 	for _, c := range w.Channels {
 		w.addChannel(c, w.rename(c.Name, &channels))
 	}
-	text, err = jsonout.Marshal(w.document())
-	return text, w.Changes(), err
+	return w.File(w.document())
 }
 
 // identifier keeps a name to the characters that ROOT accepts.

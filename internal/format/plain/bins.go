@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/wilks-hep/wilks/model"
 )
@@ -30,7 +32,7 @@ func (m *Model) groupBinFactors(c model.Channel) []*BinSet {
 			if p.Fixed && p.Init == 1 && p.Constraint.Shape == model.Unconstrained {
 				continue
 			}
-			setName, _, _ := model.SplitElement(name)
+			setName := setOf(name, bin)
 			key := fmt.Sprint(setName, p.Constraint.Shape, users[name])
 			i := slices.IndexFunc(byKey[key], func(set *BinSet) bool { return set.Parameters[bin] == nil })
 			if i < 0 {
@@ -44,6 +46,16 @@ func (m *Model) groupBinFactors(c model.Channel) []*BinSet {
 		c.Samples[i].BinFactors = nil
 	}
 	return sets
+}
+
+// setOf returns the name of a bin's parameter without the bin: x for x[3], and for Combine's x_bin3.
+func setOf(name string, bin int) string {
+	set, _, isElement := model.SplitElement(name)
+	mark := "_bin" + strconv.Itoa(bin)
+	if at := strings.LastIndex(name+"_", mark+"_"); !isElement && at > 0 {
+		return name[:at] + name[at+len(mark):]
+	}
+	return set
 }
 
 // binFactorUsers returns the parameters that multiply a bin, and the samples that each multiplies.
@@ -82,10 +94,10 @@ func (m *Model) replaceBinErrors(c *model.Channel) {
 		if relative := math.Sqrt(variances[name]) / yields[name]; yields[name] > 0 && relative > 0 {
 			p.Init, p.Min, p.Max = 1+relative*p.Init, max(1+relative*p.Min, 0), 1+relative*p.Max
 			p.Constraint.Observed, p.Constraint.Sigma = 1+relative*p.Constraint.Observed, relative*p.Constraint.Sigma
-			m.Change("additive errors of single bins (autoMCStats) become factors with the same nominal error, in the channels", c.Name)
+			m.Approximate("additive errors of single bins (autoMCStats) become factors with the same nominal error, in the channels", c.Name)
 		} else {
 			*p = model.Parameter{Name: name, Init: 1, Max: 1, Fixed: true}
-			m.Change("additive errors on yields of zero or less are left out, in the channels", c.Name)
+			m.Approximate("additive errors on yields of zero or less are left out, in the channels", c.Name)
 		}
 	}
 	for i := range c.Samples {

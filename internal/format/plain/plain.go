@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/wilks-hep/wilks/internal/formula"
+	"github.com/wilks-hep/wilks/internal/jsonout"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -24,6 +24,8 @@ type Model struct {
 	Asimov bool
 
 	byName map[string]*model.Parameter
+	// inexact says that some change can alter a fit.
+	inexact bool
 	// changes lists the kinds of change in order, and places says where each was made.
 	changes []string
 	places  map[string][]string
@@ -82,13 +84,28 @@ func (m *Model) Change(how, place string) {
 	}
 }
 
-// Changes returns one sentence for each kind of change.
-func (m *Model) Changes() []string {
-	var sentences []string
+// Approximate is Change for a difference in the likelihood, beyond a constant.
+func (m *Model) Approximate(how, place string) {
+	m.inexact = true
+	m.Change(how, place)
+}
+
+// A File is a model as a writer has written it.
+type File struct {
+	Text []byte
+	// Changes has a sentence for each kind of change, and Exact says that none can alter a fit.
+	Changes []string
+	Exact   bool
+}
+
+// File returns a document as JSON, with the changes that were recorded.
+func (m *Model) File(document any) (f File, err error) {
 	for _, how := range m.changes {
-		sentences = append(sentences, how+": "+suggest.List(m.places[how]))
+		f.Changes = append(f.Changes, how+": "+suggest.List(m.places[how]))
 	}
-	return sentences
+	f.Exact = !m.inexact
+	f.Text, err = jsonout.Marshal(document)
+	return f, err
 }
 
 func (m *Model) reduceMorph(s *model.Sample, channel string) {
@@ -104,19 +121,19 @@ func (m *Model) reduceMorph(s *model.Sample, channel string) {
 		return
 	}
 	if s.Morph.Logarithmic {
-		m.Change("logarithmic morphing (shapeN) becomes linear", place)
+		m.Approximate("logarithmic morphing (shapeN) becomes linear", place)
 	}
 	if slices.ContainsFunc(s.Morph.Skew, func(x float64) bool { return x != 0 }) {
-		m.Change("third moments are left out", place)
+		m.Approximate("third moments are left out", place)
 	}
 	if s.Morph.Renormalise && !keepsTotal(s) {
-		m.Change("the morphed shape is no longer scaled back to its nominal total", place)
+		m.Approximate("the morphed shape is no longer scaled back to its nominal total", place)
 	}
 	for _, shape := range s.Shapes {
 		if shape.Interpolation == model.Piecewise {
-			m.Change("piecewise linear shapes become polynomial between -1 and 1 (code 4p)", shape.Parameter)
+			m.Approximate("piecewise linear shapes become polynomial between -1 and 1 (code 4p)", shape.Parameter)
 		} else if shape.Width != 0 && shape.Width != 1 {
-			m.Change("the smooth part of a shape's interpolation runs from -1 to 1, not over its own width", shape.Parameter)
+			m.Approximate("the smooth part of a shape's interpolation runs from -1 to 1, not over its own width", shape.Parameter)
 		}
 	}
 	s.Morph = model.Morph{Clip: s.Morph.Clip}
@@ -152,9 +169,9 @@ func Shortfall(s *model.Sample) []float64 {
 func (m *Model) background(c model.Channel) ([]float64, error) {
 	total := make([]float64, c.Bins())
 	for _, s := range c.Samples {
-		scale, err := m.scale(s)
-		if err != nil {
-			return nil, fmt.Errorf("channel %q: sample %q: %w", c.Name, s.Name, err)
+		scale := s.Scale(m.withoutSignal)
+		if math.IsNaN(scale) || math.IsInf(scale, 0) {
+			return nil, fmt.Errorf("channel %q: the formulas of sample %q have no value without a signal; give data", c.Name, s.Name)
 		}
 		for bin, y := range s.Yields {
 			for _, f := range s.BinFactors {
@@ -169,25 +186,6 @@ func (m *Model) background(c model.Channel) ([]float64, error) {
 		total[bin] = max(total[bin], 0)
 	}
 	return total, nil
-}
-
-func (m *Model) scale(s model.Sample) (float64, error) {
-	scale := 1.0
-	for _, f := range s.Factors {
-		scale *= m.withoutSignal(f.Parameter)
-	}
-	for _, f := range s.Formulas {
-		names, values := make([]string, len(f.Parameters)), make([]float64, len(f.Parameters))
-		for i, name := range f.Parameters {
-			names[i], values[i] = fmt.Sprint("x", i), m.withoutSignal(name)
-		}
-		compiled, err := formula.Compile(f.Expression, names)
-		if err != nil {
-			return 0, fmt.Errorf("formula %q: %w", f.Name, err)
-		}
-		scale *= compiled.Eval(values, nil)
-	}
-	return scale, nil
 }
 
 func (m *Model) withoutSignal(parameter string) float64 {

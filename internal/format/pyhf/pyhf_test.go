@@ -218,7 +218,8 @@ func FuzzWorkspace(f *testing.F) {
 		if _, err := m.Checked(); err != nil && !strings.Contains(err.Error(), "parameter of interest") {
 			t.Fatal(err)
 		}
-		if written, _, err := Write(m); err == nil {
+		if file, err := Write(m); err == nil {
+			written := file.Text
 			if _, err := Read("written", written); err != nil {
 				t.Fatal(err)
 			}
@@ -255,7 +256,8 @@ func BenchmarkRead(b *testing.B) {
 	for i := range 50 {
 		m.Channels = append(m.Channels, model.Channel{Name: fmt.Sprint(i), Data: sample.Yields, Samples: []model.Sample{sample}})
 	}
-	text, _, _ := Write(m)
+	file, _ := Write(m)
+	text := file.Text
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
 		w, _ := Read("", text)

@@ -204,7 +204,9 @@ func (d *decoder) intern(text []byte) string {
 func (d *decoder) numbers(s *jsondoc.Scanner) []float64 {
 	d.list = d.list[:0]
 	for range s.List() {
-		d.list = append(d.list, s.Number())
+		if d.list = append(d.list, s.Number()); len(d.list) > model.MaxBins {
+			s.Failf("%v", model.CheckBins(len(d.list)))
+		}
 	}
 	n := len(d.list)
 	if n > blockSize/8 {

@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/internal/format/plain"
-	"github.com/wilks-hep/wilks/internal/jsonout"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -70,17 +69,17 @@ type writer struct {
 
 // Write returns a valid model as a workspace, and a sentence for each way in which that differs
 // from the model. What pyhf has nothing close to is an error.
-func Write(m *model.Model) (text []byte, changes []string, err error) {
+func Write(m *model.Model) (plain.File, error) {
 	reduced, err := plain.Reduce(m)
 	if err != nil {
-		return nil, nil, err
+		return plain.File{}, err
 	}
 	w := &writer{Model: reduced, scalars: map[string]*scalar{}, binSets: map[*model.Parameter]writtenSet{}, binUses: map[*model.Parameter]int{}}
 	for _, c := range w.Channels {
 		w.auxiliaryNames.Fresh(c.Name)
 	}
 	if err := w.chooseScalars(); err != nil {
-		return nil, nil, err
+		return plain.File{}, err
 	}
 	for _, c := range w.Channels {
 		w.addChannel(c)
@@ -88,16 +87,15 @@ func Write(m *model.Model) (text []byte, changes []string, err error) {
 	for i, c := range w.Channels {
 		for _, set := range c.BinSets {
 			if err := w.addBinSet(i, set); err != nil {
-				return nil, nil, fmt.Errorf("channel %q: %w", c.Name, err)
+				return plain.File{}, fmt.Errorf("channel %q: %w", c.Name, err)
 			}
 		}
 	}
 	if err := w.addMeasurement(); err != nil {
-		return nil, nil, err
+		return plain.File{}, err
 	}
 	w.out.Channels = append(w.out.Channels, w.auxiliary...)
-	text, err = jsonout.Marshal(w.out)
-	return text, w.Changes(), err
+	return w.File(w.out)
 }
 
 func inexpressible(format string, args ...any) error {
@@ -108,7 +106,7 @@ func (w *writer) addChannel(c plain.Channel) {
 	out := channelJSON{Name: c.Name}
 	for _, s := range c.Samples {
 		if s.Morph.Clip && plain.Shortfall(&s) != nil {
-			w.Change("a morphed sample is no longer kept at or above zero", c.Name+"/"+s.Name)
+			w.Approximate("a morphed sample is no longer kept at or above zero", c.Name+"/"+s.Name)
 		}
 		out.Samples = append(out.Samples, w.sample(s))
 	}
@@ -144,7 +142,7 @@ func (w *writer) sample(s model.Sample) sampleJSON {
 			continue
 		}
 		if r.Interpolation != model.Polynomial && (r.Up != 1 || r.Down != 1) {
-			w.Change("rates follow pyhf's polynomial between -1 and 1 (code 4), not their own interpolation", r.Parameter)
+			w.Approximate("rates follow pyhf's polynomial between -1 and 1 (code 4), not their own interpolation", r.Parameter)
 		}
 		// pyhf takes the logarithm of a side. The limit at zero is ROOT's rule.
 		const tiny = 1e-20

@@ -38,7 +38,7 @@ func (w *writer) addBinSet(channel int, set *plain.BinSet) error {
 	}
 	for bin, p := range set.Parameters {
 		if written.kind != shapefactor && isFloating(p) && !slices.ContainsFunc(errs, func(e []float64) bool { return e[bin] > 0 }) {
-			w.Change("a per-bin factor on a yield of zero or less is fixed", p.Name)
+			w.Approximate("a per-bin factor on a yield of zero or less is fixed", p.Name)
 		}
 	}
 	w.addBinSettings(written)

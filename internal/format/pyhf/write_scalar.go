@@ -134,7 +134,7 @@ func (w *writer) addFactor(s *scalar, p model.Parameter, isLumi bool) error {
 		return inexpressible("the factor %q, whose Gaussian constraint is centred on %g", p.Name, c.Observed)
 	default:
 		s.kind, s.centre, s.kappa = normsys, c.Observed, math.Exp(c.Sigma/c.Observed)
-		w.Change("a factor with a Gaussian constraint becomes a log-normal normsys of the same relative width", p.Name)
+		w.Approximate("a factor with a Gaussian constraint becomes a log-normal normsys of the same relative width", p.Name)
 		return nil
 	}
 	w.settings = append(w.settings, settings)

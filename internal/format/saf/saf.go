@@ -28,8 +28,13 @@ type element struct {
 	sections map[string][][]string
 }
 
+const maxSize = 64 << 20
+
 // Parse lists the histograms of a file. Its counters, if any, are the bins of one called "cutflow".
 func Parse(text string) ([]series.Entry, error) {
+	if len(text) > maxSize {
+		return nil, fmt.Errorf("a SAF file may have at most %d MiB", maxSize>>20)
+	}
 	elements, err := split(text)
 	if err != nil {
 		return nil, err

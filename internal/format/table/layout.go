@@ -16,6 +16,8 @@ type layout struct {
 	hasHeader bool
 	// skip is the number of lines before the first row of data.
 	skip int
+	// title is the last line above the header of a single column.
+	title string
 }
 
 // A sampled row is one of the file's first records, on the lines from first up to end.
@@ -42,7 +44,9 @@ func sniff(lines [][]byte) layout {
 		}
 	}
 	if header >= 0 {
-		l.names = rows[header].cells
+		if l.names = rows[header].cells; header > 0 && len(l.names) == 1 {
+			l.title = rows[header-1].cells[0]
+		}
 	} else {
 		l.names = commentedHeader(lines[:l.skip], l.separator, width)
 	}
@@ -79,11 +83,15 @@ func sample(lines [][]byte, separator byte) []sampled {
 // findSeparator prefers the separators that can stand beside decimal commas.
 func findSeparator(lines [][]byte) byte {
 	anyNumber := func(cells []string) bool { return slices.ContainsFunc(cells, isNumber) }
+	// The spaces in "12 ± 3" separate nothing.
+	spaced := func(cells []string) bool {
+		return anyNumber(cells) && !slices.ContainsFunc(cells, func(cell string) bool { return cell == "±" || cell == "+-" || cell == "+/-" })
+	}
 	anything := func([]string) bool { return true }
 	for _, try := range []struct {
 		separators string
 		fits       func(cells []string) bool
-	}{{"\t;|", anyNumber}, {" ", allNumbers}, {",", anyNumber}, {" ", anyNumber}, {"\t;,", anything}} {
+	}{{"\t;|", anyNumber}, {" ", allNumbers}, {",", anyNumber}, {" ", spaced}, {"\t;,", anything}, {" ", anyNumber}} {
 		for _, separator := range []byte(try.separators) {
 			if !slices.ContainsFunc(lines, func(line []byte) bool { return bytes.ContainsRune(line, rune(separator)) }) {
 				continue
@@ -148,25 +156,29 @@ func findHeader(rows []sampled) (header, data int) {
 		return false
 	}
 	onlyWords := func(i int) bool {
-		return i < len(rows) && heads(rows[i].cells) && !slices.ContainsFunc(rows[i].cells, isNumber)
+		if i >= len(rows) {
+			return false
+		}
+		cells := rows[i].cells
+		return heads(cells) && !isRule(cells) && !slices.ContainsFunc(cells, isNumber) && (areUnits(cells) || !slices.ContainsFunc(cells, isNumeral))
 	}
 	first := rows[header].cells
-	if !heads(first) && slices.ContainsFunc(first, isNumber) && !isLabel(first[0]) && (allNumbers(first) || !onlyWords(header+1)) {
+	if !heads(first) && slices.ContainsFunc(first, isNumeral) && !isLabel(first[0]) && (allNumbers(first) || !onlyWords(header+1)) {
 		for data = header; data > 0 && allNumbers(rows[data-1].cells); {
 			data--
 		}
 		return -1, data
 	}
-	onlyDashes := func(i int) bool {
-		return i < len(rows) && width > 1 && strings.Trim(strings.Join(rows[i].cells, ""), "-:") == ""
-	}
-	for data = header + 1; onlyWords(data) || onlyDashes(data); data++ {
+	for data = header + 1; onlyWords(data) || data < len(rows) && width > 1 && isRule(rows[data].cells); data++ {
 		if cells := rows[data].cells; onlyWords(data) && filled(cells) >= filled(rows[header].cells) && !areUnits(cells) {
 			header = data
 		}
 	}
 	return header, data
 }
+
+// isRule reports whether a row is a line of dashes, as under a header in Markdown.
+func isRule(cells []string) bool { return strings.Trim(strings.Join(cells, ""), "-:") == "" }
 
 // shape returns the commonest number of cells, and which columns hold mostly numbers.
 func shape(rows []sampled) (width int, numeric []bool) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/wilks-hep/wilks/internal/quantity"
 )
 
 // A Kind is what a cell holds.
@@ -39,8 +41,12 @@ func (m marks) parse(cell []byte) (float64, Kind) {
 		return 0, Empty
 	}
 	if !m.comma || bytes.IndexByte(cell, '.') < 0 {
-		if x, ok := parseShort(cell); ok {
-			return x, Number
+		sign, digits := 1.0, cell
+		if cell[0] == '-' {
+			sign, digits = -1, cell[1:]
+		}
+		if x, ok := quantity.ShortDecimal(digits); ok {
+			return sign * x, Number
 		}
 		if x, err := strconv.ParseFloat(string(cell), 64); err == nil && x-x == 0 {
 			return x, Number
@@ -66,35 +72,6 @@ func (m marks) parse(cell []byte) (float64, Kind) {
 func ambiguity(cell string) error {
 	return fmt.Errorf("%q is ambiguous, as its mark may set off decimals or thousands; save the file with decimal points and no grouping", cell)
 }
-
-// parseShort reads a plain decimal of at most 15 digits, for which one division is correctly rounded.
-func parseShort(cell []byte) (float64, bool) {
-	sign := 1.0
-	if cell[0] == '-' {
-		sign, cell = -1, cell[1:]
-	}
-	if len(cell) > 15 {
-		return 0, false
-	}
-	var digits int64
-	point := -1
-	for i, c := range cell {
-		switch {
-		case c-'0' <= 9:
-			digits = digits*10 + int64(c-'0')
-		case c == '.' && point < 0:
-			point = i
-		default:
-			return 0, false
-		}
-	}
-	if point < 0 {
-		return sign * float64(digits), len(cell) > 0
-	}
-	return sign * float64(digits) / powersOfTen[len(cell)-1-point], len(cell) > 1
-}
-
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14}
 
 // plain replaces the typographer's minus, and every space or apostrophe that groups thousands by a space.
 func plain(cell string) string {
@@ -142,8 +119,14 @@ func isNumber(cell string) bool {
 // isWord reports whether a cell is neither a number nor one of the usual stand-ins for one.
 func isWord(cell string) bool {
 	switch strings.ToLower(cell) {
-	case "", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "?", "inf", "+inf", "-inf":
+	case "", "na", "n/a", "nan", "null", "none", "-", "--", "?", "inf", "+inf", "-inf":
 		return false
 	}
-	return !isNumber(cell)
+	return !isNumber(cell) && !isErrorValue(cell)
+}
+
+// isNumeral reports whether a cell is a stand-in or a flawed number, such as <0.1 or 1O.5, and so no heading.
+func isNumeral(cell string) bool {
+	rest := strings.TrimLeft(cell, "<>≤≥~≈=+-− ")
+	return cell != "" && !isWord(cell) || rest != "" && rest[0]-'0' <= 9 && (rest != cell || strings.ContainsAny(rest, ".,±"))
 }

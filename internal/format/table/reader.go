@@ -18,9 +18,12 @@ import (
 const (
 	sampleBytes = 64 << 10
 	sampleLines = 200
+	// maxPreamble is the most lines, blank ones and comments included, in which the layout is sought.
+	maxPreamble = 100_000
 	// maxLine is the longest line in bytes, and maxCellLines the most line breaks within a row.
 	maxLine      = 16 << 20
 	maxCellLines = 20
+	maxColumns   = 250_000
 )
 
 // A Reader reads a table row by row, allocating nothing for a plain row.
@@ -58,7 +61,7 @@ func NewReader(name string, source io.Reader) (*Reader, error) {
 	r.lines.Buffer(make([]byte, 32<<10), maxLine)
 	r.lines.Split(scanLines)
 	var ahead [][]byte
-	for size, rows := 0, 0; rows < sampleLines && (size < sampleBytes || rows < 10 && size < maxLine); {
+	for size, rows := 0, 0; rows < sampleLines && len(ahead) < maxPreamble && (size < sampleBytes || rows < 10 && size < maxLine); {
 		line, ok := r.nextLine()
 		if !ok {
 			break
@@ -76,6 +79,9 @@ func NewReader(name string, source io.Reader) (*Reader, error) {
 	}
 	if r.layout = sniff(ahead); len(r.names) == 0 {
 		return nil, fmt.Errorf("%s holds no table", name)
+	}
+	if len(r.names) > maxColumns {
+		return nil, fmt.Errorf("%s has more than the limit of %d columns", name, maxColumns)
 	}
 	r.index()
 	r.ahead, r.line = ahead[r.skip:], r.skip
@@ -103,6 +109,9 @@ func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	}
 	return 0, nil, nil
 }
+
+// Title returns the line above the header of a single column, where it could be the header itself.
+func (r *Reader) Title() string { return r.title }
 
 // Close releases the file.
 func (r *Reader) Close() {
@@ -134,8 +143,8 @@ func (r *Reader) fail(err error) {
 	}
 }
 
-// Next moves to the next row. It returns false at the end and after an error, which Err returns.
-func (r *Reader) Next() bool {
+// next moves to the next row. It returns false at the end and after an error.
+func (r *Reader) next() bool {
 	for blanks := 0; r.err == nil; {
 		line, ok := r.nextLine()
 		if !ok {
@@ -179,13 +188,7 @@ func (r *Reader) finishQuoted(line []byte) {
 	r.fail(errors.New("a quote is never closed"))
 }
 
-// Err returns the error that ended reading, with the file and the line.
-func (r *Reader) Err() error { return r.err }
-
-// Line returns the line number of the current row.
-func (r *Reader) Line() int { return r.line }
-
-// Bytes returns a cell of the current row, trimmed and unquoted. It is valid until Next.
+// Bytes returns a cell of the current row, trimmed and unquoted. It is valid until the next.
 func (r *Reader) Bytes(column int) []byte {
 	if column >= len(r.cells) {
 		return nil
@@ -219,7 +222,7 @@ func (r *Reader) Scan(columns []int, visit func(values []float64)) (Skipped, err
 	var skipped Skipped
 	values := make([]float64, len(columns))
 rows:
-	for r.Next() {
+	for r.next() {
 		for i, column := range columns {
 			var kind Kind
 			if values[i], kind = r.Number(column); kind == Number {

@@ -1,6 +1,10 @@
 package table
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
 
 // Separators that are not one literal byte.
 const (
@@ -35,6 +39,9 @@ func split(cells [][]byte, record []byte, separator byte) ([][]byte, bool) {
 		if end >= 0 {
 			cell, record = record[:end], record[end+1:]
 		}
+		if separator == single { // A spreadsheet may end each line with separators.
+			cell = bytes.TrimRight(cell, ",; \t")
+		}
 		if quoted != nil {
 			cell = bytes.TrimSpace(append(bytes.ReplaceAll(quoted, []byte(`""`), []byte(`"`)), cell...))
 		}
@@ -42,7 +49,7 @@ func split(cells [][]byte, record []byte, separator byte) ([][]byte, bool) {
 			cell = cell[:len(cell)-1]
 		}
 		cells = append(cells, cell)
-		if end < 0 {
+		if end < 0 || len(cells) > maxColumns {
 			return trimEmpty(cells), true
 		}
 	}
@@ -80,13 +87,11 @@ func texts(cells [][]byte) []string {
 
 // isComment reports whether a line starts with #, other than a spreadsheet's error value such as #N/A.
 func isComment(line []byte) bool {
-	if len(line) == 0 || line[0] != '#' {
-		return false
-	}
-	for _, value := range []string{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"} {
-		if bytes.HasPrefix(line, []byte(value)) {
-			return false
-		}
-	}
-	return true
+	return len(line) > 0 && line[0] == '#' && !isErrorValue(string(line))
+}
+
+func isErrorValue(text string) bool {
+	return slices.ContainsFunc([]string{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}, func(value string) bool {
+		return strings.HasPrefix(text, value)
+	})
 }

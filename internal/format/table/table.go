@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"fmt"
-	"slices"
 
 	"github.com/wilks-hep/wilks/internal/files"
 )
@@ -16,6 +15,9 @@ type Table struct {
 	// low and high are the columns of the bin edges, or -1.
 	low, high int
 }
+
+// The largest Table. It allows for the largest covariance, with a row per pair of bins.
+const maxRows, maxCells = 4_000_000, 20_000_000
 
 // Read reads the file at path, which may be "-" or gzipped.
 func Read(path string) (*Table, error) {
@@ -33,13 +35,16 @@ func Parse(name string, text []byte) (*Table, error) {
 		return nil, err
 	}
 	t := &Table{Header: r.Header}
-	for r.Next() {
+	for cells := 0; r.next(); {
+		if cells += len(r.cells); cells > maxCells || len(t.rows) == maxRows {
+			return nil, fmt.Errorf("%s has more than the limit of %d rows or %d cells for a table of yields", name, maxRows, maxCells)
+		}
 		t.rows, t.lines = append(t.rows, texts(r.cells)), append(t.lines, r.line)
 	}
 	if r.err != nil {
 		return nil, r.err
 	}
-	if last := len(t.rows) - 1; last > 0 && slices.Contains([]string{"total", "totals", "total:", "sum"}, Fold(t.rows[last][0])) {
+	if last := len(t.rows) - 1; last > 0 && IsTotal([]byte(t.rows[last][0])) {
 		t.rows = t.rows[:last]
 	}
 	if len(t.rows) == 0 {
@@ -47,6 +52,13 @@ func Parse(name string, text []byte) (*Table, error) {
 	}
 	t.low, t.high = t.edgeColumns()
 	return t, nil
+}
+
+// IsTotal reports whether a row's label begins with the word "total" or "sum".
+func IsTotal(label []byte) bool {
+	word, _, _ := bytes.Cut(label, []byte(" "))
+	word = bytes.TrimRight(word, "sS:")
+	return bytes.EqualFold(word, []byte("total")) || bytes.EqualFold(word, []byte("sum"))
 }
 
 // Rows returns the number of rows.

@@ -22,6 +22,8 @@ func TestHistogramAsPeopleSaveIt(t *testing.T) {
 		"aligned":        "# low high top top_sumw2\n  0  10  1.2005e3  4\n 10  30  7  .25\n",
 		"quoted":         "\"low\",\"high\",\"top\",\"top_err\",\"a \"\"b\"\"\nc\"\n0,10,\"1,200.5\",2,\"x,\ny\"\n10,30,7,0.5,\n",
 		"units":          "sep=,\nbin,mass low,mass high,top,top_unc\n,[GeV],[GeV],,\nA 1,0,10,1200.5,2\n\nA 2,10,30,7,0.5\nTotal,,,1207.5,\n",
+		"markdown":       "| low | high | top | top_error |\n|---|---|--:|---|\n| 0 | 10 | 1200.5 | 2 |\n| 10 | 30 | 7 | 0.5 |\n",
+		"named total":    "bin,low,high,top,top_error\nA,0,10,1200.5,2\nB,10,30,7,0.5\nTotal SM,0,30,1207.5,2\n",
 		"joined":         "low, high, top, top_error,\n0, 10, 1200.5, 2,\nlow, high, top, top_error,\n10, 30, 7, 0.5,\n",
 		"indexed":        ",low,high,top,top_error\n0,0,10,1200.5,2\n1,10,30,7,0.5\n",
 		"numeric title":  "Luminosity,139\nlow,high,top,top_error\n0,10,1200.5,2\n10,30,7,0.5\n",
@@ -43,18 +45,21 @@ func TestHistogramAsPeopleSaveIt(t *testing.T) {
 
 func TestHistogramRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		"a,top\n1,2\n3,\n":              "line 3: column \"top\" is empty",
-		"a,top\n1,2\n3,nan\n":           "not a finite number",
-		"a;top\n1;1,234\n2;5\n":         "ambiguous",
-		"a,top\n1,2\n3,4\n5,6,7\n":      "line 4: the row has 3 cells",
-		"a,tpo\n1,2\n":                  `did you mean "tpo"`,
-		"top,top\n1,2\n":                "both called",
-		"low,high,top\n1,2,5\n0,1,6\n":  "out of order",
-		"top,top_error\n1,-2\n":         "negative",
-		"a,top\n1,2\n3,4\n5,6\n7,\"8\n": "never closed",
-		"top,top_error [%]\n1,2\n":      "percent",
-		"":                              "no table",
-		"PK\x03\x04\x00\x00top":         "not a text table",
+		"a,top\n1,2\n3,\n":                "line 3: column \"top\" is empty",
+		"a,top\n1,2\n3,nan\n":             "not a finite number",
+		"a;top\n1;1,234\n2;5\n":           "ambiguous",
+		"a,top\n1,2\n3,4\n5,6,7\n":        "line 4: the row has 3 cells",
+		"a,tpo\n1,2\n":                    `did you mean "tpo"`,
+		"a,top\nSR1,<0.1\nSR2,2\nSR3,3\n": "line 2: column \"top\" holds",
+		"a,top\n#REF!,#REF!\n1,2\n3,4\n":  "line 2: column \"top\" holds",
+		"a,top\nx,1.2 ± 0.1\ny,2 ± 0.1\n": "line 2: column \"top\" holds",
+		"top,top\n1,2\n":                  "both called",
+		"low,high,top\n1,2,5\n0,1,6\n":    "out of order",
+		"top,top_error\n1,-2\n":           "negative",
+		"a,top\n1,2\n3,4\n5,6\n7,\"8\n":   "never closed",
+		"top,top_error [%]\n1,2\n":        "percent",
+		"":                                "no table",
+		"PK\x03\x04\x00\x00top":           "not a text table",
 	} {
 		table, err := Parse("test", []byte(text))
 		if err == nil {
@@ -87,6 +92,11 @@ func TestScan(t *testing.T) {
 		{"Run 7\nx\n1,5\n−2\n", "x", Skipped{}},
 		{"x\nNA\n1.5\n\n#N/A\n-2\n\n", "", Skipped{Empty: 1, Text: 2, FirstText: "NA", FirstLine: 2}},
 		{"a,1.5\nb,\nc,inf\nd,-2\n", "2", Skipped{Empty: 1, Text: 1, FirstText: "inf", FirstLine: 3}},
+		{"x\n#DIV/0!\n1.5\n-2\n", "x", Skipped{Text: 1, FirstText: "#DIV/0!", FirstLine: 2}},
+		{"x\n1O.5\n1.5\n-2\n", "x", Skipped{Text: 1, FirstText: "1O.5", FirstLine: 2}},
+		{"NA\n1.5\n-2\n", "", Skipped{Text: 1, FirstText: "NA", FirstLine: 1}},
+		{"x,\n1.5,\n-2,\n", "x", Skipped{}},
+		{"x;;\n1,5;;\n-2;;\n", "x", Skipped{}},
 		{"1,5 2,5\n-2 3\n", "1", Skipped{}},
 	} {
 		if got, skipped, err := scan([]byte(c.text), c.column); err != nil || !slices.Equal(got, []float64{1.5, -2}) || skipped != c.skipped {

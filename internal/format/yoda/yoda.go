@@ -75,7 +75,12 @@ type contents struct {
 	flows map[string][]float64
 }
 
+const maxObject = 64 << 20
+
 func (b *block) contents() (*contents, error) {
+	if len(b.body) > maxObject {
+		return nil, fmt.Errorf("line %d: an object may have at most %d MiB", b.line, maxObject>>20)
+	}
 	c := &contents{flows: map[string][]float64{}}
 	// From version 2 on, a line of dashes ends the annotations. Before, each has an equals sign.
 	annotating := strings.Contains(b.body, "---\n") || strings.Contains(b.body, "---\r") || strings.Contains(b.body, "--- ")
