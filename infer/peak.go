@@ -9,6 +9,7 @@ import (
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/integrate"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/sample"
 )
@@ -32,6 +33,8 @@ type PeakResult struct {
 	Parameters []FittedParameter `json:"parameters"`
 	// SignalInterval is where twice the negative log-likelihood, profiled, is within 1 of its minimum.
 	SignalInterval [2]float64 `json:"signal_interval"`
+	// Goodness is Pearson's test of the best fit.
+	Goodness sample.Goodness `json:"goodness"`
 
 	P0      float64 `json:"p0_obs"`
 	Log10P0 float64 `json:"log10_p0_obs"`
@@ -40,7 +43,8 @@ type PeakResult struct {
 	ZError float64 `json:"Z_mc_error,omitempty"`
 	LimitResult
 
-	// Signal and Background are the two densities in the range, at the best fit.
+	// Signal and Background are the two densities in the range, at the best fit. Total is their mixture, or nil without events.
+	Total      dist.Distribution `json:"-"`
 	Signal     dist.Distribution `json:"-"`
 	Background dist.Distribution `json:"-"`
 }
@@ -73,11 +77,48 @@ func Peak(ctx context.Context, events *sample.Sample, m PeakModel, options Optio
 	if r.Background, err = dist.FromDensity(l.BackgroundDensity(fit.curve.Best.X), m.Range.Low, m.Range.High); err != nil {
 		return nil, err
 	}
+	if r.judge(ctx, events, m); math.IsNaN(r.Goodness.P) {
+		fit.note("there are too few events to test the goodness of fit")
+	}
 	if err := r.test(ctx, l, options); err != nil {
 		return nil, err
 	}
 	r.Notes = append(fit.notes, r.Notes...)
 	return r, nil
+}
+
+// judge fills in the fitted mixture and its goodness of fit.
+func (r *PeakResult) judge(ctx context.Context, events *sample.Sample, m PeakModel) {
+	r.Goodness = sample.Goodness{ChiSquare: missing, P: missing}
+	inside, err := events.Within(m.Range)
+	if err == nil {
+		r.Total, err = dist.Mix([]dist.Distribution{r.Signal, r.Background}, []float64{r.Parameters[0].Value, r.Parameters[1].Value})
+	}
+	if err != nil { // there are no events
+		return
+	}
+	changes := []func(from, to float64) float64{func(from, to float64) float64 {
+		return math.Exp(dist.LogProbability(r.Signal, from, to)) - math.Exp(dist.LogProbability(r.Background, from, to))
+	}}
+	if r.Parameters[1].Value > 0 {
+		for k := range m.Degree {
+			changes = append(changes, m.tilt(r.Background, float64(k+1)))
+		}
+	}
+	r.Goodness = inside.TestFit(ctx, r.Total, changes...)
+}
+
+// tilt returns how the background between two places changes when a power is added to its polynomial.
+func (m PeakModel) tilt(background dist.Distribution, power float64) func(from, to float64) float64 {
+	low, high := m.Range.Low, m.Range.High
+	term := func(x float64) float64 {
+		u := (x - low) / (high - low)
+		if m.Logarithmic {
+			u = math.Log(x/low) / math.Log(high/low)
+		}
+		return math.Pow(u, power) * dist.PDF(background, x)
+	}
+	return func(from, to float64) float64 { return integrate.Over(term, max(from, low), min(to, high)) }
 }
 
 func (r *PeakResult) test(ctx context.Context, l likelihood.Likelihood, options Options) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/mc"
 	"github.com/wilks-hep/wilks/sample"
 )
 
@@ -49,5 +50,24 @@ func TestPeakWithoutEventsExcludesThree(t *testing.T) {
 	r := searchPeak(t, []float64{5}, 1, false, Options{})
 	if r.Method != Toys || r.Z != 0 || !(math.Abs(r.Limit+math.Log(0.05)) < 0.1) {
 		t.Errorf("%v: Z = %v, limit = %v", r.Method, r.Z, r.Limit)
+	}
+}
+
+func TestPeakGoodnessHasItsNominalSize(t *testing.T) {
+	const trials = 100
+	background, _ := dist.Truncate(dist.Exponential(0.02), 100, 160)
+	source, _ := dist.Mix([]dist.Distribution{background, dist.Normal{Mean: 125, Sigma: 2}}, []float64{4, 1})
+	excess, variance := 0.0, 0.0
+	for seed := range uint64(trials) {
+		values, _ := mc.Draw(t.Context(), source, 120, mc.Stream(seed))
+		g := searchPeak(t, values, 2, false, Options{Method: Asymptotic}).Goodness
+		excess, variance = excess+g.ChiSquare-float64(g.DOF), variance+2*float64(g.DOF)
+	}
+	if !(math.Abs(excess) < 3*math.Sqrt(variance)) {
+		t.Errorf("chi2 exceeds its degrees of freedom by %v on average", excess/trials)
+	}
+	values, _ := mc.Draw(t.Context(), source, 3000, mc.Stream(1))
+	if g := searchPeak(t, values, 0, false, Options{Method: Asymptotic}).Goodness; !(g.P < 1e-6) {
+		t.Errorf("a flat background passes: %+v", g)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/dist"
 )
 
@@ -27,7 +29,7 @@ func (c *candidate) test(ctx context.Context) Goodness {
 	g := Goodness{ChiSquare: math.NaN(), P: math.NaN()}
 	b := c.bins
 	if b == nil {
-		b, g.KS = c.sample.bin(c.equalChances()), c.sample.distance(c.distribution)
+		b, g.KS = c.sample.bin(c.sample.equalChances(c.distribution)), c.sample.distance(c.distribution)
 	}
 	b = b.merged(c.distribution, c.sample.size)
 	refit, x := c.problem, slices.Clone(c.x)
@@ -58,14 +60,44 @@ func (c *candidate) test(ctx context.Context) Goodness {
 	return g
 }
 
-// equalChances returns the inner edges of about 2 n^0.4 bins that are equally likely under the fit.
-func (c *candidate) equalChances() []float64 {
-	s := c.sample
+// TestFit is Pearson's test of a distribution that was fitted to the sample by other means. Each fitted
+// parameter has a change: how it moves the probability between two values, up to a factor. What those
+// changes could absorb is taken out of the statistic, which costs a degree of freedom for each.
+// The p-value is NaN for too few values, and for event weights.
+func (s *Sample) TestFit(ctx context.Context, d dist.Distribution, changes ...func(from, to float64) float64) Goodness {
+	untested := Goodness{ChiSquare: math.NaN(), P: math.NaN()}
+	if s.eventWeights {
+		return untested
+	}
+	b := s.bin(s.equalChances(d)).merged(d, s.size)
+	var slopes [][]float64
+	var errors []float64
+	for i := range b.counts {
+		from, to := b.edges[i], b.edges[i+1]
+		row := []float64{math.Exp(logChance(d, from, to))}
+		for _, change := range changes {
+			row = append(row, change(from, to))
+		}
+		slopes, errors = append(slopes, row), append(errors, math.Sqrt(s.size*row[0]))
+	}
+	linear := Curve{make([]string, len(slopes[0])), make([]float64, len(slopes[0])), func(i int, x, gradient []float64) float64 {
+		copy(gradient, slopes[i])
+		return floats.Dot(x, gradient)
+	}}
+	r, err := Regress(ctx, linear, b.counts, RegressOptions{Errors: errors})
+	if err != nil {
+		return untested
+	}
+	return r.Goodness
+}
+
+// equalChances returns the inner edges of about 2 n^0.4 bins that are equally likely under a distribution.
+func (s *Sample) equalChances(d dist.Distribution) []float64 {
 	n := math.Floor(min(s.size/minExpected, 2*math.Pow(s.size, 0.4), 100))
 	var edges []float64
 	for i := 1.0; i < n; i++ {
-		edge := dist.Quantile(c.distribution, i/n)
-		if c.discrete() {
+		edge := dist.Quantile(d, i/n)
+		if d.Support().Discrete {
 			edges = append(edges, edge-0.5, edge+0.5)
 			continue
 		}

@@ -84,6 +84,7 @@ func describePeak(t *text, r *infer.PeakResult) {
 		t.row("  "+p.Name, measured(p.Value, p.Error))
 	}
 	t.row("  signal, 68.27% interval", span(r.SignalInterval))
+	describeGoodness(t, r.Goodness)
 	t.line("")
 	t.line("Discovery at this position: %s", discoveryVerdict(&infer.TestResult{Z: r.Z}))
 	t.row("  Local significance Z", withError(r.Z, r.ZError))
@@ -95,8 +96,8 @@ func describePeak(t *text, r *infer.PeakResult) {
 func drawPeak(r *infer.PeakResult, h *hist.Histogram, name string) plot.Figure {
 	signal, background := r.Parameters[0], r.Parameters[1]
 	yields := []plot.Yield{{Events: background.Value, Shape: r.Background, Label: "Background"}}
-	if both, err := dist.Mix([]dist.Distribution{r.Signal, r.Background}, []float64{signal.Value, background.Value}); err == nil { // there are events
-		yields = slices.Insert(yields, 0, plot.Yield{Events: signal.Value + background.Value, Shape: both, Label: "Signal + background"})
+	if r.Total != nil {
+		yields = slices.Insert(yields, 0, plot.Yield{Events: signal.Value + background.Value, Shape: r.Total, Label: "Signal + background"})
 	}
 	caption := []string{plot.Literal("Signal: " + measured(signal.Value, signal.Error)), fmt.Sprintf(`Local $Z$ = %.2f`, r.Z)}
 	return plot.Overlay(h, name, caption, yields...)

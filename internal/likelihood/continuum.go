@@ -122,9 +122,11 @@ func (f *shape) density(u float64) float64 {
 	return f.densityOf(&p)
 }
 
-func (f *shape) densityOf(p *terms) float64 {
+func (f *shape) densityOf(p *terms) float64 { return f.norm * math.Exp(f.exponent(p)) }
+
+func (f *shape) exponent(p *terms) float64 {
 	c := &f.coefficients
-	return f.norm * math.Exp(c[0]*p[0]+c[1]*p[1]+c[2]*p[2]+c[3]*p[3])
+	return c[0]*p[0] + c[1]*p[1] + c[2]*p[2] + c[3]*p[3]
 }
 
 func legendre(u float64) terms {

@@ -20,8 +20,9 @@ type Unbinned struct {
 	signal     dist.Distribution
 	parameters []model.Parameter
 	observed   Data
-	// grid integrates any intensity over the range. It is laid out as Data, with weights for counts.
-	grid Data
+	// grid integrates any intensity over the panels between the knots. It is laid out as Data, with weights for counts.
+	grid  Data
+	knots []float64
 }
 
 // The parameters of an Unbinned likelihood.
@@ -44,7 +45,8 @@ func NewUnbinned(places, counts []float64, signal dist.Distribution, continuum *
 		knots = append(knots, dist.Quantile(signal, p), dist.UpperQuantile(signal, p))
 	}
 	slices.Sort(knots)
-	l.grid = l.data(quadrature(slices.Compact(knots)))
+	l.knots = slices.Compact(knots)
+	l.grid = l.data(quadrature(l.knots))
 	l.parameters = append([]model.Parameter{
 		{Name: "signal", Init: 1, Max: math.Inf(1)},
 		{Name: "background", Init: max(l.observed[0], 1), Max: math.Inf(1)},
@@ -85,7 +87,8 @@ func (*Unbinned) Background(data Data) (rest Data, hadEvents bool) { return data
 
 // Cost implements Likelihood. Differences for the curvature add to each toy's evaluations.
 func (l *Unbinned) Cost() float64 {
-	return 40 * (l.observed[0] + float64(len(l.continuum.weights))) * float64(len(l.parameters))
+	places := min(l.observed[0], float64(len(l.grid)/placeLength))
+	return 40 * (places + float64(len(l.continuum.weights))) * float64(len(l.parameters))
 }
 
 // Asimov implements Likelihood: the nodes of a quadrature, each counted as often as x predicts.
@@ -120,17 +123,35 @@ func (l *Unbinned) NewObjective() Objective {
 type unbinnedObjective struct {
 	minimize.Objective
 	likelihood *Unbinned
-	data       Data
+	events     float64
+	// near holds the places that the signal reaches, laid out as in Data.
+	near []float64
+	// Elsewhere the log-intensity is linear in the polynomials, so their sums stand for the far events.
+	far     float64
+	farSums terms
 	// unit is the mean intensity of the data. Relative to it, the terms of the sum stay small.
 	unit float64
 }
 
 func (o *unbinnedObjective) SetData(data Data) {
 	c := o.likelihood.continuum
-	o.data, o.unit = data, max(data[0], 1)/(c.high-c.low)
+	o.events, o.unit = data[0], max(data[0], 1)/(c.high-c.low)
+	o.near, o.far, o.farSums = o.near[:0], 0, terms{}
+	for place := range slices.Chunk(data[1:], placeLength) {
+		switch count := place[0]; {
+		case count == 0:
+		case place[1]*(c.high-c.low) > 1e-100:
+			o.near = append(o.near, place...)
+		default:
+			o.far += count
+			for k, p := range legendre(place[2]) {
+				o.farSums[k] += count * p
+			}
+		}
+	}
 }
 
-func (o *unbinnedObjective) Constant() float64 { return o.data[0] * (1 - math.Log(o.unit)) }
+func (o *unbinnedObjective) Constant() float64 { return o.events * (1 - math.Log(o.unit)) }
 
 func (o *unbinnedObjective) evaluate(x, gradient []float64) float64 {
 	signal, background := x[signalYield], x[backgroundYield]
@@ -138,13 +159,20 @@ func (o *unbinnedObjective) evaluate(x, gradient []float64) float64 {
 	if background < 0 || signal < 0 && !o.likelihood.positive(signal, background, &f) {
 		return math.Inf(1)
 	}
-	value, bySignal, byBackground := signal+background-o.data[0], 0.0, 0.0
-	var byShape terms
-	for place := range slices.Chunk(o.data[1:], placeLength) {
-		count, s, p := place[0], place[1], legendre(place[2])
-		if count == 0 {
-			continue
+	value, bySignal, byBackground := signal+background-o.events, 0.0, 0.0
+	byShape := o.farSums
+	if o.far > 0 {
+		if background == 0 {
+			return math.Inf(1)
 		}
+		value -= o.far*math.Log(background*f.norm/o.unit) + f.exponent(&o.farSums)
+		byBackground = o.far / background
+		for k := range byShape {
+			byShape[k] /= background
+		}
+	}
+	for place := range slices.Chunk(o.near, placeLength) {
+		count, s, p := place[0], place[1], legendre(place[2])
 		density := f.densityOf(&p)
 		intensity := signal*s + background*density
 		if !(intensity > 0) {

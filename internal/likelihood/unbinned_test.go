@@ -19,7 +19,18 @@ func peakOverPower(t *testing.T) *Unbinned {
 }
 
 func TestUnbinnedGradientMatchesDifferences(t *testing.T) {
-	l, x := peakOverPower(t), []float64{2, 5, 1.5, 0.3, -0.2, 0.1}
+	checkUnbinnedGradient(t, peakOverPower(t))
+	checkUnbinnedGradient(t, narrowPeak())
+}
+
+// narrowPeak has events beyond the reach of its signal.
+func narrowPeak() *Unbinned {
+	return NewUnbinned([]float64{1.2, 3, 7}, []float64{1, 2, 3}, dist.Normal{Mean: 3, Sigma: 0.01}, NewContinuum(1, 10, MaxDegree, true))
+}
+
+func checkUnbinnedGradient(t *testing.T, l *Unbinned) {
+	t.Helper()
+	x := []float64{2, 5, 1.5, 0.3, -0.2, 0.1}
 	o, gradient, unused := l.NewObjective(), make([]float64, len(x)), make([]float64, len(x))
 	o.SetData(l.Observed())
 	if whole := o.Evaluate(x, gradient) + o.Constant(); !(math.Abs(whole+l.Distribution(x).LogDensity(l.Observed())) < 1e-12) {
@@ -54,6 +65,35 @@ func TestUnbinnedDataFollowTheirParameters(t *testing.T) {
 		for i := range sums {
 			if pull := sums[i] / math.Sqrt(squares[i]); !(math.Abs(pull) < 4) {
 				t.Errorf("at %v, the mean of derivative %d is %.1f sigma from zero", x, i, pull)
+			}
+		}
+	}
+}
+
+// Over toys, the variance of the gradient at the truth is the curvature on Asimov data.
+func TestCrowdedToysAreSmallAndKeepTheInformation(t *testing.T) {
+	const toys = 2000
+	l := narrowPeak()
+	for _, x := range [][]float64{{5, 1000, 1.5, 0.3, -0.2, 0.1}, {300, 1e8, 1, 0, 0, 0}} {
+		o, law := l.NewObjective(), l.Distribution(x)
+		gradient, squares := make([]float64, len(x)), make([]float64, len(x))
+		for toy := range uint64(toys) {
+			data := law.Draw(nil, mc.Stream(toy))
+			if len(data) > 2*len(l.grid) {
+				t.Fatalf("a toy has %d places", len(data)/placeLength)
+			}
+			o.SetData(data)
+			o.Evaluate(x, gradient)
+			for i, g := range gradient {
+				squares[i] += g * g / toys
+			}
+		}
+		o.SetData(l.Asimov(x))
+		for i := range x {
+			moved, step := slices.Clone(x), 1e-3*max(x[i], 1)
+			moved[i] += step
+			if o.Evaluate(moved, gradient); !(math.Abs(squares[i]*step/gradient[i]-1) < 4*math.Sqrt(2.0/toys)) {
+				t.Errorf("at %v, derivative %d has the variance %v, want %v", x, i, squares[i], gradient[i]/step)
 			}
 		}
 	}

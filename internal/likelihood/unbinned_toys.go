@@ -14,47 +14,87 @@ type pointProcess struct {
 	signal, background float64
 	shape              shape
 	asimov             Data
-	// roofs bound the continuum's density between the knots.
-	knots, roofs []float64
+	// roofs bound the continuum's intensity in each panel of the grid. They are +Inf in a crowded one.
+	roofs []float64
 }
+
+// crowded is the number of expected events from which a panel's toy events lie on its nodes.
+const crowded = 2 * nodesPerPanel
 
 // Distribution implements Likelihood.
 func (l *Unbinned) Distribution(x []float64) Distribution {
-	c := l.continuum
 	p := &pointProcess{
-		likelihood: l, signal: x[signalYield], background: x[backgroundYield], shape: c.at(x[firstShape:]),
-		asimov: l.Asimov(x), knots: c.knots(), roofs: make([]float64, panels),
+		likelihood: l, signal: x[signalYield], background: x[backgroundYield], shape: l.continuum.at(x[firstShape:]),
+		asimov: l.Asimov(x), roofs: make([]float64, len(l.knots)-1),
 	}
-	const looks, margin = 32, 1.02 // between looks, no allowed shape rises by more than the margin
 	for i := range p.roofs {
-		for j := range looks + 1 {
-			u := 2*(float64(i)+float64(j)/looks)/panels - 1
-			p.roofs[i] = max(p.roofs[i], margin*p.shape.density(u))
-		}
+		p.roofs[i] = p.roof(i)
 	}
 	return p
 }
 
-// Draw thins a flat process under each roof down to the continuum, less any negative signal.
+// nodes returns the places of a panel in the Asimov data.
+func (p *pointProcess) nodes(panel int) Data {
+	const length = nodesPerPanel * placeLength
+	return p.asimov[1+panel*length:][:length]
+}
+
+func (p *pointProcess) roof(panel int) float64 {
+	const looks, margin = 32, 1.02 // between looks, no allowed shape rises by more than the margin
+	events := 0.0
+	for node := range slices.Chunk(p.nodes(panel), placeLength) {
+		events += node[0]
+	}
+	if events >= crowded {
+		return math.Inf(1)
+	}
+	l, highest := p.likelihood, 0.0
+	from, to := l.continuum.u(l.knots[panel]), l.continuum.u(l.knots[panel+1])
+	for j := range looks + 1 {
+		highest = max(highest, p.shape.density(from+(to-from)*float64(j)/looks))
+	}
+	return margin * p.background * highest
+}
+
+// Draw gives each node of a crowded panel a Poisson count. Any sum over those events of a smooth function
+// then has the right cumulants, as they are integrals, and a toy's size does not grow with its events.
+// Other panels get events anywhere.
 func (p *pointProcess) Draw(dst Data, rng *rand.Rand) Data {
 	l := p.likelihood
 	dst = append(dst[:0], 0)
 	for i, roof := range p.roofs {
-		roof *= p.background
-		width := p.knots[i+1] - p.knots[i]
-		for range int(dist.Poisson{Mean: roof * width}.Rand(rng)) {
-			x := p.knots[i] + width*rng.Float64()
-			intensity := p.background * p.shape.density(l.continuum.u(x))
-			if p.signal < 0 {
-				intensity += p.signal * dist.PDF(l.signal, x)
-			}
-			if roof*rng.Float64() < intensity {
-				dst = l.add(dst, x, 1)
-			}
+		if !math.IsInf(roof, 1) {
+			dst = p.thin(dst, i, rng)
+			continue
+		}
+		for node := range slices.Chunk(p.nodes(i), placeLength) {
+			count := dist.Poisson{Mean: node[0]}.Rand(rng)
+			dst = append(dst, count, node[1], node[2])
+			dst[0] += count
 		}
 	}
 	for range int(dist.Poisson{Mean: max(p.signal, 0)}.Rand(rng)) {
-		dst = l.add(dst, l.signal.Rand(rng), 1)
+		x := l.signal.Rand(rng)
+		if panel, _ := slices.BinarySearch(l.knots[1:len(p.roofs)], x); !math.IsInf(p.roofs[panel], 1) {
+			dst = l.add(dst, x, 1)
+		}
+	}
+	return dst
+}
+
+// thin adds a panel's events by thinning a flat process under its roof down to the continuum, less any negative signal.
+func (p *pointProcess) thin(dst Data, panel int, rng *rand.Rand) Data {
+	l, roof := p.likelihood, p.roofs[panel]
+	from, width := l.knots[panel], l.knots[panel+1]-l.knots[panel]
+	for range int(dist.Poisson{Mean: roof * width}.Rand(rng)) {
+		x := from + width*rng.Float64()
+		intensity := p.background * p.shape.density(l.continuum.u(x))
+		if p.signal < 0 {
+			intensity += p.signal * dist.PDF(l.signal, x)
+		}
+		if roof*rng.Float64() < intensity {
+			dst = l.add(dst, x, 1)
+		}
 	}
 	return dst
 }
