@@ -75,8 +75,10 @@ func (t *target) findMirrors() {
 	t.links = t.mirrors(x, t.held)
 	for _, m := range t.links {
 		for _, s := range t.softened {
-			least := min(s.width, s.parameter(t.start.mean[s.index])) / 2 // 0 has no coordinate
-			m.here[s.index], m.there[s.index] = s.coordinate(max(m.here[s.index], least)), s.coordinate(max(m.there[s.index], least))
+			least := min(1, (s.parameter(t.start.mean[s.index])-s.edge)/s.width) / 2 // the edge has no coordinate
+			for _, x := range [][]float64{m.here, m.there} {
+				x[s.index] = s.coordinate(s.edge + s.width*max((x[s.index]-s.edge)/s.width, least))
+			}
 		}
 	}
 }

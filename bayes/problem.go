@@ -29,6 +29,9 @@ type problem struct {
 }
 
 func newProblem(ctx context.Context, m *model.Model, options Options) (*problem, error) {
+	if m.HasBlinded() {
+		return nil, errors.New("the model has blinded channels, and a posterior needs all; pass it through infer.WithoutData or infer.Asimov")
+	}
 	l, err := likelihood.Compile(likelihood.WithFreePOI(m))
 	if err != nil {
 		return nil, err

@@ -26,27 +26,29 @@ type target struct {
 
 // A softening x = width ln(1 + exp(u/width)) moves a zero or a pole of the density from x = 0
 // to u = -Inf, where leapfrog steps cannot trip over it. Far above its width it changes nothing,
-// and far below it is a logarithm.
+// and far below it is a logarithm. Both x and u count from an edge, and downwards if the width is negative.
 type softening struct {
-	index int
-	width float64
+	index       int
+	edge, width float64
 }
 
 func (s softening) parameter(u float64) float64 {
-	return max(u, 0) + s.width*math.Log1p(math.Exp(-math.Abs(u)/s.width))
+	z := (u - s.edge) / s.width
+	return s.edge + s.width*(max(z, 0)+math.Log1p(math.Exp(-math.Abs(z))))
 }
 
 func (s softening) coordinate(x float64) float64 {
 	return x + s.width*math.Log(s.slope(x))
 }
 
-// slope returns dx/du.
-func (s softening) slope(x float64) float64 { return -math.Expm1(-x / s.width) }
+// slope returns dx/du, which is 0 at the edge and beyond.
+func (s softening) slope(x float64) float64 { return -math.Expm1(-max((x-s.edge)/s.width, 0)) }
 
 // nuisancesAt returns the target at a fixed signal strength.
 func (p *problem) nuisancesAt(mu float64) (*target, error) {
 	t, err := p.newTarget(mu)
 	if err == nil {
+		t.release()
 		t.straighten()
 		t.findMirrors()
 	}
@@ -74,7 +76,7 @@ func (p *problem) whole(sketch dist.Distribution) (*target, error) {
 	low, high := quantile(0.025), quantile(0.975)
 	sigma := (high - low) / 4
 	if steepness := math.Abs(p.prior.logDensity(p.prior.from) - p.prior.logDensity(p.prior.from+sigma/20)); low < 2*sigma && (!(steepness < 0.5) || p.onlySignal()) {
-		s := t.soften(p.poi, sigma/2)
+		s := t.soften(p.poi, 0, sigma/2)
 		sigma = (s.coordinate(high) - s.coordinate(low)) / 4
 	}
 	// Make the signal strength no wider than the sketch has it.
@@ -85,6 +87,23 @@ func (p *problem) whole(sketch dist.Distribution) (*target, error) {
 	t.straighten()
 	t.findMirrors()
 	return t, nil
+}
+
+// release softens each bound that the fit presses a parameter hard against. The density falls
+// exponentially from there, and in many such dimensions no normal overlaps it.
+func (t *target) release() {
+	const hard = 3 // times the slope that the curvature gives at one sigma
+	slopes, diagonal := make([]float64, len(t.held)), make([]float64, len(t.held))
+	t.fitter.Objective.Evaluate(t.fit, slopes)
+	t.likelihood.NewMetric(t.data, t.fit, nil, t.held).Diagonal(diagonal)
+	for i, x := range t.fit {
+		pressed := x == t.lower[i] && slopes[i] > 0 || x == t.upper[i] && slopes[i] < 0
+		if reach := 1 / slopes[i]; !t.held[i] && pressed && square(hard*reach)*diagonal[i] < 1 && math.Abs(reach) < (t.upper[i]-t.lower[i])/hard {
+			t.start.mean[i] += reach
+			t.soften(i, x, reach)
+		}
+	}
+	t.start = t.newNormal(t.start.mean, t.start.extra)
 }
 
 // straighten softens each factor whose constraint, by a few counts, leaves weight near 0. It also takes
@@ -99,10 +118,10 @@ func (t *target) straighten() {
 			continue
 		}
 		if count := t.data[t.likelihood.Bins()+i]; c.Shape == model.Poisson && count > 0 && count < 8 {
-			t.soften(i, min(x, 1/c.Tau+x/2))
+			t.soften(i, 0, min(x, 1/c.Tau+x/2))
 		} else if c.Shape == model.Unconstrained && t.lower[i] >= 0 {
 			if variance := t.start.variance(i); x*x > 4*variance && variance*diagonal[i] > 9 {
-				t.soften(i, 5*x)
+				t.soften(i, 0, 5*x)
 			}
 		}
 	}
@@ -115,11 +134,11 @@ func (p *problem) onlySignal() bool {
 	return found
 }
 
-func (t *target) soften(i int, width float64) softening {
-	s := softening{i, width}
+func (t *target) soften(i int, edge, width float64) softening {
+	s := softening{i, edge, width}
 	t.start.extra[i] *= square(s.slope(t.start.mean[i]))
 	t.softened = append(t.softened, s)
-	t.lower[i], t.upper[i], t.start.mean[i] = s.coordinate(max(t.lower[i], 0)), s.coordinate(t.upper[i]), s.coordinate(t.start.mean[i])
+	t.lower[i], t.upper[i], t.start.mean[i] = s.coordinate(t.lower[i]), s.coordinate(t.upper[i]), s.coordinate(t.start.mean[i])
 	return s
 }
 

@@ -40,6 +40,9 @@ type experiment struct {
 
 // analyse compiles a model and answers one question about it.
 func analyse[R any](ctx context.Context, m *model.Model, options Options, question func(*analysis) (R, error)) (result R, err error) {
+	if m, err = options.Expected.ForBlinded(ctx, m); err != nil {
+		return result, err
+	}
 	l, err := likelihood.Compile(likelihood.WithFreePOI(m))
 	if err != nil {
 		return result, err

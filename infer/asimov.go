@@ -63,6 +63,15 @@ func WithoutData(ctx context.Context, m *model.Model, fitted bool) (*model.Model
 	return &moved, nil
 }
 
+// ForBlinded returns the model that Test and Limit work on. That is m itself, unless it has blinded channels:
+// then it is m WithoutData, fitted to the open channels if there are any and e is PostFit.
+func (e Expectation) ForBlinded(ctx context.Context, m *model.Model) (*model.Model, error) {
+	if !m.HasBlinded() {
+		return m, nil
+	}
+	return WithoutData(ctx, m, e == PostFit && m.HasOpenData())
+}
+
 // measuredAt returns the parameters with the auxiliary measurements of a data set.
 func measuredAt(l *likelihood.Binned, data likelihood.Data) []model.Parameter {
 	parameters := slices.Clone(l.Parameters())

@@ -232,7 +232,10 @@ func TestBlindedDataInfluenceNothing(t *testing.T) {
 		}
 		asimov := diagnosed(t, Asimov, m, Truth{Mu: 2, Fitted: true})
 		within(t, "the Asimov count", asimov.Channels[0].Data[0], 80, 1e-3)
-		limit := diagnosed(t, Limit, diagnosed(t, WithoutData, m, true), Options{Method: Asymptotic})
+		limit := diagnosed(t, Limit, m, Options{Method: Asymptotic})
+		if !math.IsNaN(limit.Limit) {
+			t.Errorf("a blinded model has the observed limit %v", limit.Limit)
+		}
 		asExpected := diagnosed(t, Limit, controlled(60, 240), Options{Method: Asymptotic})
 		within(t, "the expected limit", limit.ExpectedLimit[median], asExpected.Limit, 1e-3)
 		results = append(results, jsonOf(t, []any{r, asimov, limit}))

@@ -43,9 +43,10 @@ func (f *bestFit) goodness(ctx context.Context, l *likelihood.Binned, options Fi
 	var means []float64
 	g.DOF, means = f.degreesOfFreedom(yields)
 	first, most := goodnessBudget(l, options)
+	const perfectFit = 1e-6 // degenerate parameters take fewer degrees of freedom than they count for, so only this tells
 	switch {
 	case l.Observed() == nil:
-	case g.DOF <= 0 && (f.covariance != nil || options.Method == Asymptotic):
+	case g.DOF <= 0 && (f.covariance != nil || options.Method == Asymptotic || g.Saturated.Statistic < perfectFit):
 		f.note("there is no goodness of fit: the fit has at least as many free parameters as bins")
 	case options.Method == Asymptotic || options.Method == Auto && f.covariance != nil && chiSquareHolds(means, g.DOF):
 		law := dist.ChiSquare(float64(g.DOF))
@@ -162,7 +163,7 @@ func (f *bestFit) degreesOfFreedom(yields *likelihood.Yields) (dof int, means []
 			means = append(means, p.Constraint.Tau*f.curve.Best.X[i])
 		}
 	}
-	return dof, means
+	return max(dof, 0), means
 }
 
 // chiSquareHolds reports whether counts with these means are Gaussian enough. Each raises the mean of the

@@ -196,14 +196,17 @@ func (r *refitter) shift(i int, at [2]float64, path []float64) Shift {
 		for j := range x {
 			x[j] = min(max(best.X[j]+(at[side]-best.X[i])*path[j], r.Lower[j]), r.Upper[j])
 		}
-		if x[i] = at[side]; math.Abs(at[side]-best.X[i]) > 3*r.best.error(i) || math.IsInf(r.Value(x), 1) {
+		x[i] = at[side]
+		if !(math.Abs(at[side]-best.X[i]) <= 3*r.best.error(i)) || !r.follow(x, i) {
 			copy(x, best.X)
-			x[i] = at[side]
-		}
-		if value, _, err := r.Fixed(x, i); err == nil {
+			x[i], r.Options.Warm = at[side], false // the two minimisers cannot share a curvature
+			value, _, err := r.Fixed(x, i)
+			if r.Options.Warm = false; err != nil {
+				continue
+			}
 			r.saw(x, value)
-			changes[side] = x[r.Likelihood.POI()] - best.At
 		}
+		changes[side] = x[r.Likelihood.POI()] - best.At
 	}
 	return Shift{changes[0], changes[1], at}
 }

@@ -30,6 +30,7 @@ func (f *bestFit) settle(work func() error) error {
 // A refitter makes the further fits of one task.
 type refitter struct {
 	*profile.Fitter
+	local  *minimize.Minimizer // on the Fitter's objective and bounds
 	best   *bestFit
 	lowest profile.Point
 }
@@ -44,6 +45,22 @@ func (r *refitter) saw(x []float64, value float64) {
 // hold fixes a parameter for the rest of the task.
 func (r *refitter) hold(parameter int, value float64) {
 	r.Lower[parameter], r.Upper[parameter] = value, value
+}
+
+// follow moves x to the nearest minimum with a parameter held, and reports whether it got there. Unlike Fixed
+// it tries no other minima, which is many times quicker, and keeps a short move in the best fit's own valley.
+func (r *refitter) follow(x []float64, parameter int) bool {
+	lower, upper := r.Lower[parameter], r.Upper[parameter]
+	r.hold(parameter, x[parameter])
+	summary := r.local.Minimize(x, r.Options)
+	r.Lower[parameter], r.Upper[parameter] = lower, upper
+	r.Tally.Fits, r.Tally.Evaluations = r.Tally.Fits+1, r.Tally.Evaluations+summary.Evaluations
+	if r.Options.Warm = summary.Status == minimize.Converged; !r.Options.Warm {
+		return false
+	}
+	r.Tally.WorstDistance = max(r.Tally.WorstDistance, summary.Distance)
+	r.saw(x, summary.Value)
+	return true
 }
 
 // along returns the profile along a parameter, through the fit that starts at the best one.
@@ -75,7 +92,8 @@ func (f *bestFit) refit(ctx context.Context, n int, progress func(done, total in
 	)
 	err := parallel.For(ctx, f.threads, n, func(worker, index int) error {
 		if workers[worker] == nil {
-			workers[worker] = &refitter{Fitter: profile.NewFitter(f.likelihood), best: f}
+			fitter := profile.NewFitter(f.likelihood)
+			workers[worker] = &refitter{Fitter: fitter, local: minimize.New(fitter.Objective, fitter.Lower, fitter.Upper), best: f}
 		}
 		r := workers[worker]
 		copy(r.Lower, f.fitter.Lower)

@@ -108,6 +108,9 @@ func Validate(ctx context.Context, m *model.Model, options ValidateOptions) (*Va
 	if err := f.checkMeasured(l.POI()); err != nil {
 		return nil, err
 	}
+	if err := f.checkIdentified(ctx); err != nil {
+		return nil, err
+	}
 	toys := cmp.Or(options.Toys, min(max(int(2e8/l.Cost())/100*100, 200), 10_000))
 	study := toyStudy{l, truth, toys, options.Threads, options.Seed, validationStream, options.Progress}
 	recoveries, err := measureToys(ctx, study, func(toy toyFit) (recovery, error) { return toy.recover(ctx, mu) })
@@ -124,6 +127,20 @@ func Validate(ctx context.Context, m *model.Model, options ValidateOptions) (*Va
 	}
 	r.Notes = f.notes
 	return r, nil
+}
+
+// checkIdentified refuses a signal strength that other parameters can stand in for: its estimate would be where its fit began.
+func (f *bestFit) checkIdentified(ctx context.Context) error {
+	const flat = 1e-6
+	if f.covariance != nil {
+		return nil
+	}
+	poi := f.likelihood.POI()
+	rise, err := f.curve.Rise(ctx, f.curve.Best.At+1/math.Sqrt(f.findIdle()[poi]))
+	if err == nil && rise.Value < flat {
+		err = fmt.Errorf("the data cannot tell %q from some mix of other parameters, so it has no estimate; fix or constrain one of them", f.name(poi))
+	}
+	return err
 }
 
 func (toy toyFit) recover(ctx context.Context, mu float64) (recovery, error) {

@@ -3,6 +3,8 @@ package infer
 import (
 	"math"
 	"testing"
+
+	"github.com/wilks-hep/wilks/model"
 )
 
 func TestValidationOfALinearEstimate(t *testing.T) {
@@ -28,4 +30,17 @@ func TestValidationShowsTheBiasOfABound(t *testing.T) {
 	r := diagnosed(t, Validate, m, ValidateOptions{Toys: 4000, Seed: 1})
 	within(t, "the bias", r.Bias.Value, math.Sqrt(0.625/(2*math.Pi)), 3*r.Bias.Error)
 	within(t, "the share at the bound", r.AtBound, 0.5, 0.04)
+}
+
+func TestADegenerateSignalHasNoValidationOrGoodness(t *testing.T) {
+	m := &model.Model{
+		POI: "mu", Parameters: []model.Parameter{model.Normalisation("mu"), model.Normalisation("k")},
+		Channels: []model.Channel{{Name: "SR", Data: []float64{40}, Samples: []model.Sample{scaled("s", "mu", 5), scaled("b", "k", 30)}}},
+	}
+	if r, err := Validate(t.Context(), m, ValidateOptions{Truth: Truth{Mu: 1}}); err == nil {
+		t.Errorf("one count gave two parameters the variance %v", r.Variance)
+	}
+	if g := diagnosed(t, Fit, m, FitOptions{}).Goodness; g.DOF != 0 || !math.IsNaN(g.Saturated.P) {
+		t.Errorf("the goodness of fit is %+v", g)
+	}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // WithBlinded erases the data of the channels that match a pattern, as for WithChannels.
-// Such a channel takes no part in a fit, but its yields are still predicted.
+// Such a channel takes no part in a fit, but its yields are still predicted. Tests and limits are then only expected ones.
 func (m *Model) WithBlinded(patterns ...string) (*Model, error) {
 	matched, err := matchNames("channel", patterns, m.channelNames())
 	if err != nil || len(matched) == 0 || !m.HasData() {
@@ -27,4 +27,9 @@ func (m *Model) WithBlinded(patterns ...string) (*Model, error) {
 // HasOpenData reports whether some channel has data that are not blinded.
 func (m *Model) HasOpenData() bool {
 	return m.HasData() && slices.ContainsFunc(m.Channels, func(c Channel) bool { return !c.Blinded })
+}
+
+// HasBlinded reports whether some channel is blinded.
+func (m *Model) HasBlinded() bool {
+	return slices.ContainsFunc(m.Channels, func(c Channel) bool { return c.Blinded })
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/contour"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
@@ -114,11 +115,13 @@ type criterion struct {
 // criteria lists the conclusions that the points have figures for.
 func (r *GridResult) criteria() (all []criterion) {
 	// Along one axis the logarithm of the limit is nearly linear, and crosses where the drawn curves do.
-	// In a plane, exclusion is interpolated as a significance, capped so that far points do not pull on the contour.
 	exclusion := func(name string, figures func(*Point) (cls, limit float64)) {
-		c := criterion{name, significance(1 - r.CL), func(p *Point) float64 {
+		c := criterion{name, logSignificance(1 - r.CL), func(p *Point) float64 {
 			cls, _ := figures(p)
-			return min(max(significance(min(cls, 1)), -3), 8)
+			if cls == 0 && p.TestMethod == infer.Toys {
+				cls = beyondToys
+			}
+			return logSignificance(cls)
 		}}
 		if len(r.Axes) == 1 {
 			c.level, c.value = 0, func(p *Point) float64 {
@@ -154,6 +157,16 @@ func (r *GridResult) criteria() (all []criterion) {
 		all = append(all, criterion{"evidence_observed", evidence, observedZ}, criterion{"discovery_observed", discovery, observedZ})
 	}
 	return all
+}
+
+// beyondToys stands for a CLs that is too small for toys to measure.
+const beyondToys = 1e-9
+
+// logSignificance is what is interpolated in a plane. The two-sided significance of CLs is about proportional to the
+// signal, however weak, so its logarithm is nearly linear in the masses. The offset keeps a point without signal near.
+func logSignificance(cls float64) float64 {
+	const offset, leastCLs = 0.02, 1e-300
+	return math.Log(offset + unitNormal.InverseLogSurvival(math.Log(min(max(cls, leastCLs), 1)/2)))
 }
 
 var bandContours = [...]string{"expected_minus2", "expected_minus1", "expected", "expected_plus1", "expected_plus2"}

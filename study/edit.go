@@ -15,6 +15,22 @@ func mapped[T any](items []T, edit func(*T)) []T {
 	return items
 }
 
+// edited returns a grid whose points pass their models through an edit.
+func edited(grid *model.Grid, edit func(*model.Model) (*model.Model, error)) *model.Grid {
+	result := *grid
+	result.Points = mapped(grid.Points, func(p *model.Point) {
+		build := p.Model
+		p.Model = func() (*model.Model, error) {
+			m, err := build()
+			if err != nil {
+				return nil, err
+			}
+			return edit(m)
+		}
+	})
+	return &result
+}
+
 func withoutData(m *model.Model) *model.Model {
 	blind := *m
 	blind.Channels = mapped(m.Channels, func(c *model.Channel) { c.Data = nil })

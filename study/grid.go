@@ -104,6 +104,7 @@ func newSurvey(ctx context.Context, grid *model.Grid, options GridOptions) (*sur
 	}
 	options.CL, options.Mu = cmp.Or(options.CL, 0.95), cmp.Or(options.Mu, 1)
 	everywhere := options.Everywhere || options.Method == infer.Toys
+	grid = edited(grid, func(m *model.Model) (*model.Model, error) { return options.Expected.ForBlinded(ctx, m) })
 	s := &survey{Grid: grid, options: options, focus: focus{everyTest: everywhere, everyLimit: everywhere}}
 	if len(grid.Points) == 0 {
 		return nil, errors.New("the grid has no points")
@@ -155,6 +156,9 @@ func (s *survey) run(ctx context.Context) (*GridResult, error) {
 	)
 	if err != nil {
 		return nil, err
+	}
+	if !slices.ContainsFunc(r.Points, func(p Point) bool { return p.Events != 0 || p.ExpectedZ != 0 }) {
+		return nil, errors.New("the signal is zero in every bin at every point; check its name, range and channels")
 	}
 	r.summarise()
 	if !s.medianOnly {
@@ -208,6 +212,3 @@ var (
 	missingBand = infer.Band{missing, missing, missing, missing, missing}
 	unitNormal  = dist.Normal{Sigma: 1}
 )
-
-// significance returns the one-sided number of sigmas of a probability.
-func significance(p float64) float64 { return unitNormal.InverseLogSurvival(math.Log(p)) }

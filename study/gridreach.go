@@ -87,22 +87,17 @@ func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*Gr
 
 // projected returns the survey at k times the luminosity, from the baseline at mu.
 func (s survey) projected(k float64, shrink []string, mu float64) *survey {
-	grid := *s.Grid
-	grid.Points = mapped(grid.Points, func(p *model.Point) {
-		build := p.Model
-		p.TheoryDown, p.TheoryUp = 0, 0
-		p.Model = func() (*model.Model, error) {
-			m, err := build()
-			if err == nil {
-				m, err = baseline(m, s.options.Expected, mu)
-			}
-			if err != nil {
-				return nil, err
-			}
-			return scaled(m, k, shrink), nil
+	s.Grid = edited(s.Grid, func(m *model.Model) (*model.Model, error) {
+		m, err := baseline(m, s.options.Expected, mu)
+		if err != nil {
+			return nil, err
 		}
+		return scaled(m, k, shrink), nil
 	})
-	s.Grid, s.regions, s.medianOnly = &grid, nil, true
+	for i := range s.Points {
+		s.Points[i].TheoryDown, s.Points[i].TheoryUp = 0, 0
+	}
+	s.regions, s.medianOnly = nil, true
 	return &s
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -105,7 +106,11 @@ const (
 
 func (v visit) evaluate(m *model.Model) (Point, error) {
 	p := emptyPoint(v.source)
-	p.Events = signalEvents(m, channelNames(m))
+	if p.Events = signalEvents(m, channelNames(m)); p.Events == 0 {
+		if l, err := likelihood.Compile(m); err == nil && !l.HasSignal() {
+			return v.unseen(p, m.HasData()), nil
+		}
+	}
 	limit, approximateLimit, err := withoutToys(v, m, infer.Limit)
 	if err != nil {
 		return p, err
@@ -140,6 +145,17 @@ func (v visit) evaluate(m *model.Model) (Point, error) {
 		p.fill(test, limit)
 	}
 	return p, err
+}
+
+// unseen fills in a point whose signal is zero in every bin. Left out as a failure, it would let a contour exclude it.
+func (v visit) unseen(p Point, hasData bool) Point {
+	p.Method, p.TestMethod, p.LimitMethod = infer.Asymptotic, infer.Asymptotic, infer.Asymptotic
+	p.ExpectedZ, p.ExpectedCLs, p.Expected = 0, infer.Band{1, 1, 1, 1, 1}, infer.PreFit
+	if hasData {
+		p.P0, p.Log10P0, p.Z, p.CLs, p.TheoryCLs, p.Expected = 0.5, math.Log10(0.5), 0, 1, [2]float64{1, 1}, v.options.Expected
+	}
+	p.Notes = []string{"the signal is zero in every bin, so it is not excluded and has no limit"}
+	return p
 }
 
 // withoutToys answers a question by the chosen method, but where Auto would throw toys, by the asymptotic formulae.

@@ -114,19 +114,22 @@ func (o ReachOptions) projection(m *model.Model) Projection {
 
 // Reach gives the expected significance and limit against luminosity, and the luminosities that a search needs.
 func Reach(ctx context.Context, m *model.Model, options ReachOptions) (*ReachResult, error) {
-	checked, err := m.Checked()
-	if err = cmp.Or(options.Check(), err); err != nil {
+	m, err := m.Checked()
+	if err = cmp.Or(options.Check(), err); err == nil {
+		m, err = options.Expected.ForBlinded(ctx, m)
+	}
+	if err != nil {
 		return nil, err
 	}
-	background, err := baseline(checked, options.Expected, 0)
-	signal, signalErr := baseline(checked, options.Expected, 1)
+	background, err := baseline(m, options.Expected, 0)
+	signal, signalErr := baseline(m, options.Expected, 1)
 	if err = cmp.Or(err, signalErr, checkShrink(m, options.Shrink)); err != nil {
 		return nil, err
 	}
 	luminosities, _ := options.luminosities()
 	r := &ReachResult{Projection: options.projection(m), Points: make([]ReachPoint, len(luminosities))}
 	p := projector{ctx, background, signal, options, r}
-	r.Notes = slices.Clone(checked.Notes)
+	r.Notes = slices.Clone(m.Notes)
 	limits := make([]*infer.LimitResult, len(luminosities))
 	err = share(ctx, options.Options, options.Work, len(luminosities), func(i int, own infer.Options, work Work) (err error) {
 		point := &r.Points[i]

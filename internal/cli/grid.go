@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path"
 	"slices"
 	"strings"
 
@@ -104,6 +105,7 @@ func checkLuminosity(given float64, grid *model.Grid) error {
 type gridInput struct {
 	modelInput
 	where   map[string]float64
+	named   []string // patterns, all of which a point's name must match
 	axes    []string
 	regions []study.Region
 }
@@ -111,7 +113,17 @@ type gridInput struct {
 func (in *gridInput) register(cmd *cobra.Command) {
 	in.modelInput.register(cmd)
 	flags := cmd.Flags()
-	flags.Var(fixedValues{&in.where}, "where", "keep only the points with this value of a coordinate (repeatable)")
+	flags.Func("where", "keep only the points with `COORDINATE=VALUE`, or with name=PATTERN (repeatable)", func(text string) error {
+		if pattern, ok := strings.CutPrefix(text, "name="); ok {
+			in.named = append(in.named, pattern)
+			_, err := path.Match(pattern, "")
+			return err
+		}
+		if (fixedValues{&in.where}).Set(text) != nil {
+			return errors.New("give each coordinate one number, as in mass=100, or match the points' names, as in 'name=wino_*'")
+		}
+		return nil
+	})
 	flags.StringSliceVar(&in.axes, "axes", nil, "the one or two `COORDINATES` of the contours (default: those that vary)")
 	flags.Func("region", "use only the best expected of the channels that match `PATTERNS`, or with NAME=PATTERNS, of such sets (repeatable)", func(text string) error {
 		name, patterns, named := strings.Cut(text, "=")
@@ -121,6 +133,11 @@ func (in *gridInput) register(cmd *cobra.Command) {
 		in.regions = append(in.regions, study.Region{Name: name, Channels: strings.Split(patterns, ",")})
 		return nil
 	})
+}
+
+// shapesGrid reports whether a flag was given that only a grid can use.
+func (in *gridInput) shapesGrid() bool {
+	return in.where != nil || in.named != nil || in.axes != nil || in.regions != nil
 }
 
 func (in *gridInput) loadGrid(args []string) (*model.Grid, error) {
@@ -136,6 +153,12 @@ func (in *gridInput) loadGrid(args []string) (*model.Grid, error) {
 			return nil, fmt.Errorf("--where: the grid has no coordinate %q; %s", label, suggest.Phrase(label, grid.Labels))
 		}
 		grid.Points = slices.DeleteFunc(grid.Points, func(p model.Point) bool { return !(math.Abs(p.Values[i]-value) <= 1e-9*math.Abs(value)) })
+	}
+	for _, pattern := range in.named {
+		grid.Points = slices.DeleteFunc(grid.Points, func(p model.Point) bool {
+			matches, _ := path.Match(pattern, p.Name)
+			return !matches
+		})
 	}
 	if len(grid.Points) == 0 {
 		return nil, errors.New("--where leaves no signal point; wilks inspect lists them")

@@ -69,6 +69,13 @@ signal:
 	}
 }
 
+func TestWhereMatchesNames(t *testing.T) {
+	var r struct{ Points []struct{ Name string } }
+	if wilks(t, "grid", resonanceSearch, "--where", "name=*1?00", "--json").decode(&r); len(r.Points) != 10 {
+		t.Errorf("the points are %v", r.Points)
+	}
+}
+
 func TestStudiesRefuseBadFlagsBeforeWorking(t *testing.T) {
 	wilks(t, "grid", resonanceSearch, "--plot", "limits.jpg").fails(exitUsage, ".pdf")
 	wilks(t, "grid", resonanceSearch, "--table", filepath.Join(t.TempDir(), "absent", "t.csv")).fails(exitUsage, "no folder")

@@ -20,7 +20,10 @@ func describeGrid(t *text, r *study.GridResult) {
 	}
 	describeContours(t, r)
 	describeRegions(t, r.Regions)
-	if g := r.Global; g != nil {
+	if g := r.Global; g != nil && g.Q0 == 0 {
+		t.line("")
+		t.line("No point shows an excess, so the global p-value is 1.")
+	} else if g != nil {
 		t.line("")
 		t.line("The largest excess is at %s: %.2f sigma locally, and %.2f sigma globally.", g.Point, g.LocalZ, g.Z)
 		t.line("Global p-value: %s, a trials factor of %.3g (method %s; %d of %d toys exceed the data).",

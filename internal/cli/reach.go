@@ -89,7 +89,7 @@ func (c *reach) run(cmd *cobra.Command, args []string) (err error) {
 // load returns the input's grid if that has several points, and otherwise its model. It takes the luminosity that a file states.
 func (c *reach) load(args []string) (m *model.Model, grid *model.Grid, err error) {
 	o := c.in.options
-	mustBeGrid := o.Patchset != "" || o.SignalTable != "" || c.in.where != nil || c.in.axes != nil || c.in.regions != nil
+	mustBeGrid := o.Patchset != "" || o.SignalTable != "" || c.in.shapesGrid()
 	// Standard input can be read only once.
 	if mustBeGrid || len(args) > 0 && args[0] != "-" && !slices.Contains(o.Patches, "-") {
 		grid, err = c.in.loadGrid(args)

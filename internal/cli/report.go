@@ -131,7 +131,7 @@ func (r *reporter) compute(args []string) (digest string, err error) {
 // grid returns nil if the input is one model.
 func (r *reporter) grid(args []string) (*model.Grid, error) {
 	o := r.in.options
-	if o.Point == "" && (o.Patchset != "" || o.SignalTable != "") || r.in.where != nil || r.in.axes != nil || r.in.regions != nil || r.global {
+	if o.Point == "" && (o.Patchset != "" || o.SignalTable != "") || r.in.shapesGrid() || r.global {
 		return r.in.loadGrid(args)
 	}
 	// Only the file can tell, and only a regular one can be read again.

@@ -83,7 +83,7 @@ func (r *reporter) findInGrid(g *study.GridResult) {
 			r.find("%s: %s from %s.", contourTitle(name), g.Heading(g.Axes[0]), strings.Join(ranges, ", and from "))
 		}
 	}
-	if g.Global != nil {
+	if g.Global != nil && g.Global.Q0 > 0 {
 		r.find("The largest excess is at %s: %.2f sigma locally, and %.2f sigma globally.", g.Global.Point, g.Global.LocalZ, g.Global.Z)
 	} else if len(observed) > 0 {
 		if top := slices.MaxFunc(observed, func(a, b study.Point) int { return cmp.Compare(a.Z, b.Z) }); top.Z >= 0.005 {

@@ -24,7 +24,7 @@ const (
 // addModel fills the page for one model. Of a blinded one, only the fit uses data.
 func (r *reporter) addModel(m *model.Model) (err error) {
 	whole := m
-	if slices.ContainsFunc(m.Channels, func(c model.Channel) bool { return c.Blinded }) {
+	if m.HasBlinded() {
 		if whole, err = r.in.data.forExpectations(m); err != nil {
 			return err
 		}

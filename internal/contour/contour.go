@@ -77,12 +77,6 @@ func (s *Surface) Above(level float64) []Curve {
 	return s.curves(segments)
 }
 
-// Below is like Above for the regions where the surface is less than level.
-func (s *Surface) Below(level float64) []Curve { return Between(s.Boundary(), s.Above(level)) }
-
-// Boundary returns closed curves around the sampled area.
-func (s *Surface) Boundary() []Curve { return s.Above(slices.Min(s.values)) }
-
 // Between returns closed curves around what is in one region but not the other, to be filled by the even-odd rule.
 // The band between two contours, of one surface or of two on the same points, is Between(a.Above(l), b.Above(m)).
 func Between(outer, inner []Curve) []Curve {

@@ -409,3 +409,9 @@ func BenchmarkTenLevels(b *testing.B) {
 		})
 	}
 }
+
+// Below is like Above for the regions where the surface is less than level.
+func (s *Surface) Below(level float64) []Curve { return Between(s.Boundary(), s.Above(level)) }
+
+// Boundary returns closed curves around the sampled area.
+func (s *Surface) Boundary() []Curve { return s.Above(slices.Min(s.values)) }
