@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/wilks-hep/wilks/dist"
 )
@@ -57,13 +56,20 @@ func (o *observations) fitFamily(ctx context.Context, family dist.Family, values
 	if err := c.maximise(); err != nil {
 		return nil, fmt.Errorf("%s: %w", family.Name, err)
 	}
-	c.goodness = c.test(ctx)
+	if c.weighted {
+		c.goodness = c.testWeighted(ctx)
+	} else {
+		c.goodness = c.test(ctx)
+	}
 	return c, nil
 }
 
 // maximise finds the best fit, and refuses one that is no proper maximum.
 func (c *candidate) maximise() (err error) {
 	if c.roles[0] == searched {
+		if c.weighted {
+			return fmt.Errorf("with event weights, fix the whole number %s", c.family.Parameters[0].Name)
+		}
 		if err := c.searchWhole(); err != nil {
 			return err
 		}
@@ -157,106 +163,4 @@ func (c *candidate) rank() Rank {
 		}
 	}
 	return Rank{Family: c.family.Name, Values: c.x, AIC: 2*k + 2*c.least, BIC: k*math.Log(c.sample.size) + 2*c.least, P: c.goodness.P}
-}
-
-// atWhole fits the other parameter with the first at k.
-func (c *candidate) atWhole(k int) (x []float64, cost float64) {
-	x = c.rough.given(c.family.Name, float64(k))
-	if c.bins == nil && c.window == nil && c.roles[1] != fixed { // then matching the mean is the best fit
-		return x, c.problem.cost(x)
-	}
-	cost, _ = c.problem.fix(0, float64(k)).minimise(x) // the fit at the k that wins is checked
-	return x, cost
-}
-
-// wholeLimit is how far the search for a whole number goes, in multiples of its start.
-const wholeLimit = 1024
-
-// firstWhole returns the first k from a start at which a condition holds, if there is one in reach.
-func firstWhole(start, scale int, holds func(k int) bool) (k int, found bool) {
-	for low, high := start, max(start, scale); high <= wholeLimit*scale; low, high = high+1, 2*high {
-		if holds(high) {
-			return low + sort.Search(high-low, func(i int) bool { return holds(low + i) }), true
-		}
-	}
-	return 0, false
-}
-
-// searchWhole sets the first parameter to the whole number at which the profile stops falling.
-func (c *candidate) searchWhole() error {
-	start := 1
-	if c.family.Name == "binomial" {
-		start = int(c.x[0])
-	}
-	k, found := firstWhole(start, int(c.x[0]), func(k int) bool {
-		_, here := c.atWhole(k)
-		_, next := c.atWhole(k + 1)
-		return next > here || math.IsInf(here, 1)
-	})
-	overdispersed := c.family.Name == "binomial" && c.roles[1] != fixed && c.window == nil && c.rough.variance >= c.rough.mean
-	if !found || overdispersed && c.rough.mean > 0 {
-		return fmt.Errorf("the likelihood grows with %s for ever; fix it", c.family.Parameters[0].Name)
-	}
-	c.x, _ = c.atWhole(k)
-	c.problem = c.problem.fix(0, float64(k))
-	return nil
-}
-
-// addErrors fills in the parameters, their covariance, and notes on what they lack.
-func (c *candidate) addErrors(fit *Fit) {
-	rise := dist.Quantile(dist.ChiSquare(1), fit.CL) / 2
-	fit.Covariance = c.covariance
-	for i, p := range c.family.Parameters {
-		estimate := Parameter{p.Name, c.x[i], math.Sqrt(fit.Covariance[i][i]), [2]float64{math.NaN(), math.NaN()}, c.roles[i] == fixed}
-		switch {
-		case c.roles[i] == regular:
-			estimate.Interval = c.problem.interval(c.x, i, c.least+rise, estimate.Error)
-		case c.roles[i] == edge && !p.Whole: // here twice the rise is chi-square with two degrees of freedom
-			estimate.Interval = c.problem.interval(c.x, i, c.least-math.Log1p(-fit.CL), 0)
-		}
-		if estimate.Interval[1] == maxDOF {
-			estimate.Interval[1] = math.Inf(1)
-		}
-		fit.Parameters = append(fit.Parameters, estimate)
-	}
-	if c.roles[0] == searched {
-		c.widenOverWhole(fit, c.least+rise)
-	}
-	for _, p := range fit.Parameters {
-		if !p.Fixed && math.IsNaN(p.Error) {
-			fit.Notes = append(fit.Notes, p.Name+" has no symmetric error, as the likelihood is no parabola there")
-		}
-		if !p.Fixed && !isFinite(p.Interval[1]-p.Interval[0]) {
-			fit.Notes = append(fit.Notes, "the profile likelihood does not close the interval of "+p.Name)
-		}
-	}
-}
-
-// widenOverWhole gives the whole parameter its interval, and lets the other's span every k in it.
-func (c *candidate) widenOverWhole(fit *Fit, cost float64) {
-	beyond := func(k int) bool {
-		_, profile := c.atWhole(k)
-		return !(profile < cost)
-	}
-	best := int(c.x[0])
-	low := 1 + sort.Search(best-1, func(i int) bool { return !beyond(1 + i) })
-	high, closed := firstWhole(best, best, beyond)
-	whole, other := &fit.Parameters[0], &fit.Parameters[1]
-	if whole.Interval = [2]float64{float64(low), float64(high - 1)}; !closed {
-		whole.Interval[1], high = math.Inf(1), wholeLimit*best
-	}
-	if other.Fixed || low == high-1 {
-		return
-	}
-	other.Error, fit.Covariance[1][1] = math.NaN(), math.NaN()
-	const tries = 16
-	var ks []int
-	for i := range tries + 1 {
-		ks = append(ks, low+(high-1-low)*i/tries)
-	}
-	for _, k := range slices.Compact(ks) {
-		x, _ := c.atWhole(k)
-		ends := c.problem.fix(0, float64(k)).interval(x, 1, cost, 0)
-		other.Interval = [2]float64{min(other.Interval[0], ends[0]), max(other.Interval[1], ends[1])}
-	}
 }

@@ -33,6 +33,13 @@ func (s *Sample) Condense(r hist.Range, resolution float64) (places, counts []fl
 // a density may be singular.
 func (s *Sample) condense(widest float64) []node {
 	const narrowness = 32
+	if s.eventWeights { // a Gauss rule needs weights of one sign
+		negative := s.reweighted(func(w float64) float64 { return max(-w, 0) }).condense(widest)
+		for i := range negative {
+			negative[i].count *= -1
+		}
+		return append(s.reweighted(func(w float64) float64 { return max(w, 0) }).condense(widest), negative...)
+	}
 	away := s.Len() / narrowness
 	var nodes []node
 	for from := 0; from < s.Len(); {
@@ -43,6 +50,18 @@ func (s *Sample) condense(widest float64) []node {
 		from = to
 	}
 	return nodes
+}
+
+// reweighted returns the values with a function of each weight as their count. There may be none left.
+func (s *Sample) reweighted(count func(weight float64) float64) *Sample {
+	r := &Sample{reached: []float64{0}}
+	for i, w := range s.weights {
+		if w = count(w); w > 0 {
+			r.size += w
+			r.values, r.weights, r.reached = append(r.values, s.values[i]), append(r.weights, w), append(r.reached, r.size)
+		}
+	}
+	return r
 }
 
 // appendRun adds the two-point Gauss rule of the values from one index up to another.
@@ -60,6 +79,9 @@ func (s *Sample) appendRun(nodes []node, from, to int) []node {
 	variance := m2 - m1*m1
 	lean := (m3 - m1*(3*variance+m1*m1)) / (2 * variance)
 	reach := math.Sqrt(lean*lean + variance)
+	if !(variance > 1e-12) { // one value has nearly all the weight
+		return append(nodes, node{first + width*m1, count})
+	}
 	return append(nodes,
 		node{first + width*(m1+lean-reach), count * (1 + lean/reach) / 2},
 		node{first + width*(m1+lean+reach), count * (1 - lean/reach) / 2})

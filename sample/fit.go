@@ -9,6 +9,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/suggest"
@@ -35,7 +37,9 @@ type Fit struct {
 	// Distribution is truncated to the range of the fit, if there is one.
 	Distribution dist.Distribution `json:"-"`
 	// Method is "unbinned" or "binned".
-	Method     string      `json:"method"`
+	Method string `json:"method"`
+	// Weighted is set for event weights. N is then their effective number.
+	Weighted   bool        `json:"weighted"`
 	N          float64     `json:"n"`
 	Parameters []Parameter `json:"parameters"`
 	Covariance [][]float64 `json:"covariance"`
@@ -87,7 +91,8 @@ func (s *Sample) Fit(ctx context.Context, options FitOptions) (*Fit, error) {
 	return o.fit(ctx, options)
 }
 
-// FitHistogram is [Sample.Fit] for counts in bins. The distribution is truncated to their edges.
+// FitHistogram is [Sample.Fit] for counts, or sums of weights with their variances, in bins.
+// The distribution is truncated to their edges.
 func FitHistogram(ctx context.Context, h *hist.Histogram, options FitOptions) (*Fit, error) {
 	o, err := observeHistogram(h, options)
 	if err != nil {
@@ -114,11 +119,11 @@ func (o *observations) fit(ctx context.Context, options FitOptions) (*Fit, error
 	}
 	best := candidates[0]
 	fit := &Fit{
-		Family: best.family.Name, Distribution: best.distribution, Method: "unbinned", N: o.sample.size,
+		Family: best.family.Name, Distribution: best.distribution, Method: "unbinned", Weighted: o.weighted, N: o.sample.size,
 		CL: cl, LogLikelihood: -best.least, Goodness: best.goodness, Notes: notes,
 	}
 	if o.bins != nil {
-		fit.Method = "binned"
+		fit.Method, fit.N = "binned", floats.Sum(o.bins.counts)
 	}
 	best.addErrors(fit)
 	if math.IsNaN(fit.Goodness.P) {

@@ -32,9 +32,25 @@ func (c *candidate) test(ctx context.Context) Goodness {
 		b, g.KS = c.sample.bin(c.sample.equalChances(c.distribution)), c.sample.distance(c.distribution)
 	}
 	b = b.merged(c.distribution, c.sample.size)
+	d, dof := c.refit(ctx, b, b.cost)
+	if d == nil {
+		return g
+	}
+	g.ChiSquare, g.DOF = 0, dof
+	for i, count := range b.counts {
+		expected := c.sample.size * math.Exp(logChance(d, b.edges[i], b.edges[i+1]))
+		g.ChiSquare += (count - expected) * (count - expected) / expected
+	}
+	g.P = dist.Survival(dist.ChiSquare(float64(dof)), g.ChiSquare)
+	return g
+}
+
+// refit minimises a cost over the regular parameters, and counts the degrees of freedom that the
+// bins have left. It returns nil if there are none.
+func (c *candidate) refit(ctx context.Context, b *bins, cost func(dist.Distribution) float64) (d dist.Distribution, dof int) {
 	refit, x := c.problem, slices.Clone(c.x)
-	refit.cost = c.costOf(ctx, b.cost)
-	dof := len(b.counts) - 1
+	refit.cost = c.costOf(ctx, cost)
+	dof = len(b.counts) - 1
 	for i, role := range c.roles {
 		if role == edge || c.x[i] == maxDOF {
 			refit = refit.fix(i, x[i])
@@ -44,19 +60,38 @@ func (c *candidate) test(ctx context.Context) Goodness {
 		}
 	}
 	if dof < 1 {
-		return g
+		return nil, 0
 	}
 	_, _ = refit.minimise(x) // a search that stops short has still come closer than the unbinned fit
-	d, err := c.build(x)
-	if err != nil {
+	d, _ = c.build(x)
+	return d, dof
+}
+
+// testWeighted is the least-squares test, with each bin's sum of squared weights as its variance.
+// That is an estimate, so a bin needs more values than in Pearson's test.
+func (c *candidate) testWeighted(ctx context.Context) Goodness {
+	const fewest = 100
+	g := Goodness{ChiSquare: math.NaN(), P: math.NaN()}
+	b := c.bins
+	if b == nil {
+		b = c.sample.bin(c.sample.equalChances(c.distribution))
+	}
+	b = b.merged(c.distribution, c.sample.size*minExpected/fewest)
+	if slices.Min(b.variances) <= 0 {
 		return g
 	}
-	g.ChiSquare, g.DOF = 0, dof
-	for i, count := range b.counts {
-		expected := c.sample.size * math.Exp(logChance(d, b.edges[i], b.edges[i+1]))
-		g.ChiSquare += (count - expected) * (count - expected) / expected
+	squares := func(d dist.Distribution) float64 { // least over the total number
+		var counts, shared, chances float64
+		for i, count := range b.counts {
+			chance, variance := math.Exp(logChance(d, b.edges[i], b.edges[i+1])), b.variances[i]
+			counts, shared, chances = counts+count*count/variance, shared+count*chance/variance, chances+chance*chance/variance
+		}
+		return max(counts-shared*shared/chances, 0)
 	}
-	g.P = dist.Survival(dist.ChiSquare(float64(dof)), g.ChiSquare)
+	if d, dof := c.refit(ctx, b, func(d dist.Distribution) float64 { return squares(d) / 2 }); d != nil {
+		g.ChiSquare, g.DOF = squares(d), dof
+		g.P = dist.Survival(dist.ChiSquare(float64(dof)), g.ChiSquare)
+	}
 	return g
 }
 
@@ -120,10 +155,12 @@ func (b *bins) merged(d dist.Distribution, n float64) *bins {
 	last := b.edges[len(b.counts)]
 	enough := func(from, to float64) bool { return n*math.Exp(logChance(d, from, to)) > minExpected-1e-6 }
 	joined := &bins{edges: []float64{b.edges[0]}}
-	count := 0.0
+	count, variance := 0.0, 0.0
 	for i, edge := range b.edges[1:] {
-		if count += b.counts[i]; edge == last || enough(joined.edges[len(joined.counts)], edge) && enough(edge, last) {
-			joined.edges, joined.counts, count = append(joined.edges, edge), append(joined.counts, count), 0
+		count, variance = count+b.counts[i], variance+b.variances[i]
+		if edge == last || enough(joined.edges[len(joined.counts)], edge) && enough(edge, last) {
+			joined.edges, joined.counts, joined.variances = append(joined.edges, edge), append(joined.counts, count), append(joined.variances, variance)
+			count, variance = 0, 0
 		}
 	}
 	return joined

@@ -2,13 +2,14 @@ package sample
 
 import (
 	"math"
+	"slices"
 
 	"github.com/wilks-hep/wilks/hist"
 )
 
 // Edges proposes equal bins for a histogram. With bins = 0 their width follows Freedman and
 // Diaconis. They cover the sample, but for a far tail that would squeeze the rest into a few
-// bins. Whole numbers get bins of a whole width, and lie at no edge.
+// bins. Values that are whole, or rounded to some step, get bins of whole steps, and lie at no edge.
 func (s *Sample) Edges(bins int) []float64 {
 	first, third := s.Quantile(0.25), s.Quantile(0.75)
 	spread, low, high := third-first, s.Min(), s.Max()
@@ -16,17 +17,20 @@ func (s *Sample) Edges(bins int) []float64 {
 		low, high = max(low, min(first-8*spread, s.Quantile(0.05))), min(high, max(third+8*spread, s.Quantile(0.95)))
 		low, high = s.values[s.firstFrom(low)], s.values[s.firstAbove(high)-1]
 	}
-	whole := s.Whole() && max(-low, high) < 1e15
+	step := 1.0
+	if !s.Whole() || max(-low, high) >= 1e15 {
+		step = s.rounding(low, high)
+	}
 	switch count := math.Ceil((high - low) / (2 * spread) * math.Cbrt(s.size)); {
 	case bins > 0:
-	case whole && high-low < 30 || !isFinite(count):
+	case high-low < 30*step || !isFinite(count):
 		bins = 30
 	default:
 		bins = int(min(max(count, 5), 100))
 	}
-	if whole {
-		low -= 0.5
-		width := math.Ceil((high - low) / float64(bins))
+	if step > 0 {
+		low -= step / 2
+		width := step * math.Ceil((high-low)/step/float64(bins))
 		n := math.Ceil((high - low) / width)
 		return hist.Uniform(int(n), low, low+n*width)
 	}
@@ -34,6 +38,26 @@ func (s *Sample) Edges(bins int) []float64 {
 		return hist.Uniform(bins, low-math.Abs(low)/2, high+math.Abs(high)/2)
 	}
 	return hist.Uniform(bins, low, high)
+}
+
+// rounding returns the step of the lattice on which the values from low to high lie, or 0 if none shows in their ties.
+func (s *Sample) rounding(low, high float64) float64 {
+	most := min(int(s.size/2), 2000)
+	var offsets []float64
+	step := math.Inf(1)
+	for i := s.firstAbove(low); i < s.Len() && s.values[i] <= high; i = s.firstAbove(s.values[i]) {
+		if len(offsets) >= most {
+			return 0
+		}
+		offsets, step = append(offsets, s.values[i]-low), min(step, s.values[i]-s.values[i-1])
+	}
+	steps := math.Round((high - low) / step)
+	step = (high - low) / steps
+	if !(steps >= 1 && steps <= 4*float64(len(offsets))) ||
+		slices.ContainsFunc(offsets, func(x float64) bool { return math.Abs(math.Remainder(x, step)) > 1e-3*step }) {
+		return 0
+	}
+	return step
 }
 
 // Histogram sorts the sample into bins with the given rising edges. A bin includes its lower edge,

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
 )
@@ -22,24 +24,23 @@ type observations struct {
 	// lattice and condensed are the nodes for discrete and for continuous families.
 	lattice, condensed func() []node
 	whole              bool
+	// weighted is set for event weights, which are scaled to add up to their effective number.
+	weighted bool
 }
 
 // bins holds counts between edges, of which the outer two may be infinite. A bin includes its lower edge.
-type bins struct{ edges, counts []float64 }
+type bins struct{ edges, counts, variances []float64 }
 
-var errEventWeights = errors.New("a likelihood needs unweighted values or plain counts, not event weights")
+var errEventWeights = errors.New("this needs observed events or plain counts, not event weights")
 
 func observe(s *Sample, window *hist.Range, b *bins) *observations {
-	o := &observations{sample: s, window: window, bins: b, whole: s.Whole()}
+	o := &observations{sample: s, window: window, bins: b, whole: s.Whole(), weighted: s.eventWeights}
 	o.condensed = sync.OnceValue(func() []node { return s.condense(math.Inf(1)) })
 	o.lattice = sync.OnceValue(func() []node { return onLattice(o.condensed()) })
 	return o
 }
 
 func (s *Sample) observe(options FitOptions) (*observations, error) {
-	if s.eventWeights {
-		return nil, errEventWeights
-	}
 	window := options.Range
 	if window != nil {
 		var err error
@@ -75,7 +76,8 @@ func (s *Sample) Within(r hist.Range) (*Sample, error) {
 // bin counts the values between the given inner edges and beyond them.
 func (s *Sample) bin(inner []float64) *bins {
 	edges := slices.Concat([]float64{math.Inf(-1)}, inner, []float64{math.Inf(1)})
-	return &bins{edges, s.Histogram(edges).Sums}
+	h := s.Histogram(edges)
+	return &bins{edges, h.Sums, h.Variances}
 }
 
 func observeHistogram(h *hist.Histogram, options FitOptions) (*observations, error) {
@@ -89,22 +91,46 @@ func observeHistogram(h *hist.Histogram, options FitOptions) (*observations, err
 	if err != nil {
 		return nil, err
 	}
-	centres := make([]float64, len(h.Sums))
-	for i, count := range h.Sums {
-		if count < 0 || count != math.Floor(count) || h.Variances != nil && math.Abs(h.Variances[i]-count) > 0.1*count {
-			return nil, fmt.Errorf("bin %d does not hold a plain count, which a likelihood needs; fit weighted bins by least squares", i+1)
-		}
-		centres[i] = (h.Edges[i] + h.Edges[i+1]) / 2
+	b, weighted, err := binsOf(h)
+	if err != nil {
+		return nil, err
 	}
-	s, err := New(centres, Weights{h.Sums, true})
+	centres, counts := make([]float64, len(h.Sums)), make([]float64, len(h.Sums))
+	for i, count := range b.counts {
+		centres[i], counts[i] = (h.Edges[i]+h.Edges[i+1])/2, max(count, 0)
+	}
+	s, err := New(centres, Weights{counts, true})
 	if err != nil {
 		return nil, errors.New("the histogram is empty")
 	}
 	last := h.Edges[len(h.Sums)]
 	window := &hist.Range{Low: h.Edges[0], High: math.Nextafter(last, math.Inf(-1))}
-	o := observe(s, window, &bins{h.Edges, h.Sums})
+	o := observe(s, window, b)
+	o.weighted = weighted
 	o.whole = o.whole && last-h.Edges[0] == float64(len(h.Sums))
 	return o, nil
+}
+
+// binsOf returns a histogram's counts or, if its errors are not those of counts, its weights scaled to their effective number.
+func binsOf(h *hist.Histogram) (b *bins, weighted bool, err error) {
+	for i, count := range h.Sums {
+		plain := count >= 0 && count == math.Floor(count)
+		if !plain && h.Variances == nil {
+			return nil, false, fmt.Errorf("bin %d does not hold a plain count; give the errors of weighted bins too", i+1)
+		}
+		weighted = weighted || !plain || h.Variances != nil && math.Abs(h.Variances[i]-count) > 0.1*count && count > 0
+	}
+	if !weighted {
+		return &bins{h.Edges, h.Sums, h.Sums}, false, nil
+	}
+	scale := floats.Sum(h.Sums) / floats.Sum(h.Variances)
+	if !(scale > 0) || !isFinite(scale) {
+		return nil, false, errors.New("weighted bins need a positive total, and errors")
+	}
+	b = &bins{h.Edges, slices.Clone(h.Sums), slices.Clone(h.Variances)}
+	floats.Scale(scale, b.counts)
+	floats.Scale(scale*scale, b.variances)
+	return b, true, nil
 }
 
 // restrict truncates a distribution to the window.
@@ -137,7 +163,7 @@ func (o *observations) cost(d dist.Distribution) float64 {
 func (b *bins) cost(d dist.Distribution) float64 {
 	sum := 0.0
 	for i, count := range b.counts {
-		if count > 0 {
+		if count != 0 {
 			sum -= count * logChance(d, b.edges[i], b.edges[i+1])
 		}
 	}

@@ -58,6 +58,9 @@ func (s *Sample) update(family, parameter string, known float64, prior dist.Dist
 	for x, count := range s.distinct {
 		sum += x * count
 	}
+	if prior == (dist.Uniform{Max: 1}) {
+		prior = dist.Beta{Alpha: 1, Beta: 1}
+	}
 	switch prior := prior.(type) {
 	case dist.Beta:
 		if family == "bernoulli" || family == "binomial" && parameter == "p" {

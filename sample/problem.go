@@ -124,11 +124,19 @@ func (p problem) covariance(x []float64) [][]float64 {
 	if len(free) == 0 {
 		return result
 	}
+	// target is the curvature along a good step. Rounding spoils the cost, and also a parameter that is
+	// huge beside its error, which calls for longer steps.
+	size := max(1, math.Abs(p.cost(x)))
+	usual := math.Sqrt(1e-15 * size)
+	target := usual
+	for _, i := range free {
+		grain := 1e-16 * math.Abs(x[i]) * math.Sqrt(usual) / steps[i] // in units of the error
+		target = max(target, min(math.Pow(size*grain, 2.0/3), 0.25))
+	}
 	axes := mat.NewDense(len(x), len(free), nil)
 	for k, i := range free {
-		axes.Set(i, k, steps[i])
+		axes.Set(i, k, steps[i]*math.Sqrt(target/usual))
 	}
-	target := math.Sqrt(1e-15 * max(1, math.Abs(p.cost(x)))) // the curvature along a good step
 	if p.straighten(x, axes, target); !(p.straighten(x, axes, target) > 1e-3*target) {
 		return result
 	}

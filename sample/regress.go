@@ -191,7 +191,9 @@ func (s *squares) result(x []float64, covariance *mat.Dense, cl float64) *Regres
 			r.Goodness.P = dist.Survival(dist.ChiSquare(float64(dof)), sum)
 		}
 	}
-	r.ResidualStd = floats.Norm(s.residuals, 2) / math.Sqrt(float64(dof))
+	if r.ResidualStd = math.NaN(); dof > 0 {
+		r.ResidualStd = floats.Norm(s.residuals, 2) / math.Sqrt(float64(dof))
+	}
 	reach := dist.UpperQuantile(pull, (1-cl)/2)
 	for i, name := range s.curve.Names {
 		sigma := math.Sqrt(covariance.At(i, i))

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -116,12 +115,12 @@ func efficiencyCommand() *cobra.Command {
 		Example: "  wilks data efficiency 48 50 --cl 0.68",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			passed, errPassed := strconv.Atoi(args[0])
-			total, errTotal := strconv.Atoi(args[1])
-			if errPassed != nil || errTotal != nil {
+			passed, errPassed := quantity.Number(args[0])
+			total, errTotal := quantity.Number(args[1])
+			if errPassed != nil || errTotal != nil || passed != float64(int(passed)) || total != float64(int(total)) {
 				return usageErrorf("give two whole numbers, such as 48 50")
 			}
-			e, err := sample.NewEfficiency(passed, total, cl)
+			e, err := sample.NewEfficiency(int(passed), int(total), cl)
 			if err != nil {
 				return err
 			}

@@ -42,6 +42,8 @@ func describeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "describe COLUMN...",
 		Short: "Moments, percentiles, outliers, intervals and correlations",
+		Long: `Describe gives the statistics of each column, and the covariance of several.
+For two samples and their Fisher discriminant see wilks data compare, and for passed out of total wilks data efficiency.`,
 		Example: `  wilks data describe 9.79,9.82,9.81,9.85 --test-mean 9.81
   wilks data describe events.csv:mass --weights w --plot mass.pdf
   wilks data describe events.csv:mass,pt`,

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
@@ -29,7 +30,8 @@ func dataFitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fit COLUMN",
 		Short: "Fit and rank distributions, or search for a peak",
-		Long:  "Fit finds the parameters of a distribution by maximum likelihood. Without --dist it ranks the usual ones.\n\n" + familyList(),
+		Long: "Fit finds the parameters of a distribution by maximum likelihood. Without --dist it ranks the usual ones.\n" +
+			"For least squares see wilks data regress, and for MAP and posterior means wilks data bayes.\n\n" + familyList(),
 		Example: `  wilks data fit 0.5,1.5,2,4 --dist exponential
   wilks data fit losses.csv --plot losses.pdf
   wilks data fit h.root:mass --histogram --dist cauchy --range 80,100
@@ -43,9 +45,10 @@ func dataFitCommand() *cobra.Command {
 	rangeFlag(cmd, &f.options.Range, "fit only the values in `LOW,HIGH`, with the distribution truncated to match")
 	flags.IntVar(&f.options.Bins, "bins", 0, "make the fit binned, in `N` bins")
 	flags.BoolVar(&f.histogram, "histogram", false, "read the argument as a histogram, given as for wilks test")
-	f.registerCounts(cmd)
+	f.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("histogram", "bins")
 	cmd.MarkFlagsMutuallyExclusive("histogram", "counts")
+	cmd.MarkFlagsMutuallyExclusive("histogram", "weights")
 	f.peak.register(cmd)
 	levelFlag(cmd, &f.options.CL, "0.6827, or 0.95 for the limit on a peak")
 	f.out.register(cmd, "the fit over the data")
@@ -73,7 +76,10 @@ func (f *dataFitFlags) run(cmd *cobra.Command, args []string) error {
 	result := jsonout.Merged{fit, d.skipped(), map[string]plottedHistogram{"histogram": {h.Edges, h.Sums}}}
 	return f.out.show(cmd, result, slices.Concat(d.Notes, fit.Notes), func(t *text) { describeDataFit(t, fit) }, func() plot.Figure {
 		yield := plot.Yield{Events: fit.N, Shape: fit.Distribution, Label: fit.Family}
-		return plot.Overlay(h, d.Names[0], parameterCaption(fit.Parameters), yield)
+		if f.histogram { // its weights keep their scale
+			yield.Events = floats.Sum(h.Sums)
+		}
+		return plot.Overlay(h, fit.Weighted, d.Names[0], parameterCaption(fit.Parameters), yield)
 	})
 }
 
@@ -122,7 +128,11 @@ func parameterCaption(parameters []sample.Parameter) (lines []string) {
 }
 
 func describeDataFit(t *text, fit *sample.Fit) {
-	t.line("%s, by %s maximum likelihood on %.0f values", fit.Family, fit.Method, fit.N)
+	values := "values"
+	if fit.Weighted {
+		values = "effective values"
+	}
+	t.line("%s, by %s maximum likelihood on %.0f %s", fit.Family, fit.Method, fit.N, values)
 	describeEstimates(t, fit.Parameters, fit.CL)
 	describeGoodness(t, fit.Goodness)
 	if len(fit.Ranking) == 1 {

@@ -30,7 +30,7 @@ func (p *peakFlags) register(cmd *cobra.Command) {
 	choiceFlag(cmd, &p.options.Method, "method", "how the peak's p-values are found", "auto", "asymptotic", "exact", "toys")
 	flags.IntVar(&p.options.Toys, "toys", 0, "throw `N` toys per hypothesis (default: as many as the precision needs)")
 	registerRandomness(cmd, &p.options.Seed, &p.options.Threads)
-	for _, other := range []string{"dist", "fix", "bins", "histogram"} {
+	for _, other := range []string{"dist", "fix", "bins", "histogram", "weights"} {
 		cmd.MarkFlagsMutuallyExclusive("signal", other)
 	}
 }
@@ -100,5 +100,5 @@ func drawPeak(r *infer.PeakResult, h *hist.Histogram, name string) plot.Figure {
 		yields = slices.Insert(yields, 0, plot.Yield{Events: signal.Value + background.Value, Shape: r.Total, Label: "Signal + background"})
 	}
 	caption := []string{plot.Literal("Signal: " + measured(signal.Value, signal.Error)), fmt.Sprintf(`Local $Z$ = %.2f`, r.Z)}
-	return plot.Overlay(h, name, caption, yields...)
+	return plot.Overlay(h, false, name, caption, yields...)
 }

@@ -117,21 +117,24 @@ type Yield struct {
 }
 
 // Overlay draws counts and what the yields predict, above the pulls of the counts against the first yield.
-func Overlay(h *hist.Histogram, name string, caption []string, yields ...Yield) Figure {
+// Weighted bins have the errors that the histogram holds.
+func Overlay(h *hist.Histogram, weighted bool, name string, caption []string, yields ...Yield) Figure {
 	n := len(h.Sums)
 	width := (h.Edges[n] - h.Edges[0]) / float64(n)
 	points, pulls := Points{Label: "Data", Size: 3}, make([]float64, n)
+	downs, ups := countErrors(h.Sums)
 	for i, count := range h.Sums {
 		from, to := h.Edges[i], h.Edges[i+1]
 		scale := width / (to - from)
-		low, high := 0.0, dist.UpperQuantile(dist.Gamma{Shape: count + 1, Rate: 1}, oneSigmaTail)
-		if count > 0 {
-			low = dist.Quantile(dist.Gamma{Shape: count, Rate: 1}, oneSigmaTail)
+		expected := yields[0].Events * math.Exp(dist.LogProbability(yields[0].Shape, from-1e-9*width, to-1e-9*width))
+		down, up := downs[i], ups[i]
+		if !weighted {
+			pulls[i] = countPull(count, expected)
+		} else if down, up = math.Sqrt(h.Variances[i]), math.Sqrt(h.Variances[i]); up > 0 {
+			pulls[i] = (count - expected) / up
 		}
 		points.X, points.Y = append(points.X, (from+to)/2), append(points.Y, scale*count)
-		points.Down, points.Up = append(points.Down, scale*(count-low)), append(points.Up, scale*(high-count))
-		expected := yields[0].Events * math.Exp(dist.LogProbability(yields[0].Shape, from-1e-9*width, to-1e-9*width))
-		pulls[i] = countPull(count, expected)
+		points.Down, points.Up = append(points.Down, scale*down), append(points.Up, scale*up)
 	}
 	top := Panel{X: Axis{Label: Literal(name)}, Y: Axis{Label: Literal(fmt.Sprintf("Entries / %.3g", width)), Min: new(0.0)}, Caption: caption}
 	for i, y := range slices.Backward(yields) {
@@ -152,8 +155,6 @@ func countPull(count, expected float64) float64 {
 	}
 	return math.Copysign(math.Sqrt(2*max(deviance, 0)), count-expected)
 }
-
-const oneSigmaTail = 0.15865525393145707
 
 func (y Yield) layer(low, high, width float64, rank int) Layer {
 	x := lawGrid(y.Shape, low, high)

@@ -1,0 +1,103 @@
+package sample
+
+import (
+	"iter"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/dist"
+)
+
+// addErrors fills in the parameters, their covariance, and notes on what they lack.
+func (c *candidate) addErrors(fit *Fit) {
+	rise := dist.Quantile(dist.ChiSquare(1), fit.CL) / 2
+	if fit.Covariance = c.covariance; c.weighted {
+		fit.Covariance = c.sandwich()
+		fit.Notes = append(fit.Notes, "the errors and intervals are corrected for the event weights, which holds for large samples")
+	}
+	for i, p := range c.family.Parameters {
+		estimate := Parameter{p.Name, c.x[i], math.Sqrt(fit.Covariance[i][i]), [2]float64{math.NaN(), math.NaN()}, c.roles[i] == fixed}
+		switch edgeCost := c.least - math.Log1p(-fit.CL); { // there twice the rise is chi-square with two degrees of freedom
+		case c.roles[i] == regular && c.weighted:
+			if widening := fit.Covariance[i][i] / c.covariance[i][i]; widening > 0 {
+				estimate.Interval = c.problem.interval(c.x, i, c.least+widening*rise, math.Sqrt(c.covariance[i][i]))
+			}
+		case c.roles[i] == regular:
+			estimate.Interval = c.problem.interval(c.x, i, c.least+rise, estimate.Error)
+		case c.roles[i] != edge || c.weighted:
+		case p.Whole:
+			estimate.Interval = c.wholeEdge(i, edgeCost)
+		default:
+			estimate.Interval = c.problem.interval(c.x, i, edgeCost, 0)
+		}
+		if p.Name == "dof" && estimate.Interval[1] == maxDOF {
+			estimate.Interval[1] = math.Inf(1)
+		}
+		fit.Parameters = append(fit.Parameters, estimate)
+	}
+	if c.roles[0] == searched {
+		c.widenOverWhole(fit, c.least+rise)
+	}
+	for _, p := range fit.Parameters {
+		if !p.Fixed && math.IsNaN(p.Error) {
+			fit.Notes = append(fit.Notes, p.Name+" has no symmetric error, as the likelihood is no parabola there")
+		}
+		if !p.Fixed && !isFinite(p.Interval[1]-p.Interval[0]) {
+			fit.Notes = append(fit.Notes, "the profile likelihood does not close the interval of "+p.Name)
+		}
+	}
+}
+
+// sandwich returns the covariance of a weighted fit, C J C. C is the inverse Hessian, and J is the sum
+// of g g' times the squared weight, where g is the gradient of a value's log-likelihood.
+func (c *candidate) sandwich() [][]float64 {
+	free, steps := c.problem.inside(c.x), c.problem.steps(c.x)
+	result, sides := square(len(c.x)), make([][2]dist.Distribution, len(c.x))
+	for i, row := range result {
+		floats.ScaleTo(row, 0, c.covariance[i]) // which keeps the NaN of a parameter that is not free
+	}
+	for _, i := range free {
+		steps[i] = min(steps[i], (c.x[i]-c.problem.lower[i])/2, (c.problem.upper[i]-c.x[i])/2)
+		for side, sign := range []float64{-1, 1} {
+			x := slices.Clone(c.x)
+			x[i] += sign * steps[i]
+			sides[i][side], _ = c.build(x) // it is within the bounds, and the Hessian was found there
+		}
+	}
+	influence := make([]float64, len(c.x))
+	for logChance, variance := range c.squaredWeights(c.discrete()) {
+		clear(influence)
+		for _, i := range free {
+			floats.AddScaled(influence, (logChance(sides[i][1])-logChance(sides[i][0]))/(2*steps[i]), c.covariance[i])
+		}
+		for i, row := range result {
+			floats.AddScaled(row, variance*influence[i], influence)
+		}
+	}
+	return result
+}
+
+// squaredWeights yields the log-likelihood of each bin or node, and the sum of squared weights in it.
+func (o *observations) squaredWeights(discrete bool) iter.Seq2[func(dist.Distribution) float64, float64] {
+	return func(yield func(func(dist.Distribution) float64, float64) bool) {
+		if b := o.bins; b != nil {
+			for i, variance := range b.variances {
+				if variance > 0 && !yield(func(d dist.Distribution) float64 { return logChance(d, b.edges[i], b.edges[i+1]) }, variance) {
+					return
+				}
+			}
+			return
+		}
+		nodes := o.sample.reweighted(func(w float64) float64 { return w * w }).condense(math.Inf(1))
+		if discrete {
+			nodes = onLattice(nodes)
+		}
+		for _, n := range nodes {
+			if !yield(func(d dist.Distribution) float64 { return d.LogPDF(n.x) }, n.count) {
+				return
+			}
+		}
+	}
+}
