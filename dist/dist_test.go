@@ -115,3 +115,16 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestEdgesOfTheRange(t *testing.T) {
+	if x := Quantile(Student{DOF: 0.01}, 1e-10); !math.IsInf(x, -1) {
+		t.Errorf("a quantile near -1e970 is %v", x)
+	}
+	if x := Mode(NoncentralChiSquare{1, 3}); x != 0 {
+		t.Errorf("the density is infinite at 0, but the mode is %v", x)
+	}
+	// As the shape vanishes, the tail becomes the shape times the exponential integral E1.
+	if tail := Survival(Gamma{1e-14, 1}, 0.5); !(math.Abs(tail/0.5597735947761608e-14-1) < 1e-12) {
+		t.Errorf("the tail of a tiny shape is %v", tail)
+	}
+}

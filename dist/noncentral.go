@@ -14,7 +14,31 @@ type NoncentralChiSquare struct{ DOF, Noncentrality float64 }
 func (NoncentralChiSquare) Support() Support { return halfLine(0) }
 
 // LogPDF returns the logarithm of the density.
-func (d NoncentralChiSquare) LogPDF(x float64) float64 { return d.mix(Gamma.LogPDF, x, d.peak(x)) }
+func (d NoncentralChiSquare) LogPDF(x float64) float64 {
+	peak := d.peak(x)
+	if !(x > 0 && peak < 1e5) {
+		return d.mix(Gamma.LogPDF, x, peak)
+	}
+	// Term j of the mixture is the one before times this ratio, which is far cheaper than a density.
+	ratio := func(j float64) float64 { return d.Noncentrality * x / 4 / (j * (j - 1 + d.DOF/2)) }
+	sum := 1.0
+	for j, term := peak+1, 1.0; term > epsilon*sum; j++ {
+		term *= ratio(j)
+		sum += term
+	}
+	for j, term := peak, 1.0; j > 0 && term > epsilon*sum; j-- {
+		term /= ratio(j)
+		sum += term
+	}
+	return logPoisson(peak, d.Noncentrality/2) + ChiSquare(d.DOF+2*peak).LogPDF(x) + math.Log(sum)
+}
+
+func (d NoncentralChiSquare) mode() float64 {
+	if d.DOF < 2 || d.DOF == 2 && d.Noncentrality <= 2 { // the density is infinite at 0, or falls from there
+		return 0
+	}
+	return searchMode(d)
+}
 
 // LogCDF returns ln P(X <= x).
 func (d NoncentralChiSquare) LogCDF(x float64) float64 {

@@ -50,12 +50,16 @@ func searchQuantileWithin(d Distribution, p float64, upper bool, from, to float6
 	if d.Support().Discrete {
 		slack = 1e-14 * (1 - logP) // a step that reaches p exactly must count, despite rounding
 	}
-	return firstWhere(from, to, func(x float64) bool {
+	x := firstWhere(from, to, func(x float64) bool {
 		if upper {
 			return d.LogSurvival(x) <= logP+slack
 		}
 		return d.LogCDF(x) >= logP-slack
 	})
+	if x == -math.MaxFloat64 { // it lies beyond the finite numbers
+		return math.Inf(-1)
+	}
+	return x
 }
 
 // firstWhere returns the smallest number in [from, to) for which a condition holds, or else to.
@@ -83,34 +87,4 @@ func firstWhere(from, to float64, holds func(float64) bool) float64 {
 		}
 	}
 	return number(low)
-}
-
-// Mode returns a value at which the density or mass is greatest. Without a closed form it climbs
-// from the best of 128 quantiles, so it can miss a spike that holds under 1% of the probability.
-func Mode(d Distribution) float64 {
-	if own, ok := d.(interface{ mode() float64 }); ok {
-		return own.mode()
-	}
-	const n = 128
-	grid := make([]float64, n+1)
-	best, highest := n/2, math.Inf(-1)
-	for i := range grid {
-		grid[i] = Quantile(d, min(max(float64(i)/n, 1e-15), 1-1e-15))
-		if height := d.LogPDF(grid[i]); height > highest {
-			best, highest = i, height
-		}
-	}
-	if peak := climb(d, grid[max(best-1, 0)], grid[min(best+1, n)]); d.LogPDF(peak) >= highest {
-		return peak
-	}
-	return grid[best]
-}
-
-// climb returns the first point between from and to at which the density stops rising.
-func climb(d Distribution, from, to float64) float64 {
-	if d.Support().Discrete {
-		return firstWhere(from, to, func(x float64) bool { return d.LogPDF(math.Floor(x)+1) <= d.LogPDF(math.Floor(x)) })
-	}
-	step := 1e-4 * (to - from)
-	return firstWhere(from, to, func(x float64) bool { return d.LogPDF(x+step) <= d.LogPDF(x-step) })
 }

@@ -72,6 +72,9 @@ func logGammaTails(a, x float64) (lower, upper float64) {
 	case a > 1e5 && math.Abs(x-a) < 0.02*a:
 		return logGammaTailsUniform(a, x)
 	case x < a+1:
+		if a < 1e-4 {
+			return logGammaTailsOfTinyShape(a, x)
+		}
 		sum := 1.0
 		for term, n := 1.0, a+1; term > sum*epsilon; n++ {
 			term *= x / n
@@ -83,6 +86,19 @@ func logGammaTails(a, x float64) (lower, upper float64) {
 	fraction := continuedFraction(x-a+1, func(n float64) (float64, float64) { return n * (a - n), x - a + 1 + 2*n })
 	upper = logPoisson(a, x) + math.Log(a) - math.Log(fraction)
 	return logComplement(upper), upper
+}
+
+// logGammaTailsOfTinyShape keeps the digits of a P(a, x) that is within about a of 1, for x < a + 1:
+// P = x^a / a! (1 + a sum (-x)^n / (n! (a + n))), with ln a! by its series in the zeta function.
+func logGammaTailsOfTinyShape(a, x float64) (lower, upper float64) {
+	const euler, zeta2, zeta3 = 0.5772156649015329, math.Pi * math.Pi / 6, 1.2020569031595943
+	sum, term := 0.0, 1.0
+	for n := 1.0; n < 20; n++ {
+		term *= -x / n
+		sum += term / (a + n)
+	}
+	lower = a*(math.Log(x)+euler-a*(zeta2/2-a*zeta3/3)) + math.Log1p(a*sum)
+	return lower, logComplement(lower)
 }
 
 // logGammaTailsUniform is Temme's expansion, Q = Phi(-z) + phi(z) (c0 + c1/a) / sqrt(a), for

@@ -81,6 +81,9 @@ func Reject(ctx context.Context, f func(float64) float64, proposal dist.Distribu
 type Estimate struct {
 	Value float64 `json:"value"`
 	Error float64 `json:"error"`
+	// Doubtful is set if one point gives over a tenth of the variance, among a thousand or more. The
+	// variance, or even the integral, may then be infinite.
+	Doubtful bool `json:"doubtful"`
 }
 
 // Integrate estimates the integral of f over a box from n >= 2 uniform points.
@@ -93,9 +96,9 @@ func Integrate(ctx context.Context, f func(x []float64) float64, box []dist.Unif
 		return Estimate{}, errors.New("an integral needs finite, rising ranges and at least two points")
 	}
 	var (
-		x             = make([]float64, len(box))
-		mean, squares float64
-		fault         error
+		x                      = make([]float64, len(box))
+		mean, squares, largest float64
+		fault                  error
 	)
 	err := repeat(ctx, n, func(i int) {
 		for j, side := range box {
@@ -108,8 +111,10 @@ func Integrate(ctx context.Context, f func(x []float64) float64, box []dist.Unif
 		step := y - mean // Welford's update
 		mean += step / float64(i+1)
 		squares += step * (y - mean)
+		largest = max(largest, step*(y-mean))
 	})
-	return Estimate{volume * mean, volume * math.Sqrt(squares/float64(n-1)/float64(n))}, errors.Join(fault, err)
+	sigma := math.Sqrt(squares / float64(n-1) / float64(n))
+	return Estimate{volume * mean, volume * sigma, n >= 1000 && largest > squares/10}, errors.Join(fault, err)
 }
 
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

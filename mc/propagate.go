@@ -193,7 +193,12 @@ func (o *Output) notes(draws int) (notes []string) {
 		notes = append(notes, fmt.Sprintf("%s is not finite in %d of %d draws, which are left out", o.Name, m.Undefined, draws))
 	}
 	noise := 5 / math.Sqrt(float64(draws))
-	if miss := max(math.Abs(o.Value-o.Error-m.Interval[0]), math.Abs(o.Value+o.Error-m.Interval[1])); !(miss <= (0.1+noise)*o.Error) || !isFinite(o.Error) {
+	miss := max(math.Abs(o.Value-o.Error-m.Interval[0]), math.Abs(o.Value+o.Error-m.Interval[1]))
+	rounding := 1e-14 * math.Abs(o.Value)
+	for _, c := range o.Contributions {
+		rounding += 1e-10 * math.Abs(c.Shift) // they may cancel
+	}
+	if !(miss <= (0.1+noise)*o.Error+rounding) || !isFinite(o.Error) {
 		notes = append(notes, o.Name+" is far from normal, so a linear error does not describe it; use the Monte Carlo interval")
 	}
 	return notes

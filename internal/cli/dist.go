@@ -127,7 +127,7 @@ func (f *distFlags) answer(a *answers, d dist.Distribution, cumulant bool) error
 	case cumulant:
 		k := dist.Cumulant(d, f.cumulant)
 		if math.IsNaN(k) && f.cumulant > 4 {
-			return fmt.Errorf("cumulant %d of this distribution has no closed form; the first four are available", f.cumulant)
+			return fmt.Errorf("cumulant %d of this distribution is undefined, or has no closed form", f.cumulant)
 		}
 		a.add("cumulant", fmt.Sprint("Cumulant ", f.cumulant), k)
 	}

@@ -109,7 +109,10 @@ func densityCommand() *cobra.Command {
 			return out.writeDraws(cmd, result, nil, result.Sample, d)
 		}),
 	}
-	rangeFlag(cmd, &window, "the values that x takes, as `LOW,HIGH`")
+	cmd.Flags().Func("range", "the values that x takes, as `LOW,HIGH`", func(text string) (err error) {
+		window, err = constantRange(text)
+		return err
+	})
 	cmd.Flags().IntVarP(&n, "draws", "n", 1000, "draw `N` values")
 	choiceFlag(cmd, &method, "method", "the inverse transform, or acceptance and rejection", "inverse", "reject")
 	g.register(cmd)
@@ -145,6 +148,9 @@ func integralCommand() *cobra.Command {
 			if e.Error == 0 {
 				notes = append(notes, "the integrand was the same at every point, so the error cannot show a region that all of them missed")
 			}
+			if e.Doubtful {
+				notes = append(notes, "one point dominates the error, so it cannot be trusted: the integrand has a singularity or a narrow peak, and may have no integral")
+			}
 			return out.write(cmd, e, notes, func(t *text) { t.line("Integral: %s, from %d points", measured(e.Value, e.Error), n) })
 		}),
 	}
@@ -157,13 +163,24 @@ func integralCommand() *cobra.Command {
 func parseBox(args []string) (names []string, box []dist.Uniform, err error) {
 	for _, arg := range args {
 		name, ends, _ := strings.Cut(arg, "=")
-		side, err := quantity.Range(ends)
+		side, err := constantRange(ends)
 		if err != nil || slices.Contains(names, name) {
 			return nil, nil, usageErrorf("%q: give each variable once, with its range, such as x=0,1", arg)
 		}
 		names, box = append(names, name), append(box, dist.Uniform{Min: side.Low, Max: side.High})
 	}
 	return names, box, nil
+}
+
+// constantRange reads a range whose ends may be formulas, as in 0,2*pi.
+func constantRange(text string) (*hist.Range, error) {
+	low, high, _ := strings.Cut(text, ",")
+	from, errFrom := formula.Compile(low, nil)
+	to, errTo := formula.Compile(high, nil)
+	if errFrom == nil && errTo == nil {
+		text = fmt.Sprint(from.Eval(nil, nil), ",", to.Eval(nil, nil))
+	}
+	return quantity.Range(text)
 }
 
 func parkMillerCommand() *cobra.Command {

@@ -36,6 +36,9 @@ func TestToolkitAnswers(t *testing.T) {
 		{"data bayes 3,5 --dist poisson --prior gamma:2,0.5", "mean", 4},
 		{"propagate a*b/c a=2+-0.06 b=3±4% c=6", "error", 0.05},
 		{"propagate d=a-b a=2+-0.5 b=1+/-0.2 --correlation a,b=1", "error", 0.3},
+		{"simulate integral 2 x=-pi,2*pi -n 10", "value", 6 * math.Pi},
+		{"data bayes 1,1,0 --dist bernoulli --prior uniform:0,1", "mean", 0.6},
+		{"data fit 1,3 --weights 0.3,0.1 --dist exponential", "n", 1.6},
 		{"simulate integral 2 x=0,3 y=1,2 -n 10", "value", 6},
 	} {
 		var value any
@@ -56,6 +59,7 @@ func TestToolkitFigures(t *testing.T) {
 		"data describe 5", "data describe @losses.csv --show ccdf", "data describe @pions.csv:momentum,delay --weights weight --show cdf",
 		"data describe @losses.csv --show series", "data describe 1,2,4 --test-mean 0 --show test", "data describe @pions.csv:region",
 		"data compare @kaons.csv:momentum,delay @pions.csv:momentum,delay", "data fit @losses.csv --dist landau --bins 20",
+		"data fit @pions.csv:delay --weights weight --dist normal",
 		"data fit @diphoton.csv --range 100,160 --signal normal:125,2", "data regress @decay.csv:rate,time --errors error",
 		"data bayes 1,0,1 --dist bernoulli --prior beta:1,1", "propagate a/b a*b a=1+-0.1 b=2+-0.5 -n 1000",
 		"simulate density 1+x^2 --range -1,1 --method reject", "simulate poisson-process 1 2 --split 0.5", "simulate bernoulli-process 0.1",
@@ -82,6 +86,18 @@ func TestToolkitRefusals(t *testing.T) {
 		"data describe 1,2 --cl 95": "0.95", "data fit 1,2 --dist poison": `"poisson"`,
 	} {
 		typed(t, line).fails(exitUsage, text)
+	}
+}
+
+func TestNotesOnMonteCarloErrors(t *testing.T) {
+	for line, want := range map[string]int{
+		"simulate integral 1/x x=0,1 -n 10000": 1, "simulate integral x^2 x=0,1 -n 10000": 0,
+		"propagate x^2 x=0+-1": 1, "propagate a-b a=1+-0.1 b=2+-0.1 --correlation a,b=1": 0,
+	} {
+		var got struct{ Notes []string }
+		if typed(t, line, "--json").decode(&got); len(got.Notes) != want {
+			t.Errorf("%s: %q", line, got.Notes)
+		}
 	}
 }
 
