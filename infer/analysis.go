@@ -100,6 +100,9 @@ func (a *analysis) observe() error {
 	a.summary.Notes = noteUnfolded(a.summary.Notes, a.fitter)
 	e := &experiment{Curve: curve}
 	if rest, onlySignal := a.likelihood.Background(data); onlySignal {
+		if a.options.Statistic == Ratio {
+			return errors.New("events were seen where no background is expected, so the simple likelihood ratio is infinite; use --test-stat qtilde")
+		}
 		e.onlySignal = true
 		if curve, err = a.fitter.Fit(rest, a.poi, curve.Best.X); err != nil {
 			return err

@@ -48,6 +48,9 @@ func (g gaussianLaw) logTails(deficit float64) (tested, alternative float64) {
 
 func (g gaussianLaw) logCLs(deficit float64) float64 {
 	tested, alternative := g.logTails(deficit)
+	if math.IsInf(tested, -1) {
+		return tested
+	}
 	return tested - alternative
 }
 
@@ -63,15 +66,18 @@ func separationAtLimit(alpha, sigmas float64) float64 {
 	return sigmas + unitNormal.InverseLogSurvival(math.Log(alpha)+unitNormal.LogCDF(sigmas))
 }
 
+// ruledOut is a statistic past which an impossible signal, such as one that makes a yield negative, counts as infinitely unlikely.
+const ruledOut = 50
+
 // exclusionKnots returns, at mu, the statistic of an experiment and that of its Asimov data, with their slopes.
 func (a *analysis) exclusionKnots(e *experiment, mu float64) (q, asimov profile.Knot, err error) {
-	if asimov, err = e.asimov.Rise(a.ctx, mu); err != nil {
+	if asimov, err = e.asimov.Approach(a.ctx, mu, ruledOut); err != nil {
 		return q, asimov, err
 	}
 	if a.options.Statistic != Ratio && e.Best.At > mu {
 		return profile.Knot{At: mu}, asimov, nil
 	}
-	if q, err = e.Rise(a.ctx, mu); err != nil || a.options.Statistic != Ratio {
+	if q, err = e.Approach(a.ctx, mu, ruledOut); err != nil || a.options.Statistic != Ratio {
 		return q, asimov, err
 	}
 	null, err := a.nullRise(e)
@@ -91,8 +97,5 @@ func (a *analysis) nullRise(e *experiment) (float64, error) {
 // logCLsAt returns the observed ln CLs a short way from where the knots were found.
 func (a *analysis) logCLsAt(q, asimov profile.Knot, step float64) float64 {
 	law := newGaussianLaw(a.options.Statistic, asimov.Value+step*asimov.Slope)
-	if math.IsInf(q.Value, -1) {
-		return 0
-	}
 	return law.logCLs(law.deficit(q.Value + step*q.Slope))
 }

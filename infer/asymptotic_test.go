@@ -201,7 +201,7 @@ func TestBadOptionsAndCancelling(t *testing.T) {
 		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err := Limit(ctx, m, Options{Method: Toys, Toys: MaxToys, Progress: func(int, int) { cancel() }})
+	_, err := Limit(ctx, m, Options{Method: Toys, Toys: 100_000, Progress: func(int, int) { cancel() }})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("error %v after cancelling", err)
 	}

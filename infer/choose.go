@@ -18,6 +18,9 @@ const (
 	largestBias, widestSpread = 0.06, 0.3
 )
 
+// The formulae must be within these of toys, in ln CLs and in Z. Trial toys are noisy, and must come within the pass mark's share.
+const clsTolerance, zTolerance, passMark = 0.2, 0.1, 0.75
+
 // beyondDoubt is a significance at which no correction could change the conclusion.
 const beyondDoubt = 7
 
@@ -34,7 +37,9 @@ type check struct {
 	design
 	// against is the signal strength that the data, or the expected data, favour over the tested one.
 	against float64
-	gap     func(*toys.Ensemble) (gap, mcError float64)
+	// strictness is below 1 where the answer is a value of mu on a flat curve, which a small gap moves far.
+	strictness float64
+	gap        func(*toys.Ensemble) (gap, mcError float64)
 }
 
 // needsEnsemble decides whether a question calls for toys or an exact sum, and adds the reason to the summary.
@@ -54,9 +59,11 @@ func (a *analysis) needsEnsemble(e *experiment, q question) (bool, error) {
 	}
 	switch {
 	case events < fewestEvents:
-		return a.decide(true, "%s rests on about %.2g events, too few for the asymptotic formulae", q.name, events)
+		return a.decide(true, "%s rests on too few events for the asymptotic formulae", q.name)
 	case grain > coarsestGrain:
 		return a.decide(true, "%s rests on one bin, whose counts are too coarse for the asymptotic formulae", q.name)
+	case q.mus == nil:
+		return a.decide(false, "%s has no finite value to check", q.name)
 	case q.checks == nil:
 		return a.decide(false, "%s rests on many events, and is far from any threshold", q.name)
 	}
@@ -80,6 +87,9 @@ func (a *analysis) needsEnsemble(e *experiment, q question) (bool, error) {
 }
 
 func (a *analysis) isLinear(e *experiment, c check) (linear bool, err error) {
+	if null, err := a.nullRise(e); e.Best.At < 0 && null > 1 {
+		return false, err // q then compares with a negative signal, where the events are fewer
+	}
 	var hypotheses [2][]float64
 	for i, mu := range []float64{c.tested[0], c.against} {
 		if hypotheses[i], err = a.hypothesis(e, mu); err != nil {
@@ -87,7 +97,7 @@ func (a *analysis) isLinear(e *experiment, c check) (linear bool, err error) {
 		}
 	}
 	bias, spread, err := toys.Bending(a.ctx, a.likelihood, hypotheses, a.options.Threads)
-	return math.Abs(bias) < largestBias && spread < widestSpread, err
+	return math.Abs(bias) < c.strictness*largestBias && spread < c.strictness*widestSpread, err
 }
 
 func (a *analysis) decide(byEnsemble bool, format string, args ...any) (bool, error) {
@@ -100,7 +110,7 @@ func (a *analysis) decide(byEnsemble bool, format string, args ...any) (bool, er
 // passes throws toys until it is clear whether a check is met, with some margin. Their seed is
 // fixed, so the choice of method depends on the model and the data alone.
 func (a *analysis) passes(e *experiment, c check) (bool, error) {
-	const passMark, mostBatches = 0.75, 4
+	const mostBatches = 4
 	plan, err := a.plan(e, c.design)
 	if err != nil {
 		return false, err
@@ -115,15 +125,23 @@ func (a *analysis) passes(e *experiment, c check) (bool, error) {
 			return false, err
 		}
 		gap, mcError := c.gap(ensemble)
+		gap, mcError = gap/c.strictness, mcError/c.strictness
 		if gap = math.Abs(gap); math.Abs(gap-passMark) > mcError || batches == mostBatches || 2*ensemble.Len() > a.budget(ensemble) {
 			return gap < passMark && mcError < 1, nil
 		}
 	}
 }
 
+// onSlope makes checks as strict as it takes for 5% on mu, given how many tolerances their answer moves by per unit of ln mu.
+func onSlope(checks []check, slope float64) []check {
+	for i := range checks {
+		checks[i].strictness = min(0.05*math.Abs(slope), 1)
+	}
+	return checks
+}
+
 // clsChecks returns the check of the observed or the median CLs at mu, whose asymptotic value is given.
 func (a *analysis) clsChecks(e *experiment, mu, logCLs float64, observed bool) []check {
-	const tolerance = 0.2 // in ln CLs, which is about 5% on a limit
 	if !(logCLs > math.Log(a.alpha()/50) && logCLs < math.Log(6*a.alpha())) {
 		return nil
 	}
@@ -135,26 +153,25 @@ func (a *analysis) clsChecks(e *experiment, mu, logCLs float64, observed bool) [
 	if observed && e.Best.At > mu/2 && e.Best.At < mu {
 		against = e.Best.At
 	}
-	return []check{{a.exclusionDesign(mu), against, func(ensemble *toys.Ensemble) (gap, mcError float64) {
+	return []check{{a.exclusionDesign(mu), against, 1, func(ensemble *toys.Ensemble) (gap, mcError float64) {
 		sample := ensemble.At(mu)
 		cls, _, _ := sample.CLs()
 		if !observed {
 			cls = sample.Rank().Band(bandProbabilities(), true)[median]
 		}
-		scale := tolerance * max(logCLs/math.Log(a.alpha()), 1)
+		scale := clsTolerance * max(logCLs/math.Log(a.alpha()), 1)
 		return (cls.Log - logCLs) / scale, cls.Error / scale
 	}}}
 }
 
 // pValueChecks returns the check of a two-sided or discovery p-value, whose asymptotic value is given.
 func pValueChecks(d design, against, logP float64) []check {
-	const tolerance = 0.1 // in Z
 	z := unitNormal.InverseLogSurvival(logP)
 	if !(z > 0 && z < beyondDoubt) {
 		return nil
 	}
-	return []check{{d, against, func(ensemble *toys.Ensemble) (gap, mcError float64) {
+	return []check{{d, against, 1, func(ensemble *toys.Ensemble) (gap, mcError float64) {
 		p := ensemble.At(d.tested[0]).PValue()
-		return (unitNormal.InverseLogSurvival(p.Log) - z) / tolerance, significanceError(p) / tolerance
+		return (unitNormal.InverseLogSurvival(p.Log) - z) / zTolerance, significanceError(p) / zTolerance
 	}}}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/toys"
 )
 
@@ -58,7 +59,7 @@ func (a *analysis) newEnsemble(e *experiment, d design) (*toys.Ensemble, error) 
 
 func (a *analysis) plan(e *experiment, d design) (toys.Plan, error) {
 	plan := toys.Plan{
-		Likelihood: a.likelihood, Observed: e.Data, Statistic: d.statistic, Seed: a.options.Seed, Stream: d.stream,
+		Likelihood: a.likelihood, Statistic: d.statistic, Seed: a.options.Seed, Stream: d.stream,
 	}
 	if a.options.Statistic == Q && d.statistic == toys.Upper {
 		plan.LowestMu = math.Inf(-1)
@@ -73,11 +74,29 @@ func (a *analysis) plan(e *experiment, d design) (toys.Plan, error) {
 	}
 	n := len(d.tested)
 	plan.Tested, plan.Sources, plan.Alternative = hypotheses[:n], slices.Clip(hypotheses[n:len(hypotheses)-1]), hypotheses[len(hypotheses)-1]
-	plan.Best = e.Best.X
+	plan.Best, plan.Observed = e.Best.X, a.countable(e, plan.Tested[n/2], plan.Sources)
 	if x := a.sourceNearData(e, plan.Sources); x != nil {
 		plan.Sources = append(plan.Sources, x)
 	}
 	return plan, nil
+}
+
+// countable returns the data to rank among the toys. Where the statistic moves in coarse steps, fractional counts,
+// such as Asimov data, would rank as the next outcome that is more extreme; so they are rounded to the nearest.
+func (a *analysis) countable(e *experiment, tested []float64, sources [][]float64) likelihood.Data {
+	binned, ok := a.likelihood.(*likelihood.Binned)
+	if !ok || e != a.observed {
+		return e.Data
+	}
+	whole, moved := binned.Whole(e.Data)
+	null := binned.Distribution(e.null)
+	for _, x := range append([][]float64{tested}, sources...) {
+		if moved && null.Contrast(binned.Distribution(x)).Grain() > coarsestGrain {
+			a.summary.note("the data are fractional and the events few, so they are rounded to whole counts for comparing with possible outcomes")
+			return whole
+		}
+	}
+	return e.Data
 }
 
 // sourceNearData returns the best fit, with mu free to be negative, if no source is within
@@ -132,7 +151,7 @@ func (a *analysis) refine(e *toys.Ensemble, shortfall func() float64) error {
 		}
 	}
 	if shortfall() > 1 {
-		a.summary.note("the default number of toys, %d, left a Monte Carlo error above its aim; --toys asks for more", e.Len())
+		a.summary.note("the default number of toys left a Monte Carlo error above its aim; --toys asks for more")
 	}
 	return nil
 }

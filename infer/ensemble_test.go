@@ -210,3 +210,36 @@ func TestAutoChoosesByTheModel(t *testing.T) {
 		}
 	}
 }
+
+func TestAwkwardCountsMatchPoissonSums(t *testing.T) {
+	negative := counted(-1, 8, 8, 0)
+	for name, c := range map[string]struct {
+		model   *model.Model
+		options Options
+		want    float64
+	}{
+		"fractional data round to the nearest": {counted(1, 0.9, 0.9, 0), Options{}, poissonLimit(1, 0.9)},
+		"q after a deficit":                    {counted(1, 100, 70, 0), Options{Statistic: Q}, poissonLimit(70, 100)},
+		"a background known to 1e-9":           {counted(1, 3, 1, 1e18), Options{Toys: 3000}, poissonLimit(1, 3)},
+		"a negative signal": {negative, Options{}, bisect(func(s float64) float64 {
+			return (1-poissonCDF(7, 8-s))/(1-poissonCDF(7, 8)) - 0.05
+		}, 0, 7.9)},
+	} {
+		expectNear(t, name, answer(t, Limit, c.model, c.options).Limit, c.want, 0.015)
+	}
+	expectNear(t, "CLb under a huge signal", answer(t, Test, counted(1e4, 3, 9, 0), Options{}).CLb, poissonCDF(9, 3), 1e-4)
+}
+
+// A signal whose efficiency may well be zero cannot always be excluded, and its toys' best fits run off to infinity.
+func TestPoorlyKnownSignal(t *testing.T) {
+	m := counted(5, 3, 3, 0)
+	m.Parameters = append(m.Parameters, model.Parameter{
+		Name: "efficiency", Init: 1, Min: 1e-10, Max: 10, Constraint: model.Constraint{Shape: model.Gaussian, Observed: 1, Sigma: 0.5},
+	})
+	m.Channels[0].Samples[0].Factors = append(m.Channels[0].Samples[0].Factors, model.Factor{Parameter: "efficiency"})
+	r := answer(t, Limit, m, Options{Toys: 500})
+	if r.Method != Toys || r.ToysFailed > 0 || !math.IsNaN(r.ExpectedLimit[4]) {
+		t.Errorf("method %v, %d toys failed, band %v", r.Method, r.ToysFailed, r.ExpectedLimit)
+	}
+	expectNear(t, "CLs at the limit", answer(t, Test, m, Options{Method: Toys, Mu: r.Limit}).CLs, 0.05, 0.15)
+}

@@ -14,6 +14,9 @@ func (a *analysis) exclude(r *TestResult) error {
 			return err
 		}
 		q := question{name: "exclusion", mus: []float64{a.options.Mu}}
+		if a.options.Method == Auto && r.ExpectedCLs[median] < 1e-20 {
+			q.mus = append(q.mus, 3*e.asimov.Sigma()) // however large the signal, CLb rests on the background's events
+		}
 		if observed {
 			q.checks = a.clsChecks(e, a.options.Mu, math.Log(r.CLs), true)
 		}

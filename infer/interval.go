@@ -48,7 +48,7 @@ func (a *analysis) interval() (*IntervalResult, error) {
 			return nil, err
 		}
 	}
-	if math.IsInf(r.Interval[1], 1) {
+	if r.Interval[1] > e.Best.At+farthestLimit*e.Sigma() {
 		r.Interval[1] = missing
 		a.summary.note("the interval has no upper end: other parameters can make up for any signal")
 	}
@@ -56,7 +56,12 @@ func (a *analysis) interval() (*IntervalResult, error) {
 	for _, mu := range r.Interval {
 		if mu > 0 {
 			d := design{statistic: toys.TwoSided, tested: []float64{mu}, sources: []float64{mu}}
-			q.mus, q.checks = append(q.mus, mu), append(q.checks, pValueChecks(d, e.Best.At, math.Log(a.alpha()))...)
+			t, err := e.Rise(a.ctx, e.Nearby(mu))
+			if err != nil {
+				return nil, err
+			}
+			slope := max(mu, e.Best.At) * t.Slope / (2 * math.Sqrt(t.Value))
+			q.mus, q.checks = append(q.mus, mu), append(q.checks, onSlope(pValueChecks(d, e.Best.At, math.Log(a.alpha())), slope/zTolerance)...)
 		}
 	}
 	byEnsemble, err := a.needsEnsemble(e, q)
@@ -91,9 +96,9 @@ func (a *analysis) asymptoticInterval(e *experiment) (ends [2]float64, err error
 		return unitNormal.InverseLogSurvival(floats.LogSumExp([]float64{deficit, unitNormal.LogSurvival(math.Sqrt(max(t, 0)))}) - math.Ln2)
 	}
 	f := func(mu float64) (value, slope float64, err error) {
-		t, err := e.Rise(a.ctx, mu)
-		if err != nil {
-			return 0, 0, err
+		t, err := e.Approach(a.ctx, mu, ruledOut)
+		if err != nil || math.IsInf(t.Value, 1) {
+			return math.Inf(1), 0, err
 		}
 		asimov, err := e.asimov.Rise(a.ctx, mu)
 		step := 1e-6 * mu

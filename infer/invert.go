@@ -35,17 +35,23 @@ func (a *analysis) spanningEnsemble(e *experiment, s span, plan func(nodes []flo
 	widen func(*toys.Ensemble, span) span, shortfall func(*toys.Ensemble, span) float64,
 ) (*toys.Ensemble, span, error) {
 	const attempts = 10
+	wider := func(ensemble *toys.Ensemble) span {
+		needed := widen(ensemble, s)
+		needed.high = a.possible(e, s.high, needed.high)
+		return needed
+	}
+	s.high = max(a.possible(e, s.low, s.high), 1.01*s.low)
 	for range attempts {
 		ensemble, err := a.newEnsemble(e, plan(a.nodes(s)))
 		if err != nil {
 			return nil, s, err
 		}
-		needed := widen(ensemble, s)
+		needed := wider(ensemble)
 		if needed == s {
 			if err := a.refine(ensemble, func() float64 { return shortfall(ensemble, s) }); err != nil {
 				return nil, s, err
 			}
-			needed = widen(ensemble, s)
+			needed = wider(ensemble)
 		}
 		if needed == s {
 			return ensemble, s, a.summary.count(ensemble)
@@ -53,6 +59,17 @@ func (a *analysis) spanningEnsemble(e *experiment, s span, plan func(nodes []flo
 		s = needed
 	}
 	return nil, s, errors.New("the toys do not cross the confidence level anywhere near the asymptotic result; try --method asymptotic, and look at the profile with wilks scan")
+}
+
+// possible returns the highest mu from low to high that is well short of making a yield negative, as a negative signal can.
+func (a *analysis) possible(e *experiment, low, high float64) float64 {
+	const clearance = 1.15
+	for ; high > low*1.01; high /= 1.05 {
+		if _, err := e.At(a.ctx, clearance*high); err == nil {
+			return high
+		}
+	}
+	return low
 }
 
 // crossing returns where a log-probability passes ln alpha, between a value of mu that is
@@ -91,13 +108,18 @@ func (a *analysis) ensembleLimits(e *experiment, guess limits, observed, expecte
 		sources := append(make([]float64, (len(nodes)+1)/2), nodes...)
 		return design{stream: limitStream, statistic: a.exclusionStatistic(), tested: nodes, sources: sources}
 	}
+	// Far out, nuisance parameters can hide a signal, and CLs may level off. The search then gives up.
+	first := s
 	widen := func(ensemble *toys.Ensemble, s span) span {
 		table, needed := newCLsTable(ensemble), s
 		for _, i := range wanted {
+			reach := 2.0
+			if slices.Contains(watched, i) {
+				reach = 20
+			}
 			if !(table.at(s.low)[i] > math.Log(a.alpha())) {
 				needed.low = s.low / 2
-			}
-			if !(table.at(s.high)[i] < math.Log(a.alpha())) {
+			} else if s.high < reach*first.high && !(table.at(s.high)[i] < math.Log(a.alpha())) && a.firstExcluded(table, s, i) < 0 {
 				needed.high = s.high * 1.7
 			}
 		}
@@ -111,7 +133,9 @@ func (a *analysis) ensembleLimits(e *experiment, guess limits, observed, expecte
 			if i == median {
 				aim = 0.015
 			}
-			worst = max(worst, mcError/(aim*mu))
+			if mcError > 0 {
+				worst = max(worst, mcError/(aim*mu))
+			}
 		}
 		return worst
 	}
@@ -123,20 +147,29 @@ func (a *analysis) ensembleLimits(e *experiment, guess limits, observed, expecte
 	for _, i := range wanted {
 		found[i], mcErrors[i] = a.limitFrom(table, s, i)
 	}
+	if top := table.at(s.high)[observedCurve]; found[observedCurve] > 0 && top > math.Log(a.alpha()) {
+		a.summary.note("CLs is back at %.2g by mu = %.3g, far above the limit, where nuisance parameters hide the signal", math.Exp(top), s.high)
+	}
 	return found, mcErrors, table.interpolate, nil
 }
 
-// limitFrom returns the i-th limit. It starts from the tightest bracket that the table knows.
-func (a *analysis) limitFrom(t *clsTable, s span, i int) (mu, mcError float64) {
-	t.at(s.low)
-	t.at(s.high)
-	last := 0 // the highest that is not excluded
-	for k, mu := range t.mus[:len(t.mus)-1] {
-		if t.at(mu)[i] > math.Log(a.alpha()) {
-			last = k
+// firstExcluded returns the place in the table of the lowest mu that the i-th curve excludes, or -1.
+func (a *analysis) firstExcluded(t *clsTable, s span, i int) int {
+	for _, mu := range a.nodes(s) {
+		if t.at(mu)[i] < math.Log(a.alpha()) {
+			break
 		}
 	}
-	return a.crossing(t.ensemble, s, t.mus[last], t.mus[last+1], func(mu float64, withError bool) toys.Estimate {
+	return slices.IndexFunc(t.logCLs, func(logCLs limits) bool { return logCLs[i] < math.Log(a.alpha()) })
+}
+
+// limitFrom returns the i-th limit: where its curve first falls to alpha, or NaN.
+func (a *analysis) limitFrom(t *clsTable, s span, i int) (mu, mcError float64) {
+	k := a.firstExcluded(t, s, i)
+	if k < 1 {
+		return missing, 0
+	}
+	return a.crossing(t.ensemble, s, t.mus[k-1], t.mus[k], func(mu float64, withError bool) toys.Estimate {
 		switch {
 		case i == observedCurve:
 			cls, _, _ := t.ensemble.At(mu).CLs()

@@ -75,8 +75,8 @@ func (a *analysis) limit() (*LimitResult, error) {
 		return nil, err
 	}
 	r.Scan = scanCLs(append(r.ExpectedLimit[:], r.Limit), expectedCLs, observedCLs)
-	if math.IsNaN(r.ExpectedLimit[len(Band{})-1]) || a.observed != nil && math.IsNaN(r.Limit) {
-		a.summary.note("where a limit is missing, no signal strength is excluded: other parameters can make up for any signal")
+	if slices.ContainsFunc(r.ExpectedLimit[:], math.IsNaN) || a.observed != nil && math.IsNaN(r.Limit) {
+		a.summary.note("where a limit is missing, CLs does not fall that far: other parameters can make up for a larger signal, or it would make a yield negative")
 	}
 	if r.Summary = a.finish(); r.Method != Toys {
 		r.Errors = nil
@@ -86,32 +86,38 @@ func (a *analysis) limit() (*LimitResult, error) {
 
 // settleLimits keeps an experiment's asymptotic limits, or replaces them by those of an ensemble.
 func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected bool) (found, mcErrors limits, curve clsCurve, err error) {
-	found = guess
+	if curve, err = a.asymptoticCurve(e, guess, observed); err != nil {
+		return guess, mcErrors, nil, err
+	}
 	q := question{name: "the limit"}
+	if a.observed != nil && observed != expected {
+		q.name = map[bool]string{true: "the observed limit", false: "the expected limit"}[observed]
+	}
 	for _, i := range []int{observedCurve, median} {
-		if mu := found[i]; !math.IsNaN(mu) && (expected && i == median || observed && i == observedCurve) {
-			q.mus, q.checks = append(q.mus, mu), append(q.checks, a.clsChecks(e, mu, math.Log(a.alpha()), i == observedCurve)...)
+		if mu := guess[i]; !math.IsNaN(mu) && (expected && i == median || observed && i == observedCurve) {
+			slope := (curve(mu)[i] - curve(0.99 * mu)[i]) / 0.01
+			checks := onSlope(a.clsChecks(e, mu, math.Log(a.alpha()), i == observedCurve), slope/clsTolerance)
+			q.mus, q.checks = append(q.mus, mu), append(q.checks, checks...)
 		}
 	}
-	byEnsemble, err := a.needsEnsemble(e, q)
-	if err != nil {
-		return found, mcErrors, nil, err
+	if byEnsemble, err := a.needsEnsemble(e, q); err != nil || !byEnsemble || q.mus == nil {
+		return guess, mcErrors, curve, err
 	}
-	if byEnsemble && q.mus != nil {
-		return a.ensembleLimits(e, found, observed, expected)
-	}
-	curve, err = a.asymptoticCurve(e, found, observed)
-	return found, mcErrors, curve, err
+	return a.ensembleLimits(e, guess, observed, expected)
 }
+
+// A limit this many standard deviations out is no measurement. It is where some factor on the signal meets a bound such as 1e-10.
+const farthestLimit = 1e7
 
 func (a *analysis) asymptoticLimits(e *experiment, observed bool) (found limits, err error) {
 	sigma := e.asimov.Sigma()
+	farthest := max(e.Best.At, 0) + farthestLimit*sigma
 	for i, sigmas := range bandSigmas {
 		separation := separationAtLimit(a.alpha(), sigmas)
 		if found[i], err = e.asimov.Crossing(a.ctx, separation, separation*sigma); err != nil {
 			return found, err
 		}
-		if found[i] < math.Inf(1) {
+		if found[i] < farthest {
 			sigma = found[i] / separation
 		}
 	}
@@ -121,7 +127,7 @@ func (a *analysis) asymptoticLimits(e *experiment, observed bool) (found limits,
 		found[observedCurve], err = a.observedLimit(e, max(e.Best.At, 0)+min(found[median], 2*sigma))
 	}
 	for i := range found {
-		if math.IsInf(found[i], 1) {
+		if found[i] > farthest {
 			found[i] = missing
 		}
 	}
@@ -132,6 +138,9 @@ func (a *analysis) asymptoticLimits(e *experiment, observed bool) (found limits,
 func (a *analysis) observedLimit(e *experiment, guess float64) (float64, error) {
 	return profile.Climb(0, guess, math.Inf(1), func(mu float64) (value, slope float64, err error) {
 		q, asimov, err := a.exclusionKnots(e, mu)
+		if math.IsInf(q.Value+asimov.Value, 1) {
+			return math.Inf(1), 0, err
+		}
 		step := 1e-6 * mu
 		here, ahead := math.Sqrt(max(-a.logCLsAt(q, asimov, 0), 0)), math.Sqrt(max(-a.logCLsAt(q, asimov, step), 0))
 		return here - math.Sqrt(-math.Log(a.alpha())), (ahead - here) / step, err
@@ -157,7 +166,7 @@ func (a *analysis) asymptoticCurve(e *experiment, found limits, observed bool) (
 		if err != nil {
 			return nil, err
 		}
-		if asimovs = append(asimovs, asimov); q.At > qs[0].At {
+		if asimovs = append(asimovs, asimov); q.At > qs[0].At && q.Value < math.Inf(1) {
 			qs = append(qs, q)
 		}
 	}

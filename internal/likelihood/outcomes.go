@@ -79,8 +79,7 @@ func (e *enumerator) tabulate(index int) bool {
 	}
 	var values []value
 	for count := max(math.Floor(low), 0); count <= high; count++ {
-		logFactorial, _ := math.Lgamma(count + 1)
-		v := value{count, -logFactorial, make([]float64, len(e.laws))}
+		v := value{count, dist.Poisson{Mean: e.laws[0].typical[index]}.LogPDF(count), make([]float64, len(e.laws))}
 		for k, law := range e.laws {
 			poisson := dist.Poisson{Mean: law.mean[index]}
 			v.falls[k] = poisson.LogPDF(math.Floor(poisson.Mean)) - poisson.LogPDF(count)

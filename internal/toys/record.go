@@ -43,9 +43,22 @@ type recorder struct {
 
 func (e *Ensemble) newRecorder() *recorder {
 	fitter, poi := profile.NewFitter(e.Likelihood), e.Likelihood.POI()
-	fitter.Lower[poi], fitter.Upper[poi] = e.LowestMu, math.Inf(1)
+	fitter.Lower[poi], fitter.Upper[poi] = e.LowestMu, e.highestMu()
 	fitter.Options = minimize.Options{Tolerance: e.tolerance(), Quick: true}
 	return &recorder{Ensemble: e, fitter: fitter}
+}
+
+// highestMu bounds the best fit, which runs off to infinity in a toy that finds the signal's efficiency to be zero.
+// The statistic Upper needs to know only that it is above the tested values.
+func (e *Ensemble) highestMu() float64 {
+	highest := e.mus[len(e.mus)-1]
+	if e.Statistic == Upper {
+		return 1.01 * highest
+	}
+	for _, x := range append([][]float64{e.Best}, e.Sources...) {
+		highest = max(highest, x[e.Likelihood.POI()])
+	}
+	return 1e3 * highest
 }
 
 // tolerance is that of the fits. Small models have discrete outcomes, whose ties call for more digits.
