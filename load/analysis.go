@@ -167,13 +167,17 @@ func (r *resolver) processes(s analysis.Sample, values placeholders) (map[string
 		}
 		final := inFinalBins(p.Histogram, channel.Options.Binning)
 		if bins += len(final.Sums); bins > model.MaxBins {
-			return nil, nil, source.Errorf("%w", model.CheckBins(bins))
+			return nil, nil, source.Errorf("%w", model.CheckSize(bins, 0))
 		}
 		if err := r.addSystematics(&p, channel.Name, read); err != nil {
 			return nil, nil, err
 		}
 		byChannel[channel.Name] = []model.Process{p}
-		yields = append(yields, fmt.Sprintf("%.6g in %s", final.Total().Sum, channel.Name))
+		yield := fmt.Sprintf("%.6g in %s", final.Total().Sum, channel.Name)
+		if !s.Weighted && final.Total().Sum > (1+1e-6)*s.KFactor*s.CrossSection*r.Luminosity {
+			yield += " (more than before any cut: check generated)"
+		}
+		yields = append(yields, yield)
 	}
 	if arithmetic == "" {
 		return byChannel, nil, nil
@@ -211,9 +215,12 @@ func (r *resolver) weight(s analysis.Sample, values placeholders) (weight float6
 		if s.Generated.Bin > len(cutflow.Sums) || cutflow.Sums[s.Generated.Bin-1] <= 0 {
 			return 0, "", source.Errorf("%q has no positive sum of weights in bin %d, counting from 1", cutflow.Name, s.Generated.Bin)
 		}
-		if generated = cutflow.Sums[s.Generated.Bin-1]; s.Histograms.Includes(source) {
-			return 0, "", source.Errorf("generated must count the events before any cut, so it cannot come from the sample's own histogram")
+		for channel, own := range s.Histograms {
+			if analysis.Expand(own.Specs[0], values.with("channel", channel)) == cutflow.Name {
+				return 0, "", source.Errorf("generated must count the events before any cut, so it cannot come from the sample's own histogram")
+			}
 		}
+		generated = cutflow.Sums[s.Generated.Bin-1]
 	}
 	if arithmetic != "" {
 		arithmetic += " x "

@@ -28,8 +28,8 @@ func modelFormats() []modelFormat {
 		{"HS3", isHS3, readHS3},
 		{workspaceFormat, isWorkspace, readWorkspace},
 		{"HistFactory XML", isXML, readXML},
-		{analysisFormat, analysis.Detect, readAnalysis},
-		{"Combine datacard", datacard.Matches, readDatacard},
+		{analysisFormat, func(text []byte) bool { return analysis.Detect(glance(text)) }, readAnalysis},
+		{"Combine datacard", func(text []byte) bool { return datacard.Matches(glance(text)) }, readDatacard},
 	}
 }
 
@@ -82,6 +82,9 @@ func parseDocument(path string, text []byte, opts Options) (*document, error) {
 	}
 	return doc, err
 }
+
+// glance returns as much of a text as tells its format.
+func glance(text []byte) []byte { return text[:min(len(text), 4<<20)] }
 
 func findFormat(text []byte) (modelFormat, error) {
 	var names []string

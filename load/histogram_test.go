@@ -158,3 +158,28 @@ func ExampleHistogram() {
 	fmt.Println(len(h.Sums), "bins from", h.Edges[0], "GeV")
 	// Output: 48 bins from 300 GeV
 }
+
+func TestAnalysisSlips(t *testing.T) {
+	read := func(settings string) (*model.Model, error) {
+		dir := folderOf(t, "b.csv", "SR,cutflow\n10,100\n20,5\n", "a.yaml",
+			"version: 1\nluminosity: 1 /fb\nchannels: [{name: SR}]\nbackgrounds: [{name: b, "+settings+"}]")
+		return load.Model(filepath.Join(dir, "a.yaml"), load.Options{})
+	}
+	for free, want := range map[string]int{"no": 0, "off": 0, "yes": 1, "k": 1} {
+		if m, err := read("histogram: 'b.csv:SR', weighted: true, free: " + free); err != nil || len(m.Channels[0].Samples[0].Factors) != want {
+			t.Errorf("free: %s gave %+v, %v", free, m, err)
+		}
+	}
+	const scaled = "histogram: 'b.csv:{channel}', cross_section: 1 pb, generated: "
+	for settings, want := range map[string]string{
+		scaled + "{histogram: '{sample}.csv:SR', bin: 1}":     "own histogram",
+		"histogram: ['b.csv:SR', 'b.csv:SR'], weighted: true": "twice",
+	} {
+		if _, err := read(settings); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v", settings, err)
+		}
+	}
+	if m, err := read(scaled + "{histogram: 'b.csv:cutflow', bin: 2}"); err != nil || !strings.Contains(m.Notes[0], "check generated") {
+		t.Errorf("a bin after the cuts gave %+v, %v", m, err)
+	}
+}

@@ -38,7 +38,7 @@ func Inspect(path string, opts Options) (*Contents, error) {
 	if jsondoc.FirstKeyOf(text, "patches", "channels", "distributions") == "patches" {
 		return inspectPatchset(files.Name(path), text)
 	}
-	_, isSeries := findSeriesFormat(string(text))
+	_, isSeries := findSeriesFormat(text)
 	if _, err := findFormat(text); err != nil || isSeries {
 		return inspectHistograms(files.Name(path), text, err)
 	}

@@ -23,7 +23,7 @@ type source struct {
 	root         *root.File
 	table        *table.Table
 	entries      []series.Entry
-	// byName holds each entry, or nil for a name that several have.
+	// byName holds each entry under its folded name, or nil for a name that several have.
 	byName map[string]*series.Entry
 }
 
@@ -87,29 +87,34 @@ func parseSource(name string, contents []byte) (src *source, err error) {
 		src.root, err = root.Parse(name, contents)
 		return src, err
 	}
-	text := strings.ReplaceAll(strings.ReplaceAll(string(contents), "\r\n", "\n"), "\r", "\n")
-	format, found := findSeriesFormat(text)
+	format, found := findSeriesFormat(contents)
 	if !found {
 		src.format = tableFormat
 		src.table, err = table.Parse(name, contents)
 		return src, err
 	}
 	src.format = format.name
-	if src.entries, err = format.parse(text); err != nil {
+	if src.entries, err = format.parse(withLineFeeds(contents)); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	src.byName = make(map[string]*series.Entry, len(src.entries))
 	for i, e := range src.entries {
-		if _, repeated := src.byName[e.Name]; repeated {
-			src.byName[e.Name] = nil
+		key := series.Fold(e.Name)
+		if _, repeated := src.byName[key]; repeated {
+			src.byName[key] = nil
 		} else {
-			src.byName[e.Name] = &src.entries[i]
+			src.byName[key] = &src.entries[i]
 		}
 	}
 	return src, nil
 }
 
-func findSeriesFormat(text string) (seriesFormat, bool) {
+func withLineFeeds(text []byte) string {
+	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n")
+}
+
+func findSeriesFormat(contents []byte) (seriesFormat, bool) {
+	text := withLineFeeds(glance(contents))
 	for _, format := range seriesFormats() {
 		if format.detect(text) {
 			return format, true
@@ -158,8 +163,8 @@ func (s *source) read(name string, settings settings) (*series.Series, error) {
 		h, err = s.root.Histogram(name)
 	case s.table != nil:
 		h, err = s.table.Histogram(name)
-	case s.byName[name] != nil:
-		return s.readEntry(s.byName[name])
+	case s.byName[series.Fold(name)] != nil:
+		return s.readEntry(s.byName[series.Fold(name)])
 	default:
 		e, err := series.Find(s.entries, name)
 		if err != nil {

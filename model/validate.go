@@ -101,19 +101,19 @@ func (m *Model) validateSize() error {
 	for i := range m.Channels {
 		bins += m.Channels[i].Bins()
 	}
-	switch {
-	case len(m.Channels) == 0:
+	if len(m.Channels) == 0 {
 		return errors.New("the model has no channels")
-	case len(m.Parameters) > maxParameters:
-		return fmt.Errorf("the model has %d parameters, and the limit is %d", len(m.Parameters), maxParameters)
 	}
-	return CheckBins(bins)
+	return CheckSize(bins, len(m.Parameters))
 }
 
-// CheckBins refuses more than MaxBins. A reader can call it before it has read every channel.
-func CheckBins(bins int) error {
-	if bins > MaxBins {
+// CheckSize refuses a model that is too large. A reader can call it before it has built all of one.
+func CheckSize(bins, parameters int) error {
+	switch {
+	case bins > MaxBins:
 		return fmt.Errorf("the model has more than the limit of %d bins; rebin or drop channels", MaxBins)
+	case parameters > maxParameters:
+		return fmt.Errorf("the model has more than the limit of %d parameters; rebin or drop per-bin factors", maxParameters)
 	}
 	return nil
 }

@@ -24,12 +24,26 @@ func Parse(name string, text []byte, depth int) (*Node, error) {
 	return root, s.Finish()
 }
 
-// Tree reads a value, opening its containers to a depth.
+// Tree reads a value, opening its containers to a depth. Lists of numbers within it stay text.
 func (s *Scanner) Tree(depth int) *Node {
 	if depth == 0 {
 		return s.node(func(*Node) { s.Skip() })
 	}
-	return s.Container(func(string) *Node { return s.Tree(depth - 1) })
+	return s.Container(func(string) *Node {
+		if s.atNumbers() {
+			return s.Tree(0)
+		}
+		return s.Tree(depth - 1)
+	})
+}
+
+// atNumbers reports whether a list that begins with a number is next.
+func (s *Scanner) atNumbers() bool {
+	if s.Peek() != '[' {
+		return false
+	}
+	inside := Scanner{text: s.text, at: s.at + 1}
+	return isDigit(inside.Peek()) || inside.Peek() == '-'
 }
 
 // Container reads a value. If that is an object or a list, item reads each of its items;

@@ -24,6 +24,9 @@ const MaxDepth = 100
 // maxNodes bounds the values that are kept apart, each of which costs far more memory than its text.
 const maxNodes = 5_000_000
 
+// maxItems bounds a list or an object, so that opening one later cannot pass maxNodes.
+const maxItems = 2_000_000
+
 // A source is a named text. Text that a patch has produced has no name.
 type source struct {
 	name string
@@ -164,11 +167,14 @@ func (s *Scanner) enter(open, shut byte) bool {
 	return true
 }
 
-// next passes a comma or the closing bracket, and reports whether an item follows.
-func (s *Scanner) next(shut byte) bool {
+// next passes the comma or the closing bracket after some items, and reports whether an item follows.
+func (s *Scanner) next(shut byte, items int) bool {
 	switch s.Peek() {
 	case ',':
-		s.at++
+		if s.at++; items == maxItems {
+			s.Failf("a list or an object has more than the limit of %d items", maxItems)
+			return false
+		}
 		return true
 	case shut:
 		s.at++
@@ -192,8 +198,8 @@ func (s *Scanner) key() []byte {
 // Object yields each key of an object. The loop's body must read that key's value.
 func (s *Scanner) Object() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for more := s.enter('{', '}'); more && yield(s.key()); {
-			more = s.next('}')
+		for n, more := 1, s.enter('{', '}'); more && yield(s.key()); n++ {
+			more = s.next('}', n)
 		}
 	}
 }
@@ -201,8 +207,8 @@ func (s *Scanner) Object() iter.Seq[[]byte] {
 // List runs a loop's body, which must read one value, for each item of a list.
 func (s *Scanner) List() func(yield func() bool) {
 	return func(yield func() bool) {
-		for more := s.enter('[', ']'); more && yield(); {
-			more = s.next(']')
+		for n, more := 1, s.enter('[', ']'); more && yield(); n++ {
+			more = s.next(']', n)
 		}
 	}
 }

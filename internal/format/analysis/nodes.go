@@ -168,6 +168,11 @@ func (v value) positive() float64 {
 	return x
 }
 
+// isFlag reports whether the value is true or false, which YAML also spells yes, no, on and off.
+func (v value) isFlag() bool {
+	return v.is(yaml.ScalarNode) && v.node.Tag != "!!null" && v.node.Decode(new(bool)) == nil
+}
+
 func (v value) flag() (set bool) {
 	if v.given() && (v.text() == "" || v.node.Decode(&set) != nil) {
 		v.failf("%s must be true or false", v.key)
@@ -199,6 +204,9 @@ func (v value) source() Source {
 	joined := strings.Join(specs, ",")
 	if numbers, err := quantity.List(joined); err == nil && len(numbers) == len(specs) {
 		specs = []string{joined}
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(specs)))) < len(specs) {
+		v.failf("%s lists a histogram twice, which would count twice; remove one", v.key)
 	}
 	return Source{v.line, specs}
 }

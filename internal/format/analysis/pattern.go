@@ -89,13 +89,3 @@ func Match(spec string, names []string, known map[string]string) (matches []map[
 func Coordinate(text string) (float64, error) {
 	return quantity.Number(strings.Replace(text, "p", ".", 1))
 }
-
-// Includes reports whether a source is one of the channels' own.
-func (s Sources) Includes(source Source) bool {
-	for channel, own := range s {
-		if Expand(own.Specs[0], map[string]string{"channel": channel}) == source.Specs[0] {
-			return true
-		}
-	}
-	return false
-}

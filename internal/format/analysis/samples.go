@@ -20,7 +20,7 @@ func (p *parser) background(v value) Sample {
 	s := Sample{Name: define(&p.samples, m.require("name").text(), v), Weighted: m.get("weighted").flag(), KFactor: 1}
 	m.require("histogram")
 	p.readSample(&s, m, m.get("channels").among("channel", p.channels))
-	if free := m.get("free"); free.is(yaml.ScalarNode) && free.node.Tag == "!!bool" {
+	if free := m.get("free"); free.isFlag() {
 		if free.flag() {
 			s.Free = []string{s.Name + "_norm"}
 		}

@@ -13,9 +13,6 @@ import (
 
 // build states the card as a model.
 func (c *card) build(source *library) (*model.Model, error) {
-	if err := c.restateAsymmetricParams(); err != nil {
-		return nil, err
-	}
 	s, err := c.newScope(source.mass)
 	if err != nil {
 		return nil, err

@@ -28,6 +28,8 @@ type card struct {
 	shapes  map[shapeKey]*shapeRule
 
 	nuisances []*nuisance
+	// entries counts the cells that their lines fill.
+	entries int
 	// variables are the extArg and rateParam lines, in the card's order.
 	variables []*variable
 	groups    []group
@@ -88,10 +90,9 @@ func (c *card) notef(number int, format string, args ...any) {
 	c.notes = append(c.notes, note(number, format, args...))
 }
 
-// Matches tells, at a glance, whether a text is meant to be a datacard.
+// Matches tells whether a text is meant to be a datacard.
 func Matches(text []byte) bool {
-	const glance = 4 << 20
-	for l := range lines(text[:min(len(text), glance)]) {
+	for l := range lines(text) {
 		switch strings.ToLower(l.words[0]) {
 		case "imax", "jmax", "kmax", "shapes", "observation", "process":
 			if len(l.words) > 1 && !strings.ContainsAny(l.words[1][:1], ":=") {
@@ -118,7 +119,13 @@ func Read(path string, text []byte, mass string) (*model.Model, error) {
 	return m, nil
 }
 
-const maxSize = 256 << 20
+// The largest card: its bytes, its lines other than comments, the words of one, and the cells that are not empty.
+const (
+	maxSize    = 256 << 20
+	maxLines   = 200_000
+	maxWords   = 500_000
+	maxEntries = 10_000_000
+)
 
 func parse(text []byte) (*card, error) {
 	if len(text) > maxSize {
@@ -126,9 +133,12 @@ func parse(text []byte) (*card, error) {
 	}
 	c := &card{shapes: map[shapeKey]*shapeRule{}, frozen: map[string]bool{}}
 	h := header{card: c}
+	read := 0
 	for l := range lines(text) {
 		var err error
-		switch {
+		switch read++; {
+		case read > maxLines || len(l.words) > maxWords || c.entries > maxEntries:
+			err = fmt.Errorf("the card passes the limit of %d lines, %d words in one, or %d entries of nuisances", maxLines, maxWords, maxEntries)
 		case strings.EqualFold(l.words[0], "shapes") && !isStatement(l):
 			err = c.readShapes(l)
 		case c.rateLine == 0:
@@ -159,7 +169,9 @@ func lines(text []byte) iter.Seq[line] {
 			}
 			l.words = l.words[:0]
 			for word := range strings.FieldsSeq(string(row)) {
-				l.words = append(l.words, word)
+				if l.words = append(l.words, word); len(l.words) > maxWords {
+					break
+				}
 			}
 			if !yield(l) {
 				return

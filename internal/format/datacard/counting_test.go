@@ -167,7 +167,7 @@ func TestFaultyStatements(t *testing.T) {
 		"x gmM 0.1 0.2 -":               "same relative error",
 		"x discrete":                    "RooMultiPdf",
 		"x constr @0 y 1":               "constr",
-		"x param 1 0.1/0.2":             "-0.1/+0.2",
+		"x param 1 -0.1/+0.2":           "bifurcated",
 		"x param 1 0":                   "above zero",
 		"r lnN 1.1 - -":                 "signal strength",
 		"x extArg w.root:ws":            "RooWorkspace",
@@ -226,15 +226,5 @@ func TestFaultyHeaders(t *testing.T) {
 		{"rate", "x lnN 1.1 - -\nrate", "line 6: this lnN line stands above"},
 	} {
 		wantError(t, "card.txt", strings.Replace(counting, c[0], c[1], 1), c[2])
-	}
-}
-
-func TestAsymmetricParamIsAFormulaInItsPull(t *testing.T) {
-	m := mustRead(t, "card.txt", counting+"k rateParam B b 5\nk param 1 -0.1/+0.3 [0.8,1.9]\ng group = k\nk2 rateParam A b 2*@0 k")
-	wantYields(t, m, point{"k_pull": -1}, 5+20*1.8, 90)
-	wantYields(t, m, point{"k_pull": 2}, 5+20*3.2, 160)
-	p := parameter(t, m, "k_pull")
-	if p.Init != 0 || math.Abs(p.Min+2)+math.Abs(p.Max-3) > 1e-12 || p.Constraint.Observed != 0 || p.Constraint.Sigma != 1 || len(p.Groups) != 1 {
-		t.Errorf("got %+v", p)
 	}
 }

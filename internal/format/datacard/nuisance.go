@@ -18,8 +18,6 @@ type nuisance struct {
 	entries map[int]entry
 	// stated is the parameter of a gmN, unif or param line, whose arguments define it.
 	stated model.Parameter
-	// param is zero unless the line is one.
-	param
 }
 
 // An entry is a cell of a nuisance's line: one value, or "down/up".
@@ -51,7 +49,8 @@ func (c *card) readNuisance(n *nuisance, args []string) (err error) {
 	c.nuisances = append(c.nuisances, n)
 	switch n.kind {
 	case "param":
-		return n.readParam(args)
+		n.stated, err = readParam(args)
+		return err
 	case "gmN":
 		n.stated, args, err = readGamma(args)
 	case "unif":
@@ -77,6 +76,7 @@ func (c *card) readNuisance(n *nuisance, args []string) (err error) {
 		}
 		if e.value != 0 {
 			n.entries[i] = e
+			c.entries++
 		}
 	}
 	return nil
@@ -113,33 +113,37 @@ func (n *nuisance) readEntry(word string) (e entry, err error) {
 	return e, nil
 }
 
-// readParam reads "mean sigma [low,high]", where sigma may be "-below/+above".
-func (n *nuisance) readParam(args []string) error {
+// readParam reads "mean sigma [low,high]".
+func readParam(args []string) (p model.Parameter, err error) {
 	if len(args) < 2 {
-		return errors.New("write NAME param MEAN SIGMA, and a range [low,high] if it needs one")
+		return p, errors.New("write NAME param MEAN SIGMA, and a range [low,high] if it needs one")
 	}
-	below, above, pair := strings.Cut(args[1], "/")
-	if !pair {
-		above = below
+	width := args[1]
+	if below, above, pair := strings.Cut(width, "/"); pair {
+		sides, err := numbers([]string{below, above})
+		if err != nil {
+			return p, err
+		}
+		// No change of variable makes it a Gaussian: in toys and Asimov data, the place where its width changes moves.
+		if sides[0] != -sides[1] {
+			return p, fmt.Errorf("the asymmetric width %s, a bifurcated Gaussian, is not supported; give one width, or use an lnN with down/up", width)
+		}
+		width = above
 	}
-	values, err := numbers([]string{args[0], below, above})
+	values, err := numbers([]string{args[0], width})
 	if err != nil {
-		return err
+		return p, err
 	}
-	if n.param = (param{values[0], values[1], values[2]}); pair {
-		n.below = -n.below
+	mean, sigma := values[0], values[1]
+	if sigma <= 0 {
+		return p, fmt.Errorf("its width is %g; give one above zero", sigma)
 	}
-	if n.below <= 0 || n.above <= 0 {
-		return fmt.Errorf("its width is %s; give one above zero, or two as in -0.1/+0.2", args[1])
-	}
-	p := &n.stated
-	p.Min, p.Max = n.mean-4*n.below, n.mean+4*n.above
-	p.Constraint = model.Constraint{Shape: model.Gaussian, Observed: n.mean, Sigma: n.above}
+	p = model.Parameter{Min: mean - 4*sigma, Max: mean + 4*sigma, Constraint: model.Constraint{Shape: model.Gaussian, Observed: mean, Sigma: sigma}}
 	if len(args) > 2 && strings.HasPrefix(args[2], "[") {
 		p.Min, p.Max, err = bounds(args[2:])
 	}
-	p.Init = min(max(n.mean, p.Min), p.Max)
-	return err
+	p.Init = min(max(mean, p.Min), p.Max)
+	return p, err
 }
 
 // readGamma takes the count N of a gmN. The parameter is the control region's mean count.

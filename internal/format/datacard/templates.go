@@ -110,7 +110,7 @@ func (l *library) count(channel string, bins int) error {
 	if l.bins[channel] == 0 {
 		l.bins[channel], l.allBins = bins, l.allBins+bins
 	}
-	return model.CheckBins(l.allBins)
+	return model.CheckSize(l.allBins, 0)
 }
 
 // A templateSet finds the histograms of one process in one channel.

@@ -23,12 +23,13 @@ type section struct {
 	rows       [][]string
 }
 
-const maxCSV = 64 << 20
+// maxCells bounds a table in CSV.
+const maxCells = 5_000_000
 
 // ParseCSV lists the dependent variables of a table.
 func ParseCSV(text string) ([]series.Entry, error) {
-	if len(text) > maxCSV {
-		return nil, fmt.Errorf("a HEPData table in CSV may have at most %d MiB", maxCSV>>20)
+	if strings.Count(text, ",")+strings.Count(text, "\n") > maxCells {
+		return nil, fmt.Errorf("the table has more than the limit of %d cells", maxCells)
 	}
 	sections, err := splitSections(text)
 	if err != nil {

@@ -23,7 +23,7 @@ type yamlVariable struct {
 	}
 }
 
-// DetectYAML reports whether text has the key of a HEPData table.
+// DetectYAML reports whether text has either key of a HEPData table, of which one ends with the other.
 func DetectYAML(text string) bool {
 	return strings.Contains(text, "dependent_variables:")
 }
@@ -55,7 +55,7 @@ func ParseYAML(text string) ([]series.Entry, error) {
 }
 
 // maxYAML is the largest table in bytes. Parsing it takes many times that.
-const maxYAML = 16 << 20
+const maxYAML = 10 << 20
 
 func decodeYAML(text string, into any) error {
 	if len(text) > maxYAML {

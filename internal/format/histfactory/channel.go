@@ -63,7 +63,7 @@ func (c *channelBuilder) histogram(e *element, at place, name string) *hist.Hist
 		if c.first == nil {
 			c.first, c.bins = h, c.bins+len(h.Sums)
 		}
-		err = cmp.Or(h.SameBins(c.first), model.CheckBins(c.bins))
+		err = cmp.Or(h.SameBins(c.first), model.CheckSize(c.bins, 0))
 	}
 	if err != nil {
 		e.failf("%w", err)
@@ -148,6 +148,9 @@ func (b *builder) addBinFactor(e *element, s *model.Sample, set string, paramete
 	}
 	if slices.ContainsFunc(s.BinFactors, func(f model.BinFactor) bool { return slices.Equal(f.Parameters, names) }) {
 		e.failf("sample %q has %q twice; remove or rename one", s.Name, set)
+	}
+	if err := model.CheckSize(0, len(b.model.Parameters)); err != nil {
+		e.failf("%w", err)
 	}
 	s.BinFactors = append(s.BinFactors, model.BinFactor{Parameters: names})
 }

@@ -160,6 +160,9 @@ func (r *reader) binFactor(m jsondoc.Value, set string, bins int, fallback func(
 		m.Failf("its parameters and its constraints must have %d entries, one per bin", bins)
 		return model.BinFactor{}
 	}
+	if m.Err() != nil {
+		return model.BinFactor{}
+	}
 	names := make([]string, bins)
 	for bin := range names {
 		name := "gamma_" + set + "_bin_" + strconv.Itoa(bin)
@@ -178,6 +181,9 @@ func (r *reader) binFactor(m jsondoc.Value, set string, bins int, fallback func(
 		if names[bin] = r.parameter(p).Name; len(constraints) > 0 && !constraints[bin].IsNull() {
 			r.constrainBy(constraints[bin], name)
 		}
+	}
+	if err := model.CheckSize(bins, len(r.model.Parameters)); err != nil {
+		m.Failf("%w", err)
 	}
 	return model.BinFactor{Parameters: names}
 }

@@ -36,6 +36,8 @@ type builder struct {
 	model  model.Model
 	sets   []*parameterSet
 	byName map[string]*parameterSet
+	// perBin counts the elements of the per-bin sets.
+	perBin int
 }
 
 func newBuilder() *builder { return &builder{byName: make(map[string]*parameterSet)} }
@@ -91,8 +93,13 @@ func (b *builder) addSample(c *channel, s *sample, out *model.Sample) error {
 		if err != nil {
 			return err
 		}
+		b.perBin -= len(set.elements)
 		if err := set.addBins(c, s, m.errors); err != nil {
 			return fmt.Errorf("%s %q: %w", m.kind, m.name, err)
+		}
+		b.perBin += len(set.elements)
+		if err := model.CheckSize(0, b.perBin); err != nil {
+			return err
 		}
 		out.BinFactors = append(out.BinFactors, model.BinFactor{Parameters: set.names})
 	}

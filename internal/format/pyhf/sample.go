@@ -205,7 +205,7 @@ func (d *decoder) numbers(s *jsondoc.Scanner) []float64 {
 	d.list = d.list[:0]
 	for range s.List() {
 		if d.list = append(d.list, s.Number()); len(d.list) > model.MaxBins {
-			s.Failf("%v", model.CheckBins(len(d.list)))
+			s.Failf("%v", model.CheckSize(len(d.list), 0))
 		}
 	}
 	n := len(d.list)

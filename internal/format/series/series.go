@@ -86,15 +86,16 @@ type Entry struct {
 	Matrix func() ([][]float64, error)
 }
 
+// Fold returns a name in lower case, without a leading slash.
+func Fold(name string) string { return strings.ToLower(strings.TrimPrefix(name, "/")) }
+
 // Find returns the entry that has a name: exactly; else without regard to case and
 // a leading slash; else as its number, from 1. The empty name finds the only entry.
 func Find(entries []Entry, name string) (*Entry, error) {
 	if name == "" && len(entries) == 1 {
 		return &entries[0], nil
 	}
-	loosely := func(a, b string) bool {
-		return strings.EqualFold(strings.TrimPrefix(a, "/"), strings.TrimPrefix(b, "/"))
-	}
+	loosely := func(a, b string) bool { return Fold(a) == Fold(b) }
 	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, loosely} {
 		matches := func(e Entry) bool { return same(e.Name, name) }
 		if i := slices.IndexFunc(entries, matches); i >= 0 {

@@ -16,7 +16,7 @@ type layout struct {
 	hasHeader bool
 	// skip is the number of lines before the first row of data.
 	skip int
-	// title is the last line above the header of a single column.
+	// title is the line right above the header of a single column.
 	title string
 }
 
@@ -44,7 +44,7 @@ func sniff(lines [][]byte) layout {
 		}
 	}
 	if header >= 0 {
-		if l.names = rows[header].cells; header > 0 && len(l.names) == 1 {
+		if l.names = rows[header].cells; header > 0 && len(l.names) == 1 && rows[header-1].end == rows[header].first && rows[header-1].cells[0] != "sep=" {
 			l.title = rows[header-1].cells[0]
 		}
 	} else {

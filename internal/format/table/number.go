@@ -103,6 +103,9 @@ func parseWith(text, decimal, grouping string) (float64, bool) {
 		}
 		whole = strings.ReplaceAll(whole, grouping, "")
 	}
+	if hasFraction && fraction == "" && decimal == "," { // It separates cells, as in "1, 2".
+		return 0, false
+	}
 	if hasFraction {
 		whole += "." + fraction
 	}
@@ -125,8 +128,10 @@ func isWord(cell string) bool {
 	return !isNumber(cell) && !isErrorValue(cell)
 }
 
-// isNumeral reports whether a cell is a stand-in or a flawed number, such as <0.1 or 1O.5, and so no heading.
+// isNumeral reports whether a cell is a stand-in or a flawed number, such as <1, 1O.5 or "about 2.5", and so no heading.
 func isNumeral(cell string) bool {
 	rest := strings.TrimLeft(cell, "<>≤≥~≈=+-− ")
-	return cell != "" && !isWord(cell) || rest != "" && rest[0]-'0' <= 9 && (rest != cell || strings.ContainsAny(rest, ".,±"))
+	last := rest[strings.LastIndexByte(rest, ' ')+1:]
+	begins := rest != "" && rest[0]-'0' <= 9
+	return cell != "" && !isWord(cell) || begins && (rest != cell || strings.ContainsAny(rest, ".,±")) || strings.Contains(last, ".") && isNumber(last)
 }

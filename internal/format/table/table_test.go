@@ -97,6 +97,8 @@ func TestScan(t *testing.T) {
 		{"NA\n1.5\n-2\n", "", Skipped{Text: 1, FirstText: "NA", FirstLine: 1}},
 		{"x,\n1.5,\n-2,\n", "x", Skipped{}},
 		{"x;;\n1,5;;\n-2;;\n", "x", Skipped{}},
+		{"a, x\n1, 1.5\n3, -2\n", "x", Skipped{}},
+		{"x\nabout 2.5\n1.5\n-2\n", "x", Skipped{Text: 1, FirstText: "about 2.5", FirstLine: 2}},
 		{"1,5 2,5\n-2 3\n", "1", Skipped{}},
 	} {
 		if got, skipped, err := scan([]byte(c.text), c.column); err != nil || !slices.Equal(got, []float64{1.5, -2}) || skipped != c.skipped {

@@ -10,6 +10,9 @@ import (
 
 const begin, end = "BEGIN YODA_", "END YODA_"
 
+// The most objects in a file, and the most bytes and lines in one.
+const maxObjects, maxObject, maxLines = 1_000_000, 64 << 20, 1_000_000
+
 // Detect reports whether the first line that is not blank or a comment opens a YODA object.
 func Detect(text string) bool {
 	for line := range strings.Lines(text) {
@@ -46,6 +49,8 @@ func Parse(text string) ([]series.Entry, error) {
 	for line := range strings.Lines(text) {
 		number, offset = number+1, offset+len(line)
 		switch trimmed := uncommented(line); {
+		case len(entries) > maxObjects:
+			return nil, fmt.Errorf("it has more than the limit of %d objects", maxObjects)
 		case strings.HasPrefix(trimmed, begin) && open == nil:
 			tag = strings.Fields(trimmed)[1][len("YODA_"):]
 			name = strings.TrimSpace(trimmed[len(begin)+len(tag):])
@@ -75,11 +80,9 @@ type contents struct {
 	flows map[string][]float64
 }
 
-const maxObject = 64 << 20
-
 func (b *block) contents() (*contents, error) {
-	if len(b.body) > maxObject {
-		return nil, fmt.Errorf("line %d: an object may have at most %d MiB", b.line, maxObject>>20)
+	if len(b.body) > maxObject || strings.Count(b.body, "\n") > maxLines {
+		return nil, fmt.Errorf("line %d: an object may have at most %d MiB and %d lines", b.line, maxObject>>20, maxLines)
 	}
 	c := &contents{flows: map[string][]float64{}}
 	// From version 2 on, a line of dashes ends the annotations. Before, each has an equals sign.
