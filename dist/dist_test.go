@@ -128,3 +128,14 @@ func TestEdgesOfTheRange(t *testing.T) {
 		t.Errorf("the tail of a tiny shape is %v", tail)
 	}
 }
+
+func TestAwkwardSums(t *testing.T) {
+	spike := Gamma{0.1, 1}
+	if got, want := PDF(Sum(spike, spike), 1), PDF(Gamma{0.2, 1}, 1); !(math.Abs(got/want-1) < 1e-8) {
+		t.Errorf("two infinite densities give %v, want %v", got, want)
+	}
+	difference := Sum(Poisson{2}, Linear(Poisson{3}, -1, 0))
+	if median, mode := Median(difference), Mode(difference); median != -1 || mode != -1 {
+		t.Errorf("a difference of counts has the median %v and the mode %v, want -1", median, mode)
+	}
+}

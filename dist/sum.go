@@ -28,7 +28,16 @@ func (d sum) Support() Support {
 	return Support{a.Min + b.Min, a.Max + b.Max, b.Discrete}
 }
 
-func (d sum) LogPDF(x float64) float64 { return d.convolve(d.b.LogPDF, x) }
+func (d sum) LogPDF(x float64) float64 {
+	a, b := d.a.Support(), d.b.Support()
+	half := (x - a.Min - b.Min) / 2
+	if a.Discrete || !(half > 0) || math.IsInf(half, 1) {
+		return d.convolve(d.b.LogPDF, x)
+	}
+	// A density may be infinite at its lower end, which only its own variable resolves.
+	swapped := sum{d.b, d.a, d.bMarks, d.aMarks}
+	return math.Log(d.integrate(d.b.LogPDF, x, a.Min+half) + swapped.integrate(d.a.LogPDF, x, b.Min+half))
+}
 
 func (d sum) LogCDF(x float64) float64 { return min(d.convolve(d.b.LogCDF, x), 0) }
 
@@ -39,17 +48,23 @@ func (d sum) convolve(logF func(float64) float64, x float64) float64 {
 	if math.IsInf(x, 0) {
 		return logF(x)
 	}
-	g := func(y float64) float64 { return math.Exp(logF(x - y)) }
-	support := d.a.Support()
-	if support.Discrete {
-		return math.Log(Expect(d.a, g))
+	if d.a.Support().Discrete {
+		return math.Log(Expect(d.a, func(y float64) float64 { return math.Exp(logF(x - y)) }))
 	}
-	knots := slices.Clone(d.aMarks)
+	return math.Log(d.integrate(logF, x, math.Inf(1)))
+}
+
+// integrate returns the part of E[f(x - A)] in which a continuous A is below a limit.
+func (d sum) integrate(logF func(float64) float64, x, limit float64) float64 {
+	support, knots := d.a.Support(), slices.Clone(d.aMarks)
 	for _, mark := range d.bMarks {
-		knots = append(knots, min(max(x-mark, support.Min), support.Max))
+		knots = append(knots, x-mark)
+	}
+	for i, knot := range knots {
+		knots[i] = min(max(knot, support.Min), support.Max, limit)
 	}
 	slices.Sort(knots)
-	return math.Log(integrate.Over(weighted(d.a, g), knots...))
+	return integrate.Over(weighted(d.a, func(y float64) float64 { return math.Exp(logF(x - y)) }), knots...)
 }
 
 func (d sum) Moments() Moments { return momentsOf(d) }
@@ -61,7 +76,11 @@ func (d sum) Rand(r *rand.Rand) float64 { return d.a.Rand(r) + d.b.Rand(r) }
 func (d sum) quantile(p float64, upper bool) float64 {
 	at := func(p float64) float64 { return quantile(d.a, p, upper) + quantile(d.b, p, upper) }
 	far, near := at(p/2), at(math.Sqrt(p))
-	return searchQuantileWithin(d, p, upper, min(far, near), max(far, near))
+	x := searchQuantileWithin(d, p, upper, min(far, near), max(far, near))
+	if whole := math.Round(x); d.Support().Discrete && math.Abs(x-whole) < 1e-9*(1+math.Abs(x)) && PDF(d, whole) > 0 {
+		return whole // a transformed term has its steps a rounding error early
+	}
+	return x
 }
 
 func (d sum) expect(g func(float64) float64) float64 {

@@ -31,7 +31,7 @@ func (c *candidate) test(ctx context.Context) Goodness {
 	if b == nil {
 		b, g.KS = c.sample.bin(c.sample.equalChances(c.distribution)), c.sample.distance(c.distribution)
 	}
-	b = b.merged(c.distribution, c.sample.size)
+	b = b.expecting(c.distribution, c.sample.size)
 	d, dof := c.refit(ctx, b, b.cost)
 	if d == nil {
 		return g
@@ -76,7 +76,8 @@ func (c *candidate) testWeighted(ctx context.Context) Goodness {
 	if b == nil {
 		b = c.sample.bin(c.sample.equalChances(c.distribution))
 	}
-	b = b.merged(c.distribution, c.sample.size*minExpected/fewest)
+	reached := append([]float64{0}, floats.CumSum(make([]float64, len(b.counts)), b.counts)...)
+	b = b.merged(func(from, to int) bool { return reached[to]-reached[from] >= fewest })
 	if slices.Min(b.variances) <= 0 {
 		return g
 	}
@@ -104,7 +105,7 @@ func (s *Sample) TestFit(ctx context.Context, d dist.Distribution, changes ...fu
 	if s.eventWeights {
 		return untested
 	}
-	b := s.bin(s.equalChances(d)).merged(d, s.size)
+	b := s.bin(s.equalChances(d)).expecting(d, s.size)
 	var slopes [][]float64
 	var errors []float64
 	for i := range b.counts {
@@ -150,17 +151,20 @@ func (s *Sample) repeats(i int) bool {
 	return s.before(s.firstAbove(s.values[i]))-s.before(s.firstFrom(s.values[i])) > 1
 }
 
-// merged joins neighbouring bins until each expects enough of n values.
-func (b *bins) merged(d dist.Distribution, n float64) *bins {
-	last := b.edges[len(b.counts)]
-	enough := func(from, to float64) bool { return n*math.Exp(logChance(d, from, to)) > minExpected-1e-6 }
+// expecting joins neighbouring bins until each expects enough of n values.
+func (b *bins) expecting(d dist.Distribution, n float64) *bins {
+	return b.merged(func(from, to int) bool {
+		return n*math.Exp(logChance(d, b.edges[from], b.edges[to])) > minExpected-1e-6
+	})
+}
+
+// merged joins neighbouring bins until there is enough between the edges of each, given by their indices.
+func (b *bins) merged(enough func(from, to int) bool) *bins {
 	joined := &bins{edges: []float64{b.edges[0]}}
-	count, variance := 0.0, 0.0
-	for i, edge := range b.edges[1:] {
-		count, variance = count+b.counts[i], variance+b.variances[i]
-		if edge == last || enough(joined.edges[len(joined.counts)], edge) && enough(edge, last) {
-			joined.edges, joined.counts, joined.variances = append(joined.edges, edge), append(joined.counts, count), append(joined.variances, variance)
-			count, variance = 0, 0
+	for from, to, last := 0, 1, len(b.counts); to <= last; to++ {
+		if to == last || enough(from, to) && enough(to, last) {
+			joined.edges, joined.counts = append(joined.edges, b.edges[to]), append(joined.counts, floats.Sum(b.counts[from:to]))
+			joined.variances, from = append(joined.variances, floats.Sum(b.variances[from:to])), to
 		}
 	}
 	return joined

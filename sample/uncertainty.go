@@ -40,11 +40,17 @@ func (c *candidate) addErrors(fit *Fit) {
 	if c.roles[0] == searched {
 		c.widenOverWhole(fit, c.least+rise)
 	}
+	c.noteGaps(fit)
+}
+
+func (c *candidate) noteGaps(fit *Fit) {
 	for _, p := range fit.Parameters {
 		if !p.Fixed && math.IsNaN(p.Error) {
 			fit.Notes = append(fit.Notes, p.Name+" has no symmetric error, as the likelihood is no parabola there")
 		}
-		if !p.Fixed && !isFinite(p.Interval[1]-p.Interval[0]) {
+		if c.weighted && !p.Fixed && math.IsNaN(p.Error) {
+			fit.Notes = append(fit.Notes, "with event weights, "+p.Name+" has no interval either")
+		} else if !p.Fixed && !isFinite(p.Interval[1]-p.Interval[0]) {
 			fit.Notes = append(fit.Notes, "the profile likelihood does not close the interval of "+p.Name)
 		}
 	}

@@ -51,7 +51,8 @@ func TestWeightedFitsCover(t *testing.T) {
 				fit = must(s.Fit(t.Context(), family("exponential")))
 			}
 			rate, g := fit.Parameters[0], fit.Goodness
-			pulls += math.Pow((rate.Value-2)/rate.Error, 2) / trials
+			pull := (rate.Value - 2) / rate.Error
+			pulls += pull * pull / trials
 			excess, variance = excess+g.ChiSquare-float64(g.DOF), variance+2*float64(g.DOF)
 		}
 		near(t, "variance of the pulls", pulls, 1, 3*math.Sqrt(2.0/trials))

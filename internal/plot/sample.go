@@ -117,7 +117,7 @@ type Yield struct {
 }
 
 // Overlay draws counts and what the yields predict, above the pulls of the counts against the first yield.
-// Weighted bins have the errors that the histogram holds.
+// Weighted bins have the errors that the histogram holds, and no pull where few events leave those too uncertain.
 func Overlay(h *hist.Histogram, weighted bool, name string, caption []string, yields ...Yield) Figure {
 	n := len(h.Sums)
 	width := (h.Edges[n] - h.Edges[0]) / float64(n)
@@ -130,7 +130,7 @@ func Overlay(h *hist.Histogram, weighted bool, name string, caption []string, yi
 		down, up := downs[i], ups[i]
 		if !weighted {
 			pulls[i] = countPull(count, expected)
-		} else if down, up = math.Sqrt(h.Variances[i]), math.Sqrt(h.Variances[i]); up > 0 {
+		} else if down, up = math.Sqrt(h.Variances[i]), math.Sqrt(h.Variances[i]); up > 0 && count > 3*up {
 			pulls[i] = (count - expected) / up
 		}
 		points.X, points.Y = append(points.X, (from+to)/2), append(points.Y, scale*count)
