@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -27,6 +28,7 @@ const (
 	exitFailed      = 1 // bad input, or a fit that failed
 	exitUsage       = 2
 	exitInterrupted = 130
+	exitClosedPipe  = 141
 )
 
 // Run executes a command line, given without the program's name, and returns the exit
@@ -35,6 +37,8 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
+	// A reader that leaves early, as head does, must not kill the process before its files are written.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	root := rootCommand()
 	args = shieldNumbers(root, args)
@@ -53,6 +57,8 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case ctx.Err() != nil:
 		fmt.Fprintln(stderr, "wilks: interrupted")
 		return exitInterrupted
+	case isClosedPipe(err):
+		return exitClosedPipe
 	case !started || errors.As(err, new(usageError)):
 		fmt.Fprintf(stderr, "wilks: %s\nRun '%s --help' for usage.\n", printableLines(err.Error()), cmd.CommandPath())
 		return exitUsage
@@ -85,6 +91,14 @@ func awaitsValue(flags *pflag.FlagSet, word string) bool {
 		flag = flags.ShorthandLookup(word[1:])
 	}
 	return flag != nil && flag.NoOptDefVal == ""
+}
+
+// isClosedPipe reports whether nothing failed but writing to a reader that had gone.
+func isClosedPipe(err error) bool {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		return !slices.ContainsFunc(joined.Unwrap(), func(err error) bool { return !isClosedPipe(err) })
+	}
+	return errors.Is(err, syscall.EPIPE)
 }
 
 // execute runs the command that root's arguments name. One that is interrupted has a few seconds

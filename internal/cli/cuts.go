@@ -10,6 +10,7 @@ import (
 	"github.com/wilks-hep/wilks/internal/format/export"
 	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/internal/quantity"
+	"github.com/wilks-hep/wilks/internal/report/tables"
 	"github.com/wilks-hep/wilks/load"
 	"github.com/wilks-hep/wilks/study"
 )
@@ -50,7 +51,7 @@ stores count as an uncertainty, so a cut gains little from a lucky gap in the si
 			return errors.Join(
 				out.show(cmd, r, r.Notes, func(t *text) { describeCuts(t, r) }, func() plot.Figure { return plot.CutScan(r) }),
 				unlabelled.saveTo(roc, func() plot.Figure { return plot.ROC(r) }),
-				table.save(func() export.Table { return cutTable(r) }))
+				table.save(func() export.Table { return tables.Cuts(r) }))
 		},
 	}
 	flags := cmd.Flags()

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -13,6 +13,7 @@ import (
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/format/export"
 	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/internal/report/tables"
 )
 
 // fitFlags holds what wilks fit has beyond its model.
@@ -43,13 +44,10 @@ the file's lower bound, so it can be negative.`,
 				return usageError{err}
 			}
 			r, err := diagnose(cmd, args, &in, "fits", &f.options, &f.options.Progress, infer.Fit)
-			if err == nil {
-				err = f.save(r)
-			}
 			if err != nil {
 				return err
 			}
-			return out.write(cmd, r, r.Notes, func(t *text) { describeFit(t, r, f.yields) })
+			return errors.Join(out.write(cmd, r, r.Notes, func(t *text) { describeFit(t, r, f.yields) }), f.save(r))
 		},
 	}
 	in.register(cmd)
@@ -75,13 +73,13 @@ func (f *fitFlags) register(cmd *cobra.Command) {
 }
 
 func (f *fitFlags) save(r *infer.FitResult) error {
-	return cmp.Or(
+	return errors.Join(
 		f.plots.save(func() plot.Figure { return plot.Pulls(r.Parameters) }),
 		f.plots.saveTo(f.correlations, func() plot.Figure { return plot.Correlations(r.Correlation, r.POI) }),
 		f.saveStacks(f.preFit, r.Yields, false),
 		f.saveStacks(f.postFit, r.Yields, true),
-		f.parameterTable.save(func() export.Table { return parameterTable(r.Parameters) }),
-		f.yieldTable.save(func() export.Table { return yieldTable(r.Yields) }),
+		f.parameterTable.save(func() export.Table { return tables.Parameters(r.Parameters) }),
+		f.yieldTable.save(func() export.Table { return tables.Yields(r.Yields) }),
 	)
 }
 
@@ -141,7 +139,7 @@ func describeFit(t *text, r *infer.FitResult, yields bool) {
 		if p.Interval != nil {
 			remarks = append(remarks, fromTo(*p.Interval))
 		}
-		if state := parameterState(p); state != "" {
+		if state := tables.State(p); state != "" {
 			remarks = append(remarks, "("+state+")")
 		}
 		t.row(p.Name, p.Value, p.Error, twoDecimals(p.Pull), twoDecimals(p.Constraint), strings.Join(remarks, " "))
@@ -162,7 +160,7 @@ func describeFitQuality(t *text, g infer.Goodness) {
 		method = fmt.Sprintf("%d toys, seed %d", g.Toys, g.Seed)
 	}
 	if math.IsNaN(g.Saturated.P) {
-		method = "no p-value"
+		method = "none"
 	}
 	t.line("")
 	t.row("Goodness of fit", "Statistic", "Degrees of freedom", "p-value ("+method+")")

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/report/tables"
 	"github.com/wilks-hep/wilks/study"
 )
 
@@ -60,7 +60,7 @@ func describePoints(t *text, r *study.GridResult) {
 		{"Limit exp", func(p study.Point) string { return figure(p.ExpectedLimit[2], 0, p.ApproximateLimit) }},
 		{"Limit [pb]", func(p study.Point) string { return figure(p.CrossSectionLimit, 0, p.ApproximateLimit) }},
 		{"Exp [pb]", func(p study.Point) string { return figure(p.ExpectedCrossSectionLimit[2], 0, p.ApproximateLimit) }},
-		{"Method", pointMethod},
+		{"Method", tables.Method},
 	}
 	columns = slices.DeleteFunc(columns, func(c pointColumn) bool {
 		return !anyPoint(r, func(p study.Point) bool { return c.cell(p) != "-" })
@@ -77,24 +77,6 @@ func describePoints(t *text, r *study.GridResult) {
 		}
 		t.row(cells...)
 	}
-}
-
-// pointMethod says how a point's figures were found.
-func pointMethod(p study.Point) string {
-	name := func(m infer.Method, approximate bool) string {
-		if approximate {
-			return "approximate"
-		}
-		return m.String()
-	}
-	test, limit := name(p.TestMethod, p.ApproximateTest), name(p.LimitMethod, p.ApproximateLimit)
-	switch {
-	case p.Error != "":
-		return "failed"
-	case test == limit:
-		return test
-	}
-	return fmt.Sprintf("test %s, limit %s", test, limit)
 }
 
 // contourTitle words the name of a contour.

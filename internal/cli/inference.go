@@ -38,7 +38,7 @@ func (f *inferenceFlags) registerExclusion(cmd *cobra.Command) {
 
 func registerRandomness(cmd *cobra.Command, seed *uint64, threads *int) {
 	cmd.Flags().Uint64Var(seed, "seed", 1, "the random seed `N`")
-	cmd.Flags().IntVar(threads, "threads", 0, "use `N` threads, which never changes a result (default: one per core)")
+	registerThreads(cmd, threads)
 }
 
 // checked returns the options, or the usage error in them.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -34,7 +35,7 @@ func (p *plotFlags) register(cmd *cobra.Command, what string) {
 func (p *plotFlags) save(draw func() plot.Figure) error { return p.saveTo(p.files, draw) }
 
 // saveTo is save for a command's further figures.
-func (p *plotFlags) saveTo(files plotFiles, draw func() plot.Figure) error {
+func (p *plotFlags) saveTo(files plotFiles, draw func() plot.Figure) (err error) {
 	if len(files) == 0 {
 		return nil
 	}
@@ -45,11 +46,9 @@ func (p *plotFlags) saveTo(files plotFiles, draw func() plot.Figure) error {
 		first.X.Label, first.Y.Label = cmp.Or(p.xLabel, first.X.Label), cmp.Or(p.yLabel, first.Y.Label)
 	}
 	for _, file := range files {
-		if err := figure.Save(file); err != nil {
-			return err
-		}
+		err = errors.Join(err, figure.Save(file))
 	}
-	return nil
+	return err
 }
 
 // plotFiles is the value of a flag that names figures. A bad name is refused before any work is done.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
@@ -32,14 +33,11 @@ It gives no result from chains that did not converge.`,
 				return err
 			}
 			if flags.chains != "" {
-				if err := files.WriteFrom(flags.chains, r.Chains.WriteCSV); err != nil {
-					return err
-				}
+				err = files.WriteFrom(flags.chains, r.Chains.WriteCSV)
 			}
-			if err := plots.save(func() plot.Figure { return plot.Posterior(r) }); err != nil {
-				return err
-			}
-			return out.write(cmd, r, r.Notes, func(t *text) { describeCredible(t, r) })
+			return errors.Join(err,
+				out.write(cmd, r, r.Notes, func(t *text) { describeCredible(t, r) }),
+				plots.save(func() plot.Figure { return plot.Posterior(r) }))
 		},
 	}
 	in.register(cmd)

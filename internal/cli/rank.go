@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,6 +11,7 @@ import (
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/format/export"
 	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/internal/report/tables"
 )
 
 func rankCommand() *cobra.Command {
@@ -43,15 +43,13 @@ splits the signal strength's uncertainty into statistical and systematic, and by
 			if err != nil {
 				return err
 			}
-			if err := cmp.Or(
+			return errors.Join(
+				out.write(cmd, r, r.Notes, func(t *text) { describeRank(t, r, top) }),
 				plots.save(func() plot.Figure { return plot.Ranking(r, top) }),
 				plots.saveTo(groupPlot, func() plot.Figure { return plot.Breakdown(r) }),
-				table.save(func() export.Table { return impactTable(r) }),
-				groupTable.save(func() export.Table { return breakdownTable(r) }),
-			); err != nil {
-				return err
-			}
-			return out.write(cmd, r, r.Notes, func(t *text) { describeRank(t, r, top) })
+				table.save(func() export.Table { return tables.Impacts(r) }),
+				groupTable.save(func() export.Table { return tables.Breakdown(r) }),
+			)
 		},
 	}
 	in.register(cmd)

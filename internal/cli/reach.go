@@ -13,6 +13,7 @@ import (
 	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/internal/format/export"
 	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/internal/report/tables"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/study"
 )
@@ -123,14 +124,14 @@ func (c *reach) showOne(cmd *cobra.Command, r *study.ReachResult) error {
 	return errors.Join(
 		c.out.write(cmd, r, r.Notes, func(t *text) { describeReach(t, r) }),
 		c.out.plots.save(func() plot.Figure { return plot.Reach(r) }),
-		c.table.save(func() export.Table { return reachTable(r) }))
+		c.table.save(func() export.Table { return tables.Reach(r) }))
 }
 
 func (c *reach) showMany(cmd *cobra.Command, r *study.GridReachResult) error {
 	return errors.Join(
 		c.out.write(cmd, r, r.Notes, func(t *text) { describeMassReach(t, r) }),
 		c.out.plots.save(func() plot.Figure { return plot.MassReach(r) }),
-		c.table.save(func() export.Table { return massReachTable(r) }),
+		c.table.save(func() export.Table { return tables.MassReach(r) }),
 		failedPoints(r.Failures))
 }
 

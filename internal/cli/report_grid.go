@@ -9,6 +9,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/internal/report"
+	"github.com/wilks-hep/wilks/internal/report/tables"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/study"
 )
@@ -29,12 +30,9 @@ func (r *reporter) addGrid(grid *model.Grid) error {
 	if err != nil {
 		return err
 	}
-	var failures []string
-	for _, p := range g.Points {
-		if p.Error != "" {
-			failures = append(failures, p.Name+": "+p.Error)
-			r.note(fmt.Sprintf("the point %q failed: %s", p.Name, p.Error))
-		}
+	failures := failuresOf(g)
+	for _, failure := range failures {
+		r.note("a point failed: " + failure)
 	}
 	if r.results["grid"], r.failure = g, failedPoints(failures); g.Failed == len(g.Points) {
 		return r.failure
@@ -50,7 +48,7 @@ func (r *reporter) addGrid(grid *model.Grid) error {
 	})
 	r.add(report.Section{
 		Title: "Points", Lead: "Limits are on the signal strength. An approximate figure is asymptotic, with too few events, where toys could change no conclusion.",
-		Tables: []report.Table{{Caption: "Signal points", Table: pointTable(g)}, {Caption: "Limits on any signal, by region", Table: regionTable(g)}},
+		Tables: []report.Table{{Caption: "Signal points", Table: tables.Points(g)}, {Caption: "Limits on any signal, by region", Table: tables.Regions(g)}},
 	})
 	return nil
 }

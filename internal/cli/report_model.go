@@ -12,6 +12,7 @@ import (
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/internal/report"
+	"github.com/wilks-hep/wilks/internal/report/tables"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -123,14 +124,14 @@ func (r *reporter) addFit(fit *infer.FitResult, everyChannel bool) {
 			{Caption: "Pulls and constraints.", Figure: plot.Pulls(fit.Parameters), Wide: len(fit.Parameters) > 40},
 			{Caption: "Correlations.", Figure: plot.Correlations(fit.Correlation, fit.POI), Wide: len(fit.Correlation.Names) > 10},
 		},
-		Tables: []report.Table{{Caption: "Parameters", Table: parameterTable(fit.Parameters)}},
+		Tables: []report.Table{{Caption: "Parameters", Table: tables.Parameters(fit.Parameters)}},
 	})
 	r.addYields(fit.Yields)
 }
 
 func (r *reporter) addYields(channels []infer.ChannelYields) {
 	const mostDrawn = 40
-	s, stacks := report.Section{Title: "Yields", Tables: []report.Table{{Caption: "Yields", Table: yieldTable(channels)}}}, plot.NewStacks(channels)
+	s, stacks := report.Section{Title: "Yields", Tables: []report.Table{{Caption: "Yields", Table: tables.Yields(channels)}}}, plot.NewStacks(channels)
 	both := func(name string, draw func(postFit bool) plot.Figure) {
 		s.Figures = append(s.Figures, report.Figure{Caption: name + ", before the fit.", Figure: draw(false)}, report.Figure{Caption: name + ", after the fit.", Figure: draw(true)})
 	}
@@ -174,7 +175,7 @@ func (r *reporter) addRank(rank *infer.RankResult) {
 			{Caption: "The largest impacts.", Figure: plot.Ranking(rank, 20), Wide: true},
 			{Caption: "The parts of the uncertainty.", Figure: plot.Breakdown(rank)},
 		},
-		Tables: []report.Table{{Caption: "Parts of the uncertainty", Table: breakdownTable(rank)}, {Caption: "Impacts", Table: impactTable(rank)}},
+		Tables: []report.Table{{Caption: "Parts of the uncertainty", Table: tables.Breakdown(rank)}, {Caption: "Impacts", Table: tables.Impacts(rank)}},
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/format/export"
 	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/internal/report/tables"
 )
 
 func scanCommand() *cobra.Command {
@@ -40,13 +41,11 @@ or over the plane of two, and gives the 68% and 95% regions by Wilks' theorem.`,
 			if err != nil {
 				return err
 			}
-			if err := cmp.Or(
+			return errors.Join(
+				out.write(cmd, r, r.Notes, func(t *text) { describeScan(t, r) }),
 				plots.save(func() plot.Figure { return plot.ProfileScan(r) }),
-				table.save(func() export.Table { return scanTable(r) }),
-			); err != nil {
-				return err
-			}
-			return out.write(cmd, r, r.Notes, func(t *text) { describeScan(t, r) })
+				table.save(func() export.Table { return tables.Scan(r) }),
+			)
 		},
 	}
 	in.register(cmd)

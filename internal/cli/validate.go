@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -30,13 +31,12 @@ its profile intervals.`,
 				return usageError{err}
 			}
 			r, err := diagnose(cmd, args, &in, "toys", &options, &options.Progress, infer.Validate)
-			if err == nil {
-				err = plots.save(func() plot.Figure { return plot.Validation(r) })
-			}
 			if err != nil {
 				return err
 			}
-			return out.write(cmd, r, r.Notes, func(t *text) { describeValidation(t, r) })
+			return errors.Join(
+				out.write(cmd, r, r.Notes, func(t *text) { describeValidation(t, r) }),
+				plots.save(func() plot.Figure { return plot.Validation(r) }))
 		},
 	}
 	in.register(cmd)

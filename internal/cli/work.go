@@ -116,7 +116,9 @@ func (w *workFlags) runShard(cmd *cobra.Command, out *output, line commandLine, 
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(line.presentation, func(flag string) bool { return strings.Contains(flag, "plot") || strings.Contains(flag, "table") }) {
+	if slices.ContainsFunc(line.presentation, func(flag string) bool {
+		return strings.HasPrefix(flag, "--plot") || strings.HasPrefix(flag, "--table") || strings.HasPrefix(flag, "--hepdata")
+	}) {
 		printNotes(cmd, []string{"a shard draws no plots and writes no tables; ask wilks merge for them"})
 	}
 	return out.writeBytes(cmd, data)
@@ -203,7 +205,7 @@ func parseCommandLine(root *cobra.Command, words []string) (line commandLine, er
 // isPresentation reports whether a flag only says what is written where, or how fast.
 func isPresentation(name string) bool {
 	return strings.HasPrefix(name, "plot") || strings.HasPrefix(name, "table") ||
-		slices.Contains([]string{"json", "output-file", "title", "caption", "x-label", "y-label", "threads", "checkpoint"}, name)
+		slices.Contains([]string{"json", "output-file", "hepdata", "title", "caption", "x-label", "y-label", "threads", "checkpoint"}, name)
 }
 
 // calculation returns the words that decide the result, with some more flags.

@@ -1,4 +1,4 @@
-package cli
+package tables
 
 import (
 	"math"
@@ -10,17 +10,8 @@ import (
 	"github.com/wilks-hep/wilks/internal/format/export"
 )
 
-func (rows tableRows[T]) withErrors(name string, value func(T) (value, sigma float64)) export.Column {
-	c := export.Column{Name: name, Values: make([]float64, len(rows)), Up: make([]float64, len(rows))}
-	for i, row := range rows {
-		c.Values[i], c.Up[i] = value(row)
-	}
-	c.Down = c.Up
-	return c
-}
-
-// parameterState says why a parameter is not an ordinary free one, if it is not.
-func parameterState(p infer.FittedParameter) string {
+// State says why a parameter is not an ordinary free one, if it is not.
+func State(p infer.FittedParameter) string {
 	switch {
 	case p.Fixed:
 		return "fixed"
@@ -30,10 +21,10 @@ func parameterState(p infer.FittedParameter) string {
 	return ""
 }
 
-// parameterTable has a row for each parameter of a fit.
-func parameterTable(parameters []infer.FittedParameter) export.Table {
+// Parameters has a row for each parameter of a fit.
+func Parameters(parameters []infer.FittedParameter) export.Table {
 	type row = infer.FittedParameter
-	rows := tableRows[row](parameters)
+	rows := rowsOf[row](parameters)
 	end := func(side int) func(row) float64 {
 		return func(p row) float64 {
 			if p.Interval == nil {
@@ -48,17 +39,17 @@ func parameterTable(parameters []infer.FittedParameter) export.Table {
 		rows.numbers("Pull", "", "", func(p row) float64 { return p.Pull }),
 		rows.numbers("Constraint", "", "", func(p row) float64 { return p.Constraint }),
 		rows.numbers("Interval from", "", "", end(0)), rows.numbers("Interval to", "", "", end(1)),
-		rows.words("State", parameterState),
+		rows.words("State", State),
 	}
 }
 
-// yieldTable has a row for each sample of each channel, for their total and for the data.
-func yieldTable(channels []infer.ChannelYields) export.Table {
+// Yields has a row for each sample of each channel, for their total and for the data.
+func Yields(channels []infer.ChannelYields) export.Table {
 	type row struct {
 		channel, sample string
 		pre, post       infer.Yield
 	}
-	var rows tableRows[row]
+	var rows rowsOf[row]
 	for _, c := range channels {
 		for i, y := range c.PreFit.Samples {
 			rows = append(rows, row{c.Name, y.Name, y, c.PostFit.Samples[i]})
@@ -77,10 +68,10 @@ func yieldTable(channels []infer.ChannelYields) export.Table {
 	}
 }
 
-// impactTable has a row for each ranked parameter.
-func impactTable(r *infer.RankResult) export.Table {
+// Impacts has a row for each ranked parameter.
+func Impacts(r *infer.RankResult) export.Table {
 	type row = infer.Impact
-	rows := tableRows[row](r.Impacts)
+	rows := rowsOf[row](r.Impacts)
 	return export.Table{
 		independent(rows.words("Parameter", func(i row) string { return i.Name })),
 		rows.numbers("Post-fit down", "", "", func(i row) float64 { return i.PostFit.Down }),
@@ -92,10 +83,10 @@ func impactTable(r *infer.RankResult) export.Table {
 	}
 }
 
-// breakdownTable has a row for each part of the signal strength's uncertainty.
-func breakdownTable(r *infer.RankResult) export.Table {
+// Breakdown has a row for each part of the signal strength's uncertainty.
+func Breakdown(r *infer.RankResult) export.Table {
 	type row = infer.GroupImpact
-	rows := tableRows[row](r.Parts())
+	rows := rowsOf[row](r.Parts())
 	return export.Table{
 		independent(rows.words("Source", func(g row) string { return g.Name })),
 		rows.numbers("Down", "", "", func(g row) float64 { return g.Down }),
@@ -103,8 +94,8 @@ func breakdownTable(r *infer.RankResult) export.Table {
 	}
 }
 
-// scanTable has a row for each point of a scan.
-func scanTable(r *infer.ScanResult) export.Table {
+// Scan has a row for each point of a scan.
+func Scan(r *infer.ScanResult) export.Table {
 	x := export.Column{Name: r.Axes[0].Name, Independent: true}
 	rise := export.Column{Name: "twice_delta_nll", TeX: `$-2\Delta\ln L$`}
 	if r.Line != nil {

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wilks-hep/wilks/internal/checkpoint"
+	"github.com/wilks-hep/wilks/internal/quantity"
+	"github.com/wilks-hep/wilks/internal/suggest"
+	"github.com/wilks-hep/wilks/model"
+	"github.com/wilks-hep/wilks/study"
+)
+
+// luminosityFlag adds a flag that takes a number of 1/fb, or a luminosity with its unit.
+func luminosityFlag(cmd *cobra.Command, target *float64, name, usage string) {
+	cmd.Flags().Func(name, usage, func(text string) (err error) {
+		if *target, err = quantity.Number(text); err != nil {
+			*target, err = quantity.Luminosity(text)
+			*target /= 1000
+		}
+		if err != nil || *target <= 0 {
+			return errors.New("give a positive number of 1/fb, such as 140, or one with its unit, such as '3 /ab'")
+		}
+		return nil
+	})
+}
+
+// checkLuminosity refuses a --lumi that contradicts the file: it is easily taken for the luminosity to scale to.
+func checkLuminosity(given float64, grid *model.Grid) error {
+	if given != 0 && grid.Luminosity != 0 && math.Abs(given/grid.Luminosity-1) > 1e-9 {
+		return usageErrorf("--lumi is the luminosity of the inputs, which the file gives as %g /fb; leave it out, and scale with wilks reach --to", grid.Luminosity)
+	}
+	return nil
+}
+
+// gridInput is the flag group that gives a command its signal points.
+type gridInput struct {
+	modelInput
+	where   map[string]float64
+	named   []string // patterns, all of which a point's name must match
+	axes    []string
+	regions []study.Region
+}
+
+func (in *gridInput) register(cmd *cobra.Command) {
+	in.modelInput.register(cmd)
+	flags := cmd.Flags()
+	flags.Func("where", "keep only the points with `COORDINATE=VALUE`, or with name=PATTERN (repeatable)", func(text string) error {
+		if pattern, ok := strings.CutPrefix(text, "name="); ok {
+			in.named = append(in.named, pattern)
+			_, err := path.Match(pattern, "")
+			return err
+		}
+		if (fixedValues{&in.where}).Set(text) != nil {
+			return errors.New("give each coordinate one number, as in mass=100, or match the points' names, as in 'name=wino_*'")
+		}
+		return nil
+	})
+	flags.StringSliceVar(&in.axes, "axes", nil, "the one or two `COORDINATES` of the contours (default: those that vary)")
+	flags.Func("region", "use only the best expected of the channels that match `PATTERNS`, or with NAME=PATTERNS, of such sets (repeatable)", func(text string) error {
+		name, patterns, named := strings.Cut(text, "=")
+		if !named {
+			name, patterns = "", text
+		}
+		in.regions = append(in.regions, study.Region{Name: name, Channels: strings.Split(patterns, ",")})
+		return nil
+	})
+}
+
+// shapesGrid reports whether a flag was given that only a grid can use.
+func (in *gridInput) shapesGrid() bool {
+	return in.where != nil || in.named != nil || in.axes != nil || in.regions != nil
+}
+
+func (in *gridInput) loadGrid(args []string) (*model.Grid, error) {
+	input := in.modelInput
+	input.options.Separately = true
+	grid, err := input.loadGrid(args)
+	if err != nil {
+		return nil, err
+	}
+	for label, value := range in.where {
+		i := slices.Index(grid.Labels, label)
+		if i < 0 {
+			return nil, fmt.Errorf("--where: the grid has no coordinate %q; %s", label, suggest.Phrase(label, grid.Labels))
+		}
+		grid.Points = slices.DeleteFunc(grid.Points, func(p model.Point) bool { return !(math.Abs(p.Values[i]-value) <= 1e-9*math.Abs(value)) })
+	}
+	for _, pattern := range in.named {
+		grid.Points = slices.DeleteFunc(grid.Points, func(p model.Point) bool {
+			matches, _ := path.Match(pattern, p.Name)
+			return !matches
+		})
+	}
+	if len(grid.Points) == 0 {
+		return nil, errors.New("--where leaves no signal point; wilks inspect lists them")
+	}
+	return grid, nil
+}
+
+func gridDigest(grid *model.Grid) string {
+	parts := []any{grid}
+	for _, p := range grid.Points {
+		m, _ := p.Model() // a point that fails is reported in its place
+		parts = append(parts, checkpoint.Digest(m))
+	}
+	return checkpoint.Digest(parts...)
+}
