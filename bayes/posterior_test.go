@@ -168,8 +168,8 @@ func TestBoundsCutAConstraint(t *testing.T) {
 
 // Over several seeds, NUTS must scatter about quadrature as its errors say.
 func TestNUTSAgreesWithQuadrature(t *testing.T) {
-	const seeds = 8
-	o := Options{Prior: parsed(t, "lognormal:0,1", 0, 0), EffectiveSamples: 1500}
+	const seeds = 32
+	o := Options{Prior: parsed(t, "lognormal:0,1", 0, 0), EffectiveSamples: 500}
 	exact := posterior(t, twoBins(), o)
 	if exact.Method != Quadrature {
 		t.Fatalf("method %v (%s)", exact.Method, exact.Reason)

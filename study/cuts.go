@@ -65,8 +65,8 @@ type CutsResult struct {
 	Notes []string     `json:"notes"`
 }
 
-// MaxWindowBins is the most bins in which windows are scanned.
-const MaxWindowBins = 5000
+// maxWindowBins is the most bins in which windows are scanned.
+const maxWindowBins = 5000
 
 // Cuts finds the threshold or window on a histogram with the best expected significance.
 // Where the histograms have no edges, bin i runs from i to i+1.
@@ -107,8 +107,8 @@ func (o CutOptions) check(h *hist.Histogram) error {
 	switch {
 	case h.Axes != nil:
 		return errors.New("cuts need a histogram of one variable, and this one has several")
-	case o.Keep == Window && len(h.Sums) > MaxWindowBins:
-		return fmt.Errorf("there are %d bins, and windows are scanned in up to %d; join some with --rebin", len(h.Sums), MaxWindowBins)
+	case o.Keep == Window && len(h.Sums) > maxWindowBins:
+		return fmt.Errorf("there are %d bins, and windows are scanned in up to %d; join some with --rebin", len(h.Sums), maxWindowBins)
 	case uint(o.Keep) > uint(Window) || !(o.BackgroundError >= 0 && o.MinBackground >= 0):
 		return errors.New("the selection is not one of this package's constants, or the background's error or minimum is negative")
 	}

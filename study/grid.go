@@ -157,7 +157,7 @@ func (s *survey) run(ctx context.Context) (*GridResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(r.Points, func(p Point) bool { return p.Events != 0 || p.ExpectedZ != 0 }) {
+	if !slices.ContainsFunc(r.Points, func(p Point) bool { return !slices.Contains(p.Notes, unseenNote) }) {
 		return nil, errors.New("the signal is zero in every bin at every point; check its name, range and channels")
 	}
 	r.summarise()

@@ -39,7 +39,7 @@ func (r *GridResult) noteApproximations() {
 	}
 }
 
-// gatherNotes moves to the grid the notes that all points share, and gives it one example of each other kind.
+// gatherNotes moves to the grid the notes that all fitted points share, and gives it one example of each other kind.
 // Notes are of one kind if they differ only in their numbers.
 func (r *GridResult) gatherNotes() {
 	var kinds []string
@@ -54,7 +54,9 @@ func (r *GridResult) gatherNotes() {
 			counts[note]++
 		}
 	}
-	common := func(note string) bool { return counts[note] == len(r.Points)-r.Failed }
+	common := func(note string) bool {
+		return note != unseenNote && counts[note] == len(r.Points)-r.Failed-counts[unseenNote]
+	}
 	for _, p := range r.Points {
 		r.Notes = union(r.Notes, slices.DeleteFunc(slices.Clone(p.Notes), func(note string) bool { return !common(note) }))
 	}

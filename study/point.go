@@ -147,6 +147,8 @@ func (v visit) evaluate(m *model.Model) (Point, error) {
 	return p, err
 }
 
+const unseenNote = "the signal is zero in every bin, so it is not excluded and has no limit"
+
 // unseen fills in a point whose signal is zero in every bin. Left out as a failure, it would let a contour exclude it.
 func (v visit) unseen(p Point, hasData bool) Point {
 	p.Method, p.TestMethod, p.LimitMethod = infer.Asymptotic, infer.Asymptotic, infer.Asymptotic
@@ -154,7 +156,7 @@ func (v visit) unseen(p Point, hasData bool) Point {
 	if hasData {
 		p.P0, p.Log10P0, p.Z, p.CLs, p.TheoryCLs, p.Expected = 0.5, math.Log10(0.5), 0, 1, [2]float64{1, 1}, v.options.Expected
 	}
-	p.Notes = []string{"the signal is zero in every bin, so it is not excluded and has no limit"}
+	p.Notes = []string{unseenNote}
 	return p
 }
 

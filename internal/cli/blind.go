@@ -63,14 +63,14 @@ func (d *dataFlags) apply(m *model.Model) (*model.Model, error) {
 
 // forExpectations drops a blinded model's data. By default the open channels first fit its nuisance parameters.
 func (d *dataFlags) forExpectations(m *model.Model) (*model.Model, error) {
-	flags, fitted := d.cmd.Flags(), m.HasOpenData()
-	if expected := flags.Lookup("expected"); expected != nil && expected.Value.String() == infer.PreFit.String() {
-		fitted = false
-	}
+	flags, expected := d.cmd.Flags(), infer.PostFit
 	if flags.Changed("nuisances") {
-		fitted = d.truth().Fitted
+		return infer.WithoutData(d.cmd.Context(), m, d.truth().Fitted)
 	}
-	return infer.WithoutData(d.cmd.Context(), m, fitted)
+	if flag := flags.Lookup("expected"); flag != nil && flag.Value.String() == infer.PreFit.String() {
+		expected = infer.PreFit
+	}
+	return expected.ForBlinded(d.cmd.Context(), m)
 }
 
 // applyToGrid is apply for each point of a grid, whose results need every channel.

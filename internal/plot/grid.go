@@ -27,7 +27,7 @@ func GridDiscovery(r *study.GridResult) Figure {
 	} else {
 		panel = localPValues(r)
 	}
-	if g := r.Global; g != nil {
+	if g := r.Global; g != nil && g.Q0 > 0 {
 		panel.Title = fmt.Sprintf(`Largest excess: %.1f$\sigma$ local, %.1f$\sigma$ global`, g.LocalZ, g.Z)
 	}
 	return Single(panel)
