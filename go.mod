@@ -9,7 +9,10 @@ require (
 	github.com/expr-lang/expr v1.18.2
 	github.com/goccy/go-json v0.12.0
 	github.com/klauspost/compress v1.21.0
+	github.com/pierrec/lz4/v4 v4.1.25
+	github.com/pierrec/xxHash v0.1.5
 	github.com/spf13/cobra v1.10.2
+	github.com/ulikunitz/xz v0.5.15
 	github.com/vbauerster/mpb/v8 v8.17.1
 	go-hep.org/x/hep v0.39.0
 	go.yaml.in/yaml/v3 v3.0.6
@@ -35,11 +38,8 @@ require (
 	github.com/hashicorp/go-uuid v1.0.3 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/mattn/go-runewidth v0.0.34 // indirect
-	github.com/pierrec/lz4/v4 v4.1.25 // indirect
-	github.com/pierrec/xxHash v0.1.5 // indirect
 	github.com/spf13/pflag v1.0.9 // indirect
 	github.com/tphakala/simd v1.16.0 // indirect
-	github.com/ulikunitz/xz v0.5.15 // indirect
 	github.com/vbauerster/cupwriter v0.0.6 // indirect
 	golang.org/x/mod v0.44.0 // indirect
 	golang.org/x/tools v0.54.0 // indirect

@@ -40,7 +40,7 @@ A note says when it is an approximation.`,
 			if err != nil {
 				return err
 			}
-			return out.writeModel(cmd, m, "try --to hs3, or join datacards with Combine's combineCards.py and give wilks that card")
+			return out.writeModel(cmd, m, "join datacards with Combine's combineCards.py, and write other models as HS3")
 		},
 	}
 	flags, rename := cmd.Flags(), &f.options.Rename
