@@ -78,14 +78,14 @@ func describePower(t *text, h *infer.Hypotheses) {
 }
 
 func discoveryVerdict(r *infer.TestResult) string {
-	switch z := r.Z; {
+	switch z := math.Floor(100*r.Z) / 100; { // rounded down, so that 2.998 is not called 3
 	case math.IsNaN(z):
 		return "there is no observed significance."
 	case z >= 5:
 		return fmt.Sprintf("an excess of %.2f sigma, which passes the 5 sigma of an observation.", z)
 	case z >= 3:
 		return fmt.Sprintf("an excess of %.2f sigma: evidence, short of the 5 sigma of an observation.", z)
-	case z >= 0.005:
+	case z > 0:
 		return fmt.Sprintf("no significant excess (%.2f sigma).", z)
 	}
 	return "no excess over the background."

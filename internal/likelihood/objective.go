@@ -89,7 +89,9 @@ func (o *binnedObjective) Linearise(far bool) {
 			o.weights[bin] = poissonCurvature(n, total, far)
 		case n >= 0:
 			_, _, corner := o.faintTerm(n, total)
-			o.weights[bin] = poissonCurvature(0, total, far) + corner
+			// Far below the floor a bin is flat, and must not hold back the parameters that it shares.
+			depth := larger(-total, 1)
+			o.weights[bin] = poissonCurvature(0, total, far)/(depth*depth) + corner
 		default:
 			o.weights[bin] = negligible
 		}

@@ -34,7 +34,7 @@ func referenceNLL(m *model.Model, x []float64) (nll float64) {
 					}
 				}
 				for _, e := range s.BinErrors {
-					variances[e.Parameters[bin]] += math.Pow(norm*e.Errors[bin], 2)
+					variances[e.Parameters[bin]] += norm * norm * e.Errors[bin] * e.Errors[bin]
 				}
 				total += yield
 			}
@@ -58,7 +58,7 @@ func logPoisson(n, mean float64) float64 {
 func referenceShift(t, width, up, down float64, code model.Interpolation) float64 {
 	h := math.Copysign(1, t)
 	if u := t / width; math.Abs(u) < 1 && code != model.Piecewise {
-		h = (15*u - 10*math.Pow(u, 3) + 3*math.Pow(u, 5)) / 8
+		h = (15*u - 10*u*u*u + 3*math.Pow(u, 5)) / 8
 	}
 	return t / 2 * ((up - down) + h*(up+down))
 }
@@ -69,7 +69,7 @@ func referenceNorm(s model.Sample, value map[string]float64) float64 {
 		norm *= value[f.Parameter]
 	}
 	for _, f := range s.Formulas { // the one formula of package synthetic
-		norm *= math.Pow(value[f.Parameters[0]], 2) / value[f.Parameters[1]]
+		norm *= value[f.Parameters[0]] * value[f.Parameters[0]] / value[f.Parameters[1]]
 	}
 	for _, r := range s.Rates {
 		if t := value[r.Parameter]; r.Interpolation == model.Polynomial && math.Abs(t) < 1 {

@@ -48,7 +48,7 @@ const (
 	defaultTolerance = 1e-10
 	// A fit that rounding errors or a corner stall this near its minimum has converged.
 	stallTolerance = 1e-4
-	// It has stalled if so many iterations gain a thousandth of that.
+	// It has stalled if so many iterations gain a hundredth of that.
 	patience = 50
 )
 
@@ -112,7 +112,7 @@ func (m *Minimizer) descend(options Options) Status {
 	}
 	for milestone := m.at.value; m.summary.Iterations < maxIterations; {
 		if m.summary.Iterations++; m.summary.Iterations%patience == 0 {
-			if milestone-m.at.value < stallTolerance/1000+m.noise() && m.summary.Iterations >= began+patience {
+			if milestone-m.at.value < stallTolerance/100+m.noise() && m.summary.Iterations >= began+patience {
 				return m.verdictOnStall()
 			}
 			milestone = m.at.value

@@ -51,12 +51,14 @@ func (f *Fitter) descendBelow(x []float64, value float64) (lower float64, found 
 
 // scatter fits from random starts, for about a millisecond's work, and moves x to any lower minimum.
 // Once that has happened the model is known to hide its minima, and gets ten times the work.
+// So does a fit that is far worse than the data's own fluctuations allow.
 func (f *Fitter) scatter(x []float64, value float64) float64 {
 	const operations, mostStarts = 8e6, 30
+	implausible := 10 + 2*float64(max(len(f.data)-len(x), 0)) // the data beyond the auxiliary ones are the bins
 	rng, before := mc.Stream(0), f.Tally.Evaluations
 	start, slopes, unfolded := make([]float64, len(x)), slices.Clone(f.slopes), f.Unfolded
 	for starts, effort := 0.0, 1.0; ; starts++ {
-		if f.deceptive {
+		if f.deceptive || value > implausible {
 			effort = 10
 		}
 		const evaluationsPerStart = 12
