@@ -7,13 +7,13 @@ require (
 	codeberg.org/go-fonts/liberation v0.5.0
 	git.sr.ht/~sbinet/gg v0.7.0
 	github.com/expr-lang/expr v1.18.2
-	github.com/goccy/go-json v0.12.0
 	github.com/klauspost/compress v1.21.0
 	github.com/pierrec/lz4/v4 v4.1.25
 	github.com/pierrec/xxHash v0.1.5
 	github.com/spf13/cobra v1.10.2
+	github.com/spf13/pflag v1.0.9
+	github.com/tphakala/simd v1.16.0
 	github.com/ulikunitz/xz v0.5.15
-	github.com/vbauerster/mpb/v8 v8.17.1
 	go-hep.org/x/hep v0.39.0
 	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/image v0.36.0
@@ -22,26 +22,16 @@ require (
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0
 	gonum.org/v1/gonum v0.17.0
-	gonum.org/v1/plot v0.17.0
 )
 
 require (
-	codeberg.org/go-latex/latex v0.2.0 // indirect
 	codeberg.org/go-mmap/mmap v0.8.0 // indirect
-	codeberg.org/go-pdf/fpdf v0.11.1 // indirect
 	codeberg.org/gonuts/binary v0.3.2 // indirect
-	github.com/VividCortex/ewma v1.2.0 // indirect
-	github.com/acarl005/stripansi v0.0.0-20180116102854-5a71ef0e047d // indirect
-	github.com/ajstarks/svgo v0.0.0-20211024235047-1546f124cd8b // indirect
-	github.com/clipperhouse/uax29/v2 v2.7.0 // indirect
 	github.com/golang/freetype v0.0.0-20170609003504-e2365dfdc4a0 // indirect
 	github.com/hashicorp/go-uuid v1.0.3 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
-	github.com/mattn/go-runewidth v0.0.34 // indirect
-	github.com/spf13/pflag v1.0.9 // indirect
-	github.com/tphakala/simd v1.16.0 // indirect
-	github.com/vbauerster/cupwriter v0.0.6 // indirect
 	golang.org/x/mod v0.44.0 // indirect
 	golang.org/x/tools v0.54.0 // indirect
+	gonum.org/v1/plot v0.17.0 // indirect
 	gopkg.in/yaml.v3 v3.0.1 // indirect
 )
