@@ -48,8 +48,7 @@ func (a *analysis) interval() (*IntervalResult, error) {
 			return nil, err
 		}
 	}
-	if r.Interval[1] > e.Best.At+farthestLimit*e.Sigma() {
-		r.Interval[1] = missing
+	if math.IsNaN(r.Interval[1]) {
 		a.summary.note("the interval has no upper end: other parameters can make up for any signal")
 	}
 	q := question{name: "the interval"}
@@ -106,12 +105,16 @@ func (a *analysis) asymptoticInterval(e *experiment) (ends [2]float64, err error
 		return here - twoSided, (sigmas(t.Value+step*t.Slope, asimov.Value+step*asimov.Slope) - here) / step, err
 	}
 	best, reach := e.Best.At, twoSided*e.Sigma()
+	farthest := best + farthestLimit*reach/twoSided
 	null, err := a.nullRise(e)
 	if err == nil && math.Sqrt(null) > oneSided {
 		ends[0], err = profile.Climb(best, max(best-reach, best/4), 1e-9*best, f)
 	}
 	if err == nil {
-		ends[1], err = profile.Climb(best, best+reach, math.Inf(1), f)
+		ends[1], err = profile.Climb(best, best+reach, farthest, f)
+	}
+	if ends[1] == farthest {
+		ends[1] = missing
 	}
 	return ends, err
 }

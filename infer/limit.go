@@ -112,6 +112,8 @@ const farthestLimit = 1e7
 func (a *analysis) asymptoticLimits(e *experiment, observed bool) (found limits, err error) {
 	sigma := e.asimov.Sigma()
 	farthest := max(e.Best.At, 0) + farthestLimit*sigma
+	a.fitter.Upper[a.poi] = farthest
+	defer func() { a.fitter.Upper[a.poi] = math.Inf(1) }()
 	for i, sigmas := range bandSigmas {
 		separation := separationAtLimit(a.alpha(), sigmas)
 		if found[i], err = e.asimov.Crossing(a.ctx, separation, separation*sigma); err != nil {
@@ -127,7 +129,7 @@ func (a *analysis) asymptoticLimits(e *experiment, observed bool) (found limits,
 		found[observedCurve], err = a.observedLimit(e, max(e.Best.At, 0)+min(found[median], 2*sigma))
 	}
 	for i := range found {
-		if found[i] > farthest {
+		if found[i] >= farthest {
 			found[i] = missing
 		}
 	}
@@ -136,7 +138,7 @@ func (a *analysis) asymptoticLimits(e *experiment, observed bool) (found limits,
 
 // observedLimit solves sqrt(-ln CLs) = sqrt(-ln alpha), which is nearly linear in mu.
 func (a *analysis) observedLimit(e *experiment, guess float64) (float64, error) {
-	return profile.Climb(0, guess, math.Inf(1), func(mu float64) (value, slope float64, err error) {
+	return profile.Climb(0, guess, a.fitter.Upper[a.poi], func(mu float64) (value, slope float64, err error) {
 		q, asimov, err := a.exclusionKnots(e, mu)
 		if math.IsInf(q.Value+asimov.Value, 1) {
 			return math.Inf(1), 0, err

@@ -45,6 +45,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	files.SetStdin(stdin)
+	defer files.Watch()()
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	started := false

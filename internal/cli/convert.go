@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -50,9 +49,6 @@ func (o *modelOutput) register(cmd *cobra.Command) {
 
 // writeModel writes a model. The remedy is what to do if the format cannot hold it exactly.
 func (o *modelOutput) writeModel(cmd *cobra.Command, m *model.Model, remedy string) error {
-	if err := o.spareInputs(cmd.Flags().Args()); err != nil {
-		return err
-	}
 	result, err := export.Model(m, o.format)
 	if err != nil {
 		return err
@@ -62,16 +58,4 @@ func (o *modelOutput) writeModel(cmd *cobra.Command, m *model.Model, remedy stri
 		printNotes(cmd, []string{"the file only approximates the model, so its fits and limits will differ; for exact ones, " + remedy})
 	}
 	return o.writeBytes(cmd, result.Text)
-}
-
-// spareInputs refuses an output file that is one of the arguments, with or without a label.
-func (o *modelOutput) spareInputs(args []string) error {
-	output, _ := os.Stat(o.file)
-	for _, arg := range args {
-		_, path := cutLabel(arg)
-		if input, err := os.Stat(path); err == nil && input.Mode().IsRegular() && os.SameFile(input, output) {
-			return usageErrorf("the result would replace its input %s; choose another name with -o", path)
-		}
-	}
-	return nil
 }

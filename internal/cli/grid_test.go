@@ -78,7 +78,7 @@ func TestWhereMatchesNames(t *testing.T) {
 
 func TestStudiesRefuseBadFlagsBeforeWorking(t *testing.T) {
 	sparse := sparseGrid(t, 100)
-	wilks(t, with(sparse, "--table", sparse[3])...).fails(exitUsage, "would replace an input")
+	wilks(t, with(sparse, "--table", sparse[3])...).fails(exitFailed, "would replace an input")
 	wilks(t, "grid", resonanceSearch, "--plot", "limits.jpg").fails(exitUsage, ".pdf")
 	wilks(t, "grid", resonanceSearch, "--table", filepath.Join(t.TempDir(), "absent", "t.csv")).fails(exitUsage, "no folder")
 	wilks(t, "grid", resonanceSearch, "--where", "mas=400").fails(exitFailed, `"mass"`)

@@ -33,8 +33,9 @@ func TestConvertSaysWhenItApproximates(t *testing.T) {
 	if exact := wilks(t, "convert", card, "--to", "hs3").succeeds(); strings.Contains(exact.stderr, "approximates") {
 		t.Error(exact.stderr)
 	}
-	wilks(t, "convert", card, "-o", card).fails(exitUsage, "would replace")
-	wilks(t, "combine", "a="+card, "-o", card).fails(exitUsage, "would replace")
+	wilks(t, "limit", card, "-o", card).fails(exitFailed, "would replace an input")
+	wilks(t, "convert", card, "-o", card).fails(exitFailed, "would replace an input")
+	wilks(t, "combine", "a="+card, "-o", card).fails(exitFailed, "would replace an input")
 }
 
 func TestAHistogramIsNotCountedTwice(t *testing.T) {

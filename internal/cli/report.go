@@ -70,14 +70,12 @@ func (r *reporter) run(cmd *cobra.Command, args []string) (err error) {
 	if err := r.checkDestination(); err != nil {
 		return err
 	}
-	stop := files.Watch()
 	digest, err := r.compute(args)
-	inputs := stop()
 	if err != nil {
 		return err
 	}
 	r.page.Title = cmp.Or(r.page.Title, r.defaultTitle(args))
-	r.page.Provenance = r.provenance(digest, inputs)
+	r.page.Provenance = r.provenance(digest, files.Inputs())
 	if r.out.json {
 		words := map[string][]string{"findings": r.page.Findings}
 		err = r.out.write(cmd, jsonout.Merged{words, r.page.Provenance, r.results}, r.page.Notes, nil)

@@ -2,6 +2,7 @@ package files
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"sync"
 )
@@ -12,18 +13,15 @@ var journal struct {
 	paths map[string]bool
 }
 
-// Watch starts a record of the inputs that the process opens. stop ends it, and returns their paths in order.
-func Watch() (stop func() []string) {
-	journal.Lock()
-	defer journal.Unlock()
-	paths := map[string]bool{}
-	journal.paths = paths
-	return func() []string {
+// Watch keeps a record of the inputs that the process opens, until stop is called. Write refuses to replace them.
+func Watch() (stop func()) {
+	reset := func(paths map[string]bool) {
 		journal.Lock()
 		defer journal.Unlock()
-		journal.paths = nil
-		return slices.Sorted(maps.Keys(paths))
+		journal.paths = paths
 	}
+	reset(map[string]bool{})
+	return func() { reset(nil) }
 }
 
 // Record tells Watch of an input that was opened by other means than this package's.
@@ -33,4 +31,18 @@ func Record(path string) {
 	if journal.paths != nil {
 		journal.paths[path] = true
 	}
+}
+
+// Inputs returns the paths on record, in order.
+func Inputs() []string {
+	journal.Lock()
+	defer journal.Unlock()
+	return slices.Sorted(maps.Keys(journal.paths))
+}
+
+func isInput(file os.FileInfo) bool {
+	return slices.ContainsFunc(Inputs(), func(path string) bool {
+		input, err := os.Stat(path)
+		return err == nil && os.SameFile(input, file)
+	})
 }

@@ -42,6 +42,8 @@ func write(path string, data []byte) error {
 		return err
 	}
 	switch {
+	case err == nil && earlier.Mode().IsRegular() && isInput(earlier):
+		return errors.New("writing it would replace an input; give the output another name")
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return err
