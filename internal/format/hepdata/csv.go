@@ -28,10 +28,10 @@ const maxCells = 5_000_000
 
 // ParseCSV lists the dependent variables of a table.
 func ParseCSV(text string) ([]series.Entry, error) {
-	if strings.Count(text, ",")+strings.Count(text, "\n") > maxCells {
+	if strings.Count(text, ",")+strings.Count(text, ";")+strings.Count(text, "\t")+strings.Count(text, "\n") > maxCells {
 		return nil, fmt.Errorf("the table has more than the limit of %d cells", maxCells)
 	}
-	sections, err := splitSections(text)
+	sections, err := splitSections(withCommas(text))
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package hepdata
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/wilks-hep/wilks/hist"
@@ -50,6 +51,14 @@ func TestParse(t *testing.T) {
 	}
 	seriestest.Expect(t, ParseYAML, sampleYAML, want)
 	seriestest.Expect(t, ParseCSV, sampleCSV, want)
+
+	const resaved = "#: Process;;;Data\nm;m LOW;m HIGH;Events\n0,25;0;0,5;1\n0,75;0,5;1;2\n;;;\n" +
+		"#: Process;;;Top\nm;m LOW;m HIGH;Events\n0,25;0;0,5;7,5\n0,75;0,5;1;3\n"
+	for _, separator := range []string{";", "\t"} {
+		seriestest.Expect(t, ParseCSV, strings.ReplaceAll(resaved, ";", separator), map[string]series.Series{
+			"Top": {Histogram: hist.Histogram{Edges: f{0, 0.5, 1}, Sums: f{7.5, 3}}},
+		})
+	}
 }
 
 func TestMeaning(t *testing.T) {
