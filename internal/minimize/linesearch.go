@@ -57,7 +57,8 @@ func (m *Minimizer) sample(length float64) (s sample, bent bool) {
 	for i, lower := range m.Lower {
 		if x[i] < lower || x[i] > m.Upper[i] {
 			if !bent {
-				bent, path = true, append(m.work[:0], m.step...)
+				bent, path = true, m.work
+				copy(path, m.step)
 			}
 			x[i], path[i] = m.clamp(i, x[i]), 0
 		}

@@ -70,7 +70,7 @@ func TestHardShapes(t *testing.T) {
 		}, []float64{-1.2, 1}, []float64{1, 1}},
 		"a saddle at the start": {func(x, g []float64) float64 {
 			g[0], g[1] = 2*x[0], 4*x[1]*(x[1]*x[1]-1)+0.3*x[1]*x[1]*(x[1]*x[1]-1)
-			return x[0]*x[0] + math.Pow(x[1]*x[1]-1, 2) + 0.06*math.Pow(x[1], 5) - 0.1*math.Pow(x[1], 3)
+			return x[0]*x[0] + (x[1]*x[1]-1)*(x[1]*x[1]-1) + 0.06*math.Pow(x[1], 5) - 0.1*x[1]*x[1]*x[1]
 		}, []float64{0, 0}, []float64{0, 1}},
 		"a pole beside the start": {func(x, g []float64) float64 {
 			if x[0] <= 0 {

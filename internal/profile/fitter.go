@@ -120,10 +120,10 @@ func (f *Fitter) minimize(x []float64, options minimize.Options) minimize.Summar
 func (f *Fitter) jitter(x []float64, sigmas float64, rng *rand.Rand) {
 	for i, p := range f.Likelihood.Parameters() {
 		pull := sigmas * rng.NormFloat64()
-		switch c := p.Constraint; {
-		case c.Shape == model.Gaussian:
+		switch c := p.Constraint; c.Shape {
+		case model.Gaussian:
 			x[i] = p.Init + pull*c.Sigma
-		case c.Shape == model.Poisson:
+		case model.Poisson:
 			x[i] = p.Init * math.Exp(pull/math.Sqrt(1+c.Observed))
 		default:
 			x[i] = p.Init * math.Exp(pull/2)

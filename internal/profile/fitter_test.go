@@ -28,7 +28,7 @@ func fitterOf(t testing.TB, m *model.Model) *Fitter {
 }
 
 // independentMinimum is gonum's BFGS, on the angles u of x = lower + (upper - lower) sin^2 u.
-func independentMinimum(f *Fitter, start []float64) (x []float64, value float64) {
+func independentMinimum(f *Fitter, start []float64) float64 {
 	if c, ok := f.Objective.(minimize.Cornered); ok {
 		c.Round(1e-12) // as sharp as a fit ever makes it
 	}
@@ -52,9 +52,9 @@ func independentMinimum(f *Fitter, start []float64) (x []float64, value float64)
 		}
 	}}, u, &optimize.Settings{FuncEvaluations: 5000}, &optimize.BFGS{})
 	if result == nil {
-		return x, math.Inf(1)
+		return math.Inf(1)
 	}
-	return x, evaluate(result.X)
+	return evaluate(result.X)
 }
 
 func TestFitsMatchAnIndependentMinimiser(t *testing.T) {
@@ -67,7 +67,7 @@ func TestFitsMatchAnIndependentMinimiser(t *testing.T) {
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		if _, want := independentMinimum(f, Nominal(f.Likelihood)); got > want+1e-5 {
+		if want := independentMinimum(f, Nominal(f.Likelihood)); got > want+1e-5 {
 			t.Errorf("seed %d: minimum %v, but another minimiser reaches %v", seed, got, want)
 		} else if got > want-1e-4 {
 			matched++
@@ -170,7 +170,7 @@ func TestHostileModels(t *testing.T) {
 		} else if math.IsNaN(got) || slices.ContainsFunc(x, math.IsNaN) {
 			t.Fatalf("seed %d: NaN from a fit that succeeded", seed)
 		}
-		_, polished := independentMinimum(f, x)
+		polished := independentMinimum(f, x)
 		least := polished
 		for range 20 {
 			f.SetData(l.Observed())

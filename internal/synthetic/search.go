@@ -42,7 +42,8 @@ func Search(rng *rand.Rand, size Size) *model.Model {
 		}
 		height := 6 * math.Sqrt(totals[size.Bins/2]/float64(size.Channels*size.Bins))
 		channel.Samples = append(channel.Samples, signal(tabulate(size.Bins, func(x float64) float64 {
-			return height * math.Exp(-math.Pow((x-0.5)/0.15, 2))
+			offset := (x - 0.5) / 0.15
+			return height * math.Exp(-offset*offset)
 		})))
 		b.Channels = append(b.Channels, channel)
 	}
