@@ -68,7 +68,7 @@ func jobs() []job {
 			return errorOf(study.Grid(ctx, grid, study.GridOptions{}))
 		}},
 		{"cuts {signal} --background {dir}/bins.csv:background", nil},
-		{"init {dir}/bins.csv", func(_ context.Context, in input) error { return errorOf(load.Draft(".", in.path("bins.csv"))) }},
+		{"init {dir}/bins.csv -o -", func(_ context.Context, in input) error { return errorOf(load.Draft(".", in.path("bins.csv"))) }},
 		{"data describe {dir}/values.csv", onSample(func(_ context.Context, s *sample.Sample) error {
 			return errorOf(s.Describe(sample.DescribeOptions{}))
 		})},
