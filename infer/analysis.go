@@ -54,7 +54,7 @@ func analyse[R any](ctx context.Context, m *model.Model, options Options, questi
 	if err != nil {
 		return result, err
 	}
-	a.summary.Channels = channelNames(m)
+	a.summary.Channels = m.ChannelNames()
 	return question(a)
 }
 

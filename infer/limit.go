@@ -90,8 +90,10 @@ func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected 
 		return guess, mcErrors, nil, err
 	}
 	q := question{name: "the limit"}
-	if a.observed != nil && observed != expected {
-		q.name = map[bool]string{true: "the observed limit", false: "the expected limit"}[observed]
+	if !expected {
+		q.name = "the observed limit"
+	} else if !observed && a.observed != nil {
+		q.name = "the expected limit"
 	}
 	for _, i := range []int{observedCurve, median} {
 		if mu := guess[i]; !math.IsNaN(mu) && (expected && i == median || observed && i == observedCurve) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
-	"github.com/wilks-hep/wilks/model"
 )
 
 // A Summary says how a result was reached.
@@ -56,14 +55,6 @@ func noteUnfolded(notes []string, f *profile.Fitter) []string {
 	}
 	return append(notes, fmt.Sprintf("the likelihood has more than one minimum in %q, and the lowest found is used; "+
 		"a tool that stops at the first gives other numbers", f.Likelihood.Parameters()[f.Unfolded].Name))
-}
-
-func channelNames(m *model.Model) []string {
-	names := make([]string, len(m.Channels))
-	for i, c := range m.Channels {
-		names[i] = c.Name
-	}
-	return names
 }
 
 func (s *Summary) note(format string, args ...any) {

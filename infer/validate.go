@@ -120,7 +120,7 @@ func Validate(ctx context.Context, m *model.Model, options ValidateOptions) (*Va
 	f.noteLostToys(toys, len(recoveries))
 	r := &ValidateResult{
 		Injected: mu, CramerRao: math.Pow(f.error(l.POI()), 2), Toys: len(recoveries), Seed: options.Seed,
-		Truth: options.Truth.describe(m.POI), POI: m.POI, Channels: channelNames(m),
+		Truth: options.Truth.describe(m.POI), POI: m.POI, Channels: m.ChannelNames(),
 	}
 	if r.summarise(recoveries, lowest); r.AtBound >= 0.01 {
 		f.note("%.0f%% of the estimates are at the lower bound of %q: that biases them, and lets their variance fall below the Cramer-Rao bound", 100*r.AtBound, m.POI)

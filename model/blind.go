@@ -10,7 +10,7 @@ import (
 // WithBlinded erases the data of the channels that match a pattern, as for WithChannels.
 // Such a channel takes no part in a fit, but its yields are still predicted. Tests and limits are then only expected ones.
 func (m *Model) WithBlinded(patterns ...string) (*Model, error) {
-	matched, err := matchNames("channel", patterns, m.channelNames())
+	matched, err := matchNames("channel", patterns, m.ChannelNames())
 	if err != nil || len(matched) == 0 || !m.HasData() {
 		return m, err
 	}

@@ -56,7 +56,7 @@ func Combine(parts []Part, options CombineOptions) (*Model, error) {
 			joined.POI, pois[options.Rename.parameter(m.POI)] = cmp.Or(joined.POI, m.POI), true
 		}
 	}
-	if name, repeated := firstRepeated(joined.channelNames()); repeated {
+	if name, repeated := firstRepeated(joined.ChannelNames()); repeated {
 		return nil, fmt.Errorf("more than one model has a channel %q; label them, as in a=first.json b=second.json", name)
 	}
 	if len(pois) > 1 && options.POI == "" {

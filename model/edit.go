@@ -32,7 +32,7 @@ func (m *Model) WithoutChannels(patterns ...string) (*Model, error) {
 }
 
 func (m *Model) filterChannels(patterns []string, keep bool) (*Model, error) {
-	matched, err := matchNames("channel", patterns, m.channelNames())
+	matched, err := matchNames("channel", patterns, m.ChannelNames())
 	if err != nil {
 		return nil, err
 	}

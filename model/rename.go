@@ -18,7 +18,7 @@ type Renaming struct {
 // become one, which correlates them; their constraints must agree.
 func (m *Model) withNames(r Renaming) (*Model, error) {
 	err := cmp.Or(
-		requireNames("channel", r.Channels, m.channelNames()),
+		requireNames("channel", r.Channels, m.ChannelNames()),
 		requireNames("sample", r.Samples, m.sampleNames()),
 		requireNames("parameter", r.Parameters, m.parameterAndSetNames()),
 	)

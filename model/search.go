@@ -125,7 +125,7 @@ func (s *Search) Model(signal map[string][]Process) (*Model, error) {
 	for _, name := range slices.Sorted(maps.Keys(signal)) {
 		i := slices.IndexFunc(s.regions, func(r *region) bool { return r.Name == name })
 		if i < 0 {
-			return nil, fmt.Errorf("there is no channel %q; %s", name, suggest.Phrase(name, m.channelNames()))
+			return nil, fmt.Errorf("there is no channel %q; %s", name, suggest.Phrase(name, m.ChannelNames()))
 		}
 		if err := (builder{m, shared, s.regions[i]}).addSignal(&m.Channels[i], signal[name]); err != nil {
 			return nil, fmt.Errorf("channel %q: %w", name, err)

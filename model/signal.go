@@ -43,7 +43,7 @@ func (m *Model) WithSignal(signal Signal) (*Model, error) {
 		common.Rates = logNormal(name, signal.Norm)
 		edited.Parameters = append(edited.Parameters, Systematic(name))
 	}
-	channels := m.channelNames()
+	channels := m.ChannelNames()
 	for _, name := range slices.Sorted(maps.Keys(signal.Yields)) {
 		i := slices.Index(channels, name)
 		if i < 0 {

@@ -90,7 +90,8 @@ func (m *Model) parameterNames() []string {
 	return names
 }
 
-func (m *Model) channelNames() []string {
+// ChannelNames returns the channels' names, in order.
+func (m *Model) ChannelNames() []string {
 	names := make([]string, len(m.Channels))
 	for i, c := range m.Channels {
 		names[i] = c.Name

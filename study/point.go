@@ -106,7 +106,7 @@ const (
 
 func (v visit) evaluate(m *model.Model) (Point, error) {
 	p := emptyPoint(v.source)
-	if p.Events = signalEvents(m, channelNames(m)); p.Events == 0 {
+	if p.Events = signalEvents(m, m.ChannelNames()); p.Events == 0 {
 		if l, err := likelihood.Compile(m); err == nil && !l.HasSignal() {
 			return v.unseen(p, m.HasData()), nil
 		}

@@ -61,7 +61,7 @@ func alternatives(m *model.Model, regions []Region) (all []alternative, unmatche
 		for _, pattern := range region.Channels {
 			matched, err := m.WithChannels(pattern)
 			if unmatched = cmp.Or(unmatched, err); err == nil {
-				own = union(own, channelNames(matched))
+				own = union(own, matched.ChannelNames())
 			}
 		}
 		if claimed = append(claimed, own...); region.Name != "" && own != nil {
@@ -83,13 +83,6 @@ func alternatives(m *model.Model, regions []Region) (all []alternative, unmatche
 		all[i].model = kept.WithoutUnused()
 	}
 	return all, unmatched
-}
-
-func channelNames(m *model.Model) (names []string) {
-	for _, c := range m.Channels {
-		names = append(names, c.Name)
-	}
-	return names
 }
 
 // signalEvents adds up the nominal signal in some channels.
@@ -169,7 +162,7 @@ func (s *survey) chooseRegions(ctx context.Context) error {
 		return err
 	}
 	overlapping := func(m *model.Model) []string {
-		return slices.DeleteFunc(channelNames(m), func(name string) bool { return !slices.Contains(s.Overlapping, name) })
+		return slices.DeleteFunc(m.ChannelNames(), func(name string) bool { return !slices.Contains(s.Overlapping, name) })
 	}
 	if len(o.Regions) == 0 && len(overlapping(m)) > 1 {
 		o.Regions = []Region{{Channels: overlapping(m)}}

@@ -52,9 +52,7 @@ func pointNames(c *load.Contents) (names []string) {
 
 func channelNames(c *load.Contents) (names []string) {
 	if c.Model != nil {
-		for _, channel := range c.Model.Channels {
-			names = append(names, channel.Name)
-		}
+		names = c.Model.ChannelNames()
 	}
 	return names
 }

@@ -56,7 +56,7 @@ func (f *Fitter) scatter(x []float64, value float64) float64 {
 	const operations, mostStarts = 8e6, 30
 	implausible := 10 + 2*float64(max(len(f.data)-len(x), 0)) // the data beyond the auxiliary ones are the bins
 	rng, before := mc.Stream(0), f.Tally.Evaluations
-	start, slopes, unfolded := make([]float64, len(x)), slices.Clone(f.slopes), f.Unfolded
+	start := make([]float64, len(x))
 	for starts, effort := 0.0, 1.0; ; starts++ {
 		if f.deceptive || value > implausible {
 			effort = 10
@@ -68,17 +68,15 @@ func (f *Fitter) scatter(x []float64, value float64) float64 {
 		f.jitter(start, 0.5+rng.Float64(), rng)
 		if lower, found := f.descendBelow(start, value); found {
 			value, f.deceptive = f.unfold(start, lower), true
-			unfolded = f.mostMoved(x, start)
+			f.Unfolded = mostMoved(x, start)
 			copy(x, start)
-			copy(slopes, f.slopes)
 		}
 	}
-	copy(f.slopes, slopes)
-	f.Unfolded, f.Options.Warm = unfolded, false
+	f.Options.Warm = false
 	return value
 }
 
-func (f *Fitter) mostMoved(from, to []float64) (parameter int) {
+func mostMoved(from, to []float64) (parameter int) {
 	for i := range from {
 		if math.Abs(to[i]-from[i]) > math.Abs(to[parameter]-from[parameter]) {
 			parameter = i
