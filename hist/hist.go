@@ -19,7 +19,9 @@ type Histogram struct {
 	// Axes holds the edges of each axis of a histogram that was unrolled from several
 	// dimensions, the first axis running fastest. Such a histogram has no Edges.
 	Axes [][]float64
-	Sums []float64
+	// Labels names each bin where the source does, as "ee" and "mumu". It is nil otherwise.
+	Labels []string
+	Sums   []float64
 	// Variances holds the sum of squared weights. It is nil where the source stores no errors.
 	Variances []float64
 	// Underflow and Overflow hold what fell outside the edges.

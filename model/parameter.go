@@ -1,6 +1,7 @@
 package model
 
 import (
+	"math"
 	"strconv"
 	"strings"
 )
@@ -10,12 +11,31 @@ type Parameter struct {
 	Name string
 	// Init is the nominal value, where fits start and where a Fixed parameter stays.
 	Init float64
-	// Min and Max bound the parameter. They may be infinite.
-	Min, Max   float64
+	// Min and Max bound the parameter. Each is stated by the input, is a physical floor, or is infinite.
+	Min, Max float64
+	// Customary is the range that other tools impose where the input states none, or the zero value.
+	// It never holds a fit, but a note says when a fit lies beyond it.
+	Customary  [2]float64
 	Fixed      bool
 	Constraint Constraint
 	// Groups names the sets of parameters whose joint impact is of interest.
 	Groups []string
+}
+
+// Unbounded returns the parameter for an input that does not state its bounds: they become
+// its Customary range, and only the floor is kept. The floor may be minus infinity.
+func (p Parameter) Unbounded(floor float64) Parameter {
+	p.Customary = [2]float64{p.Min, p.Max}
+	p.Min, p.Max = floor, math.Inf(1)
+	return p
+}
+
+// Span returns the part of the bounds that lies within the Customary range, if there is one.
+func (p Parameter) Span() (low, high float64) {
+	if p.Customary == [2]float64{} {
+		return p.Min, p.Max
+	}
+	return max(p.Min, min(p.Customary[0], p.Init)), min(p.Max, max(p.Customary[1], p.Init))
 }
 
 // A Constraint is an auxiliary measurement of a parameter. The zero value is none.
