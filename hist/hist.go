@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -20,10 +21,13 @@ type Histogram struct {
 	// dimensions, the first axis running fastest. Such a histogram has no Edges.
 	Axes [][]float64
 	// Labels names each bin where the source does, as "ee" and "mumu". It is nil otherwise.
+	// Labelled bins are matched by label, not by position: see Align.
 	Labels []string
 	Sums   []float64
 	// Variances holds the sum of squared weights. It is nil where the source stores no errors.
 	Variances []float64
+	// Systematics holds the errors that are correlated between bins. Variances does not include them.
+	Systematics []Systematic
 	// Underflow and Overflow hold what fell outside the edges.
 	Underflow, Overflow Bin
 }
@@ -53,17 +57,45 @@ func (h *Histogram) between(from, to int) Bin {
 // Scale returns the histogram with every weight multiplied by factor.
 func (h *Histogram) Scale(factor float64) *Histogram {
 	scaled := *h
-	scaled.Sums, scaled.Variances = slices.Clone(h.Sums), slices.Clone(h.Variances)
-	floats.Scale(factor, scaled.Sums)
-	floats.Scale(factor*factor, scaled.Variances)
+	scaled.Sums, scaled.Variances = times(h.Sums, factor), times(h.Variances, factor*factor)
+	scaled.Systematics = h.MapShifts(func(shifts []float64) []float64 { return times(shifts, factor) })
 	scaled.Underflow, scaled.Overflow = h.Underflow.times(factor), h.Overflow.times(factor)
 	return &scaled
 }
 
-// Sum adds one or more independent histograms with the same bins. One that stores no errors counts as exact.
+func times(values []float64, factor float64) []float64 {
+	scaled := slices.Clone(values)
+	floats.Scale(factor, scaled)
+	return scaled
+}
+
+// notableShare is the part of a histogram whose loss is worth a note: it changes a limit by about as much.
+const notableShare = 0.05
+
+// Outside describes the underflow and overflow that hold a notable share of the histogram,
+// as "12% in its overflow". It is empty if neither does.
+func (h *Histogram) Outside() string {
+	under, over := math.Abs(h.Underflow.Sum), math.Abs(h.Overflow.Sum)
+	whole := under + floats.Norm(h.Sums, 1) + over
+	var parts []string
+	if under > notableShare*whole {
+		parts = append(parts, fmt.Sprintf("%.0f%% in its underflow", 100*under/whole))
+	}
+	if over > notableShare*whole {
+		parts = append(parts, fmt.Sprintf("%.0f%% in its overflow", 100*over/whole))
+	}
+	return strings.Join(parts, " and ")
+}
+
+// Sum adds one or more histograms with the same bins, matching labelled bins by label. Their Variances are
+// independent, and one that stores none counts as exact. Systematics of one cause add linearly.
 func Sum(name string, terms ...*Histogram) (*Histogram, error) {
 	if len(terms) == 0 {
 		return nil, fmt.Errorf("%q is a sum of no histograms", name)
+	}
+	terms, err := Align(terms...)
+	if err != nil {
+		return nil, err
 	}
 	sum := *terms[0]
 	for _, h := range terms[1:] {
@@ -73,6 +105,10 @@ func Sum(name string, terms ...*Histogram) (*Histogram, error) {
 		if sum.axes() == nil {
 			sum.Name, sum.Edges, sum.Axes = h.Name, h.Edges, h.Axes
 		}
+		if sum.Labels == nil {
+			sum.Labels = h.Labels
+		}
+		sum.Systematics = addSystematics(sum.Systematics, h.Systematics)
 		sum.Sums, sum.Variances = add(sum.Sums, h.Sums), add(sum.Variances, h.Variances)
 		sum.Underflow, sum.Overflow = sum.Underflow.plus(h.Underflow), sum.Overflow.plus(h.Overflow)
 	}
@@ -95,6 +131,9 @@ func add(a, b []float64) []float64 {
 func (h *Histogram) SameBins(other *Histogram) error {
 	if len(h.Sums) != len(other.Sums) {
 		return fmt.Errorf("%s and %s differ in length, with %d and %d bins", h.label(), other.label(), len(h.Sums), len(other.Sums))
+	}
+	if i := labelConflict(h.Labels, other.Labels); i >= 0 {
+		return fmt.Errorf("the bin labels differ: bin %d is %q in %s and %q in %s", i+1, h.Labels[i], h.label(), other.Labels[i], other.label())
 	}
 	own, others := h.axes(), other.axes()
 	if own == nil || others == nil {
@@ -153,6 +192,9 @@ func (h *Histogram) Validate() error {
 	if h.Edges != nil && len(h.Edges) != n+1 || h.Variances != nil && len(h.Variances) != n {
 		return fmt.Errorf("%q has %d bins, %d edges and %d variances", h.Name, n, len(h.Edges), len(h.Variances))
 	}
+	if h.Labels != nil && len(h.Labels) != n {
+		return fmt.Errorf("%q has %d bins and %d labels", h.Name, n, len(h.Labels))
+	}
 	for i, sum := range h.Sums {
 		switch {
 		case !finite(sum):
@@ -163,7 +205,7 @@ func (h *Histogram) Validate() error {
 			return fmt.Errorf("%q: bin %d runs from %g to %g; edges must be finite and rise", h.Name, i+1, h.Edges[i], h.Edges[i+1])
 		}
 	}
-	return nil
+	return h.validateSystematics()
 }
 
 func finite(x float64) bool { return x-x == 0 }

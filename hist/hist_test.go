@@ -53,3 +53,49 @@ func TestScaleAndSum(t *testing.T) {
 		}
 	}
 }
+
+func TestSystematicsFollowTheBins(t *testing.T) {
+	h := &Histogram{Edges: f{0, 1, 2, 3}, Sums: f{10, 20, 30}, Systematics: []Systematic{
+		{"lumi", f{1, 2, 3}, f{-1, -2, -3}}, {"syst", f{1, -1, 4}, f{0, 2, -4}},
+	}}
+	sum, err := Sum("total", h, h.Scale(2))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := sum.Rebin(Binning{Edges: f{0, 1, 2}, Overflow: true})
+	want := []Systematic{{"lumi", f{3, 15}, f{-3, -15}}, {"syst", f{1, 3}, f{0, -2}}, {"syst", f{2, 6}, f{0, -4}}}
+	if err != nil || !reflect.DeepEqual(got.Systematics, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestLabelledBinsAreMatchedByLabel(t *testing.T) {
+	labelled := func(labels string, sums ...float64) *Histogram {
+		return &Histogram{Name: labels, Edges: Uniform(len(sums), 0, float64(len(sums))), Labels: strings.Split(labels, ","), Sums: sums, Variances: sums}
+	}
+	first := labelled("ee,mm", 1, 2)
+	got, err := Sum("total", first, labelled("em,mm,,", 10, 20, 0, 0), labelled("mm,ee", 100, 200))
+	if err != nil || !reflect.DeepEqual(got.Labels, []string{"ee", "mm", "em"}) ||
+		!reflect.DeepEqual(got.Sums, f{201, 122, 10}) || !reflect.DeepEqual(got.Variances, got.Sums) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if _, err := labelled("ee,em", 1, 1).InOrderOf(first); err == nil || !strings.Contains(err.Error(), `"em"`) {
+		t.Errorf("contents were dropped: %v", err)
+	}
+	for want, others := range map[string][]*Histogram{
+		"other names for the same": {labelled("EE,MM", 1, 2)},
+		"could be in the order":    {labelled("mm,ee", 1, 2), {Sums: f{1, 2}}},
+		"labels differ":            {labelled("mm,", 1, 2)},
+	} {
+		if _, err := Sum("total", append(others, first)...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestOutside(t *testing.T) {
+	h := &Histogram{Sums: f{30, 49}, Underflow: Bin{Sum: 1}, Overflow: Bin{Sum: 20}}
+	if got := h.Outside(); got != "20% in its overflow" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A Binning says which bins to use and which to join. The zero value changes nothing.
@@ -134,11 +135,20 @@ func (h *Histogram) Join(p Partition) *Histogram {
 			joined.Edges[i] = h.Edges[bound]
 		}
 	}
+	if h.Labels != nil {
+		joined.Labels = make([]string, n)
+		for i := range n {
+			joined.Labels[i] = strings.Join(slices.DeleteFunc(slices.Clone(h.Labels[p.Bounds[i]:p.Bounds[i+1]]), isBlank), " + ")
+		}
+	}
+	joined.Systematics = h.MapShifts(func(shifts []float64) []float64 { return (&Histogram{Sums: shifts}).Join(p).Sums })
 	if n == len(h.Sums) {
 		joined.Axes = h.Axes
 	}
 	return joined
 }
+
+func isBlank(label string) bool { return label == "" }
 
 func (h *Histogram) fill(i int, b Bin) {
 	h.Sums[i] += b.Sum

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
@@ -73,6 +75,7 @@ func (s *Series) Integrate(per float64) (*hist.Histogram, error) {
 			h.Variances[i] *= volume * volume
 		}
 	}
+	h.Systematics = h.MapShifts(func(shifts []float64) []float64 { return floats.MulTo(make([]float64, len(shifts)), shifts, volumes) })
 	return h, nil
 }
 

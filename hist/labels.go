@@ -1,0 +1,145 @@
+package hist
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/suggest"
+)
+
+// isCategorical reports whether the labels identify the bins: none repeats, and every bin that holds
+// anything has one. Other labels only decorate an axis.
+func (h *Histogram) isCategorical() bool {
+	if h == nil || len(h.Labels) != len(h.Sums) {
+		return false
+	}
+	seen := make(map[string]bool, len(h.Labels))
+	for i, label := range h.Labels {
+		if seen[label] || label == "" && h.Sums[i] != 0 {
+			return false
+		}
+		seen[label] = label != ""
+	}
+	return slices.ContainsFunc(h.Labels, func(label string) bool { return label != "" })
+}
+
+// InOrderOf returns the histogram in the labelled bins of another. A label that it lacks was never filled,
+// and is an empty bin; contents under a label that the other lacks are an error.
+// Unless both are labelled, it returns the histogram as it is.
+func (h *Histogram) InOrderOf(other *Histogram) (*Histogram, error) {
+	if !h.isCategorical() || !other.isCategorical() {
+		return h, nil
+	}
+	if err := h.Validate(); err != nil {
+		return nil, err
+	}
+	position := positions(other.Labels)
+	for i, label := range h.Labels {
+		if _, found := position[label]; !found && h.Sums[i] != 0 {
+			return nil, fmt.Errorf("%s has contents in the bin %q, but the bins of %s are %s; give both the same labels",
+				h.label(), label, other.label(), suggest.List(other.Labels))
+		}
+	}
+	move := func(values []float64) []float64 {
+		if values == nil {
+			return nil
+		}
+		moved := make([]float64, len(other.Labels))
+		for i, label := range h.Labels {
+			if to, found := position[label]; found {
+				moved[to] = values[i]
+			}
+		}
+		return moved
+	}
+	ordered := *h
+	ordered.Edges, ordered.Axes, ordered.Labels = other.Edges, other.Axes, other.Labels
+	ordered.Sums, ordered.Variances, ordered.Systematics = move(h.Sums), move(h.Variances), h.MapShifts(move)
+	return &ordered, nil
+}
+
+func positions(labels []string) map[string]int {
+	position := make(map[string]int, len(labels))
+	for i, label := range labels {
+		if label != "" {
+			position[label] = i
+		}
+	}
+	return position
+}
+
+// Align returns histograms with their labelled bins in one order: that of the first, followed by the labels
+// that only later ones have. Those that are nil or have no labels are returned as they are, to be matched by
+// position. That is an error where the labelled ones disagree on what each position is.
+func Align(histograms ...*Histogram) ([]*Histogram, error) {
+	labelled := slices.DeleteFunc(slices.Clone(histograms), func(h *Histogram) bool { return !h.isCategorical() })
+	if len(labelled) < 2 {
+		return histograms, nil
+	}
+	axis, err := unionOfLabels(labelled)
+	if err != nil {
+		return nil, err
+	}
+	reordered := slices.IndexFunc(labelled, func(h *Histogram) bool { return labelConflict(h.Labels, axis.Labels) >= 0 })
+	aligned := make([]*Histogram, len(histograms))
+	for i, h := range histograms {
+		if reordered >= 0 && h != nil && !h.isCategorical() && !h.isFlat() {
+			other := labelled[reordered]
+			return nil, fmt.Errorf("%s has no bin labels, so its bins could be in the order of %s (%s) or of %s (%s); label them, or give those two one order",
+				h.label(), axis.label(), suggest.List(labelled[0].Labels), other.label(), suggest.List(other.Labels))
+		}
+		if aligned[i], err = h.InOrderOf(axis); err != nil {
+			return nil, err
+		}
+	}
+	return aligned, nil
+}
+
+// unionOfLabels returns a histogram that has the labels of all. It is the first, if that will do.
+func unionOfLabels(labelled []*Histogram) (*Histogram, error) {
+	var labels []string
+	uses := map[string]int{}
+	for _, h := range labelled {
+		for _, label := range h.Labels {
+			if label != "" && uses[label] == 0 {
+				labels = append(labels, label)
+			}
+			uses[label]++
+		}
+	}
+	// Whole sets of labels with nothing in common may be two spellings of the same bins.
+	for _, h := range labelled {
+		if len(h.Labels) < 2 || slices.ContainsFunc(h.Labels, func(label string) bool { return label == "" || uses[label] > 1 }) {
+			continue
+		}
+		for _, other := range labelled {
+			if other != h && len(other.Labels) == len(h.Labels) {
+				return nil, fmt.Errorf("%s has the bins %s and %s has %s, which may be other bins or other names for the same; "+
+					"give them the same labels, or add :unlabelled after the name of one to match them by position",
+					h.label(), suggest.List(h.Labels), other.label(), suggest.List(other.Labels))
+			}
+		}
+	}
+	first := labelled[0]
+	if len(positions(first.Labels)) == len(labels) {
+		return first, nil
+	}
+	return &Histogram{Name: first.Name, Labels: labels, Sums: make([]float64, len(labels))}, nil
+}
+
+// labelConflict returns the first bin that has one label in a and another in b, or -1.
+func labelConflict(a, b []string) int {
+	for i := range min(len(a), len(b)) {
+		if a[i] != b[i] && a[i] != "" && b[i] != "" {
+			return i
+		}
+	}
+	return -1
+}
+
+// isFlat reports whether all bins are alike, so that their order does not matter.
+func (h *Histogram) isFlat() bool {
+	varies := func(values []float64) bool { return len(values) > 0 && slices.Min(values) != slices.Max(values) }
+	return !varies(h.Sums) && !varies(h.Variances) &&
+		!slices.ContainsFunc(h.Systematics, func(s Systematic) bool { return varies(s.Up) || varies(s.Down) })
+}
