@@ -173,10 +173,11 @@ func (t templateSet) read(systematic string, variances bool) (*hist.Histogram, e
 	if err = cmp.Or(err, t.count(t.channel, 0)); err != nil {
 		return nil, err
 	}
-	h, err := f.UncheckedHistogram(name)
+	stored, err := f.Stored(name)
 	if err != nil {
 		return nil, err
 	}
+	h := &stored.Histogram
 	if !variances {
 		h.Variances = nil
 	}

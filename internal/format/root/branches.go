@@ -24,14 +24,8 @@ type branch struct {
 	unflushed []byte
 }
 
-// A treeRecord is a serialised tree. References within it count from the start of its key.
-type treeRecord struct {
-	payload []byte
-	keySize int64
-}
-
-// decode reads the members of TTree as far as its branches.
-func (r treeRecord) decode(class string) (*tree, error) {
+// tree reads the members of TTree as far as its branches.
+func (r record) tree(class string) (*tree, error) {
 	c := &cursor{data: r.payload}
 	if class != "TTree" { // A TNtuple begins with its TTree.
 		c = c.object()
@@ -76,33 +70,7 @@ func (t *tree) decodeHeader(c *cursor) {
 	}
 }
 
-// pointer reads a pointer to an object, and returns its class and its serialised form. The class is empty for null.
-func (r treeRecord) pointer(c *cursor) (class string, object *cursor) {
-	const newClass, origin = -1, 2
-	at := func(reference int64) *cursor {
-		earlier := &cursor{data: r.payload}
-		earlier.take(reference - origin - r.keySize)
-		return earlier
-	}
-	size := c.int32()
-	if size == 0 {
-		return "", &cursor{failed: true}
-	}
-	if size < hasByteCount { // It refers to an object that was written before.
-		c = at(size)
-		size = c.int32()
-	}
-	object = &cursor{data: c.take(size - hasByteCount)}
-	object.failed = c.failed
-	name := object
-	if tag := object.int32(); tag != newClass { // It refers to the first object of the class.
-		name = at(tag & (1<<31 - 1))
-		name.int32()
-	}
-	return name.terminated(), object
-}
-
-func (r treeRecord) branch(class string, object *cursor) (b branch, ok bool) {
+func (r record) branch(class string, object *cursor) (b branch, ok bool) {
 	c := object.object()
 	if class != "TBranch" { // One of objects, which begins with its TBranch or its TNamed.
 		if c = c.object(); class != "TBranchClones" {

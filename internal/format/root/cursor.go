@@ -89,14 +89,20 @@ func (c *cursor) terminated() string {
 	return string(name)
 }
 
-// name reads the TObject and the name with which TNamed and the collections begin.
-func (c *cursor) name() string {
+// identity reads a TObject.
+func (c *cursor) identity() (id, bits int64) {
 	const isReferenced = 1 << 4
 	c.enter()
-	c.int32()
-	if c.int32()&isReferenced != 0 {
+	id, bits = c.int32(), c.int32()
+	if bits&isReferenced != 0 {
 		c.take(2)
 	}
+	return id, bits
+}
+
+// name reads the TObject and the name with which TNamed and the collections begin.
+func (c *cursor) name() string {
+	c.identity()
 	return c.text()
 }
 

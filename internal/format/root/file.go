@@ -115,20 +115,21 @@ func (f *File) key(name string) *key {
 }
 
 // Histogram reads "dir/name", or "dir/name;cycle". A TH2 or TH3 is unrolled with x running fastest.
+// Its Labels then name a bin on each axis, as in "ee, 0 to 10".
 // Variances is nil unless the histogram stores its sums of squared weights.
 func (f *File) Histogram(name string) (*hist.Histogram, error) {
-	h, err := f.UncheckedHistogram(name)
+	h, err := f.Stored(name)
 	if err != nil {
 		return nil, err
 	}
 	if err := h.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", f.path, err)
 	}
-	return h, nil
+	return &h.Histogram, nil
 }
 
-// UncheckedHistogram is Histogram for a caller that validates only the numbers that it uses.
-func (f *File) UncheckedHistogram(name string) (*hist.Histogram, error) {
+// Stored is Histogram for a caller that needs more than the bins, or validates only the numbers that it uses.
+func (f *File) Stored(name string) (*Stored, error) {
 	key := f.key(name)
 	if key == nil && (Object{Class: f.Class(path.Dir(name))}).IsTree() {
 		return nil, fmt.Errorf("%s: %q is in a tree; add bins, as in %q", f.path, name, name+":bins=20,0,1000")
@@ -150,12 +151,12 @@ func (f *File) UncheckedHistogram(name string) (*hist.Histogram, error) {
 	return h, nil
 }
 
-func (f *File) histogram(k *key) (*hist.Histogram, error) {
+func (f *File) histogram(k *key) (*Stored, error) {
 	payload, err := f.payload(k)
 	if err != nil {
 		return nil, err
 	}
-	return decodeHistogram(k.class, payload)
+	return record{payload, k.keySize}.histogram(k.class, &cursor{data: payload})
 }
 
 func (f *File) namesOf(wanted func(Object) bool) []string {

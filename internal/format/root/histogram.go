@@ -2,6 +2,7 @@ package root
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wilks-hep/wilks/hist"
@@ -18,9 +19,22 @@ func dimensions(class string) int {
 // maxCells bounds a histogram with its underflow and overflow. It allows for the largest covariance.
 const maxCells = 5_000_000
 
-// decodeHistogram reads a TH1F or its like, which begins with the members of TH1 and ends with an array of all cells.
-func decodeHistogram(class string, payload []byte) (*hist.Histogram, error) {
-	c := &cursor{data: payload}
+// A Stored is a histogram with what ROOT keeps beside its bins.
+type Stored struct {
+	hist.Histogram
+	// Zoom is the range that was saved with the x axis, or nil. The Histogram has all bins even so.
+	Zoom *Zoom
+}
+
+// A th1 is a TH1F or its like. Its cells include the underflow and overflow of each axis, and x runs fastest.
+type th1 struct {
+	axes            []axis
+	sums, variances []float64
+}
+
+// histogram reads a TH1F or its like, which begins with the members of TH1 and ends with an array of all cells.
+func (r record) histogram(class string, c *cursor) (*Stored, error) {
+	h, size := new(th1), len(c.data)
 	for range min(dimensions(class), 2) + 1 { // The class itself, TH2 or TH3, and TH1.
 		c.enter()
 	}
@@ -30,71 +44,103 @@ func decodeHistogram(class string, payload []byte) (*hist.Histogram, error) {
 	if n := c.int32(); n > maxCells && !c.failed {
 		return nil, fmt.Errorf("it has %d cells, and the limit is %d; rebin it where it is made", n, maxCells)
 	}
-	var axes [][]float64
 	cells := 1
 	for d := range 3 {
-		if axis := c.object(); d < dimensions(class) {
-			edges := decodeAxis(axis, min(len(payload), maxCells)/cells)
-			axes, cells = append(axes, edges), cells*(len(edges)+1)
-			c.failed = c.failed || edges == nil
+		members := c.object()
+		if d >= dimensions(class) {
+			continue
 		}
+		a, ok := r.axis(members, min(size, maxCells)/cells)
+		if !ok {
+			return nil, errDamaged
+		}
+		h.axes, cells = append(h.axes, a), cells*(a.bins+2)
 	}
 	c.take(2*2 + 8*8) // The bars' geometry, the statistics and the plotting range.
 	c.array('D')      // The contour levels.
-	variances := c.array('D')
+	h.variances = c.array('D')
 	c.take(int64(len(c.data)-4) - int64(cells)*cellSize(class[3]))
-	sums := c.array(class[3])
-	if c.failed || len(sums) != cells || len(variances) != cells && len(variances) != 0 {
+	h.sums = c.array(class[3])
+	if c.failed || len(h.sums) != cells || len(h.variances) != cells && len(h.variances) != 0 {
 		return nil, errDamaged
 	}
-	return assemble(axes, sums, variances), nil
+	return &Stored{Histogram: h.unrolled(), Zoom: h.axes[0].zoom}, nil
 }
 
-// decodeAxis returns the edges of a TAxis, or nil if they are damaged.
-func decodeAxis(axis *cursor, maxBins int) []float64 {
-	axis.object() // TNamed and TAttAxis.
-	axis.object()
-	bins, low, high := int(axis.int32()), axis.float64(), axis.float64()
-	edges := axis.array('D')
-	switch {
-	case axis.failed || bins < 1 || bins > maxBins:
-		return nil
-	case len(edges) == 0:
-		return hist.Uniform(bins, low, high)
-	case len(edges) != bins+1:
-		return nil
+func (h *th1) cell(i int) hist.Bin {
+	if len(h.variances) == 0 {
+		return hist.Bin{Sum: h.sums[i]}
 	}
-	return edges
+	return hist.Bin{Sum: h.sums[i], Variance: h.variances[i]}
 }
 
-func assemble(axes [][]float64, sums, variances []float64) *hist.Histogram {
-	h := &hist.Histogram{Sums: inner(sums, axes)}
-	if len(variances) > 0 {
-		h.Variances = inner(variances, axes)
+// eachCell visits the cells in order, each with its bin on every axis; 0 is the underflow.
+func (h *th1) eachCell(visit func(cell hist.Bin, at []int)) {
+	at := make([]int, len(h.axes))
+	for i := range h.sums {
+		visit(h.cell(i), at)
+		for d := range at {
+			if at[d]++; at[d] < h.axes[d].bins+2 {
+				break
+			}
+			at[d] = 0
+		}
 	}
-	if len(axes) > 1 {
-		h.Axes = axes
-		return h
-	}
-	last := len(sums) - 1
-	h.Edges, h.Underflow.Sum, h.Overflow.Sum = axes[0], sums[0], sums[last]
-	if len(variances) > 0 {
-		h.Underflow.Variance, h.Overflow.Variance = variances[0], variances[last]
-	}
-	return h
 }
 
-// inner returns the cells without the underflow and overflow of each axis.
-func inner(cells []float64, axes [][]float64) []float64 {
-	last := len(axes) - 1
-	bins := len(axes[last]) - 1
-	if last == 0 {
-		return cells[1 : bins+1 : bins+1]
+// usedBins returns the number of bins on each axis, less the spare ones that follow its labels and hold nothing.
+func (h *th1) usedBins() []int {
+	bins, spare := make([]int, len(h.axes)), false
+	for d, a := range h.axes {
+		bins[d] = a.named()
+		spare = spare || bins[d] < a.bins
 	}
-	var kept []float64
-	stride := len(cells) / (bins + 2)
-	for i := 1; i <= bins; i++ {
-		kept = append(kept, inner(cells[i*stride:(i+1)*stride], axes[:last])...)
+	if !spare {
+		return bins
 	}
-	return kept
+	h.eachCell(func(cell hist.Bin, at []int) {
+		for d, bin := range at {
+			if cell != (hist.Bin{}) && bin <= h.axes[d].bins {
+				bins[d] = max(bins[d], bin)
+			}
+		}
+	})
+	return bins
+}
+
+// unrolled returns the bins in one row. A cell outside them counts for the first axis that it lies outside of.
+func (h *th1) unrolled() hist.Histogram {
+	bins, total := h.usedBins(), 1
+	flat := hist.Histogram{Labels: cellLabels(h.axes, bins)}
+	for d, a := range h.axes {
+		flat.Axes, total = append(flat.Axes, a.allEdges()[:bins[d]+1]), total*bins[d]
+	}
+	if slices.ContainsFunc(h.axes, func(a axis) bool { return a.isAutomatic() }) { // It had no entries to choose a range from.
+		flat.Axes = nil
+	} else if len(h.axes) == 1 {
+		flat.Edges, flat.Axes = flat.Axes[0], nil
+	}
+	flat.Sums = make([]float64, 0, total)
+	if len(h.variances) > 0 {
+		flat.Variances = make([]float64, 0, total)
+	}
+	h.eachCell(func(cell hist.Bin, at []int) {
+		for d, bin := range at {
+			if bin >= 1 && bin <= bins[d] {
+				continue
+			}
+			outside := &flat.Overflow
+			if bin == 0 {
+				outside = &flat.Underflow
+			}
+			outside.Sum += cell.Sum
+			outside.Variance += cell.Variance
+			return
+		}
+		flat.Sums = append(flat.Sums, cell.Sum)
+		if flat.Variances != nil {
+			flat.Variances = append(flat.Variances, cell.Variance)
+		}
+	})
+	return flat
 }

@@ -14,7 +14,10 @@ import (
 // stored is what testdata/make.C writes.
 func stored() map[string]hist.Histogram {
 	all := map[string]hist.Histogram{
-		"plane":         {Axes: [][]float64{{0, 1, 2}, {0, 10, 20, 30}}, Sums: []float64{11, 12, 21, 22, 31, 32}},
+		"plane": {
+			Axes: [][]float64{{0, 1, 2}, {0, 10, 20, 30}}, Sums: []float64{11, 12, 21, 22, 31, 32},
+			Underflow: hist.Bin{Sum: 10 + 20 + 30 + 40 + 1 + 2}, Overflow: hist.Bin{Sum: 3 + 13 + 23 + 33 + 43 + 41 + 42},
+		},
 		"SR/weighted;1": {Edges: []float64{0, 1, 10}, Sums: []float64{2, 0}, Variances: []float64{4, 0}},
 		"SR/weighted":   {Edges: []float64{0, 1, 10}, Sums: []float64{2, 3}, Variances: []float64{4, 9}, Overflow: hist.Bin{Sum: 4, Variance: 16}},
 	}
@@ -23,6 +26,9 @@ func stored() map[string]hist.Histogram {
 			Edges: []float64{0, 2, 4, 6}, Sums: []float64{-1, 0, 1}, Underflow: hist.Bin{Sum: -2}, Overflow: hist.Bin{Sum: 2},
 		}
 	}
+	labelled := all["D"]
+	labelled.Labels = []string{"first", "", ""}
+	all["D"] = labelled
 	return all
 }
 
@@ -135,7 +141,7 @@ func FuzzHistogram(f *testing.F) {
 		if dimensions(class) == 0 {
 			return
 		}
-		if h, err := decodeHistogram(class, payload); err == nil && len(h.Sums) == 0 {
+		if h, err := (record{payload: payload}).histogram(class, &cursor{data: payload}); err == nil && len(h.Sums) == 0 {
 			t.Error("there are no bins")
 		}
 	})
@@ -187,7 +193,7 @@ func TestDamagedTreesDoNotPanic(t *testing.T) {
 	refused := 0
 	for at := range payload {
 		payload[at] ^= 0x7f
-		if fillAll(f, treeRecord{payload, k.keySize}, k.class) != nil {
+		if fillAll(f, record{payload, k.keySize}, k.class) != nil {
 			refused++
 		}
 		payload[at] ^= 0x7f
@@ -197,8 +203,8 @@ func TestDamagedTreesDoNotPanic(t *testing.T) {
 	}
 }
 
-func fillAll(f *File, record treeRecord, class string) error {
-	decoded, err := record.decode(class)
+func fillAll(f *File, r record, class string) error {
+	decoded, err := r.tree(class)
 	if err != nil || decoded.flatNames() == nil {
 		return err
 	}
@@ -219,6 +225,6 @@ func FuzzTree(f *testing.F) {
 		f.Add(k.class, k.keySize, payload)
 	}
 	f.Fuzz(func(_ *testing.T, class string, keySize int64, payload []byte) {
-		_ = fillAll(file, treeRecord{payload, keySize}, class)
+		_ = fillAll(file, record{payload, keySize}, class)
 	})
 }

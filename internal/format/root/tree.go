@@ -90,7 +90,7 @@ func (f *File) tree(name string) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return treeRecord{payload, k.keySize}.decode(k.class)
+	return record{payload, k.keySize}.tree(k.class)
 }
 
 func (t *tree) flat(name string) (branch, error) {

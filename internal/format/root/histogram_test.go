@@ -1,0 +1,45 @@
+package root
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+)
+
+func open(t testing.TB, name string) *File {
+	t.Helper()
+	f, err := Open("testdata/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(f.Close)
+	return f
+}
+
+// testdata/labels.C writes the file.
+func TestLabels(t *testing.T) {
+	f := open(t, "labels.root")
+	for name, want := range map[string]struct {
+		labels []string
+		sums   []float64
+	}{
+		"grown":  {[]string{"mumu", "ee", "emu"}, []float64{2, 3, 4}},
+		"jets":   {[]string{"", "one", ""}, []float64{0, 1, 0}},
+		"plane":  {[]string{"0 to 10, mumu", "10 to 20, mumu", "0 to 10, ee", "10 to 20, ee"}, []float64{1, 0, 0, 2}},
+		"zoomed": {nil, make([]float64, 5)},
+	} {
+		h, err := f.Histogram(name)
+		if err != nil || !slices.Equal(h.Labels, want.labels) || !slices.Equal(h.Sums, want.sums) {
+			t.Errorf("%s is %v, %v; want %v", name, h, err, want)
+		}
+	}
+}
+
+func TestZoom(t *testing.T) {
+	f := open(t, "labels.root")
+	for name, want := range map[string]*Zoom{"zoomed": {2, 4}, "unzoomed": nil} {
+		if h, err := f.Stored(name); err != nil || !reflect.DeepEqual(h.Zoom, want) {
+			t.Errorf("%s is %v, %v; want the zoom %v", name, h, err, want)
+		}
+	}
+}
