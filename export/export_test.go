@@ -210,3 +210,23 @@ func TestCombinesPerBinErrorsBecomeOneModifier(t *testing.T) {
 		t.Errorf("%d modifiers, exact %v, %v", n, result.Exact, err)
 	}
 }
+
+func TestBoundsComeBackAsTheyWereStated(t *testing.T) {
+	stated := model.Parameter{Name: "stated", Init: 1, Max: 10}
+	m := &model.Model{POI: "mu", Parameters: []model.Parameter{
+		model.Normalisation("mu"), model.Normalisation("k"), model.Systematic("t"), stated, gaussian("g[0]", 1, 0.1).Unbounded(0),
+	}}
+	m.Channels = []model.Channel{{Name: "SR", Data: []float64{45}, Samples: []model.Sample{{
+		Name: "all", Yields: []float64{1}, Factors: []model.Factor{{Parameter: "mu"}, {Parameter: "k"}, {Parameter: "stated"}},
+		Rates: []model.Rate{{Parameter: "t", Up: 1.1, Down: 0.9}}, BinFactors: []model.BinFactor{{Parameters: []string{"g[0]"}}},
+	}}}}
+	for _, format := range []export.Format{export.Pyhf, export.HS3} {
+		read, _ := roundTrip(t, m, format)
+		for _, want := range m.Parameters {
+			got := read.Parameters[slices.IndexFunc(read.Parameters, func(p model.Parameter) bool { return p.Name == want.Name })]
+			if got.Max != want.Max || math.Abs(got.Min-want.Min) > 1e-10 || (got.Customary == stated.Customary) != (want.Name == "stated") {
+				t.Errorf("format %d: %+v comes back as %+v", format, want, got)
+			}
+		}
+	}
+}

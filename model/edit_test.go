@@ -63,7 +63,7 @@ func TestCheckedRefuses(t *testing.T) {
 		"cannot be negative":             func(m *model.Model, _ *model.Sample) { m.Channels[0].Data[0] = -1 },
 		"every channel or for none":      func(m *model.Model, _ *model.Sample) { m.Channels[1].Data = nil },
 		"edges must increase":            func(m *model.Model, _ *model.Sample) { m.Channels[0].Edges = []float64{0, 2, 1} },
-		"outside its bounds":             func(m *model.Model, _ *model.Sample) { m.Parameters[1].Init = 11 },
+		"outside its bounds":             func(m *model.Model, _ *model.Sample) { m.Parameters[1].Init = -1 },
 		"the lower first":                func(m *model.Model, _ *model.Sample) { m.Parameters[1].Min = math.NaN() },
 		"width above zero":               func(m *model.Model, _ *model.Sample) { m.Parameters[2].Constraint.Sigma = 0 },
 		"rules out the value 0":          func(m *model.Model, _ *model.Sample) { m.Parameters[3].Init = 0 },

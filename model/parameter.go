@@ -61,14 +61,14 @@ const (
 	Poisson
 )
 
-// Normalisation returns a free factor with HistFactory's start and bounds.
+// Normalisation returns a free factor that starts at 1 and stays at or above zero. pyhf stops it at 10.
 func Normalisation(name string) Parameter {
-	return Parameter{Name: name, Init: 1, Max: 10}
+	return Parameter{Name: name, Init: 1, Max: 10}.Unbounded(0)
 }
 
-// Systematic returns the parameter of a Rate or a Shape: a unit Gaussian within HistFactory's bounds.
+// Systematic returns the parameter of a Rate or a Shape: a unit Gaussian with no bounds. HistFactory stops it at 5 sigma.
 func Systematic(name string) Parameter {
-	return Parameter{Name: name, Min: -5, Max: 5, Constraint: Constraint{Shape: Gaussian, Sigma: 1}}
+	return Parameter{Name: name, Min: -5, Max: 5, Constraint: Constraint{Shape: Gaussian, Sigma: 1}}.Unbounded(math.Inf(-1))
 }
 
 // Element returns the name of one of a set of per-bin parameters: set[index].

@@ -95,7 +95,7 @@ func (m *Model) withOwnSamples() *Model {
 	return edited
 }
 
-// mergeParameters makes one parameter of those with the same name. It has the first's initial value and the widest bounds.
+// mergeParameters makes one parameter of those with the same name. It has the first's initial value, if its bounds allow.
 func (m *Model) mergeParameters() error {
 	var merged []Parameter
 	var widened []string
@@ -113,13 +113,35 @@ func (m *Model) mergeParameters() error {
 			return fmt.Errorf("the parameters named %q have different constraints; %s", p.Name, remedy)
 		case first.Fixed != p.Fixed || p.Fixed && first.Init != p.Init:
 			return fmt.Errorf("the parameters named %q are not fixed alike; %s", p.Name, remedy)
-		case first.Min != p.Min || first.Max != p.Max:
-			first.Min, first.Max, widened = min(first.Min, p.Min), max(first.Max, p.Max), append(widened, p.Name)
+		}
+		if differed := first.mergeBounds(p); differed && !p.Fixed {
+			widened = append(widened, p.Name)
 		}
 		first.Groups = slices.Compact(slices.Sorted(slices.Values(slices.Concat(first.Groups, p.Groups))))
 	}
 	if m.Parameters = merged; widened != nil {
-		m.Notes = append(m.Notes, "parameters of one name had different bounds, and now have the widest: "+suggest.List(widened))
+		m.Notes = append(m.Notes, "parameters of one name had different bounds, and now have the widest of those that are stated: "+suggest.List(widened))
 	}
 	return nil
+}
+
+// mergeBounds gives p the widest of the bounds that p and other state. If neither states any, the
+// physical limits of both apply. It reports whether stated bounds differed from the other's.
+func (p *Parameter) mergeBounds(other Parameter) (differed bool) {
+	isStated := func(q Parameter) bool { return q.Customary == [2]float64{} }
+	differed = p.Min != other.Min || p.Max != other.Max
+	switch {
+	case isStated(*p) && isStated(other):
+		p.Min, p.Max = min(p.Min, other.Min), max(p.Max, other.Max)
+	case isStated(other):
+		p.Min, p.Max, p.Customary = other.Min, other.Max, other.Customary
+	case !isStated(*p):
+		p.Min, p.Max = max(p.Min, other.Min), min(p.Max, other.Max)
+		p.Customary = [2]float64{min(p.Customary[0], other.Customary[0]), max(p.Customary[1], other.Customary[1])}
+		differed = false
+	}
+	if p.Init < p.Min || p.Init > p.Max {
+		p.Init = other.Init
+	}
+	return differed
 }

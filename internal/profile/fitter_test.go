@@ -34,13 +34,14 @@ func independentMinimum(f *Fitter, start []float64) float64 {
 	}
 	n := len(start)
 	x, u, gradient := make([]float64, n), make([]float64, n), make([]float64, n)
-	width := func(i int) float64 { return min(f.Upper[i], max(1e3, 10*start[i])) - f.Lower[i] }
+	lower := func(i int) float64 { return max(f.Lower[i], min(-20, start[i])) }
+	width := func(i int) float64 { return min(f.Upper[i], max(20, 10*start[i])) - lower(i) }
 	for i := range u {
-		u[i] = math.Asin(math.Sqrt(min(max((start[i]-f.Lower[i])/width(i), 1e-12), 1-1e-12)))
+		u[i] = math.Asin(math.Sqrt(min(max((start[i]-lower(i))/width(i), 1e-12), 1-1e-12)))
 	}
 	evaluate := func(u []float64) float64 {
 		for i := range x {
-			x[i] = f.Lower[i] + width(i)*math.Pow(math.Sin(u[i]), 2)
+			x[i] = lower(i) + width(i)*math.Pow(math.Sin(u[i]), 2)
 		}
 		return f.Objective.Evaluate(x, gradient)
 	}

@@ -63,22 +63,26 @@ func TestParameters(t *testing.T) {
 		return model.Constraint{Shape: model.Gaussian, Observed: mean, Sigma: sigma}
 	}
 	unit, inf := gaussian(0, 1), math.Inf(1)
+	seven, none := [2]float64{-7, 7}, [2]float64{-inf, inf}
 	for lines, want := range map[string]model.Parameter{
-		"x lnN - - 1.1":          {Min: -7, Max: 7, Constraint: unit},
-		"x[nofloat] lnN - - 1.1": {Min: -7, Max: 7, Constraint: unit},
-		"x lnU - - 1.1":          {Min: -1, Max: 1},
-		"x trG - -0.5 0.25":      {Min: -4, Max: 2, Constraint: unit},
-		"x gmN 10 - 2 -":         {Init: 11, Min: 1e-10, Max: inf, Constraint: model.Constraint{Shape: model.Poisson, Observed: 10, Tau: 1}},
-		"x gmM - 0.5 -":          {Init: 1, Min: 0.01, Max: 3.5, Constraint: model.Constraint{Shape: model.Poisson, Observed: 3, Tau: 4}},
-		"x rateParam A b 2":      {Init: 2, Min: -inf, Max: inf},
+		"x lnN - - 1.1":                    {Min: -inf, Max: inf, Customary: seven, Constraint: unit},
+		"x[nofloat] lnN - - 1.1":           {Min: -inf, Max: inf, Customary: seven, Constraint: unit},
+		"x lnU - - 1.1":                    {Min: -1, Max: 1},
+		"x trG - -0.5 0.25":                {Min: -4, Max: 2, Customary: seven, Constraint: unit},
+		"x gmN 10 - 2 -":                   {Init: 11, Min: 1e-10, Max: inf, Customary: [2]float64{0, inf}, Constraint: model.Constraint{Shape: model.Poisson, Observed: 10, Tau: 1}},
+		"x gmM - 0.5 -":                    {Init: 1, Min: 1e-10, Max: inf, Customary: [2]float64{0.01, 3.5}, Constraint: model.Constraint{Shape: model.Poisson, Observed: 3, Tau: 4}},
+		"x rateParam A b 2":                {Init: 2, Max: inf, Customary: none},
+		"x rateParam A b 0":                {Min: -inf, Max: inf, Customary: none},
+		"x rateParam A b 2 [-inf,inf]":     {Init: 2, Min: -inf, Max: inf},
+		"x extArg 2\nf rateParam A b @0 x": {Init: 2, Min: -inf, Max: inf, Customary: none},
 
 		"x rateParam A b 2 [1,3]\nx rateParam B b 4":         {Init: 2, Min: 1, Max: 3},
-		"x rateParam A b 2\nx extArg 3 [const]":              {Init: 3, Min: -inf, Max: inf, Fixed: true},
-		"x rateParam A b 2 [0,9]\nx param 3 0.5":             {Init: 3, Min: 1, Max: 5, Constraint: gaussian(3, 0.5)},
+		"x rateParam A b 2\nx extArg 3 [const]":              {Init: 3, Max: inf, Customary: none, Fixed: true},
+		"x rateParam A b 2 [0,9]\nx param 3 0.5":             {Init: 3, Max: inf, Customary: [2]float64{1, 5}, Constraint: gaussian(3, 0.5)},
 		"x rateParam A b 2\nx param 3 -1/+1 [0,4]":           {Init: 3, Max: 4, Constraint: gaussian(3, 1)},
 		"x lnN - - 1.1\nx param 0 1 [-2,2]":                  {Min: -2, Max: 2, Constraint: unit},
 		"x lnN - - 1.1\nnuisance edit changepdf x lnU":       {Min: -1, Max: 1},
-		"x lnN - - 1.1\nnuisance edit freeze x.*":            {Min: -7, Max: 7, Constraint: unit, Fixed: true},
+		"x lnN - - 1.1\nnuisance edit freeze x.*":            {Min: -inf, Max: inf, Customary: seven, Constraint: unit, Fixed: true},
 		"x lnU - - 2\ng group =\ng group += x\nh group = x":  {Min: -1, Max: 1, Groups: []string{"g", "h"}},
 		"x lnU - - 2\ny extArg 1\nnuisance edit freeze [xy]": {Min: -1, Max: 1},
 	} {

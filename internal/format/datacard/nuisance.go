@@ -141,6 +141,8 @@ func readParam(args []string) (p model.Parameter, err error) {
 	p = model.Parameter{Min: mean - 4*sigma, Max: mean + 4*sigma, Constraint: model.Constraint{Shape: model.Gaussian, Observed: mean, Sigma: sigma}}
 	if len(args) > 2 && strings.HasPrefix(args[2], "[") {
 		p.Min, p.Max, err = bounds(args[2:])
+	} else {
+		p = p.Unbounded(math.Inf(-1))
 	}
 	p.Init = min(max(mean, p.Min), p.Max)
 	return p, err
@@ -160,9 +162,9 @@ func readGamma(args []string) (p model.Parameter, rest []string, err error) {
 func poissonParameter(count, tau, start float64) model.Parameter {
 	const aboveZero = 1e-10 // The likelihood of a count above 0 vanishes at x = 0.
 	return model.Parameter{
-		Init: start, Min: min(count, 1) * aboveZero, Max: math.Inf(1),
+		Init: start, Max: math.Inf(1),
 		Constraint: model.Constraint{Shape: model.Poisson, Observed: count, Tau: tau},
-	}
+	}.Unbounded(min(count, 1) * aboveZero)
 }
 
 func readUniform(args []string) (p model.Parameter, rest []string, err error) {
@@ -174,14 +176,14 @@ func readUniform(args []string) (p model.Parameter, rest []string, err error) {
 	return p, nil, errors.New("it needs the low and high end of its range before its entries")
 }
 
-// unitGaussian returns a parameter that is measured as 0 +- 1.
+// unitGaussian returns a parameter that is measured as 0 +- 1, and that Combine stops at +-reach.
 func unitGaussian(name string, reach float64) model.Parameter {
 	p := model.Systematic(name)
-	p.Min, p.Max = -reach, reach
+	p.Customary = [2]float64{-reach, reach}
 	return p
 }
 
-// parameter returns the nuisance's parameter, with Combine's start and bounds.
+// parameter returns the nuisance's parameter, with Combine's start, and its range as the customary one.
 func (n *nuisance) parameter() (p model.Parameter, err error) {
 	switch {
 	case n.kind == "param" || n.kind == "gmN" || n.kind == "unif":
@@ -219,6 +221,6 @@ func (n *nuisance) gammaParameter() (model.Parameter, error) {
 		s = e.value
 	}
 	p := poissonParameter(1/(s*s)-1, 1/(s*s), 1)
-	p.Min, p.Max = max(0.01, 1-5*s), 1+5*s
+	p.Customary = [2]float64{max(0.01, 1-5*s), 1 + 5*s}
 	return p, nil
 }

@@ -3,6 +3,7 @@ package datacard
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,14 +38,14 @@ func (s *scope) define(number int, p model.Parameter) {
 // which beats a rateParam; among equals the first wins.
 func (c *card) newScope(mass string) (*scope, error) {
 	s := &scope{index: map[string]int{}, formulas: map[string]*function{}}
-	s.define(0, model.Parameter{Name: poi, Init: 1, Max: 20})
+	s.define(0, model.Parameter{Name: poi, Init: 1, Max: 20}.Unbounded(0))
 	for _, n := range c.nuisances {
 		if err := s.defineNuisance(n); err != nil {
 			return nil, at(n.line, err)
 		}
 	}
 	if m, err := number(mass); err == nil && s.index["MH"] == 0 {
-		s.define(0, model.Parameter{Name: "MH", Init: m, Min: m, Max: m, Fixed: true})
+		s.define(0, model.Parameter{Name: "MH", Init: m, Min: min(m, 0), Max: math.Inf(1), Fixed: true})
 	}
 	formulas, err := c.defineVariables(s)
 	if err != nil {
@@ -110,13 +111,18 @@ func (c *card) defineVariables(s *scope) (map[string]*variable, error) {
 			first[v.Name] = v
 		}
 	}
+	for _, v := range c.variables {
+		if i, defined := s.index[v.Name]; defined {
+			v.floor(&s.parameters[i])
+		}
+	}
 	return formulas, nil
 }
 
 // noteOverruled tells of a line whose own range lets less through than the parameter that takes its place.
 func (c *card) noteOverruled(v *variable, p model.Parameter) {
-	if v.Fixed || v.Min > p.Min || v.Max < p.Max {
-		c.notef(v.line, "%q is defined elsewhere, so as in Combine its range is [%g, %g] and not the one given here", v.Name, p.Min, p.Max)
+	if low, high := p.Span(); v.Fixed || v.Min > low || v.Max < high {
+		c.notef(v.line, "%q is defined elsewhere, so as in Combine the range given here does not apply", v.Name)
 	}
 }
 

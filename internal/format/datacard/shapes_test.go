@@ -49,7 +49,7 @@ func shift(down, up, x, region float64) float64 {
 func TestShape(t *testing.T) {
 	path := twoBins(t)
 	m := mustRead(t, path, shaped+"x shape - 1")
-	if p := parameter(t, m, "x"); p.Min != -4 || p.Max != 4 || !slices.Equal(m.Channels[0].Data, []float64{33, 12}) {
+	if p := parameter(t, m, "x"); p.Customary != [2]float64{-4, 4} || p.Max != math.Inf(1) || !slices.Equal(m.Channels[0].Data, []float64{33, 12}) {
 		t.Errorf("got %+v with the data %v", p, m.Channels[0].Data)
 	}
 	wantYields(t, m, point{"x": 1}, 31, 23)

@@ -57,12 +57,14 @@ func (v *variable) readValue(words []string) (err error) {
 		return fmt.Errorf("%q comes from the RooWorkspace %q, which is not supported; give its value or formula in the card", v.Name, words[0])
 	}
 	v.Min, v.Max = math.Inf(-1), math.Inf(1)
+	v.Parameter = v.Unbounded(v.Min)
 	if v.Init, err = number(words[0]); err != nil || len(words) == 1 {
 		return err
 	}
 	if v.Fixed = strings.EqualFold(strings.Join(words[1:], ""), "[const]"); v.Fixed {
 		return nil
 	}
+	v.Customary = [2]float64{}
 	if v.Min, v.Max, err = bounds(words[1:]); err == nil && (v.Init < v.Min || v.Init > v.Max) {
 		err = fmt.Errorf("%q starts at %g, outside its range [%g, %g]; change one of them", v.Name, v.Init, v.Min, v.Max)
 	}
@@ -134,4 +136,13 @@ func (c *card) scaleColumns(v *variable, channels, processes string) error {
 func (v *variable) sameAs(w *variable) bool {
 	return v.Init == w.Init && v.Min == w.Min && v.Max == w.Max && v.Fixed == w.Fixed &&
 		v.expression == w.expression && slices.Equal(v.arguments, w.arguments)
+}
+
+func hasRange(p model.Parameter) bool { return p.Customary == [2]float64{} }
+
+// floor keeps the parameter of a rateParam line at or above zero, if it starts above zero and no range says otherwise.
+func (v *variable) floor(p *model.Parameter) {
+	if !v.external && !hasRange(*p) && p.Init > 0 && (!hasRange(v.Parameter) || v.Min >= 0) {
+		p.Min = max(p.Min, 0)
+	}
 }

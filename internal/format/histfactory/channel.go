@@ -131,7 +131,7 @@ func (c *channelBuilder) addShapeFactor(e *element, at place, s *model.Sample) {
 		inits = c.histogram(e, at.within(e), name).Sums
 	}
 	c.addBinFactor(e, s, "gamma_"+e.need("Name"), func(name string, bin int) model.Parameter {
-		return model.Parameter{Name: name, Init: inits[bin], Max: MaxShapeFactor, Fixed: e.flag("Const", false)}
+		return ShapeFactor(name, inits[bin], e.flag("Const", false))
 	})
 }
 

@@ -123,7 +123,7 @@ const lumi = "Lumi"
 
 func (b *builder) defineLumi(measurement *element) {
 	nominal, relative := measurement.numberOr("Lumi", 1), measurement.numberOr("LumiRelErr", 0.1)
-	p := model.Parameter{Name: lumi, Init: nominal, Max: 10 * nominal, Fixed: relative == 0}
+	p := model.Parameter{Name: lumi, Init: nominal, Max: 10 * nominal, Fixed: relative == 0}.Unbounded(0)
 	if !p.Fixed {
 		p.Constraint = model.Constraint{Shape: model.Gaussian, Observed: nominal, Sigma: nominal * relative}
 	}

@@ -2,6 +2,7 @@ package histfactory
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -47,7 +48,7 @@ func (b *builder) defineDependent(e *element, name, list string) {
 	}
 	switch len(x) {
 	case 1:
-		b.define(model.Parameter{Name: name, Init: x[0], Min: x[0], Max: x[0], Fixed: true})
+		b.define(model.Parameter{Name: name, Init: x[0], Min: math.Inf(-1), Max: math.Inf(1), Fixed: true})
 	case 2:
 		b.define(model.Parameter{Name: name, Init: (x[0] + x[1]) / 2, Min: x[0], Max: x[1]})
 	case 3:

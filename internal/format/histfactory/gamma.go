@@ -8,17 +8,19 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
-// MaxShapeFactor is ROOT's upper bound on a per-bin factor that has no constraint.
-const MaxShapeFactor = 1000
+// ShapeFactor returns a per-bin factor that has no constraint. ROOT stops it at 1000.
+func ShapeFactor(name string, start float64, fixed bool) model.Parameter {
+	return model.Parameter{Name: name, Init: start, Max: 1000, Fixed: fixed}.Unbounded(0)
+}
 
 // Gamma returns a per-bin factor with a relative error, as ROOT sets one up. Without
 // an error it is fixed and has no constraint.
 func Gamma(name string, sigma float64, shape model.ConstraintShape) model.Parameter {
 	tau := 1 / (sigma * sigma)
 	if !(sigma > 0) || math.IsInf(tau, 0) || math.IsInf(sigma, 0) {
-		return model.Parameter{Name: name, Init: 1, Max: 10, Fixed: true}
+		return ShapeFactor(name, 1, true)
 	}
-	p := model.Parameter{Name: name, Init: 1, Max: 1 + 5*sigma}
+	p := model.Parameter{Name: name, Init: 1, Max: 1 + 5*sigma}.Unbounded(0)
 	if shape == model.Poisson {
 		p.Constraint = model.Constraint{Shape: shape, Observed: tau, Tau: tau}
 	} else {

@@ -71,7 +71,7 @@ func build(top, channel, measurement string) (*model.Model, error) {
 	return m.Checked()
 }
 
-// The values are those of ROOT 6.40's hist2workspace and Minuit2 on the same inputs.
+// The values are those of ROOT 6.40's hist2workspace and Minuit2 on the same inputs, within its ranges.
 func TestFitsAsROOTDoes(t *testing.T) {
 	for measurement, want := range map[string]map[string]float64{
 		"":          {"mu": 1.121077, "k": 1.017574, "alpha_h1": 0.539592},
@@ -81,6 +81,9 @@ func TestFitsAsROOTDoes(t *testing.T) {
 		m, err := build(top, channelA, measurement)
 		if err != nil {
 			t.Fatal(err)
+		}
+		for i, p := range m.Parameters {
+			m.Parameters[i].Min, m.Parameters[i].Max = p.Span()
 		}
 		fit, err := infer.Fit(t.Context(), m, infer.FitOptions{})
 		if err != nil {

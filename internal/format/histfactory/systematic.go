@@ -62,7 +62,7 @@ func (b *builder) addOverallSys(e *element, s *model.Sample) {
 		// The gamma density with shape tau + 1 and scale 1/tau is Poisson(tau | tau*beta).
 		relative := b.terms[name].number("RelativeUncertainty")
 		p := Gamma("beta_"+name, relative, model.Poisson)
-		p.Max = 10
+		p.Customary[1] = 10
 		parameter, position = b.define(p), fmt.Sprintf("((x0-1)/%v)", relative)
 		b.notef("the Gamma constraint of %q is not cut off at 10 auxiliary events as ROOT's is, so results differ from ROOT's", name)
 	case logNormalTerm:

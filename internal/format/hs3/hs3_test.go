@@ -1,6 +1,7 @@
 package hs3
 
 import (
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -69,11 +70,11 @@ func TestRead(t *testing.T) {
 			{Name: "f0", Init: 1, Max: 9},
 			{Name: "f1", Init: 1, Max: 9, Fixed: true},
 			{Name: "k", Max: 2, Constraint: gaussian(0.5, 0.25)},
-			{Name: "alpha_xs", Min: -5, Max: 5, Constraint: gaussian(0.3, 1)},
-			{Name: "gamma_s[0]", Init: 1, Max: 3.5, Constraint: gaussian(1, 0.5)},
-			{Name: "gamma_s[1]", Init: 1, Max: 10, Fixed: true},
-			{Name: "gamma_stat_SR[0]", Init: 1, Max: 2.25, Constraint: model.Constraint{Shape: model.Poisson, Observed: 16, Tau: 16}},
-			{Name: "gamma_stat_SR[1]", Init: 1, Max: 10, Fixed: true},
+			model.Parameter{Name: "alpha_xs", Min: -5, Max: 5, Constraint: gaussian(0.3, 1)}.Unbounded(math.Inf(-1)),
+			model.Parameter{Name: "gamma_s[0]", Init: 1, Max: 3.5, Constraint: gaussian(1, 0.5)}.Unbounded(0),
+			model.Parameter{Name: "gamma_s[1]", Init: 1, Max: 1000, Fixed: true}.Unbounded(0),
+			model.Parameter{Name: "gamma_stat_SR[0]", Init: 1, Max: 2.25, Constraint: model.Constraint{Shape: model.Poisson, Observed: 16, Tau: 16}}.Unbounded(0),
+			model.Parameter{Name: "gamma_stat_SR[1]", Init: 1, Max: 1000, Fixed: true}.Unbounded(0),
 		},
 		Channels: []model.Channel{{Name: "SR", Edges: []float64{0, 2, 4}, Data: []float64{51, 40}, Samples: []model.Sample{{
 			Name: "signal", Yields: []float64{5, 2},

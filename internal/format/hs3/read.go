@@ -20,6 +20,9 @@ type reader struct {
 	// values and axes hold each parameter's entry in a parameter point and in a domain.
 	values, axes index
 
+	// poi is the document's name for the parameter of interest.
+	poi string
+
 	model     model.Model
 	positions map[string]int
 	formulas  map[string]*model.Formula // nil while one is being read
@@ -59,6 +62,9 @@ func (r *reader) read(analysis jsondoc.Value) (*model.Model, error) {
 	if len(data) != len(distributions) {
 		likelihood.Failf("the likelihood has %d distributions and %d data sets; give one of each per channel", len(distributions), len(data))
 	}
+	if pois := analysis.Get("parameters_of_interest").Items(); len(pois) > 0 {
+		r.poi = pois[0].Text()
+	}
 	dataSets := byName(r.root.Get("data"))
 	for i := 0; i < len(distributions) && r.root.Err() == nil; i++ {
 		channel := r.channel(r.distributions.find(distributions[i], "distribution"))
@@ -70,8 +76,8 @@ func (r *reader) read(analysis jsondoc.Value) (*model.Model, error) {
 	for _, reference := range likelihood.Get("aux_distributions").Items() {
 		r.constrainBy(reference, "")
 	}
-	if pois := analysis.Get("parameters_of_interest").Items(); len(pois) > 0 {
-		r.model.POI = r.parameter(model.Normalisation(pois[0].Text())).Name
+	if r.poi != "" {
+		r.model.POI = r.parameter(scalar(r.poi)).Name
 	}
 	if isAsimov(likelihood) {
 		r.model.Notes = append(r.model.Notes, fmt.Sprintf("analysis %q is on Asimov data, so its observed results are not observations", analysis.Get("name").Text()))
@@ -119,6 +125,11 @@ func readEdges(axis jsondoc.Value, bins int) []float64 {
 	return hist.Uniform(bins, axis.Need("min").Number(), axis.Need("max").Number())
 }
 
+// scalar returns a parameter of which the document may say nothing. ROOT then confines it to [-3, 5].
+func scalar(name string) model.Parameter {
+	return model.Parameter{Name: name, Init: 1, Min: -3, Max: 5}.Unbounded(math.Inf(-1))
+}
+
 // parameter returns the model's parameter for a name of the document's. If it is new, it
 // is the given default with whatever the document says about its value and bounds.
 func (r *reader) parameter(fallback model.Parameter) *model.Parameter {
@@ -131,12 +142,16 @@ func (r *reader) parameter(fallback model.Parameter) *model.Parameter {
 	if value, ok := r.values[name]; ok {
 		p.Init, p.Fixed = value.Need("value").Number(), p.Fixed || isTrue(value.Get("const"))
 		if p.Constraint.Shape == model.Unconstrained {
-			p.Min, p.Max = math.Inf(-1), math.Inf(1)
+			p.Customary = [2]float64{math.Inf(-1), math.Inf(1)} // ROOT gives a declared variable no range of its own.
 		}
 		p.Min, p.Max = numberOr(value.Get("min"), p.Min), numberOr(value.Get("max"), p.Max)
 	}
 	if axis, ok := r.axes[name]; ok {
 		p.Min, p.Max = numberOr(axis.Get("min"), math.Inf(-1)), numberOr(axis.Get("max"), math.Inf(1))
+	}
+	// A floor at zero is all that is written of a factor whose range was never stated.
+	if !math.IsInf(p.Max, 1) || p.Min != 0 && !math.IsInf(p.Min, -1) {
+		p.Customary = [2]float64{}
 	}
 	if p.Fixed {
 		p.Min, p.Max = min(p.Min, p.Init), max(p.Max, p.Init)
@@ -177,7 +192,7 @@ func (r *reader) formula(name string, depth int) model.Formula {
 		if _, ok := r.positions[word]; !ok && !hasValue {
 			return model.Formula{}, false
 		}
-		return histfactory.Variable(r.parameter(model.Normalisation(word)).Name), true
+		return histfactory.Variable(r.parameter(scalar(word)).Name), true
 	})
 	if err != nil {
 		function.Failf("%w", err)

@@ -45,7 +45,7 @@ func (r *reader) constrainScalar(constraint jsondoc.Value, name string, nominal 
 }
 
 func (r *reader) constrain(place jsondoc.Value, name string, c model.Constraint) {
-	p := r.parameter(model.Normalisation(name))
+	p := r.parameter(scalar(name))
 	if p.Constraint.Shape != model.Unconstrained && p.Constraint != c {
 		place.Failf("parameter %q has two different constraints, and can have only one", name)
 	}

@@ -63,7 +63,11 @@ func (r *reader) addFactor(m jsondoc.Value, s *model.Sample) {
 	if m.Get("type").Text() == "custom" {
 		r.functions.find(m.Need("name"), "function")
 	}
-	s.Factors = append(s.Factors, model.Factor{Parameter: r.parameter(model.Parameter{Name: name, Init: 1, Min: -3, Max: 5}).Name})
+	p := r.parameter(scalar(name))
+	if _, ranged := r.axes[name]; !ranged && p.Customary != [2]float64{} && p.Init >= 0 && name != r.poi {
+		p.Min = 0
+	}
+	s.Factors = append(s.Factors, model.Factor{Parameter: p.Name})
 	if constraint := constraintOf(m); constraint.Exists() {
 		r.constrainScalar(constraint, name, 1)
 	}
@@ -100,7 +104,7 @@ func (r *reader) addShapeSys(m jsondoc.Value, s *model.Sample) {
 	isFree := !slices.ContainsFunc(errors, func(e float64) bool { return e != 0 })
 	s.BinFactors = append(s.BinFactors, r.binFactor(m, m.Get("name").Text(), len(s.Yields), func(name string, bin int) model.Parameter {
 		if _, declared := r.values[name]; isConstant || isFree {
-			return model.Parameter{Name: name, Init: 1, Max: histfactory.MaxShapeFactor, Fixed: isConstant || errors != nil && !declared}
+			return histfactory.ShapeFactor(name, 1, isConstant || errors != nil && !declared)
 		}
 		return histfactory.Gamma(name, errors[bin], gammaShape(constraint, model.Gaussian))
 	}))

@@ -92,7 +92,11 @@ func (m *Model) replaceBinErrors(c *model.Channel) {
 	for _, name := range names {
 		p := m.byName[name]
 		if relative := math.Sqrt(variances[name]) / yields[name]; yields[name] > 0 && relative > 0 {
-			p.Init, p.Min, p.Max = 1+relative*p.Init, max(1+relative*p.Min, 0), 1+relative*p.Max
+			factor := func(x float64) float64 { return max(1+relative*x, 0) }
+			p.Init, p.Min, p.Max = factor(p.Init), factor(p.Min), factor(p.Max)
+			if p.Customary != [2]float64{} {
+				p.Customary = [2]float64{factor(p.Customary[0]), factor(p.Customary[1])}
+			}
 			p.Constraint.Observed, p.Constraint.Sigma = 1+relative*p.Constraint.Observed, relative*p.Constraint.Sigma
 			m.Approximate("additive errors of single bins (autoMCStats) become factors with the same nominal error, in the channels", c.Name)
 		} else {

@@ -172,7 +172,7 @@ func (set *parameterSet) appendElements(n int) {
 		set.yields, set.variances = append(set.yields, make([]float64, n)...), append(set.variances, make([]float64, n)...)
 	}
 	if set.kind != shapefactor {
-		element.Min, element.Fixed = minBinFactor, true
+		element.Min, element.Customary[0], element.Fixed = minBinFactor, minBinFactor, true
 	}
 	set.names = make([]string, n)
 	set.elements = slices.Grow(set.elements, n)

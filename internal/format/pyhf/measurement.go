@@ -112,7 +112,7 @@ func (set *parameterSet) defaultLumi(settings jsondoc.Value) {
 	set.elements[0] = model.Parameter{
 		Name: lumi, Init: nominal, Max: 10 * nominal,
 		Constraint: model.Constraint{Shape: model.Gaussian, Observed: nominal, Sigma: 1},
-	}
+	}.Unbounded(0)
 }
 
 // numbers returns a setting that has one number per element, or nil. If kinds are given, only those take it.
@@ -143,6 +143,7 @@ func (set *parameterSet) bound(list jsondoc.Value) {
 			return
 		}
 		p := &set.elements[i]
-		p.Min, p.Max, p.Fixed = pair[0], pair[1], p.Fixed || pair[0] == pair[1]
+		p.Min, p.Max, p.Customary = pair[0], pair[1], [2]float64{}
+		p.Fixed = p.Fixed || p.Min == p.Max
 	}
 }

@@ -89,11 +89,11 @@ func TestConventions(t *testing.T) {
 		model.Normalisation("mu"), model.Systematic("jes"), model.Normalisation("free[0]"),
 		model.Parameter{Name: "lumi", Init: 2, Min: 1, Max: 3, Constraint: gaussian(2, 0.1)},
 		// Channel "a" sorts first, so its bin is the staterror's first.
-		model.Parameter{Name: "stat[0]", Init: 1, Min: 1e-10, Max: 10, Constraint: gaussian(1, 0.02)},
-		model.Parameter{Name: "stat[1]", Init: 1, Min: 1e-10, Max: 10, Constraint: gaussian(1, 0.1)},
-		model.Parameter{Name: "stat[2]", Init: 1, Min: 1e-10, Max: 10, Constraint: gaussian(1, 1), Fixed: true},
-		model.Parameter{Name: "fake_rate[0]", Init: 1, Min: 1e-10, Max: 10, Constraint: poisson(16, 16)},
-		model.Parameter{Name: "fake_rate[1]", Init: 1, Min: 1e-10, Max: 10, Constraint: poisson(1, 1), Fixed: true},
+		model.Parameter{Name: "stat[0]", Init: 1, Min: 1e-10, Max: 10, Constraint: gaussian(1, 0.02)}.Unbounded(1e-10),
+		model.Parameter{Name: "stat[1]", Init: 1, Min: 1e-10, Max: 10, Constraint: gaussian(1, 0.1)}.Unbounded(1e-10),
+		model.Parameter{Name: "stat[2]", Init: 1, Min: 1e-10, Max: 10, Constraint: gaussian(1, 1), Fixed: true}.Unbounded(1e-10),
+		model.Parameter{Name: "fake_rate[0]", Init: 1, Min: 1e-10, Max: 10, Constraint: poisson(16, 16)}.Unbounded(1e-10),
+		model.Parameter{Name: "fake_rate[1]", Init: 1, Min: 1e-10, Max: 10, Constraint: poisson(1, 1), Fixed: true}.Unbounded(1e-10),
 	)
 	want := model.Sample{
 		Name: "top", Yields: []float64{30, 0},
@@ -109,9 +109,9 @@ func TestConventions(t *testing.T) {
 func TestSettingsEachReplaceOneDefault(t *testing.T) {
 	m := mustBuild(t, workspace, "", "second")
 	requireParameters(t, m,
-		model.Parameter{Name: "lumi", Init: 1, Max: 10, Fixed: true, Constraint: gaussian(1, 1)},
-		model.Parameter{Name: "jes", Min: -5, Max: 5, Fixed: true, Constraint: gaussian(0.5, 1)},
-		model.Parameter{Name: "fake_rate[0]", Init: 1.1, Min: 1e-10, Max: 10, Constraint: poisson(16, 9)},
+		model.Parameter{Name: "lumi", Init: 1, Max: 10, Fixed: true, Constraint: gaussian(1, 1)}.Unbounded(0),
+		model.Parameter{Name: "jes", Min: -5, Max: 5, Fixed: true, Constraint: gaussian(0.5, 1)}.Unbounded(math.Inf(-1)),
+		model.Parameter{Name: "fake_rate[0]", Init: 1.1, Min: 1e-10, Max: 10, Constraint: poisson(16, 9)}.Unbounded(1e-10),
 	)
 	if m.POI != "free[0]" || len(m.Notes) != 1 || !strings.Contains(m.Notes[0], `"jse"`) || !strings.Contains(m.Notes[0], `nearest is "jes"`) {
 		t.Errorf("POI %q, notes %q", m.POI, m.Notes)
@@ -178,7 +178,7 @@ func TestPatchReachesBothDocuments(t *testing.T) {
 	if len(m.Channels) != 1 || c.Samples[1].Yields[1] != 7 || !c.Samples[3].Uses("mu") || c.Samples[0].Name != "signal" || c.Data[1] != 2 {
 		t.Errorf("got %+v", m)
 	}
-	requireParameters(t, m, model.Parameter{Name: "mu", Init: 3, Max: 10})
+	requireParameters(t, m, model.Parameter{Name: "mu", Init: 3, Max: 10}.Unbounded(0))
 
 	second := mustBuild(t, workspace, `{"op": "remove", "path": "/parameters/1"}`, "second")
 	requireParameters(t, second, model.Systematic("jes"))

@@ -159,6 +159,23 @@ func scaled(scale float64, values []float64) []float64 {
 	return floats.ScaleTo(make([]float64, len(values)), scale, values)
 }
 
+// hasDefaultBounds reports whether a parameter can be written without bounds, given what a reader then
+// takes it for. pyhf itself imposes the customary range of that, and refuses a start outside it.
+func hasDefaultBounds(p *model.Parameter, unstated model.Parameter) bool {
+	if p.Init < unstated.Customary[0] || p.Init > unstated.Customary[1] {
+		return false
+	}
+	sameFloor := p.Min == unstated.Min || math.Abs(p.Min-unstated.Min) <= minBinFactor
+	return sameFloor && math.IsInf(p.Max, 1)
+}
+
+// noteNarrowed tells where pyhf's own default range is narrower than the one that the source's tool would use.
+func (w *writer) noteNarrowed(p *model.Parameter, unstated model.Parameter) {
+	if _, high := p.Span(); high > unstated.Customary[1] && !p.Fixed {
+		w.Change("bounds that were not stated are left out, so pyhf itself will impose 10 on a factor and 5 sigma on a systematic", p.Name)
+	}
+}
+
 // bounds replaces an infinite bound, which JSON lacks, with one that no fit should reach.
 func (w *writer) bounds(p *model.Parameter) [2]float64 {
 	reach := 1000 * max(math.Abs(p.Init), 1)

@@ -104,22 +104,27 @@ func binErrors(set *plain.BinSet, samples []sampleJSON) [][]float64 {
 // addBinSettings writes the settings that differ from pyhf's defaults.
 func (w *writer) addBinSettings(set writtenSet) {
 	settings := settingsJSON{Name: set.name}
-	defaultBounds, shifted := [2]float64{minBinFactor, 10}, false
-	if set.kind == shapefactor {
-		defaultBounds[0] = 0
-	}
+	unstated, shifted := model.Normalisation(""), false
+	absent := unstated
+	absent.Fixed = true
+	// Bounds are given for all of a set or for none, and they are the one way to fix part of a shapefactor.
+	needsBounds := slices.ContainsFunc(set.parameters, func(p *model.Parameter) bool {
+		p = cmp.Or(p, &absent)
+		return !hasDefaultBounds(p, unstated) || p.Fixed && set.kind == shapefactor
+	})
 	for _, p := range set.parameters {
-		p = cmp.Or(p, &model.Parameter{Init: 1, Min: defaultBounds[0], Max: defaultBounds[1], Fixed: true})
-		bounds, observed := w.bounds(p), 1.0
-		if p.Fixed && set.kind == shapefactor {
-			bounds = [2]float64{p.Init, p.Init} // pyhf can fix only a whole set
-		} else if !p.Fixed && p.Constraint.Shape != model.Unconstrained {
-			bounds[0] = min(max(bounds[0], minBinFactor), p.Init) // at zero pyhf's likelihood is NaN
+		p = cmp.Or(p, &absent)
+		observed := 1.0
+		if !p.Fixed && p.Constraint.Shape != model.Unconstrained {
 			observed = p.Constraint.Observed
 			shifted = shifted || observed != cmp.Or(p.Constraint.Tau, 1)
 		}
-		settings.Inits, settings.Bounds = append(settings.Inits, p.Init), append(settings.Bounds, bounds)
-		settings.AuxData = append(settings.AuxData, observed)
+		settings.Inits, settings.AuxData = append(settings.Inits, p.Init), append(settings.AuxData, observed)
+		if needsBounds {
+			settings.Bounds = append(settings.Bounds, w.binBounds(p))
+		} else {
+			w.noteNarrowed(p, unstated)
+		}
 	}
 	if !shifted || set.kind == shapefactor {
 		settings.AuxData = nil
@@ -127,10 +132,18 @@ func (w *writer) addBinSettings(set writtenSet) {
 	if !slices.ContainsFunc(settings.Inits, func(x float64) bool { return x != 1 }) {
 		settings.Inits = nil
 	}
-	if !slices.ContainsFunc(settings.Bounds, func(b [2]float64) bool { return b != defaultBounds }) {
-		settings.Bounds = nil
-	}
 	if settings.Inits != nil || settings.Bounds != nil || settings.AuxData != nil {
 		w.settings = append(w.settings, settings)
 	}
+}
+
+func (w *writer) binBounds(p *model.Parameter) [2]float64 {
+	if p.Fixed {
+		return [2]float64{p.Init, p.Init}
+	}
+	bounds := w.bounds(p)
+	if p.Constraint.Shape != model.Unconstrained {
+		bounds[0] = min(max(bounds[0], minBinFactor), p.Init) // at zero pyhf's likelihood is NaN
+	}
+	return bounds
 }

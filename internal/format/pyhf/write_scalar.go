@@ -117,16 +117,26 @@ func (w *writer) chooseLumi() (chosen *model.Parameter) {
 	return chosen
 }
 
-func (w *writer) settingsFor(name string, p *model.Parameter) settingsJSON {
-	return settingsJSON{Name: name, Inits: []float64{p.Init}, Bounds: [][2]float64{w.bounds(p)}, Fixed: p.Fixed}
+// settingsFor writes a parameter's start, and its bounds unless they can stay unstated. pyhf requires those of a lumi.
+func (w *writer) settingsFor(s *scalar, p *model.Parameter) settingsJSON {
+	settings := settingsJSON{Name: s.name, Inits: []float64{p.Init}, Fixed: p.Fixed}
+	unstated := model.Normalisation("")
+	if s.kind == normsys {
+		unstated = model.Systematic("")
+	}
+	if s.kind != lumi && hasDefaultBounds(p, unstated) {
+		w.noteNarrowed(p, unstated)
+	} else {
+		settings.Bounds = [][2]float64{w.bounds(p)}
+	}
+	return settings
 }
 
 func (w *writer) addFactor(s *scalar, p model.Parameter, isLumi bool) error {
 	s.kind = normfactor
-	settings := w.settingsFor(s.name, &p)
 	switch c := p.Constraint; {
 	case isLumi:
-		s.kind, settings.AuxData, settings.Sigmas = lumi, []float64{c.Observed}, []float64{c.Sigma}
+		s.kind = lumi
 	case p.Fixed || c.Shape == model.Unconstrained:
 	case c.Shape == model.Poisson:
 		w.addAuxiliaryChannel(modifierJSON{Name: s.name, Type: normfactor}, []*model.Parameter{&p})
@@ -137,15 +147,19 @@ func (w *writer) addFactor(s *scalar, p model.Parameter, isLumi bool) error {
 		w.Approximate("a factor with a Gaussian constraint becomes a log-normal normsys of the same relative width", p.Name)
 		return nil
 	}
+	settings := w.settingsFor(s, &p)
+	if isLumi {
+		settings.AuxData, settings.Sigmas = []float64{p.Constraint.Observed}, []float64{p.Constraint.Sigma}
+	}
 	w.settings = append(w.settings, settings)
 	return nil
 }
 
 func (w *writer) addSystematic(s *scalar, p model.Parameter) error {
 	s.kind = normsys
-	settings := w.settingsFor(s.name, &p)
+	settings := w.settingsFor(s, &p)
 	switch c := p.Constraint; {
-	case c == model.Systematic("").Constraint && p.Init == 0 && p.Min == -5 && p.Max == 5 && !p.Fixed:
+	case c == model.Systematic("").Constraint && p.Init == 0 && settings.Bounds == nil && !p.Fixed:
 		return nil
 	case c.Shape == model.Gaussian && c.Sigma == 1:
 		settings.AuxData = []float64{c.Observed}
@@ -155,7 +169,8 @@ func (w *writer) addSystematic(s *scalar, p model.Parameter) error {
 		kappa := s.rates[0].Up
 		low, high := math.Pow(kappa, p.Min), math.Pow(kappa, p.Max)
 		p.Init, p.Min, p.Max = math.Pow(kappa, p.Init), min(low, high), max(low, high)
-		s.kind, settings = normfactor, w.settingsFor(s.name, &p)
+		s.kind = normfactor
+		settings = w.settingsFor(s, &p)
 		w.Change("a rate with no constraint becomes a normfactor, whose value is the factor itself", p.Name)
 	default:
 		return inexpressible("the systematic %q, whose constraint is not a unit Gaussian", p.Name)

@@ -1,0 +1,32 @@
+package model_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/wilks-hep/wilks/model"
+)
+
+func TestCombineKeepsOnlyStatedBounds(t *testing.T) {
+	part := func(channel string, k model.Parameter) model.Part {
+		sample := model.Sample{Name: "b", Yields: []float64{1}, Factors: []model.Factor{{Parameter: "k"}}}
+		return model.Part{Model: &model.Model{
+			Parameters: []model.Parameter{k}, Channels: []model.Channel{{Name: channel, Samples: []model.Sample{sample}}},
+		}}
+	}
+	free, wider := model.Normalisation("k"), model.Parameter{Name: "k", Init: 1, Max: 20}.Unbounded(0)
+	stated := model.Parameter{Name: "k", Init: 3, Min: 2, Max: 5}
+	for _, c := range []struct {
+		a, b            model.Parameter
+		init, low, high float64
+		notes           int
+	}{{free, wider, 1, 0, math.Inf(1), 0}, {free, stated, 3, 2, 5, 1}, {stated, free, 3, 2, 5, 1}} {
+		m, err := model.Combine([]model.Part{part("A", c.a), part("B", c.b)}, model.CombineOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if k := m.Parameters[0]; k.Init != c.init || k.Min != c.low || k.Max != c.high || len(m.Notes) != c.notes {
+			t.Errorf("%+v and %+v give %+v, with the notes %q", c.a, c.b, k, m.Notes)
+		}
+	}
+}
