@@ -25,15 +25,15 @@ type Work struct {
 	Shard, Shards int
 }
 
-// A Store keeps pieces of work under digests of their models and settings. It must be safe for concurrent use.
+// A Store keeps pieces of work under digests of their models, their settings and the executable,
+// so that no build meets the work of another. It must be safe for concurrent use.
 type Store interface {
 	// Load returns what was saved under key, or nil.
 	Load(key string) []byte
 	Save(key string, data []byte) error
 }
 
-// Folder returns a Store that writes each piece atomically to a file of its own. It never
-// returns a damaged piece, or one that another build of the program saved.
+// Folder returns a Store that writes each piece atomically to a file of its own. It never returns a damaged piece.
 func Folder(path string) Store { return checkpoint.NewFolder(path) }
 
 // Batches returns options with which package infer stores and shares out its toys for a model.
@@ -85,9 +85,9 @@ type storeError struct{ error }
 
 func (e storeError) Unwrap() error { return e.error }
 
-// remember returns the value that is stored under a key, or else computes and stores it.
-func remember[T any](w Work, key func() string, compute func() (T, error)) (T, error) {
-	key = sync.OnceValue(key)
+// remember returns the value that this build stored for a digest of its inputs, or else computes and stores it.
+func remember[T any](w Work, inputs func() string, compute func() (T, error)) (T, error) {
+	key := sync.OnceValue(func() string { return checkpoint.Digest(checkpoint.Build(), inputs()) })
 	if w.storing() {
 		var stored T
 		if data := w.Store.Load(key()); data != nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&stored) == nil {

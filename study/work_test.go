@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/internal/jsonout"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/study"
@@ -97,5 +98,18 @@ func TestACheckpointServesOnlyItsOwnInputs(t *testing.T) {
 		if got := computed(c.grid, c.options); got != c.want {
 			t.Errorf("run %d computed %d points, want %d", i, got, c.want)
 		}
+	}
+}
+
+func TestAnotherBuildComputesAgain(t *testing.T) {
+	store := newStore()
+	options := study.GridOptions{Options: infer.Options{Method: infer.Asymptotic}, Work: study.Work{Store: store}}
+	runGrid(t, sparseGrid(6, 4), options)
+	build := checkpoint.Build
+	defer func() { checkpoint.Build = build }()
+	checkpoint.Build = func() string { return "another" }
+	runGrid(t, sparseGrid(6, 4), options)
+	if store.saved != 4 {
+		t.Errorf("two builds computed %d points of 2 each", store.saved)
 	}
 }

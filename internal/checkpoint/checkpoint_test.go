@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/wilks-hep/wilks/model"
 )
 
 func TestDigestTellsValuesApart(t *testing.T) {
@@ -31,15 +33,46 @@ func TestDigestTellsValuesApart(t *testing.T) {
 	}
 }
 
-func TestFolderIgnoresDamageAndOtherPrograms(t *testing.T) {
+// Each number, text and switch within a model, at any depth, is changed in turn.
+func TestDigestCoversEveryFieldOfAModel(t *testing.T) {
+	var m model.Model
+	var change func(v reflect.Value, path string)
+	change = func(v reflect.Value, path string) {
+		before := Digest(&m)
+		switch kind := v.Kind(); {
+		case kind == reflect.Struct:
+			for i := range v.NumField() {
+				field := v.Field(i)
+				change(reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem(), path+"."+v.Type().Field(i).Name)
+			}
+		case kind == reflect.Slice:
+			v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+			change(v.Index(0), path)
+		case kind == reflect.Array:
+			change(v.Index(v.Len()-1), path)
+		case kind == reflect.Pointer:
+			v.Set(reflect.New(v.Type().Elem()))
+			change(v.Elem(), path)
+		case kind == reflect.String:
+			v.SetString("a")
+		case kind == reflect.Bool:
+			v.SetBool(true)
+		case v.CanFloat(), v.CanInt(), v.CanUint():
+			v.Set(reflect.ValueOf(1).Convert(v.Type()))
+		}
+		if Digest(&m) == before {
+			t.Errorf("%s, a %s, is not shown to be in the digest", path, v.Kind())
+		}
+	}
+	change(reflect.ValueOf(&m).Elem(), "Model")
+}
+
+func TestFolderIgnoresDamage(t *testing.T) {
 	f := NewFolder(filepath.Join(t.TempDir(), "new"))
 	if err := f.Save("key", []byte("data")); err != nil || string(f.Load("key")) != "data" || f.Load("other") != nil {
 		t.Fatalf("loaded %q, %v", f.Load("key"), err)
 	}
-	if other := (&Folder{f.path, func() (string, error) { return "another build", nil }}); other.Load("key") != nil {
-		t.Error("another build's piece was loaded")
-	}
-	path, _ := f.file("key")
+	path := f.file("key")
 	whole := sealed([]byte("data"))
 	for i := range whole {
 		flipped := sealed([]byte("data"))

@@ -3,19 +3,21 @@
 package checkpoint
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"hash"
 	"io"
 	"math"
 	"os"
 	"reflect"
+	"sync"
 )
 
-// Digest returns a name for the contents of values. It follows pointers, and passes over functions.
+// Digest returns a name for the contents of values. It takes in every field, exported or not,
+// follows pointers, and passes over functions.
 func Digest(values ...any) string {
 	d := digester{out: sha256.New(), buffer: make([]byte, 0, 2*flushSize)}
 	d.add(reflect.ValueOf(values))
@@ -60,24 +62,27 @@ func (d *digester) add(v reflect.Value) {
 			d.add(v.Field(i))
 		}
 	case (kind == reflect.Pointer || kind == reflect.Interface) && !v.IsNil():
-		d.text("")
+		d.text(v.Elem().Type().String())
 		d.add(v.Elem())
 	default:
 		d.text(fmt.Sprintf("%#v", v))
 	}
 }
 
-// Program returns a digest of the running executable. Unlike a version number, it tells apart any two builds.
-func Program() (string, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
+// Build returns a digest of the running executable. Unlike a version number, it tells apart any two builds.
+// If the executable cannot be read, it is a name that no other process has.
+var Build = sync.OnceValue(func() string {
 	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return hex.EncodeToString(sum.Sum(nil)), errors.Join(err, file.Close())
-}
+	if _, err := io.Copy(sum, executable); err != nil {
+		return rand.Text()
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+})
+
+// executable is opened as the program starts, since a new build may take its path during a long run.
+// If that fails it is nil, and reading it fails too.
+var executable = func() *os.File {
+	path, _ := os.Executable()
+	file, _ := os.Open(path)
+	return file
+}()

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/wilks-hep/wilks/internal/files"
@@ -18,26 +17,18 @@ const header = "wilks checkpoint 1\n"
 
 // A Folder keeps each piece of work in a file: the header, a checksum, then the data.
 // Any number of processes may share one.
-type Folder struct {
-	path    string
-	program func() (string, error)
-}
+type Folder struct{ path string }
 
 // NewFolder returns the Folder at path, which is created when it is first written to.
-func NewFolder(path string) *Folder { return &Folder{path, sync.OnceValues(Program)} }
+func NewFolder(path string) *Folder { return &Folder{path} }
 
-func (f *Folder) file(key string) (string, error) {
-	program, err := f.program()
-	return filepath.Join(f.path, Digest(program, key)[:40]+".checkpoint"), err
+func (f *Folder) file(key string) string {
+	return filepath.Join(f.path, Digest(key)[:40]+".checkpoint")
 }
 
-// Load returns what this very program saved under key, or nil. A damaged file counts as none.
+// Load returns what was saved under key, or nil. A damaged file counts as none.
 func (f *Folder) Load(key string) []byte {
-	path, err := f.file(key)
-	if err != nil {
-		return nil
-	}
-	contents, err := os.ReadFile(path)
+	contents, err := os.ReadFile(f.file(key))
 	data := contents[min(len(header)+sha256.Size, len(contents)):]
 	if err != nil || !bytes.Equal(contents, sealed(data)) {
 		return nil
@@ -47,12 +38,9 @@ func (f *Folder) Load(key string) []byte {
 
 // Save stores data under key, atomically.
 func (f *Folder) Save(key string, data []byte) error {
-	path, err := f.file(key)
+	err := os.MkdirAll(f.path, 0o777)
 	if err == nil {
-		err = os.MkdirAll(f.path, 0o777)
-	}
-	if err == nil {
-		err = files.Write(path, sealed(data))
+		err = files.Write(f.file(key), sealed(data))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot save a checkpoint: %w", err)

@@ -75,11 +75,8 @@ func readShards(paths []string) (merged checkpoint.Shard, err error) {
 			return merged, fmt.Errorf("%s: %w", files.Name(path), err)
 		}
 	}
-	if merged, err = checkpoint.Merge(shards, paths); err != nil {
-		return merged, err
-	}
-	program, err := checkpoint.Program()
-	if err == nil && program != merged.Program {
+	merged, err = checkpoint.Merge(shards, paths)
+	if err == nil && merged.Program != checkpoint.Build() {
 		err = errors.New("the shards were made by another build of wilks; merge with the same executable")
 	}
 	return merged, err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +16,6 @@ import (
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/checkpoint"
-	"github.com/wilks-hep/wilks/internal/slurm"
 	"github.com/wilks-hep/wilks/study"
 )
 
@@ -41,7 +39,7 @@ func (w *workFlags) register(cmd *cobra.Command) {
 		return nil
 	})
 	flags.Bool("slurm", false, "run as a Slurm job array, wait, and merge")
-	flags.IntVar(&w.tasks, "slurm-tasks", 32, "split the job array into `N` tasks")
+	flags.IntVar(&w.tasks, "slurm-tasks", 0, "split the job array into `N` tasks (default 32)")
 	flags.StringArrayVar(&w.sbatch, "sbatch", nil, "pass `OPTION` to sbatch, as in --sbatch=--time=2:00:00 (repeatable)")
 	cmd.MarkFlagsMutuallyExclusive("shard", "slurm")
 }
@@ -107,11 +105,7 @@ func (w *workFlags) runShard(cmd *cobra.Command, out *output, line commandLine, 
 	if err := j.compute(study.Work{Store: memory, Shard: w.shard, Shards: w.shards}); err != nil && !errors.Is(err, infer.ErrPending) {
 		return err
 	}
-	program, err := checkpoint.Program()
-	if err != nil {
-		return err
-	}
-	shard := checkpoint.Shard{Index: w.shard, Count: w.shards, Command: line.calculation(), Program: program, Inputs: j.inputs(), Pieces: memory.Pieces}
+	shard := checkpoint.Shard{Index: w.shard, Count: w.shards, Command: line.calculation(), Program: checkpoint.Build(), Inputs: j.inputs(), Pieces: memory.Pieces}
 	data, err := shard.Marshal()
 	if err != nil {
 		return err
@@ -124,48 +118,27 @@ func (w *workFlags) runShard(cmd *cobra.Command, out *output, line commandLine, 
 	return out.writeBytes(cmd, data)
 }
 
-// slurmRounds is the most job arrays for one run. Each after the first throws the toys that those before showed to be needed.
-const slurmRounds = 4
-
 func (w *workFlags) runOnSlurm(cmd *cobra.Command, line commandLine, j job) error {
-	switch {
-	case w.tasks < 1 || w.tasks > checkpoint.MaxShards:
-		return usageErrorf("--slurm-tasks is %d; give 1 to %d", w.tasks, checkpoint.MaxShards)
-	case slices.ContainsFunc(line.calculation(), func(word string) bool { return word == "-" || strings.HasSuffix(word, "=-") }):
+	if slices.ContainsFunc(line.calculation(), func(word string) bool { return word == "-" || strings.HasSuffix(word, "=-") }) {
 		return usageErrorf("Slurm's tasks cannot read standard input; give a file")
 	}
-	program, err := os.Executable()
-	if err != nil {
+	if cmd.Flags().Changed("slurm-tasks") && w.tasks == 0 {
+		return usageErrorf("--slurm-tasks is 0; give 1 to %d", checkpoint.MaxShards)
+	}
+	cluster := study.Slurm{Folder: cmp.Or(w.folder, "wilks-slurm-"+w.runName(line)), Tasks: w.tasks, Options: w.sbatch}
+	cluster.Cores, _ = cmd.Flags().GetInt("threads")
+	cluster.Args = line.calculation("--slurm", "--checkpoint="+cluster.Folder)
+	cluster.Log = func(message string) { printNotes(cmd, []string{message}) }
+	if err := cluster.Check(); err != nil {
+		return usageError{err}
+	}
+	if err := cluster.Run(cmd.Context(), j.compute); err != nil {
 		return err
 	}
-	folder, err := filepath.Abs(cmp.Or(w.folder, "wilks-slurm-"+w.runName(line)))
-	if err != nil {
+	if err := j.show(); err != nil || w.folder != "" {
 		return err
 	}
-	threads, _ := cmd.Flags().GetInt("threads")
-	array := slurm.Array{
-		Command: slices.Concat([]string{program}, line.calculation("--checkpoint="+folder, fmt.Sprint("--threads=", threads))),
-		Tasks:   w.tasks, Folder: folder, Options: append([]string{fmt.Sprint("--cpus-per-task=", max(threads, 1))}, w.sbatch...),
-		Log: func(format string, args ...any) { printNotes(cmd, []string{fmt.Sprintf(format, args...)}) },
-	}
-	err = infer.ErrPending
-	for round := 1; errors.Is(err, infer.ErrPending); round++ {
-		if err = array.Run(cmd.Context()); err != nil {
-			return err
-		}
-		work := study.Work{Store: study.Folder(folder), Shards: w.tasks}
-		if round == slurmRounds {
-			work.Shards = 0
-		}
-		err = j.compute(work)
-	}
-	if err == nil {
-		err = j.show()
-	}
-	if err == nil && w.folder == "" {
-		err = os.RemoveAll(folder)
-	}
-	return err
+	return os.RemoveAll(cluster.Folder)
 }
 
 // argumentsKey finds the words of the command line in a context, and mergedKey the shards that are being merged.

@@ -1,174 +1,148 @@
-// Package slurm runs the shards of a command as a Slurm job array.
+// Package slurm runs a command many times over, as Slurm job arrays.
 package slurm
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
+	"syscall"
 
 	"github.com/wilks-hep/wilks/internal/files"
 )
 
-// An Array is a command that is run once per task, each time with --shard=I/N added.
+// TaskVariable is the environment variable that tells a task which it is, as I/N with I from 1.
+const TaskVariable = "WILKS_SLURM_TASK"
+
+// An Array is a command that is run once per task.
 type Array struct {
-	// Command is the executable, its subcommand and the arguments. They run in the present working directory.
+	// Command is the executable and its arguments. They run in the present working directory.
 	Command []string
-	Tasks   int
-	// Folder, an absolute path that the nodes share, takes the script, the logs and the marks of finished tasks.
+	// Environment has further variables for the command, as NAME=VALUE.
+	Environment []string
+	Request
+	// Folder is an absolute path that the nodes share. Each Run makes a folder in it
+	// for the script, the logs and the marks of finished tasks.
 	Folder string
-	// Options go to sbatch.
-	Options []string
 	// Log is told of each submission.
-	Log func(format string, args ...any)
+	Log func(message string)
+
+	scratch string // the present Run's folder
+	longest int    // the most tasks to offer Slurm in one job
 }
 
-// submissions is how often a task is tried.
-const submissions = 3
+const (
+	// attempts is how often a task is tried.
+	attempts = 3
+	// usualLongest is the most tasks that Slurm's default MaxArraySize of 1001 allows.
+	usualLongest = 1000
+)
 
-// Run submits the tasks, waits, and submits again those that did not finish. If ctx ends, it cancels them.
-func (a Array) Run(ctx context.Context) error {
-	script, tasks, err := a.prepare()
-	if err != nil {
+// Run submits the tasks, waits, and submits again those that did not finish. Only one job is in the queue at a time.
+// If ctx ends, or the process is told to stop, Run cancels that job.
+func (a *Array) Run(ctx context.Context) (err error) {
+	stopping := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		stopping = append(stopping, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(ctx, stopping...)
+	defer stop()
+
+	if err := os.MkdirAll(a.Folder, 0o777); err != nil {
 		return err
 	}
-	for range submissions {
-		job, err := a.submit(ctx, script, tasks)
-		if err != nil {
+	if a.scratch, err = os.MkdirTemp(a.Folder, "slurm-"); err != nil {
+		return err
+	}
+	a.longest = a.Tasks
+	tasks := make([]int, a.Tasks)
+	for i := range tasks {
+		tasks[i] = i + 1
+	}
+	for range attempts {
+		if err := a.runEach(ctx, tasks); err != nil {
 			return err
-		}
-		a.Log("submitted Slurm job %s with %d of %d tasks", job, len(tasks), a.Tasks)
-		if err := wait(ctx, job); err != nil {
-			_, cancelErr := call(context.WithoutCancel(ctx), "scancel", job)
-			return errors.Join(err, cancelErr)
 		}
 		if tasks, err = a.unfinished(tasks); err != nil || len(tasks) == 0 {
 			return err
 		}
 	}
-	return fmt.Errorf("%d Slurm tasks failed %d times; see %s. What is finished is kept for the next run",
-		len(tasks), submissions, filepath.Join(a.Folder, fmt.Sprintf("task-%d.log", tasks[0])))
+	return fmt.Errorf("%d Slurm tasks failed %d times; see %s, and Slurm's own logs beside it. What is finished is kept for the next run",
+		len(tasks), attempts, filepath.Join(a.scratch, fmt.Sprintf("task-%d.log", tasks[0])))
 }
 
-func mark(task int) string { return fmt.Sprintf("task-%d.done", task) }
-
-// prepare writes the script, and clears the marks of an earlier run.
-func (a Array) prepare() (script string, tasks []int, err error) {
-	here, err := os.Getwd()
-	if err != nil {
-		return "", nil, err
-	}
-	if err := os.MkdirAll(a.Folder, 0o777); err != nil {
-		return "", nil, err
-	}
-	for task := 1; task <= a.Tasks; task++ {
-		if err := os.Remove(filepath.Join(a.Folder, mark(task))); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", nil, err
+// runEach runs each task once, in as many jobs as the cluster's limits require. It learns those limits from
+// sbatch's refusals, since they depend on the cluster that sbatch picks and on the user's account.
+func (a *Array) runEach(ctx context.Context, tasks []int) error {
+	for len(tasks) > 0 {
+		count := min(len(tasks), a.longest)
+		script, err := a.writeScript(tasks[:count])
+		if err != nil {
+			return err
 		}
-		tasks = append(tasks, task)
+		job, err := submit(ctx, append(a.arguments(count, a.scratch), script))
+		switch {
+		case isTooLong(err) && count > usualLongest:
+			a.longest = usualLongest
+		case isTooLong(err) && count > 1:
+			a.longest = (count + 1) / 2
+		case err != nil:
+			return err
+		default:
+			a.Log(fmt.Sprintf("submitted Slurm job %s with %d of %d tasks", job.id, count, a.Tasks))
+			if err := job.wait(ctx); err != nil {
+				return errors.Join(err, job.cancel(ctx))
+			}
+			tasks = tasks[count:]
+		}
 	}
-	script = filepath.Join(a.Folder, "task.sh")
-	return script, tasks, files.Write(script, a.script(here))
+	return nil
 }
 
-// script begins with a command, as sbatch reads no #SBATCH line after that, whatever a name holds.
-func (a Array) script(workingDirectory string) []byte {
-	words := make([]string, len(a.Command))
-	for i, word := range a.Command {
-		words[i] = quote(word)
-	}
-	return fmt.Appendf(nil, `#!/bin/sh
-set -eu
-task=%s/task-$SLURM_ARRAY_TASK_ID
-exec >/dev/null 2>>"$task.log"
-cd %s
-%s "--shard=$SLURM_ARRAY_TASK_ID/%d" %s
-: >"$task.done"
-`, quote(a.Folder), quote(workingDirectory), strings.Join(words[:2], " "), a.Tasks, strings.Join(words[2:], " "))
-}
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
-
-func (a Array) submit(ctx context.Context, script string, tasks []int) (job string, err error) {
-	// Slurm's own messages, such as that of a time limit, join the task's. In that name, % is special.
-	log := filepath.Join(strings.ReplaceAll(a.Folder, "%", "%%"), "task-%a.log")
-	args := slices.Concat([]string{"--job-name=wilks", "--output=" + log, "--open-mode=append"}, a.Options,
-		[]string{"--parsable", "--array=" + ranges(tasks), script})
-	out, err := call(ctx, "sbatch", args...)
-	if errors.Is(err, exec.ErrNotFound) {
-		return "", errors.New("there is no sbatch here; run on a Slurm login node, or use --shard with another scheduler")
-	}
+// writeScript writes the script in which index i of the array runs the ith of the tasks. The script
+// begins with a command, as sbatch reads no #SBATCH line after that, whatever a name holds.
+func (a *Array) writeScript(tasks []int) (path string, err error) {
+	here, err := os.Getwd()
 	if err != nil {
 		return "", err
 	}
-	job, _, _ = strings.Cut(out[strings.LastIndexByte(out, '\n')+1:], ";")
-	if _, err := strconv.ParseUint(job, 10, 64); err != nil {
-		return "", fmt.Errorf("sbatch printed %q in place of a job's number", out)
+	numbers := make([]string, len(tasks))
+	for i, task := range tasks {
+		numbers[i] = strconv.Itoa(task)
 	}
-	return job, nil
+	path = filepath.Join(a.scratch, "task.sh")
+	return path, files.Write(path, fmt.Appendf(nil, `#!/bin/sh
+set -eu
+set -- %s
+shift $((SLURM_ARRAY_TASK_ID - 1))
+task=%s/task-$1
+cd %s
+export %s="$1/%d" GOMAXPROCS="${SLURM_CPUS_PER_TASK:-%d}" %s
+%s >/dev/null 2>>"$task.log" || { cat "$task.log" >&2; exit 1; }
+: >"$task.done"
+`, strings.Join(numbers, " "), quote(a.scratch), quote(here), TaskVariable, a.Tasks, a.cores, quote(a.Environment...), quote(a.Command...)))
 }
 
-// ranges writes rising numbers as 1-3,7-7.
-func ranges(tasks []int) string {
-	var parts []string
-	for first, last := 0, 0; first < len(tasks); first = last + 1 {
-		for last = first; last+1 < len(tasks) && tasks[last+1] == tasks[last]+1; {
-			last++
-		}
-		parts = append(parts, fmt.Sprintf("%d-%d", tasks[first], tasks[last]))
+// quote writes words so that a shell reads each as it is.
+func quote(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
-	return strings.Join(parts, ",")
+	return strings.Join(quoted, " ")
 }
 
-// wait returns once the job has left the queue. It asks ever more rarely, and outlasts a controller's restart.
-func wait(ctx context.Context, job string) error {
-	const shortest, longest, mostFailures = 250 * time.Millisecond, 30 * time.Second, 40
-	began, failures := time.Now(), 0
-	for {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(min(max(time.Since(began)/10, shortest), longest)):
-		}
-		queued, err := call(ctx, "squeue", "--noheader", "--format=%i", "--jobs="+job)
-		switch {
-		case err == nil && queued == "", err != nil && strings.Contains(err.Error(), "Invalid job id"):
-			return nil
-		case err == nil:
-			failures = 0
-		case failures == mostFailures:
-			return err
-		default:
-			failures++
-		}
-	}
-}
-
-func (a Array) unfinished(tasks []int) ([]int, error) {
+func (a *Array) unfinished(tasks []int) ([]int, error) {
 	// Listing the folder also refreshes what a network file system has cached of it.
-	entries, err := os.ReadDir(a.Folder)
+	entries, err := os.ReadDir(a.scratch)
 	present := make(map[string]bool, len(entries))
 	for _, entry := range entries {
 		present[entry.Name()] = true
 	}
-	return slices.DeleteFunc(tasks, func(task int) bool { return present[mark(task)] }), err
-}
-
-func call(ctx context.Context, program string, args ...string) (string, error) {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s: %w\n%s", program, err, &stderr)
-	}
-	return strings.TrimSpace(string(out)), nil
+	return slices.DeleteFunc(tasks, func(task int) bool { return present[fmt.Sprintf("task-%d.done", task)] }), err
 }
