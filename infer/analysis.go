@@ -54,7 +54,7 @@ func analyse[R any](ctx context.Context, m *model.Model, options Options, questi
 	if err != nil {
 		return result, err
 	}
-	a.summary.Channels = m.ChannelNames()
+	a.summary.Channels, a.summary.Asimov = m.ChannelNames(), m.Asimov
 	return question(a)
 }
 

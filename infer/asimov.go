@@ -32,6 +32,7 @@ func Asimov(ctx context.Context, m *model.Model, truth Truth) (*model.Model, err
 		return nil, err
 	}
 	asimov := *l.Model()
+	asimov.Asimov = true
 	data := l.Asimov(x)
 	asimov.Channels, asimov.Parameters = slices.Clone(asimov.Channels), measuredAt(l, data)
 	for i := range asimov.Channels {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/wilks-hep/wilks/dist"
-	"github.com/wilks-hep/wilks/internal/jsonout"
+	"github.com/wilks-hep/wilks/internal/jsonio"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -31,7 +31,7 @@ func within(t *testing.T, what string, got, want, tolerance float64) {
 
 func jsonOf(t *testing.T, result any) string {
 	t.Helper()
-	text, err := jsonout.Marshal(result)
+	text, err := jsonio.Marshal(result)
 	if err != nil {
 		t.Fatal(err)
 	}

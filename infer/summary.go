@@ -20,6 +20,8 @@ type Summary struct {
 	POI       string      `json:"poi"`
 	Channels  []string    `json:"channels"`
 	Fits      Fits        `json:"fits"`
+	// Asimov says that the observed results are those of Asimov data.
+	Asimov bool `json:"asimov,omitempty"`
 
 	// Outcomes counts the data sets of exact sums.
 	Outcomes int    `json:"outcomes,omitempty"`

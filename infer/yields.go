@@ -20,6 +20,8 @@ type ChannelYields struct {
 	// Data is nil in a blinded channel, and in a model without data.
 	Data    []float64 `json:"data,omitempty"`
 	Blinded bool      `json:"blinded"`
+	// Asimov says that Data is a prediction.
+	Asimov bool `json:"asimov,omitempty"`
 	// PreFit is at the nominal parameters, with the errors of their constraints.
 	PreFit Prediction `json:"prefit"`
 	// PostFit is at the best fit, with errors propagated linearly from the covariance.
@@ -57,7 +59,7 @@ func (f *bestFit) yields(ctx context.Context, l *likelihood.Binned) ([]ChannelYi
 	for i, c := range l.Model().Channels {
 		channels[i] = ChannelYields{Name: c.Name, Edges: c.Edges, Blinded: c.Blinded, PreFit: stages[0][i], PostFit: stages[1][i]}
 		if !c.Blinded {
-			channels[i].Data = c.Data
+			channels[i].Data, channels[i].Asimov = c.Data, l.Model().Asimov
 		}
 	}
 	return channels, nil

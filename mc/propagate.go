@@ -40,7 +40,7 @@ type Propagation struct {
 	// DrawnCorrelation is from the draws in which every function is finite.
 	DrawnCorrelation [][]float64 `json:"monte_carlo_correlation"`
 	Draws            int         `json:"draws"`
-	Notes            []string    `json:"-"`
+	Notes            []string    `json:"notes"`
 }
 
 // An Output is one function's value at the means of the inputs, and its uncertainty.

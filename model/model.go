@@ -18,6 +18,8 @@ type Model struct {
 	Parameters []Parameter
 	// POI names the parameter of interest, the signal strength mu.
 	POI string
+	// Asimov says that the data are a prediction, and were not observed.
+	Asimov bool
 	// Notes tell the user what was changed or assumed on the way in. Results repeat them.
 	Notes []string
 }

@@ -49,7 +49,7 @@ type Fit struct {
 	Goodness      Goodness `json:"goodness"`
 	// Ranking has every family that was tried, the best first.
 	Ranking []Rank   `json:"ranking"`
-	Notes   []string `json:"-"`
+	Notes   []string `json:"notes"`
 }
 
 // A Parameter is an estimate with its uncertainty.

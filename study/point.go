@@ -57,6 +57,8 @@ type Point struct {
 	ApproximateTest  bool              `json:"test_approximate"`
 	ApproximateLimit bool              `json:"limit_approximate"`
 	Expected         infer.Expectation `json:"expected"`
+	// Asimov says that the observed results are those of Asimov data.
+	Asimov bool `json:"asimov,omitempty"`
 	// Errors is nil unless toys were thrown.
 	Errors  *PointErrors `json:"mc_error,omitempty"`
 	ToyFits int          `json:"toy_fits,omitempty"`
@@ -218,6 +220,7 @@ func (v visit) varyTheory(p *Point, m *model.Model, rough *infer.LimitResult, si
 
 func (p *Point) fill(test *infer.TestResult, limit *infer.LimitResult) {
 	p.P0, p.Log10P0, p.Z, p.ExpectedZ, p.MuHat = test.P0, test.Log10P0, test.Z, test.ExpectedZ, test.MuHat
+	p.Asimov = test.Asimov
 	p.CLs, p.CLsb, p.CLb, p.ExpectedCLs = test.CLs, test.CLsb, test.CLb, test.ExpectedCLs
 	p.Limit, p.ExpectedLimit, p.CrossSectionLimit = limit.Limit, limit.ExpectedLimit, limit.Limit*p.CrossSection
 	p.ExpectedCrossSectionLimit = scaleBand(limit.ExpectedLimit, p.CrossSection)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/checkpoint"
-	"github.com/wilks-hep/wilks/internal/jsonout"
+	"github.com/wilks-hep/wilks/internal/jsonio"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/study"
 )
@@ -44,7 +44,7 @@ func sparseGrid(signals ...float64) *model.Grid {
 
 func digits(t *testing.T, r *study.GridResult) string {
 	t.Helper()
-	text, err := jsonout.Marshal(r)
+	text, err := jsonio.Marshal(r)
 	if err != nil {
 		t.Fatal(err)
 	}

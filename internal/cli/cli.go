@@ -61,10 +61,10 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case isClosedPipe(err):
 		return exitClosedPipe
 	case !started || errors.As(err, new(usageError)):
-		fmt.Fprintf(stderr, "wilks: %s\nRun '%s --help' for usage.\n", printableLines(err.Error()), cmd.CommandPath())
+		fmt.Fprintf(stderr, "wilks: %s\nRun '%s --help' for usage.\n", printableLines(withFlags(err.Error())), cmd.CommandPath())
 		return exitUsage
 	}
-	fmt.Fprintf(stderr, "wilks: %s\n", printableLines(err.Error()))
+	fmt.Fprintf(stderr, "wilks: %s\n", printableLines(withFlags(err.Error())))
 	return exitFailed
 }
 

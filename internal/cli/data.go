@@ -97,11 +97,14 @@ func (d *dataTable) about(column int, err error) error {
 	return nil
 }
 
-// skipped is the part of a JSON result that counts the rows left out.
-func (d *dataTable) skipped() map[string]int {
-	return map[string]int{"empty": d.Empty, "non_numeric": d.Text}
-}
-
 func alternativeFlag(cmd *cobra.Command, target *sample.Alternative) {
 	choiceFlag(cmd, target, "alternative", "the departures that the test looks for", "two-sided", "less", "greater")
 }
+
+// skipped is the part of a JSON result that counts the rows left out.
+type skipped struct {
+	Empty int `json:"empty"`
+	Text  int `json:"non_numeric"`
+}
+
+func (d *dataTable) skipped() skipped { return skipped{d.Empty, d.Text} }

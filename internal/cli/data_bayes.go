@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/dist"
-	"github.com/wilks-hep/wilks/internal/jsonout"
 	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/sample"
 )
@@ -66,7 +65,12 @@ func (f *conjugateFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	name := conjugateName(posterior)
-	return f.out.show(cmd, jsonout.Merged{map[string]string{"posterior": name}, e, d.skipped()}, d.Notes, func(t *text) {
+	result := struct {
+		Posterior string `json:"posterior"`
+		*sample.Estimates
+		skipped
+	}{name, e, d.skipped()}
+	return f.out.show(cmd, result, d.Notes, func(t *text) {
 		t.row("Posterior", name)
 		t.row("Most probable (MAP)", resolved(e.MAP, e.Std))
 		t.row("Mean and std", measured(e.Mean, e.Std))

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wilks-hep/wilks/internal/jsonout"
 	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/load"
 	"github.com/wilks-hep/wilks/sample"
@@ -153,10 +152,16 @@ func (f *describeFlags) write(cmd *cobra.Command, d *dataTable, columns []*descr
 	for _, c := range columns {
 		panels, notes = append(panels, c.panel), append(notes, c.missing()...)
 	}
-	result := jsonout.Merged{columns[0], d.skipped(), map[string][]string{"notes": notes}}
+	result := struct {
+		*describedColumn
+		Columns []*describedColumn `json:"columns,omitempty"`
+		*sample.Joint
+		skipped
+	}{columns[0], nil, joint, d.skipped()}
 	if joint != nil {
-		result = slices.Replace(result, 0, 1, any(map[string]any{"columns": columns}), any(joint))
+		result.describedColumn, result.Columns = nil, columns
 	}
+	f.out.jsonNotes = notes[len(d.Notes):]
 	return f.out.show(cmd, result, d.Notes, func(t *text) {
 		for i, c := range columns {
 			if i > 0 {
@@ -250,7 +255,7 @@ func (f *describeFlags) runCategories(cmd *cobra.Command, args []string) error {
 		rows.Notes = append(rows.Notes, "no cell is a number, so the cells are counted as labels")
 	}
 	list, name := sample.Categories(counts), rows.Names[0]
-	result := jsonout.Merged{map[string]any{"name": name, "mode": list[0].Value, "frequencies": list}, (&dataTable{Rows: rows}).skipped()}
+	result := map[string]any{"name": name, "mode": list[0].Value, "frequencies": list, "empty": rows.Empty, "non_numeric": rows.Text}
 	return f.out.show(cmd, result, rows.Notes, func(t *text) {
 		t.line("%s: %d categories", name, len(list))
 		describeFrequencies(t, list)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
-	"github.com/wilks-hep/wilks/internal/jsonout"
 	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/load"
 	"github.com/wilks-hep/wilks/sample"
@@ -73,7 +72,11 @@ func (f *dataFitFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	result := jsonout.Merged{fit, d.skipped(), map[string]plottedHistogram{"histogram": {h.Edges, h.Sums}}}
+	result := struct {
+		*sample.Fit
+		skipped
+		Histogram plottedHistogram `json:"histogram"`
+	}{fit, d.skipped(), plottedHistogram{h.Edges, h.Sums}}
 	return f.out.show(cmd, result, slices.Concat(d.Notes, fit.Notes), func(t *text) { describeDataFit(t, fit) }, func() plot.Figure {
 		yield := plot.Yield{Events: fit.N, Shape: fit.Distribution, Label: fit.Family}
 		if f.histogram { // its weights keep their scale

@@ -13,7 +13,6 @@ import (
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/infer"
-	"github.com/wilks-hep/wilks/internal/jsonout"
 	"github.com/wilks-hep/wilks/internal/plot"
 )
 
@@ -71,9 +70,11 @@ func (f *dataFitFlags) searchPeak(cmd *cobra.Command, spec string) error {
 	}
 	width := (dist.Quantile(r.Signal, 0.75) - dist.Quantile(r.Signal, 0.25)) * 0.75
 	h := s.Histogram(hist.Uniform(int(min(max(math.Round((m.Range.High-m.Range.Low)/width), 20), 80)), m.Range.Low, m.Range.High))
-	result := jsonout.Merged{
-		map[string][]string{"notes": slices.Concat(d.Notes, r.Notes)}, r, d.skipped(), map[string]plottedHistogram{"histogram": {h.Edges, h.Sums}},
-	}
+	result := struct {
+		*infer.PeakResult
+		skipped
+		Histogram plottedHistogram `json:"histogram"`
+	}{r, d.skipped(), plottedHistogram{h.Edges, h.Sums}}
 	return f.out.show(cmd, result, slices.Concat(d.Notes, r.Notes), func(t *text) { describePeak(t, r) },
 		func() plot.Figure { return drawPeak(r, h, d.Names[0]) })
 }

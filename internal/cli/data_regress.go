@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/internal/formula"
-	"github.com/wilks-hep/wilks/internal/jsonout"
 	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/sample"
 )
@@ -67,7 +66,12 @@ func (f *regressFlags) run(cmd *cobra.Command, args []string) error {
 	if f.errors == "" {
 		notes = append(notes, "without --errors the uncertainties come from the scatter, which leaves no test of the goodness of fit")
 	}
-	return f.out.show(cmd, jsonout.Merged{map[string]string{"formula": f.formula}, r, d.skipped()}, notes, func(t *text) {
+	result := struct {
+		Formula string `json:"formula"`
+		*sample.Regression
+		skipped
+	}{f.formula, r, d.skipped()}
+	return f.out.show(cmd, result, notes, func(t *text) {
 		t.line("%s = %s, by least squares on %d rows", d.Names[0], f.formula, r.N)
 		describeEstimates(t, r.Parameters, r.CL)
 		t.line("Scatter of the residuals: %s", number(r.ResidualStd))

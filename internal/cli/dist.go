@@ -110,7 +110,7 @@ func (f *distFlags) run(cmd *cobra.Command, name string, out *illustrated) error
 	if len(a.rows) == 0 {
 		a.summarise(d)
 	}
-	a.values["notes"] = a.notes // for JSON alone, as the table says the same
+	out.jsonNotes = a.notes
 	return out.show(cmd, a.values, nil, func(t *text) {
 		for _, row := range a.rows {
 			t.row(row...)

@@ -2,20 +2,20 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/internal/files"
-	"github.com/wilks-hep/wilks/internal/jsonout"
+	"github.com/wilks-hep/wilks/internal/jsonio"
 )
-
-// formatVersion is the version of every JSON result. It changes when a key goes or changes its meaning.
-const formatVersion = 1
 
 // output is the flag group that says where a result goes, and in which form.
 type output struct {
 	json bool
 	file string
+	// jsonNotes are for JSON alone, as the text says the same in its own way.
+	jsonNotes []string
 }
 
 func (o *output) register(cmd *cobra.Command) {
@@ -29,7 +29,7 @@ func (o *output) registerFile(cmd *cobra.Command) {
 
 // write prints the notes to standard error, then the result: as describe words it, or as JSON.
 // The result is a struct or a map with JSON tags, in which NaN and infinities become null.
-// Its JSON gets a format_version, and the notes if it has no such key itself.
+// Its JSON gets a format_version, and the notes.
 func (o *output) write(cmd *cobra.Command, result any, notes []string, describe func(*text)) error {
 	printNotes(cmd, notes)
 	if !o.json {
@@ -37,13 +37,11 @@ func (o *output) write(cmd *cobra.Command, result any, notes []string, describe 
 		describe(t)
 		return o.writeBytes(cmd, t.bytes())
 	}
-	data, err := jsonout.Marshal(jsonout.Merged{
-		map[string]int{"format_version": formatVersion}, result, map[string][]string{"notes": notes},
-	})
+	data, err := jsonio.MarshalResult(result, slices.Concat(notes, o.jsonNotes))
 	if err != nil {
 		return err
 	}
-	return o.writeBytes(cmd, data)
+	return o.writeBytes(cmd, []byte(withFlags(string(data))))
 }
 
 // writeBytes sends data to standard output, or replaces the output file atomically.
@@ -57,6 +55,6 @@ func (o *output) writeBytes(cmd *cobra.Command, data []byte) error {
 
 func printNotes(cmd *cobra.Command, notes []string) {
 	for _, note := range notes {
-		fmt.Fprintf(cmd.ErrOrStderr(), "note: %s\n", printable(note))
+		fmt.Fprintf(cmd.ErrOrStderr(), "note: %s\n", printable(withFlags(note)))
 	}
 }

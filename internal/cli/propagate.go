@@ -13,7 +13,6 @@ import (
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/internal/formula"
-	"github.com/wilks-hep/wilks/internal/jsonout"
 	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/mc"
@@ -41,7 +40,11 @@ Put -- before the arguments if a formula starts with a minus sign.`,
 			if err != nil {
 				return err
 			}
-			return out.show(cmd, jsonout.Merged{p.Outputs[0], p}, append(notes, p.Notes...),
+			result := struct {
+				mc.Output
+				*mc.Propagation
+			}{p.Outputs[0], p}
+			return out.show(cmd, result, append(notes, p.Notes...),
 				func(t *text) { describePropagation(t, p) }, func() plot.Figure { return plot.Propagated(p) })
 		},
 	}

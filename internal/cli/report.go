@@ -17,7 +17,6 @@ import (
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/internal/files"
-	"github.com/wilks-hep/wilks/internal/jsonout"
 	"github.com/wilks-hep/wilks/internal/report"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -77,8 +76,12 @@ func (r *reporter) run(cmd *cobra.Command, args []string) (err error) {
 	r.page.Title = cmp.Or(r.page.Title, r.defaultTitle(args))
 	r.page.Provenance = r.provenance(digest, files.Inputs())
 	if r.out.json {
-		words := map[string][]string{"findings": r.page.Findings}
-		err = r.out.write(cmd, jsonout.Merged{words, r.page.Provenance, r.results}, r.page.Notes, nil)
+		result := struct {
+			Findings []string `json:"findings"`
+			report.Provenance
+			Results map[string]any `json:",embed"`
+		}{r.page.Findings, r.page.Provenance, r.results}
+		err = r.out.write(cmd, result, r.page.Notes, nil)
 		return errors.Join(err, r.failure)
 	}
 	printNotes(cmd, r.page.Notes)

@@ -57,7 +57,7 @@ func TestEveryRouteGivesPyhfsFit(t *testing.T) {
 		{converted("hs3")},
 	} {
 		// pyhf 0.7.6 gives these.
-		if fit := bestFitOf(t, args...); math.Abs(fit.MuHat-0.12448) > 1e-4 || math.Abs(fit.TwiceNLL-9.870234) > 1e-5 || fit.Version != formatVersion {
+		if fit := bestFitOf(t, args...); math.Abs(fit.MuHat-0.12448) > 1e-4 || math.Abs(fit.TwiceNLL-9.870234) > 1e-5 || fit.Version != 1 {
 			t.Errorf("%v: %+v", args, fit)
 		}
 	}

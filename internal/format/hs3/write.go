@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/format/plain"
-	"github.com/wilks-hep/wilks/internal/jsonout"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -207,10 +206,12 @@ func (w *writer) rootLayout(analysis string) object {
 		attributes[labels[i]+"_model"] = object{"tags": list{"BinnedLikelihood", "GenerateBinned"}}
 	}
 	categories := object{"index_cat": "channelCat", "indices": indices, "labels": labels}
+	combined := object{"distributions": w.channelNames}
+	maps.Copy(combined, categories)
 	return object{
 		"ModelConfigs":           object{analysis: object{"mcName": "ModelConfig", "pdfName": "simPdf"}},
 		"attributes":             attributes,
 		"combined_datasets":      object{w.dataName(): categories},
-		"combined_distributions": object{"simPdf": jsonout.Merged{categories, object{"distributions": w.channelNames}}},
+		"combined_distributions": object{"simPdf": combined},
 	}
 }

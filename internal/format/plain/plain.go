@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/wilks-hep/wilks/internal/jsonout"
+	"github.com/wilks-hep/wilks/internal/jsonio"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -104,7 +104,7 @@ func (m *Model) File(document any) (f File, err error) {
 		f.Changes = append(f.Changes, how+": "+suggest.List(m.places[how]))
 	}
 	f.Exact = !m.inexact
-	f.Text, err = jsonout.Marshal(document)
+	f.Text, err = jsonio.Marshal(document)
 	return f, err
 }
 

@@ -1,4 +1,4 @@
-package jsonout
+package jsonio
 
 import (
 	"encoding/json"
@@ -48,13 +48,42 @@ func TestAgreesWithEncodingJSON(t *testing.T) {
 	}
 }
 
-func TestNonFiniteAndMerged(t *testing.T) {
-	got, err := Marshal(Merged{
-		map[string]any{"a": []float64{math.NaN(), math.Inf(-1), 2}, "none": []string(nil)},
-		&inner{Hidden: "x"},
-	})
-	want := "{\n  \"a\": [null, null, 2],\n  \"none\": [],\n  \"name\": \"x\"\n}\n"
+
+type result struct {
+	inner
+	Values []float64 `json:"values"`
+	Names  []string  `json:"names"`
+	Notes  []string  `json:"notes"`
+}
+
+func (r result) MarshalJSON() ([]byte, error)     { return MarshalResult(r, r.Notes) }
+func (r *result) UnmarshalJSON(text []byte) error { return UnmarshalResult(text, r) }
+
+func TestResultsGoBothWays(t *testing.T) {
+	embedding := struct {
+		*result
+		Own int `json:"a"`
+	}{&result{Values: []float64{math.NaN(), math.Inf(-1), -2}}, 7}
+	got, err := MarshalResult(embedding, []string{"null"})
+	want := `{
+  "format_version": 1,
+  "name": "",
+  "values": [null, null, -2],
+  "names": [],
+  "a": 7,
+  "notes": [
+    "null"
+  ]
+}
+`
 	if err != nil || string(got) != want {
-		t.Errorf("got %s, %v", got, err)
+		t.Fatalf("got %s, %v", got, err)
+	}
+	var back result
+	if err := json.Unmarshal(got, &back); err != nil || back.A != 7 || !math.IsNaN(back.Values[1]) || back.Values[2] != -2 || back.Notes[0] != "null" {
+		t.Errorf("read %+v, %v", back, err)
+	}
+	if err := json.Unmarshal([]byte(`{"format_version": 2}`), &back); err == nil || !strings.Contains(err.Error(), "update wilks") {
+		t.Errorf("a later version gives %v", err)
 	}
 }

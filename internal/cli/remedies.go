@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// remedies maps the words by which the library's errors and notes name a remedy to the flags that apply it.
+// An option goes by the name of its Go field: "the option POI", or with a value "the option Method = nuts".
+var remedies = map[string]string{
+	"the option Axes":          "--axes",
+	"the option Channels":      "--channels",
+	"the option DropChannels":  "--drop-channels",
+	"the option Everywhere":    "--everywhere",
+	"the option Fix":           "--fix",
+	"the option Luminosity":    "--lumi",
+	"the option Mass":          "--mass",
+	"the option Measurement":   "--measurement",
+	"the option Method":        "--method",
+	"the option MinBackground": "--min-background",
+	"the option POI":           "--poi",
+	"the option Patches":       "--patch",
+	"the option Patchset":      "--patchset",
+	"the option Point":         "--point",
+	"the option Prior.Max":     "--prior-max",
+	"the option Prior.Min":     "--prior-min",
+	"the option Rename":        "--rename-parameter",
+	"the option Separate":      "--separate",
+	"the option Signal":        "--signal",
+	"the option SignalTable":   "--signal-table",
+	"the option Statistic":     "--test-stat",
+	"the option Toys":          "--toys",
+	"the option Bounds":        "--bounds",
+	"the option Set":           "--set",
+	"infer.Asimov":             "--asimov",
+	"model.Grid.Where":         "--where",
+	"model.FromHistograms":     "--signal, --background and --data",
+	"hist.Histogram.Rebin":     "--rebin",
+	"export.HS3":               "--to hs3",
+}
+
+// withFlags words a message of the library for the command line.
+func withFlags(message string) string { return remedyReplacer().Replace(message) }
+
+var remedyReplacer = sync.OnceValue(func() *strings.Replacer {
+	var pairs []string
+	// In falling order, a name comes before any shorter one that it begins with.
+	for _, words := range slices.Backward(slices.Sorted(maps.Keys(remedies))) {
+		pairs = append(pairs, words+" = ", remedies[words]+" ", words, remedies[words])
+	}
+	return strings.NewReplacer(pairs...)
+})

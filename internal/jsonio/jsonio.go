@@ -1,0 +1,143 @@
+// Package jsonio sets the conventions of the JSON that wilks writes, and reads results back.
+// NaN and the infinities are written as null, and null is read as NaN.
+package jsonio
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	legacy "github.com/go-json-experiment/json/v1"
+)
+
+// formatVersion is the version of every result. It changes when a key goes or changes its meaning.
+const formatVersion = 1
+
+// Marshal returns a value as indented JSON, with each list of numbers on one line.
+// It escapes every control code, since JSON is often read on a terminal.
+func Marshal(value any) ([]byte, error) {
+	indented, err := json.Marshal(value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true),
+		legacy.OmitEmptyWithLegacySemantics(true), json.WithMarshalers(json.MarshalToFunc(writeNumber)))
+	var out []byte
+	inList := false
+	for line := range bytes.Lines(indented) {
+		item := bytes.TrimSpace(line)
+		isNumber := bytes.ContainsAny(item[:1], "-0123456789n")
+		switch {
+		case isNumber && inList:
+			out = append(append(out, ' '), item...)
+		case isNumber || inList && item[0] == ']':
+			out = append(out, item...)
+		default:
+			out = appendPrintable(append(out, '\n'), bytes.TrimSuffix(line, []byte("\n")))
+		}
+		inList = isNumber
+	}
+	return append(bytes.TrimSpace(out), '\n'), err
+}
+
+func appendPrintable(out, line []byte) []byte {
+	for _, r := range string(line) {
+		if r <= math.MaxUint16 && !strconv.IsGraphic(r) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = append(out, string(r)...)
+		}
+	}
+	return out
+}
+
+func writeNumber(e *jsontext.Encoder, x *float64) error {
+	if math.Abs(*x) < math.Inf(1) {
+		return e.WriteToken(jsontext.Float(*x))
+	}
+	return e.WriteToken(jsontext.Null)
+}
+
+// MarshalResult returns the members of a struct or a map, between the format's version and the notes.
+func MarshalResult(result any, notes []string) ([]byte, error) {
+	value := reflect.ValueOf(result)
+	body := reflect.New(value.Type())
+	body.Elem().Set(value)
+	whole := reflect.New(reflect.StructOf([]reflect.StructField{
+		{Name: "Version", Type: reflect.TypeFor[int](), Tag: `json:"format_version"`},
+		{Name: "Body", Type: withoutMethods(value.Type()), Tag: `json:",embed"`},
+		{Name: "Notes", Type: reflect.TypeOf(notes), Tag: `json:"notes"`},
+	})).Elem()
+	whole.Field(0).SetInt(formatVersion)
+	whole.Field(1).Set(plain(body).Elem())
+	whole.Field(2).Set(reflect.ValueOf(notes))
+	return Marshal(whole.Interface())
+}
+
+// UnmarshalResult reads what MarshalResult wrote into the struct that result points to.
+func UnmarshalResult(text []byte, result any) error {
+	var head struct {
+		Version int `json:"format_version"`
+	}
+	if err := json.Unmarshal(text, &head); err != nil {
+		return err
+	}
+	if head.Version > formatVersion {
+		return fmt.Errorf("the result has format_version %d, and this version of wilks reads up to %d; update wilks", head.Version, formatVersion)
+	}
+	return json.Unmarshal(text, plain(reflect.ValueOf(result)).Interface(), json.WithUnmarshalers(json.UnmarshalFromFunc(readNumber)))
+}
+
+func readNumber(d *jsontext.Decoder, x *float64) error {
+	if d.PeekKind() != 'n' {
+		return errors.ErrUnsupported // leaves it to the library
+	}
+	*x = math.NaN()
+	return d.SkipValue()
+}
+
+// plain returns a pointer to the same value, whose type is withoutMethods.
+func plain(pointer reflect.Value) reflect.Value {
+	return reflect.NewAt(withoutMethods(pointer.Type().Elem()), pointer.UnsafePointer())
+}
+
+// withoutMethods returns a type of the same layout in which no struct has methods. A result's MarshalJSON would
+// otherwise call itself, or stand in for a struct that embeds the result.
+func withoutMethods(t reflect.Type) reflect.Type {
+	switch t.Kind() {
+	case reflect.Pointer:
+		return reflect.PointerTo(withoutMethods(t.Elem()))
+	case reflect.Slice:
+		return reflect.SliceOf(withoutMethods(t.Elem()))
+	case reflect.Struct:
+		fields := slices.Collect(t.Fields())
+		for i, f := range fields {
+			if f.Anonymous && f.Tag == "" {
+				f.Name, f.PkgPath, f.Tag = "Embedded"+f.Name, "", `json:",embed"`
+			}
+			if f.IsExported() && f.Tag.Get("json") != "-" {
+				f.Type = withoutMethods(f.Type)
+			}
+			f.Anonymous = false
+			fields[i] = f
+		}
+		return reflect.StructOf(fields)
+	}
+	return t
+}
+
+// UnmarshalName sets target to the constant, from 0 to last, whose name is text.
+func UnmarshalName[T interface {
+	~int
+	fmt.Stringer
+}](text []byte, target *T, last T) error {
+	for value := range last + 1 {
+		if value.String() == string(text) {
+			*target = value
+			return nil
+		}
+	}
+	return fmt.Errorf("%q is no %T", text, last)
+}
