@@ -49,11 +49,13 @@ func (c *cursor) position(wide bool) int64 {
 // hasByteCount marks the length that precedes an object.
 const hasByteCount = 1 << 30
 
-// enter steps to the first member of an object, past its version and its length, which Geant4 leaves out.
-func (c *cursor) enter() {
-	if c.int16()&(hasByteCount>>16) != 0 {
-		c.take(4)
+// enter steps to the first member of an object, past its length, which Geant4 leaves out. It returns its version.
+func (c *cursor) enter() (version int64) {
+	if version = c.int16(); version&(hasByteCount>>16) != 0 {
+		c.take(2)
+		return c.int16()
 	}
+	return version
 }
 
 // object takes one object, whose length precedes it, and returns its members.

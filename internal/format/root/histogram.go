@@ -2,8 +2,11 @@ package root
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/hist"
 )
@@ -24,21 +27,34 @@ type Stored struct {
 	hist.Histogram
 	// Zoom is the range that was saved with the x axis, or nil. The Histogram has all bins even so.
 	Zoom *Zoom
+	// Doubt says why the contents may not be numbers of events. It is usually empty.
+	Doubt string
 }
+
+// Bits of a TH1's TObject.
+const (
+	isAverage          = 1 << 18 // kIsAverage
+	isNotWeighted      = 1 << 19 // kIsNotW
+	hasPowerOfTwoRange = 1 << 20 // kAutoBinPTwo
+)
 
 // A th1 is a TH1F or its like. Its cells include the underflow and overflow of each axis, and x runs fastest.
 type th1 struct {
 	axes            []axis
 	sums, variances []float64
+	bits            int64
+	// drawnTotal is fNormFactor, to which ROOT scales the histogram in pictures alone. It is 0 if unset.
+	drawnTotal float64
 }
 
 // histogram reads a TH1F or its like, which begins with the members of TH1 and ends with an array of all cells.
 func (r record) histogram(class string, c *cursor) (*Stored, error) {
 	h, size := new(th1), len(c.data)
 	for range min(dimensions(class), 2) + 1 { // The class itself, TH2 or TH3, and TH1.
-		c.enter()
+		c.version = c.enter()
 	}
-	for range 4 { // TNamed, and the attributes of lines, fills and markers.
+	_, h.bits = c.object().identity()
+	for range 3 { // The attributes of lines, fills and markers.
 		c.object()
 	}
 	if n := c.int32(); n > maxCells && !c.failed {
@@ -56,15 +72,52 @@ func (r record) histogram(class string, c *cursor) (*Stored, error) {
 		}
 		h.axes, cells = append(h.axes, a), cells*(a.bins+2)
 	}
-	c.take(2*2 + 8*8) // The bars' geometry, the statistics and the plotting range.
-	c.array('D')      // The contour levels.
+	c.take(2*2 + 7*8) // The bars' geometry, the statistics and the plotting range.
+	h.drawnTotal = c.float64()
+	c.array('D') // The contour levels.
 	h.variances = c.array('D')
+	var buffer []float64
+	if c.version >= 4 { // Geant4's has none.
+		c.text() // How to draw it, and its fitted functions.
+		c.object()
+		buffer = pending(c, len(h.axes))
+	}
 	c.take(int64(len(c.data)-4) - int64(cells)*cellSize(class[3]))
 	h.sums = c.array(class[3])
 	if c.failed || len(h.sums) != cells || len(h.variances) != cells && len(h.variances) != 0 {
 		return nil, errDamaged
 	}
-	return &Stored{Histogram: h.unrolled(), Zoom: h.axes[0].zoom}, nil
+	if len(buffer) > 0 {
+		if err := h.fill(buffer, class[3]); err != nil {
+			return nil, err
+		}
+	}
+	stored := &Stored{Histogram: h.unrolled(), Zoom: h.axes[0].zoom}
+	stored.Doubt = h.doubt(class, stored.Sums)
+	return stored, nil
+}
+
+// capacity returns the number at which a cell of some kind stops counting.
+func capacity(kind byte) float64 {
+	switch kind {
+	case 'F':
+		return 1 << 24
+	case 'D':
+		return 1 << 53
+	}
+	return math.Ldexp(1, 8*int(cellSize(kind))-1) - 1
+}
+
+func (h *th1) doubt(class string, sums []float64) string {
+	switch full := slices.Index(sums, capacity(class[3])); {
+	case h.bits&isAverage != 0:
+		return "it is marked with kIsAverage, so its contents are averages and not sums"
+	case h.drawnTotal != 0:
+		return fmt.Sprintf("SetNormFactor has ROOT draw it with a total of %g, but its bins hold %g", h.drawnTotal, floats.Sum(sums))
+	case full >= 0:
+		return fmt.Sprintf("bin %d holds %.0f, where a %s stops counting, so entries may be lost", full+1, sums[full], class)
+	}
+	return ""
 }
 
 func (h *th1) cell(i int) hist.Bin {

@@ -3,7 +3,10 @@ package root
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 func open(t testing.TB, name string) *File {
@@ -41,5 +44,31 @@ func TestZoom(t *testing.T) {
 		if h, err := f.Stored(name); err != nil || !reflect.DeepEqual(h.Zoom, want) {
 			t.Errorf("%s is %v, %v; want the zoom %v", name, h, err, want)
 		}
+	}
+}
+
+// testdata/buffers.py writes the file, with ROOT's own binning of each buffer.
+func TestBuffersAreBinnedAsByROOT(t *testing.T) {
+	f := open(t, "buffers.root")
+	near := func(a, b []float64) bool { return floats.EqualApprox(a, b, 1e-12) }
+	compared := 0
+	for _, o := range f.Objects() {
+		name, isPending := strings.CutPrefix(o.Name, "pending/")
+		if !isPending {
+			continue
+		}
+		got, err := f.Histogram(o.Name)
+		want, wantErr := f.Histogram("binned/" + name)
+		if err != nil || wantErr != nil {
+			t.Fatal(err, wantErr)
+		}
+		if !near(got.Edges, want.Edges) || !slices.EqualFunc(got.Axes, want.Axes, near) || !near(got.Sums, want.Sums) || !near(got.Variances, want.Variances) ||
+			!near([]float64{got.Underflow.Sum, got.Overflow.Sum}, []float64{want.Underflow.Sum, want.Overflow.Sum}) {
+			t.Errorf("got %v\nwant %v", got, want)
+		}
+		compared++
+	}
+	if compared < 36 {
+		t.Errorf("only %d histograms were compared", compared)
 	}
 }

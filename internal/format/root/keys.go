@@ -90,7 +90,8 @@ func (c *cursor) key() *key {
 	k.objectSize = c.int32()
 	c.take(4) // A date.
 	k.keySize, k.cycle, k.at = c.int16(), c.int16(), c.position(wide)
-	c.position(wide) // That of its folder.
+	k.cycle = max(k.cycle, -k.cycle) // TKey::Keep negates it.
+	c.position(wide)                 // That of its folder.
 	k.class, k.name = c.text(), c.text()
 	c.text() // The title.
 	return k
