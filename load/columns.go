@@ -3,6 +3,7 @@ package load
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -76,8 +77,12 @@ func leadingColumns(specs []string) (path string, names []string, err error) {
 	return path, names, err
 }
 
-// findColumns resolves names, of which each may be a list.
-func findColumns(r *table.Reader, names []string) (columns []int, err error) {
+// findColumns reads a table's header and resolves names, of which each may be a list.
+func findColumns(path string, text io.Reader, names []string) (r *table.Reader, columns []int, err error) {
+	r, err = table.NewReader(files.Name(path), text)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, name := range names {
 		if column, err := r.Column(name); err == nil {
 			columns = append(columns, column)
@@ -86,12 +91,12 @@ func findColumns(r *table.Reader, names []string) (columns []int, err error) {
 		for part := range strings.SplitSeq(name, ",") {
 			column, err := r.Column(part)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			columns = append(columns, column)
 		}
 	}
-	return columns, nil
+	return r, columns, nil
 }
 
 // chunkRows is the length of the pieces in which a column grows. Growing one slice would leave
@@ -99,12 +104,12 @@ func findColumns(r *table.Reader, names []string) (columns []int, err error) {
 const chunkRows = 1 << 16
 
 func (rows *Rows) read(path string, names []string) error {
-	r, err := table.Open(path)
+	text, err := files.OpenText(path)
 	if err != nil {
 		return err
 	}
-	defer r.Close()
-	columns, err := findColumns(r, names)
+	defer text.Close() //nolint:errcheck // It was only read.
+	r, columns, err := findColumns(path, text, names)
 	if err != nil {
 		return err
 	}
@@ -123,8 +128,8 @@ func (rows *Rows) read(path string, names []string) error {
 		return err
 	}
 	rows.noteSkipped(files.Name(path), skipped)
-	if title := r.Title(); title != "" {
-		rows.Notes = append(rows.Notes, fmt.Sprintf("%s: %.40q is taken for a title, and %.40q for the column's name", files.Name(path), title, r.Names()[0]))
+	if r.Title != "" {
+		rows.Notes = append(rows.Notes, fmt.Sprintf("%s: %.40q is taken for a title, and %.40q for the column's name", files.Name(path), r.Title, r.Names()[0]))
 	}
 	if n == 0 {
 		return fmt.Errorf("%s: %w under %q", files.Name(path), ErrNoNumbers, r.Names()[columns[0]])
@@ -158,12 +163,12 @@ func Categories(specs ...string) (counts map[string]float64, rows *Rows, err err
 	if err != nil {
 		return nil, nil, err
 	}
-	r, err := table.Open(path)
+	text, err := files.OpenText(path)
 	if err != nil {
 		return nil, nil, err
 	}
-	defer r.Close()
-	columns, err := findColumns(r, names)
+	defer text.Close() //nolint:errcheck // It was only read.
+	r, columns, err := findColumns(path, text, names)
 	if err != nil {
 		return nil, nil, err
 	}

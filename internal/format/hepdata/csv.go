@@ -1,9 +1,9 @@
 package hepdata
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,7 +31,7 @@ func ParseCSV(text string) ([]series.Entry, error) {
 	if strings.Count(text, ",")+strings.Count(text, ";")+strings.Count(text, "\t")+strings.Count(text, "\n") > maxCells {
 		return nil, fmt.Errorf("the table has more than the limit of %d cells", maxCells)
 	}
-	sections, err := splitSections(withCommas(text))
+	sections, err := splitSections(withoutMetadata(text))
 	if err != nil {
 		return nil, err
 	}
@@ -49,68 +49,70 @@ func ParseCSV(text string) ([]series.Entry, error) {
 	return entries(variables)
 }
 
-func splitSections(text string) ([]*section, error) {
+// metadata matches the lines about the whole table, such as "#: name: Table 1". Other remarks are qualifiers.
+var metadata = regexp.MustCompile(`^[" ]*#:? *(table_doi|name|description|data_file|data_license|keyword [^:]*):`)
+
+// withoutMetadata returns the lines of a text, blank where they hold a title or metadata. HEPData writes a description
+// with its line breaks, unquoted, so one runs on to the next line of metadata that does not begin a table.
+func withoutMetadata(text string) []string {
+	lines := strings.Split(text, "\n")
+	previous := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, `" `), "#") })
+	clear(lines[:max(previous, 0)])
+	previous = -1
+	for i, line := range lines {
+		if !strings.Contains(line, "#") {
+			continue
+		}
+		key := metadata.FindStringSubmatch(line)
+		if key == nil {
+			continue
+		}
+		if previous < 0 || key[1] == "table_doi" || key[1] == "name" {
+			previous = i
+		}
+		clear(lines[previous : i+1])
+		previous = i
+	}
+	return lines
+}
+
+func splitSections(lines []string) ([]*section, error) {
+	separator := table.Separator(lines)
+	if separator != ';' && separator != '\t' { // A spreadsheet saves no others.
+		separator = ','
+	}
 	var sections []*section
+	var rows [][]string
 	current := new(section)
-	number, begun := 0, false
-	for line := range strings.Lines(text) {
-		number++
-		line = strings.TrimSpace(line)
-		remark, isRemark := strings.CutPrefix(strings.TrimPrefix(line, `"`), "#")
-		begun = begun || isRemark
-		if !begun || strings.Trim(line, `," `) == "" || isRemark && isMetadata(remark) {
+	for i, line := range lines {
+		cells, whole := table.Split(line, separator)
+		isRemark := strings.HasPrefix(strings.TrimLeft(line, `" `), "#")
+		if !whole && !isRemark {
+			return nil, fmt.Errorf("line %d: a quote is never closed", i+1)
+		}
+		if len(cells) == 0 && !isRemark || strings.HasPrefix(line, "```") {
 			continue
 		}
-		if isRemark {
-			if current.rows != nil {
-				current = new(section)
-			}
-			current.qualifiers = append(current.qualifiers, remark)
-			continue
-		}
-		cells, err := splitCells(line)
-		if err == nil && current.rows != nil && cells[0] == current.rows[0][0] { // Every header begins alike.
+		if current.rows != nil && (isRemark || cells[0] == current.rows[0][0]) { // Every header begins alike.
 			current = new(section)
 		}
 		switch {
-		case err != nil:
-			return nil, fmt.Errorf("line %d: %w", number, err)
+		case isRemark:
+			current.qualifiers = append(current.qualifiers, strings.ReplaceAll(line, string(separator), ","))
 		case current.rows == nil:
-			current.line, current.rows, sections = number, [][]string{cells}, append(sections, current)
+			current.line, current.rows = i+1, [][]string{cells}
+			sections = append(sections, current)
 		case len(cells) > len(current.rows[0]) || len(cells) <= valueColumn(current.rows[0]):
-			return nil, fmt.Errorf("line %d: the row has %d cells, but its header has %d; the file may be cut short", number, len(cells), len(current.rows[0]))
+			return nil, fmt.Errorf("line %d: the row has %d cells, but its header has %d; the file may be cut short", i+1, len(cells), len(current.rows[0]))
 		default:
 			current.rows = append(current.rows, cells)
+			rows = append(rows, cells)
 		}
 	}
-	return sections, nil
-}
-
-// isMetadata tells the lines about the whole table, such as ": name: Table 1", from the qualifiers.
-func isMetadata(remark string) bool {
-	key, _, found := strings.Cut(strings.TrimLeft(remark, ": "), ":")
-	return found && (strings.HasPrefix(key, "keyword ") ||
-		slices.Contains([]string{"table_doi", "name", "description", "data_file", "data_license"}, key))
-}
-
-// splitCells returns the trimmed cells of a line, without the empty ones that a spreadsheet adds at its end.
-func splitCells(line string) (cells []string, err error) {
-	if !strings.Contains(line, `"`) {
-		cells = strings.Split(line, ",")
-	} else {
-		r := csv.NewReader(strings.NewReader(line))
-		r.LazyQuotes, r.TrimLeadingSpace = true, true
-		if cells, err = r.Read(); err != nil {
-			return nil, err
-		}
+	if separator == ',' {
+		return sections, nil
 	}
-	for i, cell := range cells {
-		cells[i] = strings.TrimSpace(cell)
-	}
-	for len(cells) > 1 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return cells, nil
+	return sections, table.UsePoints(rows)
 }
 
 // valueColumn returns the column before the pairs "label +" and "label -" that end a header.
@@ -142,7 +144,7 @@ func (s *section) variable() (*variable, error) {
 	for _, line := range s.qualifiers {
 		// Commas move the value to its column, and HEPData does not quote those within it.
 		_, qualifier, _ := strings.Cut(strings.NewReplacer(`"`, "", " ,", ",").Replace(line), strings.Repeat(",", value))
-		v.qualifiers = append(v.qualifiers, strings.Trim(qualifier, ", "))
+		v.qualifiers = append(v.qualifiers, strings.Trim(qualifier, ", \t\r"))
 	}
 	for i := 0; i < value; i++ {
 		a := axis{unit: unitOf(strings.TrimSuffix(header[i], " LOW")), labels: column(i)}

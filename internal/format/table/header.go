@@ -11,30 +11,23 @@ import (
 
 // A Header names the columns of a file.
 type Header struct {
-	file string
-	layout
-	// indexes finds columns by each of the forms of their names.
-	indexes [3]map[string][]int
+	// Title is the line right above the header of a single column, where it could be the header itself.
+	Title  string
+	source string
+	marks  marks
+	// written is the header as the file has it, or nil. names has an entry for each column, with its unit.
+	written, names []string
+	// These find columns by their names: as they are, folded, and folded without a unit.
+	exact, folded, bare map[string][]int
 }
-
-// forms lists the ways to compare names, from the strictest.
-func forms() [3]func(string) string { return [3]func(string) string{strings.TrimSpace, Fold, bare} }
 
 func (h *Header) index() {
-	for k, form := range forms() {
-		h.indexes[k] = make(map[string][]int, len(h.names))
-		for column, name := range h.names {
-			h.indexes[k][form(name)] = append(h.indexes[k][form(name)], column)
-		}
+	h.exact, h.folded, h.bare = map[string][]int{}, map[string][]int{}, map[string][]int{}
+	for column, name := range h.names {
+		h.exact[name] = append(h.exact[name], column)
+		h.folded[Fold(name)] = append(h.folded[Fold(name)], column)
+		h.bare[bare(name)] = append(h.bare[bare(name)], column)
 	}
-}
-
-// bareColumn returns the first column whose name has a bare form, or -1.
-func (h *Header) bareColumn(name string) int {
-	if found := h.indexes[len(h.indexes)-1][name]; found != nil {
-		return found[0]
-	}
-	return -1
 }
 
 // Names returns the columns' names. A column without one is called by its number, from 1.
@@ -46,34 +39,35 @@ func (h *Header) Names() []string { return h.names }
 func (h *Header) Column(name string) (int, error) {
 	if name == "" {
 		if len(h.names) > 1 {
-			return 0, fmt.Errorf("%s has several columns; name one of %s", h.file, suggest.List(h.names))
+			return 0, fmt.Errorf("%s has several columns; name one of %s", h.source, suggest.List(h.names))
 		}
 		return 0, nil
 	}
-	for k, form := range forms() {
-		switch found := h.indexes[k][form(name)]; len(found) {
+	// Brackets may be left out on one side only: "SR[1]" is not "SR[0]".
+	for _, found := range [][]int{h.exact[strings.TrimSpace(name)], h.folded[Fold(name)], h.bare[Fold(name)], h.folded[bare(name)]} {
+		switch len(found) {
 		case 0:
 		case 1:
 			return found[0], nil
 		default:
-			return 0, fmt.Errorf("%s: columns %d and %d are both called %q; rename one, or give its number", h.file, found[0]+1, found[1]+1, name)
+			return 0, fmt.Errorf("%s: columns %d and %d are both called %q; rename one, or give its number", h.source, found[0]+1, found[1]+1, name)
 		}
 	}
 	if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= len(h.names) {
 		return number - 1, nil
 	}
-	if !h.hasHeader {
-		return 0, fmt.Errorf("%s has no column %q, as no header names all its %d columns; add one, or give the column's number", h.file, name, len(h.names))
+	if h.written == nil {
+		return 0, fmt.Errorf("%s has no column %q, as no header names all its %d columns; add one, or give the column's number", h.source, name, len(h.names))
 	}
-	return 0, fmt.Errorf("%s has no column %q; %s", h.file, name, suggest.Phrase(name, h.names))
+	return 0, fmt.Errorf("%s has no column %q; %s", h.source, name, suggest.Phrase(name, h.names))
 }
 
 // Find returns the index of the column that has the earliest of some names, without
 // regard to case, spacing and a unit in brackets, or -1.
 func (h *Header) Find(names ...string) int {
 	for _, name := range names {
-		if column := h.bareColumn(bare(name)); column >= 0 {
-			return column
+		if found := h.bare[bare(name)]; found != nil {
+			return found[0]
 		}
 	}
 	return -1

@@ -43,7 +43,7 @@ func (t *Table) Histogram(name string) (*hist.Histogram, error) {
 		return nil, err
 	}
 	if err := h.Validate(); err != nil {
-		return nil, fmt.Errorf("%s: %w", t.file, err)
+		return nil, fmt.Errorf("%s: %w", t.source, err)
 	}
 	return h, nil
 }
@@ -59,7 +59,7 @@ func (t *Table) variances(column int) ([]float64, error) {
 			continue
 		}
 		if _, unit := SplitUnit(t.names[found]); unit == "%" {
-			return nil, fmt.Errorf("%s: column %q is in percent; give errors in events", t.file, t.names[found])
+			return nil, fmt.Errorf("%s: column %q is in percent; give errors in events", t.source, t.names[found])
 		}
 		values, err := t.Numbers(found)
 		for row, x := range values {
@@ -85,7 +85,7 @@ func (t *Table) edgeColumns() (low, high int) {
 			if !isLow {
 				continue
 			}
-			high := t.bareColumn(prefix + pair[1])
+			high := t.Find(prefix + pair[1])
 			if high >= 0 && (prefix == "" || prefix == "x" || prefix == "bin" || len(t.rows) > 1 && t.Text(0, high) == t.Text(1, low)) {
 				return low, high
 			}
@@ -109,7 +109,7 @@ func (t *Table) edges() ([]float64, error) {
 	}
 	edges, err := hist.Edges(lows, highs)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", t.file, err)
+		return nil, fmt.Errorf("%s: %w", t.source, err)
 	}
 	return edges, nil
 }

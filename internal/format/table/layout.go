@@ -1,237 +1,252 @@
 package table
 
 import (
-	"bytes"
+	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
-// A layout is how a file lays out its table, as judged from its first lines.
-type layout struct {
-	separator byte
-	marks     marks
-	// names has one entry per column. Without a header they are "1", "2" and so on.
-	names     []string
-	hasHeader bool
-	// skip is the number of lines before the first row of data.
-	skip int
-	// title is the line right above the header of a single column.
-	title string
+// The layout is judged from the first sampleRows rows. Past sampleBytes, leastRows are enough.
+// They are sought in the first maxPreamble lines, blank ones and comments included.
+const sampleRows, sampleBytes, leastRows, maxPreamble = 200, 64 << 10, 10, 100_000
+
+func firstLines(r records) (lines []string, err error) {
+	size, rows := 0, 0
+	for rows < sampleRows && len(lines) < maxPreamble && (size < sampleBytes || rows < leastRows && size < maxLine) && r.nextLine() {
+		line := r.lines.Text()
+		if strings.Contains(line, "\x00") {
+			return nil, fmt.Errorf("%s is not a text table; save it as CSV", r.file)
+		}
+		if line != "" && !isComment(r.lines.Bytes()) {
+			rows++
+		}
+		lines = append(lines, line)
+		size += len(line) + 1
+	}
+	return lines, r.err
 }
 
-// A sampled row is one of the file's first records, on the lines from first up to end.
-type sampled struct {
-	cells      []string
-	first, end int
-}
-
-func sniff(lines [][]byte) layout {
-	l := layout{separator: findSeparator(lines)}
-	rows := sample(lines, l.separator)
-	if len(rows) == 0 {
-		return l
-	}
-	header, data := findHeader(rows)
-	if l.skip = rows[len(rows)-1].end; data < len(rows) {
-		l.skip = rows[data].first
-	}
-	width := 0
-	for _, row := range rows[data:] {
-		width = max(width, len(row.cells))
-		for _, cell := range row.cells {
-			l.marks.learn(cell)
-		}
-	}
-	if header >= 0 {
-		if l.names = rows[header].cells; header > 0 && len(l.names) == 1 && rows[header-1].end == rows[header].first && rows[header-1].cells[0] != "sep=" {
-			l.title = rows[header-1].cells[0]
-		}
-	} else {
-		l.names = commentedHeader(lines[:l.skip], l.separator, width)
-	}
-	if l.hasHeader = l.names != nil; !l.hasHeader {
-		l.names = make([]string, width)
-	}
-	for i, name := range l.names {
-		if name == "" {
-			l.names[i] = strconv.Itoa(i + 1)
-		}
-	}
-	return l
-}
-
-// sample splits the lines that are neither blank nor comments.
-func sample(lines [][]byte, separator byte) []sampled {
-	var rows []sampled
-	for i := 0; i < len(lines); i++ {
-		if isComment(lines[i]) {
+// Separator finds what parts the cells of some lines. Each votes, and a later one counts for more, as titles come first.
+func Separator(lines []string) byte {
+	var votes [256]int
+	winner, weight := byte(single), 0
+	heading, pastHeading := "", false // The heading is the line above the first that is one number.
+	for _, line := range lines {
+		if strings.Trim(line, " \t,;") == "" || isComment([]byte(line)) {
 			continue
 		}
-		first := i
-		cells, whole := split(nil, lines[i], separator)
-		for ; !whole && i+1 < len(lines) && i-first < maxCellLines; i++ {
-			cells, whole = split(nil, bytes.Join(lines[first:i+2], []byte{' '}), separator)
+		choice := vote(line)
+		whole := isNumber(strings.TrimSpace(line))
+		pastHeading = pastHeading || whole
+		if !pastHeading {
+			heading = line
 		}
-		if len(cells) > 0 {
-			rows = append(rows, sampled{texts(cells), first, i + 1})
+		if whole && heading != "" && strings.IndexByte(heading, choice) < 0 { // 1,5 or 1 200 under a single name
+			choice = single
+		}
+		weight++
+		votes[choice] += weight
+		if votes[choice] >= votes[winner] {
+			winner = choice
+		}
+		if weight == sampleRows {
+			break
 		}
 	}
-	return rows
+	return winner
 }
 
-// findSeparator prefers the separators that can stand beside decimal commas.
-func findSeparator(lines [][]byte) byte {
-	anyNumber := func(cells []string) bool { return slices.ContainsFunc(cells, isNumber) }
-	// The spaces in "12 ± 3" separate nothing.
-	spaced := func(cells []string) bool {
-		return anyNumber(cells) && !slices.ContainsFunc(cells, func(cell string) bool { return cell == "±" || cell == "+-" || cell == "+/-" })
-	}
-	anything := func([]string) bool { return true }
-	for _, try := range []struct {
-		separators string
-		fits       func(cells []string) bool
-	}{{"\t;|", anyNumber}, {" ", allNumbers}, {",", anyNumber}, {" ", spaced}, {"\t;,", anything}, {" ", anyNumber}} {
-		for _, separator := range []byte(try.separators) {
-			if !slices.ContainsFunc(lines, func(line []byte) bool { return bytes.ContainsRune(line, rune(separator)) }) {
-				continue
-			}
-			rows := sample(lines, separator)
-			if separates(rows, try.fits) && (separator != ',' || !oneColumnOfDecimalCommas(lines)) {
-				return separator
-			}
+// vote returns the separator that sets off a number in a line or, failing that, any words.
+// Those that can stand beside decimal commas come first.
+func vote(line string) byte {
+	betweenWords := byte(single)
+	spaced, _ := Split(line, whitespace)
+	for _, separator := range []byte("\t;|, ") {
+		cells, _ := split(nil, []byte(line), separator)
+		switch {
+		case len(cells) < 2:
+		case separator == ',' && len(spaced) > 1 && allNumbers(spaced): // 1,5 2,5
+		case separator == whitespace && (len(spaced) < 2 || slices.ContainsFunc(spaced, isPlusMinus)): // 12 ± 3
+		case slices.ContainsFunc(texts(cells), isNumber):
+			return separator
+		case betweenWords == single && separator != whitespace:
+			betweenWords = separator
 		}
 	}
-	return single
+	return betweenWords
 }
 
-// separates reports whether most rows, or most of the later ones, have several cells that fit.
-func separates(rows []sampled, fits func([]string) bool) bool {
-	fitting := func(rows []sampled) (n int) {
-		for _, row := range rows {
-			if len(row.cells) > 1 && fits(row.cells) {
-				n++
-			}
-		}
-		return n
-	}
-	if len(rows) == 0 {
-		return false
-	}
-	// Below titles and a header, a short table may have a single row.
-	last := len(rows) - 1
-	oneRow := last > 0 && fitting(rows[last:]) == 1 && len(rows[last-1].cells) == len(rows[last].cells)
-	return oneRow || 2*fitting(rows) > len(rows) || len(rows) > 2 && 2*fitting(rows[len(rows)/2:]) > len(rows)-len(rows)/2
-}
+func isPlusMinus(cell string) bool { return cell == "±" || cell == "+-" || cell == "+/-" }
 
 func allNumbers(cells []string) bool {
 	return !slices.ContainsFunc(cells, isWord) && slices.ContainsFunc(cells, isNumber)
 }
 
-// oneColumnOfDecimalCommas reports whether a header without a comma stands over lines such as 1,5.
-func oneColumnOfDecimalCommas(lines [][]byte) bool {
-	rows := sample(lines, single)
-	first := slices.IndexFunc(rows, func(row sampled) bool { return isNumber(row.cells[0]) })
-	return first > 0 && !strings.Contains(rows[first-1].cells[0], ",") &&
-		!slices.ContainsFunc(rows[first:], func(row sampled) bool {
-			return strings.Contains(row.cells[0], ",") && !isNumber(row.cells[0])
-		})
+// readHeader judges a file's first lines. It also returns how many come before the first row of data.
+func readHeader(file string, lines []string, separator byte) (h Header, skip int, err error) {
+	var rows [][]string
+	var above []int // the number of lines above each row
+	r := newRecords(file, strings.NewReader(strings.Join(lines, "\n")), separator)
+	for r.err == nil && r.nextLine() {
+		if first := r.line; !isComment(r.lines.Bytes()) {
+			r.cut()
+			if len(r.cells) > 0 && r.err == nil {
+				rows, above = append(rows, texts(r.cells)), append(above, first-1)
+			}
+		}
+	}
+	if rows == nil { // A quote left open in a later row may yet close, after these lines.
+		return h, 0, cmp.Or(r.err, fmt.Errorf("%s holds no table", file))
+	}
+	header, data := findHeader(rows)
+	skip = append(above, len(lines))[data]
+	h.source = file
+	columns := 0
+	for _, row := range rows[data:] {
+		columns = max(columns, len(row))
+		h.marks.learn(row)
+	}
+	if header >= 0 {
+		h.written = rows[header]
+	} else if skip > 0 {
+		h.written = commentedHeader(lines[skip-1], separator, columns)
+	}
+	if header > 0 && len(h.written) == 1 && above[header-1]+1 == above[header] && rows[header-1][0] != "sep=" {
+		h.Title = rows[header-1][0]
+	}
+	h.names = make([]string, cmp.Or(len(h.written), columns))
+	if len(h.names) > maxColumns {
+		return h, 0, fmt.Errorf("%s has more than the limit of %d columns", file, maxColumns)
+	}
+	copy(h.names, h.written)
+	for i, name := range h.names {
+		h.names[i] = cmp.Or(width.Fold.String(name), strconv.Itoa(i+1))
+	}
+	if header >= 0 {
+		err = h.addUnits(rows[header+1 : data])
+	}
+	h.index()
+	return h, skip, err
+}
+
+// addUnits puts what stands in the rows between the header and the data into the names, as in "mass [GeV]".
+func (h *Header) addUnits(rows [][]string) error {
+	for _, row := range rows {
+		for i, cell := range row[:min(len(row), len(h.names))] {
+			unit := strings.Trim(width.Fold.String(cell), "[]() ")
+			switch _, own := SplitUnit(h.names[i]); {
+			case !isWord(unit) || isRule(row) || strings.EqualFold(unit, own):
+			case knownUnit.MatchString(own):
+				return fmt.Errorf("%s: column %q has the unit %q below it; keep one of the two", h.source, h.names[i], unit)
+			default:
+				h.names[i] += " [" + unit + "]"
+			}
+		}
+	}
+	return nil
 }
 
 // findHeader returns the index of the header, or -1, and that of the first row of data.
-// Titles above the header and a row of units below it are passed over.
-func findHeader(rows []sampled) (header, data int) {
-	width, numeric := shape(rows)
-	header = slices.IndexFunc(rows, func(row sampled) bool { return len(row.cells) >= width && 2*filled(row.cells) >= width })
-	if header = max(header, 0); !slices.Contains(numeric, true) {
+// Titles are narrower than the data, or have a fuller row of words below them.
+func findHeader(rows [][]string) (header, data int) {
+	columns, numeric := shape(rows)
+	header = max(0, slices.IndexFunc(rows, func(row []string) bool { return len(row) >= columns && 2*filled(row) >= columns }))
+	if len(numeric) == 0 {
 		return header, header + 1
 	}
-	// heads reports whether a row has words above numbers.
-	heads := func(cells []string) bool {
-		for i, cell := range cells {
-			if i < len(numeric) && numeric[i] && isWord(cell) {
-				return true
-			}
-		}
-		return false
+	heads := func(row []string) bool {
+		return slices.ContainsFunc(numeric, func(column int) bool { return column < len(row) && isWord(row[column]) })
 	}
-	onlyWords := func(i int) bool {
-		if i >= len(rows) {
-			return false
-		}
-		cells := rows[i].cells
-		return heads(cells) && !isRule(cells) && !slices.ContainsFunc(cells, isNumber) && (areUnits(cells) || !slices.ContainsFunc(cells, isNumeral))
-	}
-	first := rows[header].cells
+	onlyWords := func(i int) bool { return i < len(rows) && heads(rows[i]) && !slices.ContainsFunc(rows[i], isNumeral) }
+	first := rows[header]
 	if !heads(first) && slices.ContainsFunc(first, isNumeral) && !isLabel(first[0]) && (allNumbers(first) || !onlyWords(header+1)) {
-		for data = header; data > 0 && allNumbers(rows[data-1].cells); {
+		for data = header; data > 0 && allNumbers(rows[data-1]); {
 			data--
 		}
 		return -1, data
 	}
-	for data = header + 1; onlyWords(data) || data < len(rows) && width > 1 && isRule(rows[data].cells); data++ {
-		if cells := rows[data].cells; onlyWords(data) && filled(cells) >= filled(rows[header].cells) && !areUnits(cells) {
+	for data = header + 1; data < len(rows); data++ {
+		switch row := rows[data]; {
+		case columns > 1 && isRule(row) || areUnits(row, columns):
+		case onlyWords(data) && filled(row) >= filled(rows[header]):
 			header = data
+		default:
+			return header, data
 		}
 	}
 	return header, data
 }
 
-// isRule reports whether a row is a line of dashes, as under a header in Markdown.
-func isRule(cells []string) bool { return strings.Trim(strings.Join(cells, ""), "-:") == "" }
-
-// shape returns the commonest number of cells, and which columns hold mostly numbers.
-func shape(rows []sampled) (width int, numeric []bool) {
-	widths := map[int]int{}
-	var balance []int
-	for i, row := range rows {
-		if slices.ContainsFunc(row.cells, isNumber) {
-			widths[len(row.cells)] += len(rows) // These outvote any number of titles.
+// shape returns the commonest number of cells, and the columns that hold mostly numbers below their first.
+func shape(rows [][]string) (columns int, numeric []int) {
+	lengths, balance := map[int]int{}, map[int]int{}
+	for _, row := range rows {
+		lengths[len(row)]++
+		if slices.ContainsFunc(row, isNumber) {
+			lengths[len(row)] += len(rows) // These outvote any number of titles.
 		}
-		if widths[len(row.cells)]++; widths[len(row.cells)] >= widths[width] {
-			width = len(row.cells)
+		if lengths[len(row)] >= lengths[columns] {
+			columns = len(row)
 		}
-		balance = append(balance, make([]int, max(0, len(row.cells)-len(balance)))...)
-		for column, cell := range row.cells {
+		for column, cell := range row {
 			if isNumber(cell) {
 				balance[column] += 2
-			} else if isWord(cell) && i > 0 && balance[column] != 0 {
+			} else if isWord(cell) && balance[column] > 0 {
 				balance[column]--
 			}
 		}
 	}
-	for _, b := range balance {
-		numeric = append(numeric, b > 0)
-	}
-	return width, numeric
-}
-
-func filled(cells []string) (n int) {
-	for _, cell := range cells {
-		if cell != "" {
-			n++
+	for column, b := range balance {
+		if b > 0 {
+			numeric = append(numeric, column)
 		}
 	}
-	return n
+	return columns, numeric
 }
 
-// isLabel reports whether a cell heads a column of names, so that the numbers beside it are headings too.
-func isLabel(cell string) bool {
-	return slices.Contains([]string{"name", "bin", "region", "point", "channel", "sample"}, strings.ToLower(cell))
+func filled(row []string) int {
+	return len(slices.DeleteFunc(slices.Clone(row), func(cell string) bool { return cell == "" }))
 }
 
-func areUnits(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool { return isWord(cell) && !strings.ContainsAny(cell[:1], "[(") })
+// isRule reports whether a row is a line of dashes, as under a header in Markdown.
+func isRule(row []string) bool { return strings.Trim(strings.Join(row, ""), "-:") == "" }
+
+// isLabel reports whether a heading is that of a column of names.
+func isLabel(heading string) bool {
+	return slices.Contains([]string{"name", "bin", "region", "point", "channel", "sample", "label", "category", "binlabel", "binname"}, Fold(heading))
 }
 
-// commentedHeader returns the names in a last comment such as "# x y", as NumPy writes them, or nil.
-func commentedHeader(above [][]byte, separator byte, width int) []string {
-	if len(above) == 0 || !isComment(above[len(above)-1]) {
-		return nil
+// knownUnit matches the units that are recognised without brackets. The plainUnits could also be names.
+var (
+	knownUnit = regexp.MustCompile(`(?i)^(%|percent|[kmgt]?ev(/c.*)?|[muµμnpfa]b|[muµμnpf]s|[cmuµμn]m|m?rad|deg|(events|entries|1|[npf]b) ?/.+)$`)
+	plainUnit = regexp.MustCompile(`(?i)^(events|entries|counts|units?|a\.?u\.?|[ms])$`)
+)
+
+func areUnits(row []string, columns int) bool {
+	units := 0
+	for _, cell := range row {
+		switch {
+		case cell == "" || cell == "-" || cell == "–":
+		case strings.ContainsAny(width.Fold.String(cell)[:1], "[(") && !isNumeral(cell[1:]),
+			knownUnit.MatchString(cell), columns > 1 && plainUnit.MatchString(cell):
+			units++
+		default:
+			return false
+		}
 	}
+	return units > 0
+}
+
+// commentedHeader returns the names in a comment such as "# x y", as NumPy writes them, or nil.
+func commentedHeader(line string, separator byte, columns int) []string {
 	for _, s := range []byte{separator, whitespace} {
-		if cells, _ := split(nil, bytes.TrimLeft(above[len(above)-1], "#"), s); len(cells) == width {
-			return texts(cells)
+		if names, _ := Split(strings.TrimLeft(line, "#"), s); strings.HasPrefix(line, "#") && len(names) == columns {
+			return names
 		}
 	}
 	return nil

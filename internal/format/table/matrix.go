@@ -14,12 +14,12 @@ func (t *Table) Matrix() ([][]float64, error) {
 		return t.longMatrix()
 	}
 	firstRow := 0
-	if !t.hasHeader && rows == columns && t.Text(0, 0) == "" { // Numbers label the columns.
+	if t.written == nil && rows == columns && t.Text(0, 0) == "" { // Numbers label the columns.
 		firstRow = 1
 	}
 	n := rows - firstRow
-	if columns != n && columns != n+1 || columns == n+1 && !t.hasHeader && firstRow == 0 && t.IsNumeric(0) {
-		return nil, fmt.Errorf("%s has %d rows and %d columns, and so is not a square matrix", t.file, rows, columns)
+	if columns != n && columns != n+1 || columns == n+1 && t.written == nil && firstRow == 0 && t.IsNumeric(0) {
+		return nil, fmt.Errorf("%s has %d rows and %d columns, and so is not a square matrix", t.source, rows, columns)
 	}
 	matrix := make([][]float64, n)
 	for i := range matrix {
@@ -45,7 +45,7 @@ func (t *Table) longMatrix() ([][]float64, error) {
 	}
 	matrix, err := series.Matrix(rows, columns, values)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", t.file, err)
+		return nil, fmt.Errorf("%s: %w", t.source, err)
 	}
 	return matrix, nil
 }

@@ -2,23 +2,23 @@ package table
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
 
 	"github.com/wilks-hep/wilks/internal/quantity"
 )
 
-// A Kind is what a cell holds.
-type Kind int
-
-// The kinds of cell. NaN and infinities are Text.
-const (
-	Number Kind = iota
-	Empty
-	Text
-	// ambiguous is a number such as 1,234 in a file that does not show its decimal mark.
-	ambiguous
+// Why a cell is no number. Each is worded to follow the cell in a message.
+var (
+	errEmpty     = errors.New("is empty; write 0 if that is meant")
+	errText      = errors.New("is not a finite number")
+	errAmbiguous = errors.New("is ambiguous, as its mark may set off decimals or thousands; save the file with decimal points and no grouping")
 )
 
 // marks records which decimal marks a file is seen to use.
@@ -26,64 +26,94 @@ type marks struct {
 	point, comma bool
 }
 
-// learn notes the decimal mark of a cell that can be read in only one way.
-func (m *marks) learn(cell string) {
-	cell = plain(cell)
-	_, withPoint := parseWith(cell, ".", ",")
-	_, withComma := parseWith(cell, ",", ".")
-	m.point = m.point || withPoint && !withComma
-	m.comma = m.comma || withComma && !withPoint
+// learn notes the decimal marks of the cells that can be read in only one way.
+func (m *marks) learn(cells []string) {
+	for _, cell := range cells {
+		_, _, withPoint, withComma := readings(strings.TrimSuffix(cell, "%"))
+		m.point = m.point || withPoint && !withComma
+		m.comma = m.comma || withComma && !withPoint
+	}
 }
 
 // parse reads a cell as a number, with either decimal mark and any grouping of thousands.
-func (m marks) parse(cell []byte) (float64, Kind) {
+func (m marks) parse(cell []byte) (float64, error) {
 	if len(cell) == 0 {
-		return 0, Empty
+		return 0, errEmpty
 	}
-	if !m.comma || bytes.IndexByte(cell, '.') < 0 {
-		sign, digits := 1.0, cell
-		if cell[0] == '-' {
-			sign, digits = -1, cell[1:]
-		}
-		if x, ok := quantity.ShortDecimal(digits); ok {
-			return sign * x, Number
-		}
-		if x, err := strconv.ParseFloat(string(cell), 64); err == nil && x-x == 0 {
-			return x, Number
-		}
+	if x, ok := m.parsePlain(cell); ok {
+		return x, nil
 	}
-	if !bytes.ContainsAny(cell, "0123456789") {
-		return 0, Text
+	if !bytes.ContainsFunc(cell, unicode.IsDigit) {
+		return 0, errText
 	}
-	text := plain(string(cell))
-	x, withPoint := parseWith(text, ".", ",")
-	y, withComma := parseWith(text, ",", ".")
-	switch {
+	switch x, y, withPoint, withComma := readings(string(cell)); {
 	case withPoint && withComma && x != y && m.point == m.comma:
-		return 0, ambiguous
+		return 0, errAmbiguous
 	case withComma && (!withPoint || m.comma):
-		return y, Number
+		return y, nil
 	case withPoint:
-		return x, Number
+		return x, nil
 	}
-	return 0, Text
+	return 0, errText
 }
 
-func ambiguity(cell string) error {
-	return fmt.Errorf("%q is ambiguous, as its mark may set off decimals or thousands; save the file with decimal points and no grouping", cell)
+// parsePlain quickly reads a number with the file's own decimal mark and no grouping.
+func (m marks) parsePlain(cell []byte) (float64, bool) {
+	if m.comma {
+		if bytes.IndexByte(cell, '.') >= 0 {
+			return 0, false
+		}
+		if i := bytes.IndexByte(cell, ','); !m.point && i >= 0 && i < len(cell)-1 {
+			cell = append(make([]byte, 0, 32), cell...) // It stays on the stack.
+			cell[i] = '.'
+		}
+	}
+	sign, digits := 1.0, cell
+	if cell[0] == '-' {
+		sign, digits = -1, cell[1:]
+	}
+	if x, ok := quantity.ShortDecimal(digits); ok {
+		return sign * x, true
+	}
+	x, err := strconv.ParseFloat(string(cell), 64)
+	return x, err == nil && x-x == 0
 }
 
-// plain replaces the typographer's minus, and every space or apostrophe that groups thousands by a space.
-func plain(cell string) string {
-	return strings.Map(func(r rune) rune {
+// UsePoints rewrites the numbers and percentages in some rows with decimal points and no grouping.
+func UsePoints(rows [][]string) error {
+	var m marks
+	for _, row := range rows {
+		m.learn(row)
+	}
+	for _, row := range rows {
+		for i, cell := range row {
+			number := strings.TrimSuffix(cell, "%")
+			x, err := m.parse([]byte(number))
+			if errors.Is(err, errAmbiguous) {
+				return fmt.Errorf("%q %w", cell, err)
+			}
+			if err == nil {
+				row[i] = strconv.FormatFloat(x, 'g', -1, 64) + cell[len(number):]
+			}
+		}
+	}
+	return nil
+}
+
+// readings returns a cell's value with a decimal point and with a decimal comma, and whether each is possible.
+func readings(cell string) (x, y float64, withPoint, withComma bool) {
+	text := strings.Map(func(r rune) rune {
 		switch r {
 		case '−':
 			return '-'
-		case '\u00a0', '\u2009', '\u202f', '\'', '’':
+		case '\u00a0', '\u2009', '\u202f', '\'', '’': // These group thousands.
 			return ' '
 		}
 		return r
-	}, cell)
+	}, width.Fold.String(cell))
+	x, withPoint = parseWith(text, ".", ",")
+	y, withComma = parseWith(text, ",", ".")
+	return x, y, withPoint, withComma
 }
 
 // parseWith reads a number with the given decimal mark, whose thousands may be grouped by the other mark or spaces.
@@ -115,23 +145,24 @@ func parseWith(text, decimal, grouping string) (float64, bool) {
 
 // isNumber reports whether a cell is a number in some convention.
 func isNumber(cell string) bool {
-	_, kind := marks{}.parse([]byte(cell))
-	return kind == Number || kind == ambiguous
+	_, err := marks{point: true}.parse([]byte(cell))
+	return err == nil
 }
+
+var (
+	// errorValue matches what a spreadsheet writes for a formula that failed.
+	errorValue = regexp.MustCompile(`^#(N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?|NULL!)`)
+	standIn    = regexp.MustCompile(`(?i)^(|n/?a|nan|null|none|--?|\?|[+-]?(inf|infinity|∞))$`)
+	// flawedNumber matches the likes of <1, 1O.5, 12 ± 3, 5% and "about 2.5".
+	flawedNumber = regexp.MustCompile(`^[<>≤≥~≈=+−± -]+\d|^\d.*[.,±]|^\d+ ?%$| [+-]?\d*\.\d+$`)
+)
 
 // isWord reports whether a cell is neither a number nor one of the usual stand-ins for one.
 func isWord(cell string) bool {
-	switch strings.ToLower(cell) {
-	case "", "na", "n/a", "nan", "null", "none", "-", "--", "?", "inf", "+inf", "-inf":
-		return false
-	}
-	return !isNumber(cell) && !isErrorValue(cell)
+	return !isNumber(cell) && !standIn.MatchString(cell) && !errorValue.MatchString(cell)
 }
 
-// isNumeral reports whether a cell is a stand-in or a flawed number, such as <1, 1O.5 or "about 2.5", and so no heading.
+// isNumeral reports whether a cell is a number, a stand-in or a flawed number, and so no heading.
 func isNumeral(cell string) bool {
-	rest := strings.TrimLeft(cell, "<>≤≥~≈=+-− ")
-	last := rest[strings.LastIndexByte(rest, ' ')+1:]
-	begins := rest != "" && rest[0]-'0' <= 9
-	return cell != "" && !isWord(cell) || begins && (rest != cell || strings.ContainsAny(rest, ".,±")) || strings.Contains(last, ".") && isNumber(last)
+	return cell != "" && !isWord(cell) || flawedNumber.MatchString(cell)
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 
 	"github.com/wilks-hep/wilks/internal/files"
@@ -74,20 +75,18 @@ func (t *Table) Text(row, column int) string {
 
 // Errorf returns an error that names the file and a row's line.
 func (t *Table) Errorf(row int, format string, args ...any) error {
-	return fmt.Errorf("%s, line %d: %w", t.file, t.lines[row], fmt.Errorf(format, args...))
+	return fmt.Errorf("%s, line %d: %w", t.source, t.lines[row], fmt.Errorf(format, args...))
 }
 
 // Number returns a cell that must hold a number.
 func (t *Table) Number(row, column int) (float64, error) {
 	cell := t.Text(row, column)
-	x, kind := t.marks.parse([]byte(cell))
-	switch kind {
-	case Empty:
-		return 0, t.Errorf(row, "column %q is empty; write 0 if that is meant", t.names[column])
-	case Text:
-		return 0, t.Errorf(row, "column %q holds %q, which is not a finite number", t.names[column], cell)
-	case ambiguous:
-		return 0, t.Errorf(row, "%w", ambiguity(cell))
+	x, err := t.marks.parse([]byte(cell))
+	switch {
+	case errors.Is(err, errEmpty):
+		return 0, t.Errorf(row, "column %q %w", t.names[column], err)
+	case err != nil:
+		return 0, t.Errorf(row, "column %q holds %q, which %w", t.names[column], cell, err)
 	}
 	return x, nil
 }

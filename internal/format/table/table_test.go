@@ -112,7 +112,7 @@ func TestShortDecimalsAreCorrectlyRounded(t *testing.T) {
 	for range 100000 {
 		text := strconv.FormatFloat(random.NormFloat64()*math.Pow10(random.IntN(12)), 'f', random.IntN(15), 64)
 		want, _ := strconv.ParseFloat(text, 64)
-		if got, kind := (marks{}).parse([]byte(text)); got != want || kind != Number {
+		if got, err := (marks{}).parse([]byte(text)); got != want || err != nil {
 			t.Fatalf("%s read as %v", text, got)
 		}
 	}
