@@ -28,6 +28,8 @@ type Histogram struct {
 	Variances []float64
 	// Systematics holds the errors that are correlated between bins. Variances does not include them.
 	Systematics []Systematic
+	// Masked lists the bins that the source leaves out, and which are empty. Align empties them in other histograms too.
+	Masked []int
 	// Underflow and Overflow hold what fell outside the edges.
 	Underflow, Overflow Bin
 }
@@ -194,6 +196,9 @@ func (h *Histogram) Validate() error {
 	}
 	if h.Labels != nil && len(h.Labels) != n {
 		return fmt.Errorf("%q has %d bins and %d labels", h.Name, n, len(h.Labels))
+	}
+	if slices.ContainsFunc(h.Masked, func(i int) bool { return i < 0 || i >= n }) {
+		return fmt.Errorf("%q has %d bins, but masks the bins %d", h.Name, n, h.Masked)
 	}
 	for i, sum := range h.Sums {
 		switch {

@@ -7,9 +7,9 @@ import (
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
-// isCategorical reports whether the labels identify the bins: none repeats, and every bin that holds
+// IsLabelled reports whether the labels identify the bins: none repeats, and every bin that holds
 // anything has one. Other labels only decorate an axis.
-func (h *Histogram) isCategorical() bool {
+func (h *Histogram) IsLabelled() bool {
 	if h == nil || len(h.Labels) != len(h.Sums) {
 		return false
 	}
@@ -27,7 +27,7 @@ func (h *Histogram) isCategorical() bool {
 // and is an empty bin; contents under a label that the other lacks are an error.
 // Unless both are labelled, it returns the histogram as it is.
 func (h *Histogram) InOrderOf(other *Histogram) (*Histogram, error) {
-	if !h.isCategorical() || !other.isCategorical() {
+	if !h.IsLabelled() || !other.IsLabelled() {
 		return h, nil
 	}
 	if err := h.Validate(); err != nil {
@@ -53,6 +53,12 @@ func (h *Histogram) InOrderOf(other *Histogram) (*Histogram, error) {
 		return moved
 	}
 	ordered := *h
+	ordered.Masked = nil
+	for _, i := range h.Masked {
+		if to, found := position[h.Labels[i]]; found {
+			ordered.Masked = append(ordered.Masked, to)
+		}
+	}
 	ordered.Edges, ordered.Axes, ordered.Labels = other.Edges, other.Axes, other.Labels
 	ordered.Sums, ordered.Variances, ordered.Systematics = move(h.Sums), move(h.Variances), h.MapShifts(move)
 	return &ordered, nil
@@ -68,11 +74,52 @@ func positions(labels []string) map[string]int {
 	return position
 }
 
-// Align returns histograms with their labelled bins in one order: that of the first, followed by the labels
-// that only later ones have. Those that are nil or have no labels are returned as they are, to be matched by
-// position. That is an error where the labelled ones disagree on what each position is.
+// Align returns histograms that share their masks and their labels. A bin that any of them masks is empty in all.
+// Labelled bins take the order of the first, followed by the labels that only later ones have.
+// Those without labels are matched by position, which is an error where the labelled ones disagree on what
+// each position is. A nil histogram stays nil.
 func Align(histograms ...*Histogram) ([]*Histogram, error) {
-	labelled := slices.DeleteFunc(slices.Clone(histograms), func(h *Histogram) bool { return !h.isCategorical() })
+	aligned, err := alignLabels(histograms)
+	if err != nil {
+		return nil, err
+	}
+	return shareMasks(aligned), nil
+}
+
+func shareMasks(histograms []*Histogram) []*Histogram {
+	var masked []int
+	for _, h := range histograms {
+		if h != nil {
+			masked = append(masked, h.Masked...)
+		}
+	}
+	if masked == nil {
+		return histograms
+	}
+	slices.Sort(masked)
+	masked = slices.Compact(masked)
+	empty := func(values []float64) []float64 {
+		values = slices.Clone(values)
+		for _, i := range masked {
+			if i >= 0 && i < len(values) {
+				values[i] = 0
+			}
+		}
+		return values
+	}
+	emptied := make([]*Histogram, len(histograms))
+	for i, h := range histograms {
+		if h != nil {
+			c := *h
+			c.Sums, c.Variances, c.Systematics, c.Masked = empty(h.Sums), empty(h.Variances), h.MapShifts(empty), masked
+			emptied[i] = &c
+		}
+	}
+	return emptied
+}
+
+func alignLabels(histograms []*Histogram) ([]*Histogram, error) {
+	labelled := slices.DeleteFunc(slices.Clone(histograms), func(h *Histogram) bool { return !h.IsLabelled() })
 	if len(labelled) < 2 {
 		return histograms, nil
 	}
@@ -83,7 +130,7 @@ func Align(histograms ...*Histogram) ([]*Histogram, error) {
 	reordered := slices.IndexFunc(labelled, func(h *Histogram) bool { return labelConflict(h.Labels, axis.Labels) >= 0 })
 	aligned := make([]*Histogram, len(histograms))
 	for i, h := range histograms {
-		if reordered >= 0 && h != nil && !h.isCategorical() && !h.isFlat() {
+		if reordered >= 0 && h != nil && !h.IsLabelled() && !h.isFlat() {
 			other := labelled[reordered]
 			return nil, fmt.Errorf("%s has no bin labels, so its bins could be in the order of %s (%s) or of %s (%s); label them, or give those two one order",
 				h.label(), axis.label(), suggest.List(labelled[0].Labels), other.label(), suggest.List(other.Labels))

@@ -143,7 +143,7 @@ func (h *Histogram) Join(p Partition) *Histogram {
 	}
 	joined.Systematics = h.MapShifts(func(shifts []float64) []float64 { return (&Histogram{Sums: shifts}).Join(p).Sums })
 	if n == len(h.Sums) {
-		joined.Axes = h.Axes
+		joined.Axes, joined.Masked = h.Axes, h.Masked
 	}
 	return joined
 }

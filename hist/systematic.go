@@ -2,6 +2,7 @@ package hist
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -37,6 +38,21 @@ func (h *Histogram) MapShifts(f func(shifts []float64) []float64) []Systematic {
 		mapped = append(mapped, Systematic{s.Name, f(s.Up), f(s.Down)})
 	}
 	return mapped
+}
+
+// TotalVariances returns each bin's variance from all sources, or nil if none is stored.
+// A systematic error counts with the mean size of its two sides.
+func (h *Histogram) TotalVariances() []float64 {
+	total := h.Variances
+	for _, s := range h.Systematics {
+		variances := make([]float64, len(h.Sums))
+		for i := range variances {
+			size := (math.Abs(s.Up[i]) + math.Abs(s.Down[i])) / 2
+			variances[i] = size * size
+		}
+		total = add(total, variances)
+	}
+	return total
 }
 
 // addSystematics returns the sources of a sum: the shifts of one cause add, and all others stay apart.

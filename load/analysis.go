@@ -102,7 +102,11 @@ func (r *resolver) region(c analysis.Channel, backgrounds []model.Process) (regi
 		return region, err
 	}
 	if c.BackgroundError.Specs != nil {
-		if err := r.reader.BackgroundError(spec(c.BackgroundError), backgrounds[0].Histogram, &region.RegionOptions); err != nil {
+		var nominal []*hist.Histogram
+		for _, p := range backgrounds {
+			nominal = append(nominal, p.Histogram)
+		}
+		if err := r.reader.BackgroundError(spec(c.BackgroundError), nominal, &region.RegionOptions); err != nil {
 			return region, c.BackgroundError.Errorf("%w", err)
 		}
 	}

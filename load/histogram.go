@@ -136,7 +136,7 @@ func isFile(path string) bool {
 
 // settings are what may follow a histogram's name, each after a colon.
 type settings struct {
-	counts bool
+	counts, unlabelled bool
 	// per is the width that a density is given per, or 0.
 	per     float64
 	edges   []float64
@@ -149,6 +149,8 @@ func cutSettings(address string) (name string, s settings, err error) {
 		switch key, value, hasValue := strings.Cut(parts[len(parts)-1], "="); {
 		case key == "counts" && !hasValue:
 			s.counts = true
+		case key == "unlabelled" && !hasValue:
+			s.unlabelled = true
 		case key == "density" && !hasValue:
 			s.per = 1
 		case key == "density":
@@ -178,6 +180,9 @@ func uniformEdges(text string) ([]float64, error) {
 
 // contents turns stored values into the contents of bins.
 func (s settings) contents(stored *series.Series) (*hist.Histogram, error) {
+	if s.unlabelled {
+		stored.Labels = nil
+	}
 	switch {
 	case s.counts && s.per > 0:
 		return nil, errors.New("give :counts or :density, not both")
@@ -194,7 +199,11 @@ func (s settings) contents(stored *series.Series) (*hist.Histogram, error) {
 
 // BackgroundError reads the error on a region's total background into its options: a percentage
 // such as "20%", or a histogram with the bins of the background, whose contents are the errors.
-func (r *Reader) BackgroundError(spec string, background *hist.Histogram, options *model.RegionOptions) error {
+func (r *Reader) BackgroundError(spec string, backgrounds []*hist.Histogram, options *model.RegionOptions) error {
+	background, err := hist.Sum("background", backgrounds...)
+	if err != nil {
+		return err
+	}
 	if strings.HasSuffix(spec, "%") {
 		fraction, err := quantity.Percent(spec)
 		if options.RelativeBackgroundError = fraction; err == nil && fraction == 0 {
@@ -206,6 +215,10 @@ func (r *Reader) BackgroundError(spec string, background *hist.Histogram, option
 	if err != nil {
 		return err
 	}
-	h.Name, options.BackgroundError = "background error", h.Sums
+	h.Name = "background error"
+	if h, err = h.InOrderOf(background); err != nil {
+		return err
+	}
+	options.BackgroundError = h.Sums
 	return h.SameBins(background)
 }

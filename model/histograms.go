@@ -8,7 +8,7 @@ import (
 )
 
 // HistogramOptions says how FromHistograms treats its inputs. The zero value takes the
-// statistical errors that the histograms store, and no other uncertainty.
+// errors that the histograms store, and no other uncertainty.
 type HistogramOptions struct {
 	RegionOptions
 	// BackgroundNorm and SignalNorm are log-normal rate uncertainties over all bins:

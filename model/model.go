@@ -29,6 +29,8 @@ type Channel struct {
 	Name string
 	// Edges are the bin edges, or nil where the source has none. The likelihood does not use them.
 	Edges []float64
+	// Labels names the bins, or is nil. A labelled signal that is added later is matched to them.
+	Labels []string
 	// Data holds the observed counts, which may be fractional. It is nil in every channel or in none.
 	Data []float64
 	// Blinded leaves the channel out of the likelihood. Its Data are not read.

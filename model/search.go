@@ -1,9 +1,11 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/wilks-hep/wilks/hist"
@@ -42,7 +44,8 @@ type RegionOptions struct {
 	// and RelativeBackgroundError the same as a fraction of each final bin. The errors are independent,
 	// and give a Poisson-constrained factor with tau = (b/error)^2.
 	// Covariance makes the errors correlated instead; it needs a single background.
-	// Set at most one of the three. It replaces the backgrounds' MCStat factors.
+	// Set at most one of the three. It replaces the backgrounds' MCStat factors, but the whole error
+	// never falls below the one that the histograms store.
 	BackgroundError         []float64
 	RelativeBackgroundError float64
 	Covariance              *Covariance
@@ -56,13 +59,14 @@ const (
 	MCStatLite MCStat = iota
 	// MCStatFull gives each bin one factor per process.
 	MCStatFull
-	// MCStatOff takes the histograms as exact.
+	// MCStatOff drops the errors that are independent between bins. A histogram's Systematics stay.
 	MCStatOff
 )
 
 // A Process is a sample as histograms state it. Parameters of one name are one parameter.
 type Process struct {
-	Name      string
+	Name string
+	// Histogram brings its own errors. Its Systematics of one cause are one parameter in all processes and regions.
 	Histogram *hist.Histogram
 	// Free names normalisation factors that the data determine.
 	Free       []string
@@ -77,11 +81,7 @@ type Variation struct {
 	Up, Down  *hist.Histogram
 }
 
-const (
-	searchPOI = "mu"
-	// maxFactor bounds the factors of a Search, far beyond where any data could pull them.
-	maxFactor = 1000
-)
+const searchPOI = "mu"
 
 // NewSearch bins the regions and builds their backgrounds.
 func NewSearch(regions ...Region) (*Search, error) {
@@ -102,14 +102,19 @@ func (s *Search) addRegion(stated Region) error {
 	}
 	b := builder{&s.background, s.shared, r}
 	b.model.Notes = append(b.model.Notes, r.notes...)
-	channel := Channel{Name: r.Name, Edges: r.total.Edges}
+	channel := Channel{Name: r.Name, Edges: r.total.Edges, Labels: r.total.Labels}
 	if r.Data != nil {
 		channel.Data = r.Data.Join(r.partition).Sums
 	}
-	samples, err := b.samples(r.Backgrounds, "background", r.backgroundBins)
+	bin := r.backgroundBins
+	if r.Covariance != nil { // It holds the correlated errors too.
+		bin = func(h *hist.Histogram) *hist.Histogram { return r.backgroundBins(&hist.Histogram{Sums: h.Sums}) }
+	}
+	samples, err := b.samples(r.Backgrounds, "background", bin, nil)
 	if err != nil {
 		return err
 	}
+	b.noteInputs(samples)
 	if err := b.backgroundErrors(samples); err != nil {
 		return err
 	}
@@ -144,38 +149,38 @@ type builder struct {
 	*region
 }
 
-func (b builder) addSignal(channel *Channel, processes []Process) error {
-	if err := b.check(processes); err != nil {
+func (b builder) addSignal(channel *Channel, stated []Process) error {
+	processes, err := b.alignSignal(stated)
+	if err != nil {
 		return err
 	}
-	samples, err := b.samples(processes, "signal", func(h *hist.Histogram) *hist.Histogram { return h.Join(b.partition) })
+	samples, err := b.samples(processes, "signal", func(h *hist.Histogram) *hist.Histogram { return h.Join(b.partition) }, channel.Samples)
 	if err != nil {
 		return err
 	}
 	binned := make([]*hist.Histogram, len(samples))
 	for i, p := range processes {
 		samples[i].Factors = append(samples[i].Factors, Factor{searchPOI})
-		samples[i].Name = unusedName(samples[i].Name, slices.Concat(channel.Samples, samples[:i]))
 		binned[i] = p.Histogram.Join(b.partition)
+		b.noteLeftOut(samples[i].Name, p.Histogram)
+		b.noteMergedSignal(samples[i].Name, stated[i].Histogram, p.Histogram)
 	}
-	b.mcStat(samples, binned, "staterror_"+b.Name+"_signal")
+	b.signalFactors(samples, binned)
 	channel.Samples = slices.Concat(samples, channel.Samples)
 	return nil
 }
 
-// samples converts processes, all but for their per-bin errors. Unnamed ones are called by their role.
-func (b builder) samples(processes []Process, role string, bin func(*hist.Histogram) *hist.Histogram) ([]Sample, error) {
+// samples converts processes, all but for their per-bin errors. Unnamed ones are called by their role,
+// and none as one of the others is.
+func (b builder) samples(processes []Process, role string, bin func(*hist.Histogram) *hist.Histogram, others []Sample) ([]Sample, error) {
 	var samples []Sample
 	for _, p := range processes {
-		sample := Sample{Name: p.Name, Yields: bin(p.Histogram).Sums, Rates: p.Rates}
-		if sample.Name == "" {
-			sample.Name = role
-		}
-		sample.Name = unusedName(sample.Name, samples)
+		nominal := bin(p.Histogram)
+		sample := Sample{Name: unusedName(cmp.Or(p.Name, role), slices.Concat(others, samples)), Yields: nominal.Sums, Rates: p.Rates}
 		var errs []error
 		for _, name := range p.Free {
 			sample.Factors = append(sample.Factors, Factor{name})
-			errs = append(errs, b.share(Parameter{Name: name, Init: 1, Max: maxFactor}))
+			errs = append(errs, b.share(Parameter{Name: name, Init: 1, Max: math.Inf(1)}))
 		}
 		for _, rate := range p.Rates {
 			errs = append(errs, b.share(Systematic(rate.Parameter)))
@@ -190,6 +195,7 @@ func (b builder) samples(processes []Process, role string, bin func(*hist.Histog
 			sample.Shapes = append(sample.Shapes, shape)
 			errs = append(errs, b.share(Systematic(v.Parameter)))
 		}
+		errs = append(errs, b.storedSystematics(&sample, nominal.Systematics))
 		if err := errors.Join(errs...); err != nil {
 			return nil, fmt.Errorf("sample %q: %w", sample.Name, err)
 		}

@@ -12,12 +12,18 @@ import (
 // A region is a Region with its final bins.
 type region struct {
 	Region
-	// axis is a histogram whose bins all others must have.
-	axis *hist.Histogram
-	// asked is the user's binning, and partition the same with the bins without background merged.
+	// stated holds the histograms before they were aligned: the backgrounds, their variations, the data and the Axis.
+	// statedTotal is the sum of those backgrounds.
+	stated      []*hist.Histogram
+	statedTotal *hist.Histogram
+	// axis is a histogram whose bins all others must have, and masked lists those of them that are left out.
+	axis   *hist.Histogram
+	masked []int
+	// asked is the user's binning, and partition the same with the bins without background merged, if the region merges.
 	asked, partition hist.Partition
-	// negative lists the asked bins whose background total is negative.
-	negative []int
+	merges           bool
+	// negative lists the asked bins whose background total is negative, and merged those that joined a neighbour.
+	negative, merged []int
 	// total is the summed background in the final bins.
 	total *hist.Histogram
 	notes []string
@@ -28,21 +34,17 @@ func newRegion(stated Region) (*region, error) {
 	if len(r.Backgrounds) == 0 {
 		return nil, errors.New("it has no background; add one, if only of zeros")
 	}
+	if err := r.align(); err != nil {
+		return nil, err
+	}
+	if r.Data != nil {
+		if i := slices.IndexFunc(r.Data.Sums, func(n float64) bool { return n < 0 }); i >= 0 {
+			return nil, fmt.Errorf("data: bin %d holds %g; a count cannot be negative", i+1, r.Data.Sums[i])
+		}
+	}
 	var nominal []*hist.Histogram
 	for _, p := range r.Backgrounds {
 		nominal = append(nominal, p.Histogram)
-	}
-	r.axis = nominal[0]
-	for _, h := range slices.Backward(append(slices.Clip(nominal), r.Data, r.Axis)) {
-		if h != nil && (h.Edges != nil || h.Axes != nil) {
-			r.axis = h
-		}
-	}
-	if err := r.check(r.Backgrounds); err != nil {
-		return nil, err
-	}
-	if err := r.checkData(); err != nil {
-		return nil, err
 	}
 	total, err := hist.Sum("background", nominal...)
 	if err != nil {
@@ -51,57 +53,17 @@ func newRegion(stated Region) (*region, error) {
 	if r.asked, err = r.axis.Partition(r.Binning); err != nil {
 		return nil, err
 	}
-	simulated := total.Edges != nil || total.Axes != nil || total.Variances != nil
-	total.Edges = r.axis.Edges
-	r.chooseBins(total.Join(r.asked), simulated && !r.KeepEmptyBins && r.Covariance == nil)
+	simulated := total.Edges != nil || total.Axes != nil || total.Labels != nil || total.TotalVariances() != nil
+	r.merges, r.masked = simulated && !r.KeepEmptyBins && r.Covariance == nil, total.Masked
+	total.Edges, total.Labels = r.axis.Edges, r.axis.Labels
+	r.chooseBins(total.Join(r.asked))
 	r.total = r.backgroundBins(total)
 	return r, nil
 }
 
-// check requires that every histogram of the processes is sound and has the region's bins.
-func (r *region) check(processes []Process) error {
-	for _, p := range processes {
-		all := []*hist.Histogram{p.Histogram}
-		for _, v := range p.Variations {
-			if all = append(all, v.Up); v.Down != nil {
-				all = append(all, v.Down)
-			}
-		}
-		if r.axis == nil || slices.Contains(all, nil) {
-			return fmt.Errorf("sample %q lacks a histogram", p.Name)
-		}
-		for _, h := range all {
-			if err := r.checkBins(h); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (r *region) checkBins(h *hist.Histogram) error {
-	if err := errors.Join(h.Validate(), r.axis.Validate()); err != nil {
-		return err
-	}
-	return h.SameBins(r.axis)
-}
-
-func (r *region) checkData() error {
-	if r.Data == nil {
-		return nil
-	}
-	if err := r.checkBins(r.Data); err != nil {
-		return err
-	}
-	if i := slices.IndexFunc(r.Data.Sums, func(n float64) bool { return n < 0 }); i >= 0 {
-		return fmt.Errorf("data: bin %d holds %g; a count cannot be negative", i+1, r.Data.Sums[i])
-	}
-	return nil
-}
-
 // chooseBins sets the final partition from the total background in the asked bins. A bin without
 // background joins the bin below it, or the one above if there is no background below.
-func (r *region) chooseBins(total *hist.Histogram, merge bool) {
+func (r *region) chooseBins(total *hist.Histogram) {
 	var empty []int
 	for i, sum := range total.Sums {
 		if sum < 0 {
@@ -116,9 +78,10 @@ func (r *region) chooseBins(total *hist.Histogram, merge bool) {
 			describeBins(r.negative, total.Edges))
 	}
 	r.partition = r.asked
-	if !merge || empty == nil || len(empty) == len(total.Sums) {
+	if !r.merges || empty == nil || len(empty) == len(total.Sums) {
 		return
 	}
+	r.merged = empty
 	var bounds []int
 	for i, sum := range total.Sums {
 		if sum > 0 {
@@ -132,14 +95,16 @@ func (r *region) chooseBins(total *hist.Histogram, merge bool) {
 }
 
 // backgroundBins returns a background, or one of its variations or errors, in the final bins.
+// A bin whose total is negative loses its yield, but keeps its statistical error.
 func (r *region) backgroundBins(h *hist.Histogram) *hist.Histogram {
 	if r.negative == nil {
 		return h.Join(r.partition)
 	}
 	asked := h.Join(r.asked)
 	for _, i := range r.negative {
-		if asked.Sums[i] = 0; asked.Variances != nil {
-			asked.Variances[i] = 0
+		asked.Sums[i] = 0
+		for _, s := range asked.Systematics {
+			s.Up[i], s.Down[i] = 0, 0
 		}
 	}
 	merged := make([]int, len(r.partition.Bounds))

@@ -32,6 +32,7 @@ func (b builder) correlate(samples []Sample) error {
 	if err != nil {
 		return fmt.Errorf("covariance: %w", err)
 	}
+	b.raiseToStored(matrix)
 	if b.Covariance.ThirdMoments != nil {
 		if err := b.skew(background, matrix); err != nil {
 			return fmt.Errorf("third moments: %w", err)
@@ -58,6 +59,23 @@ func (b builder) correlate(samples []Sample) error {
 	return nil
 }
 
+// raiseToStored keeps the diagonal from falling below the variances that the background stores.
+func (b builder) raiseToStored(matrix [][]float64) {
+	const rounding = 1.1 // An error that is published to two digits may be 5% off.
+	stored, correlated := b.storedVariances()
+	floats.Add(stored, correlated)
+	var raised []int
+	for i, variance := range stored {
+		if variance > rounding*matrix[i][i] {
+			matrix[i][i], raised = variance, append(raised, i)
+		}
+	}
+	if raised != nil {
+		b.model.note(b.Name, "the covariance gives a smaller error than the background's histogram stores in %s, so the stored one is used there",
+			describeBins(raised, b.total.Edges))
+	}
+}
+
 // binnedCovariance returns a copy of the matrix, summed over the blocks that the final bins join.
 func (b builder) binnedCovariance() ([][]float64, error) {
 	stated := b.Covariance.Matrix
@@ -66,6 +84,9 @@ func (b builder) binnedCovariance() ([][]float64, error) {
 	}
 	if b.partition.Underflow || b.partition.Overflow {
 		return nil, errors.New("it does not cover the underflow and overflow; leave those out")
+	}
+	if b.masked != nil {
+		return nil, errors.New("a histogram masks some of its bins; remove those from the histograms and the matrix")
 	}
 	bounds := b.partition.Bounds
 	matrix := make([][]float64, len(bounds)-1)

@@ -3,6 +3,7 @@ package model
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/wilks-hep/wilks/hist"
@@ -20,22 +21,28 @@ func (b builder) backgroundErrors(samples []Sample) error {
 	case absolute || relative:
 		variances, err := b.statedVariances()
 		if err == nil {
-			b.poissonFactors(samples, b.total.Sums, variances, "background_error_"+b.Name)
+			b.backgroundFactors(samples, b.total.Sums, b.independentPart(variances), "background_error_"+b.Name)
 		}
 		return err
+	case b.MCStat == MCStatOff:
+		return nil
 	}
-	binned := make([]*hist.Histogram, len(samples))
 	var exact []string
 	for i, p := range b.Backgrounds {
-		if binned[i] = b.backgroundBins(p.Histogram); p.Histogram.Variances == nil && (p.Histogram.Edges != nil || p.Histogram.Axes != nil) {
+		if h := p.Histogram; h.Variances == nil && h.Systematics == nil && (h.Edges != nil || h.Axes != nil) {
 			exact = append(exact, samples[i].Name)
 		}
+		if b.MCStat == MCStatFull {
+			h := b.backgroundBins(p.Histogram)
+			b.backgroundFactors(samples[i:i+1], h.Sums, h.Variances, "staterror_"+b.Name+"_"+samples[i].Name)
+		}
 	}
-	if exact != nil && b.MCStat != MCStatOff {
-		b.model.Notes = append(b.model.Notes, fmt.Sprintf(
-			"channel %q: no errors are stored for %s, so no Monte Carlo statistical uncertainty is applied there", b.Name, suggest.List(exact)))
+	if b.MCStat == MCStatLite {
+		b.backgroundFactors(samples, b.total.Sums, b.total.Variances, "staterror_"+b.Name)
 	}
-	b.mcStat(samples, binned, "staterror_"+b.Name)
+	if exact != nil {
+		b.model.note(b.Name, "no errors are stored for %s, so no Monte Carlo statistical uncertainty is applied there", suggest.List(exact))
+	}
 	return nil
 }
 
@@ -47,24 +54,50 @@ func (b builder) statedVariances() ([]float64, error) {
 		}
 		return squares(b.total.Scale(b.RelativeBackgroundError).Sums), nil
 	}
-	if err := validatePerBin(b.BackgroundError, len(b.axis.Sums)); err != nil {
+	stated := &hist.Histogram{Name: "background error", Labels: b.statedTotal.Labels, Sums: b.BackgroundError}
+	if err := validatePerBin(stated.Sums, len(b.statedTotal.Sums)); err != nil {
 		return nil, fmt.Errorf("background error: %w", err)
 	}
-	if least := slices.Min(b.BackgroundError); least < 0 {
+	if least := slices.Min(stated.Sums); least < 0 {
 		return nil, fmt.Errorf("background error: %g is negative", least)
 	}
-	variances := b.backgroundBins(&hist.Histogram{Sums: squares(b.BackgroundError)}).Sums
-	var dropped []int
-	for i, variance := range variances {
-		if variance > 0 && b.total.Sums[i] <= 0 {
-			dropped = append(dropped, i)
+	stated, err := b.inOwnBins(stated)
+	if err != nil {
+		return nil, err
+	}
+	return b.backgroundBins(&hist.Histogram{Sums: stated.Sums, Variances: squares(stated.Sums)}).Variances, nil
+}
+
+// storedVariances returns the variances that the backgrounds store in the final bins: the part that is independent
+// between bins, which MCStatOff drops, and the correlated part.
+func (r *region) storedVariances() (independent, correlated []float64) {
+	independent, correlated = make([]float64, len(r.total.Sums)), make([]float64, len(r.total.Sums))
+	if r.MCStat != MCStatOff {
+		copy(independent, r.total.Variances)
+	}
+	copy(correlated, (&hist.Histogram{Sums: r.total.Sums, Systematics: r.total.Systematics}).TotalVariances())
+	return independent, correlated
+}
+
+// independentPart returns what is left of the whole variances beside the stored correlated sources,
+// which keep their parameters. It is at least the stored independent part.
+func (b builder) independentPart(whole []float64) []float64 {
+	const rounding = 1e-9
+	independent, correlated := b.storedVariances()
+	var raised []int
+	for i, variance := range whole {
+		if independent[i]+correlated[i] > (1+rounding)*variance {
+			raised = append(raised, i)
+		}
+		if rest := variance - correlated[i]; rest > rounding*variance {
+			independent[i] = max(independent[i], rest)
 		}
 	}
-	if dropped != nil {
-		b.model.Notes = append(b.model.Notes, fmt.Sprintf(
-			"channel %q: the background is zero in %s, so its error there has no effect", b.Name, describeBins(dropped, b.total.Edges)))
+	if raised != nil {
+		b.model.note(b.Name, "the stated background error is below the one that the histograms store in %s, so the stored one is used there",
+			describeBins(raised, b.total.Edges))
 	}
-	return variances, nil
+	return independent
 }
 
 func squares(values []float64) []float64 {
@@ -75,19 +108,36 @@ func squares(values []float64) []float64 {
 	return squared
 }
 
-// mcStat adds the factors for the errors that the samples' histograms store.
-func (b builder) mcStat(samples []Sample, binned []*hist.Histogram, set string) {
+// signalFactors adds the factors for the independent errors that the signal's histograms store.
+func (b builder) signalFactors(samples []Sample, binned []*hist.Histogram) {
 	switch {
 	case len(samples) == 0:
 	case b.MCStat == MCStatLite:
-		total, _ := hist.Sum(set, binned...) // They have the same bins.
-		b.poissonFactors(samples, total.Sums, total.Variances, set)
+		total, _ := hist.Sum("signal", binned...) // They have the same bins.
+		b.poissonFactors(samples, total.Sums, total.Variances, "staterror_"+b.Name+"_signal")
 	case b.MCStat == MCStatFull:
 		for i, h := range binned {
 			b.poissonFactors(samples[i:i+1], h.Sums, h.Variances, "staterror_"+b.Name+"_"+samples[i].Name)
 		}
 	}
 }
+
+// backgroundFactors gives backgrounds their independent errors. Where there is no yield for a factor
+// to multiply, the error is added to the bin, times a unit Gaussian.
+func (b builder) backgroundFactors(samples []Sample, yields, variances []float64, set string) {
+	b.poissonFactors(samples, yields, variances, set)
+	added := BinError{Parameters: make([]string, len(yields)), Errors: make([]float64, len(yields))}
+	for i, variance := range variances {
+		if yields[i] <= 0 && variance > 0 {
+			added.Parameters[i], added.Errors[i] = Element(set, i), math.Sqrt(variance)
+			b.model.Parameters = append(b.model.Parameters, Systematic(added.Parameters[i]))
+			samples[0].BinErrors = []BinError{added}
+		}
+	}
+}
+
+// minBinFactor stands for zero, where a count above zero has no likelihood.
+const minBinFactor = 1e-10
 
 // poissonFactors gives samples one shared factor in each bin that has a yield and a variance,
 // measured by tau = yield^2/variance effective events.
@@ -103,7 +153,7 @@ func (b builder) poissonFactors(samples []Sample, yields, variances []float64, s
 		}
 		names[i] = Element(set, i)
 		b.model.Parameters = append(b.model.Parameters, Parameter{
-			Name: names[i], Init: 1, Min: 1e-10, Max: maxFactor,
+			Name: names[i], Init: 1, Min: minBinFactor, Max: math.Inf(1),
 			Constraint: Constraint{Shape: Poisson, Observed: tau, Tau: tau},
 		})
 	}

@@ -33,7 +33,8 @@ func TestPerBinFactorsFromHistograms(t *testing.T) {
 		"[20 8 4]":   {},
 		"[9 8 16 4]": {MCStat: model.MCStatFull},
 		"[]":         {MCStat: model.MCStatOff},
-		"[25 16 4]":  {BackgroundError: []float64{2, 1}},
+		"[25 16]":    {BackgroundError: []float64{2, 1}, MCStat: model.MCStatOff},
+		"[20 4 4]":   {BackgroundError: []float64{2, 2}},
 		"[4 4]":      {RelativeBackgroundError: 0.5, MCStat: model.MCStatOff},
 		"[7.84 4]":   {BackgroundError: []float64{3, 4}, Binning: hist.Binning{Factor: 2}},
 	} {
@@ -54,7 +55,7 @@ func TestBinsWithoutBackgroundAreMerged(t *testing.T) {
 	if got := fmt.Sprint(c.Edges, c.Data, c.Samples[0].Yields, c.Samples[1].Yields); got != "[0 3 6] [7 56] [7 56] [5 3]" {
 		t.Errorf("got %s", got)
 	}
-	if len(m.Notes) != 2 || !strings.Contains(m.Notes[0], "negative in bin 3") || !strings.Contains(m.Notes[1], "5-6 (4 to 6)") {
+	if len(m.Notes) != 3 || !strings.Contains(m.Notes[2], "held 53 events") || !strings.Contains(m.Notes[0], "negative in bin 3") || !strings.Contains(m.Notes[1], "5-6 (4 to 6)") {
 		t.Errorf("the notes are %q", m.Notes)
 	}
 	for _, m := range []*model.Model{

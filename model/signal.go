@@ -14,6 +14,7 @@ import (
 type Signal struct {
 	// Yields holds a histogram for each channel that has signal, by the channel's name.
 	// Where one stores variances, each bin gets a Poisson-constrained factor.
+	// Each of their Systematics is one parameter in all channels.
 	Yields map[string]*hist.Histogram
 	// Norm is a relative uncertainty on the rate in all channels, log-normal: 0.05 for 5%.
 	Norm float64
@@ -26,7 +27,7 @@ type Signal struct {
 func (m *Model) WithSignal(signal Signal) (*Model, error) {
 	poi := cmp.Or(signal.POI, m.POI, "mu")
 	if m.usedParameters()[poi] {
-		return nil, fmt.Errorf("the model already has a signal, as it uses %q; give a background-only model, or name a new parameter of interest with --poi", poi)
+		return nil, fmt.Errorf("the model already has a signal, as it uses %q; give a background-only model, or name a new parameter of interest", poi)
 	}
 	edited := m.withPOINamed(poi)
 	taken := make(map[string]bool)
@@ -43,28 +44,56 @@ func (m *Model) WithSignal(signal Signal) (*Model, error) {
 		common.Rates = logNormal(name, signal.Norm)
 		edited.Parameters = append(edited.Parameters, Systematic(name))
 	}
+	added := signalBuilder{edited, taken, map[string]string{}}
 	channels := m.ChannelNames()
 	for _, name := range slices.Sorted(maps.Keys(signal.Yields)) {
 		i := slices.Index(channels, name)
 		if i < 0 {
 			return nil, fmt.Errorf("the signal's channel %q is not in the model; %s", name, suggest.Phrase(name, channels))
 		}
-		if err := edited.addSignal(&edited.Channels[i], common, signal.Yields[name], taken); err != nil {
+		if err := added.add(&edited.Channels[i], common, signal.Yields[name]); err != nil {
 			return nil, fmt.Errorf("channel %q: %w", name, err)
 		}
 	}
 	return edited, nil
 }
 
-func (m *Model) addSignal(c *Channel, s Sample, h *hist.Histogram, taken map[string]bool) error {
-	channel := &hist.Histogram{Name: c.Name, Edges: c.Edges, Sums: make([]float64, c.Bins())}
-	if err := cmp.Or(h.Validate(), h.SameBins(channel)); err != nil {
+// A signalBuilder adds a signal to the channels of a model.
+type signalBuilder struct {
+	*Model
+	// taken holds the names of all parameters and sets, and sources the parameter of each of the signal's errors.
+	taken   map[string]bool
+	sources map[string]string
+}
+
+func (b signalBuilder) add(c *Channel, s Sample, h *hist.Histogram) error {
+	channel := &hist.Histogram{Name: c.Name, Edges: c.Edges, Labels: c.Labels, Sums: make([]float64, c.Bins())}
+	h, err := h.InOrderOf(channel)
+	if err == nil {
+		err = cmp.Or(h.Validate(), h.SameBins(channel))
+	}
+	if err != nil {
 		return fmt.Errorf("the signal: %w", err)
 	}
 	s.Name, s.Yields = unusedName("signal", c.Samples), h.Sums
+	if h.IsLabelled() && !channel.IsLabelled() && len(h.Sums) > 1 {
+		b.note(c.Name, "the model's bins have no labels, so they are taken to be the signal's %s, in that order", suggest.List(h.Labels))
+	}
+	b.noteOutside(c.Name, s.Name, h)
+	inChannel := map[string]bool{}
+	for _, source := range h.Systematics {
+		cause := freshName(source.Name, inChannel)
+		name, defined := b.sources[cause]
+		if !defined {
+			name = freshName("signal_"+cause, b.taken)
+		}
+		if s.addSystematic(name, source) && !defined {
+			b.sources[cause], b.Parameters = name, append(b.Parameters, Systematic(name))
+		}
+	}
 	c.Samples = append(slices.Clip(c.Samples), s)
-	set := freshName("staterror_"+c.Name+"_signal", taken)
-	builder{model: m}.poissonFactors(c.Samples[len(c.Samples)-1:], h.Sums, h.Variances, set)
+	set := freshName("staterror_"+c.Name+"_signal", b.taken)
+	builder{model: b.Model}.poissonFactors(c.Samples[len(c.Samples)-1:], h.Sums, h.Variances, set)
 	return nil
 }
 

@@ -91,6 +91,7 @@ func observeHistogram(h *hist.Histogram, options FitOptions) (*observations, err
 	if err != nil {
 		return nil, err
 	}
+	h.Variances = h.TotalVariances()
 	b, weighted, err := binsOf(h)
 	if err != nil {
 		return nil, err

@@ -8,7 +8,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/minimize"
 )
 
 // A Selection says which events a cut keeps.
@@ -31,8 +34,8 @@ func (s Selection) MarshalText() ([]byte, error) { return []byte(s.String()), ni
 // CutOptions adjusts Cuts.
 type CutOptions struct {
 	Keep Selection
-	// BackgroundError is the relative systematic uncertainty on the background that passes.
-	// It adds in quadrature to the errors that the histogram stores.
+	// BackgroundError is the whole relative error on the background that passes.
+	// Where the histogram stores a larger one, that is used.
 	BackgroundError float64
 	// MinBackground is the least background that the best cut must leave.
 	MinBackground float64
@@ -71,6 +74,11 @@ const maxWindowBins = 5000
 // Cuts finds the threshold or window on a histogram with the best expected significance.
 // Where the histograms have no edges, bin i runs from i to i+1.
 func Cuts(signal, background *hist.Histogram, options CutOptions) (*CutsResult, error) {
+	aligned, err := hist.Align(background, signal)
+	if err != nil {
+		return nil, err
+	}
+	background, signal = aligned[0], aligned[1]
 	if err := cmp.Or(signal.Validate(), background.Validate(), signal.SameBins(background), options.check(signal)); err != nil {
 		return nil, err
 	}
@@ -116,10 +124,19 @@ func (o CutOptions) check(h *hist.Histogram) error {
 }
 
 // A yield is the contents of some bins.
-type yield struct{ signal, background, variance float64 }
+type yield struct {
+	signal, background, variance float64
+	// shifts holds the up and then the down shift of each of the background's correlated errors. It is nil for none.
+	shifts []float64
+}
 
 func (y *yield) add(other yield) {
 	y.signal, y.background, y.variance = y.signal+other.signal, y.background+other.background, y.variance+other.variance
+	if y.shifts == nil {
+		y.shifts = slices.Clone(other.shifts)
+	} else if other.shifts != nil {
+		floats.Add(y.shifts, other.shifts)
+	}
 }
 
 // A cutter holds the bins, with the underflow first and the overflow last.
@@ -141,14 +158,17 @@ func newCutter(signal, background *hist.Histogram, options CutOptions) *cutter {
 		edges = hist.Uniform(bins, 0, float64(bins))
 	}
 	c := &cutter{CutOptions: options, edges: slices.Concat([]float64{math.Inf(-1)}, edges, []float64{math.Inf(1)}), frontier: map[int][2]float64{}}
-	c.cells = append(c.cells, yield{signal.Underflow.Sum, background.Underflow.Sum, background.Underflow.Variance})
+	c.cells = append(c.cells, yield{signal.Underflow.Sum, background.Underflow.Sum, background.Underflow.Variance, nil})
 	for i := range bins {
 		c.cells = append(c.cells, yield{signal: signal.Sums[i], background: background.Sums[i]})
 		if background.Variances != nil {
 			c.cells[i+1].variance = background.Variances[i]
 		}
+		for _, s := range background.Systematics {
+			c.cells[i+1].shifts = append(c.cells[i+1].shifts, s.Up[i], s.Down[i])
+		}
 	}
-	c.cells = append(c.cells, yield{signal.Overflow.Sum, background.Overflow.Sum, background.Overflow.Variance})
+	c.cells = append(c.cells, yield{signal.Overflow.Sum, background.Overflow.Sum, background.Overflow.Variance, nil})
 	for _, cell := range c.cells {
 		c.total.add(cell)
 	}
@@ -173,11 +193,20 @@ func (c *cutter) widen(first, last int) (cuts []Cut) {
 }
 
 func (c *cutter) cut(low, high int, kept yield) Cut {
-	sigma := math.Hypot(math.Sqrt(kept.variance), c.BackgroundError*kept.background)
+	// As in a model, the correlated sources are log-normal, and the stated error fills up the independent part.
+	var correlated, logVariance float64
+	for sides := range slices.Chunk(kept.shifts, 2) {
+		size := (math.Abs(sides[0]) + math.Abs(sides[1])) / 2
+		logRise := math.Log1p(max(sides[0], sides[1], 0) / kept.background)
+		correlated, logVariance = correlated+size*size, logVariance+logRise*logRise
+	}
+	whole := c.BackgroundError * kept.background
+	independent := max(kept.variance, whole*whole-correlated)
+	sigma := math.Sqrt(independent + correlated)
 	return Cut{
 		Low: c.edges[low], High: c.edges[high+1], Signal: kept.signal, Background: kept.background, BackgroundError: sigma,
 		SignalEfficiency: kept.signal / c.total.signal, BackgroundEfficiency: kept.background / c.total.background,
-		ExpectedZ: countingSignificance(max(kept.signal, 0), kept.background, sigma),
+		ExpectedZ: countingSignificance(max(kept.signal, 0), kept.background, independent, logVariance),
 	}
 }
 
@@ -206,16 +235,22 @@ func (c *cutter) roc() (curve [][2]float64) {
 	return curve
 }
 
-// countingSignificance is sqrt(q0) for s + b events, where b is measured by a Poisson count of (b/sigma)^2.
-// With no signal, the fit puts the background at b (s + b + m)/(b + m), where m is that count.
-func countingSignificance(s, b, sigma float64) float64 {
+// countingSignificance is sqrt(q0) for n = s + b events. The background is b g exp(u), where g is measured by
+// a Poisson count of m = b^2/variance, and u is Gaussian about 0 with the variance logVariance.
+// With no signal, the fit puts g at (n + m)/(b exp(u) + m), and u where the events left over equal u/logVariance.
+func countingSignificance(s, b, variance, logVariance float64) float64 {
 	if b <= 0 {
 		return missing
 	}
-	m := b * b / (sigma * sigma)
-	if m > 1e15*(s+b) {
-		return math.Sqrt(max(2*((s+b)*math.Log1p(s/b)-s), 0))
+	n := s + b
+	m := min(b*b/variance, 1e15*n) // Beyond that, the measurement is exact to rounding.
+	logG := func(u float64) float64 { return math.Log1p((s - b*math.Expm1(u)) / (b*math.Exp(u) + m)) }
+	var u, penalty float64
+	if logVariance > 0 && s > 0 {
+		slope := func(u float64) float64 { return m*math.Expm1(logG(u)) - u/logVariance }
+		most := math.Log1p(s / b)
+		u, _ = minimize.Root(slope, 0, most, 1e-10*most) // The slope changes sign between the two.
+		penalty = u * u / logVariance
 	}
-	pull := math.Log1p(s / (b + m))
-	return math.Sqrt(max(2*((s+b)*(math.Log1p(s/b)-pull)-m*pull), 0))
+	return math.Sqrt(max(2*(n*(math.Log1p(s/b)-u-logG(u))-m*logG(u))+penalty, 0))
 }

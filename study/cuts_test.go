@@ -40,7 +40,7 @@ func TestCutsAgainstFits(t *testing.T) {
 			if keep == study.Above {
 				s, b = s+2, b+30
 			}
-			if z := fittedZ(t, s, b, math.Sqrt(variance+0.01*b*b)); z > best {
+			if z := fittedZ(t, s, b, max(math.Sqrt(variance), 0.1*b)); z > best {
 				best, efficiency = z, s/(floats.Sum(signal.Sums)+2)
 			}
 		}
@@ -65,6 +65,30 @@ func fittedZ(t *testing.T, s, b, sigma float64) float64 {
 		t.Fatal(err)
 	}
 	return r.ExpectedZ
+}
+
+// A cut that keeps one bin has the significance of that bin's model, whatever errors the background stores.
+func TestCutsAgreeWithTest(t *testing.T) {
+	signal := &hist.Histogram{Sums: []float64{40}}
+	background := &hist.Histogram{Sums: []float64{50}, Variances: []float64{9}, Systematics: []hist.Systematic{
+		{Name: "lumi", Up: []float64{5}, Down: []float64{-5}}, {Name: "jes", Up: []float64{-12}, Down: []float64{12}},
+	}}
+	for _, relative := range []float64{0, 0.1, 0.5} {
+		cuts, err := study.Cuts(signal, background, study.CutOptions{BackgroundError: relative})
+		if err != nil {
+			t.Fatal(err)
+		}
+		options := model.HistogramOptions{RegionOptions: model.RegionOptions{RelativeBackgroundError: relative}}
+		m, err := model.FromHistograms(signal, []*hist.Histogram{background}, nil, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		test, err := infer.Test(t.Context(), m, asymptotic)
+		if err != nil {
+			t.Fatal(err)
+		}
+		near(t, "Z", cuts.Best.ExpectedZ, test.ExpectedZ, 1e-6)
+	}
 }
 
 func TestACutNeedsBackground(t *testing.T) {

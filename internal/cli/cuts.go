@@ -37,9 +37,8 @@ stores count as an uncertainty, so a cut gains little from a lucky gap in the si
 			}
 			var reader load.Reader
 			defer reader.Close()
-			signal, signalErr := readRebinned(&reader, "--signal", signals, binning)
-			background, err := readRebinned(&reader, "--background", backgrounds, binning)
-			if err = errors.Join(signalErr, err); err != nil {
+			signal, background, err := readRebinned(&reader, signals, backgrounds, binning)
+			if err != nil {
 				return err
 			}
 			r, err := study.Cuts(signal, background, options)
@@ -58,7 +57,7 @@ stores count as an uncertainty, so a cut gains little from a lucky gap in the si
 	flags.StringArrayVar(&signals, "signal", nil, "the signal, as `H`: file.root:dir/name, file.csv:column or 12,11 (repeatable)")
 	flags.StringArrayVar(&backgrounds, "background", nil, "a background histogram `H` (repeatable)")
 	choiceFlag(cmd, &options.Keep, "keep", "which events a cut keeps", "above", "below", "window")
-	flags.Func("background-error", "a systematic uncertainty on the background that passes, a `PERCENT` such as 10%", setPercent(&options.BackgroundError))
+	flags.Func("background-error", "the whole error on the background that passes, a `PERCENT` such as 10%", setPercent(&options.BackgroundError))
 	flags.Float64Var(&options.MinBackground, "min-background", 0, "choose only among cuts that leave `N` background events")
 	flags.Func("rebin", "new `BINS`: a factor, or edges such as 100,200,500", func(text string) error {
 		_, err := quantity.Rebin(text, &binning)
@@ -70,12 +69,19 @@ stores count as an uncertainty, so a cut gains little from a lucky gap in the si
 	return cmd
 }
 
-func readRebinned(r *load.Reader, flag string, specs []string, binning hist.Binning) (*hist.Histogram, error) {
-	h, err := readSum(r, flag, specs...)
-	if err != nil {
-		return nil, err
+func readRebinned(r *load.Reader, signals, backgrounds []string, binning hist.Binning) (signal, background *hist.Histogram, err error) {
+	signal, signalErr := readSum(r, "--signal", signals...)
+	background, err = readSum(r, "--background", backgrounds...)
+	if err = errors.Join(signalErr, err); err != nil {
+		return nil, nil, err
 	}
-	return h.Rebin(binning)
+	aligned, err := hist.Align(background, signal)
+	if err != nil {
+		return nil, nil, err
+	}
+	signal, signalErr = aligned[1].Rebin(binning)
+	background, err = aligned[0].Rebin(binning)
+	return signal, background, errors.Join(signalErr, err)
 }
 
 func describeCuts(t *text, r *study.CutsResult) {

@@ -115,7 +115,7 @@ func (h *histogramInput) load() (*model.Model, error) {
 	}
 	options := h.options
 	if h.backgroundError != "" {
-		if err := r.BackgroundError(h.backgroundError, backgrounds[0], &options.RegionOptions); err != nil {
+		if err := r.BackgroundError(h.backgroundError, backgrounds, &options.RegionOptions); err != nil {
 			return nil, fmt.Errorf("--background-error: %w", err)
 		}
 	}

@@ -26,7 +26,7 @@ func summariseEntries(entries []load.Entry) (summaries []entrySummary) {
 		s := entrySummary{Name: e.Name, Kind: e.Kind, Remark: e.Remark}
 		s.Total, s.Underflow, s.Overflow = math.NaN(), math.NaN(), math.NaN()
 		if h := e.Histogram; h != nil {
-			s.Edges, s.Axes, s.Sums, s.Variances = h.Edges, h.Axes, h.Sums, h.Variances
+			s.Edges, s.Axes, s.Sums, s.Variances = h.Edges, h.Axes, h.Sums, h.TotalVariances()
 			s.Total, s.Underflow, s.Overflow = h.Total().Sum, h.Underflow.Sum, h.Overflow.Sum
 		}
 		summaries = append(summaries, s)

@@ -29,7 +29,7 @@ func read(parse Parser, text, name string) (*series.Series, error) {
 func Expect(t *testing.T, parse Parser, text string, wanted map[string]series.Series) {
 	t.Helper()
 	show := func(s series.Series) string {
-		return fmt.Sprintf("%.10g %d", []any{s.Edges, s.Axes, s.Sums, s.Variances, s.Underflow, s.Overflow}, s.Meaning)
+		return fmt.Sprintf("%.10g %v %q %d %d", []any{s.Edges, s.Axes, s.Sums, s.Variances, s.Underflow, s.Overflow}, s.Systematics, s.Labels, s.Masked, s.Meaning)
 	}
 	for name, want := range wanted {
 		for _, text := range []string{text, strings.ReplaceAll(text, "\n", "\r\n")} {

@@ -1,0 +1,75 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/suggest"
+)
+
+func (m *Model) note(channel, format string, args ...any) {
+	m.Notes = append(m.Notes, fmt.Sprintf("channel %q: ", channel)+fmt.Sprintf(format, args...))
+}
+
+// noteOutside says when much of a sample lies beyond its histogram's edges.
+func (m *Model) noteOutside(channel, sample string, h *hist.Histogram) {
+	if share := h.Outside(); share != "" {
+		m.note(channel, "%q has %s, which is left out", sample, share)
+	}
+}
+
+// noteLeftOut reports the underflow and overflow of a sample, unless the binning takes them in or stops short of them.
+func (b builder) noteLeftOut(sample string, h *hist.Histogram) {
+	open := *h
+	if b.asked.Underflow || b.asked.Bounds[0] > 0 {
+		open.Underflow = hist.Bin{}
+	}
+	if b.asked.Overflow || b.asked.Bounds[len(b.asked.Bounds)-1] < len(h.Sums) {
+		open.Overflow = hist.Bin{}
+	}
+	b.model.noteOutside(b.Name, sample, &open)
+}
+
+// noteMergedSignal says how much of a signal lay in bins without background, which were merged.
+// stated is its histogram before it took the region's bins, and aligned after.
+func (b builder) noteMergedSignal(sample string, stated, aligned *hist.Histogram) {
+	sums := aligned.Join(b.asked).Sums
+	held := 0.0
+	for _, i := range b.merged {
+		held += sums[i]
+	}
+	if stated.IsLabelled() && b.axis.IsLabelled() {
+		for _, label := range missingFrom(b.axis.Labels, stated.Labels) {
+			held += stated.Sums[slices.Index(stated.Labels, label)]
+		}
+	}
+	if held > 0 {
+		b.model.note(b.Name, "the bins that were merged for want of background held %.3g events of %q, %.3g%% of that signal",
+			held, sample, 100*held/floats.Norm(sums, 1))
+	}
+}
+
+// noteInputs reports what the region's backgrounds and data lack, or hold in vain.
+func (b builder) noteInputs(samples []Sample) {
+	for i, p := range b.Backgrounds {
+		b.noteLeftOut(samples[i].Name, p.Histogram)
+	}
+	if b.masked != nil {
+		b.model.note(b.Name, "a histogram masks %s, so every sample and the data are left out there", describeBins(b.masked, b.axis.Edges))
+	}
+	if b.Data == nil {
+		return
+	}
+	b.noteLeftOut("data", b.Data)
+	if b.Data.Systematics != nil {
+		b.model.note(b.Name, "the data are taken as plain counts, so the systematic errors stored with them are not used")
+	}
+	if stated := b.stated[len(b.stated)-2]; stated.IsLabelled() {
+		if lacking := missingFrom(stated.Labels, b.axis.Labels); len(lacking) > 0 {
+			b.model.note(b.Name, "the data have no bin %s, which is taken as no events there", suggest.List(lacking))
+		}
+	}
+}
