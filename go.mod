@@ -15,6 +15,7 @@ require (
 	github.com/spf13/pflag v1.0.9
 	github.com/tphakala/simd v1.16.0
 	github.com/ulikunitz/xz v0.5.15
+	github.com/zeebo/xxh3 v1.2.1
 	go-hep.org/x/hep v0.39.0
 	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/image v0.36.0

@@ -19,13 +19,14 @@ import (
 // Histogram reads one histogram, given as any of
 //
 //	12,11                                     numbers, one per bin
-//	file.root:dir/name                        a TH1, or a TH2 unrolled
-//	file.root:tree/branch:bins=20,0,1000      a flat tree, also with :edges=0,100,300 and :weight=branch
+//	file.root:dir/name                        a TH1, or a TH2 or TH3 unrolled; dir may be a TList or THStack
+//	file.root:tree/branch:bins=20,0,1000      a flat tree or RNTuple, also with :edges=0,100,300, :weight=w and :cut=n>=4
 //	file.csv:column                           a table's column
 //	file.yoda:/path  file.saf:name  file.yaml:name
 //
 // The format is told by the contents. Ending with :density multiplies each bin by its width,
 // and with :counts takes values as they are; one is required where a file leaves that open.
+// Ending with :unlabelled drops the labels of bins, which are then matched by position.
 func Histogram(spec string) (*hist.Histogram, error) {
 	var r Reader
 	defer r.Close()
@@ -69,6 +70,9 @@ func (r *Reader) Histogram(spec string) (*hist.Histogram, error) {
 	h, err := settings.contents(s)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %q: %w", src.name, s.Name, err)
+	}
+	if settings.unlabelled {
+		h.Labels = nil
 	}
 	return h, nil
 }
@@ -139,12 +143,29 @@ type settings struct {
 	counts, unlabelled bool
 	// per is the width that a density is given per, or 0.
 	per     float64
-	edges   []float64
-	weights []string
+	filling root.Filling
+}
+
+// splitAddress splits at each colon that is not a formula's own, as those of TMath::Abs(x) and a?b:c are.
+func splitAddress(address string) (parts []string) {
+	start, choices := 0, 0
+	for i, letter := range address {
+		inFormula := start > 0 && (strings.HasPrefix(address[start:], "cut=") || strings.HasPrefix(address[start:], "weight="))
+		switch {
+		case letter == '?' && inFormula:
+			choices++
+		case letter != ':', inFormula && (address[i-1] == ':' || strings.HasPrefix(address[i:], "::")):
+		case choices > 0:
+			choices--
+		default:
+			parts, start = append(parts, address[start:i]), i+1
+		}
+	}
+	return append(parts, address[start:])
 }
 
 func cutSettings(address string) (name string, s settings, err error) {
-	parts := strings.Split(address, ":")
+	parts := splitAddress(address)
 	for ; len(parts) > 1 && err == nil; parts = parts[:len(parts)-1] {
 		switch key, value, hasValue := strings.Cut(parts[len(parts)-1], "="); {
 		case key == "counts" && !hasValue:
@@ -157,12 +178,20 @@ func cutSettings(address string) (name string, s settings, err error) {
 			if s.per, err = strconv.ParseFloat(value, 64); err != nil || !(s.per > 0) || math.IsInf(s.per, 0) {
 				err = errors.New("write density=WIDTH with a width above zero")
 			}
+		case key == "unlabelled" && !hasValue:
+			s.unlabelled = true
+		case (key == "weight" || key == "cut") && strings.TrimSpace(value) == "":
+			err = fmt.Errorf("write %s= and then a branch or a formula", key)
 		case key == "weight":
-			s.weights = append(s.weights, strings.Split(value, "*")...)
+			s.filling.Weights = append(s.filling.Weights, value)
+		case key == "cut":
+			s.filling.Cuts = append(s.filling.Cuts, value)
+		case (key == "edges" || key == "bins") && s.filling.Edges != nil:
+			err = errors.New("give bins or edges once")
 		case key == "edges":
-			s.edges, err = quantity.List(value)
+			s.filling.Edges, err = quantity.List(value)
 		case key == "bins":
-			s.edges, err = uniformEdges(value)
+			s.filling.Edges, err = uniformEdges(value)
 		default:
 			return strings.Join(parts, ":"), s, nil
 		}

@@ -17,7 +17,7 @@ type Entry struct {
 	Kind string
 	// Histogram holds the values as the file stores them. It is nil if the object cannot be read as one.
 	Histogram *hist.Histogram
-	// Remark says why there is no Histogram, or that its values may be densities.
+	// Remark says why there is no Histogram, or what else to know of it, such as that its values may be densities.
 	Remark string
 }
 
@@ -70,9 +70,18 @@ func (s *source) list() (entries []Entry) {
 	}
 	for _, o := range s.root.Objects() {
 		switch {
+		case o.Err != nil:
+			add(o.Name, o.Class, nil, o.Err)
+		case o.IsCopy:
+			entries = append(entries, Entry{Name: o.Name, Kind: o.Class, Remark: "drawn here, and also stored on its own"})
+		case o.IsContainer():
+			entries = append(entries, Entry{Name: o.Name, Kind: o.Class, Remark: "any histograms in it follow"})
 		case o.IsHistogram():
 			stored, err := s.read(o.Name, settings{})
 			add(o.Name, o.Class, stored, err)
+			if err == nil && o.Cycles > 1 {
+				entries[len(entries)-1].Remark = fmt.Sprintf("the latest of %d cycles; add ;1 to its name for the first", o.Cycles)
+			}
 		case o.IsTree():
 			rows, branches, err := s.root.Branches(o.Name)
 			if err != nil {

@@ -128,7 +128,7 @@ func (s *source) names() (names []string) {
 	switch {
 	case s.root != nil:
 		for _, o := range s.root.Objects() {
-			if o.IsHistogram() {
+			if o.IsHistogram() && !o.IsCopy {
 				names = append(names, o.Name)
 			}
 		}
@@ -155,12 +155,12 @@ func (s *source) read(name string, settings settings) (*series.Series, error) {
 	var h *hist.Histogram
 	var err error
 	switch name = s.orOnly(name); {
-	case settings.edges != nil && s.root != nil:
-		h, err = s.root.Fill(name, settings.weights, settings.edges)
-	case settings.edges != nil || settings.weights != nil:
-		err = fmt.Errorf("%s: %q: only a ROOT tree takes bins, edges and weight, and it needs bins or edges", s.name, name)
+	case settings.filling.Edges != nil && s.root != nil:
+		h, err = s.root.Fill(name, settings.filling)
+	case settings.filling.Edges != nil || settings.filling.Weights != nil || settings.filling.Cuts != nil:
+		err = fmt.Errorf("%s: %q: only a ROOT tree or RNTuple takes bins, edges, weight and cut, and it needs bins or edges", s.name, name)
 	case s.root != nil:
-		h, err = s.root.Histogram(name)
+		h, err = s.readROOT(name, settings)
 	case s.table != nil:
 		h, err = s.table.Histogram(name)
 	case s.byName[series.Fold(name)] != nil:
@@ -176,6 +176,21 @@ func (s *source) read(name string, settings settings) (*series.Series, error) {
 		return nil, err
 	}
 	return &series.Series{Histogram: *h}, nil
+}
+
+// readROOT refuses a histogram whose contents are in doubt, unless the settings say what they are.
+func (s *source) readROOT(name string, settings settings) (*hist.Histogram, error) {
+	stored, err := s.root.Stored(name)
+	if err != nil {
+		return nil, err
+	}
+	if stored.Doubt != "" && !settings.counts && settings.per == 0 {
+		return nil, fmt.Errorf("%s: %q: %s; after its name add :counts to take the bins as they are", s.name, name, stored.Doubt)
+	}
+	if err := stored.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.name, err)
+	}
+	return &stored.Histogram, nil
 }
 
 func (s *source) readEntry(e *series.Entry) (*series.Series, error) {
@@ -201,7 +216,7 @@ func (s *source) matrix(name string) ([][]float64, error) {
 		}
 		return matrix, nil
 	}
-	h, err := s.read(name, settings{})
+	h, err := s.read(name, settings{counts: true})
 	if err != nil {
 		return nil, err
 	}

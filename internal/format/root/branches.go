@@ -1,32 +1,22 @@
 package root
 
 import (
-	"errors"
 	"fmt"
+	"iter"
+	"math"
 )
 
-// A tree is what a TTree's record says: its branches and where their values are.
-type tree struct {
-	entries int64
-	// weight multiplies that of every entry.
-	weight   float64
-	branches []branch
-}
-
-// A branch is a column of a tree. Only a flat one, with one number per entry, has more than a name.
-type branch struct {
-	name string
-	// encoding is nil unless it is flat.
+// baskets says where the values of a TTree's flat branch are.
+type baskets struct {
 	*encoding
-	// baskets holds the position in the file and the size of each run of values.
-	baskets [][2]int64
+	// places holds the position in the file and the size of each run of values.
+	places [][2]int64
 	// unflushed holds the last values, where they are in the tree's own record.
 	unflushed []byte
 }
 
 // tree reads the members of TTree as far as its branches.
-func (r record) tree(class string) (*tree, error) {
-	c := &cursor{data: r.payload}
+func (r record) tree(class string, c *cursor) (*tree, error) {
 	if class != "TTree" { // A TNtuple begins with its TTree.
 		c = c.object()
 	}
@@ -45,7 +35,10 @@ func (r record) tree(class string) (*tree, error) {
 		return nil, fmt.Errorf("it is a TTree of version %d, which is not read; histogram it with ROOT", c.version)
 	}
 	for list, n := c.list(); n > 0 && !c.failed; n-- {
-		b, ok := r.branch(r.pointer(list))
+		b, entries, ok := r.branch(r.pointer(list))
+		if ok && t.entries == 0 && entries > 0 {
+			return nil, fmt.Errorf("it counts no entries, but branch %q has %d; call SetEntries after filling branches one by one", b.name, entries)
+		}
 		t.branches, c.failed = append(t.branches, b), !ok || list.failed
 	}
 	if c.failed || t.entries < 0 {
@@ -70,13 +63,13 @@ func (t *tree) decodeHeader(c *cursor) {
 	}
 }
 
-func (r record) branch(class string, object *cursor) (b branch, ok bool) {
+func (r record) branch(class string, object *cursor) (b branch, entries int64, ok bool) {
 	c := object.object()
 	if class != "TBranch" { // One of objects, which begins with its TBranch or its TNamed.
 		if c = c.object(); class != "TBranchClones" {
 			c = c.object()
 		}
-		return branch{name: c.name()}, !c.failed
+		return branch{name: c.name()}, 0, !c.failed
 	}
 	b.name = c.object().name()
 	c.object()    // The attributes of fills.
@@ -88,18 +81,23 @@ func (r record) branch(class string, object *cursor) (b branch, ok bool) {
 	}
 	c.take(4)
 	capacity := c.int32()
-	c.take(4 + 3*8 + c.since(11, 8)) // The split level, and counts of entries and bytes.
+	c.take(4) // The split level.
+	if entries = c.int64(); c.version < 10 {
+		entries = int64(math.Float64frombits(uint64(entries)))
+	}
+	c.take(2*8 + c.since(11, 8)) // The first entry, and counts of bytes.
+	var stored baskets
 	_, children := c.list()
 	if leaves, n := c.list(); n == 1 && children == 0 {
-		b.encoding = decodeLeaf(r.pointer(leaves))
+		stored.encoding = decodeLeaf(r.pointer(leaves))
 	}
-	if b.encoding == nil {
-		return b, !c.failed && b.name != ""
+	if stored.encoding == nil {
+		return b, entries, !c.failed && b.name != ""
 	}
-	baskets, n := c.list()
-	for i := int64(0); i < n && !baskets.failed; i++ {
-		if class, basket := r.pointer(baskets); class == "TBasket" && i == written {
-			b.unflushed = unflushed(basket, b.size)
+	held, n := c.list()
+	for i := int64(0); i < n && !held.failed; i++ {
+		if class, basket := r.pointer(held); class == "TBasket" && i == written {
+			stored.unflushed = unflushed(basket, stored.size)
 		}
 	}
 	// Three arrays follow, each after a byte: the baskets' sizes, first entries and positions.
@@ -108,9 +106,10 @@ func (r record) branch(class string, object *cursor) (b branch, ok bool) {
 	c.take(1 + (4+c.since(10, 4))*capacity)
 	wide := c.int8() == 2 || c.version >= 10
 	for ; written > 0 && !c.failed && !sizes.failed; written-- {
-		b.baskets = append(b.baskets, [2]int64{c.position(wide), sizes.int32()})
+		stored.places = append(stored.places, [2]int64{c.position(wide), sizes.int32()})
 	}
-	return b, !c.failed && !sizes.failed
+	b.kind, b.runs = stored.kind, stored.runs
+	return b, entries, !c.failed && !sizes.failed
 }
 
 // basketEntries reads the header of a basket that follows its key, as far as the number of entries.
@@ -132,41 +131,32 @@ func unflushed(basket *cursor, valueSize int64) []byte {
 	return basket.data
 }
 
-// A column reads a flat branch's values in order, holding one basket at a time.
-type column struct {
-	file *File
-	branch
-	values cursor
-}
-
-func (c *column) next() (float64, error) {
-	for len(c.values.data) == 0 {
-		var err error
-		switch {
-		case len(c.baskets) > 0:
-			c.values.data, err = c.basket(c.baskets[0][0], c.baskets[0][1])
-			c.baskets = c.baskets[1:]
-		case len(c.unflushed) > 0:
-			c.values.data, c.unflushed = c.unflushed, nil
-		default:
-			err = errors.New("it has fewer entries than the tree")
+func (b baskets) runs(f *File) iter.Seq2[run, error] {
+	return func(yield func(run, error) bool) {
+		for _, place := range b.places {
+			values, err := b.basket(f, place[0], place[1])
+			if !yield(b.run(values), err) {
+				return
+			}
 		}
-		if err != nil {
-			return 0, fmt.Errorf("branch %q: %w", c.name, err)
-		}
+		yield(b.run(b.unflushed), nil)
 	}
-	return c.read(&c.values), nil
 }
 
-func (c *column) basket(at, size int64) ([]byte, error) {
-	record := c.file.read(at, size)
+func (b baskets) run(data []byte) run {
+	values := &cursor{data: data}
+	return run{int64(len(data)) / b.size, func() float64 { return b.read(values) }}
+}
+
+func (b baskets) basket(f *File, at, size int64) ([]byte, error) {
+	record := f.read(at, size)
 	whole := record.data
 	k := record.key()
-	used := basketEntries(record) * c.size
+	used := basketEntries(record) * b.size
 	if record.failed || k.class != "TBasket" || k.at != at || k.size != size || k.keySize < 0 || k.keySize > size || used < 0 || used > k.objectSize {
 		return nil, errDamaged
 	}
-	values, err := k.contents(&cursor{data: whole[k.keySize:]})
+	values, err := (&cursor{data: whole[k.keySize:]}).contents(k.objectSize)
 	if err != nil {
 		return nil, err
 	}

@@ -82,6 +82,13 @@ type key struct {
 	cycle       int64
 	// at and size are the record's place in the file. objectSize is before compression.
 	at, size, keySize, objectSize int64
+	// members is nil unless the object is a list or another container.
+	members func() (*inventory, error)
+
+	// An object in a container has no place of its own, but is a part of the container's record.
+	within      *record
+	object      []byte
+	isAmbiguous bool
 }
 
 func (c *cursor) key() *key {
@@ -98,30 +105,41 @@ func (c *cursor) key() *key {
 }
 
 func (f *File) add(name string, k *key) {
+	if isContainer(k.class) {
+		k.members = f.lazyInventory(k)
+	}
 	f.keys[name+";"+strconv.FormatInt(k.cycle, 10)] = k
 	earlier := f.keys[name]
 	if earlier == nil {
 		f.names = append(f.names, name)
 	}
+	f.cycles[name]++
 	if earlier == nil || earlier.cycle < k.cycle {
 		f.keys[name] = k
 	}
 }
 
-// payload returns the serialised object of a key.
-func (f *File) payload(k *key) ([]byte, error) {
-	return k.contents(f.read(k.at+k.keySize, k.size-k.keySize))
+// object returns the serialised object of a key, and the record that it is in.
+func (f *File) object(k *key) (record, *cursor, error) {
+	if k.isAmbiguous {
+		return record{}, nil, errors.New("several objects in its list have that name; give each its own")
+	}
+	if k.within != nil {
+		return *k.within, &cursor{data: k.object}, nil
+	}
+	payload, err := f.read(k.at+k.keySize, k.size-k.keySize).contents(k.objectSize)
+	return record{payload, k.keySize}, &cursor{data: payload}, err
 }
 
-// contents returns the serialised object, given the bytes that follow the key.
-func (k *key) contents(stored *cursor) ([]byte, error) {
+// contents decompresses all that is left, unless it has the given size already.
+func (c *cursor) contents(size int64) ([]byte, error) {
 	switch {
-	case k.objectSize > maxObject:
-		return nil, fmt.Errorf("it exceeds the limit of %d MiB", maxObject>>20)
-	case stored.failed || k.objectSize < 0:
+	case size > maxObject:
+		return nil, fmt.Errorf("it exceeds the limit of %d MiB for one record; write it in smaller parts", maxObject>>20)
+	case c.failed || size < 0:
 		return nil, errDamaged
-	case k.objectSize == int64(len(stored.data)):
-		return stored.data, nil
+	case size == int64(len(c.data)):
+		return c.data, nil
 	}
-	return unpack(stored, int(k.objectSize))
+	return unpack(c, int(size))
 }

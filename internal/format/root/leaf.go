@@ -9,6 +9,7 @@ import (
 
 // An encoding is how a leaf stores a number.
 type encoding struct {
+	kind numberKind
 	size int64
 	read func(*cursor) float64
 }
@@ -20,7 +21,7 @@ func decodeLeaf(class string, object *cursor) *encoding {
 	named.name()
 	length := c.int32()
 	c.take(2*4 + 1)
-	unsigned, counted := c.int8() != 0, c.int32() != 0
+	isUnsigned, counted := c.int8() != 0, c.int32() != 0
 	letter := strings.TrimPrefix(class, "TLeaf")
 	i := strings.Index("OBSILGFD", letter)
 	switch {
@@ -30,14 +31,22 @@ func decodeLeaf(class string, object *cursor) *encoding {
 		return shortFloat(named.text(), letter == "D32")
 	case len(letter) != 1 || i < 0:
 		return nil
-	case unsigned:
+	case letter == "O":
+		truth := plain('c')
+		truth.kind = truthValue
+		return truth
+	case isUnsigned:
 		return plain("ccsillFD"[i])
 	}
 	return plain("cCSILLFD"[i])
 }
 
 func plain(kind byte) *encoding {
-	return &encoding{cellSize(kind), func(c *cursor) float64 { return c.number(kind) }}
+	e := &encoding{wholeNumber, cellSize(kind), func(c *cursor) float64 { return c.number(kind) }}
+	if kind == 'F' || kind == 'D' {
+		e.kind = realNumber
+	}
+	return e
 }
 
 // shortFloat returns the encoding of a Float16_t or a Double32_t, whose title may end in [low,high,bits].
@@ -53,14 +62,14 @@ func shortFloat(title string, double bool) *encoding {
 	low, high, bits := settings[0], settings[1], int(settings[2])
 	if low < high {
 		step := (high - low) / min(math.Ldexp(1, bits), math.MaxUint32)
-		return &encoding{4, func(c *cursor) float64 { return low + step*c.number('i') }}
+		return &encoding{realNumber, 4, func(c *cursor) float64 { return low + step*c.number('i') }}
 	}
 	if bits >= 15 && double {
 		return plain('F')
 	} else if bits >= 15 {
 		bits = 12
 	}
-	return &encoding{3, func(c *cursor) float64 {
+	return &encoding{realNumber, 3, func(c *cursor) float64 {
 		exponent, mantissa, sign := uint32(c.number('c')), uint32(c.number('s')), uint32(2)<<bits
 		return float64(math.Float32frombits(mantissa&sign<<(30-bits) | exponent<<23 | mantissa&(sign-1)<<(23-bits)))
 	}}

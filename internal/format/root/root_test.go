@@ -63,11 +63,11 @@ func TestFill(t *testing.T) {
 		Name: "events/mass", Edges: []float64{1, 3, 9}, Sums: []float64{100, 300}, Variances: []float64{50, 150},
 		Underflow: hist.Bin{Sum: 50, Variance: 25}, Overflow: hist.Bin{Sum: 50, Variance: 25},
 	}
-	if got, err := f.Fill("events/mass", []string{"weight"}, want.Edges); err != nil || !reflect.DeepEqual(*got, want) {
+	if got, err := f.Fill("events/mass", Filling{Edges: want.Edges, Weights: []string{"weight"}}); err != nil || !reflect.DeepEqual(*got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	for name, want := range map[string]string{"events/jets": "not one number", "events/mas": `"mass"`, "event/mass": `"events"`, "D/x": "not TTree"} {
-		if _, err := f.Fill(name, nil, []float64{0, 1}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := f.Fill(name, Filling{Edges: []float64{0, 1}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %s", name, err, want)
 		}
 	}
@@ -104,7 +104,7 @@ func TestDamageToCompressedContentsIsNeverMisread(t *testing.T) {
 }
 
 func FuzzFile(f *testing.F) {
-	for _, name := range []string{"zlib", "zstd", "lz4", "lzma", "trees"} {
+	for _, name := range []string{"zlib", "zstd", "lz4", "lzma", "trees", "containers", "ntuples", "ntuples-uproot"} {
 		data, err := os.ReadFile("testdata/" + name + ".root")
 		if err != nil {
 			f.Fatal(err)
@@ -122,7 +122,7 @@ func FuzzFile(f *testing.F) {
 			}
 			_, branches, _ := file.Branches(o.Name)
 			for _, branch := range branches {
-				_, _ = file.Fill(o.Name+"/"+branch, nil, []float64{0, 1})
+				_, _ = file.Fill(o.Name+"/"+branch, Filling{Edges: []float64{0, 1}})
 			}
 		}
 	})
@@ -134,8 +134,8 @@ func FuzzHistogram(f *testing.F) {
 		f.Fatal(err)
 	}
 	for _, name := range []string{"plane", "SR/weighted", "C"} {
-		payload, _ := file.payload(file.key(name))
-		f.Add(file.Class(name), payload)
+		r, _, _ := file.object(file.key(name))
+		f.Add(file.Class(name), r.payload)
 	}
 	f.Fuzz(func(t *testing.T, class string, payload []byte) {
 		if dimensions(class) == 0 {
@@ -153,7 +153,7 @@ func TestDamagedBasketsAreRefused(t *testing.T) {
 	for at := basket - 35; at < basket+100; at++ {
 		data[at] ^= 0x7f
 		if f, err := Parse("test", data); err == nil {
-			if h, err := f.Fill("events/mass", nil, []float64{1, 3, 9}); err == nil && !reflect.DeepEqual(h.Sums, []float64{200, 600}) {
+			if h, err := f.Fill("events/mass", Filling{Edges: []float64{1, 3, 9}}); err == nil && !reflect.DeepEqual(h.Sums, []float64{200, 600}) {
 				t.Errorf("damage at %d gave %v", at, h.Sums)
 			}
 		}
@@ -172,7 +172,7 @@ func TestEveryTypeOfBranch(t *testing.T) {
 		"types/O": 1, "types/B": -100, "types/b": 200, "types/S": -3e4, "types/s": 6e4, "types/I": -2e9, "types/i": 4e9,
 		"types/L": -1e12, "types/l": 1e19, "types/F": 0.5, "types/D": 0.1, "types/f": -2.5, "types/d": 3, "tuple/y": 2,
 	} {
-		h, err := f.Fill(name, nil, []float64{x, math.Nextafter(x, math.Inf(1))})
+		h, err := f.Fill(name, Filling{Edges: []float64{x, math.Nextafter(x, math.Inf(1))}})
 		if weight := map[byte]float64{'y': 0.25, 'u': 1}[name[1]]; err != nil || h.Sums[0] != 3000*weight {
 			t.Errorf("%s gave %v, %v", name, h, err)
 		}
@@ -189,11 +189,12 @@ func TestDamagedTreesDoNotPanic(t *testing.T) {
 	}
 	defer f.Close()
 	k := f.key("tuple")
-	payload, _ := f.payload(k)
+	r, _, _ := f.object(k)
+	payload := r.payload
 	refused := 0
 	for at := range payload {
 		payload[at] ^= 0x7f
-		if fillAll(f, record{payload, k.keySize}, k.class) != nil {
+		if fillAll(f, r, k.class) != nil {
 			refused++
 		}
 		payload[at] ^= 0x7f
@@ -204,12 +205,12 @@ func TestDamagedTreesDoNotPanic(t *testing.T) {
 }
 
 func fillAll(f *File, r record, class string) error {
-	decoded, err := r.tree(class)
+	decoded, err := r.tree(class, &cursor{data: r.payload})
 	if err != nil || decoded.flatNames() == nil {
 		return err
 	}
 	h := &hist.Histogram{Edges: []float64{0, 1}, Sums: []float64{0}, Variances: []float64{0}}
-	return f.fill(h, decoded, decoded.flatNames())
+	return f.fill(h, decoded, "0", Filling{Weights: decoded.flatNames()})
 }
 
 // FuzzTree changes a tree's record after decompression, where no checksum stands in the way.
@@ -221,8 +222,8 @@ func FuzzTree(f *testing.F) {
 	defer file.Close()
 	for _, name := range []string{"types", "tuple"} {
 		k := file.key(name)
-		payload, _ := file.payload(k)
-		f.Add(k.class, k.keySize, payload)
+		r, _, _ := file.object(k)
+		f.Add(k.class, k.keySize, r.payload)
 	}
 	f.Fuzz(func(_ *testing.T, class string, keySize int64, payload []byte) {
 		_ = fillAll(file, record{payload, keySize}, class)

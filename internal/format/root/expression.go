@@ -1,0 +1,225 @@
+package root
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/parser/operator"
+
+	"github.com/wilks-hep/wilks/internal/formula"
+)
+
+// A scan reads the branches that some expressions use, each once, a block of entries at a time.
+type scan struct {
+	file    *File
+	tree    *tree
+	columns []*column
+}
+
+func (s *scan) column(name string) (*column, error) {
+	if i := slices.IndexFunc(s.columns, func(c *column) bool { return c.name == name }); i >= 0 {
+		return s.columns[i], nil
+	}
+	b, err := s.tree.flat(name)
+	if err != nil {
+		return nil, err
+	}
+	c := s.file.column(b)
+	s.columns = append(s.columns, c)
+	return c, nil
+}
+
+func (s *scan) read(n int) error {
+	for _, c := range s.columns {
+		if err := c.read(n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *scan) close() {
+	for _, c := range s.columns {
+		c.stop()
+	}
+}
+
+// An expression is a branch, or a formula in branches.
+type expression struct {
+	text    string
+	columns []*column
+	blocks  [][]float64
+	formula *formula.Columns
+}
+
+// eval returns the values for the n entries that the scan read last.
+func (e *expression) eval(n int) []float64 { return e.formula.Eval(e.blocks, n) }
+
+func (s *scan) compile(texts []string) (expressions []*expression, err error) {
+	for _, text := range texts {
+		e := &expression{text: text}
+		if err := e.compile(s); err != nil {
+			return nil, err
+		}
+		expressions = append(expressions, e)
+	}
+	return expressions, nil
+}
+
+func (e *expression) compile(s *scan) error {
+	tokens := []string{e.text}
+	if s.tree.index(e.text) < 0 && e.text != "" {
+		tokens = token().FindAllString(e.text, -1)
+	}
+	plain, err := e.translate(tokens, s)
+	if err != nil {
+		return err
+	}
+	names := make([]string, len(e.columns))
+	for i := range names {
+		names[i] = placeholder(i)
+	}
+	compiled, err := formula.Compile(plain, names)
+	if err != nil {
+		return fmt.Errorf("%.80q: %w", e.text, errors.Unwrap(err)) // Without the translation, which the user never wrote.
+	}
+	e.formula = compiled.Columns(blockSize)
+	return e.checkLogic(plain)
+}
+
+// token matches a number, a name, an operator of two characters, or any other character but a space.
+var token = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\w*|[\pL_$]([\pL\w.$]|::)*|&&|\|\||\*\*|<<|>>|[<>=!]=|\S`)
+})
+
+// synonym gives package formula's spelling of the words and operators of C++, TTree::Draw and NumPy.
+// It keeps "and" and "or" for & and |, so that checkLogic can find them.
+func synonym(word string) (string, bool) {
+	plain, found := map[string]string{
+		"and": "&&", "or": "||", "not": "!", "&": "and", "|": "or", "~": "!", "=": "==", "pi": "pi",
+		"true": "1", "True": "1", "kTRUE": "1", "false": "0", "False": "0", "kFALSE": "0",
+	}[strings.TrimPrefix(word, "np.")]
+	return plain, found
+}
+
+func placeholder(i int) string { return "branch" + strconv.Itoa(i) }
+
+// translate rewrites tokens for package formula, with a placeholder for each branch. A "!" gets parentheses
+// around its operand, as the parser would take !a*b for !(a*b).
+func (e *expression) translate(tokens []string, s *scan) (string, error) {
+	var plain []string
+	var negations []int // The depth of each "!" whose operand has not ended.
+	depth := 0
+	for i, word := range tokens {
+		isCall := i+1 < len(tokens) && tokens[i+1] == "("
+		word, isOperand, err := e.translateWord(word, isCall, s)
+		if err != nil {
+			return "", err
+		}
+		switch word {
+		case "!":
+			word, negations = "(!", append(negations, depth)
+		case "(":
+			depth++
+		case ")":
+			depth, isOperand = depth-1, true
+		}
+		plain = append(plain, word)
+		for isOperand && len(negations) > 0 && negations[len(negations)-1] == depth {
+			plain, negations = append(plain, ")"), negations[:len(negations)-1]
+		}
+	}
+	return strings.Join(plain, " "), nil
+}
+
+func (e *expression) translateWord(word string, isCall bool, s *scan) (plain string, isOperand bool, err error) {
+	if isCall || s.tree.index(word) < 0 {
+		if plain, found := synonym(word); found {
+			return plain, !isCall && slices.Contains([]string{"0", "1", "pi"}, plain), nil
+		}
+		switch first, _ := utf8.DecodeRuneInString(word); {
+		case first == '.' || unicode.IsDigit(first):
+			x, err := strconv.ParseFloat(strings.TrimRight(word, "fFuUlL"), 64)
+			if err != nil {
+				return "", false, fmt.Errorf("%.80q: %q is not a number; write a product as 2*x", e.text, word)
+			}
+			return strconv.FormatFloat(x, 'e', -1, 64), true, nil
+		case word == "<<" || word == ">>" || word == "@":
+			return "", false, fmt.Errorf("%.80q: %s is not supported", e.text, word)
+		case word != "" && first != '_' && !unicode.IsLetter(first):
+			return word, false, nil
+		case isCall:
+			return strings.TrimPrefix(word, "np."), false, nil
+		}
+	}
+	c, err := s.column(word)
+	if err != nil {
+		return "", false, err
+	}
+	e.columns, e.blocks = append(e.columns, c), append(e.blocks, c.block)
+	return placeholder(len(e.columns) - 1), true, nil
+}
+
+// checkLogic refuses &, | and ~ unless they mean what &&, || and ! do, and what C++ and Python read differently.
+func (e *expression) checkLogic(plain string) error {
+	parsed, err := parser.Parse(strings.ReplaceAll(plain, "::", "_"))
+	if err != nil {
+		return err
+	}
+	misused := ast.Find(parsed.Node, func(node ast.Node) bool {
+		switch n := node.(type) {
+		case *ast.BinaryNode:
+			return (n.Operator == "and" || n.Operator == "or") && (!e.isTruth(n.Left) || !e.isTruth(n.Right))
+		case *ast.UnaryNode:
+			return n.Operator == "!" && strings.Contains(e.text, "~") && !e.isTruth(n.Node)
+		}
+		return false
+	})
+	comparedNegation := ast.Find(parsed.Node, func(node ast.Node) bool {
+		comparison, ok := node.(*ast.BinaryNode)
+		if !ok || !isComparison(comparison.Operator) {
+			return false
+		}
+		left, ok := comparison.Left.(*ast.UnaryNode)
+		return ok && left.Operator == "!"
+	})
+	switch {
+	case comparedNegation != nil:
+		return fmt.Errorf("%.80q: !x>1 could negate x or the comparison; write !(x>1)", e.text)
+	case misused != nil:
+		return fmt.Errorf("%.80q: &, | and ~ act on bits, and are supported only for conditions; write &&, || and !, or test a bit as floor(x/4)%%2==1", e.text)
+	case strings.Contains(plain, " or ") && strings.Contains(plain, "&&"): // In C++ | binds more tightly than &&, and || less.
+		return fmt.Errorf("%.80q has both | and &&; write || for |", e.text)
+	}
+	return nil
+}
+
+func isComparison(symbol string) bool {
+	return operator.IsComparison(symbol) || symbol == "==" || symbol == "!="
+}
+
+// isTruth reports whether a node's value is always 0 or 1.
+func (e *expression) isTruth(node ast.Node) bool {
+	switch n := node.(type) {
+	case *ast.BinaryNode:
+		return operator.IsBoolean(n.Operator) || isComparison(n.Operator)
+	case *ast.UnaryNode:
+		return n.Operator == "!"
+	case *ast.IdentifierNode:
+		for i, c := range e.columns {
+			if placeholder(i) == n.Value {
+				return c.kind == truthValue
+			}
+		}
+	}
+	return false
+}
