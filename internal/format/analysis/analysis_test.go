@@ -78,6 +78,26 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestNothingCountsTwiceOrNotAtAll(t *testing.T) {
+	const file = `version: 1
+channels: [{name: A, data: "f:d", range: [0, 5]}, {name: B, data: "f:d", range: [5, 9]}]
+backgrounds: [{name: a, histogram: "f:a", weighted: true}, {name: b, histogram: "f:b", weighted: true, channels: B}]
+systematics: [{name: x, rate: 5%, samples: b}]
+`
+	for _, c := range [][3]string{
+		{"", "", ""},
+		{"[5, 9]", "[4, 9]", "do not overlap"},
+		{"[0, 5]", "[0, 5], overflow: true", "do not overlap"},
+		{"[5, 9]}]", "[4, 9]}]\noverlapping: [A, B]", ""},
+		{"samples: b", "samples: b, channels: A", "acts on nothing"},
+	} {
+		_, err := Parse([]byte(strings.Replace(file, c[0], c[1], 1)))
+		if (err == nil) != (c[2] == "") || err != nil && !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("%q gave %v, want %s", c[1], err, c[2])
+		}
+	}
+}
+
 func TestMatch(t *testing.T) {
 	got := Match("a.{m}_{n}/$x_{i}$/{m}", []string{"a.1p5_-2/$x_{i}$/1p5", "a.1_2/$x_{i}$/3", "ax1_2/$x_{i}$/1"}, map[string]string{})
 	if fmt.Sprint(got) != "[map[m:1p5 n:-2]]" {

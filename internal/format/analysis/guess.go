@@ -3,7 +3,6 @@ package analysis
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -52,40 +51,25 @@ func hasWord(name string, words ...string) bool {
 func isData(name string) bool { return hasWord(name, "data", "obs", "observed", "pseudodata") }
 
 func isSignal(name string) bool {
-	return hasWord(name, "signal", "signals", "sig", "zprime", "wprime", "susy", "bsm")
+	return hasWord(name, "signal", "signals", "sig", "zprime", "wprime", "zp", "wp", "susy", "bsm")
 }
 
 func newGuess(found []Found) *guess {
 	g := &guess{cutflows: map[string][]Found{}}
 	var nominal, varied []Found
-	files := map[string]int{} // The number of files that hold each name.
 	for _, f := range found {
 		switch _, side := cutSide(f.Name); {
 		case hasWord(f.Name, "cutflow", "cutflows", "evtcount"):
 			g.cutflows[f.File] = append(g.cutflows[f.File], f)
 		case side >= 0:
 			varied = append(varied, f)
-		case hasWord(f.Name, "error", "errors", "err", "sumw", "raw", "xsec"):
+		case hasWord(f.Name, "error", "errors", "err", "unc", "uncertainty", "stat", "syst", "sumw", "raw", "xsec"):
 			g.unused = append(g.unused, f)
 		default:
 			nominal = append(nominal, f)
-			files[f.Name]++
 		}
 	}
-	filePerSample := map[string]bool{}
-	for _, f := range nominal {
-		filePerSample[f.File] = filePerSample[f.File] || files[f.Name] > 1
-	}
-	placed := map[string]place{}
-	for _, f := range nominal {
-		at := g.place(f, filePerSample[f.File])
-		if _, taken := at.sample.specs[at.channel]; taken {
-			g.unused = append(g.unused, f) // Another variable of the same events.
-			continue
-		}
-		at.sample.specs[at.channel], at.sample.unweighted = f.spec(), at.sample.unweighted || f.Unweighted
-		placed[trimNominal(f.spec())] = at
-	}
+	placed := g.placeAll(nominal)
 	for _, f := range varied {
 		if !placeVariation(f, placed) {
 			g.unused = append(g.unused, f)
@@ -106,19 +90,42 @@ func trimNominal(name string) string {
 	return name
 }
 
-// place reads a name as CHANNEL/SAMPLE, or the other way round if its folder is plainly a sample.
-// Where several files hold the same name, each file is a sample.
-func (g *guess) place(f Found, filePerSample bool) place {
-	channel, name, nested := strings.Cut(strings.Trim(trimNominal(f.Name), "/"), "/")
-	switch {
-	case !nested:
-		channel, name = "SR", channel
-	case (isData(channel) || isSignal(channel)) && !hasWord(channel, "region", "sr"):
-		channel, name = name, channel
+// placeAll gives each sample one histogram in each channel: that of the variable which the most samples have there.
+// It returns the place of each by its spec.
+func (g *guess) placeAll(found []Found) map[string]place {
+	readings := readLayout(found)
+	type variable struct{ channel, name string }
+	uses, first := map[variable]int{}, map[variable]int{}
+	for i, r := range slices.Backward(readings) {
+		uses[variable{r.channel, r.variable}]++
+		first[variable{r.channel, r.variable}] = i
 	}
-	if filePerSample {
-		name = f.stem()
+	chosen := map[place]int{}
+	places := make([]place, len(found))
+	for i, r := range readings {
+		places[i] = g.place(found[i], r)
+		earlier, taken := chosen[places[i]]
+		own, other := variable{r.channel, r.variable}, variable{r.channel, readings[earlier].variable}
+		if !taken || cmp.Or(uses[own]-uses[other], first[other]-first[own]) > 0 {
+			chosen[places[i]] = i
+		}
 	}
+	placed := map[string]place{}
+	for i, at := range places {
+		f := found[i]
+		if chosen[at] != i {
+			g.unused = append(g.unused, f) // Another variable of the same events.
+			continue
+		}
+		at.sample.specs[at.channel], at.sample.unweighted = f.spec(), at.sample.unweighted || f.Unweighted
+		placed[trimNominal(f.spec())] = at
+	}
+	return placed
+}
+
+// place adds the channel and the sample of a reading, if they are new.
+func (g *guess) place(f Found, r reading) place {
+	channel, name := r.channel, r.sample
 	if !slices.Contains(g.channels, channel) {
 		g.channels = append(g.channels, channel)
 	}
@@ -126,7 +133,7 @@ func (g *guess) place(f Found, filePerSample bool) place {
 	if i < 0 {
 		i = len(g.samples)
 		g.samples = append(g.samples, &guessedSample{
-			name: name, specs: map[string]string{}, shapes: map[string][2]map[string]string{}, cutflow: g.cutflowOf(f, name, filePerSample),
+			name: name, specs: map[string]string{}, shapes: map[string][2]map[string]string{}, cutflow: g.cutflowOf(f, name, r.wholeFile),
 		})
 	}
 	return place{g.samples[i], channel}
@@ -173,7 +180,6 @@ func placeVariation(f Found, placed map[string]place) bool {
 // takeSignal removes the signal from the samples and returns it, or nil. Samples whose names differ only in
 // numbers of several digits are its points; the numbers become placeholders.
 func (g *guess) takeSignal() *guessedSample {
-	numbers := regexp.MustCompile(`[0-9]+(?:p[0-9]+)?`)
 	families := map[string][]*guessedSample{}
 	for _, s := range g.samples {
 		form := numbers.ReplaceAllString(s.name, "#")
@@ -182,8 +188,8 @@ func (g *guess) takeSignal() *guessedSample {
 	var family []*guessedSample
 	for _, s := range g.samples {
 		members := families[numbers.ReplaceAllString(s.name, "#")]
-		longNumbers := slices.ContainsFunc(numbers.FindAllString(s.name, -1), func(n string) bool { return len(n) > 1 })
-		if !isData(s.name) && (isSignal(s.name) || len(members) > 2 && longNumbers) && len(members) > len(family) {
+		isSeries := len(members) >= fewestPoints && hasLongNumber(s.name) && !isBackground(s.name) // Not slices such as DY_HT200.
+		if !isData(s.name) && (isSignal(s.name) || isSeries) && len(members) > len(family) {
 			family = members
 		}
 	}
@@ -202,11 +208,11 @@ func (g *guess) takeSignal() *guessedSample {
 		}
 		return slices.Contains(family, s)
 	})
-	return family[0].generalised(family, numbers)
+	return family[0].generalised(family)
 }
 
 // generalised replaces the numbers in which a family's names differ by placeholders.
-func (s *guessedSample) generalised(family []*guessedSample, numbers *regexp.Regexp) *guessedSample {
+func (s *guessedSample) generalised(family []*guessedSample) *guessedSample {
 	position, labels := -1, []string{"{mass}", "{mass2}", "{mass3}", "{mass4}"}
 	pattern := numbers.ReplaceAllStringFunc(s.name, func(number string) string {
 		position++

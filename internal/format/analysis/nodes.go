@@ -1,12 +1,13 @@
 package analysis
 
 import (
-	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
@@ -220,8 +221,8 @@ func (p *parser) sources(v value, channels []string) Sources {
 	sources := Sources{}
 	if !v.is(yaml.MappingNode) {
 		source := v.source()
-		if slices.ContainsFunc(source.Specs, func(spec string) bool { return !strings.Contains(spec, "{channel}") }) && p.binnedAlike(channels) {
-			v.failf("%s would be the same in %s; put {channel} in it, give one for each channel, or list its channels", v.key, suggest.List(channels))
+		if slices.ContainsFunc(source.Specs, func(spec string) bool { return !strings.Contains(spec, "{channel}") }) && p.shareBins(channels) {
+			v.failf("%s would be the same in %s; put {channel} in it, give one for each channel, list its channels, or give those ranges that do not overlap", v.key, suggest.List(channels))
 		}
 		for _, channel := range channels {
 			sources[channel] = source
@@ -239,18 +240,46 @@ func (p *parser) sources(v value, channels []string) Sources {
 	return sources
 }
 
-// binnedAlike reports whether two of some channels have the same binning.
-func (p *parser) binnedAlike(channels []string) bool {
-	seen := map[string]bool{}
+// shareBins reports whether two of some channels would take the same events from one histogram: they have the same
+// binning, or the same data in ranges that overlap. Channels that are declared to overlap may, as no fit combines them.
+func (p *parser) shareBins(channels []string) bool {
+	var earlier []Channel
 	for _, c := range p.Channels {
 		if !slices.Contains(channels, c.Name) {
 			continue
 		}
-		part := fmt.Sprint(c.Options.Binning.Range, c.Options.Binning.Edges)
-		if seen[part] {
-			return true
+		isDeclared := slices.Contains(p.Overlapping, c.Name)
+		for _, other := range earlier {
+			a, b := c.part(), other.part()
+			alike := a == b && slices.Equal(c.Options.Binning.Edges, other.Options.Binning.Edges)
+			overlap := a.Low < b.High && b.Low < a.High && c.data() == other.data()
+			if (alike || overlap) && (!isDeclared || !slices.Contains(p.Overlapping, other.Name)) {
+				return true
+			}
 		}
-		seen[part] = true
+		earlier = append(earlier, c)
 	}
 	return false
+}
+
+func (c Channel) data() string {
+	return Expand(strings.Join(c.Data.Specs, "\n"), map[string]string{"channel": c.Name})
+}
+
+// part returns the range of the events that a channel takes from a histogram.
+func (c Channel) part() hist.Range {
+	b := c.Options.Binning
+	part := hist.Range{Low: math.Inf(-1), High: math.Inf(1)}
+	if b.Range != nil {
+		part = *b.Range
+	} else if len(b.Edges) > 0 {
+		part = hist.Range{Low: b.Edges[0], High: b.Edges[len(b.Edges)-1]}
+	}
+	if b.Underflow {
+		part.Low = math.Inf(-1)
+	}
+	if b.Overflow {
+		part.High = math.Inf(1)
+	}
+	return part
 }

@@ -166,7 +166,26 @@ func (p *parser) systematic(v value) Systematic {
 			}
 		}
 	}
+	if !p.acts(s) {
+		m.failf("the systematic %q acts on nothing, as none of its samples is in its channels; correct one of the two", s.Name)
+	}
 	return s
+}
+
+// acts reports whether a systematic meets one of its samples in one of its channels.
+func (p *parser) acts(s Systematic) bool {
+	meets := func(sample Sample) bool {
+		return slices.ContainsFunc(s.Channels, func(channel string) bool {
+			_, present := sample.Histograms[channel]
+			_, varied := s.Up[channel]
+			return present && (s.Rate != nil || varied)
+		})
+	}
+	if p.Signal != nil && slices.Contains(s.Samples, p.Signal.Name) &&
+		(meets(p.Signal.Sample) || slices.ContainsFunc(p.Signal.Points, func(point Point) bool { return meets(point.Sample) })) {
+		return true
+	}
+	return slices.ContainsFunc(p.Backgrounds, func(b Sample) bool { return meets(b) && slices.Contains(s.Samples, b.Name) })
 }
 
 // parseRate reads "10%", a factor of 1.1 up and 1/1.1 down, or the signed changes {up: +10%, down: -8%}.

@@ -161,9 +161,10 @@ func (s *section) variable() (*variable, error) {
 		if (len(row)-value)%2 == 0 && k == len(rows)-1 && len(rows[0]) > len(row) {
 			return nil, fmt.Errorf("the last row of %q lacks an error; the file may be cut short", v.name)
 		}
-		var sources [][2]string
+		var sources []statedError
 		for pair := range slices.Chunk(row[value+1:], 2) {
-			sources = append(sources, [2]string{pair[0], strings.Join(pair[1:], "")})
+			label := strings.TrimSpace(strings.TrimSuffix(header[value+1+2*len(sources)], "+"))
+			sources = append(sources, statedError{label: label, plus: pair[0], minus: strings.Join(pair[1:], "")})
 		}
 		v.errors = append(v.errors, sources)
 	}

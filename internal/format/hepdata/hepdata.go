@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/format/series"
-	"github.com/wilks-hep/wilks/internal/format/table"
 )
 
 // An axis is an independent variable. Lows and highs are empty strings where a point has no bin.
@@ -25,8 +24,9 @@ type variable struct {
 	qualifiers []string
 	axes       []axis
 	values     []string
-	// errors holds the two sides of each source of error, for each value.
-	errors [][][2]string
+	// errors holds the errors of each value, and companions the variables that hold more of them.
+	errors     [][]statedError
+	companions []companion
 }
 
 // entries names each variable by its heading or, where headings repeat, by the qualifiers that differ.
@@ -54,6 +54,7 @@ func entries(variables []*variable) ([]series.Entry, error) {
 			names[v] = strings.Join(parts, ", ")
 		}
 	}
+	pairCompanions(variables, names)
 	list := make([]series.Entry, len(variables))
 	for i, v := range variables {
 		list[i] = series.Entry{Name: names[v], Kind: "variable", Read: v.read, Matrix: v.matrix}
@@ -80,89 +81,35 @@ func (v *variable) read() (*series.Series, error) {
 	if s.Sums, err = series.Floats(v.values); err != nil {
 		return nil, fmt.Errorf("a bin has no value: %w", err)
 	}
-	if s.Variances, err = v.variances(s.Sums); err != nil {
+	sources, err := v.sources(s.Sums)
+	if err != nil {
 		return nil, err
 	}
+	s.SetErrors(sources)
 	if len(v.axes) == 1 {
 		lows, lowErr := series.Floats(v.axes[0].lows)
 		highs, highErr := series.Floats(v.axes[0].highs)
 		if lowErr == nil && highErr == nil {
 			s.Edges, _ = hist.Edges(lows, highs) // The rows of a table need not be bins in order.
 		}
+		s.Labels = v.axes[0].names()
 	}
 	s.Meaning = v.meaning(s)
 	return s, nil
 }
 
-// variances adds the sources of error in quadrature. It is nil if there are none.
-func (v *variable) variances(values []float64) (variances []float64, err error) {
-	for i, sources := range v.errors {
-		for _, sides := range sources {
-			if variances == nil {
-				variances = make([]float64, len(values))
-			}
-			var sizes [2]float64
-			for k, side := range sides {
-				if sizes[k], err = errorSize(side, values[i]); err != nil {
-					return nil, fmt.Errorf("bin %d: the error %q is not a number", i+1, side)
-				}
-			}
-			variances[i] += series.Variance(sizes[0], sizes[1])
+// names returns the labels of the points if each is a name of its own, such as "SR1", and not a number or a range.
+func (a axis) names() []string {
+	isName := func(label string) bool {
+		_, err := series.Floats([]string{label})
+		return err != nil && strings.ContainsFunc(label, unicode.IsLetter)
+	}
+	for _, label := range a.labels {
+		if !isName(label) {
+			return nil
 		}
 	}
-	return variances, nil
-}
-
-// errorSize reads an error, which may be a percentage of the value, or missing on one side.
-func errorSize(text string, value float64) (float64, error) {
-	number, relative := strings.CutSuffix(strings.TrimSpace(text), "%")
-	if number == "" || number == "-" {
-		return 0, nil
-	}
-	size, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if relative {
-		size *= value / 100
-	}
-	return size, err
-}
-
-// meaning judges from the heading whether the values are divided by the bins' widths.
-// "Events / 50 GeV" over bins of 50 GeV is a count, and "Events / GeV" a density.
-func (v *variable) meaning(s *series.Series) series.Meaning {
-	heading := table.Fold(strings.Map(func(r rune) rune {
-		if strings.ContainsRune(`$\{}[]()~`, r) {
-			return -1
-		}
-		return r
-	}, strings.ReplaceAll(v.name+v.unit, " per ", "/")))
-	slash := strings.LastIndexByte(heading, '/')
-	per := heading[slash+1:]
-	unit := strings.TrimLeft(per, "0123456789.")
-	axisUnit := ""
-	if len(v.axes) > 0 {
-		axisUnit = table.Fold(v.axes[0].unit)
-	}
-	width, err := strconv.ParseFloat(per[:len(per)-len(unit)], 64)
-	if err != nil {
-		width = 1
-	}
-	divided := slash >= 0 && (err == nil || strings.HasSuffix(unit, "ev") || unit == axisUnit || strings.Contains(per, "width"))
-	switch {
-	case !divided && !isDerivative(heading):
-		return series.Counts
-	case (unit == axisUnit || unit == "" || axisUnit == "") && s.AllWidths(width):
-		return series.Counts
-	case unit == axisUnit && width == 1 && s.Edges != nil:
-		return series.Density
-	}
-	return series.Unstated
-}
-
-// isDerivative recognises a folded heading such as dN/dx, \frac{d\sigma}{dm} or "pb GeV^-1".
-func isDerivative(heading string) bool {
-	over := strings.LastIndex(heading, "/d")
-	return over > 0 && strings.Contains(heading[:over], "d") && !strings.HasPrefix(heading[over:], "/data") ||
-		strings.Contains(heading, "fracd") || strings.Contains(heading, "fracmathrmd") || strings.Contains(heading, "ev^1")
+	return a.labels
 }
 
 func (v *variable) matrix() ([][]float64, error) {

@@ -2,25 +2,53 @@ package hepdata
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/wilks-hep/wilks/internal/format/series"
+	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/internal/yamldoc"
 )
 
 type yamlVariable struct {
 	Header     struct{ Name, Units string }
 	Qualifiers []struct{ Value string }
-	Values     []*struct {
-		Value, Low, High string
-		Errors           []struct {
-			Symerror  string
-			Asymerror struct{ Minus, Plus string }
+	Values     []*yamlPoint
+}
+
+// In a yamlPoint, each Other takes the keys that the format does not have.
+type yamlPoint struct {
+	Value, Low, High string
+	Errors           []struct {
+		Label, Symerror string
+		Asymerror       struct {
+			Minus, Plus string
+			Other       map[string]any `yaml:",inline"`
 		}
+		Other map[string]any `yaml:",inline"`
 	}
+	Other map[string]any `yaml:",inline"`
+}
+
+func (p *yamlPoint) check() error {
+	unknown := slices.Collect(maps.Keys(p.Other))
+	for _, e := range p.Errors {
+		if e.Symerror != "" && e.Asymerror.Minus+e.Asymerror.Plus != "" {
+			return errors.New("an error has both a symerror and an asymerror; keep one")
+		}
+		unknown = slices.AppendSeq(slices.AppendSeq(unknown, maps.Keys(e.Other)), maps.Keys(e.Asymerror.Other))
+	}
+	if unknown != nil {
+		key := slices.Min(unknown)
+		return fmt.Errorf("HEPData has no key %q here; %s", key,
+			suggest.Phrase(key, []string{"value", "low", "high", "errors", "label", "symerror", "asymerror", "plus", "minus"}))
+	}
+	return nil
 }
 
 // DetectYAML reports whether text has either key of a HEPData table, of which one ends with the other.
@@ -40,7 +68,7 @@ func ParseYAML(text string) ([]series.Entry, error) {
 	if !strings.Contains(text, "independent_variables:") {
 		return nil, fmt.Errorf("it lacks independent_variables; the file may be cut short")
 	}
-	if err := sameLengths(append(file.Independent, file.Dependent...)); err != nil {
+	if err := complete(append(file.Independent, file.Dependent...)); err != nil {
 		return nil, err
 	}
 	axes := make([]axis, len(file.Independent))
@@ -71,7 +99,8 @@ func decodeYAML(text string, into any) error {
 	return document.Decode(into)
 }
 
-func sameLengths(all []yamlVariable) error {
+// complete refuses variables that differ in length, and keys that would be passed over.
+func complete(all []yamlVariable) error {
 	for _, y := range all {
 		if first := all[0]; len(y.Values) != len(first.Values) {
 			return fmt.Errorf("%q has %d values, but %q has %d; the file may be cut short",
@@ -80,6 +109,9 @@ func sameLengths(all []yamlVariable) error {
 		for i, point := range y.Values {
 			if point == nil {
 				return fmt.Errorf("%q: value %d is empty", y.Header.Name, i+1)
+			}
+			if err := point.check(); err != nil {
+				return fmt.Errorf("%q: value %d: %w", y.Header.Name, i+1, err)
 			}
 		}
 	}
@@ -101,9 +133,9 @@ func (y yamlVariable) variable(axes []axis) *variable {
 		v.qualifiers = append(v.qualifiers, qualifier.Value)
 	}
 	for _, point := range y.Values {
-		var sources [][2]string
+		var sources []statedError
 		for _, e := range point.Errors {
-			sources = append(sources, [2]string{cmp.Or(e.Symerror, e.Asymerror.Minus), cmp.Or(e.Symerror, e.Asymerror.Plus)})
+			sources = append(sources, statedError{e.Label, cmp.Or(e.Symerror, e.Asymerror.Plus), e.Asymerror.Minus, e.Symerror != ""})
 		}
 		v.values, v.errors = append(v.values, point.Value), append(v.errors, sources)
 	}

@@ -97,7 +97,7 @@ type weights struct {
 	positive, negative float64
 }
 
-// pairs reads the last two numbers of each line of a section, which must have at least so many.
+// pairs reads the two weights of each line of a section, which must have at least so many.
 func (e *element) pairs(section string, least int) ([]weights, error) {
 	lines := e.sections[section]
 	if len(lines) < least {
@@ -105,10 +105,13 @@ func (e *element) pairs(section string, least int) ([]weights, error) {
 	}
 	pairs := make([]weights, len(lines))
 	for i, fields := range lines {
-		if len(fields) < 2 || len(fields) > 2 && e.tag != "HistoFrequency" {
-			return nil, fmt.Errorf("line %d: each line of <%s> needs two numbers", e.line, section)
+		if e.tag == "HistoFrequency" && section == "Data" && len(fields) > 0 {
+			fields = fields[1:] // The label.
 		}
-		values, err := series.Floats(fields[len(fields)-2:])
+		if len(fields) != 2 {
+			return nil, fmt.Errorf("line %d: each line of <%s> needs two weights, the positive and the negative; a file with several sets of weights is not read", e.line, section)
+		}
+		values, err := series.Floats(fields)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: in <%s>, %w", e.line, section, err)
 		}
@@ -122,13 +125,10 @@ func (e *element) histogram() (*series.Series, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := new(series.Series)
 	if e.tag == "HistoFrequency" {
-		for _, w := range data {
-			s.Sums = append(s.Sums, w.positive-w.negative)
-		}
-		return s, nil
+		return e.frequencies(data)
 	}
+	s := new(series.Series)
 	statistics, err := e.pairs("Statistics", 5)
 	if err != nil {
 		return nil, err
@@ -149,6 +149,25 @@ func (e *element) histogram() (*series.Series, error) {
 			s.Overflow = bin
 		default:
 			s.Sums, s.Variances = append(s.Sums, bin.Sum), append(s.Variances, bin.Variance)
+		}
+	}
+	return s, nil
+}
+
+// frequencies reads a histogram with a line for each value that occurred. It stores no squared weights,
+// so each entry is taken to have the mean weight of those of its sign.
+func (e *element) frequencies(data []weights) (*series.Series, error) {
+	statistics, err := e.pairs("Statistics", 0)
+	if err != nil {
+		return nil, err
+	}
+	s := new(series.Series)
+	for i, w := range data {
+		s.Labels = append(s.Labels, e.sections["Data"][i][0])
+		s.Sums = append(s.Sums, w.positive-w.negative)
+		if len(statistics) >= 4 { // The earliest versions count only the events.
+			entries, sum := statistics[2], statistics[3]
+			s.Variances = append(s.Variances, w.positive*share(sum.positive, entries.positive)+w.negative*share(sum.negative, entries.negative))
 		}
 	}
 	return s, nil

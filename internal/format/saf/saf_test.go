@@ -33,6 +33,21 @@ const sample = `<SAFheader>
     2 0 # overflow
   </Data>
 </Histo>
+<HistoFrequency>
+  <Description>
+    "NPID"
+  </Description>
+  <Statistics>
+    7 1
+    14 3
+    7 1
+    14 3
+  </Statistics>
+  <Data>
+    -11 10 0
+    13 4 3
+  </Data>
+</HistoFrequency>
 <InitialCounter>
 "Initial number of events" #
 10 2
@@ -54,6 +69,7 @@ func TestParse(t *testing.T) {
 	mass := hist.Histogram{Edges: f{1, 5, 9}, Sums: f{5, 4}, Variances: f{4*4 + 9, 2 * 4}, Overflow: hist.Bin{Sum: 2, Variance: 4}}
 	seriestest.Expect(t, Parse, sample, map[string]series.Series{
 		"mass #1": {Histogram: mass},
+		"NPID":    {Histogram: hist.Histogram{Labels: []string{"-11", "13"}, Sums: f{10, 1}, Variances: f{5 * 4, 2*4 + 9}}},
 		"cutflow": {Histogram: hist.Histogram{Sums: f{14, 11}, Variances: f{58, 37}}},
 	})
 	mass.Edges = f{1, 3, 9}

@@ -73,6 +73,12 @@ func roleOf(label string) role {
 	return r
 }
 
+// IsPlainError reports whether a label says only "error" or the like, with no kind and no cause.
+func IsPlainError(label string) bool {
+	r := roleOf(label)
+	return r.general && r.independent && !r.statistical && !uncorrelatedWord.MatchString(strings.ToLower(label))
+}
+
 // covers reports whether a source would be a part of r, if r is a total.
 func (r role) covers(part role) bool {
 	switch {

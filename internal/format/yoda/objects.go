@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/format/series"
@@ -19,12 +20,9 @@ func (b *block) read() (*series.Series, error) {
 		return nil, err
 	}
 	s := new(series.Series)
-	isEstimate := strings.Contains(b.kind, "ESTIMATE")
 	switch {
-	case isEstimate:
-		err = c.binned(s, b.kind, 1, estimate)
-	case b.kind == "COUNTER" || strings.Contains(b.kind, "HISTO") && c.edges != nil:
-		err = c.binned(s, b.kind, 2, func(row []float64) hist.Bin { return hist.Bin{Sum: row[0], Variance: row[1]} })
+	case strings.Contains(b.kind, "ESTIMATE") || b.kind == "COUNTER" || strings.Contains(b.kind, "HISTO") && c.edges != nil:
+		err = c.binned(s, b.kind)
 	case b.kind == "HISTO1D":
 		err = c.listed1D(s)
 	case b.kind == "HISTO2D":
@@ -36,13 +34,6 @@ func (b *block) read() (*series.Series, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("line %d: %w", b.line, err)
-	}
-	if isEstimate && len(c.rows[0]) == 1 {
-		s.Variances = nil
-	}
-	// Rivet divides by the width when it makes these from a histogram; HEPData copies a table as it is.
-	if (b.kind == "SCATTER2D" || isEstimate && s.Volumes() != nil) && !s.AllWidths(1) {
-		s.Meaning = series.Unstated
 	}
 	return s, nil
 }
@@ -57,27 +48,20 @@ func (c *contents) requireColumns(n int) error {
 	return nil
 }
 
-func (c *contents) column(i int) []float64 {
-	values := make([]float64, len(c.rows))
-	for k, row := range c.rows {
+func column(rows [][]float64, i int) []float64 {
+	values := make([]float64, len(rows))
+	for k, row := range rows {
 		values[k] = row[i]
 	}
 	return values
 }
 
-// estimate reads a value and the pairs of errors that follow it, which add in quadrature.
-func estimate(row []float64) hist.Bin {
-	bin := hist.Bin{Sum: row[0]}
-	for i := 1; i+1 < len(row); i += 2 {
-		bin.Variance += series.Variance(row[i], row[i+1])
-	}
-	return bin
-}
-
 // An axis of version 3 has a cell before its bins, and if it is continuous, one after.
 type axis struct {
 	bins, cells int
-	edges       []float64
+	// A continuous axis has edges, and a discrete one labels.
+	edges  []float64
+	labels []string
 }
 
 // axes reads the lists of edges. A kind such as BINNEDHISTO<D,S> gives each axis's type; D is continuous.
@@ -90,20 +74,26 @@ func (c *contents) axes(kind string) ([]axis, error) {
 			return nil, fmt.Errorf("the edges of axis %d are not a list", i+1)
 		}
 		if mixed && (i >= len(types) || types[i] != 'D') {
-			axes = append(axes, axis{bins: len(labels), cells: len(labels) + 1})
+			axes = append(axes, axis{bins: len(labels), cells: len(labels) + 1, labels: labels})
 			continue
 		}
 		edges, err := series.Floats(labels)
 		if err != nil {
 			return nil, err
 		}
-		axes = append(axes, axis{len(edges) - 1, len(edges) + 1, edges})
+		axes = append(axes, axis{len(edges) - 1, len(edges) + 1, edges, nil})
 	}
 	return axes, nil
 }
 
 // binned reads an object of version 3, which has a row for every cell with the first axis running fastest.
-func (c *contents) binned(s *series.Series, kind string, columns int, cell func([]float64) hist.Bin) error {
+// A histogram's rows begin with the sums of weights and of their squares, and an estimate's with its value.
+func (c *contents) binned(s *series.Series, kind string) error {
+	isEstimate := strings.Contains(kind, "ESTIMATE")
+	columns, content := 2, func(row []float64) hist.Bin { return hist.Bin{Sum: row[0], Variance: row[1]} }
+	if isEstimate {
+		columns, content = 1, c.estimate
+	}
 	axes, err := c.axes(kind)
 	if err = errors.Join(err, c.requireColumns(columns)); err != nil {
 		return err
@@ -111,25 +101,111 @@ func (c *contents) binned(s *series.Series, kind string, columns int, cell func(
 	cells := 1.0
 	for _, a := range axes {
 		cells *= float64(a.cells)
-		s.Axes = append(s.Axes, a.edges)
 	}
 	if cells != float64(len(c.rows)) {
 		return fmt.Errorf("it has %d rows, but its edges call for %g", len(c.rows), cells)
 	}
+	masked, err := c.emptyMasked()
+	if err != nil {
+		return err
+	}
+	setAxes(s, axes)
+	var inner [][]float64
 	for i, row := range c.rows {
-		if isInner(axes, i) {
-			bin := cell(row)
-			s.Sums, s.Variances = append(s.Sums, bin.Sum), append(s.Variances, bin.Variance)
+		if !isInner(axes, i) {
+			flow := &s.Overflow // With several axes or a discrete one, it takes all that fell outside.
+			if i == 0 && s.Edges != nil {
+				flow = &s.Underflow
+			}
+			if !math.IsNaN(row[0]) { // An estimate that was never set is NaN.
+				outside := content(row)
+				flow.Sum, flow.Variance = flow.Sum+outside.Sum, flow.Variance+outside.Variance
+			}
+			continue
 		}
+		if masked[i] {
+			s.Masked = append(s.Masked, len(inner))
+		}
+		if s.Edges == nil && s.Axes == nil && axes != nil {
+			s.Labels = append(s.Labels, labelOf(axes, i))
+		}
+		inner = append(inner, row)
 	}
-	switch {
-	case slices.ContainsFunc(axes, func(a axis) bool { return a.edges == nil }):
-		s.Axes = nil
-	case len(axes) == 1:
+	s.Sums = column(inner, 0)
+	if !isEstimate {
+		s.Variances = column(inner, 1)
+		return nil
+	}
+	if slices.ContainsFunc(axes, axis.isContinuous) {
+		mayBeDensity(s)
+	}
+	sources, err := c.estimateErrors(inner)
+	s.SetErrors(sources)
+	return err
+}
+
+// estimate reads a value outside the bins, with its whole error.
+func (c *contents) estimate(row []float64) hist.Bin {
+	var s series.Series
+	s.Sums = row[:1]
+	sources, _ := c.estimateErrors([][]float64{row}) // The bins report what is wrong with them.
+	s.SetErrors(sources)
+	return hist.Bin{Sum: row[0], Variance: floats.Sum(s.TotalVariances())}
+}
+
+// mayBeDensity leaves the meaning open unless it makes no difference. Rivet divides by the width when
+// it makes an estimate or a scatter from a histogram, while HEPData copies a table as it is.
+func mayBeDensity(s *series.Series) {
+	if !s.AllWidths(1) {
+		s.Meaning = series.Unstated
+	}
+}
+
+// emptyMasked clears the rows that MaskedBins lists, and returns which they are.
+func (c *contents) emptyMasked() (map[int]bool, error) {
+	var cells []int
+	if err := c.decode("MaskedBins", &cells); err != nil {
+		return nil, err
+	}
+	masked := map[int]bool{}
+	for _, cell := range cells {
+		if cell < 0 || cell >= len(c.rows) {
+			return nil, fmt.Errorf("it masks the bin %d, but has %d rows, counted from 0", cell, len(c.rows))
+		}
+		clear(c.rows[cell])
+		masked[cell] = true
+	}
+	return masked, nil
+}
+
+func (a axis) isContinuous() bool { return a.edges != nil }
+
+// setAxes gives the series its edges, if every axis has some.
+func setAxes(s *series.Series, axes []axis) {
+	for _, a := range axes {
+		if !a.isContinuous() {
+			s.Axes = nil
+			return
+		}
+		s.Axes = append(s.Axes, a.edges)
+	}
+	if len(axes) == 1 {
 		s.Edges, s.Axes = axes[0].edges, nil
-		s.Underflow, s.Overflow = orEmpty(cell(c.rows[0])), orEmpty(cell(c.rows[len(c.rows)-1]))
 	}
-	return nil
+}
+
+// labelOf names an inner cell by its place on each axis.
+func labelOf(axes []axis, cell int) string {
+	var parts []string
+	for _, a := range axes {
+		if i := cell % a.cells; a.isContinuous() {
+			parts = append(parts, fmt.Sprintf("%g to %g", a.edges[i-1], a.edges[i]))
+		} else {
+			parts = append(parts, a.labels[i-1])
+		}
+		cell /= a.cells
+	}
+	return strings.Join(parts, ", ")
 }
 
 func isInner(axes []axis, cell int) bool {
@@ -142,26 +218,18 @@ func isInner(axes []axis, cell int) bool {
 	return true
 }
 
-// orEmpty replaces the NaN of an estimate that was never set.
-func orEmpty(b hist.Bin) hist.Bin {
-	if math.IsNaN(b.Sum + b.Variance) {
-		return hist.Bin{}
-	}
-	return b
-}
-
 // listed1D reads the rows "xlow xhigh sumw sumw2 ..." of versions 1 and 2.
 func (c *contents) listed1D(s *series.Series) (err error) {
 	if err := c.requireColumns(4); err != nil {
 		return err
 	}
-	s.Sums, s.Variances = c.column(2), c.column(3)
+	s.Sums, s.Variances = column(c.rows, 2), column(c.rows, 3)
 	for label, bin := range map[string]*hist.Bin{"Underflow": &s.Underflow, "Overflow": &s.Overflow} {
 		if row := c.flows[label]; len(row) >= 2 {
 			*bin = hist.Bin{Sum: row[0], Variance: row[1]}
 		}
 	}
-	s.Edges, err = hist.Edges(c.column(0), c.column(1))
+	s.Edges, err = hist.Edges(column(c.rows, 0), column(c.rows, 1))
 	return err
 }
 
@@ -171,7 +239,7 @@ func (c *contents) listed2D(s *series.Series) error {
 		return err
 	}
 	for _, low := range []int{0, 2} {
-		edges := append(c.column(low), slices.Max(c.column(low+1)))
+		edges := append(column(c.rows, low), slices.Max(column(c.rows, low+1)))
 		slices.Sort(edges)
 		s.Axes = append(s.Axes, slices.Compact(edges))
 	}
@@ -189,6 +257,10 @@ func (c *contents) listed2D(s *series.Series) error {
 		}
 		s.Sums[y*nx+x], s.Variances[y*nx+x], seen[y*nx+x] = row[4], row[5], true
 	}
+	if total := c.flows["Total"]; len(total) >= 2 { // These versions keep no other record of what fell outside.
+		inside := s.Total()
+		s.Overflow = hist.Bin{Sum: total[0] - inside.Sum, Variance: max(total[1]-inside.Variance, 0)}
+	}
 	return nil
 }
 
@@ -203,11 +275,14 @@ func (c *contents) scatter(s *series.Series, positioned bool) error {
 	}
 	var lows, highs []float64
 	for _, row := range c.rows {
-		s.Sums, s.Variances = append(s.Sums, row[value]), append(s.Variances, series.Variance(row[value+1], row[value+2]))
+		s.Sums = append(s.Sums, row[value])
 		lows, highs = append(lows, row[0]-row[1]), append(highs, row[0]+row[2])
 	}
 	if positioned {
 		s.Edges, _ = hist.Edges(lows, highs) // Points need not be bins.
+		mayBeDensity(s)
 	}
-	return nil
+	sources, err := c.scatterErrors(value + 1)
+	s.SetErrors(sources)
+	return err
 }

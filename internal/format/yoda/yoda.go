@@ -71,35 +71,43 @@ func Parse(text string) ([]series.Entry, error) {
 	return entries, nil
 }
 
-// contents is a block's data without its annotations.
+// contents is a block's data.
 type contents struct {
 	// edges holds the text of each axis's list, which only version 3 has.
 	edges []string
 	rows  [][]float64
 	// flows holds the rows labelled Underflow and Overflow in versions 1 and 2.
 	flows map[string][]float64
+	// values holds the text after each "key:" or "key=", such as an annotation.
+	values map[string]string
 }
 
 func (b *block) contents() (*contents, error) {
 	if len(b.body) > maxObject || strings.Count(b.body, "\n") > maxLines {
 		return nil, fmt.Errorf("line %d: an object may have at most %d MiB and %d lines", b.line, maxObject>>20, maxLines)
 	}
-	c := &contents{flows: map[string][]float64{}}
+	c := &contents{flows: map[string][]float64{}, values: map[string]string{}}
 	// From version 2 on, a line of dashes ends the annotations. Before, each has an equals sign.
 	annotating := strings.Contains(b.body, "---\n") || strings.Contains(b.body, "---\r") || strings.Contains(b.body, "--- ")
-	number := b.line
+	number, offset := b.line, 0
+	key, valueStart := "", 0
 	for line := range strings.Lines(b.body) {
-		number++
+		number, offset = number+1, offset+len(line)
 		fields := strings.Fields(line)
 		var err error
 		switch {
 		case len(fields) == 0 || fields[0][0] == '#':
-		case annotating:
-			annotating = len(fields) > 1 || fields[0] != "---"
-		case strings.HasPrefix(fields[0], "Edges(A"):
+		case annotating && len(fields) == 1 && fields[0] == "---":
+			annotating = false
+		case annotating && (line[0] == ' ' || line[0] == '-' || !strings.Contains(line, ":")): // A long value runs over several lines.
+			c.values[key] = b.body[valueStart:offset]
+		case !annotating && strings.HasPrefix(fields[0], "Edges(A"):
 			_, list, _ := strings.Cut(line, ":")
 			c.edges = append(c.edges, list)
 		case strings.ContainsAny(line, "=:"):
+			end := strings.IndexAny(line, "=:")
+			key, valueStart = strings.TrimSpace(line[:end]), offset-len(line)+end+1
+			c.values[key] = b.body[valueStart:offset]
 		case len(fields) > 2 && fields[0] == fields[1] && fields[0][0] >= 'A' && fields[0][0] <= 'Z':
 			c.flows[fields[0]], err = series.Floats(fields[2:])
 		default:

@@ -1,0 +1,98 @@
+package hepdata
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/wilks-hep/wilks/internal/format/series"
+)
+
+const (
+	numberPattern = `([0-9]*\.?[0-9]+(?:e[-+]?[0-9]+)?)`
+	// unitPattern matches the units of the quantities that events are binned in.
+	unitPattern = `(?:[kmgt]?ev|[cmnuμµ]m|[mnpuμµ]s|m?rad|deg(?:rees?)?|sr)`
+)
+
+var (
+	fraction   = regexp.MustCompile(`\\[dt]?frac\s*\{((?:[^{}]|\{[^{}]*\})*)\}`)
+	decoration = regexp.MustCompile(`\\(math[a-z]+|text[a-z]*|rm|it|bf|mbox|left|right|langle|rangle|[,;:! ])|#(it|bf)|[$\\{}\[\]()<>⟨⟩~]`)
+	per        = regexp.MustCompile(`(^|[\s_])per[\s_]`)
+	// Natural units: GeV/c and GeV/c^2 are GeV.
+	lightSpeed = regexp.MustCompile(`ev\s*/\s*c(\s*(\^|\*\*)?\s*[24])?\b`)
+	power      = regexp.MustCompile(`\s*(?:\^|\*\*)\s*`)
+	inverse    = regexp.MustCompile(`(?:` + numberPattern + `\s*)?(` + unitPattern + `)\^?-([12])\b`)
+	// A denominator begins with a width, a unit or both. The rest may be a remark.
+	denominator = regexp.MustCompile(`^\s*` + numberPattern + `?\s*([\pL]+(?:\^[0-9])?)?\s*(=?)`)
+	knownUnit   = regexp.MustCompile(`^` + unitPattern + `(\^[0-9])?$`)
+	anyWidth    = regexp.MustCompile(`^\s*(bin[\s_-]*(width|size)|width|unit|delta|δ)`)
+	derivative  = regexp.MustCompile(`(^|[^a-z])d\s*(\^?[0-9]\s*)?(n|sig|σ|gamma|γ|b|r|p|events)[^/]*/\s*d|densit|differential`)
+	yieldPer    = regexp.MustCompile(`^\s*(events|entries|candidates|counts)\s*/`)
+)
+
+// plain returns a heading in lower case without LaTeX or brackets, and with a slash before every divisor.
+func plain(heading string) string {
+	text := strings.NewReplacer("⁻¹", "^-1", "²", "^2", "−", "-").Replace(strings.ToLower(heading))
+	text = decoration.ReplaceAllString(fraction.ReplaceAllString(text, "$1/"), " ")
+	text = power.ReplaceAllString(per.ReplaceAllString(text, "/"), "^")
+	text = inverse.ReplaceAllString(lightSpeed.ReplaceAllString(text, "ev"), "/$1 $2^$3")
+	return strings.TrimSpace(strings.ReplaceAll(text, "^1", ""))
+}
+
+// A divisor is a width that a heading divides by. Its unit may be unknown, and then is empty.
+type divisor struct {
+	width float64
+	unit  string
+}
+
+func divisors(heading, axisUnit string) (found []divisor) {
+	for _, text := range strings.Split(heading, "/")[1:] {
+		parts := denominator.FindStringSubmatch(text)
+		number, unit, isSetting := parts[1], parts[2], parts[3] != "" // As in "m/GeV = 500".
+		d := divisor{width: 1}
+		if number != "" {
+			d.width, _ = strconv.ParseFloat(number, 64) // It matched numberPattern.
+		}
+		switch {
+		case isSetting:
+		case unit != "" && unit == axisUnit || knownUnit.MatchString(unit):
+			found = append(found, divisor{d.width, unit})
+		case number != "" && !strings.HasSuffix(unit, "b") && unit != "bin" || anyWidth.MatchString(text): // Not "139 fb^-1".
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+// meaning judges from the heading whether the values are divided by the bins' widths.
+// "Events / 50 GeV" over bins of 50 GeV is a count, and "Events / GeV" a density.
+func (v *variable) meaning(s *series.Series) series.Meaning {
+	heading := plain(v.name + " " + v.unit)
+	for _, qualifier := range v.qualifiers {
+		if qualifier = plain(qualifier); yieldPer.MatchString(qualifier) && !strings.Contains(heading, qualifier) {
+			heading += " " + qualifier
+		}
+	}
+	axisUnit := ""
+	if len(v.axes) > 0 {
+		axisUnit = plain(v.axes[0].unit)
+	}
+	found := divisors(heading, axisUnit)
+	if found == nil && derivative.MatchString(heading) {
+		found = []divisor{{width: 1}}
+	}
+	switch {
+	case found == nil:
+		return series.Counts
+	case len(found) > 1:
+		return series.Unstated
+	}
+	d := found[0]
+	switch {
+	case (d.unit == axisUnit || d.unit == "" || axisUnit == "") && s.AllWidths(d.width):
+		return series.Counts
+	case d.unit == axisUnit && d.unit != "" && d.width == 1 && s.Edges != nil:
+		return series.Density
+	}
+	return series.Unstated
+}
