@@ -1,0 +1,104 @@
+package present
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/dist"
+)
+
+// A Tail is the part of a distribution from one value to another, which may be infinite.
+// Of a discrete distribution it holds To but not From.
+type Tail struct {
+	From, To float64
+	Label    string
+}
+
+// Law draws a distribution's density or mass, with some tails shaded, above its CDF.
+func Law(d dist.Distribution, title, variable string, tails ...Tail) Figure {
+	low, high := bulk(d)
+	for _, tail := range tails {
+		for _, end := range []float64{tail.From, tail.To} {
+			if margin := (high - low) / 10; end > low-10*margin && end < high+10*margin {
+				low, high = min(low, end-margin), max(high, end+margin)
+			}
+		}
+	}
+	x := lawGrid(d, low, high)
+	top := Panel{Title: title, X: Axis{Label: variable}, Y: densityAxis(d)}
+	cdf := mapped(x, func(x float64) float64 { return dist.CDF(d, x) })
+	bottom := Panel{Y: Axis{Label: "CDF", Include: []float64{0, 1}}, Height: 0.45, Layers: []Layer{Line{X: x, Y: cdf, Color: Blue}}}
+	for _, tail := range tails {
+		top.Layers = append(top.Layers, shadedTail(d, x, tail))
+	}
+	top.Layers = append(top.Layers, lawLayer(d, low, high, "", Blue))
+	if d.Support().Discrete {
+		bottom.Layers = []Layer{Steps{Edges: append(slices.Clone(x), x[len(x)-1]+0.5), Y: cdf, Color: Blue}}
+	}
+	return Figure{Panels: []Panel{top, bottom}}
+}
+
+func densityAxis(d dist.Distribution) Axis {
+	if d.Support().Discrete {
+		return Axis{Label: "Probability", Min: new(0.0)}
+	}
+	return Axis{Label: "Probability density", Min: new(0.0)}
+}
+
+// bulk returns a range that shows a distribution, without the far part of a heavy tail.
+func bulk(d dist.Distribution) (low, high float64) {
+	first, third := dist.Quantile(d, 0.25), dist.Quantile(d, 0.75)
+	reach := 5 * (third - first)
+	if d.Support().Discrete {
+		reach += 5
+	}
+	return max(dist.Quantile(d, 2e-4), first-reach), min(dist.Quantile(d, 1-2e-4), third+reach)
+}
+
+const curvePoints = 400
+
+// lawGrid returns points at which to draw a distribution: whole ones if it is discrete.
+func lawGrid(d dist.Distribution, low, high float64) []float64 {
+	x := floats.Span(make([]float64, curvePoints+2), low, high)[1 : curvePoints+1] // the density may be infinite at an end
+	if d.Support().Discrete {
+		return slices.Compact(mapped(x, math.Round))
+	}
+	return x
+}
+
+// lawLayer draws a density as a line, and a mass as steps.
+func lawLayer(d dist.Distribution, low, high float64, label string, color Color) Layer {
+	x := lawGrid(d, low, high)
+	y := mapped(x, func(x float64) float64 { return dist.PDF(d, x) })
+	if d.Support().Discrete {
+		return Steps{Edges: edgesAround(x), Y: y, Label: label, Color: color}
+	}
+	return Line{X: x, Y: y, Label: label, Color: color}
+}
+
+func shadedTail(d dist.Distribution, x []float64, tail Tail) Layer {
+	y := mapped(x, func(x float64) float64 { return dist.PDF(d, x) })
+	if !d.Support().Discrete {
+		return Shade{X: x, Y: y, From: tail.From, To: tail.To, Label: tail.Label, Color: Orange}
+	}
+	for i, k := range x {
+		if k <= tail.From || k > tail.To {
+			y[i] = 0
+		}
+	}
+	return Band{X: edgesAround(x), Lo: make([]float64, len(y)), Hi: y, Label: tail.Label, Color: Orange.Alpha(0.6)}
+}
+
+func edgesAround(whole []float64) []float64 {
+	return append(mapped(whole, func(k float64) float64 { return k - 0.5 }), whole[len(whole)-1]+0.5)
+}
+
+func mapped(x []float64, f func(float64) float64) []float64 {
+	y := make([]float64, len(x))
+	for i := range x {
+		y[i] = f(x[i])
+	}
+	return y
+}

@@ -1,0 +1,191 @@
+// Package plot draws figures in one style, fit for a particle-physics paper, as PDF, SVG or PNG.
+//
+// A Figure is plain data: panels, each with two axes and a list of layers. Ranges, ticks, colours and the place of
+// the legend are chosen automatically. Every label is LaTeX as package tex reads it; pass names that come from input
+// files through Literal.
+package plot
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/wilks-hep/wilks/internal/files"
+	"github.com/wilks-hep/wilks/present/internal/canvas"
+	"github.com/wilks-hep/wilks/present/internal/tex"
+)
+
+// A Figure is one picture.
+type Figure struct {
+	Panels []Panel
+	// Columns arranges independent panels in a grid, row by row. With zero they are stacked and share the first
+	// panel's X axis.
+	Columns int
+	// Width and Height size the first panel's frame, or each frame of a grid, in points. Zero chooses a size that
+	// suits the content. The page grows around the frames to hold their labels.
+	Width, Height float64
+}
+
+// A Panel is one frame and what is drawn in it.
+type Panel struct {
+	X, Y    Axis
+	Top     Axis     // a second x axis, drawn if a layer refers to it
+	Layers  []Layer  // painted in order
+	Title   string   // above the frame
+	Caption []string // lines inside the frame, kept clear of the data
+	// Height is that of a lower stacked panel, as a fraction of the first one's. Zero suits a ratio panel.
+	Height float64
+}
+
+// An Axis describes one direction of a panel. Its zero value is linear and spans the data.
+type Axis struct {
+	Label     string
+	Log       bool      // values that are not positive lie below the axis; with no positive value it is linear
+	Min, Max  *float64  // fixed ends, as in new(0.0); without a fixed Y.Max the legend may add headroom
+	Include   []float64 // values that the range must hold besides the data
+	Symmetric bool      // the range is centred on zero
+	// Categories names the positions 0, 1, 2, ..., in place of numbers: rightwards on X, downwards on Y.
+	Categories []string
+}
+
+// Single is the figure that has one panel.
+func Single(p Panel) Figure { return Figure{Panels: []Panel{p}} }
+
+// Literal returns the label that shows s exactly as it is, whatever characters it has.
+func Literal(s string) string { return tex.Literal(s) }
+
+// CheckPath reports whether a figure can be written under this name, so that a command can refuse before it works.
+func CheckPath(path string) error {
+	_, err := encoderFor(path)
+	return err
+}
+
+func encoderFor(path string) (func(canvas.Canvas) []byte, error) {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".pdf":
+		return canvas.Canvas.PDF, nil
+	case ".svg":
+		return canvas.Canvas.SVG, nil
+	case ".png":
+		return canvas.Canvas.PNG, nil
+	}
+	return nil, fmt.Errorf("cannot tell the format of the plot %q: end its name in .pdf, .svg or .png", path)
+}
+
+// Encode returns the figure in the format that the extension of path names; path may be just ".svg".
+// An SVG is a single element, fit for inlining in HTML.
+func (f Figure) Encode(path string) ([]byte, error) {
+	encode, err := encoderFor(path)
+	if err != nil {
+		return nil, err
+	}
+	c, err := f.draw()
+	if err != nil {
+		return nil, fmt.Errorf("drawing %s: %w", path, err)
+	}
+	return encode(c), nil
+}
+
+// Save writes the figure to a file, atomically.
+func (f Figure) Save(path string) error {
+	data, err := f.Encode(path)
+	if err != nil {
+		return err
+	}
+	return files.Write(path, data)
+}
+
+func (f Figure) draw() (canvas.Canvas, error) {
+	frames, err := f.frames()
+	if err != nil {
+		return canvas.Canvas{}, err
+	}
+	if f.Columns > 0 {
+		return drawGrid(frames, f.Columns), nil
+	}
+	return drawStack(frames), nil
+}
+
+// frames resolves the panels: their marks, sizes and ranges, and the places of their legends.
+func (f Figure) frames() ([]*frame, error) {
+	if len(f.Panels) == 0 {
+		return nil, errors.New("the figure has no panel")
+	}
+	frames := make([]*frame, len(f.Panels))
+	var allMarks []mark
+	for i, p := range f.Panels {
+		marks, err := p.marks()
+		if err != nil {
+			return nil, fmt.Errorf("panel %d: %w", i+1, err)
+		}
+		frames[i] = &frame{Panel: p, marks: marks}
+		allMarks = append(allMarks, marks...)
+	}
+	for i, fr := range frames {
+		switch {
+		case f.Columns > 0:
+			width, height := f.size(fr)
+			fr.setScales(fr.marks, width, height)
+		case i == 0:
+			width, height := f.size(fr)
+			fr.setScales(allMarks, width, height)
+		default:
+			fr.X = frames[0].X
+			fr.setScales(allMarks, frames[0].x.length, frames[0].y.length*cmp.Or(fr.Height, ratioHeight))
+		}
+		fr.placeKeys()
+	}
+	return frames, nil
+}
+
+func (f Figure) size(fr *frame) (width, height float64) {
+	width, height = frameWidth, frameHeight
+	if f.Columns > 1 {
+		width, height = 0.7*width, 0.7*height
+	}
+	columns, rows := float64(len(fr.X.Categories)), float64(len(fr.Y.Categories))
+	switch {
+	case rows > 0 && columns > 0:
+		cell := max(9, min(44, max(width/max(rows, columns), min(26, 520/max(rows, columns)))))
+		width, height = columns*cell, rows*cell
+	case rows > 0:
+		height = max(60, rows*rowHeight)
+	case columns > 0:
+		width = max(width, columns*tickSize)
+	}
+	return cmp.Or(f.Width, width), cmp.Or(f.Height, height)
+}
+
+func drawStack(frames []*frame) canvas.Canvas {
+	var c canvas.Canvas
+	labelsAt, bottom := 0.0, 0.0
+	drawings := make([]canvas.Canvas, len(frames))
+	for i, fr := range frames {
+		drawings[i] = fr.draw(i == len(frames)-1)
+		labelsAt = min(labelsAt, fr.leftEdge)
+	}
+	for i, fr := range frames {
+		fr.drawYLabel(&drawings[i], labelsAt)
+		bottom -= max(fr.y.length+stackGap, drawings[i].Bounds().Max.Y+stackGap/2)
+		c.Place(drawings[i], canvas.Shift(0, bottom))
+		bottom += min(0, drawings[i].Bounds().Min.Y+stackGap/2)
+	}
+	return c
+}
+
+func drawGrid(frames []*frame, columns int) canvas.Canvas {
+	cell := canvas.Nothing()
+	drawings := make([]canvas.Canvas, len(frames))
+	for i, fr := range frames {
+		drawings[i] = fr.draw(true)
+		fr.drawYLabel(&drawings[i], fr.leftEdge)
+		cell = cell.Union(drawings[i].Bounds().Grow(gridGap / 2))
+	}
+	var c canvas.Canvas
+	for i, d := range drawings {
+		c.Place(d, canvas.Shift(float64(i%columns)*cell.Width(), -float64(i/columns)*cell.Height()))
+	}
+	return c
+}

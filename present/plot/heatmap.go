@@ -1,0 +1,140 @@
+package plot
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/wilks-hep/wilks/present/internal/canvas"
+	"github.com/wilks-hep/wilks/present/internal/tex"
+)
+
+const (
+	shades        = 65 // odd, so that zero has its own on a diverging map
+	colorBarWidth = 13
+	seam          = 0.2 // cells overlap by this much, lest the page show between them
+)
+
+// A HeatMap colours the cells of a grid, and has a colour bar. Cells with NaN stay blank.
+type HeatMap struct {
+	X, Y []float64   // the edges of the columns and rows; nil for categories
+	Z    [][]float64 // by row, then column
+	// Scale is the axis of the colour bar. If Symmetric, the colours run from blue through white to red.
+	Scale   Axis
+	Numbers bool // each cell shows its value to two decimals, if all fit
+}
+
+func (h HeatMap) addTo(s *sketch) error {
+	if len(h.Z) == 0 {
+		return nil
+	}
+	if h.X == nil {
+		h.X = CategoryEdges(len(h.Z[0]))
+	}
+	if h.Y == nil {
+		h.Y = CategoryEdges(len(h.Z))
+	}
+	if len(h.Y) != len(h.Z)+1 {
+		return fmt.Errorf("%d rows for %d edges", len(h.Z), len(h.Y))
+	}
+	if err := sameLength(len(h.X)-1, h.Z...); err != nil {
+		return err
+	}
+	x0, x1, y0, y1 := h.X[0], h.X[len(h.X)-1], h.Y[0], h.Y[len(h.Y)-1]
+	s.add(mark{kind: heatMark, heat: &h, paths: [][]XY{{{x0, y0}, {x1, y0}, {x1, y1}, {x0, y1}}}})
+	return nil
+}
+
+func (h *HeatMap) scale(length float64) scale {
+	values := mark{kind: heatMark}
+	for _, row := range h.Z {
+		values.paths = append(values.paths, zip(row, row))
+	}
+	return newScale(h.Scale, []mark{values}, 0, length)
+}
+
+func (h *HeatMap) color(shade int) Color {
+	stops := []Color{0xffffd9ff, 0xc7e9b4ff, 0x41b6c4ff, 0x225ea8ff, 0x081d58ff} // pale where a scan has its contours
+	if h.Scale.Symmetric {
+		stops = []Color{0x2166acff, 0x7fb6d6ff, White, 0xee9677ff, 0xb2182bff}
+	}
+	at := float64(shade*(len(stops)-1)) / (shades - 1)
+	i := min(int(at), len(stops)-2)
+	return mix(stops[i], stops[i+1], at-float64(i))
+}
+
+// drawCells fills all cells of one shade at once, and joins neighbours in a row, which keeps large maps small.
+func (h *HeatMap) drawCells(c *canvas.Canvas, f *frame) {
+	z := h.scale(shades)
+	shadeOf := func(v float64) int {
+		if math.IsNaN(v) {
+			return -1
+		}
+		return min(max(int(z.position(v)), 0), shades-1)
+	}
+	var cells [shades][]canvas.Path
+	for i, row := range h.Z {
+		for j, end := 0, 0; j < len(row); j = end {
+			shade := shadeOf(row[j])
+			for end < len(row) && shadeOf(row[end]) == shade {
+				end++
+			}
+			if box := h.cells(f, i, j, end); shade >= 0 && h.color(shade) != White && box.Overlaps(f.box()) {
+				cells[shade] = append(cells[shade], f.box().ClipRing(box.Grow(seam).Ring()))
+			}
+		}
+	}
+	for shade, rings := range cells {
+		c.Add(canvas.Fill{Rings: rings, Color: h.color(shade).nrgba()})
+	}
+	if h.Numbers {
+		c.Place(h.numbers(f, shadeOf), canvas.Transform{})
+	}
+}
+
+// cells is the rectangle of the columns from first up to end in a row.
+func (h *HeatMap) cells(f *frame, row, first, end int) canvas.Rect {
+	return canvas.Enclose(canvas.Path{
+		{X: f.x.position(h.X[first]), Y: f.y.position(h.Y[row])},
+		{X: f.x.position(h.X[end]), Y: f.y.position(h.Y[row+1])},
+	})
+}
+
+// numbers draws the value of every cell, or nothing if one of them does not fit.
+func (h *HeatMap) numbers(f *frame, shadeOf func(float64) int) canvas.Canvas {
+	var c canvas.Canvas
+	for i, row := range h.Z {
+		for j, v := range row {
+			box := h.cells(f, i, j, j+1)
+			if math.IsNaN(v) || !f.box().Grow(seam).Holds(box) {
+				continue
+			}
+			size := min(keySize, box.Width()/2.9, box.Height()/1.2)
+			text := tex.Layout("$"+strconv.FormatFloat(math.Round(100*v)/100+0, 'f', 2, 64)+"$", size)
+			if size < 6 || text.Width > box.Width()-1 {
+				return canvas.Canvas{}
+			}
+			ink := Black
+			if h.color(shadeOf(v)).isDark() {
+				ink = White
+			}
+			write(&c, text, canvas.Shift((box.Min.X+box.Max.X)/2, (box.Min.Y+box.Max.Y)/2-midline*size), 0.5, ink)
+		}
+	}
+	return c
+}
+
+func (h *HeatMap) drawColorBar(c *canvas.Canvas, left, height float64) {
+	right := left + colorBarWidth
+	for shade := range shades {
+		strip := canvas.Box(left, height*float64(shade)/shades, right, min(height, height*float64(shade+2)/shades))
+		c.Add(canvas.Fill{Rings: []canvas.Path{strip.Ring()}, Color: h.color(shade).nrgba()})
+	}
+	ticks := h.scale(height).ticks(false)
+	c.Add(outline(canvas.Box(left, 0, right, height)),
+		canvas.Stroke{Lines: tickLines(ticks, right, -0.6, true), Color: Black.nrgba(), Width: ThinLine})
+	drawYNumbers(c, ticks, right+textGap, 0)
+	label := fitted(h.Scale.Label, labelSize, height)
+	at := canvas.Point{X: c.Bounds().Max.X + textGap + label.Ascent, Y: height}
+	write(c, label, canvas.Transform{Shift: at, Angle: math.Pi / 2}, 1, Black)
+}

@@ -1,0 +1,356 @@
+package plot
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A Layer is something drawn in a panel. In all of them:
+//   - Label is the entry in the legend, if any; layers with the same label share one entry.
+//   - A zero Color takes the next of the palette, unless the layer says otherwise, and a zero Width is the usual one.
+//   - A NaN leaves a gap, and an infinity lies beyond the frame.
+type Layer interface {
+	addTo(*sketch) error
+}
+
+// XY is a point in the coordinates of the data.
+type XY = [2]float64
+
+// A Line joins points. On a logarithmic axis it has gaps where they are not positive.
+type Line struct {
+	X, Y     []float64
+	Label    string
+	Color    Color
+	Dash     Dash
+	Width    float64
+	Markers  bool // a dot at each point
+	Optional bool // the axes do not stretch to show it, as for a steep theory curve
+}
+
+func (l Line) addTo(s *sketch) error {
+	if err := sameLength(len(l.X), l.Y); err != nil {
+		return err
+	}
+	m := mark{kind: lineMark, paths: [][]XY{zip(l.X, l.Y)}, label: l.Label, color: s.color(l.Color), dash: l.Dash, width: l.Width,
+		optional: l.Optional}
+	s.add(m)
+	if l.Markers {
+		m.kind, m.width = dotMark, 0.8*DotSize
+		s.add(m)
+	}
+	return nil
+}
+
+// Curves are any number of lines in one style, such as the pieces of a contour.
+type Curves struct {
+	Lines [][]XY
+	Label string
+	Color Color
+	Dash  Dash
+	Width float64
+}
+
+func (c Curves) addTo(s *sketch) error {
+	s.add(mark{kind: lineMark, paths: c.Lines, label: c.Label, color: s.color(c.Color), dash: c.Dash, width: c.Width})
+	return nil
+}
+
+// Steps is a histogram, with one more edge than values: an outline, or with Filled a translucent area as well.
+// Drawn after a Stack, its tails may run off the bottom of a logarithmic axis.
+type Steps struct {
+	Edges, Y []float64
+	Label    string
+	Color    Color
+	Dash     Dash
+	Width    float64
+	Filled   bool
+}
+
+func (h Steps) addTo(s *sketch) error {
+	if err := checkEdges(h.Edges, h.Y); err != nil {
+		return err
+	}
+	color, x, y := s.color(h.Color), stepEdges(h.Edges), doubled(h.Y)
+	if h.Filled {
+		s.add(mark{kind: areaMark, paths: ringsBetween(x, make([]float64, len(y)), y), label: h.Label,
+			color: color.Alpha(0.3), minor: s.stacked})
+	}
+	s.add(mark{kind: stepMark, paths: [][]XY{zip(x, y)}, label: h.Label, color: color, dash: h.Dash, width: h.Width,
+		noSwatch: h.Filled, minor: s.stacked})
+	return nil
+}
+
+// A Stack is filled histograms on top of each other, the first at the bottom. Negative contents are stacked
+// downwards from zero.
+type Stack struct {
+	Edges []float64
+	Parts []Part
+}
+
+// A Part is one histogram of a Stack.
+type Part struct {
+	Y     []float64
+	Label string
+	Color Color
+}
+
+func (h Stack) addTo(s *sketch) error {
+	s.stacked = true
+	bins := max(0, len(h.Edges)-1)
+	above, below := make([]float64, bins), make([]float64, bins)
+	for _, part := range h.Parts {
+		if err := checkEdges(h.Edges, part.Y); err != nil {
+			return err
+		}
+		from, to := make([]float64, bins), make([]float64, bins)
+		for i, y := range part.Y {
+			top := &above[i]
+			if y < 0 {
+				top = &below[i]
+			}
+			from[i], to[i] = *top, *top+y
+			if !math.IsNaN(y) {
+				*top += y
+			}
+		}
+		rings := ringsBetween(stepEdges(h.Edges), doubled(from), doubled(to))
+		s.add(mark{kind: areaMark, paths: rings, label: part.Label, color: s.color(part.Color), minor: true})
+	}
+	s.add(mark{kind: stepMark, paths: [][]XY{zip(stepEdges(h.Edges), doubled(above))}, color: Black, width: ThinLine})
+	return nil
+}
+
+// A Band fills the space between Lo and Hi. If X has one more value than they do, it holds the edges of bins.
+// A hatched band is dark grey by default.
+type Band struct {
+	X, Lo, Hi []float64
+	Label     string
+	Color     Color
+	Hatched   bool
+}
+
+func (b Band) addTo(s *sketch) error {
+	if len(b.Lo) > 0 && len(b.X) == len(b.Lo)+1 {
+		b.X, b.Lo, b.Hi = stepEdges(b.X), doubled(b.Lo), doubled(b.Hi)
+	}
+	if err := sameLength(len(b.X), b.Lo, b.Hi); err != nil {
+		return err
+	}
+	return Region{Rings: ringsBetween(b.X, b.Lo, b.Hi), Label: b.Label, Color: b.Color, Hatched: b.Hatched}.addTo(s)
+}
+
+// A Region fills closed rings, such as the band between two contours. A ring inside another is a hole.
+type Region struct {
+	Rings   [][]XY
+	Label   string
+	Color   Color
+	Hatched bool
+}
+
+func (r Region) addTo(s *sketch) error {
+	if r.Hatched {
+		s.add(mark{kind: hatchMark, paths: r.Rings, label: r.Label, color: cmp.Or(r.Color, 0x303030ff), minor: true})
+	} else {
+		s.add(mark{kind: areaMark, paths: r.Rings, label: r.Label, color: s.color(r.Color)})
+	}
+	return nil
+}
+
+// Shade fills the area under a curve, whose X increase, between From and To: a tail probability, for example.
+// Either end may be infinite.
+type Shade struct {
+	X, Y     []float64
+	From, To float64
+	Label    string
+	Color    Color
+}
+
+func (a Shade) addTo(s *sketch) error {
+	if err := sameLength(len(a.X), a.Y); err != nil {
+		return err
+	}
+	var x, y []float64
+	for i := 1; i < len(a.X); i++ {
+		x0, x1 := a.X[i-1], a.X[i]
+		if from, to := max(x0, a.From), min(x1, a.To); from < to {
+			slope := (a.Y[i] - a.Y[i-1]) / (x1 - x0)
+			x, y = append(x, from, to), append(y, a.Y[i-1]+slope*(from-x0), a.Y[i]-slope*(x1-to))
+		}
+	}
+	if a.Color == 0 {
+		a.Color = s.color(0).Alpha(0.5)
+	}
+	return Band{X: x, Lo: make([]float64, len(x)), Hi: y, Label: a.Label, Color: a.Color}.addTo(s)
+}
+
+// Points are dots, black by default, with optional error bars. Each error is a distance from the point.
+type Points struct {
+	X, Y        []float64
+	Down, Up    []float64
+	Left, Right []float64
+	Label       string
+	Color       Color
+	Size        float64 // the diameter in points
+	Open        bool    // circles in place of discs
+}
+
+func (p Points) addTo(s *sketch) error {
+	if err := sameLength(len(p.X), p.Y); err != nil {
+		return err
+	}
+	color := cmp.Or(p.Color, Black)
+	for dim, errs := range [2][2][]float64{{p.Left, p.Right}, {p.Down, p.Up}} {
+		if len(errs[0])+len(errs[1]) == 0 {
+			continue
+		}
+		if err := sameLength(len(p.X), errs[:]...); err != nil {
+			return err
+		}
+		bars := make([][]XY, len(p.X))
+		for i := range bars {
+			bars[i] = []XY{{p.X[i], p.Y[i]}, {p.X[i], p.Y[i]}}
+			bars[i][0][dim] -= errs[0][i]
+			bars[i][1][dim] += errs[1][i]
+		}
+		s.add(mark{kind: stepMark, paths: bars, label: p.Label, color: color, width: 1, upright: dim == 1,
+			minor: dim == 1})
+	}
+	s.add(mark{kind: dotMark, paths: [][]XY{zip(p.X, p.Y)}, label: p.Label, color: color, width: cmp.Or(p.Size, DotSize),
+		open: p.Open, padded: true})
+	return nil
+}
+
+// A Rule is a reference line across the panel, grey and thin by default: horizontal at y = At, or vertical at x = At.
+type Rule struct {
+	At       float64
+	Vertical bool
+	Text     string // written just outside the frame, at the right or upper end
+	Optional bool   // the axis does not stretch to show it
+	Label    string
+	Color    Color
+	Dash     Dash
+	Width    float64
+}
+
+func (r Rule) addTo(s *sketch) error {
+	line := []XY{{math.Inf(-1), r.At}, {math.Inf(1), r.At}}
+	if r.Vertical {
+		line = []XY{{r.At, math.Inf(-1)}, {r.At, math.Inf(1)}}
+	}
+	s.add(mark{kind: ruleMark, paths: [][]XY{line}, label: r.Label, color: cmp.Or(r.Color, Gray), dash: r.Dash,
+		width: cmp.Or(r.Width, frameLine), text: r.Text, upright: r.Vertical, optional: r.Optional, padded: true})
+	return nil
+}
+
+// SigmaRules returns the lines of a p-value plot at one-sided significances of 1σ, 2σ and so on. Those within the
+// range of the axis are drawn.
+func SigmaRules() []Layer {
+	var rules []Layer
+	for n := 1; n <= 37; n++ {
+		p := math.Erfc(float64(n)/math.Sqrt2) / 2
+		rules = append(rules, Rule{At: p, Text: fmt.Sprintf(`$%d\sigma$`, n), Optional: true, Color: Red, Dash: Dashed, Width: ThinLine})
+	}
+	return rules
+}
+
+// Bars are horizontal bars from zero, one for each category of the Y axis.
+type Bars struct {
+	Values []float64
+	Label  string
+	Color  Color
+	Open   bool // outlines only
+	Top    bool // measured on the panel's Top axis
+}
+
+func (b Bars) addTo(s *sketch) error {
+	m := mark{kind: areaMark, label: b.Label, color: s.color(b.Color), top: b.Top, padded: true}
+	if b.Open {
+		m.kind, m.width, m.open = stepMark, 1, true
+	}
+	for i, v := range b.Values {
+		if y := float64(i); !math.IsNaN(v) {
+			m.paths = append(m.paths, []XY{{0, y - 0.36}, {v, y - 0.36}, {v, y + 0.36}, {0, y + 0.36}, {0, y - 0.36}})
+		}
+	}
+	s.add(m)
+	return nil
+}
+
+// Positions returns 0, 1, ..., n-1: where n categories lie on their axis.
+func Positions(n int) []float64 {
+	positions := make([]float64, n)
+	for i := range positions {
+		positions[i] = float64(i)
+	}
+	return positions
+}
+
+// CategoryEdges returns the n+1 edges of the bins around n categories.
+func CategoryEdges(n int) []float64 {
+	edges := Positions(n + 1)
+	for i := range edges {
+		edges[i] -= 0.5
+	}
+	return edges
+}
+
+func sameLength(n int, columns ...[]float64) error {
+	for _, c := range columns {
+		if len(c) != n {
+			return fmt.Errorf("%d values for %d points", len(c), n)
+		}
+	}
+	return nil
+}
+
+func checkEdges(edges, values []float64) error {
+	if len(values) != max(0, len(edges)-1) {
+		return fmt.Errorf("%d values for %d edges", len(values), len(edges))
+	}
+	return nil
+}
+
+func zip(x, y []float64) []XY {
+	points := make([]XY, len(x))
+	for i := range points {
+		points[i] = XY{x[i], y[i]}
+	}
+	return points
+}
+
+// doubled repeats each value, once for each end of its bin.
+func doubled(values []float64) []float64 {
+	out := make([]float64, 0, 2*len(values))
+	for _, v := range values {
+		out = append(out, v, v)
+	}
+	return out
+}
+
+// stepEdges lists both ends of each bin.
+func stepEdges(edges []float64) []float64 {
+	if len(edges) == 0 {
+		return nil
+	}
+	return doubled(edges)[1 : 2*len(edges)-1]
+}
+
+// ringsBetween outlines the space between two curves, with a ring for each stretch that has no NaN.
+func ringsBetween(x, lo, hi []float64) [][]XY {
+	var rings [][]XY
+	start := 0
+	for i := 0; i <= len(x); i++ {
+		if i < len(x) && !math.IsNaN(x[i]) && !math.IsNaN(lo[i]) && !math.IsNaN(hi[i]) {
+			continue
+		}
+		if i > start {
+			back := zip(x[start:i], lo[start:i])
+			slices.Reverse(back)
+			rings = append(rings, append(zip(x[start:i], hi[start:i]), back...))
+		}
+		start = i + 1
+	}
+	return rings
+}

@@ -1,0 +1,63 @@
+package present
+
+import (
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/infer"
+)
+
+// Ranking draws the largest impacts, with their parameters' pulls.
+func Ranking(r *infer.RankResult, most int) Figure {
+	impacts := r.Impacts[:min(most, len(r.Impacts))]
+	p := Panel{
+		X: Axis{Label: pullLabel, Symmetric: true, Include: []float64{2}}, Top: Axis{Label: "Impact on " + parameterSymbol(r.POI), Symmetric: true},
+	}
+	if len(impacts) == 0 {
+		p.Y.Categories, p.Caption = []string{""}, []string{"There is no nuisance parameter"}
+		return Single(p)
+	}
+	bars := []Bars{
+		{Color: Blue, Label: `Post-fit, $+1\sigma$`}, {Color: Orange, Label: `Post-fit, $-1\sigma$`},
+		{Color: Blue, Label: `Pre-fit, $+1\sigma$`, Open: true}, {Color: Orange, Label: `Pre-fit, $-1\sigma$`, Open: true},
+	}
+	var parameters []infer.FittedParameter
+	for _, impact := range impacts {
+		p.Y.Categories, parameters = append(p.Y.Categories, shortName(impact.Name)), append(parameters, impact.FittedParameter)
+		for k, change := range []float64{impact.PostFit.Up, impact.PostFit.Down, impact.PreFit.Up, impact.PreFit.Down} {
+			bars[k].Values = append(bars[k].Values, change)
+		}
+	}
+	// Where both shifts go the same way, the shorter bar is drawn again on top.
+	hidden := Bars{Color: Blue, Values: slices.Clone(bars[0].Values)}
+	for i, up := range hidden.Values {
+		if down := bars[1].Values[i]; !(up*down > 0 && math.Abs(up) < math.Abs(down)) {
+			hidden.Values[i] = math.NaN()
+		}
+	}
+	for _, b := range slices.Insert(bars, 2, hidden) {
+		b.Top = true
+		p.Layers = append(p.Layers, b)
+	}
+	pulls := pullMarkers(parameters)
+	pulls.Label = "Pull"
+	p.Layers = append(p.Layers, Rule{At: -1, Vertical: true, Dash: Dashed}, Rule{At: 1, Vertical: true, Dash: Dashed}, pulls)
+	return Single(p)
+}
+
+// Breakdown draws the parts of the signal strength's uncertainty.
+func Breakdown(r *infer.RankResult) Figure {
+	const most = 30
+	p := Panel{X: Axis{Label: "Uncertainty of " + parameterSymbol(r.POI), Symmetric: true}}
+	parts := r.Parts()
+	up, down := Bars{Color: Blue}, Bars{Color: Orange}
+	for _, part := range parts[:min(most, len(parts))] {
+		p.Y.Categories = append(p.Y.Categories, shortName(part.Name))
+		up.Values, down.Values = append(up.Values, part.Up), append(down.Values, -part.Down)
+	}
+	p.Layers = []Layer{up, down, Rule{Vertical: true, Color: Black}}
+	if len(r.Groups) > 0 {
+		p.Layers = append(p.Layers, Rule{At: 2.5, Dash: Dashed})
+	}
+	return Single(p)
+}
