@@ -1,39 +1,39 @@
 package load
 
 import (
-	"fmt"
+	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/wilks-hep/wilks/load"
 	"github.com/wilks-hep/wilks/model"
 )
 
-// contentsSummary is the result of inspect.
-type contentsSummary struct {
+// A Summary lists what a file holds, in a form that marshals to the JSON of the command line.
+type Summary struct {
 	Format       string             `json:"format"`
 	Measurements []string           `json:"measurements,omitempty"`
 	Point        string             `json:"point,omitempty"`
 	POI          string             `json:"poi,omitempty"`
-	Channels     []channelSummary   `json:"channels,omitempty"`
-	Parameters   []parameterSummary `json:"parameters,omitempty"`
+	Channels     []ChannelSummary   `json:"channels,omitempty"`
+	Parameters   []ParameterSummary `json:"parameters,omitempty"`
 	Labels       []string           `json:"labels,omitempty"`
-	Points       []pointSummary     `json:"points,omitempty"`
-	Histograms   []entrySummary     `json:"histograms,omitempty"`
+	Points       []PointSummary     `json:"points,omitempty"`
+	Histograms   []EntrySummary     `json:"histograms,omitempty"`
 	Notes        []string           `json:"notes"`
 }
 
-type channelSummary struct {
+// A ChannelSummary is a channel of a Summary.
+type ChannelSummary struct {
 	Name    string          `json:"name"`
 	Bins    int             `json:"bins"`
 	Edges   []float64       `json:"edges,omitempty"`
 	Data    []float64       `json:"data,omitempty"`
-	Samples []sampleSummary `json:"samples"`
+	Samples []SampleSummary `json:"samples"`
 }
 
-type sampleSummary struct {
+// A SampleSummary has a sample's nominal yields, and names its modifiers. Scale is the product of its factors at their starts.
+type SampleSummary struct {
 	Name    string    `json:"name"`
 	Signal  bool      `json:"signal"`
 	Yields  []float64 `json:"yields"`
@@ -44,7 +44,8 @@ type sampleSummary struct {
 	PerBin  []string  `json:"per_bin"`
 }
 
-type parameterSummary struct {
+// A ParameterSummary is a parameter of a Summary.
+type ParameterSummary struct {
 	Name       string     `json:"name"`
 	Init       float64    `json:"init"`
 	Bounds     [2]float64 `json:"bounds"`
@@ -56,17 +57,19 @@ type parameterSummary struct {
 	Groups     []string   `json:"groups,omitempty"`
 }
 
-type pointSummary struct {
+// A PointSummary is a signal point of a Summary.
+type PointSummary struct {
 	Name   string    `json:"name"`
 	Values []float64 `json:"values"`
 }
 
-func summariseContents(c *load.Contents) *contentsSummary {
-	s := &contentsSummary{Format: c.Format, Measurements: c.Measurements, Point: c.Point, Histograms: summariseEntries(c.Entries)}
+// Summary lists the contents.
+func (c *Contents) Summary() *Summary {
+	s := &Summary{Format: c.Format, Measurements: c.Measurements, Point: c.Point, Histograms: summariseEntries(c.Entries)}
 	if c.Grid != nil {
 		s.Labels = c.Grid.Labels
 		for _, p := range c.Grid.Points {
-			s.Points = append(s.Points, pointSummary{p.Name, p.Values})
+			s.Points = append(s.Points, PointSummary{p.Name, p.Values})
 		}
 	}
 	if c.Model == nil {
@@ -79,7 +82,7 @@ func summariseContents(c *load.Contents) *contentsSummary {
 	}
 	starts[s.POI] = 1
 	for _, channel := range c.Model.Channels {
-		summary := channelSummary{Name: channel.Name, Bins: channel.Bins(), Edges: channel.Edges, Data: channel.Data}
+		summary := ChannelSummary{Name: channel.Name, Bins: channel.Bins(), Edges: channel.Edges, Data: channel.Data}
 		for _, sample := range channel.Samples {
 			summary.Samples = append(summary.Samples, summariseSample(&sample, s.POI, starts))
 		}
@@ -91,8 +94,8 @@ func summariseContents(c *load.Contents) *contentsSummary {
 	return s
 }
 
-func summariseSample(sample *model.Sample, poi string, starts map[string]float64) sampleSummary {
-	s := sampleSummary{Name: sample.Name, Signal: sample.Uses(poi), Yields: sample.Yields}
+func summariseSample(sample *model.Sample, poi string, starts map[string]float64) SampleSummary {
+	s := SampleSummary{Name: sample.Name, Signal: sample.Uses(poi), Yields: sample.Yields}
 	s.Scale = sample.Scale(func(name string) float64 { return starts[name] })
 	for _, f := range sample.Factors {
 		s.Factors = append(s.Factors, f.Parameter)
@@ -123,10 +126,11 @@ func summariseSample(sample *model.Sample, poi string, starts map[string]float64
 	return s
 }
 
-func (s *sampleSummary) total() float64 { return s.Scale * floats.Sum(s.Yields) }
+// Total returns the sample's nominal number of events.
+func (s *SampleSummary) Total() float64 { return s.Scale * floats.Sum(s.Yields) }
 
-func summariseParameter(p model.Parameter) parameterSummary {
-	s := parameterSummary{Name: p.Name, Init: p.Init, Bounds: [2]float64{p.Min, p.Max}, Fixed: p.Fixed, Constraint: "none", Groups: p.Groups}
+func summariseParameter(p model.Parameter) ParameterSummary {
+	s := ParameterSummary{Name: p.Name, Init: p.Init, Bounds: [2]float64{p.Min, p.Max}, Fixed: p.Fixed, Constraint: "none", Groups: p.Groups}
 	switch c := p.Constraint; c.Shape {
 	case model.Gaussian:
 		s.Constraint, s.Observed, s.Sigma = "Gaussian", &c.Observed, c.Sigma
@@ -136,127 +140,29 @@ func summariseParameter(p model.Parameter) parameterSummary {
 	return s
 }
 
-func (s *contentsSummary) describe(t *text) {
-	t.row("Format", s.Format)
-	if s.Measurements != nil {
-		t.row("Measurements", strings.Join(s.Measurements, ", "))
-	}
-	if s.Point != "" {
-		t.row("Signal point", s.Point)
-	}
-	if s.Channels != nil {
-		s.describeSize(t)
-		s.describeChannels(t)
-		s.describeSamples(t)
-		s.describeParameters(t)
-	}
-	if s.Points != nil {
-		s.describePoints(t)
-	}
-	if s.Histograms != nil {
-		describeEntries(t, s.Histograms)
-	}
+// An EntrySummary is an entry of a file of histograms.
+type EntrySummary struct {
+	Name      string      `json:"name"`
+	Kind      string      `json:"kind"`
+	Edges     []float64   `json:"edges,omitempty"`
+	Axes      [][]float64 `json:"axes,omitempty"`
+	Sums      []float64   `json:"sums,omitempty"`
+	Variances []float64   `json:"variances,omitempty"`
+	Total     float64     `json:"total"`
+	Underflow float64     `json:"underflow"`
+	Overflow  float64     `json:"overflow"`
+	Remark    string      `json:"remark,omitempty"`
 }
 
-func (s *contentsSummary) describeSize(t *text) {
-	bins, hasSignal := 0, false
-	for _, c := range s.Channels {
-		bins += c.Bins
-		hasSignal = hasSignal || slices.ContainsFunc(c.Samples, func(s sampleSummary) bool { return s.Signal })
-	}
-	switch {
-	case s.POI == "":
-		t.row("Parameter of interest", "none")
-	case hasSignal:
-		t.row("Parameter of interest", s.POI)
-	default:
-		t.row("Parameter of interest", s.POI+" (it scales no sample: there is no signal)")
-	}
-	t.row("Channels", len(s.Channels))
-	t.row("Bins", bins)
-	t.row("Parameters", len(s.Parameters))
-}
-
-func (s *contentsSummary) describeChannels(t *text) {
-	t.line("")
-	t.row("Channel", "Bins", "Signal", "Background", "Data")
-	for _, c := range s.Channels {
-		var signal, background float64
-		for _, sample := range c.Samples {
-			if sample.Signal {
-				signal += sample.total()
-			} else {
-				background += sample.total()
-			}
+func summariseEntries(entries []Entry) (summaries []EntrySummary) {
+	for _, e := range entries {
+		s := EntrySummary{Name: e.Name, Kind: e.Kind, Remark: e.Remark}
+		s.Total, s.Underflow, s.Overflow = math.NaN(), math.NaN(), math.NaN()
+		if h := e.Histogram; h != nil {
+			s.Edges, s.Axes, s.Sums, s.Variances = h.Edges, h.Axes, h.Sums, h.TotalVariances()
+			s.Total, s.Underflow, s.Overflow = h.Total().Sum, h.Underflow.Sum, h.Overflow.Sum
 		}
-		data := "-"
-		if c.Data != nil {
-			data = number(floats.Sum(c.Data))
-		}
-		t.row(c.Name, c.Bins, signal, background, data)
+		summaries = append(summaries, s)
 	}
-}
-
-func (s *contentsSummary) describeSamples(t *text) {
-	t.line("")
-	t.row("Channel", "Sample", "Yield", "Rates", "Shapes", "Factors")
-	for _, c := range s.Channels {
-		for _, sample := range c.Samples {
-			factors := strings.Join(slices.Concat(sample.Factors, sample.PerBin), ", ")
-			t.row(c.Name, sample.Name, sample.total(), len(sample.Rates), len(sample.Shapes), factors)
-		}
-	}
-}
-
-// describeParameters gives the elements of a per-bin set one row.
-func (s *contentsSummary) describeParameters(t *text) {
-	t.line("")
-	t.row("Parameter", "Initial", "Bounds", "Constraint", "Fixed")
-	for rest := s.Parameters; len(rest) > 0; {
-		p := rest[0]
-		set, _, _ := model.SplitElement(p.Name)
-		n, fixed := 0, 0
-		for ; n < len(rest) && (n == 0 || strings.HasPrefix(rest[n].Name, set+"[")); n++ {
-			if rest[n].Fixed {
-				fixed++
-			}
-		}
-		t.row(p.row(set, n, fixed)...)
-		rest = rest[n:]
-	}
-}
-
-// row describes the first of n parameters of a set, of which some are fixed.
-func (p parameterSummary) row(set string, n, fixed int) []any {
-	name, constraint, state := p.Name, p.Constraint, ""
-	switch {
-	case n > 1:
-		name = fmt.Sprintf("%s[%d bins]", set, n)
-	case p.Sigma != 0:
-		constraint += fmt.Sprintf(" %s +- %s", number(*p.Observed), number(p.Sigma))
-	case p.Tau != 0:
-		constraint += fmt.Sprintf(" %s events", number(*p.Observed))
-	}
-	if fixed == n {
-		state = "yes"
-	} else if fixed > 0 {
-		state = fmt.Sprintf("%d of %d", fixed, n)
-	}
-	return []any{name, p.Init, fmt.Sprintf("[%s, %s]", number(p.Bounds[0]), number(p.Bounds[1])), constraint, state}
-}
-
-func (s *contentsSummary) describePoints(t *text) {
-	t.line("")
-	header := []any{"Point"}
-	for _, label := range s.Labels {
-		header = append(header, label)
-	}
-	t.row(header...)
-	for _, p := range s.Points {
-		cells := []any{p.Name}
-		for _, value := range p.Values {
-			cells = append(cells, strings.Replace(fmt.Sprint(value), "NaN", "-", 1))
-		}
-		t.row(cells...)
-	}
+	return summaries
 }

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/present/plot"
 )
 
 // A Tail is the part of a distribution from one value to another, which may be infinite.
@@ -17,7 +18,7 @@ type Tail struct {
 }
 
 // Law draws a distribution's density or mass, with some tails shaded, above its CDF.
-func Law(d dist.Distribution, title, variable string, tails ...Tail) Figure {
+func Law(d dist.Distribution, title, variable string, tails ...Tail) plot.Figure {
 	low, high := bulk(d)
 	for _, tail := range tails {
 		for _, end := range []float64{tail.From, tail.To} {
@@ -27,24 +28,21 @@ func Law(d dist.Distribution, title, variable string, tails ...Tail) Figure {
 		}
 	}
 	x := lawGrid(d, low, high)
-	top := Panel{Title: title, X: Axis{Label: variable}, Y: densityAxis(d)}
-	cdf := mapped(x, func(x float64) float64 { return dist.CDF(d, x) })
-	bottom := Panel{Y: Axis{Label: "CDF", Include: []float64{0, 1}}, Height: 0.45, Layers: []Layer{Line{X: x, Y: cdf, Color: Blue}}}
+	top := plot.Panel{Title: title, X: plot.Axis{Label: variable}, Y: densityAxis(d)}
+	cdf := each(x, func(x float64) float64 { return dist.CDF(d, x) })
+	bottom := plot.Panel{Y: plot.Axis{Label: "CDF", Include: []float64{0, 1}}, Height: 0.45, Layers: []plot.Layer{plot.Line{X: x, Y: cdf, Color: plot.Blue}}}
 	for _, tail := range tails {
 		top.Layers = append(top.Layers, shadedTail(d, x, tail))
 	}
-	top.Layers = append(top.Layers, lawLayer(d, low, high, "", Blue))
+	top.Layers = append(top.Layers, lawLayer(d, low, high, "", plot.Blue))
 	if d.Support().Discrete {
-		bottom.Layers = []Layer{Steps{Edges: append(slices.Clone(x), x[len(x)-1]+0.5), Y: cdf, Color: Blue}}
+		bottom.Layers = []plot.Layer{plot.Steps{Edges: append(slices.Clone(x), x[len(x)-1]+0.5), Y: cdf, Color: plot.Blue}}
 	}
-	return Figure{Panels: []Panel{top, bottom}}
+	return plot.Figure{Panels: []plot.Panel{top, bottom}}
 }
 
-func densityAxis(d dist.Distribution) Axis {
-	if d.Support().Discrete {
-		return Axis{Label: "Probability", Min: new(0.0)}
-	}
-	return Axis{Label: "Probability density", Min: new(0.0)}
+func densityAxis(d dist.Distribution) plot.Axis {
+	return plot.Axis{Label: either(d.Support().Discrete, "Probability", "Probability density"), Min: new(0.0)}
 }
 
 // bulk returns a range that shows a distribution, without the far part of a heavy tail.
@@ -63,42 +61,34 @@ const curvePoints = 400
 func lawGrid(d dist.Distribution, low, high float64) []float64 {
 	x := floats.Span(make([]float64, curvePoints+2), low, high)[1 : curvePoints+1] // the density may be infinite at an end
 	if d.Support().Discrete {
-		return slices.Compact(mapped(x, math.Round))
+		return slices.Compact(each(x, math.Round))
 	}
 	return x
 }
 
 // lawLayer draws a density as a line, and a mass as steps.
-func lawLayer(d dist.Distribution, low, high float64, label string, color Color) Layer {
+func lawLayer(d dist.Distribution, low, high float64, label string, color plot.Color) plot.Layer {
 	x := lawGrid(d, low, high)
-	y := mapped(x, func(x float64) float64 { return dist.PDF(d, x) })
+	y := each(x, func(x float64) float64 { return dist.PDF(d, x) })
 	if d.Support().Discrete {
-		return Steps{Edges: edgesAround(x), Y: y, Label: label, Color: color}
+		return plot.Steps{Edges: edgesAround(x), Y: y, Label: label, Color: color}
 	}
-	return Line{X: x, Y: y, Label: label, Color: color}
+	return plot.Line{X: x, Y: y, Label: label, Color: color}
 }
 
-func shadedTail(d dist.Distribution, x []float64, tail Tail) Layer {
-	y := mapped(x, func(x float64) float64 { return dist.PDF(d, x) })
+func shadedTail(d dist.Distribution, x []float64, tail Tail) plot.Layer {
+	y := each(x, func(x float64) float64 { return dist.PDF(d, x) })
 	if !d.Support().Discrete {
-		return Shade{X: x, Y: y, From: tail.From, To: tail.To, Label: tail.Label, Color: Orange}
+		return plot.Shade{X: x, Y: y, From: tail.From, To: tail.To, Label: tail.Label, Color: plot.Orange}
 	}
 	for i, k := range x {
 		if k <= tail.From || k > tail.To {
 			y[i] = 0
 		}
 	}
-	return Band{X: edgesAround(x), Lo: make([]float64, len(y)), Hi: y, Label: tail.Label, Color: Orange.Alpha(0.6)}
+	return plot.Band{X: edgesAround(x), Lo: make([]float64, len(y)), Hi: y, Label: tail.Label, Color: plot.Orange.Alpha(0.6)}
 }
 
 func edgesAround(whole []float64) []float64 {
-	return append(mapped(whole, func(k float64) float64 { return k - 0.5 }), whole[len(whole)-1]+0.5)
-}
-
-func mapped(x []float64, f func(float64) float64) []float64 {
-	y := make([]float64, len(x))
-	for i := range x {
-		y[i] = f(x[i])
-	}
-	return y
+	return append(each(whole, func(k float64) float64 { return k - 0.5 }), whole[len(whole)-1]+0.5)
 }

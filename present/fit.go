@@ -7,16 +7,17 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/present/plot"
 )
 
 const pullLabel = `$(\hat\theta - \theta_0)/\Delta\theta$`
 
 // Pulls draws the pull and the constraint of each constrained parameter. Of very many, it takes those that the fit moves or narrows most.
-func Pulls(parameters []infer.FittedParameter) Figure {
+func Pulls(r *infer.FitResult) plot.Figure {
 	const most, rowsPerColumn = 120, 40
-	shown := slices.DeleteFunc(slices.Clone(parameters), func(p infer.FittedParameter) bool { return math.IsNaN(p.Pull) })
+	shown := slices.DeleteFunc(slices.Clone(r.Parameters), func(p infer.FittedParameter) bool { return math.IsNaN(p.Pull) })
 	if len(shown) == 0 {
-		return Single(Panel{X: Axis{Label: pullLabel, Symmetric: true, Include: []float64{3}}, Y: Axis{Categories: []string{""}},
+		return plot.Single(plot.Panel{X: plot.Axis{Label: pullLabel, Symmetric: true, Include: []float64{3}}, Y: plot.Axis{Categories: []string{""}},
 			Caption: []string{"No parameter has a constraint"}})
 	}
 	title := ""
@@ -30,28 +31,28 @@ func Pulls(parameters []infer.FittedParameter) Figure {
 	}
 	columns := (len(shown) + rowsPerColumn - 1) / rowsPerColumn
 	rows := (len(shown) + columns - 1) / columns
-	figure := Figure{Columns: columns}
+	figure := plot.Figure{Columns: columns}
 	for part := range slices.Chunk(shown, rows) {
 		names := make([]string, rows)
 		for i, p := range part {
 			names[i] = shortName(p.Name)
 		}
-		figure.Panels = append(figure.Panels, Panel{
-			X: Axis{Label: pullLabel, Symmetric: true, Include: []float64{reach}}, Y: Axis{Categories: names},
-			Layers: []Layer{pullBand(2, Yellow), pullBand(1, Green), Rule{Vertical: true, Dash: Dashed, Color: Black}, pullMarkers(part)},
+		figure.Panels = append(figure.Panels, plot.Panel{
+			X: plot.Axis{Label: pullLabel, Symmetric: true, Include: []float64{reach}}, Y: plot.Axis{Categories: names},
+			Layers: []plot.Layer{pullBand(2, plot.Yellow), pullBand(1, plot.Green), plot.Rule{Vertical: true, Dash: plot.Dashed, Color: plot.Black}, pullMarkers(part)},
 		})
 	}
 	figure.Panels[0].Title = title
 	return figure
 }
 
-func pullBand(sigmas float64, color Color) Layer {
+func pullBand(sigmas float64, color plot.Color) plot.Layer {
 	low, high := math.Inf(-1), math.Inf(1)
-	return Band{X: []float64{-sigmas, sigmas}, Lo: []float64{low, low}, Hi: []float64{high, high}, Color: color}
+	return plot.Band{X: []float64{-sigmas, sigmas}, Lo: []float64{low, low}, Hi: []float64{high, high}, Color: color}
 }
 
-func pullMarkers(parameters []infer.FittedParameter) Points {
-	points := Points{Y: Positions(len(parameters))}
+func pullMarkers(parameters []infer.FittedParameter) plot.Points {
+	points := plot.Points{Y: plot.Positions(len(parameters))}
 	for _, p := range parameters {
 		points.X, points.Left = append(points.X, p.Pull), append(points.Left, orZero(p.Constraint))
 	}
@@ -60,10 +61,11 @@ func pullMarkers(parameters []infer.FittedParameter) Points {
 }
 
 // Correlations draws a correlation matrix. Of many parameters, it takes the signal strength and those with the strongest correlations.
-func Correlations(c infer.Correlation, poi string) Figure {
+func Correlations(r *infer.FitResult) plot.Figure {
 	const most = 20
+	c, poi := r.Correlation, r.POI
 	if len(c.Names) == 0 {
-		return Single(Panel{Caption: []string{"No parameter has a Hessian error"}})
+		return plot.Single(plot.Panel{Caption: []string{"No parameter has a Hessian error"}})
 	}
 	shown := highest(len(c.Names), most, func(i int) (strongest float64) {
 		for j, r := range c.Matrix[i] {
@@ -73,16 +75,16 @@ func Correlations(c infer.Correlation, poi string) Figure {
 		}
 		return strongest
 	})
-	heat := HeatMap{Numbers: true, Scale: Axis{Label: "Correlation", Symmetric: true}}
-	var names Axis
+	heat := plot.HeatMap{Numbers: true, Scale: plot.Axis{Label: "Correlation", Symmetric: true}}
+	var names plot.Axis
 	for _, i := range shown {
 		heat.Z, names.Categories = append(heat.Z, pick(c.Matrix[i], shown)), append(names.Categories, shortName(c.Names[i]))
 	}
-	p := Panel{X: names, Y: names, Layers: []Layer{heat}}
+	p := plot.Panel{X: names, Y: names, Layers: []plot.Layer{heat}}
 	if len(shown) < len(c.Names) {
 		p.Title = fmt.Sprintf("The %d most correlated of %d parameters", most, len(c.Names))
 	}
-	return Single(p)
+	return plot.Single(p)
 }
 
 // highest returns, in rising order, the indices below n of the highest scores, up to most of them.
@@ -96,19 +98,10 @@ func highest(n, most int, score func(int) float64) []int {
 }
 
 func pick[T any](all []T, indices []int) []T {
-	picked := make([]T, len(indices))
-	for k, i := range indices {
-		picked[k] = all[i]
-	}
-	return picked
+	return each(indices, func(i int) T { return all[i] })
 }
 
-func orZero(x float64) float64 {
-	if math.IsNaN(x) {
-		return 0
-	}
-	return x
-}
+func orZero(x float64) float64 { return either(math.IsNaN(x), 0, x) }
 
 // shortName is Literal, with the middle of a very long name left out.
 func shortName(name string) string {
@@ -116,27 +109,8 @@ func shortName(name string) string {
 	if runes := []rune(name); len(runes) > head+tail+3 {
 		name = string(runes[:head]) + "..." + string(runes[len(runes)-tail:])
 	}
-	return Literal(name)
+	return plot.Literal(name)
 }
 
 // parameterSymbol is the label of a parameter.
-func parameterSymbol(name string) string {
-	if name == "mu" {
-		return `$\mu$`
-	}
-	return shortName(name)
-}
-
-// asymmetric writes a value with its distances down and up, to the second digit of the smaller.
-func asymmetric(value, down, up float64) string {
-	smaller := cmp.Or(min(orZero(down), orZero(up)), orZero(up), orZero(down), math.Abs(value), 1)
-	decimals := min(max(1-int(math.Floor(math.Log10(smaller))), 0), 12)
-	text := fmt.Sprintf("$%.*f", decimals, value)
-	if up > 0 {
-		text += fmt.Sprintf("^{+%.*f}", decimals, up)
-	}
-	if down > 0 {
-		text += fmt.Sprintf("_{-%.*f}", decimals, down)
-	}
-	return text + "$"
-}
+func parameterSymbol(name string) string { return either(name == "mu", `$\mu$`, shortName(name)) }

@@ -8,50 +8,43 @@ import (
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/contour"
+	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/study"
 )
 
 // GridExclusion draws a grid's contours of exclusion if it has two axes, and otherwise its limits.
-func GridExclusion(r *study.GridResult) Figure {
-	if len(r.Axes) == 2 {
-		return Single(exclusionContours(r))
-	}
-	return Single(limitCurves(r))
+func GridExclusion(r *study.GridResult) plot.Figure {
+	return plot.Single(either(len(r.Axes) == 2, exclusionContours, limitCurves)(r))
 }
 
 // GridDiscovery draws a grid's contours of 3 and 5 sigma if it has two axes, and otherwise its local p-values.
-func GridDiscovery(r *study.GridResult) Figure {
-	var panel Panel
-	if len(r.Axes) == 2 {
-		panel = discoveryContours(r)
-	} else {
-		panel = localPValues(r)
-	}
+func GridDiscovery(r *study.GridResult) plot.Figure {
+	panel := either(len(r.Axes) == 2, discoveryContours, localPValues)(r)
 	if g := r.Global; g != nil && g.Q0 > 0 {
 		panel.Title = fmt.Sprintf(`Largest excess: %.1f$\sigma$ local, %.1f$\sigma$ global`, g.LocalZ, g.Z)
 	}
-	return Single(panel)
+	return plot.Single(panel)
 }
 
 // alongAxis returns the points that did not fail, in order, with their places on the axis. Without an axis they go by name.
-func alongAxis(r *study.GridResult) (points []study.Point, x []float64, axis Axis) {
+func alongAxis(r *study.GridResult) (points []study.Point, x []float64, axis plot.Axis) {
 	points = slices.DeleteFunc(slices.Clone(r.Points), func(p study.Point) bool { return p.Error != "" })
 	if len(r.Axes) == 0 {
-		return points, Positions(len(points)), Axis{Categories: each(points, func(p study.Point) string { return Literal(p.Name) })}
+		return points, plot.Positions(len(points)), plot.Axis{Categories: each(points, func(p study.Point) string { return plot.Literal(p.Name) })}
 	}
 	place := func(p study.Point) float64 { return p.Values[r.Axes[0]] }
 	slices.SortFunc(points, func(a, b study.Point) int { return cmp.Compare(place(a), place(b)) })
 	x = each(points, place)
-	return points, x, Axis{Label: Literal(r.Heading(r.Axes[0])), Log: spansDecades(x, 2)}
+	return points, x, plot.Axis{Label: plot.Literal(r.Heading(r.Axes[0])), Log: spansDecades(x, 2)}
 }
 
 func spansDecades(x []float64, decades float64) bool {
 	return len(x) > 0 && slices.Min(x) > 0 && slices.Max(x) >= slices.Min(x)*math.Pow(10, decades)
 }
 
-func limitCurves(r *study.GridResult) Panel {
+func limitCurves(r *study.GridResult) plot.Panel {
 	points, x, axis := alongAxis(r)
-	panel := Panel{X: axis, Y: Axis{Label: confidence(r.CL) + ` limit on $\mu$`, Log: true}}
+	panel := plot.Panel{X: axis, Y: plot.Axis{Label: confidence(r.CL) + ` limit on $\mu$`, Log: true}}
 	scale := func(study.Point) float64 { return 1 }
 	crossSections := each(points, func(p study.Point) float64 { return p.CrossSection })
 	absolute := len(points) > 0 && !slices.ContainsFunc(crossSections, math.IsNaN)
@@ -63,17 +56,14 @@ func limitCurves(r *study.GridResult) Panel {
 		panel.Y.Label = confidence(r.CL) + ` limit on $\sigma$ [` + unit + `]`
 		scale = func(p study.Point) float64 { return p.CrossSection * perPicobarn }
 	}
-	bandX := x
-	if len(r.Axes) == 0 {
-		bandX = CategoryEdges(len(x))
-	}
+	bandX := either(len(r.Axes) == 0, plot.CategoryEdges(len(x)), x)
 	bands := each(points, func(p study.Point) infer.Band {
-		return infer.Band(mapped(p.ExpectedLimit[:], func(mu float64) float64 { return mu * scale(p) }))
+		return infer.Band(each(p.ExpectedLimit[:], func(mu float64) float64 { return mu * scale(p) }))
 	})
-	medians, observed := each(bands, func(b infer.Band) float64 { return b[2] }), each(points, func(p study.Point) float64 { return p.Limit * scale(p) })
+	medians, observed := each(bands, func(b infer.Band) float64 { return b[median] }), each(points, func(p study.Point) float64 { return p.Limit * scale(p) })
 	panel.Layers = expectedBands(bandX, bands)
 	if len(r.Axes) == 0 {
-		panel.Layers[2] = Steps{Edges: bandX, Y: medians, Label: "Expected", Color: Black, Dash: Dashed}
+		panel.Layers[2] = plot.Steps{Edges: bandX, Y: medians, Label: "Expected", Color: plot.Black, Dash: plot.Dashed}
 	}
 	panel.Layers = append(panel.Layers, theoryCurve(points, x, r.Mu, scale, absolute)...)
 	shown := medians
@@ -84,33 +74,31 @@ func limitCurves(r *study.GridResult) Panel {
 	return panel
 }
 
-func isNumber(x float64) bool { return !math.IsNaN(x) }
-
-func observedCurve(r *study.GridResult, x, y []float64) Layer {
+func observedCurve(r *study.GridResult, x, y []float64) plot.Layer {
 	if len(r.Axes) == 0 {
-		return Points{X: x, Y: y, Label: "Observed"}
+		return plot.Points{X: x, Y: y, Label: observedLabel(isAsimov(r))}
 	}
-	return Line{X: x, Y: y, Label: "Observed", Color: Black, Markers: len(x) <= 60}
+	return plot.Line{X: x, Y: y, Label: observedLabel(isAsimov(r)), Color: plot.Black, Markers: len(x) <= 60}
 }
 
 // theoryCurve returns the tested signal, with its uncertainty.
-func theoryCurve(points []study.Point, x []float64, mu float64, scale func(study.Point) float64, absolute bool) (layers []Layer) {
+func theoryCurve(points []study.Point, x []float64, mu float64, scale func(study.Point) float64, absolute bool) (layers []plot.Layer) {
 	if slices.ContainsFunc(points, func(p study.Point) bool { return p.Theory != [2]float64{} }) {
-		layers = append(layers, Band{
-			X: x, Label: "Theory", Color: Red.Alpha(0.3),
+		layers = append(layers, plot.Band{
+			X: x, Label: "Theory", Color: plot.Red.Alpha(0.3),
 			Lo: each(points, func(p study.Point) float64 { return mu * scale(p) * (1 - p.Theory[0]) }),
 			Hi: each(points, func(p study.Point) float64 { return mu * scale(p) * (1 + p.Theory[1]) }),
 		})
 	}
 	if !absolute {
-		return append(layers, Rule{At: mu, Label: "Theory", Color: Red, Width: DataLine})
+		return append(layers, plot.Rule{At: mu, Label: "Theory", Color: plot.Red, Width: plot.DataLine})
 	}
-	return append(layers, Line{X: x, Y: each(points, func(p study.Point) float64 { return mu * scale(p) }), Label: "Theory", Color: Red})
+	return append(layers, plot.Line{X: x, Y: each(points, func(p study.Point) float64 { return mu * scale(p) }), Label: "Theory", Color: plot.Red})
 }
 
 // approximations rings the values that are asymptotic where the formulae do not hold.
-func approximations(points []study.Point, x, y []float64, approximate func(study.Point) bool) []Layer {
-	rings := Points{Label: "Approximate", Open: true, Color: Gray, Size: 1.6 * DotSize}
+func approximations(points []study.Point, x, y []float64, approximate func(study.Point) bool) []plot.Layer {
+	rings := plot.Points{Label: "Approximate", Open: true, Color: plot.Gray, Size: 1.6 * plot.DotSize}
 	for i, p := range points {
 		if approximate(p) {
 			rings.X, rings.Y = append(rings.X, x[i]), append(rings.Y, y[i])
@@ -119,15 +107,15 @@ func approximations(points []study.Point, x, y []float64, approximate func(study
 	if rings.X == nil {
 		return nil
 	}
-	return []Layer{rings}
+	return []plot.Layer{rings}
 }
 
-func localPValues(r *study.GridResult) Panel {
+func localPValues(r *study.GridResult) plot.Panel {
 	const smallest = 1e-300 // stands for a p-value that underflows
 	points, x, axis := alongAxis(r)
 	expected := each(points, func(p study.Point) float64 { return max(math.Erfc(p.ExpectedZ/math.Sqrt2)/2, smallest) })
 	observed := each(points, func(p study.Point) float64 { return max(p.P0, smallest) })
-	layers := append(SigmaRules(), Line{X: x, Y: expected, Label: "Expected with signal", Color: Blue, Dash: Dashed})
+	layers := append(sigmaRules(), plot.Line{X: x, Y: expected, Label: "Expected with signal", Color: plot.Blue, Dash: plot.Dashed})
 	// The axis follows the observed curve, as the expected one can be hundreds of decades down.
 	// It reaches nearly 6 sigma, which leaves room for the legend below the rule at 5.
 	floor := 2e-9
@@ -136,17 +124,17 @@ func localPValues(r *study.GridResult) Panel {
 		layers = append(layers, observedCurve(r, x, observed))
 		layers = append(layers, approximations(points, x, observed, func(p study.Point) bool { return p.ApproximateTest && p.Z > 0 })...)
 	}
-	return Panel{X: axis, Y: Axis{Label: `Local $p_0$`, Log: true, Min: &floor, Max: new(1.0)}, Layers: layers}
+	return plot.Panel{X: axis, Y: plot.Axis{Label: `Local $p_0$`, Log: true, Min: &floor, Max: new(1.0)}, Layers: layers}
 }
 
 // plane returns a panel over a grid's two axes.
-func plane(c study.Coordinates) Panel {
-	return Panel{X: Axis{Label: Literal(c.Heading(c.Axes[0])), Log: c.LogAxes[0]}, Y: Axis{Label: Literal(c.Heading(c.Axes[1])), Log: c.LogAxes[1]}}
+func plane(c study.Coordinates) plot.Panel {
+	return plot.Panel{X: plot.Axis{Label: plot.Literal(c.Heading(c.Axes[0])), Log: c.LogAxes[0]}, Y: plot.Axis{Label: plot.Literal(c.Heading(c.Axes[1])), Log: c.LogAxes[1]}}
 }
 
 // signalPoints shows where a plane was sampled.
-func signalPoints(r *study.GridResult) Layer {
-	dots := Points{Color: Gray, Size: 2}
+func signalPoints(r *study.GridResult) plot.Layer {
+	dots := plot.Points{Color: plot.Gray, Size: 2}
 	for _, p := range r.Points {
 		if p.Error == "" {
 			dots.X, dots.Y = append(dots.X, p.Values[r.Axes[0]]), append(dots.Y, p.Values[r.Axes[1]])
@@ -156,48 +144,55 @@ func signalPoints(r *study.GridResult) Layer {
 }
 
 // traced returns a contour in a style, or nothing if the grid has no such line.
-func traced(c *study.Contour, style Curves) []Layer {
+func traced(c *study.Contour, style plot.Curves) []plot.Layer {
 	if c == nil || len(c.Lines) == 0 {
 		return nil
 	}
 	style.Lines = c.Lines
-	return []Layer{style}
+	return []plot.Layer{style}
 }
 
-func exclusionContours(r *study.GridResult) Panel {
+func exclusionContours(r *study.GridResult) plot.Panel {
 	panel := plane(r.Coordinates)
 	panel.Caption = []string{"Exclusion at " + confidence(r.CL)}
-	band := func(sigmas string, color Color) []Layer {
+	band := func(sigmas string, color plot.Color) []plot.Layer {
 		outer, inner := r.Contour("expected_minus"+sigmas), r.Contour("expected_plus"+sigmas)
 		if outer == nil || inner == nil || len(outer.Lines)+len(inner.Lines) == 0 {
 			return nil
 		}
-		return []Layer{Region{Rings: contour.Between(outer.Rings, inner.Rings), Label: `Expected $\pm ` + sigmas + `\sigma$`, Color: color}}
+		return []plot.Layer{plot.Region{Rings: contour.Between(outer.Rings, inner.Rings), Label: `Expected $\pm ` + sigmas + `\sigma$`, Color: color}}
 	}
-	theory := Curves{Label: `Observed $\pm 1\sigma_{\mathrm{theory}}$`, Color: Red, Dash: Dotted, Width: 1.1}
-	panel.Layers = slices.Concat(band("2", Yellow), band("1", Green), []Layer{signalPoints(r)},
-		traced(r.Contour("expected"), Curves{Label: "Expected", Color: Black, Dash: Dashed}),
+	theory := plot.Curves{Label: observedLabel(isAsimov(r)) + ` $\pm 1\sigma_{\mathrm{theory}}$`, Color: plot.Red, Dash: plot.Dotted, Width: 1.1}
+	panel.Layers = slices.Concat(band("2", plot.Yellow), band("1", plot.Green), []plot.Layer{signalPoints(r)},
+		traced(r.Contour("expected"), plot.Curves{Label: "Expected", Color: plot.Black, Dash: plot.Dashed}),
 		traced(r.Contour("observed_theory_down"), theory), traced(r.Contour("observed_theory_up"), theory),
-		traced(r.Contour("observed"), Curves{Label: "Observed", Color: Red, Width: 2.2}))
+		traced(r.Contour("observed"), plot.Curves{Label: observedLabel(isAsimov(r)), Color: plot.Red, Width: 2.2}))
 	if c := cmp.Or(r.Contour("observed"), r.Contour("expected")); c != nil && len(c.Lines) == 0 {
-		verdict := "No point is excluded"
-		if len(c.Rings) > 0 {
-			verdict = "Every point is excluded"
-		}
-		panel.Caption = append(panel.Caption, verdict)
+		panel.Caption = append(panel.Caption, either(len(c.Rings) > 0, "Every point is excluded", "No point is excluded"))
 	}
 	return panel
 }
 
-func discoveryContours(r *study.GridResult) Panel {
+func discoveryContours(r *study.GridResult) plot.Panel {
 	panel := plane(r.Coordinates)
-	panel.Layers = slices.Concat([]Layer{signalPoints(r)},
-		traced(r.Contour("evidence_expected"), Curves{Label: `Expected $3\sigma$`, Color: Blue, Dash: Dashed}),
-		traced(r.Contour("discovery_expected"), Curves{Label: `Expected $5\sigma$`, Color: Red, Dash: Dashed}),
-		traced(r.Contour("evidence_observed"), Curves{Label: `Observed $3\sigma$`, Color: Blue}),
-		traced(r.Contour("discovery_observed"), Curves{Label: `Observed $5\sigma$`, Color: Red}))
+	panel.Layers = slices.Concat([]plot.Layer{signalPoints(r)},
+		traced(r.Contour("evidence_expected"), plot.Curves{Label: `Expected $3\sigma$`, Color: plot.Blue, Dash: plot.Dashed}),
+		traced(r.Contour("discovery_expected"), plot.Curves{Label: `Expected $5\sigma$`, Color: plot.Red, Dash: plot.Dashed}),
+		traced(r.Contour("evidence_observed"), plot.Curves{Label: observedLabel(isAsimov(r)) + ` $3\sigma$`, Color: plot.Blue}),
+		traced(r.Contour("discovery_observed"), plot.Curves{Label: observedLabel(isAsimov(r)) + ` $5\sigma$`, Color: plot.Red}))
 	if len(panel.Layers) == 1 {
 		panel.Caption = []string{`No contour of $3\sigma$ or $5\sigma$ crosses the grid`}
 	}
 	return panel
+}
+
+// sigmaRules returns the lines of a p-value plot at one-sided significances of 1σ, 2σ and so on. Those within the
+// range of the axis are drawn.
+func sigmaRules() []plot.Layer {
+	var rules []plot.Layer
+	for n := 1; n <= 37; n++ {
+		p := math.Erfc(float64(n)/math.Sqrt2) / 2
+		rules = append(rules, plot.Rule{At: p, Text: fmt.Sprintf(`$%d\sigma$`, n), Optional: true, Color: plot.Red, Dash: plot.Dashed, Width: plot.ThinLine})
+	}
+	return rules
 }

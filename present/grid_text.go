@@ -2,33 +2,48 @@ package present
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/wilks-hep/wilks/infer"
-	"github.com/wilks-hep/wilks/internal/report/tables"
+	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/study"
 )
 
-func describeGrid(t *text, r *study.GridResult) {
-	describePoints(t, r)
-	t.line("")
-	t.line("Limits are at %s CL, and expected results are %s.", percent(r.CL), expectationWord(r.Expected))
+// GridText words a grid's points, contours and regions.
+func GridText(r *study.GridResult) (t Text) {
+	t.addPoints(r)
+	t.Line("")
+	t.Row(gridConventions(r))
 	if anyPoint(r, func(p study.Point) bool { return p.ApproximateTest || p.ApproximateLimit }) {
-		t.line("A figure with ~ is only approximate: it is asymptotic, with too few events.")
+		t.Line("A figure with ~ is only approximate: it is asymptotic, with too few events.")
 	}
-	describeContours(t, r)
-	describeRegions(t, r.Regions)
+	t.Section(contourText(r))
+	t.Section(regionText(r))
 	if g := r.Global; g != nil && g.Q0 == 0 {
-		t.line("")
-		t.line("No point shows an excess, so the global p-value is 1.")
+		t.Line("")
+		t.Line("No point shows an excess, so the global p-value is 1.")
 	} else if g != nil {
-		t.line("")
-		t.line("The largest excess is at %s: %.2f sigma locally, and %.2f sigma globally.", g.Point, g.LocalZ, g.Z)
-		t.line("Global p-value: %s, a trials factor of %.3g (method %s; %d of %d toys exceed the data).",
-			withError(g.P0, g.Error), g.TrialsFactor, g.Method, g.Exceeding, g.Toys)
+		t.Line("")
+		t.Row(largestExcess(g))
+		t.Line("Global p-value: %s, a trials factor of %.3g (method %s; %d of %d toys exceed the data).",
+			round.WithError(g.P0, g.Error), g.TrialsFactor, g.Method, g.Exceeding, g.Toys)
 	}
+	return t
+}
+
+func gridConventions(r *study.GridResult) string {
+	return fmt.Sprintf("Limits are at %s CL, and expected results are %s.", round.Percent(r.CL), expectationWord(r.Expected))
+}
+
+func largestExcess(g *study.Global) string {
+	return fmt.Sprintf("The largest excess is at %s: %.2f sigma locally, and %.2f sigma globally.", g.Point, g.LocalZ, g.Z)
+}
+
+func isAsimov(r *study.GridResult) bool {
+	return anyPoint(r, func(p study.Point) bool { return p.Asimov })
 }
 
 func anyPoint(r *study.GridResult, has func(study.Point) bool) bool {
@@ -41,41 +56,33 @@ type pointColumn struct {
 	cell    func(study.Point) string
 }
 
-func describePoints(t *text, r *study.GridResult) {
+func (t *Text) addPoints(r *study.GridResult) {
 	figure := func(value, mcError float64, approximate bool) string {
 		if approximate && !math.IsNaN(value) {
-			return "~" + number(value)
+			return "~" + round.Number(value)
 		}
-		return withError(value, mcError)
+		return round.WithError(value, mcError)
 	}
 	errs := func(p study.Point) *study.PointErrors { return cmp.Or(p.Errors, &study.PointErrors{}) }
 	columns := []pointColumn{
 		{"Region", func(p study.Point) string { return cmp.Or(p.Region, "-") }},
-		{"Events", func(p study.Point) string { return number(p.Events) }},
+		{"Events", func(p study.Point) string { return round.Number(p.Events) }},
 		{"Z", func(p study.Point) string { return figure(p.Z, errs(p).Z, p.ApproximateTest && p.Z > 0) }},
-		{"Z exp", func(p study.Point) string { return number(p.ExpectedZ) }},
+		{"Z exp", func(p study.Point) string { return round.Number(p.ExpectedZ) }},
 		{"CLs", func(p study.Point) string { return figure(p.CLs, errs(p).CLs, p.ApproximateTest) }},
-		{"CLs exp", func(p study.Point) string { return figure(p.ExpectedCLs[2], 0, p.ApproximateTest) }},
+		{"CLs exp", func(p study.Point) string { return figure(p.ExpectedCLs[median], 0, p.ApproximateTest) }},
 		{"Limit", func(p study.Point) string { return figure(p.Limit, errs(p).Limit, p.ApproximateLimit) }},
-		{"Limit exp", func(p study.Point) string { return figure(p.ExpectedLimit[2], 0, p.ApproximateLimit) }},
+		{"Limit exp", func(p study.Point) string { return figure(p.ExpectedLimit[median], 0, p.ApproximateLimit) }},
 		{"Limit [pb]", func(p study.Point) string { return figure(p.CrossSectionLimit, 0, p.ApproximateLimit) }},
-		{"Exp [pb]", func(p study.Point) string { return figure(p.ExpectedCrossSectionLimit[2], 0, p.ApproximateLimit) }},
-		{"Method", tables.Method},
+		{"Exp [pb]", func(p study.Point) string { return figure(p.ExpectedCrossSectionLimit[median], 0, p.ApproximateLimit) }},
+		{"Method", pointMethod},
 	}
 	columns = slices.DeleteFunc(columns, func(c pointColumn) bool {
 		return !anyPoint(r, func(p study.Point) bool { return c.cell(p) != "-" })
 	})
-	headings := []any{"Point"}
-	for _, c := range columns {
-		headings = append(headings, c.heading)
-	}
-	t.row(headings...)
+	t.list("Point", each(columns, func(c pointColumn) string { return c.heading }))
 	for _, p := range r.Points {
-		cells := []any{p.Name}
-		for _, c := range columns {
-			cells = append(cells, c.cell(p))
-		}
-		t.row(cells...)
+		t.list(p.Name, each(columns, func(c pointColumn) string { return c.cell(p) }))
 	}
 }
 
@@ -91,47 +98,37 @@ func contourTitle(name string) string {
 	}[name]
 }
 
-func describeContours(t *text, r *study.GridResult) {
+// contourText says how far each contour reaches.
+func contourText(r *study.GridResult) (t Text) {
 	if len(r.Contours) == 0 {
-		return
+		return t
 	}
-	t.line("")
-	headings := []any{""}
-	for _, axis := range r.Axes {
-		headings = append(headings, r.Heading(axis))
-	}
-	t.row(headings...)
+	t.list("", each(r.Axes, r.Heading))
 	for _, c := range r.Contours {
 		title := contourTitle(c.Name)
-		if vertices := slices.Concat(c.Rings...); len(vertices) > 0 {
-			t.row(title, "within "+extent(vertices, 0), "within "+extent(vertices, 1))
+		if len(c.Rings) > 0 {
+			t.Row(title, "within "+extent(c.Rings, 0), "within "+extent(c.Rings, 1))
 			continue
 		}
-		var ranges []string
-		for _, span := range c.Ranges {
-			ranges = append(ranges, number(span[0])+" to "+number(span[1]))
-		}
-		if ranges != nil && math.IsNaN(c.End) {
+		ranges := each(c.Ranges, fromTo)
+		if len(ranges) > 0 && math.IsNaN(c.End) {
 			ranges[len(ranges)-1] += ", where the grid ends"
 		}
-		t.row(append([]any{title, cmp.Or(strings.Join(ranges, ", "), "nowhere")}, slices.Repeat([]any{"nowhere"}, len(r.Axes)-1)...)...)
+		t.Row(append([]any{title, cmp.Or(strings.Join(ranges, ", "), "nowhere")}, slices.Repeat([]any{"nowhere"}, len(r.Axes)-1)...)...)
 	}
+	return t
 }
 
-func extent(vertices [][2]float64, axis int) string {
-	byAxis := func(a, b [2]float64) int { return cmp.Compare(a[axis], b[axis]) }
-	return number(slices.MinFunc(vertices, byAxis)[axis]) + " to " + number(slices.MaxFunc(vertices, byAxis)[axis])
-}
-
-func describeRegions(t *text, regions []study.RegionLimit) {
-	if len(regions) == 0 {
-		return
+// regionText lists the limits on any signal.
+func regionText(r *study.GridResult) (t Text) {
+	if len(r.Regions) == 0 {
+		return t
 	}
-	t.line("")
-	t.line("Limits on any signal, in events and as a visible cross section:")
-	t.row("Region", "Channel", "Bin", "Data", "Background", "Events", "Events exp", "Visible [fb]", "Exp [fb]", "Method")
-	for _, l := range regions {
+	t.Line("Limits on any signal, in events and as a visible cross section:")
+	t.Row("Region", "Channel", "Bin", dataLabel(isAsimov(r)), "Background", "Events", "Events exp", "Visible [fb]", "Exp [fb]", "Method")
+	for _, l := range r.Regions {
 		mcError := cmp.Or(l.Errors, &infer.LimitErrors{}).Limit
-		t.row(l.Name, l.Channel, l.Bin, l.Data, l.Background, withError(l.Events, mcError), l.ExpectedEvents[2], l.Visible, l.ExpectedVisible[2], l.Method)
+		t.Row(l.Name, l.Channel, l.Bin, l.Data, l.Background, round.WithError(l.Events, mcError), l.ExpectedEvents[median], l.Visible, l.ExpectedVisible[median], l.Method)
 	}
+	return t
 }

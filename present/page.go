@@ -1,6 +1,3 @@
-// Package report writes results as one HTML page that needs no other file and no network.
-//
-// Every string of a Page is shown as text. The page's content security policy lets only its own script run.
 package present
 
 import (
@@ -9,60 +6,49 @@ import (
 	"crypto/sha256"
 	_ "embed" // for the page's parts
 	"encoding/base64"
+	"fmt"
 	"html/template"
+	"math"
+	"slices"
+	"strings"
 
-	"github.com/wilks-hep/wilks/internal/format/export"
 	"github.com/wilks-hep/wilks/internal/parallel"
-	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/present/plot"
+	"github.com/wilks-hep/wilks/present/table"
+	"github.com/wilks-hep/wilks/report"
 )
 
-// A Page is a report.
+// A Page is a report, which is written as one HTML file that needs no other and no network.
+// Every string of it is shown as text, and its content security policy lets only its own script run.
 type Page struct {
 	Title string
 	// Findings state the result in words.
 	Findings   []string
 	Notes      []string
 	Sections   []Section
-	Provenance Provenance
+	Provenance report.Provenance
 }
 
 // A Section is one topic of a Page. Its parts are shown in the order of the fields.
 type Section struct {
 	Title, Lead string
-	// Listing is text whose columns line up.
-	Listing string
-	Figures []Figure
-	Tables  []Table
+	Text        Text
+	Figures     []PageFigure
+	Tables      []PageTable
 }
 
-// A Figure is a plot with its caption.
-type Figure struct {
+// A PageFigure is a plot with its caption.
+type PageFigure struct {
 	Caption string
 	plot.Figure
 	// Wide gives it a row of its own. On a narrow screen it then scrolls, and does not shrink.
 	Wide bool
 }
 
-// A Table can be sorted by any column.
-type Table struct {
+// A PageTable can be sorted by any column.
+type PageTable struct {
 	Caption string
-	export.Table
-}
-
-// Provenance is what it takes to make a Page again.
-type Provenance struct {
-	Version string `json:"version"`
-	Command string `json:"command"`
-	Seed    uint64 `json:"seed"`
-	// Model is a digest of the model or grid as it was built.
-	Model  string  `json:"model_digest"`
-	Inputs []Input `json:"inputs"`
-}
-
-// An Input is a file that was read. Its digest is empty if it cannot be given.
-type Input struct {
-	Path   string `json:"path"`
-	SHA256 string `json:"sha256"`
+	table.Table
 }
 
 var (
@@ -82,7 +68,8 @@ func (p *Page) HTML(ctx context.Context, threads int) ([]byte, error) {
 	}
 	layout, err := template.New("page").Funcs(template.FuncMap{
 		"drawing": func(section, figure int) template.HTML { return drawings[section][figure] },
-		"grid":    gridOf,
+		"columns": shownColumns,
+		"key":     sortKey,
 	}).Parse(pageHTML)
 	if err != nil {
 		return nil, err
@@ -96,6 +83,16 @@ func (p *Page) HTML(ctx context.Context, threads int) ([]byte, error) {
 		Digest string
 	}{p, template.CSS(pageCSS), template.JS(pageJS), base64.StdEncoding.EncodeToString(digest[:])})
 	return out.Bytes(), err
+}
+
+// shownColumns leaves out those that have nothing to show.
+func shownColumns(t PageTable) table.Table {
+	return slices.DeleteFunc(t.Filled(), func(c table.Column) bool { return c.Values == nil && strings.Join(c.Text, "") == "" })
+}
+
+// sortKey has every digit of a number, or is empty where there is none.
+func sortKey(x float64) string {
+	return either(math.IsNaN(x), "", fmt.Sprint(min(max(x, -math.MaxFloat64), math.MaxFloat64)))
 }
 
 // draw returns each figure of each section as SVG, in which package plot has escaped all text.

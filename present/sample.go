@@ -9,11 +9,14 @@ import (
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/round"
+	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/sample"
 )
 
 // Density draws a histogram of a sample with unit area. If d is not nil, it is drawn on top.
-func Density(s *sample.Sample, bins int, name string, d dist.Distribution, label string) Panel {
+func Density(s *sample.Sample, bins int, name string, d dist.Distribution, label string) plot.Panel {
 	h := s.Histogram(s.Edges(bins))
 	outside := h.Underflow.Sum + h.Overflow.Sum
 	total := floats.Sum(h.Sums) + outside
@@ -21,26 +24,26 @@ func Density(s *sample.Sample, bins int, name string, d dist.Distribution, label
 	for i, sum := range h.Sums {
 		y[i] = sum / total / (h.Edges[i+1] - h.Edges[i])
 	}
-	p := Panel{
-		X: Axis{Label: Literal(name)}, Y: Axis{Label: "Probability density", Include: []float64{0}},
-		Layers: []Layer{Steps{Edges: h.Edges, Y: y, Filled: true, Color: Blue}},
+	p := plot.Panel{
+		X: plot.Axis{Label: plot.Literal(name)}, Y: plot.Axis{Label: "Probability density", Include: []float64{0}},
+		Layers: []plot.Layer{plot.Steps{Edges: h.Edges, Y: y, Filled: true, Color: plot.Blue}},
 	}
 	if outside > 0 {
-		p.Caption = []string{Literal(fmt.Sprintf("%.2g%% outside", 100*outside/total))}
+		p.Caption = []string{plot.Literal(fmt.Sprintf("%.2g%% outside", 100*outside/total))}
 	}
 	if d != nil {
-		p.Layers = append(p.Layers, lawLayer(d, h.Edges[0], h.Edges[len(y)], label, Red))
+		p.Layers = append(p.Layers, lawLayer(d, h.Edges[0], h.Edges[len(y)], label, plot.Red))
 	}
 	return p
 }
 
 // Contrast draws the densities of two samples of one variable.
-func Contrast(samples [2]*sample.Sample, labels [2]string, name string) Panel {
-	var both Panel
+func Contrast(samples [2]*sample.Sample, labels [2]string, name string) plot.Panel {
+	var both plot.Panel
 	for i, s := range samples {
 		p := Density(s, 0, name, nil, "")
-		steps := p.Layers[0].(Steps)
-		steps.Label, steps.Color = Literal(labels[i]), Palette(i)
+		steps := p.Layers[0].(plot.Steps)
+		steps.Label, steps.Color = plot.Literal(labels[i]), plot.Palette(i)
 		both.X, both.Y, both.Layers = p.X, p.Y, append(both.Layers, steps)
 	}
 	return both
@@ -48,26 +51,26 @@ func Contrast(samples [2]*sample.Sample, labels [2]string, name string) Panel {
 
 // EmpiricalCDF draws the share of a sample at or below each value or, as its complement on a
 // logarithmic axis, the share above.
-func EmpiricalCDF(s *sample.Sample, name string, complement bool) Panel {
+func EmpiricalCDF(s *sample.Sample, name string, complement bool) plot.Panel {
 	x := s.Thinned(2000)
-	y := mapped(x, s.CDF)
-	p := Panel{X: Axis{Label: Literal(name)}, Y: Axis{Label: "Share at or below", Include: []float64{0, 1}}}
+	y := each(x, s.CDF)
+	p := plot.Panel{X: plot.Axis{Label: plot.Literal(name)}, Y: plot.Axis{Label: "Share at or below", Include: []float64{0, 1}}}
 	margin := (s.Max() - s.Min()) / 30
 	edges := slices.Concat([]float64{s.Min() - margin}, x, []float64{s.Max() + margin})
 	y = append([]float64{0}, y...)
 	if complement {
-		edges, y = edges[:len(edges)-1], mapped(y[:len(y)-1], func(share float64) float64 { return 1 - share })
-		p.Y = Axis{Label: "Share above", Log: true}
+		edges, y = edges[:len(edges)-1], each(y[:len(y)-1], func(share float64) float64 { return 1 - share })
+		p.Y = plot.Axis{Label: "Share above", Log: true}
 		if p.X.Log = s.Min() > 0 && s.Max() > 100*s.Quantile(0.5); p.X.Log { // a power law is then straight
 			edges[0] = s.Min() / 1.2
 		}
 	}
-	p.Layers = []Layer{Steps{Edges: edges, Y: y, Color: Blue}}
+	p.Layers = []plot.Layer{plot.Steps{Edges: edges, Y: y, Color: plot.Blue}}
 	return p
 }
 
 // TimeSeries draws values in their order. Of very many it draws the mean and the range of each block.
-func TimeSeries(values []float64, name string) Panel {
+func TimeSeries(values []float64, name string) plot.Panel {
 	const most = 1000
 	block := (len(values) + most - 1) / most
 	var x, mean, low, high []float64
@@ -75,53 +78,74 @@ func TimeSeries(values []float64, name string) Panel {
 		x, mean = append(x, float64(len(x)*block)+float64(len(part)+1)/2), append(mean, floats.Sum(part)/float64(len(part)))
 		low, high = append(low, floats.Min(part)), append(high, floats.Max(part))
 	}
-	p := Panel{X: Axis{Label: "Entry"}, Y: Axis{Label: Literal(name)}}
-	line := Line{X: x, Y: mean, Color: Blue, Width: 0.8, Markers: len(values) <= 100}
+	p := plot.Panel{X: plot.Axis{Label: "Entry"}, Y: plot.Axis{Label: plot.Literal(name)}}
+	line := plot.Line{X: x, Y: mean, Color: plot.Blue, Width: 0.8, Markers: len(values) <= 100}
 	if block > 1 {
 		line.Label = fmt.Sprintf("Mean of %d", block)
-		p.Layers = []Layer{Band{X: x, Lo: low, Hi: high, Color: Blue.Alpha(0.3), Label: "Range"}}
+		p.Layers = []plot.Layer{plot.Band{X: x, Lo: low, Hi: high, Color: plot.Blue.Alpha(0.3), Label: "Range"}}
 	}
 	p.Layers = append(p.Layers, line)
 	return p
 }
 
 // Shares draws a bar for each of the most frequent categories.
-func Shares(frequencies []sample.Frequency[string], name string) Panel {
-	p := Panel{Title: Literal(name), X: Axis{Label: "Share"}}
+func Shares(frequencies []sample.Frequency[string], name string) plot.Panel {
+	p := plot.Panel{Title: plot.Literal(name), X: plot.Axis{Label: "Share"}}
 	var shares []float64
 	for _, f := range frequencies[:min(len(frequencies), 30)] {
-		p.Y.Categories, shares = append(p.Y.Categories, Literal(f.Value)), append(shares, f.Share)
+		p.Y.Categories, shares = append(p.Y.Categories, plot.Literal(f.Value)), append(shares, f.Share)
 	}
-	p.Layers = []Layer{Bars{Values: shares, Color: Blue}}
+	p.Layers = []plot.Layer{plot.Bars{Values: shares, Color: plot.Blue}}
 	return p
 }
 
 // StudentTest draws the distribution of t under the null hypothesis, with the p-value shaded.
-func StudentTest(test *sample.TTest) Panel {
-	inf, label := math.Inf(1), Literal(fmt.Sprintf("p = %.3g", test.P))
+func StudentTest(test *sample.TTest) plot.Panel {
+	inf, label := math.Inf(1), plot.Literal("p = "+round.Number(test.P))
 	tails := map[sample.Alternative][]Tail{
 		sample.TwoSided: {{-inf, -math.Abs(test.T), label}, {math.Abs(test.T), inf, label}},
 		sample.Less:     {{-inf, test.T, label}},
 		sample.Greater:  {{test.T, inf, label}},
 	}
 	p := Law(dist.Student{DOF: test.DOF}, "", "$t$", tails[test.Alternative]...).Panels[0]
-	p.Layers = append(p.Layers, Rule{At: test.T, Vertical: true, Optional: true, Color: Black, Label: Literal(fmt.Sprintf("t = %.3g", test.T))})
+	p.Layers = append(p.Layers, plot.Rule{At: test.T, Vertical: true, Optional: true, Color: plot.Black, Label: plot.Literal("t = " + round.Number(test.T))})
 	return p
 }
 
-// A Yield is a number of events with a distribution.
-type Yield struct {
+// DistributionFit draws a histogram of a named column under the distribution that was fitted to so many events.
+// The fit must not have been through JSON, which does not hold the distribution.
+func DistributionFit(fit *sample.Fit, events float64, h *hist.Histogram, name string) plot.Figure {
+	return overlay(h, fit.Weighted, name, parameterCaption(fit.Parameters), yield{events, fit.Distribution, fit.Family})
+}
+
+// Peak draws a histogram of a named column under the fitted peak and background. The result must not have been through JSON.
+func Peak(r *infer.PeakResult, h *hist.Histogram, name string) plot.Figure {
+	signal, background := r.Parameters[0], r.Parameters[1]
+	yields := []yield{{background.Value, r.Background, "Background"}}
+	if r.Total != nil {
+		yields = slices.Insert(yields, 0, yield{signal.Value + background.Value, r.Total, "Signal + background"})
+	}
+	caption := []string{plot.Literal("Signal: " + round.WithError(signal.Value, signal.Error)), fmt.Sprintf(`Local $Z$ = %.2f`, r.Z)}
+	return overlay(h, false, name, caption, yields...)
+}
+
+func parameterCaption(parameters []sample.Parameter) []string {
+	return each(parameters, func(p sample.Parameter) string { return plot.Literal(p.Name + " = " + estimated(p)) })
+}
+
+// A yield is a number of events with a distribution.
+type yield struct {
 	Events float64
 	Shape  dist.Distribution
 	Label  string
 }
 
-// Overlay draws counts and what the yields predict, above the pulls of the counts against the first yield.
+// overlay draws counts and what the yields predict, above the pulls of the counts against the first yield.
 // Weighted bins have the errors that the histogram holds, and no pull where few events leave those too uncertain.
-func Overlay(h *hist.Histogram, weighted bool, name string, caption []string, yields ...Yield) Figure {
+func overlay(h *hist.Histogram, weighted bool, name string, caption []string, yields ...yield) plot.Figure {
 	n := len(h.Sums)
 	width := (h.Edges[n] - h.Edges[0]) / float64(n)
-	points, pulls := Points{Label: "Data", Size: 3}, make([]float64, n)
+	points, pulls := plot.Points{Label: "Data", Size: 3}, make([]float64, n)
 	downs, ups := countErrors(h.Sums)
 	for i, count := range h.Sums {
 		from, to := h.Edges[i], h.Edges[i+1]
@@ -136,14 +160,14 @@ func Overlay(h *hist.Histogram, weighted bool, name string, caption []string, yi
 		points.X, points.Y = append(points.X, (from+to)/2), append(points.Y, scale*count)
 		points.Down, points.Up = append(points.Down, scale*down), append(points.Up, scale*up)
 	}
-	top := Panel{X: Axis{Label: Literal(name)}, Y: Axis{Label: Literal(fmt.Sprintf("Entries / %.3g", width)), Min: new(0.0)}, Caption: caption}
+	top := plot.Panel{X: plot.Axis{Label: plot.Literal(name)}, Y: plot.Axis{Label: plot.Literal(fmt.Sprintf("Entries / %.3g", width)), Min: new(0.0)}, Caption: caption}
 	for i, y := range slices.Backward(yields) {
 		top.Layers = append(top.Layers, y.layer(h.Edges[0], h.Edges[n], width, i))
 	}
 	top.Layers = append(top.Layers, points)
-	return Figure{Panels: []Panel{top, {
-		Y:      Axis{Label: "Pull", Symmetric: true, Include: []float64{3}},
-		Layers: []Layer{Rule{}, Steps{Edges: h.Edges, Y: pulls, Filled: true, Color: Gray}},
+	return plot.Figure{Panels: []plot.Panel{top, {
+		Y:      plot.Axis{Label: "Pull", Symmetric: true, Include: []float64{3}},
+		Layers: []plot.Layer{plot.Rule{}, plot.Steps{Edges: h.Edges, Y: pulls, Filled: true, Color: plot.Gray}},
 	}}}
 }
 
@@ -156,40 +180,32 @@ func countPull(count, expected float64) float64 {
 	return math.Copysign(math.Sqrt(2*max(deviance, 0)), count-expected)
 }
 
-func (y Yield) layer(low, high, width float64, rank int) Layer {
+func (y yield) layer(low, high, width float64, rank int) plot.Layer {
 	x := lawGrid(y.Shape, low, high)
-	line := Line{X: x, Y: mapped(x, func(x float64) float64 { return y.Events * width * dist.PDF(y.Shape, x) }), Label: y.Label, Color: Red}
+	line := plot.Line{X: x, Y: each(x, func(x float64) float64 { return y.Events * width * dist.PDF(y.Shape, x) }), Label: y.Label, Color: plot.Red}
 	if rank > 0 {
-		line.Color, line.Dash = Blue, Dashed
+		line.Color, line.Dash = plot.Blue, plot.Dashed
 	}
 	if y.Shape.Support().Discrete {
-		return Steps{Edges: edgesAround(x), Y: line.Y, Label: line.Label, Color: line.Color, Dash: line.Dash}
+		return plot.Steps{Edges: edgesAround(x), Y: line.Y, Label: line.Label, Color: line.Color, Dash: line.Dash}
 	}
 	return line
 }
 
-// FittedCurve draws points, with their errors if any, and a curve, above the residuals.
-func FittedCurve(x, y, errors []float64, xName, yName string, curve func(float64) float64) Figure {
+// Regression draws points, with their errors if any, and the fitted curve, above the residuals.
+func Regression(r *sample.Regression, x, y, errors []float64, xName, yName string, curve func(float64) float64) plot.Figure {
 	grid := floats.Span(make([]float64, curvePoints), floats.Min(x), floats.Max(x))
-	points := Points{Label: "Data", Size: 3}
+	points := plot.Points{Label: "Data", Size: 3}
 	for i := 0; i < len(x); i += 1 + len(x)/5000 { // more would only blot the page
 		if points.X, points.Y = append(points.X, x[i]), append(points.Y, y[i]); errors != nil {
 			points.Down, points.Up = append(points.Down, errors[i]), append(points.Up, errors[i])
 		}
 	}
 	residuals := points
-	residuals.Label, residuals.Y = "", floats.SubTo(make([]float64, len(points.Y)), points.Y, mapped(points.X, curve))
-	fit := Line{X: grid, Y: mapped(grid, curve), Label: "Fit", Color: Red}
-	return Figure{Panels: []Panel{
-		{X: Axis{Label: Literal(xName)}, Y: Axis{Label: Literal(yName)}, Layers: []Layer{fit, points}},
-		{Y: Axis{Label: "Residual", Symmetric: true}, Layers: []Layer{Rule{}, residuals}},
+	residuals.Label, residuals.Y = "", floats.SubTo(make([]float64, len(points.Y)), points.Y, each(points.X, curve))
+	fit := plot.Line{X: grid, Y: each(grid, curve), Label: "Fit", Color: plot.Red}
+	return plot.Figure{Panels: []plot.Panel{
+		{X: plot.Axis{Label: plot.Literal(xName)}, Y: plot.Axis{Label: plot.Literal(yName)}, Layers: []plot.Layer{fit, points}, Caption: parameterCaption(r.Parameters)},
+		{Y: plot.Axis{Label: "Residual", Symmetric: true}, Layers: []plot.Layer{plot.Rule{}, residuals}},
 	}}
-}
-
-// Gallery sets independent panels side by side, two to a row.
-func Gallery(panels ...Panel) Figure {
-	if len(panels) == 1 {
-		return Single(panels[0])
-	}
-	return Figure{Panels: panels, Columns: 2}
 }

@@ -1,49 +1,52 @@
 package present
 
 import (
-	"fmt"
+	"cmp"
+	"strings"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/round"
+	"github.com/wilks-hep/wilks/present/plot"
 )
 
 const riseLabel = `$-2\Delta\ln L$`
 
-// ProfileScan draws a profile likelihood, with its 68% and 95% levels or regions.
-func ProfileScan(r *infer.ScanResult) Figure {
+// Scan draws a profile likelihood, with its 68% and 95% levels or regions.
+func Scan(r *infer.ScanResult) plot.Figure {
 	x := r.Axes[0]
-	p := Panel{X: Axis{Label: parameterSymbol(x.Name)}}
+	p := plot.Panel{X: plot.Axis{Label: parameterSymbol(x.Name)}}
 	for _, a := range r.Axes {
-		p.Caption = append(p.Caption, parameterSymbol(a.Name)+" = "+asymmetric(a.Best, a.Best-a.Interval[0], a.Interval[1]-a.Best))
+		p.Caption = append(p.Caption, parameterSymbol(a.Name)+" = $"+round.Measure(a.Best, a.Best-a.Interval[0], a.Interval[1]-a.Best).TeX()+"$")
 	}
 	if r.Plane != nil {
-		return Single(withPlane(p, r))
+		return plot.Single(withPlane(p, r))
 	}
 	top := 4.5
 	for _, rise := range r.Line.Rise {
 		top = max(top, orZero(rise))
 	}
-	p.Y = Axis{Label: riseLabel, Min: new(0.0), Max: new(1.05 * top)}
+	p.Y = plot.Axis{Label: riseLabel, Min: new(0.0), Max: new(1.05 * top)}
 	for _, region := range r.Line.Regions {
-		p.Layers = append(p.Layers, Rule{At: region.Level, Text: wholePercent(region.CL), Dash: Dashed})
+		p.Layers = append(p.Layers, plot.Rule{At: region.Level, Text: wholePercent(region.CL), Dash: plot.Dashed})
 	}
-	p.Layers = append(p.Layers, Line{X: x.Values, Y: r.Line.Rise, Color: Black, Label: "Total"})
+	p.Layers = append(p.Layers, plot.Line{X: x.Values, Y: r.Line.Rise, Color: plot.Black, Label: "Total"})
 	if r.Line.Statistical != nil {
-		p.Layers = append(p.Layers, Line{X: x.Values, Y: r.Line.Statistical, Color: Blue, Dash: Dashed, Label: "Statistical"})
+		p.Layers = append(p.Layers, plot.Line{X: x.Values, Y: r.Line.Statistical, Color: plot.Blue, Dash: plot.Dashed, Label: "Statistical"})
 	}
-	return Single(p)
+	return plot.Single(p)
 }
 
-func withPlane(p Panel, r *infer.ScanResult) Panel {
+func withPlane(p plot.Panel, r *infer.ScanResult) plot.Panel {
 	x, y := r.Axes[0], r.Axes[1]
 	p.X.Min, p.X.Max = &x.Values[0], &x.Values[len(x.Values)-1]
-	p.Y = Axis{Label: parameterSymbol(y.Name), Min: &y.Values[0], Max: &y.Values[len(y.Values)-1]}
-	p.Layers = []Layer{HeatMap{
-		X: cellEdges(x.Values), Y: cellEdges(y.Values), Z: r.Plane.Rise, Scale: Axis{Label: riseLabel, Min: new(0.0), Max: new(20.0)},
+	p.Y = plot.Axis{Label: parameterSymbol(y.Name), Min: &y.Values[0], Max: &y.Values[len(y.Values)-1]}
+	p.Layers = []plot.Layer{plot.HeatMap{
+		X: cellEdges(x.Values), Y: cellEdges(y.Values), Z: r.Plane.Rise, Scale: plot.Axis{Label: riseLabel, Min: new(0.0), Max: new(20.0)},
 	}}
 	for k, region := range r.Plane.Regions {
-		p.Layers = append(p.Layers, Curves{Lines: region.Contours, Color: Black, Dash: Dash(k), Label: wholePercent(region.CL)})
+		p.Layers = append(p.Layers, plot.Curves{Lines: region.Contours, Color: plot.Black, Dash: plot.Dash(k), Label: wholePercent(region.CL)})
 	}
-	p.Layers = append(p.Layers, Points{X: []float64{x.Best}, Y: []float64{y.Best}, Label: "Best fit"})
+	p.Layers = append(p.Layers, plot.Points{X: []float64{x.Best}, Y: []float64{y.Best}, Label: "Best fit"})
 	return p
 }
 
@@ -56,4 +59,28 @@ func cellEdges(values []float64) []float64 {
 	return append(edges, values[len(values)-1])
 }
 
-func wholePercent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+func wholePercent(share float64) string { return round.Decimals(100*share, 0) + "%" }
+
+// ScanText words a scan's intervals and regions.
+func ScanText(r *infer.ScanResult) (t Text) {
+	const outside = "not within the scan"
+	t.Row("Parameter", "Best fit", "68% profile interval", "Scanned")
+	for _, a := range r.Axes {
+		t.Row(a.Name, a.Best, fromTo(a.Interval), fromTo([2]float64{a.Values[0], a.Values[len(a.Values)-1]}))
+	}
+	t.Line("")
+	if r.Line != nil {
+		for _, region := range r.Line.Regions {
+			pieces := strings.Join(each(region.Intervals, fromTo), ", and ")
+			t.Line("%s region (-2 ln L rises by %s): %s", wholePercent(region.CL), round.Number(region.Level), cmp.Or(pieces, outside))
+		}
+	} else {
+		t.Row("Joint region", "-2 ln L rises by", "Contour in "+r.Axes[0].Name, "Contour in "+r.Axes[1].Name)
+		for _, region := range r.Plane.Regions {
+			t.Row(wholePercent(region.CL), region.Level, cmp.Or(extent(region.Contours, 0), outside), cmp.Or(extent(region.Contours, 1), outside))
+		}
+	}
+	t.Line("")
+	t.addChannels(r.Channels)
+	return t
+}

@@ -5,49 +5,51 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/infer"
-	"github.com/wilks-hep/wilks/internal/format/export"
-	"github.com/wilks-hep/wilks/internal/format/table"
+	csv "github.com/wilks-hep/wilks/internal/format/table"
+	"github.com/wilks-hep/wilks/internal/round"
+	"github.com/wilks-hep/wilks/present/table"
 	"github.com/wilks-hep/wilks/study"
 )
 
-func coordinateColumn[T any](rows rowsOf[T], label string, value func(T) float64) export.Column {
-	name, unit := table.SplitUnit(label)
-	return independent(rows.numbers(name, "", unit, value))
-}
-
-// Points has a row for each point of a grid.
-func Points(r *study.GridResult) export.Table {
-	rows := rowsOf[study.Point](r.Points)
-	names := rows.words("name", func(p study.Point) string { return p.Name })
-	names.Independent = len(r.Axes) == 0
-	columns := export.Table{names}
+// PointTable has a row for each point of a grid.
+func PointTable(r *study.GridResult) table.Table {
+	type point = study.Point
+	rows := rowsOf[point](r.Points)
+	names := rows.words("name", func(p point) string { return p.Name })
+	names.Independent, names.Detail = len(r.Axes) == 0, true
+	columns := table.Table{names}
 	for i := range r.Labels {
-		columns = append(columns, coordinateColumn(rows, r.Heading(i), func(p study.Point) float64 { return p.Values[i] }))
+		columns = append(columns, rows.coordinate(r.Heading(i), func(p point) float64 { return p.Values[i] }))
 	}
 	if len(r.Regions) > 0 {
-		columns = append(columns, rows.words("region", func(p study.Point) string { return p.Region }))
+		columns = append(columns, rows.words("region", func(p point) string { return p.Region }))
 	}
-	return slices.Concat(columns,
-		export.Table{
-			rows.numbers("signal_events", "Events", "", func(p study.Point) float64 { return p.Events }),
-			rows.numbers("p0_obs", `$p_0$`, "", func(p study.Point) float64 { return p.P0 }),
-			rows.numbers("Z_obs", `$Z^{\mathrm{obs}}$`, "", func(p study.Point) float64 { return p.Z }),
-			rows.numbers("Z_exp", `$Z^{\mathrm{exp}}$`, "", func(p study.Point) float64 { return p.ExpectedZ }),
-			rows.numbers("CLs_obs", `$\mathrm{CL}_s^{\mathrm{obs}}$`, "", func(p study.Point) float64 { return p.CLs }),
-			rows.numbers("CLs_exp", `$\mathrm{CL}_s^{\mathrm{exp}}$`, "", func(p study.Point) float64 { return p.ExpectedCLs[2] }),
-			rows.numbers("limit_obs", `$\mu^{\mathrm{obs}}$`, "", func(p study.Point) float64 { return p.Limit }),
-		},
-		rows.band("limit_exp", `\mu`, "", func(p study.Point) infer.Band { return p.ExpectedLimit }),
-		export.Table{
-			rows.numbers("cross_section", `$\sigma^{\mathrm{theory}}$`, "pb", func(p study.Point) float64 { return p.CrossSection }),
-			rows.numbers("cross_section_limit_obs", `$\sigma^{\mathrm{obs}}$`, "pb", func(p study.Point) float64 { return p.CrossSectionLimit }),
-		},
-		rows.band("cross_section_limit_exp", `\sigma`, "pb", func(p study.Point) infer.Band { return p.ExpectedCrossSectionLimit }),
-		export.Table{rows.words("method", Method)})
+	obs, inPicobarns := observedSuperscript(r), anyPoint(r, func(p point) bool { return isNumber(p.CrossSection) })
+	columns = append(columns,
+		detail(true, rows.numbers("signal_events", "Events", "", func(p point) float64 { return p.Events })),
+		detail(true, rows.numbers("p0_obs", `$p_0$`, "", func(p point) float64 { return p.P0 })),
+		rows.numbers("Z_obs", `$Z`+obs, "", func(p point) float64 { return p.Z }),
+		rows.numbers("Z_exp", `$Z^{\mathrm{exp}}$`, "", func(p point) float64 { return p.ExpectedZ }),
+		rows.numbers("CLs_obs", `$\mathrm{CL}_s`+obs, "", func(p point) float64 { return p.CLs }),
+		detail(true, rows.numbers("CLs_exp", `$\mathrm{CL}_s^{\mathrm{exp}}$`, "", func(p point) float64 { return p.ExpectedCLs[median] })),
+		detail(inPicobarns, rows.numbers("limit_obs", `$\mu`+obs, "", func(p point) float64 { return p.Limit })))
+	for _, c := range rows.band("limit_exp", `\mu`, "", func(p point) infer.Band { return p.ExpectedLimit }) {
+		columns = append(columns, detail(inPicobarns, c))
+	}
+	columns = append(columns,
+		rows.numbers("cross_section", `$\sigma^{\mathrm{theory}}$`, "pb", func(p point) float64 { return p.CrossSection }),
+		rows.numbers("cross_section_limit_obs", `$\sigma`+obs, "pb", func(p point) float64 { return p.CrossSectionLimit }))
+	columns = append(columns, rows.band("cross_section_limit_exp", `\sigma`, "pb", func(p point) infer.Band { return p.ExpectedCrossSectionLimit })...)
+	return append(columns, rows.words("method", pointMethod))
 }
 
-// Contours has a row for each vertex of each line or, along one axis, for both ends of each range.
-func Contours(r *study.GridResult) export.Table {
+// observedSuperscript ends the TeX heading of a result that comes from the data.
+func observedSuperscript(r *study.GridResult) string {
+	return `^{\mathrm{` + either(isAsimov(r), "Asimov", "obs") + `}}$`
+}
+
+// ContourTable has a row for each vertex of each line or, along one axis, for both ends of each range.
+func ContourTable(r *study.GridResult) table.Table {
 	type vertex struct {
 		contour string
 		piece   int
@@ -64,56 +66,56 @@ func Contours(r *study.GridResult) export.Table {
 			}
 		}
 	}
-	columns := export.Table{
+	columns := table.Table{
 		rows.words("contour", func(v vertex) string { return v.contour }),
-		rows.numbers("piece", "", "", func(v vertex) float64 { return float64(v.piece) }),
+		rows.plain("piece", func(v vertex) float64 { return float64(v.piece) }),
 	}
 	for k, axis := range r.Axes {
-		columns = append(columns, coordinateColumn(rows, r.Heading(axis), func(v vertex) float64 { return v.at[k] }))
+		columns = append(columns, rows.coordinate(r.Heading(axis), func(v vertex) float64 { return v.at[k] }))
 	}
 	return columns
 }
 
-// Regions has a row for each bin of each of a grid's regions.
-func Regions(r *study.GridResult) export.Table {
+// RegionTable has a row for each bin of each of a grid's regions.
+func RegionTable(r *study.GridResult) table.Table {
 	type limit = study.RegionLimit
 	rows := rowsOf[limit](r.Regions)
 	return slices.Concat(
-		export.Table{
+		table.Table{
 			independent(rows.words("region", func(l limit) string { return l.Name })),
 			independent(rows.words("channel", func(l limit) string { return l.Channel })),
-			independent(rows.numbers("bin", "", "", func(l limit) float64 { return float64(l.Bin) })),
-			rows.numbers("data", "", "", func(l limit) float64 { return l.Data }),
-			rows.numbers("background", "", "", func(l limit) float64 { return l.Background }),
-			rows.numbers("events_limit_obs", `$S^{\mathrm{obs}}$`, "", func(l limit) float64 { return l.Events }),
+			independent(rows.plain("bin", func(l limit) float64 { return float64(l.Bin) })),
+			rows.plain(either(isAsimov(r), "asimov_data", "data"), func(l limit) float64 { return l.Data }),
+			rows.plain("background", func(l limit) float64 { return l.Background }),
+			rows.numbers("events_limit_obs", `$S`+observedSuperscript(r), "", func(l limit) float64 { return l.Events }),
 		},
 		rows.band("events_limit_exp", "S", "", func(l limit) infer.Band { return l.ExpectedEvents }),
-		export.Table{
-			rows.numbers("visible_cross_section_limit_obs", `$\sigma_{\mathrm{vis}}^{\mathrm{obs}}$`, "fb", func(l limit) float64 { return l.Visible }),
-			rows.numbers("visible_cross_section_limit_exp", `$\sigma_{\mathrm{vis}}^{\mathrm{exp}}$`, "fb", func(l limit) float64 { return l.ExpectedVisible[2] }),
+		table.Table{
+			rows.numbers("visible_cross_section_limit_obs", `$\sigma_{\mathrm{vis}}`+observedSuperscript(r), "fb", func(l limit) float64 { return l.Visible }),
+			rows.numbers("visible_cross_section_limit_exp", `$\sigma_{\mathrm{vis}}^{\mathrm{exp}}$`, "fb", func(l limit) float64 { return l.ExpectedVisible[median] }),
 			rows.words("method", func(l limit) string { return l.Method.String() }),
 		})
 }
 
-// Reach has a row for each luminosity.
-func Reach(r *study.ReachResult) export.Table {
+// ReachTable has a row for each luminosity.
+func ReachTable(r *study.ReachResult) table.Table {
 	type point = study.ReachPoint
 	rows := rowsOf[point](r.Points)
 	return slices.Concat(
-		export.Table{
+		table.Table{
 			independent(rows.numbers("lumi", "Luminosity", "1/fb", func(p point) float64 { return p.Luminosity })),
 			rows.numbers("Z_exp", `$Z^{\mathrm{exp}}$`, "", func(p point) float64 { return p.ExpectedZ }),
 		},
 		rows.band("limit_exp", `\mu`, "", func(p point) infer.Band { return p.ExpectedLimit }),
-		export.Table{rows.words("method", func(p point) string { return p.Method.String() })})
+		table.Table{rows.words("method", func(p point) string { return p.Method.String() })})
 }
 
-// MassReach has a row for each luminosity of a grid.
-func MassReach(r *study.GridReachResult) export.Table {
+// MassReachTable has a row for each luminosity of a grid.
+func MassReachTable(r *study.GridReachResult) table.Table {
 	type point = study.GridReachPoint
 	rows := rowsOf[point](r.Points)
-	_, unit := table.SplitUnit(r.Heading(r.Axes[0]))
-	return export.Table{
+	_, unit := csv.SplitUnit(r.Heading(r.Axes[0]))
+	return table.Table{
 		independent(rows.numbers("lumi", "Luminosity", "1/fb", func(p point) float64 { return p.Luminosity })),
 		rows.numbers("mass_exclusion", "Exclusion", unit, func(p point) float64 { return p.Exclusion }),
 		rows.numbers("mass_evidence", `$3\sigma$`, unit, func(p point) float64 { return p.Evidence }),
@@ -122,14 +124,14 @@ func MassReach(r *study.GridReachResult) export.Table {
 	}
 }
 
-// Cuts has a row for each cut.
-func Cuts(r *study.CutsResult) export.Table {
+// CutTable has a row for each cut.
+func CutTable(r *study.CutsResult) table.Table {
 	rows := rowsOf[study.Cut](r.Points)
-	return export.Table{
-		independent(rows.numbers("low", "", "", func(c study.Cut) float64 { return c.Low })),
-		independent(rows.numbers("high", "", "", func(c study.Cut) float64 { return c.High })),
-		rows.numbers("signal", "", "", func(c study.Cut) float64 { return c.Signal }),
-		rows.numbers("background", "", "", func(c study.Cut) float64 { return c.Background }),
+	return table.Table{
+		independent(rows.plain("low", func(c study.Cut) float64 { return c.Low })),
+		independent(rows.plain("high", func(c study.Cut) float64 { return c.High })),
+		rows.plain("signal", func(c study.Cut) float64 { return c.Signal }),
+		rows.plain("background", func(c study.Cut) float64 { return c.Background }),
 		rows.numbers("background_error", `$\sigma_b$`, "", func(c study.Cut) float64 { return c.BackgroundError }),
 		rows.numbers("signal_efficiency", `$\epsilon_s$`, "", func(c study.Cut) float64 { return c.SignalEfficiency }),
 		rows.numbers("background_efficiency", `$\epsilon_b$`, "", func(c study.Cut) float64 { return c.BackgroundEfficiency }),
@@ -137,15 +139,10 @@ func Cuts(r *study.CutsResult) export.Table {
 	}
 }
 
-// Method says how a point's figures were found.
-func Method(p study.Point) string {
-	name := func(m infer.Method, approximate bool) string {
-		if approximate {
-			return "approximate"
-		}
-		return m.String()
-	}
-	test, limit := name(p.TestMethod, p.ApproximateTest), name(p.LimitMethod, p.ApproximateLimit)
+// pointMethod says how a point's figures were found.
+func pointMethod(p study.Point) string {
+	test := either(p.ApproximateTest, "approximate", p.TestMethod.String())
+	limit := either(p.ApproximateLimit, "approximate", p.LimitMethod.String())
 	switch {
 	case p.Error != "":
 		return "failed"
@@ -155,12 +152,12 @@ func Method(p study.Point) string {
 	return fmt.Sprintf("test %s, limit %s", test, limit)
 }
 
-// HEPData returns a grid's tables as a record for HEPData.
-func HEPData(r *study.GridResult) []export.Entry {
-	limits := fmt.Sprintf("Limits are at %.10g%% CL, by the CLs method.", 100*r.CL)
-	return []export.Entry{
-		{Name: "Signal points", Description: "The p-values and upper limits at each signal point. " + limits, Table: Filled(Points(r))},
-		{Name: "Contours", Description: "Where exclusion, evidence and discovery begin and end. " + limits, Table: Filled(Contours(r))},
-		{Name: "Regions", Description: "The upper limits on any signal in each bin of each region. " + limits, Table: Filled(Regions(r))},
+// HEPData returns a grid's tables as a submission for HEPData.
+func HEPData(r *study.GridResult) table.Record {
+	limits := "Limits are at " + round.Percent(r.CL) + " CL, by the CLs method."
+	return table.Record{
+		{Name: "Signal points", Description: "The p-values and upper limits at each signal point. " + limits, Table: PointTable(r)},
+		{Name: "Contours", Description: "Where exclusion, evidence and discovery begin and end. " + limits, Table: ContourTable(r)},
+		{Name: "Regions", Description: "The upper limits on any signal in each bin of each region. " + limits, Table: RegionTable(r)},
 	}
 }

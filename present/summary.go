@@ -1,65 +1,110 @@
 package present
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/load"
+	"github.com/wilks-hep/wilks/model"
 )
 
-type entrySummary struct {
-	Name      string      `json:"name"`
-	Kind      string      `json:"kind"`
-	Edges     []float64   `json:"edges,omitempty"`
-	Axes      [][]float64 `json:"axes,omitempty"`
-	Sums      []float64   `json:"sums,omitempty"`
-	Variances []float64   `json:"variances,omitempty"`
-	Total     float64     `json:"total"`
-	Underflow float64     `json:"underflow"`
-	Overflow  float64     `json:"overflow"`
-	Remark    string      `json:"remark,omitempty"`
-}
-
-func summariseEntries(entries []load.Entry) (summaries []entrySummary) {
-	for _, e := range entries {
-		s := entrySummary{Name: e.Name, Kind: e.Kind, Remark: e.Remark}
-		s.Total, s.Underflow, s.Overflow = math.NaN(), math.NaN(), math.NaN()
-		if h := e.Histogram; h != nil {
-			s.Edges, s.Axes, s.Sums, s.Variances = h.Edges, h.Axes, h.Sums, h.TotalVariances()
-			s.Total, s.Underflow, s.Overflow = h.Total().Sum, h.Underflow.Sum, h.Overflow.Sum
-		}
-		summaries = append(summaries, s)
+// SummaryText lists what a file holds.
+func SummaryText(s *load.Summary) (t Text) {
+	t.Row("Format", s.Format)
+	if s.Measurements != nil {
+		t.Row("Measurements", strings.Join(s.Measurements, ", "))
 	}
-	return summaries
+	if s.Point != "" {
+		t.Row("Signal point", s.Point)
+	}
+	if s.Channels != nil {
+		t.Add(modelText(s))
+		t.Section(parameterSetText(s.Parameters))
+	}
+	if s.Points != nil {
+		t.Line("")
+		t.list("Point", s.Labels)
+	}
+	for _, p := range s.Points {
+		t.list(p.Name, each(p.Values, round.Coordinate))
+	}
+	if s.Histograms != nil {
+		t.Section(entryText(s.Histograms))
+	}
+	return t
 }
 
-func describeEntries(t *text, entries []entrySummary) {
-	t.line("")
-	t.row("Name", "Kind", "Bins", "Range", "Total", "Errors", "Remark")
+// modelText gives a model's size, and lists its channels and samples.
+func modelText(s *load.Summary) (t Text) {
+	channels := Text{{"Channel", "Bins", "Signal", "Background", "Data"}}
+	samples := Text{{"Channel", "Sample", "Yield", "Rates", "Shapes", "Factors"}}
+	bins, remark := 0, " (it scales no sample: there is no signal)"
+	for _, c := range s.Channels {
+		var signal, background float64
+		for _, y := range c.Samples {
+			if y.Signal {
+				signal, remark = signal+y.Total(), ""
+			} else {
+				background += y.Total()
+			}
+			samples.Row(c.Name, y.Name, y.Total(), len(y.Rates), len(y.Shapes), strings.Join(slices.Concat(y.Factors, y.PerBin), ", "))
+		}
+		channels.Row(c.Name, c.Bins, signal, background, either(c.Data == nil, math.NaN(), floats.Sum(c.Data)))
+		bins += c.Bins
+	}
+	t.Row("Parameter of interest", either(s.POI == "", "none", s.POI+remark))
+	t.Row("Channels", len(s.Channels))
+	t.Row("Bins", bins)
+	t.Row("Parameters", len(s.Parameters))
+	t.Section(channels)
+	t.Section(samples)
+	return t
+}
+
+// parameterSetText gives the elements of a per-bin set one row.
+func parameterSetText(parameters []load.ParameterSummary) (t Text) {
+	t.Row("Parameter", "Initial", "Bounds", "Constraint", "Fixed")
+	for rest := parameters; len(rest) > 0; {
+		p := rest[0]
+		set, _, _ := model.SplitElement(p.Name)
+		n, fixed := 0, 0
+		for ; n < len(rest) && (n == 0 || strings.HasPrefix(rest[n].Name, set+"[")); n++ {
+			fixed += either(rest[n].Fixed, 1, 0)
+		}
+		switch {
+		case n > 1:
+			p.Name = fmt.Sprintf("%s[%d bins]", set, n)
+		case p.Sigma != 0:
+			p.Constraint += fmt.Sprintf(" %s +- %s", round.Number(*p.Observed), round.Number(p.Sigma))
+		case p.Tau != 0:
+			p.Constraint += fmt.Sprintf(" %s events", round.Number(*p.Observed))
+		}
+		state := either(fixed == n, "yes", fmt.Sprintf("%d of %d", fixed, n))
+		t.Row(p.Name, p.Init, fmt.Sprintf("[%s, %s]", round.Number(p.Bounds[0]), round.Number(p.Bounds[1])), p.Constraint, either(fixed > 0, state, ""))
+		rest = rest[n:]
+	}
+	return t
+}
+
+func entryText(entries []load.EntrySummary) (t Text) {
+	t.Row("Name", "Kind", "Bins", "Range", "Total", "Errors", "Remark")
 	for _, e := range entries {
 		if e.Sums == nil {
-			t.row(e.Name, e.Kind, "-", "-", "-", "-", e.Remark)
+			t.Row(e.Name, e.Kind, "-", "-", "-", "-", e.Remark)
 			continue
 		}
-		span, errors := "-", "none"
+		bins := strings.Join(each(e.Axes, func(edges []float64) string { return fmt.Sprint(len(edges) - 1) }), "x")
+		ends := "-"
 		if e.Edges != nil {
-			span = fmt.Sprintf("%.6g to %.6g", e.Edges[0], e.Edges[len(e.Sums)])
+			ends = fmt.Sprintf("%.6g to %.6g", e.Edges[0], e.Edges[len(e.Sums)])
 		}
-		if e.Variances != nil {
-			errors = "stored"
-		}
-		t.row(e.Name, e.Kind, e.bins(), span, e.Total, errors, e.Remark)
+		t.Row(e.Name, e.Kind, cmp.Or(bins, fmt.Sprint(len(e.Sums))), ends, e.Total, either(e.Variances == nil, "none", "stored"), e.Remark)
 	}
-}
-
-func (e *entrySummary) bins() string {
-	if e.Axes == nil {
-		return fmt.Sprint(len(e.Sums))
-	}
-	var sizes []string
-	for _, edges := range e.Axes {
-		sizes = append(sizes, fmt.Sprint(len(edges)-1))
-	}
-	return strings.Join(sizes, "x")
+	return t
 }

@@ -1,64 +1,63 @@
 package present
 
 import (
-	"bytes"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/round"
+	"github.com/wilks-hep/wilks/present/plot"
 )
 
-// A text is a readable result in the making: lines, and tables whose columns line up.
-// Nothing written to it can reach a terminal as a control code.
-type text struct {
-	buffer bytes.Buffer
-	table  *tabwriter.Writer
-}
+// A Text is a result in words and short tables, line by line. A line of one cell is a sentence,
+// and the cells of longer ones line up with those above and below.
+type Text [][]string
 
-func newText() *text {
-	t := new(text)
-	t.table = tabwriter.NewWriter(&t.buffer, 0, 0, 2, ' ', 0)
-	return t
-}
+// Line adds a sentence, which ends any table above it. Line("") leaves a gap.
+func (t *Text) Line(format string, args ...any) { t.Row(fmt.Sprintf(format, args...)) }
 
-// line adds one line, which ends any table above it. line("") leaves a gap.
-func (t *text) line(format string, args ...any) {
-	fmt.Fprintln(t.table, printable(fmt.Sprintf(format, args...)))
-}
-
-// row adds a row to a table. A float64 is shown as by number, any other cell as by fmt.Sprint.
-func (t *text) row(cells ...any) {
-	shown := make([]string, len(cells))
-	for i, cell := range cells {
+// Row adds a row of a table. A float64 is rounded, and any other cell is shown as by fmt.Sprint.
+func (t *Text) Row(cells ...any) {
+	*t = append(*t, each(cells, func(cell any) string {
 		if x, ok := cell.(float64); ok {
-			cell = number(x)
+			return round.Number(x)
 		}
-		shown[i] = printable(fmt.Sprint(cell))
+		return fmt.Sprint(cell)
+	}))
+}
+
+// Add adds another text.
+func (t *Text) Add(more Text) { *t = append(*t, more...) }
+
+// Section adds another text after a gap. An empty one leaves none.
+func (t *Text) Section(more Text) {
+	if len(*t) > 0 && len(more) > 0 {
+		t.Line("")
 	}
-	fmt.Fprintln(t.table, strings.TrimRight(strings.Join(shown, "\t"), "\t"))
+	t.Add(more)
 }
 
-func (t *text) bytes() []byte {
-	_ = t.table.Flush() // a bytes.Buffer takes every write
-	return t.buffer.Bytes()
-}
+// list adds a row of one cell and then some others.
+func (t *Text) list(first string, rest []string) { *t = append(*t, append([]string{first}, rest...)) }
 
-// number shows x to four significant digits, or to the unit if it has up to seven.
-// NaN, a value that does not exist, is a dash.
-func number(x float64) string {
-	switch size := math.Abs(x); {
-	case math.IsNaN(x):
-		return "-"
-	case size >= 1e3 && size < 1e7:
-		return strconv.FormatFloat(x, 'f', 0, 64)
+// String returns the text for a terminal. Nothing in it can act as a control code.
+func (t Text) String() string {
+	var out strings.Builder
+	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, cells := range t {
+		fmt.Fprintln(w, strings.TrimRight(strings.Join(each(cells, Printable), "\t"), "\t"))
 	}
-	return strconv.FormatFloat(x, 'g', 4, 64)
+	_ = w.Flush() // a strings.Builder takes every write
+	return out.String()
 }
 
-// printable spells out control codes, line breaks and text-direction marks as Go escapes.
-func printable(s string) string {
+// Printable spells out control codes, line breaks and text-direction marks as Go escapes.
+func Printable(s string) string {
 	var b strings.Builder
 	for _, r := range s {
 		if unicode.IsGraphic(r) {
@@ -70,11 +69,54 @@ func printable(s string) string {
 	return b.String()
 }
 
-// printableLines is printable for a message that may have several lines.
-func printableLines(s string) string {
-	lines := strings.Split(strings.TrimSpace(s), "\n")
-	for i, line := range lines {
-		lines[i] = printable(strings.ReplaceAll(line, "\t", "  "))
+// fromTo shows an interval. An end that was not found is open.
+func fromTo(ends [2]float64) string {
+	shown := [2]string{"(open)", "(open)"}
+	for side, end := range ends {
+		if !math.IsNaN(end) {
+			shown[side] = round.Number(end)
+		}
 	}
-	return strings.Join(lines, "\n")
+	return shown[0] + " to " + shown[1]
+}
+
+// extent shows the range of one coordinate over some curves.
+func extent(curves [][]plot.XY, axis int) string {
+	values := each(slices.Concat(curves...), func(p plot.XY) float64 { return p[axis] })
+	if len(values) == 0 {
+		return ""
+	}
+	return fromTo([2]float64{slices.Min(values), slices.Max(values)})
+}
+
+// span shows an interval with the digits that its width calls for.
+func span(ends [2]float64) string {
+	scale := (ends[1] - ends[0]) / 10
+	return fmt.Sprintf("[%s, %s]", round.Resolved(ends[0], scale), round.Resolved(ends[1], scale))
+}
+
+func expectationWord(e infer.Expectation) string {
+	return strings.Replace(e.String(), "fit", "-fit", 1)
+}
+
+// observedLabel names the results that come from the data, and dataLabel the data.
+func observedLabel(asimov bool) string { return either(asimov, "Asimov", "Observed") }
+func dataLabel(asimov bool) string     { return either(asimov, "Asimov data", "Data") }
+
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+func isNumber(x float64) bool { return !math.IsNaN(x) }
+
+// each returns one value for each item.
+func each[T, V any](items []T, value func(T) V) []V {
+	values := make([]V, len(items))
+	for i, item := range items {
+		values[i] = value(item)
+	}
+	return values
 }

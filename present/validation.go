@@ -3,17 +3,19 @@ package present
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/round"
+	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/sample"
 )
 
 // Validation draws the estimates and the pulls of toys, each with the normal distribution of an ideal estimate.
-func Validation(r *infer.ValidateResult) Figure {
+func Validation(r *infer.ValidateResult) plot.Figure {
 	measured := func(name string, m infer.Measured) string {
-		decimals := min(max(1-int(math.Floor(math.Log10(max(orZero(m.Error), 1e-9)))), 0), 9)
-		return fmt.Sprintf(`%s $%.*f \pm %.*f$`, name, decimals, m.Value, decimals, m.Error)
+		return name + " $" + round.Measure(m.Value, m.Error, m.Error).TeX() + "$"
 	}
 	var ideal dist.Distribution
 	if r.CramerRao > 0 {
@@ -21,27 +23,47 @@ func Validation(r *infer.ValidateResult) Figure {
 	}
 	estimates, pulls := toyDensity(r.Estimates, ideal, "Cramér-Rao"), toyDensity(r.Pulls, dist.Normal{Sigma: 1}, "Unit normal")
 	estimates.X.Label, estimates.Caption = "Fitted "+parameterSymbol(r.POI), append(estimates.Caption, measured("Bias", r.Bias))
-	estimates.Layers = append(estimates.Layers, Line{X: []float64{r.Injected, r.Injected}, Y: []float64{0, tallest(estimates)}, Color: Black, Dash: Dashed, Label: "Injected"})
+	estimates.Layers = append(estimates.Layers, plot.Line{X: []float64{r.Injected, r.Injected}, Y: []float64{0, tallest(estimates)}, Color: plot.Black, Dash: plot.Dashed, Label: "Injected"})
 	pulls.X.Label, pulls.Caption = "Pull", append(pulls.Caption, measured("Mean", r.PullMean), measured("Width", r.PullWidth))
-	return Figure{Columns: 2, Panels: []Panel{estimates, pulls}, Width: 300, Height: 240}
+	return plot.Figure{Columns: 2, Panels: []plot.Panel{estimates, pulls}, Width: 300, Height: 240}
 }
 
-func toyDensity(values []float64, ideal dist.Distribution, label string) Panel {
-	s, err := sample.New(values, sample.Weights{})
+func toyDensity(values []float64, ideal dist.Distribution, label string) plot.Panel {
+	s, err := sample.New(slices.Clone(values), sample.Weights{})
 	if err != nil {
-		return Panel{Caption: []string{Literal(err.Error())}}
+		return plot.Panel{Caption: []string{plot.Literal(err.Error())}}
 	}
 	return Density(s, 0, "", ideal, label)
 }
 
 // tallest returns the top of a panel's histogram.
-func tallest(p Panel) (top float64) {
+func tallest(p plot.Panel) (top float64) {
 	for _, layer := range p.Layers {
-		if steps, ok := layer.(Steps); ok {
+		if steps, ok := layer.(plot.Steps); ok {
 			for _, y := range steps.Y {
 				top = max(top, y)
 			}
 		}
 	}
 	return top
+}
+
+// ValidationText words what the toys show, beside what is ideal.
+func ValidationText(r *infer.ValidateResult) (t Text) {
+	t.Line("Toys with %s.", r.Truth)
+	t.Line("")
+	t.Row("", "Found", "Ideal")
+	row := func(name string, m infer.Measured, ideal any) { t.Row(name, round.WithError(m.Value, m.Error), ideal) }
+	row("Bias", r.Bias, 0)
+	row("Variance", r.Variance, round.Number(r.CramerRao)+" (the Cramer-Rao bound)")
+	row("Efficiency", r.Efficiency, 1)
+	row("Mean of the pulls", r.PullMean, 0)
+	row("Width of the pulls", r.PullWidth, 1)
+	for _, c := range r.Coverage {
+		row(fmt.Sprintf("Coverage of the %.0f%% interval", 100*c.CL), c.Measured, c.CL)
+	}
+	t.Line("")
+	t.Line("Method: %d toys, seed %d; ± is the Monte Carlo error.", r.Toys, r.Seed)
+	t.addChannels(r.Channels)
+	return t
 }

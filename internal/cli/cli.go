@@ -20,6 +20,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/quantity"
+	"github.com/wilks-hep/wilks/present"
 )
 
 // Exit statuses.
@@ -171,4 +172,13 @@ type usageError struct{ error }
 
 func usageErrorf(format string, args ...any) error {
 	return usageError{fmt.Errorf(format, args...)}
+}
+
+// printableLines is present.Printable for a message that may have several lines.
+func printableLines(s string) string {
+	lines := strings.Split(strings.TrimSpace(s), "\n")
+	for i, line := range lines {
+		lines[i] = present.Printable(strings.ReplaceAll(line, "\t", "  "))
+	}
+	return strings.Join(lines, "\n")
 }

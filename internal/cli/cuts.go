@@ -2,16 +2,13 @@ package cli
 
 import (
 	"errors"
-	"math"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/hist"
-	"github.com/wilks-hep/wilks/internal/format/export"
-	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/internal/quantity"
-	"github.com/wilks-hep/wilks/internal/report/tables"
 	"github.com/wilks-hep/wilks/load"
+	"github.com/wilks-hep/wilks/present"
 	"github.com/wilks-hep/wilks/study"
 )
 
@@ -19,9 +16,7 @@ func cutsCommand() *cobra.Command {
 	var signals, backgrounds []string
 	var binning hist.Binning
 	var options study.CutOptions
-	var out illustrated
-	var roc plotFiles
-	var table tableFiles
+	var out outputs[*study.CutsResult]
 	cmd := &cobra.Command{
 		Use:   "cuts",
 		Short: "The best threshold or window on a histogram",
@@ -45,12 +40,7 @@ stores count as an uncertainty, so a cut gains little from a lucky gap in the si
 			if err != nil {
 				return err
 			}
-			unlabelled := out.plots
-			unlabelled.xLabel, unlabelled.yLabel = "", ""
-			return errors.Join(
-				out.show(cmd, r, r.Notes, func(t *text) { describeCuts(t, r) }, func() plot.Figure { return plot.CutScan(r) }),
-				unlabelled.saveTo(roc, func() plot.Figure { return plot.ROC(r) }),
-				table.save(func() export.Table { return tables.Cuts(r) }))
+			return out.show(cmd, r, r.Notes, present.CutText(r))
 		},
 	}
 	flags := cmd.Flags()
@@ -63,9 +53,13 @@ stores count as an uncertainty, so a cut gains little from a lucky gap in the si
 		_, err := quantity.Rebin(text, &binning)
 		return err
 	})
-	out.register(cmd, "the significance and efficiencies against the cut")
-	roc.register(cmd, "plot-roc", "the ROC curve")
-	table.register(cmd, "table", "the scan")
+	out.register(cmd, "the significance and efficiencies against the cut", present.Cuts)
+	out.plotWith(cmd, "plot-roc", "the ROC curve", func(r *study.CutsResult, path string) error {
+		style := out.style
+		style.XLabel, style.YLabel = "", "" // they are those of the scan
+		return present.ROC(r).With(style).Save(path)
+	})
+	out.table(cmd, "table", "the scan", present.CutTable)
 	return cmd
 }
 
@@ -82,33 +76,4 @@ func readRebinned(r *load.Reader, signals, backgrounds []string, binning hist.Bi
 	signal, signalErr = aligned[1].Rebin(binning)
 	background, err = aligned[0].Rebin(binning)
 	return signal, background, errors.Join(signalErr, err)
-}
-
-func describeCuts(t *text, r *study.CutsResult) {
-	kept := func(c study.Cut) string {
-		switch low, high := !math.IsInf(c.Low, 0), !math.IsInf(c.High, 0); {
-		case low && high:
-			return number(c.Low) + " to " + number(c.High)
-		case low:
-			return "above " + number(c.Low)
-		case high:
-			return "below " + number(c.High)
-		}
-		return "everything"
-	}
-	t.line("The best cut keeps %s, for an expected %.2f sigma; with no cut it is %.2f sigma.", kept(r.Best), r.Best.ExpectedZ, r.Uncut.ExpectedZ)
-	t.line("")
-	t.row("Keep", "Signal", "Background", "Error", "Signal eff.", "Background eff.", "Expected Z")
-	const mostRows = 25
-	stride := (len(r.Points) + mostRows - 1) / mostRows
-	for i, c := range r.Points {
-		if c == r.Best {
-			t.row(kept(c), c.Signal, c.Background, c.BackgroundError, c.SignalEfficiency, c.BackgroundEfficiency, number(c.ExpectedZ)+" (best)")
-		} else if i%stride == 0 {
-			t.row(kept(c), c.Signal, c.Background, c.BackgroundError, c.SignalEfficiency, c.BackgroundEfficiency, c.ExpectedZ)
-		}
-	}
-	if stride > 1 {
-		t.line("One cut in %d is shown; --table and --json have all.", stride)
-	}
 }

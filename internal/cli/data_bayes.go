@@ -7,7 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/dist"
-	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/internal/round"
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/sample"
 )
 
@@ -70,15 +72,9 @@ func (f *conjugateFlags) run(cmd *cobra.Command, args []string) error {
 		*sample.Estimates
 		skipped
 	}{name, e, d.skipped()}
-	return f.out.show(cmd, result, d.Notes, func(t *text) {
-		t.row("Posterior", name)
-		t.row("Most probable (MAP)", resolved(e.MAP, e.Std))
-		t.row("Mean and std", measured(e.Mean, e.Std))
-		t.row("Median", resolved(e.Median, e.Std))
-		t.row("Central "+percent(e.CL), span(e.Interval))
-	}, func() plot.Figure {
-		credible := plot.Tail{From: e.Interval[0], To: e.Interval[1], Label: plot.Literal("Central " + percent(e.CL))}
-		return plot.Law(posterior, plot.Literal(name), "Parameter", credible)
+	return f.out.show(cmd, result, d.Notes, present.EstimateText(name, e), func() plot.Figure {
+		credible := present.Tail{From: e.Interval[0], To: e.Interval[1], Label: plot.Literal("Central " + round.Percent(e.CL))}
+		return present.Law(posterior, plot.Literal(name), "Parameter", credible)
 	})
 }
 

@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/sample"
 )
 
@@ -50,11 +51,11 @@ func compareCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return out.show(cmd, c, c.notes, c.describe, func() plot.Figure {
+			return out.show(cmd, c, c.notes, c.text(tables[0].Names), func() plot.Figure {
 				if c.Fisher == nil {
-					return plot.Single(plot.StudentTest(c.Tests[0].TTest))
+					return plot.Single(present.StudentTest(c.Tests[0].TTest))
 				}
-				return plot.Single(plot.Contrast(c.projected, [2]string(args), "Fisher discriminant"))
+				return plot.Single(present.Contrast(c.projected, [2]string(args), "Fisher discriminant"))
 			})
 		},
 	}
@@ -111,19 +112,12 @@ func (c *comparison) discriminate(tables [2]*dataTable) (err error) {
 	return nil
 }
 
-func (c *comparison) describe(t *text) {
+func (c *comparison) text(names []string) (t present.Text) {
 	for _, test := range c.Tests {
-		t.line("%s: the first sample less the second", test.Name)
-		describeTTest(t, test.TTest)
-		t.line("")
+		t.Section(append(present.Text{{test.Name + ": the first sample less the second"}}, present.TTestText(test.TTest)...))
 	}
-	if c.Fisher == nil {
-		return
+	if c.Fisher != nil {
+		t.Section(present.FisherText(names, c.Fisher.Linear, c.Fisher.Separation))
 	}
-	t.line("Fisher discriminant, positive for the first sample")
-	for i, test := range c.Tests {
-		t.row("  Coefficient of "+test.Name, c.Fisher.Coefficients[i])
-	}
-	t.row("  Offset", c.Fisher.Offset)
-	t.row("  Separation", c.Fisher.Separation)
+	return t
 }

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/load"
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/sample"
 )
 
@@ -115,7 +115,7 @@ func (f *describeFlags) run(cmd *cobra.Command, args []string) error {
 func (f *describeFlags) describe(d *dataTable, i int) (*describedColumn, error) {
 	c := &describedColumn{Name: d.Names[i]}
 	if f.view == seriesView { // before the sample reorders the values
-		c.panel = plot.TimeSeries(d.Columns[i], c.Name)
+		c.panel = present.TimeSeries(d.Columns[i], c.Name)
 	}
 	s, err := d.sample(i)
 	if err != nil {
@@ -135,22 +135,23 @@ func (f *describeFlags) describe(d *dataTable, i int) (*describedColumn, error) 
 	h := s.Histogram(s.Edges(f.bins))
 	c.Histogram = plottedHistogram{h.Edges, h.Sums}
 	switch {
-	case len(f.out.plots.files) == 0:
+	case len(f.out.saves) == 0:
 	case f.view == histogramView:
-		c.panel = plot.Density(s, f.bins, c.Name, nil, "")
+		c.panel = present.Density(s, f.bins, c.Name, nil, "")
 	case f.view == cdfView || f.view == ccdfView:
-		c.panel = plot.EmpiricalCDF(s, c.Name, f.view == ccdfView)
+		c.panel = present.EmpiricalCDF(s, c.Name, f.view == ccdfView)
 	case f.view == testView:
-		c.panel = plot.StudentTest(c.Test)
+		c.panel = present.StudentTest(c.Test)
 	}
 	return c, nil
 }
 
 func (f *describeFlags) write(cmd *cobra.Command, d *dataTable, columns []*describedColumn, joint *sample.Joint) error {
 	var panels []plot.Panel
-	notes := slices.Clone(d.Notes) // those on nulls are for JSON alone, as the table leaves such rows out
+	var text present.Text
 	for _, c := range columns {
-		panels, notes = append(panels, c.panel), append(notes, c.missing()...)
+		panels, f.out.jsonNotes = append(panels, c.panel), append(f.out.jsonNotes, c.missing()...)
+		text.Section(c.text())
 	}
 	result := struct {
 		*describedColumn
@@ -160,20 +161,10 @@ func (f *describeFlags) write(cmd *cobra.Command, d *dataTable, columns []*descr
 	}{columns[0], nil, joint, d.skipped()}
 	if joint != nil {
 		result.describedColumn, result.Columns = nil, columns
+		text.Section(present.MatrixText("Covariance", d.Names, joint.Covariance))
+		text.Section(present.MatrixText("Correlation", d.Names, joint.Correlation))
 	}
-	f.out.jsonNotes = notes[len(d.Notes):]
-	return f.out.show(cmd, result, d.Notes, func(t *text) {
-		for i, c := range columns {
-			if i > 0 {
-				t.line("")
-			}
-			c.describe(t)
-		}
-		if joint != nil {
-			describeMatrix(t, "Covariance", d.Names, joint.Covariance)
-			describeMatrix(t, "Correlation", d.Names, joint.Correlation)
-		}
-	}, func() plot.Figure { return plot.Gallery(panels...) })
+	return f.out.show(cmd, result, d.Notes, text, func() plot.Figure { return plot.Gallery(panels...) })
 }
 
 // missing says why some statistics do not exist.
@@ -190,57 +181,18 @@ func (c *describedColumn) missing() (notes []string) {
 	return notes
 }
 
-func (c *describedColumn) describe(t *text) {
-	at := func(x float64) string { return resolved(x, c.Std/10) }
-	optional := func(label string, x float64, shown any) {
-		if !math.IsNaN(x) {
-			t.row(label, shown)
-		}
-	}
-	t.line("%s: %d values", c.Name, c.N)
-	if c.EffectiveN != float64(c.N) {
-		t.row("Effective number", c.EffectiveN)
-	}
-	t.row("Mean", measured(c.Mean, c.MeanError))
-	optional("  "+percent(c.CL)+" interval", c.Std, span(c.MeanInterval))
-	optional("  Next value, if normal", c.Std, span(c.PredictionInterval))
-	optional("Standard deviation", c.Std, c.Std)
-	optional("Variance", c.Std, c.Variance)
-	optional("Skewness", c.Skewness, c.Skewness)
-	optional("Excess kurtosis", c.Skewness, c.ExcessKurtosis)
-	t.row("Median", at(c.Median))
-	optional("Mode", c.Mode, at(c.Mode))
-	t.row("Range", at(c.Min)+" to "+at(c.Max))
-	for _, p := range c.Percentiles {
-		t.row(fmt.Sprint("  Percentile ", p.Percent), at(p.Value))
-	}
-	t.row("Outliers", fmt.Sprintf("%d below %s, %d above %s", c.Outliers.Below, at(c.Outliers.Fences[0]), c.Outliers.Above, at(c.Outliers.Fences[1])))
-	optional("Gini coefficient", c.Gini, c.Gini)
+func (c *describedColumn) text() present.Text {
+	t := present.DescriptionText(c.Name, c.Description)
 	if c.Efficiency != nil {
-		describeEfficiency(t, c.Efficiency)
+		t.Add(present.EfficiencyText(c.Efficiency))
 	}
 	if c.Test != nil {
-		describeTTest(t, c.Test)
+		t.Add(present.TTestText(c.Test))
 	}
 	if 2*float64(len(c.Frequencies)) <= c.EffectiveN {
-		describeFrequencies(t, c.Frequencies)
+		t.Section(present.FrequencyText(c.Frequencies))
 	}
-}
-
-func describeTTest(t *text, test *sample.TTest) {
-	t.row("Difference of means", measured(test.Difference, test.Error))
-	t.row("  t", fmt.Sprintf("%s, with %s degrees of freedom", number(test.T), number(test.DOF)))
-	t.row(fmt.Sprintf("  p-value (%s)", test.Alternative), probability(test.Log10P*math.Ln10, 4))
-}
-
-func describeFrequencies[T any](t *text, frequencies []sample.Frequency[T]) {
-	if len(frequencies) > 0 {
-		t.line("")
-		t.row("Value", "Count", "Share")
-	}
-	for _, f := range frequencies {
-		t.row(fmt.Sprint(f.Value), f.Count, f.Share)
-	}
+	return t
 }
 
 func (f *describeFlags) runCategories(cmd *cobra.Command, args []string) error {
@@ -256,8 +208,7 @@ func (f *describeFlags) runCategories(cmd *cobra.Command, args []string) error {
 	}
 	list, name := sample.Categories(counts), rows.Names[0]
 	result := map[string]any{"name": name, "mode": list[0].Value, "frequencies": list, "empty": rows.Empty, "non_numeric": rows.Text}
-	return f.out.show(cmd, result, rows.Notes, func(t *text) {
-		t.line("%s: %d categories", name, len(list))
-		describeFrequencies(t, list)
-	}, func() plot.Figure { return plot.Single(plot.Shares(list, name)) })
+	text := present.Text{{fmt.Sprintf("%s: %d categories", name, len(list))}}
+	text.Section(present.FrequencyText(list))
+	return f.out.show(cmd, result, rows.Notes, text, func() plot.Figure { return plot.Single(present.Shares(list, name)) })
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/internal/quantity"
+	"github.com/wilks-hep/wilks/present"
 	"github.com/wilks-hep/wilks/sample"
 )
 
@@ -25,17 +26,10 @@ func efficiencyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return out.write(cmd, e, nil, func(t *text) { describeEfficiency(t, e) })
+			return out.write(cmd, e, nil, present.EfficiencyText(e))
 		},
 	}
 	levelFlag(cmd, &cl, "0.95")
 	out.register(cmd)
 	return cmd
-}
-
-func describeEfficiency(t *text, e *sample.Efficiency) {
-	t.row("Efficiency", resolved(e.Value, e.Interval[1]-e.Interval[0]))
-	t.row("  Clopper-Pearson, "+percent(e.CL), span(e.Interval))
-	t.row("  Wilson", span(e.Wilson))
-	t.row("  Jeffreys", span(e.Jeffreys))
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -10,8 +9,9 @@ import (
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
-	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/load"
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/sample"
 )
 
@@ -77,12 +77,12 @@ func (f *dataFitFlags) run(cmd *cobra.Command, args []string) error {
 		skipped
 		Histogram plottedHistogram `json:"histogram"`
 	}{fit, d.skipped(), plottedHistogram{h.Edges, h.Sums}}
-	return f.out.show(cmd, result, slices.Concat(d.Notes, fit.Notes), func(t *text) { describeDataFit(t, fit) }, func() plot.Figure {
-		yield := plot.Yield{Events: fit.N, Shape: fit.Distribution, Label: fit.Family}
+	return f.out.show(cmd, result, slices.Concat(d.Notes, fit.Notes), present.DistributionFitText(fit), func() plot.Figure {
+		events := fit.N
 		if f.histogram { // its weights keep their scale
-			yield.Events = floats.Sum(h.Sums)
+			events = floats.Sum(h.Sums)
 		}
-		return plot.Overlay(h, fit.Weighted, d.Names[0], parameterCaption(fit.Parameters), yield)
+		return present.DistributionFit(fit, events, h, d.Names[0])
 	})
 }
 
@@ -113,61 +113,4 @@ func (f *dataFitFlags) fit(cmd *cobra.Command, spec string) (*sample.Fit, *dataT
 		return nil, nil, nil, d.about(0, err)
 	}
 	return fit, d, s.Histogram(s.Edges(f.options.Bins)), nil
-}
-
-// estimated shows a parameter to the digits that its error, or else its interval, calls for.
-func estimated(p sample.Parameter) string {
-	if width := p.Interval[1] - p.Interval[0]; math.IsNaN(p.Error) && width > 0 {
-		return resolved(p.Value, width/10)
-	}
-	return measured(p.Value, p.Error)
-}
-
-func parameterCaption(parameters []sample.Parameter) (lines []string) {
-	for _, p := range parameters {
-		lines = append(lines, plot.Literal(p.Name+" = "+estimated(p)))
-	}
-	return lines
-}
-
-func describeDataFit(t *text, fit *sample.Fit) {
-	values := "values"
-	if fit.Weighted {
-		values = "effective values"
-	}
-	t.line("%s, by %s maximum likelihood on %.0f %s", fit.Family, fit.Method, fit.N, values)
-	describeEstimates(t, fit.Parameters, fit.CL)
-	describeGoodness(t, fit.Goodness)
-	if len(fit.Ranking) == 1 {
-		return
-	}
-	t.line("")
-	t.row("Ranking", "AIC less the best", "Goodness p")
-	for _, r := range fit.Ranking {
-		if r.Failure == "" {
-			t.row(r.Family, r.AIC-fit.Ranking[0].AIC, r.P)
-		}
-	}
-	for _, r := range fit.Ranking {
-		if r.Failure != "" {
-			t.line("Not ranked: %s", r.Failure)
-		}
-	}
-}
-
-func describeEstimates(t *text, parameters []sample.Parameter, cl float64) {
-	t.row("", "Estimate", fmt.Sprintf("%.4g%% interval", 100*cl))
-	for _, p := range parameters {
-		interval := span(p.Interval)
-		if p.Fixed {
-			interval = "fixed"
-		}
-		t.row(p.Name, estimated(p), interval)
-	}
-}
-
-func describeGoodness(t *text, g sample.Goodness) {
-	if !math.IsNaN(g.P) {
-		t.line("Goodness of fit: chi2 = %s for %d degrees of freedom, p = %s", number(g.ChiSquare), g.DOF, number(g.P))
-	}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -13,7 +12,8 @@ import (
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/infer"
-	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/plot"
 )
 
 // peakFlags is the flag group that turns data fit into a search for a peak.
@@ -61,9 +61,9 @@ func (f *dataFitFlags) searchPeak(cmd *cobra.Command, spec string) error {
 	if err != nil {
 		return err
 	}
-	report, erase := progress(cmd, "toys")
 	options := f.peak.options
-	options.CL, options.Progress = f.options.CL, report
+	options.CL = f.options.CL
+	erase := showProgress(cmd, "toys", &options.Progress)
 	r, err := infer.Peak(cmd.Context(), s, m, options)
 	if erase(); err != nil {
 		return d.about(0, err)
@@ -75,31 +75,6 @@ func (f *dataFitFlags) searchPeak(cmd *cobra.Command, spec string) error {
 		skipped
 		Histogram plottedHistogram `json:"histogram"`
 	}{r, d.skipped(), plottedHistogram{h.Edges, h.Sums}}
-	return f.out.show(cmd, result, slices.Concat(d.Notes, r.Notes), func(t *text) { describePeak(t, r) },
-		func() plot.Figure { return drawPeak(r, h, d.Names[0]) })
-}
-
-func describePeak(t *text, r *infer.PeakResult) {
-	t.line("Extended unbinned fit to %.0f events", r.Events)
-	for _, p := range r.Parameters {
-		t.row("  "+p.Name, measured(p.Value, p.Error))
-	}
-	t.row("  signal, 68.27% interval", span(r.SignalInterval))
-	describeGoodness(t, r.Goodness)
-	t.line("")
-	t.line("Discovery at this position: %s", discoveryVerdict(&infer.TestResult{Z: r.Z}))
-	t.row("  Local significance Z", withError(r.Z, r.ZError))
-	t.row("  p-value p0", probability(r.Log10P0*math.Ln10, 4))
-	t.line("")
-	describeLimit(t, &r.LimitResult)
-}
-
-func drawPeak(r *infer.PeakResult, h *hist.Histogram, name string) plot.Figure {
-	signal, background := r.Parameters[0], r.Parameters[1]
-	yields := []plot.Yield{{Events: background.Value, Shape: r.Background, Label: "Background"}}
-	if r.Total != nil {
-		yields = slices.Insert(yields, 0, plot.Yield{Events: signal.Value + background.Value, Shape: r.Total, Label: "Signal + background"})
-	}
-	caption := []string{plot.Literal("Signal: " + measured(signal.Value, signal.Error)), fmt.Sprintf(`Local $Z$ = %.2f`, r.Z)}
-	return plot.Overlay(h, false, name, caption, yields...)
+	return f.out.show(cmd, result, slices.Concat(d.Notes, r.Notes), present.PeakText(r),
+		func() plot.Figure { return present.Peak(r, h, d.Names[0]) })
 }

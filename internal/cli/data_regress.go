@@ -9,7 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/internal/formula"
-	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/sample"
 )
 
@@ -50,7 +51,7 @@ func (f *regressFlags) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case len(xs) == 0:
 		return usageErrorf("give the column to fit, then those that it depends on, such as file.csv:y,x")
-	case len(xs) > 1 && len(f.out.plots.files) > 0:
+	case len(xs) > 1 && len(f.out.saves) > 0:
 		return usageErrorf("--plot draws a function of one column only")
 	}
 	curve, at, err := f.curve(xs)
@@ -71,21 +72,14 @@ func (f *regressFlags) run(cmd *cobra.Command, args []string) error {
 		*sample.Regression
 		skipped
 	}{f.formula, r, d.skipped()}
-	return f.out.show(cmd, result, notes, func(t *text) {
-		t.line("%s = %s, by least squares on %d rows", d.Names[0], f.formula, r.N)
-		describeEstimates(t, r.Parameters, r.CL)
-		t.line("Scatter of the residuals: %s", number(r.ResidualStd))
-		describeGoodness(t, r.Goodness)
-	}, func() plot.Figure {
+	return f.out.show(cmd, result, notes, present.RegressionText(d.Names[0]+" = "+f.formula, r), func() plot.Figure {
 		var best []float64
 		for _, p := range r.Parameters {
 			best = append(best, p.Value)
 		}
-		figure := plot.FittedCurve(xs[0], y, f.options.Errors, d.Names[1], d.Names[0], func(x float64) float64 {
+		return present.Regression(r, xs[0], y, f.options.Errors, d.Names[1], d.Names[0], func(x float64) float64 {
 			return at.Eval(append(slices.Clip(best), x), nil)
 		})
-		figure.Panels[0].Caption = parameterCaption(r.Parameters)
-		return figure
 	})
 }
 

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/wilks-hep/wilks/internal/round"
 )
 
 // hostileSample would run, or end the element around it, if it were not shown as text.
@@ -109,8 +111,8 @@ func TestReportSaysHowToReproduceIt(t *testing.T) {
 	if page.Seed != 7 || !strings.Contains(page.Command, `it'\''s.json' --seed 7`) {
 		t.Errorf("the seed is %d and the command %s", page.Seed, page.Command)
 	}
-	wilks(t, "limit", workspace).succeeds(number(page.Limit.Observed))
-	if !strings.Contains(strings.Join(page.Findings, ""), "mu < "+number(page.Limit.Observed)) {
+	wilks(t, "limit", workspace).succeeds(round.Number(page.Limit.Observed))
+	if !strings.Contains(strings.Join(page.Findings, ""), "mu < "+round.Number(page.Limit.Observed)) {
 		t.Errorf("the findings are %q", page.Findings)
 	}
 }

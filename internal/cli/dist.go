@@ -9,8 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/dist"
-	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/mc"
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/plot"
 )
 
 // distFlags are the questions put to a distribution. One that is not asked is NaN, or zero if it is whole.
@@ -58,9 +60,9 @@ func familyList() string {
 // answers collects what was asked of a distribution, for JSON and for reading.
 type answers struct {
 	values map[string]any
-	rows   [][]any
+	text   present.Text
 	notes  []string
-	tails  []plot.Tail
+	tails  []present.Tail
 }
 
 const (
@@ -70,21 +72,21 @@ const (
 
 func (a *answers) add(key, label string, value float64) {
 	a.values[key] = value
-	shown := fmt.Sprintf("%.*g", answerDigits, value)
+	shown := round.Significant(value, answerDigits)
 	switch {
 	case math.IsNaN(value):
 		shown, a.notes = "undefined", append(a.notes, key+" is undefined")
 	case math.IsInf(value, 0):
 		a.notes = append(a.notes, key+" is infinite")
 	}
-	a.rows = append(a.rows, []any{label, shown})
+	a.text.Row(label, shown)
 }
 
 func (a *answers) addLog(key, label string, logValue float64) string {
 	a.add(key, label, math.Exp(logValue))
 	a.values["log_"+key] = logValue
-	a.rows[len(a.rows)-1][1] = probability(logValue, answerDigits)
-	return plot.Literal(label + " = " + probability(logValue, 3))
+	a.text[len(a.text)-1][1] = round.FromLog(logValue, answerDigits)
+	return plot.Literal(label + " = " + round.FromLog(logValue, 3))
 }
 
 func (f *distFlags) run(cmd *cobra.Command, name string, out *illustrated) error {
@@ -97,7 +99,7 @@ func (f *distFlags) run(cmd *cobra.Command, name string, out *illustrated) error
 		return err
 	}
 	if cmd.Flags().Changed("sample") {
-		if len(a.rows) > 0 && !out.json {
+		if len(a.text) > 0 && !out.json {
 			return usageErrorf("--sample writes a table of its own; ask other questions apart, or add --json")
 		}
 		values, err := mc.Draw(cmd.Context(), d, f.sample, mc.Stream(f.seed))
@@ -107,15 +109,11 @@ func (f *distFlags) run(cmd *cobra.Command, name string, out *illustrated) error
 		a.values["sample"] = values
 		return out.writeDraws(cmd, a.values, a.notes, values, d)
 	}
-	if len(a.rows) == 0 {
+	if len(a.text) == 0 {
 		a.summarise(d)
 	}
 	out.jsonNotes = a.notes
-	return out.show(cmd, a.values, nil, func(t *text) {
-		for _, row := range a.rows {
-			t.row(row...)
-		}
-	}, func() plot.Figure { return plot.Law(d, plot.Literal(name), "$x$", a.tails...) })
+	return out.show(cmd, a.values, nil, a.text, func() plot.Figure { return present.Law(d, plot.Literal(name), "$x$", a.tails...) })
 }
 
 func (f *distFlags) answer(a *answers, d dist.Distribution, cumulant bool) error {
@@ -137,7 +135,7 @@ func (f *distFlags) answer(a *answers, d dist.Distribution, cumulant bool) error
 			return fmt.Errorf("the characteristic function of this distribution has no closed form")
 		}
 		a.values["cf"] = [2]float64{real(z), imag(z)}
-		a.rows = append(a.rows, []any{fmt.Sprintf("E[exp(%g iX)]", f.cf), fmt.Sprintf("%.*g", answerDigits, z)})
+		a.text.Row(fmt.Sprintf("E[exp(%g iX)]", f.cf), fmt.Sprintf("%.*g", answerDigits, z))
 	}
 	f.answerProbabilities(a, d)
 	return nil
@@ -153,18 +151,18 @@ func (f *distFlags) answerProbabilities(a *answers, d dist.Distribution) {
 		a.addLog("pdf", fmt.Sprintf(label, f.pdf), d.LogPDF(f.pdf))
 	}
 	if !math.IsNaN(f.cdf) {
-		a.tails = append(a.tails, plot.Tail{From: -inf, To: f.cdf, Label: a.addLog("cdf", fmt.Sprintf("P(X ≤ %g)", f.cdf), d.LogCDF(f.cdf))})
+		a.tails = append(a.tails, present.Tail{From: -inf, To: f.cdf, Label: a.addLog("cdf", fmt.Sprintf("P(X ≤ %g)", f.cdf), d.LogCDF(f.cdf))})
 	}
 	if !math.IsNaN(f.sf) {
-		a.tails = append(a.tails, plot.Tail{From: f.sf, To: inf, Label: a.addLog("sf", fmt.Sprintf("P(X > %g)", f.sf), d.LogSurvival(f.sf))})
+		a.tails = append(a.tails, present.Tail{From: f.sf, To: inf, Label: a.addLog("sf", fmt.Sprintf("P(X > %g)", f.sf), d.LogSurvival(f.sf))})
 	}
 	if x, label := dist.Quantile(d, f.quantile), fmt.Sprint("Quantile ", f.quantile); !math.IsNaN(f.quantile) {
 		a.add("quantile", label, x)
-		a.tails = append(a.tails, plot.Tail{From: -inf, To: x, Label: label})
+		a.tails = append(a.tails, present.Tail{From: -inf, To: x, Label: label})
 	}
 	if x, label := dist.UpperQuantile(d, f.isf), fmt.Sprint("Upper quantile ", f.isf); !math.IsNaN(f.isf) {
 		a.add("isf", label, x)
-		a.tails = append(a.tails, plot.Tail{From: x, To: inf, Label: label})
+		a.tails = append(a.tails, present.Tail{From: x, To: inf, Label: label})
 	}
 }
 

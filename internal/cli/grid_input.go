@@ -2,17 +2,14 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/internal/quantity"
-	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/study"
 )
@@ -85,23 +82,7 @@ func (in *gridInput) loadGrid(args []string) (*model.Grid, error) {
 	if err != nil {
 		return nil, err
 	}
-	for label, value := range in.where {
-		i := slices.Index(grid.Labels, label)
-		if i < 0 {
-			return nil, fmt.Errorf("--where: the grid has no coordinate %q; %s", label, suggest.Phrase(label, grid.Labels))
-		}
-		grid.Points = slices.DeleteFunc(grid.Points, func(p model.Point) bool { return !(math.Abs(p.Values[i]-value) <= 1e-9*math.Abs(value)) })
-	}
-	for _, pattern := range in.named {
-		grid.Points = slices.DeleteFunc(grid.Points, func(p model.Point) bool {
-			matches, _ := path.Match(pattern, p.Name)
-			return !matches
-		})
-	}
-	if len(grid.Points) == 0 {
-		return nil, errors.New("--where leaves no signal point; wilks inspect lists them")
-	}
-	return grid, nil
+	return grid.Where(in.where, in.named...)
 }
 
 func gridDigest(grid *model.Grid) string {

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"testing"
+
+	"github.com/wilks-hep/wilks/load"
 )
 
 func TestHistogramFlags(t *testing.T) {
 	table := tempFile(t, "yields.csv", "low,high,s,b,n\n0,1,1,10,9\n1,2,2,20,21\n2,3,4,40,38\n3,4,8,80,83\n")
-	var got contentsSummary
+	var got load.Summary
 	wilks(t, "inspect", "--signal", table+":s", "--signal", "1,1,1,1", "--background", table+":b", "--data", table+":n",
 		"--range", "1,", "--rebin", "2", "--underflow", "--background-norm", "10%", "--json").decode(&got)
 	c := got.Channels[0]

@@ -3,14 +3,13 @@ package cli
 import (
 	"context"
 	"fmt"
-	"math"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/model"
+	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/study"
 )
 
@@ -61,20 +60,24 @@ func (f *inferenceFlags) checkedExclusion(cmd *cobra.Command) (infer.Options, er
 	return f.checked()
 }
 
-// An inference is a command that makes one call to infer.
+func registerThreads(cmd *cobra.Command, threads *int) {
+	cmd.Flags().IntVar(threads, "threads", 0, "use `N` threads, which never changes a result (default: one per core)")
+}
+
+// An inference is a command that makes one call to infer, whose toys can be stored and shared out.
 type inference[R any] struct {
 	in    modelInput
 	flags inferenceFlags
 	work  workFlags
-	out   illustrated
+	out   outputs[R]
 }
 
 // register adds all but the inferenceFlags, which differ between commands.
-func (c *inference[R]) register(cmd *cobra.Command, drawing string) {
+func (c *inference[R]) register(cmd *cobra.Command, what string, draw func(R) plot.Figure) {
 	c.in.register(cmd)
 	c.in.data.registerForTests(cmd)
 	c.work.register(cmd)
-	c.out.register(cmd, drawing)
+	c.out.register(cmd, what, draw)
 }
 
 // run loads the model, makes the call with a progress bar and checkpoints, and shows the result.
@@ -91,14 +94,28 @@ func (c *inference[R]) run(cmd *cobra.Command, args []string, call func(context.
 	return c.work.run(cmd, &c.out.output, job{
 		inputs: func() string { return checkpoint.Digest(m) },
 		compute: func(w study.Work) (err error) {
-			report, erase := progress(cmd, "toys")
-			defer erase()
-			options.Progress = report
+			defer showProgress(cmd, "toys", &options.Progress)()
 			result, err = call(cmd.Context(), m, w.Batches(m, options))
 			return aboutModel(args, err)
 		},
 		show: func() error { return show(result) },
 	})
+}
+
+// diagnose checks the options, loads the model and makes one call. reporter points to the Progress of options.
+func diagnose[O, R any](cmd *cobra.Command, args []string, in *modelInput, unit string, options *O, reporter *func(done, total int),
+	call func(context.Context, *model.Model, O) (R, error),
+) (result R, err error) {
+	if o, ok := any(options).(interface{ Check() error }); ok && o.Check() != nil {
+		return result, usageError{o.Check()}
+	}
+	m, err := in.load(args)
+	if err != nil {
+		return result, err
+	}
+	defer showProgress(cmd, unit, reporter)()
+	result, err = call(cmd.Context(), m, *options)
+	return result, aboutModel(args, err)
 }
 
 // aboutModel names the model's file in an error.
@@ -107,51 +124,4 @@ func aboutModel(args []string, err error) error {
 		return err
 	}
 	return fmt.Errorf("%s: %w", args[0], err)
-}
-
-// describeMethod closes a readable result with how it was reached.
-func describeMethod(t *text, s infer.Summary) {
-	t.line("")
-	method := s.Method.String()
-	switch s.Method {
-	case infer.Exact:
-		method = fmt.Sprintf("exact sum over %d outcomes", s.Outcomes)
-	case infer.Toys:
-		method = fmt.Sprintf("%d toys, seed %d; ± is the Monte Carlo error", s.Toys, s.Seed)
-	}
-	t.line("Method: %s (%s).", method, s.Reason)
-	describeChannels(t, s.Channels)
-}
-
-func describeChannels(t *text, channels []string) {
-	if len(channels) > 0 {
-		t.line("Channels: %s", strings.Join(channels, ", "))
-	}
-}
-
-// describeBand adds the rows of an expected band.
-func describeBand(t *text, what string, expected infer.Expectation, band, mcErrors infer.Band) {
-	t.row("", "-2 sigma", "-1 sigma", "median", "+1 sigma", "+2 sigma")
-	cells := []any{fmt.Sprintf("Expected %s (%s)", what, expectationWord(expected))}
-	for i, value := range band {
-		cells = append(cells, withError(value, mcErrors[i]))
-	}
-	t.row(cells...)
-}
-
-func expectationWord(e infer.Expectation) string {
-	return strings.Replace(e.String(), "fit", "-fit", 1)
-}
-
-// withError shows a number, with its Monte Carlo error if it has one.
-func withError(value, mcError float64) string {
-	if mcError == 0 || math.IsNaN(value) || math.IsNaN(mcError) {
-		return number(value)
-	}
-	return fmt.Sprintf("%s ± %.2g", number(value), mcError)
-}
-
-// percent shows a confidence level.
-func percent(cl float64) string {
-	return fmt.Sprintf("%.10g%%", 100*cl)
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/load"
+	"github.com/wilks-hep/wilks/present"
 )
 
 func inspectCommand() *cobra.Command {
@@ -24,8 +25,8 @@ also works on a workspace that has no signal.`,
 			if err != nil {
 				return err
 			}
-			summary := summariseContents(contents)
-			return out.write(cmd, summary, summary.Notes, summary.describe)
+			summary := contents.Summary()
+			return out.write(cmd, summary, summary.Notes, present.SummaryText(summary))
 		},
 	}
 	in.register(cmd)

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/infer"
-	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/present"
 )
 
 func intervalCommand() *cobra.Command {
@@ -21,18 +19,11 @@ as an excess grows, and keeps its coverage.`,
   wilks interval workspace.json --cl 0.68`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return c.run(cmd, args, infer.Interval, func(r *infer.IntervalResult) error {
-				return c.out.show(cmd, r, r.Notes, func(t *text) { describeInterval(t, r) }, func() plot.Figure { return plot.ConfidenceInterval(r) })
+				return c.out.show(cmd, r, r.Notes, present.IntervalText(r))
 			})
 		},
 	}
-	c.register(cmd, "the interval")
+	c.register(cmd, "the interval", present.Interval)
 	c.flags.register(cmd)
 	return cmd
-}
-
-func describeInterval(t *text, r *infer.IntervalResult) {
-	mcErrors := cmp.Or(r.Errors, &infer.IntervalErrors{}).Interval
-	t.line("At %s CL, %s lies between %s and %s. The best fit is %s.", percent(r.CL), r.POI,
-		withError(r.Interval[0], mcErrors[0]), withError(r.Interval[1], mcErrors[1]), number(r.MuHat))
-	describeMethod(t, r.Summary)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/jsonio"
+	"github.com/wilks-hep/wilks/present"
 )
 
 // output is the flag group that says where a result goes, and in which form.
@@ -27,15 +28,12 @@ func (o *output) registerFile(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&o.file, "output-file", "o", "", "write the result to `FILE`, not to standard output")
 }
 
-// write prints the notes to standard error, then the result: as describe words it, or as JSON.
-// The result is a struct or a map with JSON tags, in which NaN and infinities become null.
-// Its JSON gets a format_version, and the notes.
-func (o *output) write(cmd *cobra.Command, result any, notes []string, describe func(*text)) error {
+// write prints the notes to standard error, then the result: as text, or as JSON.
+// The result is a struct or a map with JSON tags. Its JSON gets a format_version and the notes.
+func (o *output) write(cmd *cobra.Command, result any, notes []string, text present.Text) error {
 	printNotes(cmd, notes)
 	if !o.json {
-		t := newText()
-		describe(t)
-		return o.writeBytes(cmd, t.bytes())
+		return o.writeBytes(cmd, []byte(withFlags(text.String())))
 	}
 	data, err := jsonio.MarshalResult(result, slices.Concat(notes, o.jsonNotes))
 	if err != nil {
@@ -55,6 +53,6 @@ func (o *output) writeBytes(cmd *cobra.Command, data []byte) error {
 
 func printNotes(cmd *cobra.Command, notes []string) {
 	for _, note := range notes {
-		fmt.Fprintf(cmd.ErrOrStderr(), "note: %s\n", printable(withFlags(note)))
+		fmt.Fprintf(cmd.ErrOrStderr(), "note: %s\n", present.Printable(withFlags(note)))
 	}
 }

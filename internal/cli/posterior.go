@@ -1,23 +1,20 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/bayes"
 	"github.com/wilks-hep/wilks/internal/files"
-	"github.com/wilks-hep/wilks/internal/plot"
+	"github.com/wilks-hep/wilks/present"
 )
 
 func posteriorCommand() *cobra.Command {
 	var in modelInput
 	var flags posteriorFlags
-	var plots plotFlags
-	var out output
+	var out outputs[*bayes.Result]
 	cmd := &cobra.Command{
 		Use:   "posterior [FILE]",
 		Short: "The Bayesian answer: credible limits, Bayes factors and a decision",
@@ -28,23 +25,24 @@ It gives no result from chains that did not converge.`,
   wilks posterior --signal 5 --background 10 --data 21 --prior exponential:1 --prior-odds 0.01
   wilks posterior workspace.json --prior jeffreys --chains chains.csv --plot posterior.pdf`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := flags.run(cmd, args, &in)
+			options, err := flags.checked(cmd)
+			if err != nil {
+				return usageError{err}
+			}
+			r, err := diagnose(cmd, args, &in, "draws", &options, &options.Progress, bayes.Posterior)
 			if err != nil {
 				return err
 			}
 			if flags.chains != "" {
 				err = files.WriteFrom(flags.chains, r.Chains.WriteCSV)
 			}
-			return errors.Join(err,
-				out.write(cmd, r, r.Notes, func(t *text) { describeCredible(t, r) }),
-				plots.save(func() plot.Figure { return plot.Posterior(r) }))
+			return errors.Join(err, out.show(cmd, r, r.Notes, present.PosteriorText(r)))
 		},
 	}
 	in.register(cmd)
 	in.data.registerForTests(cmd)
 	flags.register(cmd)
-	plots.register(cmd, "the posterior")
-	out.register(cmd)
+	out.register(cmd, "the posterior", present.Posterior)
 	return cmd
 }
 
@@ -90,70 +88,5 @@ func (f *posteriorFlags) checked(cmd *cobra.Command) (o bayes.Options, err error
 		}
 		o.Method, err = bayes.NUTS, checkFolderOf(f.chains)
 	}
-	return o, cmp.Or(err, o.Check())
-}
-
-func (f *posteriorFlags) run(cmd *cobra.Command, args []string, in *modelInput) (*bayes.Result, error) {
-	options, err := f.checked(cmd)
-	if err != nil {
-		return nil, usageError{err}
-	}
-	m, err := in.load(args)
-	if err != nil {
-		return nil, err
-	}
-	report, erase := progress(cmd, "draws")
-	defer erase()
-	options.Progress = report
-	r, err := bayes.Posterior(cmd.Context(), m, options)
-	return r, aboutModel(args, err)
-}
-
-func describeCredible(t *text, r *bayes.Result) {
-	e, level, lead := cmp.Or(r.Errors, &bayes.Estimates{}), percent(r.CL), "Credible limit"
-	if r.AsimovLimit != 0 {
-		lead = "Expected credible limit"
-	}
-	t.line("%s: %s is below %s with probability %s.", lead, r.POI, withError(cmp.Or(r.AsimovLimit, r.Limit), e.Limit), level)
-	t.line("")
-	t.row("Mode (MAP)", withError(r.MAP, e.MAP))
-	t.row("Mean", withError(r.Mean, e.Mean))
-	t.row("Standard deviation", withError(r.Std, e.Std))
-	t.row("Median", withError(r.Median, e.Median))
-	t.row(level+" central interval", withError(r.Interval[0], e.Interval[0])+" to "+withError(r.Interval[1], e.Interval[1]))
-	t.row(level+" shortest interval", withError(r.Shortest[0], e.Shortest[0])+" to "+withError(r.Shortest[1], e.Shortest[1]))
-	t.line("")
-	describeComparisons(t, r)
-	t.line("")
-	t.line("Prior: %s, from %s to %s. Prior odds %g; losses %g for a false claim and %g for a miss.",
-		r.Prior, number(r.PriorRange[0]), number(r.PriorRange[1]), r.PriorOdds, r.FalseClaimLoss, r.MissLoss)
-	t.line("Method: %s (%s).", r.Method, r.Reason)
-	if d := r.Diagnostics; d != nil {
-		t.line("Chains: %d, with %d draws in all, seed %d; ± is the Monte Carlo error.", d.Chains, d.Draws, d.Seed)
-		t.line("R-hat %.3f (worst %.3f, for %s), %.0f effective samples, %d divergences.",
-			d.RHat, d.WorstRHat, d.WorstParameter, d.EffectiveSamples, d.Divergences)
-	}
-	describeChannels(t, r.Channels)
-}
-
-func describeComparisons(t *text, r *bayes.Result) {
-	logarithm := func(value, err float64) string {
-		switch {
-		case math.IsNaN(value):
-			return number(value)
-		case err < 1e-3:
-			return fmt.Sprintf("%.3f", value)
-		}
-		return fmt.Sprintf("%.3f ± %.2g", value, err)
-	}
-	row := func(name string, c *bayes.Comparison) {
-		t.row(name, logarithm(c.LogLikelihood, c.LogLikelihoodError), c.BayesFactor,
-			logarithm(c.LogBayesFactor, c.LogBayesFactorError), c.Probability, c.Decision)
-	}
-	t.row("Hypothesis", "ln marginal likelihood", "Bayes factor", "ln Bayes factor", "Probability", "Decision")
-	row(fmt.Sprintf("%s = %g", r.POI, r.Mu), &r.Comparison)
-	if r.AnySignal != nil {
-		row("Any signal", r.AnySignal)
-	}
-	t.row("No signal", logarithm(r.LogNullLikelihood, r.LogNullLikelihoodError))
+	return o, err
 }

@@ -12,16 +12,21 @@ import (
 	"golang.org/x/term"
 )
 
-// progress returns a function that draws a bar on standard error if that is a terminal,
-// and one that erases the bar, to be called before anything else is printed.
+// showProgress sets report to a function that draws a bar on standard error, if that is a terminal.
+// It returns one that erases the bar, to be called before anything else is printed.
 // Several goroutines may report at once, and the total may change.
-func progress(cmd *cobra.Command, label string) (report func(done, total int), erase func()) {
-	terminal, ok := cmd.ErrOrStderr().(*os.File)
-	if !ok || !term.IsTerminal(int(terminal.Fd())) {
-		return func(int, int) {}, func() {}
+func showProgress(cmd *cobra.Command, label string, report *func(done, total int)) (erase func()) {
+	b := &bar{out: io.Discard, label: label, drawn: time.Now()}
+	if isTerminal(cmd.ErrOrStderr()) {
+		b.out = cmd.ErrOrStderr()
 	}
-	b := &bar{out: terminal, label: label, drawn: time.Now()}
-	return b.report, b.erase
+	*report = b.report
+	return b.erase
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 const (

@@ -13,9 +13,10 @@ import (
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/internal/formula"
-	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/mc"
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/plot"
 )
 
 func propagateCommand() *cobra.Command {
@@ -44,8 +45,7 @@ Put -- before the arguments if a formula starts with a minus sign.`,
 				mc.Output
 				*mc.Propagation
 			}{p.Outputs[0], p}
-			return out.show(cmd, result, append(notes, p.Notes...),
-				func(t *text) { describePropagation(t, p) }, func() plot.Figure { return plot.Propagated(p) })
+			return out.show(cmd, result, append(notes, p.Notes...), present.PropagationText(p), func() plot.Figure { return present.Propagation(p) })
 		},
 	}
 	cmd.Flags().Func("correlation", "correlate two inputs, as `A,B=RHO` (repeatable)", func(text string) error {
@@ -140,25 +140,4 @@ func parseUncertain(text string) (dist.Distribution, error) {
 		sigma *= math.Abs(value) / 100
 	}
 	return dist.Normal{Mean: value, Sigma: sigma}, nil
-}
-
-func describePropagation(t *text, p *mc.Propagation) {
-	var names []string
-	for i, o := range p.Outputs {
-		if names = append(names, o.Name); i > 0 {
-			t.line("")
-		}
-		t.line("%s = %s", o.Name, measured(o.Value, o.Error))
-		for _, c := range o.Contributions {
-			if c.Shift != 0 {
-				t.row("  From "+c.Name, c.Shift)
-			}
-		}
-		m := o.MonteCarlo
-		t.row("  Monte Carlo mean and std", measured(m.Mean, m.Std))
-		t.row("  Median, central 68.3%", resolved(m.Median, m.Std)+" in "+span(m.Interval))
-	}
-	if len(names) > 1 {
-		describeMatrix(t, "Correlation", names, p.Correlation)
-	}
 }

@@ -2,28 +2,20 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/infer"
-	"github.com/wilks-hep/wilks/internal/format/export"
-	"github.com/wilks-hep/wilks/internal/plot"
-	"github.com/wilks-hep/wilks/internal/report/tables"
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/plot"
 )
 
 func rankCommand() *cobra.Command {
-	var (
-		in                modelInput
-		options           infer.RankOptions
-		top               int
-		plots             plotFlags
-		groupPlot         plotFiles
-		table, groupTable tableFiles
-		out               output
-	)
+	var in modelInput
+	var options infer.RankOptions
+	var top int
+	var out outputs[*infer.RankResult]
 	cmd := &cobra.Command{
 		Use:   "rank [FILE]",
 		Short: "Which uncertainties matter? Pulls and impacts",
@@ -43,13 +35,7 @@ splits the signal strength's uncertainty into statistical and systematic, and by
 			if err != nil {
 				return err
 			}
-			return errors.Join(
-				out.write(cmd, r, r.Notes, func(t *text) { describeRank(t, r, top) }),
-				plots.save(func() plot.Figure { return plot.Ranking(r, top) }),
-				plots.saveTo(groupPlot, func() plot.Figure { return plot.Breakdown(r) }),
-				table.save(func() export.Table { return tables.Impacts(r) }),
-				groupTable.save(func() export.Table { return tables.Breakdown(r) }),
-			)
+			return out.show(cmd, r, r.Notes, present.RankText(r, top))
 		},
 	}
 	in.register(cmd)
@@ -58,11 +44,10 @@ splits the signal strength's uncertainty into statistical and systematic, and by
 	registerGroups(cmd, &options.Groups)
 	cmd.Flags().IntVar(&top, "top", 20, "print and draw the `N` largest impacts (the JSON and the table have all)")
 	registerThreads(cmd, &options.Threads)
-	plots.register(cmd, "the ranking")
-	groupPlot.register(cmd, "plot-groups", "the parts of the uncertainty")
-	table.register(cmd, "table", "the impacts")
-	groupTable.register(cmd, "table-groups", "the parts of the uncertainty")
-	out.register(cmd)
+	out.register(cmd, "the ranking", func(r *infer.RankResult) plot.Figure { return present.Ranking(r, top) })
+	out.plot(cmd, "plot-groups", "the parts of the uncertainty", present.Breakdown)
+	out.table(cmd, "table", "the impacts", present.ImpactTable)
+	out.table(cmd, "table-groups", "the parts of the uncertainty", present.BreakdownTable)
 	return cmd
 }
 
@@ -86,36 +71,4 @@ func (g parameterGroups) Set(group string) error {
 		g[name] = append(g[name], strings.TrimSpace(pattern))
 	}
 	return nil
-}
-
-func describeRank(t *text, r *infer.RankResult, top int) {
-	t.line("Best fit: %s = %s", r.POI, number(r.MuHat))
-	t.line("")
-	t.row("Uncertainty", "Down", "Up")
-	part := func(name string, u infer.Uncertainty) { t.row(name, signed(-u.Down), signed(u.Up)) }
-	part("Total", r.Total)
-	part("Statistical", r.Statistical)
-	part("Systematic", r.Systematic)
-	for _, g := range r.Groups {
-		part(fmt.Sprintf("  %s (%d)", g.Name, len(g.Parameters)), g.Uncertainty)
-	}
-	if len(r.Impacts) > 0 {
-		t.line("")
-		t.row("Impact on "+r.POI, "Post-fit down", "Post-fit up", "Pre-fit down", "Pre-fit up", "Pull", "Constraint")
-	}
-	for _, i := range r.Impacts[:min(top, len(r.Impacts))] {
-		t.row(i.Name, signed(i.PostFit.Down), signed(i.PostFit.Up), signed(i.PreFit.Down), signed(i.PreFit.Up), twoDecimals(i.Pull), twoDecimals(i.Constraint))
-	}
-	if len(r.Impacts) > top {
-		t.line("%d more are smaller; --top shows them.", len(r.Impacts)-top)
-	}
-	t.line("")
-	describeChannels(t, r.Channels)
-}
-
-func signed(x float64) string {
-	if math.IsNaN(x) || x == 0 {
-		return number(math.Abs(x))
-	}
-	return fmt.Sprintf("%+.3g", x)
 }

@@ -3,18 +3,15 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/checkpoint"
-	"github.com/wilks-hep/wilks/internal/format/export"
-	"github.com/wilks-hep/wilks/internal/plot"
-	"github.com/wilks-hep/wilks/internal/report/tables"
 	"github.com/wilks-hep/wilks/model"
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/plot"
+	"github.com/wilks-hep/wilks/present/table"
 	"github.com/wilks-hep/wilks/study"
 )
 
@@ -25,7 +22,9 @@ type reach struct {
 	options study.ReachOptions
 	work    workFlags
 	out     illustrated
-	table   tableFiles
+	// one is the result for a signal, and many that for a grid.
+	one  *study.ReachResult
+	many *study.GridReachResult
 }
 
 func reachCommand() *cobra.Command {
@@ -51,7 +50,12 @@ are, except for those that --shrink names.`,
 	cmd.Flags().StringSliceVar(&o.Shrink, "shrink", nil, "let the uncertainties that match these `PATTERNS` fall as the square root of the luminosity")
 	c.work.register(cmd)
 	c.out.register(cmd, "the reach")
-	c.table.register(cmd, "table", "the results at each luminosity")
+	c.out.table(cmd, "table", "the results at each luminosity", func(func() plot.Figure) table.Table {
+		if c.one != nil {
+			return present.ReachTable(c.one)
+		}
+		return present.MassReachTable(c.many)
+	})
 	return cmd
 }
 
@@ -67,24 +71,31 @@ func (c *reach) run(cmd *cobra.Command, args []string) (err error) {
 	if err := c.options.Check(); err != nil {
 		return usageError{err}
 	}
-	var one *study.ReachResult
-	var many *study.GridReachResult
-	j := job{compute: func(w study.Work) (err error) {
-		report, erase := progress(cmd, "reach")
-		defer erase()
-		if c.options.Work, c.options.Progress = w, report; m != nil {
-			one, err = study.Reach(cmd.Context(), m, c.options)
-		} else {
-			many, err = study.GridReach(cmd.Context(), grid, c.options)
-		}
-		return aboutModel(args, err)
-	}}
-	if m != nil {
-		j.inputs, j.show = func() string { return checkpoint.Digest(m, c.options.Luminosity) }, func() error { return c.showOne(cmd, one) }
-	} else {
-		j.inputs, j.show = func() string { return gridDigest(grid) }, func() error { return c.showMany(cmd, many) }
-	}
-	return c.work.run(cmd, &c.out.output, j)
+	return c.work.run(cmd, &c.out.output, job{
+		inputs: func() string {
+			if m != nil {
+				return checkpoint.Digest(m, c.options.Luminosity)
+			}
+			return gridDigest(grid)
+		},
+		compute: func(w study.Work) (err error) {
+			defer showProgress(cmd, "reach", &c.options.Progress)()
+			if c.options.Work = w; m != nil {
+				c.one, err = study.Reach(cmd.Context(), m, c.options)
+			} else {
+				c.many, err = study.GridReach(cmd.Context(), grid, c.options)
+			}
+			return aboutModel(args, err)
+		},
+		show: func() error {
+			if r := c.one; r != nil {
+				return c.out.show(cmd, r, r.Notes, present.ReachText(r), func() plot.Figure { return present.Reach(r) })
+			}
+			r := c.many
+			err := c.out.show(cmd, r, r.Notes, present.MassReachText(r), func() plot.Figure { return present.MassReach(r) })
+			return errors.Join(err, study.Failures(r.Failures).Err())
+		},
+	})
 }
 
 // load returns the input's grid if that has several points, and otherwise its model. It takes the luminosity that a file states.
@@ -118,57 +129,4 @@ func (c *reach) load(args []string) (m *model.Model, grid *model.Grid, err error
 		m, err = grid.Points[0].Model()
 	}
 	return m, nil, err
-}
-
-func (c *reach) showOne(cmd *cobra.Command, r *study.ReachResult) error {
-	return errors.Join(
-		c.out.write(cmd, r, r.Notes, func(t *text) { describeReach(t, r) }),
-		c.out.plots.save(func() plot.Figure { return plot.Reach(r) }),
-		c.table.save(func() export.Table { return tables.Reach(r) }))
-}
-
-func (c *reach) showMany(cmd *cobra.Command, r *study.GridReachResult) error {
-	return errors.Join(
-		c.out.write(cmd, r, r.Notes, func(t *text) { describeMassReach(t, r) }),
-		c.out.plots.save(func() plot.Figure { return plot.MassReach(r) }),
-		c.table.save(func() export.Table { return tables.MassReach(r) }),
-		failedPoints(r.Failures))
-}
-
-func describeReach(t *text, r *study.ReachResult) {
-	needed := func(luminosity, mcError float64) string {
-		if math.IsNaN(luminosity) {
-			return "out of reach"
-		}
-		return withError(luminosity, mcError) + " /fb"
-	}
-	t.row("Exclusion at "+percent(r.CL)+" CL", needed(r.Exclusion, r.ExclusionError))
-	t.row("Evidence, 3 sigma", needed(r.Evidence, 0))
-	t.row("Discovery, 5 sigma", needed(r.Discovery, 0))
-	t.line("")
-	t.row("Luminosity [/fb]", "Expected Z", "Expected limit", "-1 sigma", "+1 sigma", "Method")
-	for _, p := range r.Points {
-		mcErrors := cmp.Or(p.Errors, &infer.LimitErrors{}).ExpectedLimit
-		t.row(p.Luminosity, p.ExpectedZ, withError(p.ExpectedLimit[2], mcErrors[2]), p.ExpectedLimit[1], p.ExpectedLimit[3], p.Method)
-	}
-	describeProjection(t, r.Projection)
-}
-
-func describeMassReach(t *text, r *study.GridReachResult) {
-	t.line("The highest %s within reach:", r.Heading(r.Axes[0]))
-	t.row("Luminosity [/fb]", "Exclusion at "+percent(r.CL)+" CL", "3 sigma", "5 sigma", "Method")
-	for _, p := range r.Points {
-		t.row(p.Luminosity, p.Exclusion, p.Evidence, p.Discovery, p.Method)
-	}
-	describeProjection(t, r.Projection)
-}
-
-func describeProjection(t *text, p study.Projection) {
-	t.line("")
-	t.line("Scaled from the %s expectation at %s /fb.", expectationWord(p.Expected), number(p.Luminosity))
-	if len(p.Shrink) == 0 {
-		t.line("Relative uncertainties stay fixed; see --shrink.")
-	} else {
-		t.line("Uncertainties that shrink as the square root: %s", strings.Join(p.Shrink, ", "))
-	}
 }

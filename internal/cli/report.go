@@ -5,40 +5,33 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/internal/files"
-	"github.com/wilks-hep/wilks/internal/report"
 	"github.com/wilks-hep/wilks/model"
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/report"
+	"github.com/wilks-hep/wilks/study"
 )
 
-// A reporter gathers the results of several commands into one page.
+// reporter holds the flags of wilks report.
 type reporter struct {
-	in        gridInput
-	flags     inferenceFlags
-	groups    map[string][]string
-	posterior bool
-	global    bool
-	out       output
-
-	cmd     *cobra.Command
-	options infer.Options
-	page    report.Page
-	results map[string]any // by command
-	failure error
+	in                gridInput
+	flags             inferenceFlags
+	options           report.Options
+	posterior, global bool
+	title             string
+	out               output
 }
 
 func reportCommand() *cobra.Command {
-	r := reporter{results: map[string]any{}}
+	var r reporter
 	cmd := &cobra.Command{
 		Use:   "report [FILE]",
 		Short: "All of it as one HTML page",
@@ -53,43 +46,76 @@ the limit, the fit, the ranking and the scan; for several signal points, the gri
 	r.in.register(cmd)
 	r.in.data.register(cmd)
 	r.flags.registerExclusion(cmd)
-	registerGroups(cmd, &r.groups)
+	registerGroups(cmd, &r.options.Groups)
 	cmd.Flags().BoolVar(&r.posterior, "posterior", false, "include the posterior for a flat prior (default: if the model is small)")
 	cmd.Flags().BoolVar(&r.global, "global", false, "for a grid, give the global p-value of the largest excess")
-	cmd.Flags().StringVar(&r.page.Title, "title", "", "head the page with `TEXT` (default: the file's name)")
+	cmd.Flags().StringVar(&r.title, "title", "", "head the page with `TEXT` (default: the file's name)")
 	r.out.register(cmd)
 	return cmd
 }
 
 func (r *reporter) run(cmd *cobra.Command, args []string) (err error) {
-	r.cmd = cmd
-	if r.options, err = r.flags.checkedExclusion(cmd); err != nil {
+	if r.options.Options, err = r.flags.checkedExclusion(cmd); err != nil {
 		return err
 	}
-	if err := r.checkDestination(); err != nil {
-		return err
+	if r.out.file == "" && !r.out.json && isTerminal(cmd.OutOrStdout()) {
+		return usageErrorf("name the page with -o, as in -o report.html")
 	}
-	digest, err := r.compute(args)
-	if err != nil {
-		return err
+	if err := checkFolderOf(r.out.file); err != nil {
+		return usageError{err}
 	}
-	r.page.Title = cmp.Or(r.page.Title, r.defaultTitle(args))
-	r.page.Provenance = r.provenance(digest, files.Inputs())
+	result, digest, failure := r.compute(cmd, args)
+	if result == nil {
+		return failure
+	}
+	result.Provenance = r.provenance(cmd, digest)
+	for i, note := range result.Notes {
+		result.Notes[i] = withFlags(note)
+	}
+	page := present.Report(cmp.Or(r.title, r.defaultTitle(args)), result)
 	if r.out.json {
-		result := struct {
-			Findings []string `json:"findings"`
-			report.Provenance
-			Results map[string]any `json:",embed"`
-		}{r.page.Findings, r.page.Provenance, r.results}
-		err = r.out.write(cmd, result, r.page.Notes, nil)
-		return errors.Join(err, r.failure)
+		result.Findings = page.Findings
+		return errors.Join(r.out.write(cmd, result, result.Notes, nil), failure)
 	}
-	printNotes(cmd, r.page.Notes)
-	page, err := r.page.HTML(cmd.Context(), r.options.Threads)
+	printNotes(cmd, result.Notes)
+	html, err := page.HTML(cmd.Context(), r.options.Threads)
 	if err == nil {
-		err = r.out.writeBytes(cmd, page)
+		err = r.out.writeBytes(cmd, html)
 	}
-	return errors.Join(err, r.failure)
+	return errors.Join(err, failure)
+}
+
+// compute reports on a grid if the input has several points, and otherwise on its model. It also returns their digest.
+func (r *reporter) compute(cmd *cobra.Command, args []string) (result *report.Result, digest string, err error) {
+	grid, err := r.grid(args)
+	switch {
+	case err != nil:
+		return nil, "", err
+	case grid != nil && (len(r.options.Groups) > 0 || r.posterior):
+		return nil, "", usageErrorf("--group and --posterior are for one model; choose a signal point with --point")
+	case grid != nil:
+		options := study.GridOptions{Options: r.options.Options, Axes: r.in.axes, Regions: r.in.regions}
+		if r.global {
+			options.GlobalToys = globalToys
+		}
+		defer showProgress(cmd, "grid", &options.Progress)()
+		result, err = report.Grid(cmd.Context(), grid, options)
+		return result, gridDigest(grid), aboutModel(args, err)
+	}
+	m, err := r.in.load(args)
+	if err != nil {
+		return nil, "", err
+	}
+	if cmd.Flags().Changed("posterior") {
+		r.options.Posterior = &r.posterior
+	}
+	if m.HasBlinded() {
+		r.options.Expectations, err = r.in.data.forExpectations(m)
+	}
+	if err == nil {
+		result, err = report.Model(cmd.Context(), m, r.options)
+	}
+	return result, checkpoint.Digest(m), aboutModel(args, err)
 }
 
 func (r *reporter) defaultTitle(args []string) string {
@@ -100,33 +126,6 @@ func (r *reporter) defaultTitle(args []string) string {
 		return files.Name(args[0]) + ", point " + point
 	}
 	return files.Name(args[0])
-}
-
-func (r *reporter) checkDestination() error {
-	if r.out.file != "" {
-		if err := checkFolderOf(r.out.file); err != nil {
-			return usageError{err}
-		}
-	} else if stdout, ok := r.cmd.OutOrStdout().(*os.File); ok && !r.out.json && term.IsTerminal(int(stdout.Fd())) {
-		return usageErrorf("name the page with -o, as in -o report.html")
-	}
-	return nil
-}
-
-// compute fills the page for a grid if the input has several points, and otherwise for its model. It returns their digest.
-func (r *reporter) compute(args []string) (digest string, err error) {
-	grid, err := r.grid(args)
-	if err != nil {
-		return "", err
-	}
-	if grid != nil {
-		return gridDigest(grid), aboutModel(args, r.addGrid(grid))
-	}
-	m, err := r.in.load(args)
-	if err != nil {
-		return "", err
-	}
-	return checkpoint.Digest(m), aboutModel(args, r.addModel(m))
 }
 
 // grid returns nil if the input is one model.
@@ -150,30 +149,11 @@ func isStream(path string) bool {
 	return path == "-" || err != nil || !info.Mode().IsRegular()
 }
 
-func (r *reporter) note(notes ...string) {
-	for _, note := range notes {
-		if !slices.Contains(r.page.Notes, note) {
-			r.page.Notes = append(r.page.Notes, note)
-		}
-	}
-}
-
-func (r *reporter) find(format string, args ...any) {
-	r.page.Findings = append(r.page.Findings, fmt.Sprintf(format, args...))
-}
-
-// listing returns what a command would print.
-func listing(describe func(*text)) string {
-	t := newText()
-	describe(t)
-	return strings.Trim(string(t.bytes()), "\n")
-}
-
 // provenance leaves out all that could tell of blinded data: the digests of files, and counts typed as a flag.
-func (r *reporter) provenance(digest string, paths []string) report.Provenance {
+func (r *reporter) provenance(cmd *cobra.Command, digest string) report.Provenance {
 	blinded := len(r.in.data.blind) > 0
 	p := report.Provenance{Version: version(), Seed: r.options.Seed, Model: digest, Command: "wilks"}
-	words := r.cmd.Context().Value(argumentsKey{}).([]string)
+	words := cmd.Context().Value(argumentsKey{}).([]string)
 	for i, word := range words {
 		switch {
 		case blinded && strings.HasPrefix(word, "--data="):
@@ -183,7 +163,7 @@ func (r *reporter) provenance(digest string, paths []string) report.Provenance {
 		}
 		p.Command += " " + shellWord(word)
 	}
-	for _, path := range paths {
+	for _, path := range files.Inputs() {
 		input := report.Input{Path: files.Name(path)}
 		if !blinded && !isStream(path) {
 			input.SHA256 = fileDigest(path)

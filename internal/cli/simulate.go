@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -11,11 +12,12 @@ import (
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
-	"github.com/wilks-hep/wilks/internal/format/table"
 	"github.com/wilks-hep/wilks/internal/formula"
-	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/internal/quantity"
+	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/mc"
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/sample"
 )
 
@@ -55,17 +57,23 @@ func (o *illustrated) writeDraws(cmd *cobra.Command, result any, notes []string,
 	if slices.ContainsFunc(values, func(x float64) bool { return !(math.Abs(x) <= sample.Largest) }) {
 		return fmt.Errorf("the distribution gives values beyond %g, which are too large to work with", sample.Largest)
 	}
-	return o.show(cmd, result, notes, func(t *text) {
-		w := table.NewWriter(&t.buffer)
-		w.Header("x")
-		for _, x := range values {
-			w.Row(x)
-		}
-		_ = w.Flush() // a bytes.Buffer takes every write
-	}, func() plot.Figure {
+	return errors.Join(writeColumn(cmd, &o.output, result, notes, values), o.save(func() plot.Figure {
 		s, _ := sample.New(slices.Clone(values), sample.Weights{}) // there are values, and they are finite
-		return plot.Single(plot.Density(s, 0, "x", d, "Exact"))
-	})
+		return plot.Single(present.Density(s, 0, "x", d, "Exact"))
+	}))
+}
+
+// writeColumn is output.write for a result whose text is a column of CSV, with every digit.
+func writeColumn[T any](cmd *cobra.Command, o *output, result any, notes []string, values []T) error {
+	if o.json {
+		return o.write(cmd, result, notes, nil)
+	}
+	printNotes(cmd, notes)
+	text := []byte("x\n")
+	for _, x := range values {
+		text = fmt.Appendln(text, x)
+	}
+	return o.writeBytes(cmd, text)
 }
 
 func densityCommand() *cobra.Command {
@@ -151,7 +159,7 @@ func integralCommand() *cobra.Command {
 			if e.Doubtful {
 				notes = append(notes, "one point dominates the error, so it cannot be trusted: the integrand has a singularity or a narrow peak, and may have no integral")
 			}
-			return out.write(cmd, e, notes, func(t *text) { t.line("Integral: %s, from %d points", measured(e.Value, e.Error), n) })
+			return out.write(cmd, e, notes, present.Text{{fmt.Sprintf("Integral: %s, from %d points", round.WithError(e.Value, e.Error), n)}})
 		}),
 	}
 	cmd.Flags().IntVarP(&n, "draws", "n", 1_000_000, "use `N` points")
@@ -206,12 +214,7 @@ func parkMillerCommand() *cobra.Command {
 			for i := range values {
 				values[i] = g.Next()
 			}
-			return out.write(cmd, map[string][]uint32{"sample": values}, nil, func(t *text) {
-				t.line("x")
-				for _, x := range values {
-					t.line("%d", x)
-				}
-			})
+			return writeColumn(cmd, &out, map[string][]uint32{"sample": values}, nil, values)
 		},
 	}
 	cmd.Flags().IntVarP(&n, "draws", "n", 10, "list `N` values")

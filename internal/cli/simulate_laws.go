@@ -9,9 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/dist"
-	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/mc"
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/sample"
 )
 
@@ -43,12 +44,12 @@ func largeNumbersCommand() *cobra.Command {
 					return err
 				}
 			}
-			draw := func() plot.Figure { return plot.Single(plot.LargeNumbers(d, args[0], result.Counts, result.Runs)) }
+			draw := func() plot.Figure { return plot.Single(present.LargeNumbers(d, args[0], result.Counts, result.Runs)) }
 			var notes []string
 			if !(math.Abs(result.Mean) < math.Inf(1)) {
 				notes = []string{"the distribution has no finite mean, so the law of large numbers fails: running means never settle"}
 			}
-			return out.show(cmd, result, notes, result.describe, draw)
+			return out.show(cmd, result, notes, result.text(), draw)
 		}),
 	}
 	cmd.Flags().IntVarP(&n, "draws", "n", 100_000, "draw `N` values in each run")
@@ -57,8 +58,8 @@ func largeNumbersCommand() *cobra.Command {
 	return cmd
 }
 
-func (m runningMeans) describe(t *text) {
-	t.row("Draws", "Mean so far, in each run")
+func (m runningMeans) text() (t present.Text) {
+	t.Row("Draws", "Mean so far, in each run")
 	shown := 0.1
 	for i, count := range m.Counts {
 		if count >= 10*shown || i == len(m.Counts)-1 {
@@ -66,11 +67,12 @@ func (m runningMeans) describe(t *text) {
 			for _, run := range m.Runs {
 				cells = append(cells, run[i])
 			}
-			t.row(cells...)
+			t.Row(cells...)
 			shown *= 10
 		}
 	}
-	t.row("Limit", m.Mean)
+	t.Row("Limit", m.Mean)
+	return t
 }
 
 // A meansOf describes many means of one number of terms.
@@ -102,28 +104,23 @@ func centralLimitCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var (
-				rows   []meansOf
-				panels []plot.Panel
-				notes  []string
-			)
+			var rows []meansOf
+			var panels []plot.Panel
+			var notes []string
+			text := present.Text{{"Terms", "Mean", "Std", "Predicted", "IQR", "Skewness", "Excess kurtosis"}}
 			for _, count := range terms {
 				row, err := simulateMeans(cmd.Context(), d, count, n, r)
 				if err != nil {
 					return err
 				}
 				rows, panels = append(rows, row), append(panels, row.panel)
+				text.Row(row.Terms, row.Mean, row.Std, row.NormalStd, row.IQR, row.Skewness, row.ExcessKurtosis)
 			}
 			if !(d.Moments().Variance < math.Inf(1)) {
 				notes = []string{"the distribution has no finite variance, so the central limit theorem does not apply"}
 			}
 			draw := func() plot.Figure { return plot.Gallery(panels...) }
-			return out.show(cmd, map[string][]meansOf{"points": rows}, notes, func(t *text) {
-				t.row("Terms", "Mean", "Std", "Predicted", "IQR", "Skewness", "Excess kurtosis")
-				for _, m := range rows {
-					t.row(m.Terms, m.Mean, m.Std, m.NormalStd, m.IQR, m.Skewness, m.ExcessKurtosis)
-				}
-			}, draw)
+			return out.show(cmd, map[string][]meansOf{"points": rows}, notes, text, draw)
 		}),
 	}
 	cmd.Flags().IntSliceVar(&terms, "terms", []int{1, 2, 10, 100}, "the `NUMBERS` of terms in a mean")
@@ -151,7 +148,7 @@ func simulateMeans(ctx context.Context, d dist.Distribution, terms, n int, r *ra
 	if limit != nil {
 		normal, row.NormalStd = limit, limit.Sigma
 	}
-	row.panel = plot.Density(s, 0, fmt.Sprint("Mean of ", terms), normal, "Normal")
+	row.panel = present.Density(s, 0, fmt.Sprint("Mean of ", terms), normal, "Normal")
 	return row, nil
 }
 
@@ -178,20 +175,18 @@ func smallNumbersCommand() *cobra.Command {
 			}
 			var binomials []dist.Binomial
 			var points []point
+			text := present.Text{{"Trials", "p", "Distance from Poisson"}}
 			for _, n := range trials {
 				b := dist.Binomial{N: float64(n), P: mean / float64(n)}
 				if b.N < mean {
 					return usageErrorf("%d trials cannot have %g successes on average", n, mean)
 				}
-				binomials, points = append(binomials, b), append(points, point{n, b.P, mc.PoissonDistance(b)})
+				p := point{n, b.P, mc.PoissonDistance(b)}
+				binomials, points = append(binomials, b), append(points, p)
+				text.Row(p.Trials, p.P, p.Distance)
 			}
-			draw := func() plot.Figure { return plot.Single(plot.SmallNumbers(mean, binomials)) }
-			return out.show(cmd, map[string][]point{"points": points}, nil, func(t *text) {
-				t.row("Trials", "p", "Distance from Poisson")
-				for _, p := range points {
-					t.row(p.Trials, p.P, p.Distance)
-				}
-			}, draw)
+			draw := func() plot.Figure { return plot.Single(present.SmallNumbers(mean, binomials)) }
+			return out.show(cmd, map[string][]point{"points": points}, nil, text, draw)
 		},
 	}
 	cmd.Flags().IntSliceVar(&trials, "trials", nil, "the `NUMBERS` of trials (default: 2, 5 and 100 times the mean)")

@@ -7,9 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wilks-hep/wilks/internal/plot"
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/mc"
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/plot"
 )
 
 // A processKind holds what differs between events in time and successes among trials.
@@ -61,13 +62,15 @@ func (k processKind) command(cmd *cobra.Command) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		draw := func() plot.Figure { return plot.Single(k.panel(all, end)) }
-		return out.show(cmd, map[string][]process{"processes": all}, nil, func(t *text) {
-			t.row("Process", "Rate", "Events", "Expected")
-			for _, p := range all {
-				t.row(p.Name, p.Rate, p.Count, p.Expected)
-			}
-		}, draw)
+		var times []mc.Arrivals
+		var names []string
+		text := present.Text{{"Process", "Rate", "Events", "Expected"}}
+		for _, p := range all {
+			times, names = append(times, p.Arrivals), append(names, p.Name)
+			text.Row(p.Name, p.Rate, p.Count, p.Expected)
+		}
+		draw := func() plot.Figure { return plot.Single(present.EventCounts(times, names, end, k.clock)) }
+		return out.show(cmd, map[string][]process{"processes": all}, nil, text, draw)
 	})
 	cmd.Flags().Float64Var(&end, k.length, 100, "the `LENGTH` of the process")
 	numberFlag(cmd, &split, "split", "split the events in two, keeping each with chance `P`")
@@ -103,13 +106,4 @@ func (k processKind) simulate(rates []string, end, split float64, r *rand.Rand) 
 		add("rest", total*(1-split), rest)
 	}
 	return all, nil
-}
-
-func (k processKind) panel(all []process, end float64) plot.Panel {
-	var times []mc.Arrivals
-	var names []string
-	for _, p := range all {
-		times, names = append(times, p.Arrivals), append(names, p.Name)
-	}
-	return plot.EventCounts(times, names, end, k.clock)
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/wilks-hep/wilks/load"
 )
 
 const (
@@ -83,7 +85,7 @@ func TestInspectModels(t *testing.T) {
 	wilks(t, "inspect", backgroundFile, "--patchset", patchsetFile).succeeds("mass_400", "mass_800")
 	wilks(t, "inspect", xmlFile).succeeds("HistFactory XML", "nominal, exact_luminosity", "alpha_top_theory")
 
-	var summary contentsSummary
+	var summary load.Summary
 	wilks(t, "inspect", backgroundFile, "--signal", "SR=1,2,3", "--drop-channels", "C?", "--fix", "mu_top=1.5", "--json").decode(&summary)
 	if samples := summary.Channels[0].Samples; len(summary.Channels) != 1 || !samples[2].Signal || samples[2].Yields[2] != 3 ||
 		!summary.Parameters[0].Fixed || summary.Parameters[0].Init != 1.5 {

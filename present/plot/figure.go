@@ -1,8 +1,8 @@
-// Package plot draws figures in one style, fit for a particle-physics paper, as PDF, SVG or PNG.
+// Package plot holds a figure as a value, and draws it as PDF, SVG or PNG, fit for a particle-physics paper.
+// It knows no statistics.
 //
 // A Figure is plain data: panels, each with two axes and a list of layers. Ranges, ticks, colours and the place of
-// the legend are chosen automatically. Every label is LaTeX as package tex reads it; pass names that come from input
-// files through Literal.
+// the legend are chosen automatically. Every label is LaTeX; pass names that come from input files through Literal.
 package plot
 
 import (
@@ -52,6 +52,14 @@ type Axis struct {
 
 // Single is the figure that has one panel.
 func Single(p Panel) Figure { return Figure{Panels: []Panel{p}} }
+
+// Gallery sets independent panels side by side, two to a row.
+func Gallery(panels ...Panel) Figure {
+	if len(panels) == 1 {
+		return Single(panels[0])
+	}
+	return Figure{Panels: panels, Columns: 2}
+}
 
 // Literal returns the label that shows s exactly as it is, whatever characters it has.
 func Literal(s string) string { return tex.Literal(s) }

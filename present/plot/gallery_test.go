@@ -157,7 +157,7 @@ func limitSample() Figure {
 func p0Sample() Figure {
 	m := spaced(110, 150, 81)
 	return Single(Panel{X: Axis{Label: `$m_H$ [GeV]`}, Y: Axis{Label: `Local $p_0$`, Log: true, Max: new(1.0)}, Caption: sampleCaption()[:1],
-		Layers: append(SigmaRules(),
+		Layers: append(sigmaRules(),
 			Line{X: m, Y: apply(m, func(m float64) float64 { return tail(5.9*bump(m, 126, 2.5) + bump(m, 140, 2)) }), Color: Black, Label: "Observed"},
 			Line{X: m, Y: apply(m, func(m float64) float64 { return tail(2 + (m-110)/12) }), Color: Blue, Dash: Dashed, Label: "Expected"})})
 }
@@ -289,4 +289,13 @@ func labelsSample() Figure {
 		`$|\eta| < 2.5$, $\Delta R \geq 0.4$, $\langle N \rangle \sim 10^{-3}$, $\int\mathcal{L}\,dt$, $\tan\beta = 10$`,
 		`$S/\sqrt{S+B}$, $\frac{a+b}{c^2}$, $^{12}$C, $W^\pm W^\mp$, $m_{\rm eff}$, $\chi^2/\mathrm{ndf}$, fb⁻¹`,
 		`mu_SIG $weird <script> \unknown{x} ` + Literal(`$a$ \mu`)}})
+}
+
+func sigmaRules() []Layer {
+	var rules []Layer
+	for n := 1; n <= 37; n++ {
+		p := math.Erfc(float64(n)/math.Sqrt2) / 2
+		rules = append(rules, Rule{At: p, Text: fmt.Sprintf(`$%d\sigma$`, n), Optional: true, Color: Red, Dash: Dashed, Width: ThinLine})
+	}
+	return rules
 }

@@ -244,17 +244,6 @@ func (r Rule) addTo(s *sketch) error {
 	return nil
 }
 
-// SigmaRules returns the lines of a p-value plot at one-sided significances of 1σ, 2σ and so on. Those within the
-// range of the axis are drawn.
-func SigmaRules() []Layer {
-	var rules []Layer
-	for n := 1; n <= 37; n++ {
-		p := math.Erfc(float64(n)/math.Sqrt2) / 2
-		rules = append(rules, Rule{At: p, Text: fmt.Sprintf(`$%d\sigma$`, n), Optional: true, Color: Red, Dash: Dashed, Width: ThinLine})
-	}
-	return rules
-}
-
 // Bars are horizontal bars from zero, one for each category of the Y axis.
 type Bars struct {
 	Values []float64

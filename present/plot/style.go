@@ -1,9 +1,31 @@
 package plot
 
 import (
+	"cmp"
 	"image/color"
 	"math"
+	"slices"
 )
+
+// A Style is what a user may change in any figure. Its zero value changes nothing.
+type Style struct {
+	Title, XLabel, YLabel string
+	// Caption holds lines that go before the figure's own.
+	Caption []string
+}
+
+// With returns the figure in a style.
+func (f Figure) With(s Style) Figure {
+	if f.Panels = slices.Clone(f.Panels); len(f.Panels) > 0 {
+		first := &f.Panels[0]
+		first.Title, first.Caption = cmp.Or(s.Title, first.Title), slices.Concat(s.Caption, first.Caption)
+		first.X.Label, first.Y.Label = cmp.Or(s.XLabel, first.X.Label), cmp.Or(s.YLabel, first.Y.Label)
+	}
+	return f
+}
+
+// The usual widths of lines and dots, in points.
+const ThinLine, DataLine, DotSize = 0.7, 1.6, 5.0
 
 // The house style, in points.
 const (
@@ -14,10 +36,9 @@ const (
 
 	labelSize, tickSize, keySize, noteSize = 14.0, 12.0, 11.0, 9.0
 
-	frameLine, ThinLine, DataLine = 0.9, 0.7, 1.6
-	majorTick, minorTick          = 8, 4
-	DotSize                       = 5.0
-	textGap                       = 5.0
+	frameLine            = 0.9
+	majorTick, minorTick = 8, 4
+	textGap              = 5.0
 )
 
 // A Color is 0xRRGGBBAA. The zero Color asks for the layer's default.

@@ -60,10 +60,8 @@ func (c Column) hepDataCell(row int) string {
 		return "value: " + yamlText(numberRange().ReplaceAllString(c.Text[row], "$1–$2"))
 	case c.Text != nil:
 		return "value: " + yamlText(c.Text[row])
-	case math.IsNaN(c.Values[row]) || c.High != nil && math.IsNaN(c.High[row]):
+	case math.IsNaN(c.Values[row]):
 		return `value: "-"`
-	case c.High != nil:
-		return "low: " + yamlNumber(c.Values[row]) + ", high: " + yamlNumber(c.High[row])
 	}
 	value := "value: " + yamlNumber(c.Values[row])
 	down, up, ok := c.errorsAt(row)

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+
+	"github.com/wilks-hep/wilks/internal/files"
 )
 
 // An Entry is one table of a HEPData record.
@@ -13,8 +15,14 @@ type Entry struct {
 	Table             Table
 }
 
-// WriteRecord writes the archive that HEPData takes: submission.yaml, and a data file for each table that has rows.
-func WriteRecord(out io.Writer, entries []Entry) error {
+// A Record is a submission for HEPData.
+type Record []Entry
+
+// Save writes the record to a file, atomically.
+func (r Record) Save(path string) error { return files.WriteFrom(path, r.Write) }
+
+// Write writes the zip archive that HEPData takes: submission.yaml, and a data file for each table that has rows.
+func (r Record) Write(out io.Writer) error {
 	archive := zip.NewWriter(out)
 	add := func(name string, data []byte) error {
 		file, err := archive.Create(name)
@@ -24,8 +32,8 @@ func WriteRecord(out io.Writer, entries []Entry) error {
 		return err
 	}
 	var submission bytes.Buffer
-	for i, e := range entries {
-		if len(e.Table) == 0 || e.Table[0].rows() == 0 {
+	for i, e := range r {
+		if e.Table.Rows() == 0 {
 			continue
 		}
 		name := fmt.Sprintf("table%d.yaml", i+1)

@@ -12,7 +12,7 @@ import (
 func TestRecordListsItsDataFiles(t *testing.T) {
 	var out bytes.Buffer
 	filled := Table{{Name: "mass", Independent: true, Values: []float64{100}}, {Name: "limit", Values: []float64{0.5}}}
-	if err := WriteRecord(&out, []Entry{{Name: "empty", Table: Table{{Name: "x"}}}, {Name: `a: "b"`, Table: filled}}); err != nil {
+	if err := (Record{{Name: "empty", Table: Table{{Name: "x"}}}, {Name: `a: "b"`, Table: filled}}).Write(&out); err != nil {
 		t.Fatal(err)
 	}
 	archive, err := zip.NewReader(bytes.NewReader(out.Bytes()), int64(out.Len()))

@@ -1,15 +1,17 @@
-// Package export writes a table of results as CSV, LaTeX or a HEPData data file.
+// Package table holds a table as a value, and writes it as CSV, LaTeX or a HEPData data file. It knows no statistics.
 package table
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/files"
-	"github.com/wilks-hep/wilks/internal/format/table"
+	csv "github.com/wilks-hep/wilks/internal/format/table"
 )
 
 // A Table is columns of equal length.
@@ -27,7 +29,13 @@ type Column struct {
 	Text     []string  // either this,
 	Values   []float64 // or these, where NaN is an empty cell
 	Down, Up []float64 // optional errors, as distances from the values
-	High     []float64 // optional, in an independent column: the upper edges of bins, whose lower edges are Values
+
+	// Decimals, if not zero, is how many are shown where the values are rounded.
+	Decimals int
+	// Detail leaves the column out of LaTeX, which must fit a page, unless it is independent.
+	Detail bool
+	// BandLow and BandHigh, if set, are the ends of a band about the values, which LaTeX shows as their errors.
+	BandLow, BandHigh []float64
 }
 
 // CheckPath reports whether a table can be written under this name, so that a command can refuse before it works.
@@ -39,7 +47,7 @@ func CheckPath(path string) error {
 func encoderFor(path string) (func(Table, *bytes.Buffer) error, error) {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".csv":
-		return Table.csv, nil
+		return Table.writeCSV, nil
 	case ".tex":
 		return Table.latex, nil
 	case ".yaml", ".yml":
@@ -56,7 +64,7 @@ func (t Table) Encode(path string) ([]byte, error) {
 	}
 	var out bytes.Buffer
 	if err = t.check(); err == nil {
-		err = encode(t, &out)
+		err = encode(t.Filled(), &out)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("writing %s: %w", path, err)
@@ -73,23 +81,40 @@ func (t Table) Save(path string) error {
 	return files.Write(path, data)
 }
 
+// Rows returns the number of rows.
+func (t Table) Rows() int {
+	if len(t) == 0 {
+		return 0
+	}
+	return t[0].rows()
+}
+
 func (c Column) rows() int { return len(c.Text) + len(c.Values) }
+
+// Filled returns the table without the columns of numbers that have none. Every file is written from that.
+func (t Table) Filled() Table {
+	return slices.DeleteFunc(slices.Clone(t), func(c Column) bool {
+		return len(c.Values) > 0 && !slices.ContainsFunc(c.Values, func(x float64) bool { return math.Abs(x) < math.Inf(1) })
+	})
+}
 
 func (t Table) check() error {
 	if len(t) == 0 {
 		return errors.New("the table has no column")
 	}
 	for _, c := range t {
-		optional := func(v []float64) bool { return v == nil || len(v) == len(c.Values) && c.Text == nil }
+		optional := func(a, b []float64) bool {
+			return a == nil && b == nil || len(a) == len(c.Values) && len(b) == len(a) && c.Text == nil
+		}
 		switch {
-		case c.rows() != t[0].rows():
-			return fmt.Errorf("column %q has %d rows, and the first has %d", c.Name, c.rows(), t[0].rows())
+		case c.rows() != t.Rows():
+			return fmt.Errorf("column %q has %d rows, and the first has %d", c.Name, c.rows(), t.Rows())
 		case c.Text != nil && c.Values != nil:
 			return fmt.Errorf("column %q has both text and numbers", c.Name)
-		case !optional(c.Down) || !optional(c.Up) || !optional(c.High) || (c.Down == nil) != (c.Up == nil):
-			return fmt.Errorf("the errors or bin edges of column %q do not match its values", c.Name)
-		case c.Independent && c.Up != nil || !c.Independent && c.High != nil:
-			return fmt.Errorf("column %q: bins belong to independent columns, and errors to the others", c.Name)
+		case !optional(c.Down, c.Up) || !optional(c.BandLow, c.BandHigh):
+			return fmt.Errorf("the errors or the band of column %q do not match its values", c.Name)
+		case c.Independent && c.Up != nil:
+			return fmt.Errorf("column %q is independent, so it can have no errors", c.Name)
 		}
 	}
 	return nil
@@ -102,29 +127,22 @@ func withUnit(name, unit string) string {
 	return name + " [" + unit + "]"
 }
 
-// csv keeps every digit, and gives errors and bin edges columns of their own.
-func (t Table) csv(out *bytes.Buffer) error {
+// csv keeps every digit, and gives errors columns of their own.
+func (t Table) writeCSV(out *bytes.Buffer) error {
 	var flat Table
 	for _, c := range t {
-		part := func(suffix string, values []float64) Column {
-			return Column{Name: c.Name + suffix, Unit: c.Unit, Values: values}
-		}
-		switch {
-		case c.High != nil:
-			flat = append(flat, part("_low", c.Values), part("_high", c.High))
-		case c.Up != nil:
-			flat = append(flat, c, part("_error_down", c.Down), part("_error_up", c.Up))
-		default:
-			flat = append(flat, c)
+		flat = append(flat, c)
+		if c.Up != nil {
+			flat = append(flat, Column{Name: c.Name + "_error_down", Unit: c.Unit, Values: c.Down}, Column{Name: c.Name + "_error_up", Unit: c.Unit, Values: c.Up})
 		}
 	}
-	w := table.NewWriter(out)
+	w := csv.NewWriter(out)
 	cells := make([]any, len(flat))
 	for i, c := range flat {
-		cells[i] = withUnit(c.Name, c.Unit)
+		cells[i] = c.Heading()
 	}
 	w.Row(cells...)
-	for row := range t[0].rows() {
+	for row := range t.Rows() {
 		for i, c := range flat {
 			if c.Text != nil {
 				cells[i] = c.Text[row]

@@ -14,7 +14,7 @@ import (
 
 func sample() Table {
 	return Table{
-		{Name: "m", Unit: "GeV", Independent: true, Values: []float64{0, 100, 250.5}, High: []float64{100, 250.5, math.Inf(1)}},
+		{Name: "m", Unit: "GeV", Independent: true, Values: []float64{0, 100, 250.5}},
 		{Name: "region", Independent: true, Text: []string{"=1+1", "SR_a", "100-200"}},
 		{Name: "yield", Values: []float64{12.345, 2, 0}, Down: []float64{1.5, 0.25, 0}, Up: []float64{1.5, 0.5, 0}},
 		{Name: "p0", TeX: "$p_0$", Values: []float64{0.123456, 1e-7, math.NaN()}},
@@ -35,10 +35,10 @@ func encoded(t *testing.T, table Table, path string) string {
 }
 
 func TestCSV(t *testing.T) {
-	want := `m_low [GeV],m_high [GeV],region,yield,yield_error_down,yield_error_up,p0
-0,100,'=1+1,12.345,1.5,1.5,0.123456
-100,250.5,SR_a,2,0.25,0.5,1e-07
-250.5,inf,100-200,0,0,0,
+	want := `m [GeV],region,yield,yield_error_down,yield_error_up,p0
+0,'=1+1,12.345,1.5,1.5,0.123456
+100,SR_a,2,0.25,0.5,1e-07
+250.5,100-200,0,0,0,
 `
 	if got := encoded(t, sample(), "a.CSV"); got != want {
 		t.Errorf("got\n%s", got)
@@ -49,9 +49,9 @@ func TestHEPData(t *testing.T) {
 	want := `independent_variables:
 - header: {name: "m", units: "GeV"}
   values:
-  - {low: 0, high: 100}
-  - {low: 100, high: 250.5}
-  - {low: 250.5, high: .inf}
+  - {value: 0}
+  - {value: 100}
+  - {value: 250.5}
 - header: {name: "region"}
   values:
   - {value: "=1+1"}
@@ -130,7 +130,7 @@ func TestBadTablesWriteNothing(t *testing.T) {
 	one := []float64{1}
 	for name, table := range map[string]Table{
 		"format.txt": sample(), "empty.csv": {}, "ragged.csv": {{Values: one}, {}}, "half.tex": {{Values: one, Up: one}},
-		"bins.csv": {{Values: one, High: one}}, "coordinates.yaml": {{Values: one, Independent: true}},
+		"band.csv": {{Values: one, BandLow: one}}, "coordinates.yaml": {{Values: one, Independent: true}},
 	} {
 		path := filepath.Join(t.TempDir(), name)
 		err := table.Save(path)

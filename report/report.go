@@ -1,0 +1,190 @@
+// Package report makes every usual calculation for a model or a grid. Package present turns the result into a page.
+package report
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/bayes"
+	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/jsonio"
+	"github.com/wilks-hep/wilks/model"
+	"github.com/wilks-hep/wilks/study"
+)
+
+// Options are those of the tests and limits, and a few more.
+type Options struct {
+	infer.Options
+	// Groups are as in infer.RankOptions.
+	Groups map[string][]string
+	// Posterior says whether to include the posterior for a flat prior. Nil means if the model is small.
+	Posterior *bool
+	// Expectations stands in for a blinded model in all but the fit. Nil means what Expected.ForBlinded gives.
+	Expectations *model.Model
+}
+
+// A Result holds each calculation that was made. The others are nil.
+type Result struct {
+	// Findings state the result in words. They are empty until the caller takes them from the page.
+	Findings []string `json:"findings"`
+	Provenance
+
+	Test      *infer.TestResult  `json:"test,omitempty"`
+	Limit     *infer.LimitResult `json:"limit,omitempty"`
+	Fit       *infer.FitResult   `json:"fit,omitempty"`
+	Rank      *infer.RankResult  `json:"rank,omitempty"`
+	Scan      *infer.ScanResult  `json:"scan,omitempty"`
+	Posterior *bayes.Result      `json:"posterior,omitempty"`
+	Grid      *study.GridResult  `json:"grid,omitempty"`
+	// Notes has those of every calculation, each once.
+	Notes []string `json:"notes"`
+}
+
+// Provenance is what it takes to make a Result again. All but the Seed is for the caller to fill in.
+type Provenance struct {
+	Version string `json:"version"`
+	Command string `json:"command"`
+	Seed    uint64 `json:"seed"`
+	// Model is a digest of the model or grid as it was built.
+	Model  string  `json:"model_digest"`
+	Inputs []Input `json:"inputs"`
+}
+
+// An Input is a file that was read. Its digest is empty if it cannot be given.
+type Input struct {
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+}
+
+// MarshalJSON writes the JSON of the command line.
+func (r Result) MarshalJSON() ([]byte, error) { return jsonio.MarshalResult(r, r.Notes) }
+
+// UnmarshalJSON reads it back, with NaN for null.
+func (r *Result) UnmarshalJSON(text []byte) error { return jsonio.UnmarshalResult(text, r) }
+
+const (
+	// Past these numbers of parameters, a report leaves out what would take long.
+	mostForPosterior, mostForRanking = 30, 600
+	// goodnessToys give the goodness of fit a p-value to about 0.02.
+	goodnessToys = 500
+)
+
+// Model tests a model, sets its limit, fits it, and ranks and scans its parameters. Of a blinded one, only the fit uses data.
+// If some calculations fail, it returns the others together with the error.
+func Model(ctx context.Context, m *model.Model, o Options) (*Result, error) {
+	whole, err := o.Expectations, error(nil)
+	if whole == nil {
+		if whole, err = o.Expected.ForBlinded(ctx, m); err != nil {
+			return nil, err
+		}
+	}
+	if !m.HasOpenData() {
+		m = whole
+	}
+	r := &Result{Provenance: Provenance{Seed: o.Seed}}
+	var failure error
+	succeeded := func(name string, err error) bool {
+		if err != nil {
+			r.note(fmt.Sprintf("the %s is missing: %v", name, err))
+			failure = errors.Join(failure, fmt.Errorf("%s: %w", name, err))
+		}
+		return err == nil
+	}
+	if m.POI != "" {
+		if r.Test, err = infer.Test(ctx, whole, o.Options); succeeded("test", err) {
+			r.note(r.Test.Notes...)
+		}
+		if r.Limit, err = infer.Limit(ctx, whole, o.Options); succeeded("limit", err) {
+			r.note(r.Limit.Notes...)
+		}
+	}
+	if r.Fit, err = infer.Fit(ctx, m, o.forFit(m)); succeeded("fit", err) {
+		r.note(r.Fit.Notes...)
+	}
+	if m.POI != "" && r.Fit != nil {
+		ranking := infer.RankOptions{Groups: o.Groups, Threads: o.Threads}
+		if len(m.Parameters) > mostForRanking {
+			ranking.Parameters = mostCorrelated(r.Fit)
+			r.note("the ranking covers only the parameters most correlated with the signal strength; wilks rank covers all")
+		}
+		if r.Rank, err = infer.Rank(ctx, whole, ranking); succeeded("rank", err) {
+			r.note(r.Rank.Notes...)
+		}
+		if r.Scan, err = infer.Scan(ctx, whole, infer.ScanOptions{Threads: o.Threads}); succeeded("scan", err) {
+			r.note(r.Scan.Notes...)
+		}
+		failure = errors.Join(failure, r.addPosterior(ctx, whole, o))
+	}
+	if ctx.Err() != nil || r.Test == nil && r.Limit == nil && r.Fit == nil {
+		return nil, cmp.Or(ctx.Err(), failure)
+	}
+	return r, failure
+}
+
+func (o Options) forFit(m *model.Model) infer.FitOptions {
+	options := infer.FitOptions{Toys: o.Toys, Seed: o.Seed, Threads: o.Threads}
+	if len(m.Parameters) <= mostForRanking {
+		options.Toys = cmp.Or(o.Toys, goodnessToys)
+	}
+	return options
+}
+
+// mostCorrelated names the signal strength, and the parameters that are likely to move it most.
+func mostCorrelated(fit *infer.FitResult) []string {
+	const most = 30
+	c, strength := fit.Correlation, map[string]float64{}
+	if poi := slices.Index(c.Names, fit.POI); poi >= 0 {
+		for i, name := range c.Names {
+			strength[name] = math.Abs(c.Matrix[poi][i])
+		}
+	}
+	names := slices.SortedStableFunc(slices.Values(c.Names), func(a, b string) int { return cmp.Compare(strength[b], strength[a]) })
+	return append(names[:min(most, len(names))], fit.POI)
+}
+
+// addPosterior adds the posterior if it is asked for or cheap. Only in the first case is its failure an error.
+func (r *Result) addPosterior(ctx context.Context, m *model.Model, o Options) (err error) {
+	if wanted := *cmp.Or(o.Posterior, new(len(m.Parameters) <= mostForPosterior)); !wanted {
+		return nil
+	}
+	r.Posterior, err = bayes.Posterior(ctx, m, bayes.Options{CL: o.CL, Mu: o.Mu, Seed: o.Seed, Threads: o.Threads})
+	if err == nil {
+		r.note(r.Posterior.Notes...)
+		return nil
+	}
+	r.note(fmt.Sprintf("the posterior is missing: %v", err))
+	if o.Posterior == nil {
+		return nil
+	}
+	return fmt.Errorf("posterior: %w", err)
+}
+
+// Grid tests each point of a grid. If some fail, it returns the others together with the error.
+func Grid(ctx context.Context, grid *model.Grid, o study.GridOptions) (*Result, error) {
+	g, err := study.Grid(ctx, grid, o)
+	if err != nil {
+		return nil, err
+	}
+	failures := g.Failures()
+	if g.Failed == len(g.Points) {
+		return nil, failures.Err()
+	}
+	r := &Result{Provenance: Provenance{Seed: o.Seed}, Grid: g}
+	for _, failure := range failures {
+		r.note("a point failed: " + failure)
+	}
+	r.note(g.Notes...)
+	return r, failures.Err()
+}
+
+func (r *Result) note(notes ...string) {
+	for _, note := range notes {
+		if !slices.Contains(r.Notes, note) {
+			r.Notes = append(r.Notes, note)
+		}
+	}
+}
