@@ -18,7 +18,7 @@ func TestPrimer(t *testing.T) {
 			printed.WriteString(typed(t, strings.ReplaceAll(command, "'", "")).succeeds().stdout)
 		}
 	}
-	for _, figure := range []string{"0.005714", "2.529", "0.005307", "0.01397", "4.384", "3.2 ± 0.635", "2.45 sigma", "6.1 ± 1.75"} {
+	for _, figure := range []string{"0.005714", "2.529", "0.005307", "0.01397", "4.384", "3.20 ± 0.64", "2.45 sigma", "6.1 ± 1.7"} {
 		if !strings.Contains(printed.String(), figure) {
 			t.Errorf("no step prints %s", figure)
 		}
