@@ -49,6 +49,7 @@ func TestRefusals(t *testing.T) {
 	for _, c := range [][3]string{
 		{"version: 1", "version: 2\nfuture: 1", "line 1: this wilks reads version 1"},
 		{"version: 1", "", `begins with "version: 1"`},
+		{"version: 1", "```yaml\nversion:\u00a01", ""},
 		{"rebin", "rebbin", `line 5: a channel has no key "rebbin"; did you mean "rebin"?`},
 		{"- mass: 500", "- {mass: 500, k_facter: 2}", `did you mean "k_factor"?`},
 		{"30 fb", "30", "line 11: cross_section"},

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -69,7 +68,7 @@ func decode(text []byte) (*yaml.Node, error) {
 		return nil, fmt.Errorf("an analysis file may have at most %d MiB", maxSize>>20)
 	}
 	var document, extra yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder := yaml.NewDecoder(strings.NewReader(yamldoc.Unpasted(string(text))))
 	if err := decoder.Decode(&document); err != nil {
 		return nil, fmt.Errorf("%w; indent with spaces, and put quotes around a value with {placeholders} if it begins with one or stands in brackets", err)
 	}

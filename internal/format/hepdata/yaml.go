@@ -90,7 +90,7 @@ func decodeYAML(text string, into any) error {
 		return fmt.Errorf("a HEPData table in YAML may have at most %d MiB; use its CSV", maxYAML>>20)
 	}
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+	if err := yaml.Unmarshal([]byte(yamldoc.Unpasted(text)), &document); err != nil {
 		return err
 	}
 	if err := yamldoc.Check(&document); err != nil {
