@@ -14,6 +14,7 @@ import (
 // A source that names its cause is the parameter of that name; a general one belongs to the sample.
 func (b builder) storedSystematics(s *Sample, sources []hist.Systematic) error {
 	stated, taken := *s, map[string]bool{}
+	logNormal := s.canBeLogNormal(sources)
 	for _, source := range sources {
 		name := source.Name
 		if source.IsGeneral() {
@@ -24,7 +25,7 @@ func (b builder) storedSystematics(s *Sample, sources []hist.Systematic) error {
 			slices.ContainsFunc(stated.Shapes, func(v Shape) bool { return v.Parameter == name }) {
 			return fmt.Errorf("its histogram stores the error %q, which is also stated as a systematic and would count twice; remove or rename one", name)
 		}
-		if s.addSystematic(name, source) {
+		if s.addSystematic(name, source, logNormal) {
 			if err := b.share(Systematic(name)); err != nil {
 				return err
 			}
@@ -33,9 +34,22 @@ func (b builder) storedSystematics(s *Sample, sources []hist.Systematic) error {
 	return nil
 }
 
-// addSystematic makes a source a Rate if it is the same fraction of every bin, and otherwise a Shape
-// that stops at zero. It reports whether the source moves anything.
-func (s *Sample) addSystematic(parameter string, source hist.Systematic) bool {
+// canBeLogNormal reports whether the sample's bins can follow some sources in their logarithms, and so stay above zero.
+// That needs a positive yield wherever there is a shift, and no other Shape, as all of a sample's share one Morph.
+func (s *Sample) canBeLogNormal(sources []hist.Systematic) bool {
+	return s.Shapes == nil && !slices.ContainsFunc(sources, func(source hist.Systematic) bool {
+		for i, yield := range s.Yields {
+			if yield <= 0 && (source.Up[i] != 0 || source.Down[i] != 0) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// addSystematic makes a source a Rate if it is the same fraction of every bin. Any other is a Shape,
+// which is log-normal or else linear and stops at zero. It reports whether the source moves anything.
+func (s *Sample) addSystematic(parameter string, source hist.Systematic, logNormal bool) bool {
 	if floats.Norm(source.Up, 1)+floats.Norm(source.Down, 1) == 0 {
 		return false
 	}
@@ -45,13 +59,18 @@ func (s *Sample) addSystematic(parameter string, source hist.Systematic) bool {
 		s.Rates = append(slices.Clip(s.Rates), Rate{Parameter: parameter, Up: rateFactor(up, down), Down: rateFactor(down, up)})
 		return true
 	}
-	s.Shapes = append(s.Shapes, Shape{
-		Parameter: parameter,
-		Up:        floats.AddTo(make([]float64, len(s.Yields)), s.Yields, source.Up),
-		Down:      floats.AddTo(make([]float64, len(s.Yields)), s.Yields, source.Down),
-	})
+	moved := func(shifts, opposite []float64) []float64 {
+		yields := floats.AddTo(make([]float64, len(s.Yields)), s.Yields, shifts)
+		for i, yield := range s.Yields {
+			if logNormal && yield > 0 {
+				yields[i] = yield * rateFactor(shifts[i]/yield, opposite[i]/yield)
+			}
+		}
+		return yields
+	}
+	s.Shapes = append(s.Shapes, Shape{Parameter: parameter, Up: moved(source.Up, source.Down), Down: moved(source.Down, source.Up)})
 	// Clipping would change a negative nominal yield. There, the floor on the bin's total has to do.
-	s.Morph.Clip = slices.Min(s.Yields) >= 0
+	s.Morph = Morph{Logarithmic: logNormal, Clip: !logNormal && slices.Min(s.Yields) >= 0}
 	return true
 }
 

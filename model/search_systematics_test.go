@@ -31,7 +31,7 @@ func hasNote(m *model.Model, text string) bool {
 }
 
 func TestStoredSystematicsSpanTheBins(t *testing.T) {
-	top := withSource(withSource(simulated("top", []float64{8, 4}, []float64{1, 1}), "lumi", 2, 1), "syst", 1, 6)
+	top := withSource(withSource(simulated("top", []float64{8, 4}, []float64{1, 1}), "lumi", 2, 1), "syst", 2, 12)
 	w := withSource(simulated("w", []float64{2, 2}, nil), "syst", 6, 6)
 	signal := withSource(simulated("s", []float64{4, 4}, nil), "lumi", 1, 1)
 	m := fromHistograms(t, model.RegionOptions{MCStat: model.MCStatOff}, signal, top, w)
@@ -39,9 +39,14 @@ func TestStoredSystematicsSpanTheBins(t *testing.T) {
 		t.Errorf("the parameters are %s", got)
 	}
 	s := m.Channels[0].Samples
-	got := fmt.Sprint(s[0].Rates, s[1].Rates, s[1].Shapes, s[1].Morph.Clip, s[2].Rates)
-	if want := "[{lumi 1.25 0.8 0}] [{lumi 1.25 0.8 0}] [{syst_top [9 10] [7 -2] 0 0}] true [{syst_w 4 0.25 0}]"; got != want {
+	got := fmt.Sprint(s[0].Rates, s[1].Rates, s[1].Shapes, s[1].Morph.Logarithmic, s[2].Rates)
+	if want := "[{lumi 1.25 0.8 0}] [{lumi 1.25 0.8 0}] [{syst_top [10 16] [6.4 1] 0 0}] true [{syst_w 4 0.25 0}]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+	// A shift of no yield cannot be a factor.
+	linear := fromHistograms(t, model.RegionOptions{}, withSource(typed(4, 0), "x", 6, 1), w).Channels[0].Samples[0]
+	if got := fmt.Sprint(linear.Shapes, linear.Morph.Clip); got != "[{x [10 1] [-2 -1] 0 0}] true" {
+		t.Errorf("got %s", got)
 	}
 	_, err := model.NewSearch(model.Region{Name: "SR", Backgrounds: []model.Process{{Histogram: top, Rates: []model.Rate{{Parameter: "lumi", Up: 2, Down: 1}}}}})
 	if err == nil || !strings.Contains(err.Error(), "count twice") {

@@ -80,14 +80,14 @@ func (b signalBuilder) add(c *Channel, s Sample, h *hist.Histogram) error {
 		b.note(c.Name, "the model's bins have no labels, so they are taken to be the signal's %s, in that order", suggest.List(h.Labels))
 	}
 	b.noteOutside(c.Name, s.Name, h)
-	inChannel := map[string]bool{}
+	inChannel, logNormal := map[string]bool{}, s.canBeLogNormal(h.Systematics)
 	for _, source := range h.Systematics {
 		cause := freshName(source.Name, inChannel)
 		name, defined := b.sources[cause]
 		if !defined {
 			name = freshName("signal_"+cause, b.taken)
 		}
-		if s.addSystematic(name, source) && !defined {
+		if s.addSystematic(name, source, logNormal) && !defined {
 			b.sources[cause], b.Parameters = name, append(b.Parameters, Systematic(name))
 		}
 	}

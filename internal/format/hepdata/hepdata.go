@@ -116,6 +116,9 @@ func (v *variable) matrix() ([][]float64, error) {
 	if len(v.axes) != 2 {
 		return nil, fmt.Errorf("a matrix needs two independent variables, and the table has %d", len(v.axes))
 	}
+	if heading := strings.ToLower(v.name + v.unit); strings.Contains(heading, "correlation") || strings.Contains(heading, "%") {
+		return nil, fmt.Errorf("%q holds correlations or relative errors; give the covariance in events squared", v.name)
+	}
 	values, err := series.Floats(v.values)
 	if err != nil {
 		return nil, err
