@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/format/analysis"
-	"github.com/wilks-hep/wilks/internal/format/table"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -30,7 +29,7 @@ func (r *resolver) grid() (*model.Grid, error) {
 		names[point.Name] = true
 	}
 	if source := r.Signal.CrossSections; source.Specs != nil {
-		if err := r.readCrossSections(r.reader.resolve(source.Specs[0]), grid, stated); err != nil {
+		if err := readCrossSections(r.reader.resolve(source.Specs[0]), grid, stated); err != nil {
 			return nil, source.Errorf("%w", err)
 		}
 	}
@@ -147,73 +146,4 @@ func (r *Reader) matchingFiles(path string) []map[string]string {
 	path = filepath.Clean(r.resolve(path))
 	paths, _ := filepath.Glob(analysis.Glob(path)) // The pattern is well formed.
 	return analysis.Match(path, paths, map[string]string{})
-}
-
-// readCrossSections looks up each point by its coordinates, or else by its name. The table may lack
-// some labels, as a cross section often depends on one mass alone. Nothing is interpolated.
-func (r *resolver) readCrossSections(path string, grid *model.Grid, stated []analysis.Point) error {
-	t, err := readPointTable(path)
-	if err != nil {
-		return err
-	}
-	if t.crossSection < 0 {
-		return fmt.Errorf("%s needs a column such as \"cross_section [pb]\"; it has %s", path, suggest.List(t.Names()))
-	}
-	rows, keyOf, err := t.index(grid.Labels)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	grid.Units = make([]string, len(grid.Labels))
-	for i, label := range grid.Labels {
-		if column := t.Find(label); column >= 0 {
-			_, grid.Units[i] = table.SplitUnit(t.Names()[column])
-		}
-	}
-	for i := range grid.Points {
-		point := &grid.Points[i]
-		if row, found := rows[keyOf(point)]; found {
-			err = t.setCrossSection(point, row)
-		} else if stated[i].CrossSection == 0 {
-			err = fmt.Errorf("%s has no row for the point %q; add one", path, point.Name)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// index maps a key to each row, and returns the function that gives a point's key.
-func (c *pointColumns) index(labels []string) (map[string]int, func(*model.Point) string, error) {
-	var shared, columns []int
-	for i, label := range labels {
-		if column := c.Find(label); column >= 0 && c.IsNumeric(column) {
-			shared, columns = append(shared, i), append(columns, column)
-		}
-	}
-	if shared == nil && c.name < 0 {
-		return nil, nil, fmt.Errorf("it needs one of the columns %s", suggest.List(append(slices.Clip(labels), "name")))
-	}
-	rows := map[string]int{}
-	for row := range c.Rows() {
-		values, err := c.cells(row, columns)
-		if err != nil {
-			return nil, nil, err
-		}
-		key := pointName(values)
-		if shared == nil {
-			key = c.Text(row, c.name)
-		}
-		if _, repeated := rows[key]; repeated {
-			return nil, nil, fmt.Errorf("it has two rows for %q", key)
-		}
-		rows[key] = row
-	}
-	return rows, func(p *model.Point) string {
-		var values []float64
-		for _, i := range shared {
-			values = append(values, p.Values[i])
-		}
-		return cmp.Or(pointName(values), p.Name)
-	}, nil
 }

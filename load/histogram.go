@@ -42,6 +42,8 @@ type Reader struct {
 	roots root.Cache
 	// sources has an entry for each file that was opened; that of a ROOT file in roots is nil.
 	sources map[string]*source
+	// reserved holds a pattern for each spec given to Reserve.
+	reserved []string
 }
 
 // Close releases the files.

@@ -3,27 +3,32 @@ package load
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/format/series"
 	"github.com/wilks-hep/wilks/internal/format/table"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
 
-// A signalTable has a row per point: its coordinates, then its yields in a model's bins.
+// A signalTable has a row per point: its coordinates, and its yields in a model's bins.
 type signalTable struct {
 	*pointColumns
 	coordinates []int
-	// yields and errors hold, by channel, the column of each bin or -1.
-	yields, errors map[string][]int
+	// yields holds, by channel, the column of each bin or -1. sources holds the errors of those columns.
+	yields  map[string][]int
+	sources map[int][]series.Source
+	// points has each row's cross section and its errors.
+	points []model.Point
 }
 
 // addSignalTable gives a background-only document the points of Options.SignalTable.
 func (d *document) addSignalTable(opts Options) error {
 	if d.model == nil || d.grid != nil {
-		return fmt.Errorf("%s already has signal points; --signal-table goes with a background-only model", d.name)
+		return fmt.Errorf("%s already has signal points; a signal table goes with a background-only model", d.name)
 	}
 	background, err := d.edited(d.model, Options{})
 	if err != nil {
@@ -33,9 +38,12 @@ func (d *document) addSignalTable(opts Options) error {
 	if err != nil {
 		return err
 	}
-	t := &signalTable{pointColumns: columns, yields: map[string][]int{}, errors: map[string][]int{}}
+	if columns.Rows() > maxPoints {
+		return fmt.Errorf("%s: there are more than the limit of %d signal points", opts.SignalTable, maxPoints)
+	}
+	t := &signalTable{pointColumns: columns, yields: map[string][]int{}, sources: map[int][]series.Source{}}
 	if err := t.assignColumns(background); err != nil {
-		return fmt.Errorf("%s: %w", opts.SignalTable, err)
+		return err
 	}
 	background = t.noteChannelsWithoutSignal(background)
 	d.model, d.grid = nil, new(model.Grid)
@@ -43,7 +51,7 @@ func (d *document) addSignalTable(opts Options) error {
 		d.grid.Labels = append(d.grid.Labels, t.Names()[column])
 	}
 	names := map[string]bool{}
-	for row := range min(t.Rows(), maxPoints+1) {
+	for row := range t.Rows() {
 		point, yields, err := t.point(row)
 		if err != nil {
 			return err
@@ -58,46 +66,140 @@ func (d *document) addSignalTable(opts Options) error {
 	return nil
 }
 
-// assignColumns takes the columns before the first yield as coordinates. Any other must name
-// a bin, so that a misspelt channel cannot pass for a coordinate and lose its signal.
+// assignColumns finds the yields, then their errors and the cross section's, and then the coordinates.
 func (t *signalTable) assignColumns(background *model.Model) error {
-	bins := map[string]int{}
 	var headings []string
 	for _, c := range background.Channels {
-		if bins[c.Name] = c.Bins(); c.Bins() == 1 {
+		if c.Bins() == 1 {
 			headings = append(headings, c.Name)
 		} else {
 			headings = append(headings, model.Element(c.Name, 0))
 		}
 	}
+	yields, err := t.findYields(background)
+	if err != nil {
+		return fmt.Errorf("%s: %w", t.path, err)
+	}
+	others, err := t.readErrors(yields)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(t.findCoordinates(others, yields, headings), t.requireWholeChannels(background, headings)); err != nil {
+		return fmt.Errorf("%s: %w", t.path, err)
+	}
+	return nil
+}
+
+var (
+	eventsUnit = regexp.MustCompile(`(?i) *[\[(](events|counts|entries)[\])]$`)
+	// massSplitting matches coordinates that could pass for errors, and usualCoordinate all that need not come first.
+	massSplitting   = regexp.MustCompile(`(?i)^(d|delta|δ)[_ ]?(m(ass)?\d*|m[_ (].*)?( *[\[(].*)?$`)
+	usualCoordinate = regexp.MustCompile(`^[mM]([^a-z]|$)|(?i:mass|^c?_?tau|lifetime|width|coupling|^tan|[\[(]([kmgt]?ev|[mcuµ]m|[npf]s)[\])]$)`)
+)
+
+// findYields returns the columns that name a bin, without regard to case and spacing where that leaves no doubt.
+func (t *signalTable) findYields(background *model.Model) (columns []int, err error) {
+	exact, folded := map[string]*model.Channel{}, map[string]*model.Channel{}
+	for i := range background.Channels {
+		c := &background.Channels[i]
+		exact[c.Name] = c
+		if _, isShared := folded[table.Fold(c.Name)]; isShared {
+			folded[table.Fold(c.Name)] = nil
+		} else {
+			folded[table.Fold(c.Name)] = c
+		}
+	}
 	for column, heading := range t.Names() {
-		columns := t.yields
-		if stem, isError := strings.CutSuffix(heading, "_error"); isError && bins[heading] == 0 {
-			heading, columns = stem, t.errors
+		name, bin, indexed := model.SplitElement(eventsUnit.ReplaceAllString(heading, ""))
+		c := cmp.Or(exact[name], folded[table.Fold(name)])
+		if whole := exact[heading]; whole != nil {
+			c, bin, indexed = whole, 0, false
 		}
-		channel, bin, indexed := model.SplitElement(heading)
-		if bins[heading] == 1 {
-			channel, bin, indexed = heading, 0, true
+		if c == nil {
+			continue
 		}
-		switch n := bins[channel]; {
-		case n > 0 && (!indexed || bin >= n):
-			return fmt.Errorf("column %q is no bin of channel %q, whose bins are %s to %s", heading, channel, model.Element(channel, 0), model.Element(channel, n-1))
-		case n > 0:
-			if columns[channel] == nil {
-				columns[channel] = slices.Repeat([]int{-1}, n)
+		n := c.Bins()
+		if !indexed && n > 1 || bin >= n {
+			return nil, fmt.Errorf("column %q is no bin of channel %q, whose bins are %s to %s", heading, c.Name, model.Element(c.Name, 0), model.Element(c.Name, n-1))
+		}
+		if t.yields[c.Name] == nil {
+			t.yields[c.Name] = slices.Repeat([]int{-1}, n)
+		}
+		if t.yields[c.Name][bin] >= 0 {
+			return nil, fmt.Errorf("column %q appears twice", heading)
+		}
+		t.yields[c.Name][bin] = column
+		columns = append(columns, column)
+	}
+	return columns, nil
+}
+
+// readErrors reads the errors of the yields and of the cross section, and returns the columns that are left.
+func (t *signalTable) readErrors(yields []int) (others []int, err error) {
+	var theory, among []int
+	for _, column := range t.columnsBut(yields) {
+		switch heading := t.Names()[column]; {
+		case strings.HasPrefix(table.Fold(heading), "theory"):
+			theory = append(theory, column)
+		case massSplitting.MatchString(heading):
+			others = append(others, column)
+		default:
+			among = append(among, column)
+		}
+	}
+	values := yields
+	if t.crossSection >= 0 {
+		values = append(slices.Clip(values), t.crossSection)
+	}
+	errors := t.Errors(values, among)
+	for _, column := range yields {
+		sums, err := t.Numbers(column)
+		if err != nil {
+			return nil, err
+		}
+		if t.sources[column], err = errors.Sources(column, sums); err != nil {
+			return nil, err
+		}
+	}
+	t.points, theory, err = t.crossSections(append(theory, errors.Columns(t.crossSection)...))
+	others = slices.Concat(others, theory, slices.DeleteFunc(among, errors.Holds))
+	slices.Sort(others)
+	return others, err
+}
+
+// findCoordinates takes columns of numbers for coordinates, and passes over those of text. One that comes after a yield
+// must show that it is a coordinate, so that a misspelt channel cannot pass for one and lose its signal.
+func (t *signalTable) findCoordinates(columns, yields []int, headings []string) error {
+	// With the yields of every channel first, what follows them is no channel.
+	yieldsFirst := len(t.yields) == len(headings) && t.name < 0 && len(columns) > 0 && columns[0] > yields[0]
+	firstText := -1
+	for _, column := range columns {
+		heading := t.Names()[column]
+		stem, _ := table.SplitUnit(heading)
+		isPlaced := len(yields) == 0 || column < yields[0] || yieldsFirst || usualCoordinate.MatchString(heading) || massSplitting.MatchString(heading)
+		switch {
+		case isElement(heading) || isElement(stem) || resembles(stem, headings) || t.HasDigits(column) && !isPlaced:
+			return fmt.Errorf("column %q names no bin of the model, and is not taken for a coordinate, which goes before the yields; %s",
+				heading, suggest.Phrase(heading, headings))
+		case !t.HasDigits(column):
+			if firstText < 0 {
+				firstText = column
 			}
-			if columns[channel][bin] >= 0 {
-				return fmt.Errorf("column %q appears twice", t.Names()[column])
-			}
-			columns[channel][bin] = column
-		case t.isKnown(column):
-		case len(t.yields) > 0 || indexed || resembles(heading, headings):
-			return fmt.Errorf("column %q names no bin of the model; %s", heading, suggest.Phrase(heading, headings))
+		case kFactor.MatchString(table.Fold(heading)):
+			return fmt.Errorf("the yields may or may not include the factor %q; give them with it, and delete that column", heading)
 		default:
 			t.coordinates = append(t.coordinates, column)
 		}
 	}
-	return t.requireWholeChannels(background, headings)
+	if t.name < 0 && t.coordinates == nil {
+		t.name = firstText
+	}
+	return nil
+}
+
+func isElement(heading string) bool {
+	_, _, indexed := model.SplitElement(heading)
+	return indexed
 }
 
 func resembles(heading string, headings []string) bool {
@@ -114,8 +216,8 @@ func (t *signalTable) requireWholeChannels(background *model.Model, headings []s
 		return fmt.Errorf("the points need a column %q, or coordinates before the yields", "name")
 	}
 	for _, c := range background.Channels {
-		if bin := slices.Index(t.yields[c.Name], -1); bin >= 0 || t.yields[c.Name] == nil && t.errors[c.Name] != nil {
-			return fmt.Errorf("there is no column %q; a channel with signal needs every bin", model.Element(c.Name, max(bin, 0)))
+		if bin := slices.Index(t.yields[c.Name], -1); bin >= 0 {
+			return fmt.Errorf("there is no column %q; a channel with signal needs every bin", model.Element(c.Name, bin))
 		}
 	}
 	return nil
@@ -136,6 +238,7 @@ func (t *signalTable) noteChannelsWithoutSignal(background *model.Model) *model.
 }
 
 func (t *signalTable) point(row int) (point model.Point, yields map[string]*hist.Histogram, err error) {
+	point = t.points[row]
 	if point.Values, err = t.cells(row, t.coordinates); err != nil {
 		return point, nil, err
 	}
@@ -144,18 +247,27 @@ func (t *signalTable) point(row int) (point model.Point, yields map[string]*hist
 	}
 	yields = map[string]*hist.Histogram{}
 	for channel, columns := range t.yields {
-		h := &hist.Histogram{Name: point.Name}
-		if h.Sums, err = t.cells(row, columns); err != nil {
+		s := &series.Series{Histogram: hist.Histogram{Name: point.Name}}
+		if s.Sums, err = t.cells(row, columns); err != nil {
 			return point, nil, err
 		}
-		if h.Variances, err = t.cells(row, t.errors[channel]); err != nil {
-			return point, nil, err
-		}
-		for i := range h.Variances {
-			h.Variances[i] *= h.Variances[i]
-		}
-		yields[channel] = h
+		s.SetErrors(t.errorsIn(row, columns))
+		yields[channel] = &s.Histogram
 	}
-	err = t.setCrossSection(&point, row)
-	return point, yields, err
+	return point, yields, nil
+}
+
+// errorsIn gathers a row's errors across the bins of a channel. A bin that lacks a source is not moved by it.
+func (t *signalTable) errorsIn(row int, columns []int) (sources []series.Source) {
+	for bin, column := range columns {
+		for _, own := range t.sources[column] {
+			i := slices.IndexFunc(sources, func(s series.Source) bool { return s.Label == own.Label })
+			if i < 0 {
+				i = len(sources)
+				sources = append(sources, series.Source{Label: own.Label, Up: make([]float64, len(columns)), Down: make([]float64, len(columns))})
+			}
+			sources[i].Up[bin], sources[i].Down[bin] = own.Up[row], own.Down[row]
+		}
+	}
+	return sources
 }

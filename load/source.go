@@ -55,6 +55,9 @@ func (r *Reader) open(path string) (src *source, err error) {
 		if src, err = parseSource(files.Name(path), text); err != nil {
 			return nil, err
 		}
+		if src.table != nil {
+			src.table.Reserved = r.isReserved(path)
+		}
 	}
 	if r.sources == nil {
 		r.sources = map[string]*source{}
@@ -162,7 +165,7 @@ func (s *source) read(name string, settings settings) (*series.Series, error) {
 	case s.root != nil:
 		h, err = s.readROOT(name, settings)
 	case s.table != nil:
-		h, err = s.table.Histogram(name)
+		return s.table.Histogram(name)
 	case s.byName[series.Fold(name)] != nil:
 		return s.readEntry(s.byName[series.Fold(name)])
 	default:

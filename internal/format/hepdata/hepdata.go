@@ -112,6 +112,14 @@ func (a axis) names() []string {
 	return a.labels
 }
 
+func (v *variable) meaning(s *series.Series) series.Meaning {
+	axisUnit := ""
+	if len(v.axes) > 0 {
+		axisUnit = v.axes[0].unit
+	}
+	return s.MeaningOf(v.name+" "+v.unit, axisUnit, v.qualifiers...)
+}
+
 func (v *variable) matrix() ([][]float64, error) {
 	if len(v.axes) != 2 {
 		return nil, fmt.Errorf("a matrix needs two independent variables, and the table has %d", len(v.axes))

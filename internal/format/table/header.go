@@ -33,6 +33,14 @@ func (h *Header) index() {
 // Names returns the columns' names. A column without one is called by its number, from 1.
 func (h *Header) Names() []string { return h.names }
 
+// Unit returns what stands in brackets at the end of a column's name. The column may be -1.
+func (h *Header) Unit(column int) (unit string) {
+	if column >= 0 {
+		_, unit = SplitUnit(h.names[column])
+	}
+	return unit
+}
+
 // Column returns the index of a column. It is found by its exact name; else by its name without
 // regard to case, spacing and a unit in brackets; else by its number, from 1.
 // The empty name finds the only column.

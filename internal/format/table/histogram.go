@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/format/series"
 )
 
 // edgeNames pairs the headings of the bins' lower and upper edges.
 var edgeNames = [...][2]string{
 	{"low", "high"}, {"lo", "hi"}, {"lower", "upper"}, {"min", "max"}, {"left", "right"}, {"from", "to"}, {"start", "end"},
-	{"lowedge", "highedge"}, {"loweredge", "upperedge"}, {"lowedge", "upedge"},
+	{"lowedge", "highedge"}, {"loweredge", "upperedge"}, {"lowedge", "upedge"}, {"low", "up"},
 }
 
 // Histograms lists the columns of numbers other than the bin edges.
@@ -25,54 +26,52 @@ func (t *Table) Histograms() []string {
 	return names
 }
 
-// Histogram returns a column with a row per bin. Its edges come from the columns "low" and "high",
-// and its errors from "NAME_error" or "NAME_sumw2", where the table has those or their like.
-func (t *Table) Histogram(name string) (*hist.Histogram, error) {
+// Histogram returns a column with a row per bin. Its edges come from the columns "low" and "high", its labels
+// from a column of names, and its errors from "NAME_stat" and "NAME_syst", where the table has those or their like.
+func (t *Table) Histogram(name string) (*series.Series, error) {
 	column, err := t.Column(name)
 	if err != nil {
 		return nil, err
 	}
-	h := &hist.Histogram{Name: t.names[column]}
+	if t.errors == nil {
+		t.errors, t.labels = t.histogramErrors(), t.binLabels()
+	}
+	h := &series.Series{Histogram: hist.Histogram{Name: t.names[column], Labels: t.labels}}
 	if h.Sums, err = t.Numbers(column); err != nil {
 		return nil, err
 	}
-	if h.Variances, err = t.variances(column); err != nil {
+	sources, err := t.errors.Sources(column, h.Sums)
+	if err != nil {
 		return nil, err
 	}
+	h.SetErrors(sources)
 	if h.Edges, err = t.edges(); err != nil {
 		return nil, err
 	}
+	h.Meaning = h.MeaningOf(h.Name, t.Unit(t.low))
 	if err := h.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", t.source, err)
 	}
 	return h, nil
 }
 
-func (t *Table) variances(column int) ([]float64, error) {
-	own := bare(t.names[column])
-	for _, suffix := range []string{"sumw2", "variance", "error", "errors", "err", "uncertainty", "unc", "stat", "staterror"} {
-		found := t.Find(own + suffix)
-		if next := column + 1; found < 0 && next < len(t.names) && bare(t.names[next]) == suffix {
-			found = next
-		}
-		if found < 0 {
-			continue
-		}
-		if _, unit := SplitUnit(t.names[found]); unit == "%" {
-			return nil, fmt.Errorf("%s: column %q is in percent; give errors in events", t.source, t.names[found])
-		}
-		values, err := t.Numbers(found)
-		for row, x := range values {
-			if x < 0 {
-				return nil, t.Errorf(row, "column %q is negative", t.names[found])
+// binLabels returns the cells of a column of names such as "region", or of a first column of text. It is nil if there is neither.
+func (t *Table) binLabels() []string {
+	for _, isWanted := range []func(column int) bool{
+		func(column int) bool { return isLabel(t.names[column]) },
+		func(column int) bool { return column == 0 && t.low < 0 && !IsRemark(t.names[0]) },
+	} {
+		for column := range t.names {
+			if !isWanted(column) {
+				continue
 			}
-			if suffix != "sumw2" && suffix != "variance" {
-				values[row] = x * x
+			labels := t.Texts(column)
+			if !slices.ContainsFunc(labels, isNumber) && !slices.Contains(labels, "") && len(slices.Compact(slices.Sorted(slices.Values(labels)))) == len(labels) {
+				return labels
 			}
 		}
-		return values, err
 	}
-	return nil, nil
+	return nil
 }
 
 // edgeColumns finds a pair such as "low" and "high", or returns -1 twice. A pair with
@@ -82,7 +81,7 @@ func (t *Table) edgeColumns() (low, high int) {
 		heading := bare(name)
 		for _, pair := range edgeNames {
 			prefix, isLow := strings.CutSuffix(heading, pair[0])
-			if !isLow {
+			if !isLow || senseOf(t.words(low)).has(surelyError) {
 				continue
 			}
 			high := t.Find(prefix + pair[1])

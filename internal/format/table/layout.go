@@ -139,7 +139,7 @@ func (h *Header) addUnits(rows [][]string) error {
 	for _, row := range rows {
 		for i, cell := range row[:min(len(row), len(h.names))] {
 			unit := strings.Trim(width.Fold.String(cell), "[]() ")
-			switch _, own := SplitUnit(h.names[i]); {
+			switch own := h.Unit(i); {
 			case !isWord(unit) || isRule(row) || strings.EqualFold(unit, own):
 			case knownUnit.MatchString(own):
 				return fmt.Errorf("%s: column %q has the unit %q below it; keep one of the two", h.source, h.names[i], unit)

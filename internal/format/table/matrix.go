@@ -2,31 +2,68 @@ package table
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/wilks-hep/wilks/internal/format/series"
 )
 
-// Matrix returns the table as a square matrix. Its rows and columns may have labels.
-// A longer table of three columns is read as a row, a column and a value per line.
+// Matrix returns the table as a covariance matrix. Its rows and columns may have labels, and one triangle is enough.
+// A longer table is read as a row, a column and a value per line.
 func (t *Table) Matrix() ([][]float64, error) {
-	rows, columns := len(t.rows), len(t.names)
-	if columns == 3 && rows > 3 {
-		return t.longMatrix()
+	var columns, covariances []int
+	correlations := -1
+	for column, name := range t.names {
+		switch heading := Fold(name); {
+		case IsRemark(name):
+		case strings.HasPrefix(heading, "corr") || heading == "rho" || strings.HasPrefix(heading, "rel") && strings.Contains(heading, "cov") || strings.Contains(t.Unit(column), "%"):
+			correlations = column
+		default:
+			columns = append(columns, column)
+			if strings.HasPrefix(heading, "cov") || heading == "value" {
+				covariances = append(covariances, column)
+			}
+		}
 	}
-	firstRow := 0
-	if t.written == nil && rows == columns && t.Text(0, 0) == "" { // Numbers label the columns.
-		firstRow = 1
+	isNamed := len(covariances) == 1 && t.IsNumeric(covariances[0])
+	switch {
+	case len(columns) == 3 && isNamed && len(t.rows) > 2:
+		return t.longMatrix(slices.DeleteFunc(columns, func(column int) bool { return column == covariances[0] }), covariances[0])
+	case correlations >= 0:
+		return nil, fmt.Errorf("%s: column %q holds correlations or relative errors; give the covariance in events squared", t.source, t.names[correlations])
+	case len(columns) == 3 && len(t.rows) > 3:
+		return t.longMatrix(columns[:2], columns[2])
 	}
-	n := rows - firstRow
-	if columns != n && columns != n+1 || columns == n+1 && t.written == nil && firstRow == 0 && t.IsNumeric(0) {
-		return nil, fmt.Errorf("%s has %d rows and %d columns, and so is not a square matrix", t.source, rows, columns)
+	return t.squareMatrix(columns)
+}
+
+func (t *Table) squareMatrix(columns []int) ([][]float64, error) {
+	names, firstRow := t.names, 0
+	if t.written == nil && len(t.rows) == len(columns) && t.Text(0, 0) == "" { // Numbers label the columns.
+		names, firstRow = t.rows[0], 1
+	}
+	n := len(t.rows) - firstRow
+	if len(columns) == n+1 {
+		at := slices.IndexFunc(columns, func(column int) bool { return !t.IsNumeric(column) })
+		if at >= 0 || t.written != nil || firstRow > 0 {
+			at = max(at, 0)
+			labels := t.Texts(columns[at])[firstRow:]
+			columns = inOrder(slices.Delete(columns, at, at+1), names, labels)
+		}
+	}
+	if len(columns) != n {
+		return nil, fmt.Errorf("%s has %d rows and %d columns, and so is not a square matrix", t.source, len(t.rows), len(columns))
 	}
 	matrix := make([][]float64, n)
 	for i := range matrix {
 		matrix[i] = make([]float64, n)
 		for j := range n {
+			row, column := firstRow+i, columns[j]
+			if t.Text(row, column) == "" {
+				row, column = firstRow+j, columns[i]
+			}
 			var err error
-			if matrix[i][j], err = t.Number(firstRow+i, columns-n+j); err != nil {
+			if matrix[i][j], err = t.Number(row, column); err != nil {
 				return nil, err
 			}
 		}
@@ -34,16 +71,32 @@ func (t *Table) Matrix() ([][]float64, error) {
 	return matrix, nil
 }
 
-func (t *Table) longMatrix() ([][]float64, error) {
-	values, err := t.Numbers(2)
+// inOrder returns columns in the order of the rows' labels, if each of those names one, and otherwise as they are.
+func inOrder(columns []int, names, labels []string) []int {
+	byName := map[string]int{}
+	for _, column := range columns {
+		if column < len(names) {
+			byName[Fold(names[column])] = column
+		}
+	}
+	var ordered []int
+	for _, label := range labels {
+		column, found := byName[Fold(label)]
+		if !found {
+			return columns
+		}
+		delete(byName, Fold(label))
+		ordered = append(ordered, column)
+	}
+	return ordered
+}
+
+func (t *Table) longMatrix(bins []int, value int) ([][]float64, error) {
+	values, err := t.Numbers(value)
 	if err != nil {
 		return nil, err
 	}
-	rows, columns := make([]string, len(values)), make([]string, len(values))
-	for i := range values {
-		rows[i], columns[i] = t.Text(i, 0), t.Text(i, 1)
-	}
-	matrix, err := series.Matrix(rows, columns, values)
+	matrix, err := series.Matrix(t.Texts(bins[0]), t.Texts(bins[1]), values)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.source, err)
 	}

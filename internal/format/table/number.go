@@ -151,8 +151,9 @@ func isNumber(cell string) bool {
 
 var (
 	// errorValue matches what a spreadsheet writes for a formula that failed.
-	errorValue = regexp.MustCompile(`^#(N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?|NULL!)`)
-	standIn    = regexp.MustCompile(`(?i)^(|n/?a|nan|null|none|--?|\?|[+-]?(inf|infinity|∞))$`)
+	errorValue   = regexp.MustCompile(`^#(N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?|NULL!)`)
+	standIn      = regexp.MustCompile(`(?i)^(|n/?a|nan|null|none|--?|\?|[+-]?(inf|infinity|∞))$`)
+	leadingDigit = regexp.MustCompile(`^[^\pL]*\d`)
 	// flawedNumber matches the likes of <1, 1O.5, 12 ± 3, 5% and "about 2.5".
 	flawedNumber = regexp.MustCompile(`^[<>≤≥~≈=+−± -]+\d|^\d.*[.,±]|^\d+ ?%$| [+-]?\d*\.\d+$`)
 )

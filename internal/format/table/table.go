@@ -4,6 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/internal/files"
 )
@@ -15,6 +20,12 @@ type Table struct {
 	lines []int
 	// low and high are the columns of the bin edges, or -1.
 	low, high int
+	// errors and labels are found when the first histogram is read.
+	errors *Errors
+	labels []string
+
+	// Reserved, if not nil, tells the columns that have a use of their own, and so are not the errors of others.
+	Reserved func(name string) bool
 }
 
 // The largest Table. It allows for the largest covariance, with a row per pair of bins.
@@ -29,7 +40,7 @@ func Read(path string) (*Table, error) {
 	return Parse(files.Name(path), text)
 }
 
-// Parse reads UTF-8 text. Errors call it by name. A last row labelled "total" or "sum" is left out.
+// Parse reads UTF-8 text. Errors call it by name. A row labelled "total" or "sum" is left out.
 func Parse(name string, text []byte) (*Table, error) {
 	r, err := NewReader(name, bytes.NewReader(text))
 	if err != nil {
@@ -45,14 +56,45 @@ func Parse(name string, text []byte) (*Table, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	if last := len(t.rows) - 1; last > 0 && IsTotal([]byte(t.rows[last][0])) {
-		t.rows = t.rows[:last]
+	if err := t.dropTotals(); err != nil {
+		return nil, err
 	}
 	if len(t.rows) == 0 {
 		return nil, fmt.Errorf("%s has no rows below its header", name)
 	}
 	t.low, t.high = t.edgeColumns()
 	return t, nil
+}
+
+// dropTotals leaves out a row that is labelled as a total, and is the sum of the others in some column.
+func (t *Table) dropTotals() error {
+	var labelled []int
+	for row, cells := range t.rows {
+		if slices.ContainsFunc(cells, func(cell string) bool { return IsTotal([]byte(cell)) }) {
+			labelled = append(labelled, row)
+		}
+	}
+	if len(labelled) == 0 || len(t.rows) == 1 {
+		return nil
+	}
+	const tolerance = 0.05 // for rounded cells
+	for column := range t.names {
+		values := make([]float64, len(t.rows))
+		for row := range values {
+			values[row], _ = t.marks.parse([]byte(t.Text(row, column))) // Text counts as zero.
+		}
+		sum := floats.Sum(values)
+		for _, row := range slices.Backward(labelled) {
+			if x := values[row]; x != 0 && math.Abs(sum-2*x) <= tolerance*math.Abs(x) {
+				t.rows, t.lines = slices.Delete(t.rows, row, row+1), slices.Delete(t.lines, row, row+1)
+				return nil
+			}
+		}
+	}
+	if last := len(t.rows) - 1; IsTotal([]byte(t.Text(last, 0))) {
+		return t.Errorf(last, "%q may be a total or a row of its own, as it is not the sum of the rows above; delete or rename it", t.Text(last, 0))
+	}
+	return nil
 }
 
 // IsTotal reports whether a row's label begins with the word "total" or "sum".
@@ -73,6 +115,24 @@ func (t *Table) Text(row, column int) string {
 	return t.rows[row][column]
 }
 
+// Texts returns a column's cells.
+func (t *Table) Texts(column int) []string {
+	cells := make([]string, len(t.rows))
+	for row := range cells {
+		cells[row] = t.Text(row, column)
+	}
+	return cells
+}
+
+// Select returns a table of some rows.
+func (t *Table) Select(rows []int) *Table {
+	part := &Table{Header: t.Header, low: t.low, high: t.high}
+	for _, row := range rows {
+		part.rows, part.lines = append(part.rows, t.rows[row]), append(part.lines, t.lines[row])
+	}
+	return part
+}
+
 // Errorf returns an error that names the file and a row's line.
 func (t *Table) Errorf(row int, format string, args ...any) error {
 	return fmt.Errorf("%s, line %d: %w", t.source, t.lines[row], fmt.Errorf(format, args...))
@@ -80,7 +140,10 @@ func (t *Table) Errorf(row int, format string, args ...any) error {
 
 // Number returns a cell that must hold a number.
 func (t *Table) Number(row, column int) (float64, error) {
-	cell := t.Text(row, column)
+	return t.number(row, column, t.Text(row, column))
+}
+
+func (t *Table) number(row, column int, cell string) (float64, error) {
 	x, err := t.marks.parse([]byte(cell))
 	switch {
 	case errors.Is(err, errEmpty):
@@ -103,11 +166,14 @@ func (t *Table) Numbers(column int) (values []float64, err error) {
 }
 
 // IsNumeric reports whether a column holds any number.
-func (t *Table) IsNumeric(column int) bool {
-	for row := range t.rows {
-		if isNumber(t.Text(row, column)) {
-			return true
-		}
-	}
-	return false
+func (t *Table) IsNumeric(column int) bool { return slices.ContainsFunc(t.Texts(column), isNumber) }
+
+// HasDigits reports whether a column holds numbers, even flawed ones such as "5%" or "400 GeV".
+func (t *Table) HasDigits(column int) bool {
+	return slices.ContainsFunc(t.Texts(column), func(cell string) bool { return isNumber(cell) || leadingDigit.MatchString(cell) })
+}
+
+func (t *Table) isReserved(column int) bool {
+	name := t.names[column]
+	return t.Reserved != nil && slices.ContainsFunc([]string{name, bare(name), strconv.Itoa(column + 1)}, t.Reserved)
 }

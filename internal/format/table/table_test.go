@@ -27,6 +27,10 @@ func TestHistogramAsPeopleSaveIt(t *testing.T) {
 		"joined":         "low, high, top, top_error,\n0, 10, 1200.5, 2,\nlow, high, top, top_error,\n10, 30, 7, 0.5,\n",
 		"indexed":        ",low,high,top,top_error\n0,0,10,1200.5,2\n1,10,30,7,0.5\n",
 		"numeric title":  "Luminosity,139\nlow,high,top,top_error\n0,10,1200.5,2\n10,30,7,0.5\n",
+		"bare units":     "low,high,top,top_error\nGeV,GeV,events,events\n0,10,1200.5,2\n10,30,7,0.5\n",
+		"total first":    "low,high,top,top_error,bin\n,,1207.5,,Total\n0,10,1200.5,2,a\n10,30,7,0.5,b\n",
+		"remark":         "low,high,top,top_error,note\n0,10,1200.5,2,a; b\n10,30,7,0.5,sum of 2 runs\n",
+		"fenced":         "```csv\nlow,high,top,top_error\n0,１０,1200.5,2\n10,30,7,0.5\n```\n",
 		"numeric column": "low,high,500,top,top_error\n0,10,1,1200.5,2\n10,30,1,7,0.5\n",
 	} {
 		table, err := Parse(name, []byte(text))
@@ -37,7 +41,7 @@ func TestHistogramAsPeopleSaveIt(t *testing.T) {
 		got, err := table.Histogram("top")
 		if err != nil {
 			t.Error(err)
-		} else if got.Name = ""; !reflect.DeepEqual(*got, want) {
+		} else if got.Name, got.Labels = "", nil; !reflect.DeepEqual(got.Histogram, want) {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}
@@ -57,7 +61,9 @@ func TestHistogramRefusals(t *testing.T) {
 		"low,high,top\n1,2,5\n0,1,6\n":    "out of order",
 		"top,top_error\n1,-2\n":           "negative",
 		"a,top\n1,2\n3,4\n5,6\n7,\"8\n":   "never closed",
-		"top,top_error [%]\n1,2\n":        "percent",
+		"bin,top\na,1\nb,2\nSum ET,9\n":   "may be a total",
+		"top [pb],x\nfb,GeV\n1,2\n":       "keep one of the two",
+		"top[0],x\n1,2\ntbd,\n":           "line 3",
 		"":                                "no table",
 		"PK\x03\x04\x00\x00top":           "not a text table",
 	} {
@@ -121,7 +127,9 @@ func TestShortDecimalsAreCorrectlyRounded(t *testing.T) {
 func TestMatrix(t *testing.T) {
 	for _, text := range []string{
 		"4,1,0\n1,9,2\n0,2,5\n", "a b c\n4 1 0\n1 9 2\n0 2 5\n", ",a,b,c\na,4,1,0\nb,1,9,2\nc,0,2,5\n",
-		",0,1,2\n0,4,1,0\n1,1,9,2\n2,0,2,5\n", "i,j,cov\n10,10,5\n1,1,4\n1,2,1\n1,10,0\n2,2,9\n2,10,2\n",
+		",0,1,2\n0,4,1,0\n1,1,9,2\n2,0,2,5\n", "4\n1,9\n0,2,5\n", "c,b,a,bin\n0,1,4,a\n2,9,1,b\n5,2,0,c\n", "a,b,c,remarks\n4,1,0,x\n,9,2,y\n,,5,z\n",
+		"corr,cov,j,i\n1,4,1,1\n.2,1,2,1\n0,0,3,1\n1,9,2,2\n.3,2,3,2\n1,5,3,3\n",
+		"i,j,cov\n10,10,5\n1,1,4\n1,2,1\n1,10,0\n2,2,9\n2,10,2\n",
 	} {
 		table, err := Parse("test", []byte(text))
 		if err != nil {
@@ -145,6 +153,7 @@ func TestWriterKeepsTextInert(t *testing.T) {
 
 func FuzzTable(f *testing.F) {
 	f.Add([]byte("Title\nlow;high;a;a_error\n0;1;\"2,5\";1\n1;2;3;1\n"))
+	f.Add([]byte("bin,s,b,b_stat,syst up [%],syst down [%],data,err\n,,,events\nee,1,2,3,4,5,6,7\n"))
 	f.Add([]byte("# x y\n1 2\n3 4\n"))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		table, err := Parse("fuzz", text)

@@ -1,11 +1,9 @@
-package hepdata
+package series
 
 import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/wilks-hep/wilks/internal/format/series"
 )
 
 const (
@@ -64,18 +62,14 @@ func divisors(heading, axisUnit string) (found []divisor) {
 	return found
 }
 
-// meaning judges from the heading whether the values are divided by the bins' widths.
+// MeaningOf judges from a heading and its qualifiers whether the values are divided by the bins' widths.
 // "Events / 50 GeV" over bins of 50 GeV is a count, and "Events / GeV" a density.
-func (v *variable) meaning(s *series.Series) series.Meaning {
-	heading := plain(v.name + " " + v.unit)
-	for _, qualifier := range v.qualifiers {
+func (s *Series) MeaningOf(heading, axisUnit string, qualifiers ...string) Meaning {
+	heading, axisUnit = plain(heading), plain(axisUnit)
+	for _, qualifier := range qualifiers {
 		if qualifier = plain(qualifier); yieldPer.MatchString(qualifier) && !strings.Contains(heading, qualifier) {
 			heading += " " + qualifier
 		}
-	}
-	axisUnit := ""
-	if len(v.axes) > 0 {
-		axisUnit = plain(v.axes[0].unit)
 	}
 	found := divisors(heading, axisUnit)
 	if found == nil && derivative.MatchString(heading) {
@@ -83,16 +77,16 @@ func (v *variable) meaning(s *series.Series) series.Meaning {
 	}
 	switch {
 	case found == nil:
-		return series.Counts
+		return Counts
 	case len(found) > 1:
-		return series.Unstated
+		return Unstated
 	}
 	d := found[0]
 	switch {
 	case (d.unit == axisUnit || d.unit == "" || axisUnit == "") && s.AllWidths(d.width):
-		return series.Counts
+		return Counts
 	case d.unit == axisUnit && d.unit != "" && d.width == 1 && s.Edges != nil:
-		return series.Density
+		return Density
 	}
-	return series.Unstated
+	return Unstated
 }

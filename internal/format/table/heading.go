@@ -1,0 +1,145 @@
+package table
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A sense is what some words of a heading say about an error, as a set of bits.
+type sense uint
+
+const (
+	anyError sense = 1 << iota
+	statistical
+	systematic
+	// perhapsError is for words such as "sigma", which also name other things.
+	perhapsError
+	// cause is for the usual sources of systematic error.
+	cause
+	squared
+	total
+	relative
+	percent
+	up
+	down
+	// signed sides, "plus" and "minus", are always shifts. Those that are ends, "high" and "low", also name regions.
+	signed
+	ends
+	simulation
+	filler
+	// interval is for errors that need not be one standard deviation.
+	interval
+
+	surelyError = anyError | statistical | systematic
+)
+
+var vocabulary = senses(map[sense]string{
+	anyError:                "err errs error errors unc uncs uncert uncertainty uncertainties stdev stddev stderr pm ey",
+	statistical:             "stat stats statistical uncorr uncorrelated",
+	statistical | squared:   "sumw2",
+	anyError | squared:      "variance variances",
+	perhapsError | squared:  "var",
+	systematic:              "sys syst systs systematic systematics",
+	perhapsError:            "sigma σ delta δ std deviation",
+	perhapsError | interval: "sd se rms",
+	cause:                   "theory theo lumi luminosity jes jer pdf scale alphas pileup isr fsr",
+	total:                   "tot total",
+	relative:                "rel relative frac fractional",
+	percent:                 "% pct percent",
+	up:                      "up",
+	down:                    "down dn dw",
+	up | signed:             "plus +",
+	down | signed:           "minus -",
+	up | ends:               "hi high upper pos",
+	down | ends:             "lo low lower neg",
+	simulation:              "mc",
+	filler:                  "abs absolute standard dev of on in the bin yield yields events count counts content value n y",
+	interval:                "band ci cl 90 95 99",
+})
+
+func senses(lists map[sense]string) map[string]sense {
+	words := map[string]sense{}
+	for s, list := range lists {
+		for word := range strings.FieldsSeq(list) {
+			words[word] = s
+		}
+	}
+	return words
+}
+
+func (s sense) has(any sense) bool { return s&any != 0 }
+
+func senseOf(words []string) (s sense) {
+	for _, word := range words {
+		s |= vocabulary[word]
+	}
+	return s
+}
+
+// sampleOf spells out the usual abbreviations, and returns any other word as it is.
+func sampleOf(word string) string {
+	switch word {
+	case "b", "bg", "bkg", "bkgs", "bkgd", "bgd", "bkgr", "bck", "bckg", "back", "backgrounds", "nb", "nbkg":
+		return "background"
+	case "s", "sig", "sgn", "signals", "ns", "nsig":
+		return "signal"
+	case "obs", "observed", "nobs", "ndata":
+		return "data"
+	case "xs", "xsec":
+		return "section"
+	}
+	return word
+}
+
+// maxWords bounds the quadratic search for a column's name within another's.
+const maxWords = 24
+
+var (
+	camelCase = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	// differential matches the start of "dB".
+	differential = regexp.MustCompile(`^d(\p{Lu})`)
+	// spellings are replaced in a heading before it is cut into words.
+	spellings = strings.NewReplacer("+/-", " pm ", "+-", " pm ", "±", " pm ", "−", "-", "sum w2", "sumw2", "sum_w2", "sumw2",
+		"1sigma", "sigma", "1 sigma", "sigma", "1σ", "σ", "δ", " δ ", "σ", " σ ")
+	// wordPattern matches an index, a word, or a sign that joins no two words.
+	wordPattern = regexp.MustCompile(`\[\d+\]|[\pL\pN]+|%|\B[+-]|[+-]\B`)
+	// errorEnding and affix cut a word that was written without a break, as "bkgerrup" and "dbkg".
+	errorEnding = regexp.MustCompile(`^(.*?)(errors?|err|uncertainty|uncert|unc|syst?|stat|sumw2|variance|sigma)(up|down|dn|plus|minus|hi|high|lo|low|rel|\d+)?$`)
+	affix       = regexp.MustCompile(`^(error|err|unc|stat|syst|sys|sigma|delta|rel|d)?(.+?)(up|down)?$`)
+)
+
+// wordsOf cuts a heading into lower-case words, without a unit other than percent. isName tells the names of columns.
+func wordsOf(heading string, isName func(string) bool) (words []string) {
+	if name, unit := SplitUnit(heading); (knownUnit.MatchString(unit) || plainUnit.MatchString(unit)) && vocabulary[unit] != percent {
+		heading = name
+	}
+	heading = differential.ReplaceAllString(heading, "delta $1")
+	heading = spellings.Replace(strings.ToLower(camelCase.ReplaceAllString(heading, "$1 $2")))
+	for _, word := range wordPattern.FindAllString(heading, maxWords) {
+		words = append(words, unglue(word, isName)...)
+	}
+	return words
+}
+
+func unglue(word string, isName func(string) bool) []string {
+	const longest = 60 // It bounds the recursion.
+	if vocabulary[word] != 0 || len(word) > longest || slices.Contains([]string{"func", "trunc", "covariance"}, word) {
+		return []string{word}
+	}
+	parts := []string{word}
+	if m := errorEnding.FindStringSubmatch(word); m != nil {
+		parts = append(unglue(m[1], isName), m[2], m[3])
+	} else if m := affix.FindStringSubmatch(word); m != nil && (isName(m[2]) || sampleOf(m[2]) != m[2] || vocabulary[m[2]] == cause) {
+		parts = m[1:]
+		if parts[0] == "d" {
+			parts[0] = "delta"
+		}
+	}
+	return slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+}
+
+// IsRemark reports whether a heading is that of a column of remarks.
+func IsRemark(heading string) bool {
+	return slices.Contains([]string{"remark", "comment", "note", "description", "reference", "source"}, strings.TrimSuffix(bare(heading), "s"))
+}
