@@ -156,6 +156,9 @@ func TestEveryFeatureIsKeptOrNamed(t *testing.T) {
 		"formula": {func(_ *model.Model, _ *model.Parameter, s *model.Sample) {
 			s.Formulas = []model.Formula{{Name: "f", Expression: "1+x0/10", Parameters: []string{"t"}}}
 		}, `!formula "f"`, ""},
+		"integers": {func(_ *model.Model, _ *model.Parameter, s *model.Sample) {
+			s.Formulas = []model.Formula{{Name: "f", Expression: "1/2+1/10*x0", Parameters: []string{"t"}}}
+		}, `!formula "f"`, ""},
 		"product": {func(_ *model.Model, t *model.Parameter, s *model.Sample) {
 			s.Formulas, *t = []model.Formula{{Name: "f", Expression: "(x0)", Parameters: []string{"t"}}}, model.Normalisation("t")
 		}, "", ""},

@@ -84,6 +84,7 @@ func Fit(ctx context.Context, m *model.Model, options FitOptions) (*FitResult, e
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
+	m = m.WithoutIdlePOI()
 	l, f, err := fitModel(ctx, m, options.Threads)
 	if err != nil {
 		return nil, err

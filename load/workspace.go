@@ -3,6 +3,7 @@ package load
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/format/pyhf"
@@ -37,7 +38,7 @@ func readWorkspace(path string, text []byte, opts Options) (*document, error) {
 	}
 	builder := func(first ...namedPatch) func() (*model.Model, error) {
 		return func() (*model.Model, error) {
-			return patchedModel(name, workspace, append(first[:len(first):len(first)], patches...), opts.Measurement)
+			return patchedModel(name, workspace, append(first[:len(first):len(first)], patches...), opts)
 		}
 	}
 	doc := &document{measurements: workspace.Measurements()}
@@ -61,14 +62,17 @@ func readWorkspace(path string, text []byte, opts Options) (*document, error) {
 	return doc, nil
 }
 
-func patchedModel(name string, workspace *pyhf.Workspace, patches []namedPatch, measurement string) (*model.Model, error) {
+func patchedModel(name string, workspace *pyhf.Workspace, patches []namedPatch, opts Options) (*model.Model, error) {
 	var err error
 	for _, p := range patches {
-		if workspace, err = workspace.Patched(p.patch, measurement); err != nil {
+		if workspace, err = workspace.Patched(p.patch, opts.Measurement); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.name, err)
 		}
 	}
-	m, err := workspace.Model(measurement)
+	m, err := workspace.Model(opts.Measurement)
+	if err == nil && m.POI != "" && opts.POI == "" && !slices.ContainsFunc(m.Parameters, func(p model.Parameter) bool { return p.Name == m.POI }) {
+		m, err = m.WithPOI(m.POI) // It names a per-bin set.
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -71,8 +71,8 @@ func TestCheckedRefuses(t *testing.T) {
 		"limit of 100000 bins": func(m *model.Model, _ *model.Sample) {
 			m.Channels[0].Samples[0].Yields = make([]float64, model.MaxBins)
 		},
-		"skew: 1 values for 2 bins":       func(_ *model.Model, s *model.Sample) { s.Morph.Skew = []float64{1} },
-		"must be polynomial or piecewise": func(_ *model.Model, s *model.Sample) { s.Shapes[0].Interpolation = model.LogPolynomial },
+		"skew: 1 values for 2 bins": func(_ *model.Model, s *model.Sample) { s.Morph.Skew = []float64{1} },
+		"piecewise or parabolic":    func(_ *model.Model, s *model.Sample) { s.Shapes[0].Interpolation = model.LogPolynomial },
 	} {
 		m := twoRegions()
 		spoil(m, &m.Channels[0].Samples[1])

@@ -1,8 +1,19 @@
 package model
 
+import "slices"
+
 // A Factor multiplies a sample by a parameter: HistFactory's normfactor and lumi.
 type Factor struct {
 	Parameter string
+}
+
+// MultiplyBy gives a sample that is being built a Factor. A sample holds each only once, so a repeat becomes a Formula.
+func (s *Sample) MultiplyBy(parameter string) {
+	if slices.Contains(s.Factors, Factor{parameter}) {
+		s.Formulas = append(s.Formulas, Formula{Name: parameter + "_again", Expression: "x0", Parameters: []string{parameter}})
+	} else {
+		s.Factors = append(s.Factors, Factor{parameter})
+	}
 }
 
 // A Formula multiplies a sample by a function of parameters.
@@ -46,6 +57,8 @@ const (
 	// LogPolynomial is Combine's, for a Rate only: the logarithm of the factor follows
 	// the formula of a Shape with a width of 1/2.
 	LogPolynomial
+	// Parabolic is for a Shape only: a parabola between -1 and 1, and its tangents beyond (code 2).
+	Parabolic
 )
 
 // A BinFactor multiplies each bin of a sample by a parameter of its own:

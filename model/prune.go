@@ -76,3 +76,13 @@ func (m *Model) WithoutUnused() *Model {
 	pruned.Parameters = slices.DeleteFunc(pruned.Parameters, func(p Parameter) bool { return !used[p.Name] && p.Name != m.POI })
 	return pruned
 }
+
+// WithoutIdlePOI drops a parameter of interest that no sample uses, with a note, so that the background can be fitted.
+func (m *Model) WithoutIdlePOI() *Model {
+	if m.POI == "" || m.usedParameters()[m.POI] {
+		return m
+	}
+	edited := m.withPOINamed("")
+	edited.Notes = append(edited.Notes, fmt.Sprintf("no sample uses the parameter of interest %q, so this is a fit of the background alone", m.POI))
+	return edited
+}

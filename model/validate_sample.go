@@ -112,8 +112,8 @@ func (v *validator) shape(s *Shape, bins int) error {
 	switch {
 	case err != nil:
 		return err
-	case s.Interpolation != Polynomial && s.Interpolation != Piecewise:
-		return errors.New("its interpolation must be polynomial or piecewise")
+	case s.Interpolation != Polynomial && s.Interpolation != Piecewise && s.Interpolation != Parabolic:
+		return errors.New("its interpolation must be polynomial, piecewise or parabolic")
 	case !isFinite(s.Width) || s.Width < 0:
 		return fmt.Errorf("its width is %g; give a finite number above zero", s.Width)
 	}

@@ -215,12 +215,7 @@ func (c *compiler) tabulateShapes() {
 	for _, ref := range c.byParameter(refs) {
 		source := c.sources[ref.sample]
 		shape := &source.Shapes[ref.index]
-		width := shape.Width
-		if shape.Interpolation == model.Piecewise {
-			width = 0
-		} else if width == 0 {
-			width = 1
-		}
+		width := widthOf(shape)
 		for i, yield := range source.Yields {
 			up, down := shape.Up[i]-yield, shape.Down[i]-yield
 			if source.Morph.Logarithmic {

@@ -1,9 +1,11 @@
 package likelihood
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/wilks-hep/wilks/internal/kernel"
+	"github.com/wilks-hep/wilks/model"
 )
 
 // A linearTable holds shifts of the form t * odd + g(t) * even, with g(t) = t h(t/width):
@@ -12,7 +14,22 @@ import (
 type linearTable struct {
 	kernel.Sparse
 	parameters []int32
-	widths     []float64 // 0 for a corner
+	widths     []float64 // 0 for a corner, or parabolic
+}
+
+// parabolic, in place of a width, makes g(t) = t^2 where |t| < 1, and 2|t| - 1 beyond.
+const parabolic = math.MaxFloat64
+
+// widthOf returns the width that stands for a Shape's interpolation in a linearTable.
+func widthOf(shape *model.Shape) float64 {
+	switch shape.Interpolation {
+	case model.Piecewise:
+		return 0
+	case model.Parabolic:
+		return parabolic
+	default:
+		return cmp.Or(shape.Width, 1)
+	}
 }
 
 // set enters the shifts at t = 1 and t = -1. Calls come in order of parameter, then of row.
@@ -61,6 +78,13 @@ func (l *linearState) spread(dst, x []float64, rounding float64) (rounded bool) 
 func bend(t, width float64) (g, slope, curvature float64) {
 	if !(math.Abs(t) < width) {
 		return math.Abs(t), math.Copysign(1, t), 0
+	}
+	if width == parabolic {
+		inner := min(max(t, -1), 1)
+		if inner == t {
+			curvature = 2
+		}
+		return inner * (2*t - inner), 2 * inner, curvature
 	}
 	inverse := 1 / width
 	u := t * inverse

@@ -7,7 +7,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/parallel"
+	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -43,7 +45,7 @@ func (c *card) build(source *library) (*model.Model, error) {
 	m.Parameters = slices.Concat(s.parameters, perBin)
 	m = m.WithoutUnused()
 	c.noteIdle(s, m.Parameters)
-	m.Notes = c.notes
+	m.Notes = append(c.notes, suggest.Outside(c.outside)...)
 	return m, nil
 }
 
@@ -98,6 +100,9 @@ func (c *card) buildChannel(ch *channel, members []*process, source *library) (b
 		if len(p.Yields) != len(first.Yields) {
 			return built, at(p.templates.rule.line, fmt.Errorf("%v has %d bins, but %q has %d; they must agree", p.column, len(p.Yields), first.Name, len(first.Yields)))
 		}
+		if err := c.inspect(ch, p.nominal); err != nil {
+			return built, at(p.templates.rule.line, err)
+		}
 		if built.Edges != nil && p.edges() != nil && !sameEdges(built.Edges, p.edges()) {
 			c.notef(p.templates.rule.line, "%v has other bin edges than %q; as in Combine, bins are matched by their order", p.column, first.Name)
 			built.Edges = nil
@@ -107,6 +112,34 @@ func (c *card) buildChannel(ch *channel, members []*process, source *library) (b
 		built.Data, err = c.readData(ch, len(first.Yields), source)
 	}
 	return built, err
+}
+
+// inspect compares the labels of a nominal or data histogram with those of its channel, and notes what its bins leave out.
+func (c *card) inspect(ch *channel, h *hist.Histogram) error {
+	if h == nil {
+		return nil
+	}
+	if share := h.Outside(); share != "" {
+		c.outside = append(c.outside, fmt.Sprintf("%q in channel %q has %s", h.Name, ch.name, share))
+	}
+	if ch.labelled == nil && h.Labels != nil {
+		ch.labelled = h
+	}
+	return sameLabels(h, ch.labelled)
+}
+
+// sameLabels refuses histograms whose labels disagree, as those filled by label often do.
+func sameLabels(a, b *hist.Histogram) error {
+	if b == nil || a.Labels == nil || b.Labels == nil {
+		return nil
+	}
+	labels := func(h *hist.Histogram) *hist.Histogram {
+		return &hist.Histogram{Name: h.Name, Sums: h.Sums, Labels: h.Labels}
+	}
+	if err := labels(a).SameBins(labels(b)); err != nil {
+		return fmt.Errorf("%w; Combine matches bins by position and not by label, so give them one order", err)
+	}
+	return nil
 }
 
 // sameEdges allows for edges that have been through single precision.
@@ -124,6 +157,9 @@ func (c *card) readData(ch *channel, bins int, source *library) ([]float64, erro
 	if !rule.isFake() {
 		h, err := templateSet{source, rule, shapeKey{dataName, ch.name}}.read("", false)
 		if err != nil {
+			return nil, at(rule.line, err)
+		}
+		if err := c.inspect(ch, h); err != nil {
 			return nil, at(rule.line, err)
 		}
 		data = h.Sums

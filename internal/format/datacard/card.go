@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -23,6 +24,8 @@ const poi = "r"
 type card struct {
 	channels []channel
 	columns  []column
+	// processes holds their names, in the order of their first columns.
+	processes []string
 	// hasData tells whether there is an observation line.
 	hasData bool
 	shapes  map[shapeKey]*shapeRule
@@ -42,6 +45,8 @@ type card struct {
 	// The numbers of the lines that errors in the yields are laid to.
 	observationLine, rateLine int
 	notes                     []string
+	// outside describes the histograms that hold much in their underflow or overflow.
+	outside []string
 }
 
 type channel struct {
@@ -50,6 +55,8 @@ type channel struct {
 	// columns are indices into the card's.
 	columns []int
 	mcStats *mcStats
+	// labelled is the first of its histograms that has bin labels.
+	labelled *hist.Histogram
 }
 
 // A column is one process in one channel.

@@ -36,12 +36,20 @@ func TestYields(t *testing.T) {
 		{"f rateParam B b (@0*@1) k,e\nk rateParam A b 2\ne extArg 4 [0,9]", point{"e": 3}, 45, 600},
 		{"f rateParam B b @1/@0 g,e\ng rateParam A b e+x[1] e,r\ne extArg 4", point{"r": 2}, 10 + 120, 400.0 / 6},
 		{"f rateParam B b TMath::Exp(@0) + 1e-2*@1 p, MH\np param 0 1", point{"p": 1}, 25, 100 * (math.E + 1.25)},
+		{"x extArg 1 [const]\nx extArg 2 [const]\nf rateParam B b @0 x", point{}, 25, 200},
+		{"j rateParam A b 1\nk rateParam B b 2\nk rateParam A b 3", point{}, 65, 300}, // A and b were named first.
+		{"j rateParam * * 1\nk rateParam A b 2\nk rateParam B s 3", point{}, 65, 100}, // A wildcard runs over processes, then channels.
+		{"k rateParam A b 2\nk rateParam A b 3", point{}, 85, 100},
+		{"f rateParam B b 4/2*@0+1./2 r", point{}, 25, 250},
+		{"x lnN - - -\nx rateParam B b 2", point{}, 25, 200},
 		{"k rateParam B b 1\nk param 1.5 0.1", point{}, 25, 150},
 
 		{"nuisance edit add b * x lnN 1.1", point{"x": 1}, 27, 110},
 		{"x lnN - 1.1 1.1\nnuisance edit add b B x lnN 1.2 overwrite", point{"x": 1}, 27, 120},
 		{"x lnN - - 1.1\nnuisance edit add b * x lnN 1.2 addq", point{"x": 1}, 29, 100 * quadrature},
 		{"x lnN 2 1.1 1.1\nnuisance edit drop s|b A x", point{"x": 1}, 25, 110},
+		{"x lnN 2 - -\nxx lnN - - 1.1\nnuisance edit drop * * x|xx", point{"xx": 1}, 25, 110},
+		{"x lnN 2 - -\nxx lnN - - 1.1\ny lnN - 2 -\nnuisance edit drop * * xx|x", point{"y": 1}, 45, 100},
 		{"x lnN 2 - -\nnuisance edit drop b A y ifexists", point{"x": 1}, 30, 100},
 		{"x lnN 2 - -\ny lnN - - 1.1\nnuisance edit rename x y", point{"y": 1}, 30, 110},
 		{"x lnN 2 1.1 1.1\nnuisance edit rename b B x y", point{"y": 2}, 25, 121},
@@ -67,6 +75,7 @@ func TestParameters(t *testing.T) {
 	for lines, want := range map[string]model.Parameter{
 		"x lnN - - 1.1":                    {Min: -inf, Max: inf, Customary: seven, Constraint: unit},
 		"x[nofloat] lnN - - 1.1":           {Min: -inf, Max: inf, Customary: seven, Constraint: unit},
+		"x shapeU? - - 1.1":                {Min: -inf, Max: inf, Customary: seven, Constraint: unit},
 		"x lnU - - 1.1":                    {Min: -1, Max: 1},
 		"x trG - -0.5 0.25":                {Min: -4, Max: 2, Customary: seven, Constraint: unit},
 		"x gmN 10 - 2 -":                   {Init: 11, Min: 1e-10, Max: inf, Customary: [2]float64{0, inf}, Constraint: model.Constraint{Shape: model.Poisson, Observed: 10, Tau: 1}},
@@ -148,8 +157,10 @@ func TestNotes(t *testing.T) {
 		"typo param 0 1":                       `depends on "typo"`,
 		"x flatParam":                          `depends on "x"`,
 		"* autoMCStats 0":                      "no histograms",
-		"k rateParam A b 1\nk rateParam B b 2": "different definition from line 7",
-		"nuisance edit drop * * x":             "matches nothing",
+		"k rateParam A b 1\nk rateParam B b 2": "different definition on line 7",
+		"x shapeU? - - 1.1":                    "Gaussian",
+		"nuisance edit add b(|b) * x lnN 1.1\nnuisance edit add |s * x lnN 1.1": `misses "s"`,
+		"nuisance edit drop * * x": "matches nothing",
 	} {
 		if notes := mustRead(t, "card.txt", counting+lines).Notes; !strings.Contains(strings.Join(notes, "\n"), mention) {
 			t.Errorf("%q gives the notes %q, want a mention of %q", lines, notes, mention)
@@ -183,6 +194,7 @@ func TestFaultyStatements(t *testing.T) {
 		"x rateParam A b @1 r":          "@1",
 		"x rateParam A b @0 x":          "refers to itself",
 		"x rateParam A b log(@0-1) r":   "-Inf",
+		"x rateParam A b 1/2*@0 r":      "divides integers",
 		"g group = y":                   `no parameter "y"`,
 		"g group += r":                  "not defined yet",
 		"* autoMCStats 0 0 3":           "hist-mode",

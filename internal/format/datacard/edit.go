@@ -67,8 +67,8 @@ func (e *editor) run(v verb, words []string) error {
 	if !strings.HasPrefix(v.usage, "PROCESS") {
 		return v.apply(e, args)
 	}
-	process, errProcess := wholeMatch(args[0])
-	channel, errChannel := wholeMatch(strings.ReplaceAll(args[1], "+", `\+`))
+	process, errProcess := e.wholeMatch(args[0])
+	channel, errChannel := e.wholeMatch(strings.ReplaceAll(args[1], "+", `\+`))
 	if err := errors.Join(errProcess, errChannel); err != nil {
 		return err
 	}
@@ -81,22 +81,32 @@ func (e *editor) run(v verb, words []string) error {
 	return v.apply(e, args[2:])
 }
 
-// wholeMatch returns a test for the names that a regular expression, or a lone *, matches from end to end.
-func wholeMatch(pattern string) (func(string) bool, error) {
+// wholeMatch returns a test for the names that a regular expression, or a lone *, matches. Combine takes
+// the first match at the start of a name and asks whether that is all of it, so W|WW does not match WW.
+func (e *editor) wholeMatch(pattern string) (func(string) bool, error) {
 	if pattern == "*" {
 		return func(string) bool { return true }, nil
 	}
-	compiled, err := regexp.Compile("^(?:" + pattern + ")$")
-	if err != nil {
+	first, errFirst := regexp.Compile("^(?:" + pattern + ")")
+	whole, errWhole := regexp.Compile("^(?:" + pattern + ")$")
+	if errFirst != nil || errWhole != nil {
 		return nil, fmt.Errorf("%.80q is not a regular expression that can be read; write .* for any text, and use no lookahead", pattern)
 	}
-	return compiled.MatchString, nil
+	missed := map[string]bool{}
+	return func(name string) bool {
+		matches := first.FindString(name) == name
+		if !matches && !missed[name] && whole.MatchString(name) {
+			missed[name] = true
+			e.notef(e.line, "as in Combine, the pattern %q misses %q, since it first matches a part of it; put longer names first", pattern, name)
+		}
+		return matches
+	}, nil
 }
 
 func (e *editor) has(option string) bool { return slices.Contains(e.options, option) }
 
 func (e *editor) matching(pattern string) ([]*nuisance, error) {
-	matches, err := wholeMatch(pattern)
+	matches, err := e.wholeMatch(pattern)
 	if err != nil {
 		return nil, err
 	}

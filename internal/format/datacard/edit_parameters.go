@@ -124,7 +124,11 @@ func (n *nuisance) become(kind string) bool {
 
 // freeze fixes parameters. As in Combine, a pattern that matches a free parameter spares the constrained ones.
 func (e *editor) freeze(args []string) error {
-	matches, err := wholeMatch(args[0])
+	pattern := args[0]
+	if pattern != "*" {
+		pattern += "$" // as Combine does here alone
+	}
+	matches, err := e.wholeMatch(pattern)
 	if err != nil {
 		return err
 	}

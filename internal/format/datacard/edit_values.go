@@ -105,7 +105,10 @@ func (e *editor) merge(args []string) error {
 }
 
 func (e *editor) split(args []string) error {
-	return e.eachEntry(args[0], func(n *nuisance, column int, _ entry) error {
+	return e.eachEntry(args[0], func(n *nuisance, column int, whole entry) error {
+		if whole.value == 1 && whole.down == 0 {
+			return fmt.Errorf("a %s of 1 is dropped by Combine, and not split; give the parts of %q lines of their own", n.kind, n.name)
+		}
 		for i, name := range args[1:3] {
 			part, cell, err := e.rowAndEntry(name, n.kind, args[3+i])
 			if err != nil {

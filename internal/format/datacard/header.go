@@ -48,7 +48,7 @@ func (h *header) read(l line) (err error) {
 // checkTitle lets free text stand in the header, as Combine does, unless it looks meant to count.
 func checkTitle(l line) error {
 	switch {
-	case isStatement(l) && slices.ContainsFunc(l.words[2:], isEntry):
+	case isStatement(l) && (slices.ContainsFunc(l.words[2:], isEntry) || l.words[0] == "nuisance" || keyword(l.words[1]) == "rateParam"):
 		return fmt.Errorf("this %s line stands above the rate line, where Combine ignores it; move it below, or check that there is a rate line", l.words[1])
 	case len(l.words) > 1 && strings.HasPrefix(strings.ToLower(l.words[0]), "obs") && isNumber(l.words[1]):
 		return fmt.Errorf("%.40q is no keyword; write \"observation\"", l.words[0])
@@ -124,7 +124,9 @@ func (h *header) addColumns(names, indices []string) error {
 	for i, name := range names {
 		index, _ := strconv.Atoi(indices[i])
 		c := column{channel: h.bins[i], process: name, signal: index <= 0}
-		if earlier, ok := signal[name]; ok && earlier != c.signal {
+		if earlier, ok := signal[name]; !ok {
+			h.processes = append(h.processes, name)
+		} else if earlier != c.signal {
 			return fmt.Errorf("process %q is a signal in one channel and a background in another; rename one", name)
 		}
 		if seen[[2]string{c.channel, name}] {
@@ -187,14 +189,10 @@ func (c *card) checkComplete() error {
 	if c.rateLine == 0 {
 		return errors.New("there is no rate line; check that the card is whole")
 	}
-	processes := map[string]bool{}
-	for _, col := range c.columns {
-		processes[col.process] = true
-	}
 	if err := c.imax.check("imax", len(c.channels), "channels"); err != nil {
 		return err
 	}
-	if err := c.jmax.check("jmax", len(processes)-1, "processes less one"); err != nil {
+	if err := c.jmax.check("jmax", len(c.processes)-1, "processes less one"); err != nil {
 		return err
 	}
 	return c.kmax.check("kmax", len(c.nuisances), "nuisances")

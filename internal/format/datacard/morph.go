@@ -87,6 +87,9 @@ func (p *process) variation(e effect, side string) (yields []float64, kappa floa
 	if len(h.Sums) != len(p.Yields) {
 		return nil, 0, fmt.Errorf("the histogram %q has %d bins, but the nominal one has %d; they must agree", h.Name, len(h.Sums), len(p.Yields))
 	}
+	if err := sameLabels(h, p.nominal); err != nil {
+		return nil, 0, err
+	}
 	kappa = 1
 	if p.mcStats == nil || !p.mcStats.unnormalised {
 		if kappa = floats.Sum(h.Sums) / floats.Sum(p.nominal.Sums); !(kappa > 0) {

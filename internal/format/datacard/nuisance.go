@@ -55,6 +55,8 @@ func (c *card) readNuisance(n *nuisance, args []string) (err error) {
 		n.stated, args, err = readGamma(args)
 	case "unif":
 		n.stated, args, err = readUniform(args)
+	case "shapeU?", "shapeNU":
+		c.notef(n.line, "as in Combine, the %s %q has a Gaussian constraint; of the shapes, only shapeU is flat", n.kind, n.name)
 	}
 	if err != nil {
 		return err
@@ -190,7 +192,7 @@ func (n *nuisance) parameter() (p model.Parameter, err error) {
 		p = n.stated
 	case n.kind == "gmM":
 		p, err = n.gammaParameter()
-	case strings.Contains(n.kind, "U"):
+	case n.kind == "lnU" || n.kind == "shapeU": // Combine takes shapeU? and shapeNU for Gaussian.
 		p = model.Parameter{Min: -1, Max: 1}
 	case n.kind == "shape":
 		p = unitGaussian(n.name, 4)

@@ -35,11 +35,15 @@ func (s *scope) define(number int, p model.Parameter) {
 }
 
 // newScope defines the names. Where several lines define one, a nuisance beats an extArg,
-// which beats a rateParam; among equals the first wins.
+// which beats a rateParam.
 func (c *card) newScope(mass string) (*scope, error) {
 	s := &scope{index: map[string]int{}, formulas: map[string]*function{}}
 	s.define(0, model.Parameter{Name: poi, Init: 1, Max: 20}.Unbounded(0))
 	for _, n := range c.nuisances {
+		if c.isVoid(n) && slices.ContainsFunc(c.variables, func(v *variable) bool { return v.Name == n.name }) {
+			c.notef(n.line, "this %s line moves no yield, so as in Combine it does not constrain %q; a param line would", n.kind, n.name)
+			continue
+		}
 		if err := s.defineNuisance(n); err != nil {
 			return nil, at(n.line, err)
 		}
@@ -65,6 +69,16 @@ func (c *card) newScope(mass string) (*scope, error) {
 	return s, c.assignGroups(s)
 }
 
+// isVoid reports whether a line with entries has none on a process with a rate. Combine drops such a line.
+func (c *card) isVoid(n *nuisance) bool {
+	for i := range n.entries {
+		if c.columns[i].rate != 0 || n.kind == "gmN" {
+			return false
+		}
+	}
+	return n.kind != "param"
+}
+
 func (s *scope) defineNuisance(n *nuisance) error {
 	p, err := n.parameter()
 	if err != nil {
@@ -86,29 +100,29 @@ func (s *scope) defineNuisance(n *nuisance) error {
 
 // defineVariables defines the free parameters, and returns the formulas by name.
 func (c *card) defineVariables(s *scope) (map[string]*variable, error) {
-	first, formulas := map[string]*variable{}, map[string]*variable{}
+	chosen, err := c.definitions()
+	if err != nil {
+		return nil, err
+	}
+	formulas := map[string]*variable{}
 	for _, external := range []bool{true, false} {
 		for _, v := range c.variables {
-			if v.external != external {
-				continue
-			}
 			i, defined := s.index[v.Name]
-			switch earlier := first[v.Name]; {
-			case defined && v.expression != "" || formulas[v.Name] != nil && v.expression == "":
-				return nil, at(v.line, fmt.Errorf("%q is both a formula and a parameter; rename one", v.Name))
-			case earlier != nil:
-				if !earlier.sameAs(v) {
-					c.notef(v.line, "%q keeps its different definition from line %d, as in Combine", v.Name, earlier.line)
+			switch winner := chosen[v.Name]; {
+			case v.external != external:
+			case winner != v:
+				if !winner.sameAs(v) {
+					c.notef(v.line, "%q has a different definition on line %d, which counts, as in Combine", v.Name, winner.line)
 				}
-				continue
+			case defined && v.expression != "":
+				return nil, at(v.line, fmt.Errorf("%q is both a formula and a parameter; rename one", v.Name))
 			case v.expression != "":
 				formulas[v.Name] = v
-			case !defined:
-				s.define(v.line, v.Parameter)
-			default:
+			case defined:
 				c.noteOverruled(v, s.parameters[i])
+			default:
+				s.define(v.line, v.Parameter)
 			}
-			first[v.Name] = v
 		}
 	}
 	for _, v := range c.variables {

@@ -155,11 +155,7 @@ func (p *process) multiply(name string) {
 		return
 	}
 	p.start *= p.scope.parameters[p.scope.index[name]].Init
-	if factor := (model.Factor{Parameter: name}); !slices.Contains(p.Factors, factor) {
-		p.Factors = append(p.Factors, factor)
-	} else {
-		p.Formulas = append(p.Formulas, model.Formula{Name: name + "_again", Expression: "x0", Parameters: []string{name}})
-	}
+	p.MultiplyBy(name)
 }
 
 func (p *process) addEffects() error {

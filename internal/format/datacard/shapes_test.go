@@ -219,3 +219,19 @@ func BenchmarkRead(b *testing.B) {
 		}
 	}
 }
+
+// testdata/saved.C writes the file. Combine would take the zoomed signal's rate from its second bin alone.
+func TestWhatROOTSavesBesideTheBins(t *testing.T) {
+	const path = "testdata/card.txt"
+	card := strings.Replace(shaped, "t.root", "saved.root", 1)
+	m := mustRead(t, path, card)
+	wantYields(t, m, point{}, 31, 13)
+	if len(m.Notes) != 1 || !strings.Contains(m.Notes[0], `"s" in channel "A" has 50% in its overflow`) {
+		t.Errorf("the notes are %q", m.Notes)
+	}
+	wantYields(t, mustRead(t, path, card+"shapes data_obs A saved.root zoomed"), point{}, 31, 13)
+	wantError(t, path, card+"shapes s A saved.root zoomed", "axis range", "sums it to 3")
+	wantError(t, path, card+"shapes s A saved.root swapped", "labels differ")
+	wantError(t, path, card+"shapes data_obs A saved.root swapped", "labels differ")
+	wantError(t, path, card+"x shape - 1", "labels differ")
+}

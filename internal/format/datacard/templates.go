@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -178,8 +179,34 @@ func (t templateSet) read(systematic string, variances bool) (*hist.Histogram, e
 		return nil, err
 	}
 	h := &stored.Histogram
+	if t.process != dataName { // Combine fits all bins of the data.
+		if err := checkZoom(stored); err != nil {
+			return nil, err
+		}
+	}
 	if !variances {
 		h.Variances = nil
 	}
 	return h, cmp.Or(h.Validate(), t.count(t.channel, len(h.Sums)))
+}
+
+// checkZoom refuses a template whose saved axis range changes its integral. Combine takes the rate
+// and the size of a variation from within the range, but the shape from all bins.
+func checkZoom(h *root.Stored) error {
+	if h.Zoom == nil {
+		return nil
+	}
+	cells := slices.Concat([]float64{h.Underflow.Sum}, h.Sums, []float64{h.Overflow.Sum})
+	within, all := 0.0, h.Total().Sum
+	for bin, sum := range cells {
+		if bin >= h.Zoom.First && bin <= h.Zoom.Last {
+			within += sum
+		}
+	}
+	const rounding = 1e-6 // Templates pass through single precision.
+	if math.Abs(within-all) <= rounding*math.Abs(all) {
+		return nil
+	}
+	return fmt.Errorf("the histogram %q was saved with an axis range, bins %d to %d, over which Combine sums it to %g, while all its bins hold %g; "+
+		"call GetXaxis()->SetRange() before writing it, or remove the bins that are not meant", h.Name, h.Zoom.First, h.Zoom.Last, within, all)
 }

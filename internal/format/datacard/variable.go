@@ -20,6 +20,7 @@ type variable struct {
 	line int
 	model.Parameter
 	external bool
+	reach
 	// expression, if not empty, is a formula in @0, @1, ..., which stand for the arguments.
 	expression string
 	arguments  []string
@@ -90,8 +91,13 @@ func (v *variable) readFormula(words []string) error {
 	if strings.Contains(v.expression, "$") {
 		return fmt.Errorf("formula %q has a $; refer to its arguments as @0, @1 and so on", v.Name)
 	}
-	_, err := formula.Compile(v.expression, v.arguments)
-	return err
+	if _, err := formula.Compile(v.expression, v.arguments); err != nil {
+		return err
+	}
+	if err := formula.CheckTFormula(v.expression); err != nil {
+		return fmt.Errorf("formula %q: %w", v.Name, err)
+	}
+	return nil
 }
 
 // replaceTerms rewrites each number, name, @position and x[position] of a formula.
@@ -105,30 +111,27 @@ var termPattern = sync.OnceValue(func() *regexp.Regexp {
 
 // scaleColumns attaches a rateParam. As in Combine, the channel and the process must each exist, but need not meet.
 func (c *card) scaleColumns(v *variable, channels, processes string) error {
-	var anyChannel, anyProcess bool
-	for _, ch := range c.channels {
-		inChannel := matchesWildcard(channels, ch.name)
-		if anyChannel = anyChannel || inChannel; anyProcess && !inChannel {
+	for i, name := range c.processes {
+		if matchesWildcard(processes, name) {
+			v.processes = append(v.processes, i)
+		}
+	}
+	for k, ch := range c.channels {
+		if !matchesWildcard(channels, ch.name) {
 			continue
 		}
+		v.channels = append(v.channels, k)
 		for _, i := range ch.columns {
-			col := &c.columns[i]
-			isProcess := matchesWildcard(processes, col.process)
-			if anyProcess = anyProcess || isProcess; inChannel && isProcess {
+			if col := &c.columns[i]; matchesWildcard(processes, col.process) {
 				col.scales = append(col.scales, v)
 			}
 		}
 	}
-	if !anyChannel {
+	if v.channels == nil {
 		return fmt.Errorf("rateParam %q: no channel matches %q; %s", v.Name, channels, suggest.Phrase(channels, c.channelNames()))
 	}
-	if !anyProcess {
-		var names []string
-		for _, col := range c.columns {
-			names = append(names, col.process)
-		}
-		slices.Sort(names)
-		return fmt.Errorf("rateParam %q: no process matches %q; %s", v.Name, processes, suggest.Phrase(processes, slices.Compact(names)))
+	if v.processes == nil {
+		return fmt.Errorf("rateParam %q: no process matches %q; %s", v.Name, processes, suggest.Phrase(processes, c.processes))
 	}
 	return nil
 }

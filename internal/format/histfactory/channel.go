@@ -2,6 +2,7 @@ package histfactory
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"path"
 	"slices"
@@ -21,6 +22,7 @@ func (p place) within(e *element) place {
 // A channelBuilder reads the samples of one channel.
 type channelBuilder struct {
 	*builder
+	name string
 	// first is the first histogram read, whose bins all others must have.
 	first *hist.Histogram
 	// The samples that take part in the statistical error, and their sums in each bin.
@@ -32,13 +34,13 @@ func (b *builder) addChannel(e *element) {
 	if e.name != "Channel" {
 		e.failf("an <Input> must hold a <Channel>")
 	}
-	c := &channelBuilder{builder: b}
-	channel, at := model.Channel{Name: e.need("Name")}, place{}.within(e)
+	c := &channelBuilder{builder: b, name: e.need("Name")}
+	channel, at := model.Channel{Name: c.name}, place{}.within(e)
 	for i, sample := range e.all("Sample") {
 		channel.Samples = append(channel.Samples, c.sample(sample, at.within(sample), i))
 	}
-	if data := e.all("Data"); len(data) > 0 { // Any others are extra data sets, which ROOT does not fit.
-		channel.Data = c.histogram(data[0], at.within(data[0]), data[0].need("HistoName")).Sums
+	if data := e.all("Data"); len(data) > 0 && data[0].get("HistoName", "") != "" { // Any others are extra data sets, which ROOT does not fit.
+		channel.Data = c.contents(data[0], at.within(data[0])).Sums
 	}
 	if e.file.err != nil {
 		return
@@ -54,6 +56,12 @@ func (b *builder) addChannel(e *element) {
 func (c *channelBuilder) histogram(e *element, at place, name string) *hist.Histogram {
 	if at.file == "" {
 		e.failf("it needs an InputFile, here or on an element around it")
+	}
+	// TDirectory::GetPath, from which ROOT writes a HistoPath, puts the file before the folder.
+	if file, folder, found := strings.Cut(at.folder, ".root:"); found {
+		if at.folder = folder; path.Base(file+".root") != path.Base(at.file) {
+			e.failf("HistoPath names the file %q, but InputFile is %q; make them agree", file+".root", at.file)
+		}
 	}
 	if e.file.err != nil {
 		return new(hist.Histogram)
@@ -72,8 +80,17 @@ func (c *channelBuilder) histogram(e *element, at place, name string) *hist.Hist
 	return h
 }
 
+// contents reads the histogram of a <Sample> or of the <Data>, and notes what its bins leave out.
+func (c *channelBuilder) contents(e *element, at place) *hist.Histogram {
+	h := c.histogram(e, at, e.need("HistoName"))
+	if share := h.Outside(); share != "" {
+		c.outside = append(c.outside, fmt.Sprintf("%q in channel %q has %s", h.Name, c.name, share))
+	}
+	return h
+}
+
 func (c *channelBuilder) sample(e *element, at place, position int) model.Sample {
-	nominal := c.histogram(e, at, e.need("HistoName"))
+	nominal := c.contents(e, at)
 	s := model.Sample{Name: e.need("Name"), Yields: nominal.Sums, Factors: []model.Factor{{Parameter: lumi}}}
 	if !e.flag("NormalizeByTheory", true) && !slices.Contains(c.dataDriven, s.Name) {
 		c.dataDriven = append(c.dataDriven, s.Name)
@@ -104,10 +121,13 @@ func (b *builder) addNormFactor(e *element, s *model.Sample) {
 		return
 	}
 	if e.flag("Const", false) {
-		b.notef(`as in ROOT, Const on the NormFactor %q is ignored; a <ParamSetting Const="True"> or --fix holds it`, name)
+		b.notef(`Const on the NormFactor %q is ignored, as by the versions of ROOT that accept it; a <ParamSetting Const="True"> holds it`, name)
 	}
-	b.define(model.Parameter{Name: name, Init: e.number("Val"), Min: e.number("Low"), Max: e.number("High")})
-	s.Factors = append(s.Factors, model.Factor{Parameter: name})
+	p := model.Parameter{Name: name, Init: e.number("Val"), Min: e.number("Low"), Max: e.number("High")}
+	if first := b.parameter(b.define(p)); first.Min != p.Min || first.Max != p.Max {
+		b.notef("%q is defined more than once, with different ranges; as in ROOT, the first counts", name)
+	}
+	s.MultiplyBy(name)
 }
 
 func (c *channelBuilder) addHistoSys(e *element, at place, s *model.Sample) {
@@ -199,9 +219,20 @@ func (c *channelBuilder) pool(e *element, at place, nominal *hist.Histogram, pos
 
 // addStatError gives the pooled samples one factor per bin, fixed where its error is below the threshold.
 func (c *channelBuilder) addStatError(e *element, channel *model.Channel) {
-	threshold, shape := 0.05, model.Poisson
+	const defaultThreshold = 0.05
+	threshold, shape, stated := defaultThreshold, model.Poisson, false
 	for _, config := range e.all("StatErrorConfig") {
-		threshold, shape = config.numberOr("RelErrorThreshold", 0.05), constraintType(config, "Poisson")
+		threshold, shape = config.numberOr("RelErrorThreshold", defaultThreshold), constraintType(config, "Poisson")
+		stated = config.has("RelErrorThreshold")
+	}
+	const notable = 0.1 // of the data's variance, which widens an error by 5%
+	for bin, y := range c.yields {
+		switch variance := c.variances[bin]; {
+		case y <= 0 && variance > 0:
+			c.notef("as in ROOT, statistical errors in bins whose yield is zero or less have no effect, in channel %q", c.name)
+		case !stated && math.Sqrt(variance) < threshold*y && variance > notable*y && !slices.Contains(c.belowThreshold, c.name):
+			c.belowThreshold = append(c.belowThreshold, c.name)
+		}
 	}
 	for _, position := range c.pooled {
 		c.addBinFactor(e, &channel.Samples[position], "gamma_stat_"+channel.Name, func(name string, bin int) model.Parameter {

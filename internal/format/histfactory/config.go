@@ -55,7 +55,7 @@ func (c *Config) Model(measurement string, files Files) (*model.Model, error) {
 		return nil, fmt.Errorf("%s: there is no measurement %q; %s", c.top.file.name, measurement, suggest.Phrase(measurement, c.Measurements()))
 	}
 	settings := c.top.all("Measurement")[max(i, 0)]
-	b := &builder{files: files, index: map[string]int{}, functions: map[string]model.Formula{}, terms: map[string]*element{}}
+	b := &builder{files: files, index: map[string]int{}, functions: map[string]model.Formula{}, terms: map[string]*element{}, systematics: map[string]bool{}}
 	for _, f := range c.top.all("Function") {
 		b.defineFunction(f)
 	}
@@ -67,6 +67,11 @@ func (c *Config) Model(measurement string, files Files) (*model.Model, error) {
 		}
 	}
 	b.applySettings(settings)
+	b.model.Notes = append(b.model.Notes, suggest.Outside(b.outside)...)
+	if b.belowThreshold != nil {
+		b.notef(`as in ROOT, statistical errors below 5%% are dropped, though some are notable beside the data's, in %s; `+
+			`<StatErrorConfig RelErrorThreshold="0"/> keeps them`, suggest.List(b.belowThreshold))
+	}
 	if c.top.file.err != nil {
 		return nil, c.top.file.err
 	}
@@ -82,6 +87,12 @@ type builder struct {
 	functions map[string]model.Formula
 	// terms holds the <ConstraintTerm> of each systematic that has one.
 	terms map[string]*element
+	// systematics holds the names of the OverallSys and HistoSys.
+	systematics map[string]bool
+	// outside describes the histograms that hold much in their underflow or overflow.
+	outside []string
+	// belowThreshold lists the channels in which the default RelErrorThreshold drops an error that matters.
+	belowThreshold []string
 	// dataDriven lists the samples that say NormalizeByTheory="False".
 	dataDriven []string
 	// bins counts those of the channels so far.
@@ -133,18 +144,27 @@ func (b *builder) defineLumi(measurement *element) {
 // applySettings applies a measurement's <POI> and <ParamSetting>s.
 func (b *builder) applySettings(measurement *element) {
 	for _, poi := range measurement.all("POI") {
-		if names := poi.words(); b.model.POI == "" && len(names) > 0 {
+		if names := strings.Fields(string(poi.text)); b.model.POI == "" && len(names) > 0 {
 			b.model.POI = names[0]
 		}
 	}
 	var unknown []string
 	for _, setting := range measurement.all("ParamSetting") {
-		for _, name := range setting.words() {
+		isConstant := setting.get("Const", "") == "True"
+		if !isConstant && setting.flag("Const", false) {
+			b.notef(`as in ROOT, the <ParamSetting> on line %d fixes nothing, since Const is %q; only "True" counts`, setting.line, setting.get("Const", ""))
+		}
+		for _, name := range b.listed(setting) {
 			if p := b.parameter(name); p == nil {
 				unknown = append(unknown, name)
 			} else {
-				p.Init, p.Fixed = setting.numberOr("Val", p.Init), p.Fixed || setting.flag("Const", false)
+				p.Init, p.Fixed = setting.numberOr("Val", p.Init), p.Fixed || isConstant
 			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.terms)) {
+		if !b.systematics[name] {
+			b.notef("the <ConstraintTerm> of %q is ignored, as no sample has such a systematic; %s", name, suggest.Phrase(name, slices.Sorted(maps.Keys(b.systematics))))
 		}
 	}
 	names := slices.Sorted(maps.Keys(b.index))
@@ -152,6 +172,15 @@ func (b *builder) applySettings(measurement *element) {
 	if b.dataDriven != nil && !b.parameter(lumi).Fixed {
 		b.notef(`as in ROOT, the uncertainty on Lumi applies to %s in spite of NormalizeByTheory="False"`, suggest.List(b.dataDriven))
 	}
+}
+
+// listed returns the names in an element that ROOT reads.
+func (b *builder) listed(e *element) []string {
+	names, missed := e.words()
+	if missed != nil {
+		b.notef("as in ROOT, the <%s> on line %d passes over %s, for want of spaces around the names: a tab or a line break is none", e.name, e.line, suggest.List(missed))
+	}
+	return names
 }
 
 // parameter finds a parameter by ROOT's name for it, or returns nil.

@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
@@ -80,7 +83,15 @@ func parseXML(name string, text []byte) (*element, error) {
 		return nil, fmt.Errorf("%s: an XML file may have at most %d MiB", name, maxSize>>20)
 	}
 	decoder := xml.NewDecoder(bytes.NewReader(text))
-	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	decoder.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
+		if utf8.Valid(text) { // It is ASCII, or has been converted since it was declared.
+			return r, nil
+		}
+		if !slices.Contains([]string{"iso-8859-1", "latin1", "windows-1252"}, strings.ToLower(label)) {
+			return nil, errors.New("save the file as UTF-8 or ISO-8859-1")
+		}
+		return charmap.Windows1252.NewDecoder().Reader(r), nil
+	}
 	file := &xmlFile{name: name}
 	open := []*element{{file: file}}
 	for file.err == nil {
@@ -142,8 +153,18 @@ func (e *element) all(name string) []*element {
 	return slices.DeleteFunc(slices.Clone(e.children), func(c *element) bool { return c.name != name })
 }
 
-// words returns the names that the element's text lists.
-func (e *element) words() []string { return strings.Fields(string(e.text)) }
+// words returns the names that the element's text lists. ROOT separates them by spaces and backslashes alone,
+// so it does not know those that touch a tab or a line break; they are returned as missed.
+func (e *element) words() (names, missed []string) {
+	for _, word := range strings.FieldsFunc(string(e.text), func(r rune) bool { return r == ' ' || r == '\\' }) {
+		if word == strings.Join(strings.Fields(word), "") {
+			names = append(names, word)
+		} else {
+			missed = append(missed, strings.Fields(word)...)
+		}
+	}
+	return names, missed
+}
 
 func (e *element) position(attribute string) int {
 	return slices.IndexFunc(e.attributes, func(a xml.Attr) bool { return a.Name.Local == attribute })

@@ -33,6 +33,9 @@ func (b *builder) defineFunction(e *element) {
 	if err != nil {
 		e.failf("%w", err)
 	}
+	if _, repeated := b.functions[f.Name]; repeated {
+		e.failf("%q is defined twice; remove or rename one", f.Name)
+	}
 	b.functions[f.Name] = f
 }
 
@@ -87,6 +90,9 @@ func NewFormula(name, expression string, resolve func(word string) (model.Formul
 		}
 		return variables[i]
 	}
+	if err := formula.CheckTFormula(expression); err != nil {
+		return f, fmt.Errorf("function %q: %w", name, err)
+	}
 	size, unknown := len(expression), ""
 	f.Expression = wordPattern().ReplaceAllStringFunc(expression, func(word string) string {
 		if size > maxExpression {
@@ -120,6 +126,16 @@ func Expression(f model.Formula, spell func(parameter string) string) string {
 	return wordPattern().ReplaceAllStringFunc(f.Expression, func(word string) string {
 		if i, err := strconv.Atoi(word[1:]); err == nil && (word[0] == 'x' || word[0] == '@') && i < len(f.Parameters) {
 			return spell(f.Parameters[i])
+		}
+		return word
+	})
+}
+
+// WithDecimals writes each whole number of an expression with a decimal point, so that ROOT does not divide integers.
+func WithDecimals(expression string) string {
+	return wordPattern().ReplaceAllStringFunc(expression, func(word string) string {
+		if strings.Trim(word, "0123456789") == "" {
+			return word + ".0"
 		}
 		return word
 	})

@@ -3,6 +3,7 @@ package histfactory_test
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -50,13 +51,17 @@ func (memory) Histogram(_, name string) (*hist.Histogram, error) {
 	sums := map[string][]float64{
 		"da": {260, 150, 75, 30}, "db": {1010, 560, 270, 105}, "sig": {1, 5, 10, 4}, "b1": {60, 40, 10, 2},
 		"h1/up": {64, 41, 13, 6}, "h1/down": {57, 38, 8, 0.5}, "b2": {50, 30, 10, 5}, "b2c": {450, 230, 120, 50},
-		"rel": {0.05, 0, 0.1, 0.2}, "short": {1},
+		"labelled": {1, 2, 3, 4},
+		"rel":      {0.05, 0, 0.1, 0.2}, "short": {1},
 	}[name]
 	if sums == nil {
 		return nil, fmt.Errorf("no histogram %q", name)
 	}
 	variances := map[string][]float64{"b1": {1, 16, 4, 1}, "b2": {4, 9, 1, 1}}[name]
-	return &hist.Histogram{Name: name, Edges: []float64{0, 1, 3, 4, 10}[:len(sums)+1], Sums: sums, Variances: variances}, nil
+	h := &hist.Histogram{Name: name, Edges: []float64{0, 1, 3, 4, 10}[:len(sums)+1], Sums: sums, Variances: variances}
+	h.Labels = map[string][]string{"sig": {"ee", "em", "me", "mm"}, "labelled": {"mm", "em", "me", "ee"}}[name]
+	h.Overflow.Sum = map[string]float64{"sig": 5}[name]
+	return h, nil
 }
 
 func build(top, channel, measurement string) (*model.Model, error) {
@@ -112,11 +117,51 @@ func TestThresholdsAndNotes(t *testing.T) {
 	if want := []string{"alpha_s3", "gamma_sp[1]", "gamma_ss[1]", "gamma_stat_a[0]", "gamma_stat_a[2]", "gamma_stat_b[1]"}; !slices.Equal(fixed, want) {
 		t.Errorf("fixed: %v", fixed)
 	}
-	if notes := strings.Join(m.Notes, "\n"); !strings.Contains(notes, "alpha_s4") || !strings.Contains(notes, "NormalizeByTheory") {
+	if notes := strings.Join(m.Notes, "\n"); !strings.Contains(notes, "alpha_s4") || !strings.Contains(notes, "NormalizeByTheory") ||
+		!strings.Contains(notes, `"sig" in channel "a" has 20% in its overflow`) {
 		t.Errorf("notes: %s", notes)
 	}
 	if !m.Channels[0].Samples[1].Morph.Clip {
 		t.Error("a morphed sample is not clipped")
+	}
+}
+
+// Each edit of the first kind gives the model of the second in ROOT 6.40.
+func TestSpellings(t *testing.T) {
+	const fixed, removed = `Const="True" Val="0.5">alpha_s3`, `<ConstraintTerm Type="NoConstraint">s3</ConstraintTerm>`
+	for _, c := range []struct{ measurement, old, spelt, meant, note string }{
+		{"", fixed, `Const="true" Val="0.5">alpha_s3`, `Val="0.5">alpha_s3`, "fixes nothing"},
+		{"", fixed, fixed + "\n", `Const="True">`, "line break"},
+		{"uniform", removed, `<ConstraintTerm Type="NoConstraint" RelativeUncertainty="1">s3</ConstraintTerm>`, "", "is ignored"},
+		{"uniform", removed, `<ConstraintTerm Type="NoSyst" RelativeUncertainty="1">s3</ConstraintTerm>`, "", "is ignored"},
+		{"uniform", removed, `<ConstraintTerm Type="NoConstraint">s33</ConstraintTerm>`, "", `"s33"`},
+		{"", `HistoPathHigh="h1/"`, `HistoPathHigh="results/h.root:/h1/"`, `HistoPathHigh="h1/"`, ""},
+		{"", `Name="plain"`, "Name=\"m\xfcon\"", `Name="müon"`, ""},
+	} {
+		var models [2]*model.Model
+		for i, text := range []string{c.spelt, c.meant} {
+			var err error
+			if models[i], err = build(strings.Replace(top, c.old, text, 1), strings.Replace(channelA, c.old, text, 1), c.measurement); err != nil {
+				t.Fatal(err)
+			}
+		}
+		notes := strings.Join(models[0].Notes, "\n")
+		if models[0].Notes = models[1].Notes; !reflect.DeepEqual(models[0], models[1]) || !strings.Contains(notes, c.note) {
+			t.Errorf("%s differs from %s, or has the notes %s", c.spelt, c.meant, notes)
+		}
+	}
+}
+
+func TestEmptyDataAndRepeatedFactor(t *testing.T) {
+	const factor = `<NormFactor Name="mu" Val="3" Low="0" High="5"/>`
+	m, err := build(`<Combination><Input>a.xml</Input><Measurement Name="m"><POI>mu</POI></Measurement></Combination>`,
+		`<Channel Name="a" InputFile="h.root"><Data HistoName="" InputFile=""/><Sample Name="s" HistoName="sig">`+factor+factor+`</Sample></Channel>`, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	scale := m.Channels[0].Samples[0].Scale(func(name string) float64 { return map[string]float64{"mu": 3, "Lumi": 1}[name] })
+	if m.HasData() || scale != 9 {
+		t.Errorf("the data are %v, and the scale is %g", m.Channels[0].Data, scale)
 	}
 }
 
@@ -157,6 +202,9 @@ func TestRefusals(t *testing.T) {
 		{`Name="b2"`, `Name="b1"`, `"b1" appears twice`},
 		{`</Channel>`, ``, "unexpected EOF"},
 		{`k*k`, `k*j`, "ksq"},
+		{`k*k`, `1/2*k`, "divides integers"},
+		{`HistoPathLow="/h1"`, `HistoPathLow="other.root:/h1"`, "make them agree"},
+		{`HistoName="da"`, `HistoName="labelled"`, "labels differ"},
 		{`k*k`, `k*x0`, `"x0"`},
 		{`Type="Uniform"`, `Type="Unifrom"`, `did you mean "Uniform"`},
 	} {

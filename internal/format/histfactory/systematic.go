@@ -16,6 +16,8 @@ const (
 	logNormalTerm = "LogNormal"
 	uniformTerm   = "Uniform"
 	noTerm        = "NoConstraint"
+	// writtenNoTerm is how ROOT's PrintXML writes a noTerm, with a RelativeUncertainty of 1.
+	writtenNoTerm = "NoSyst"
 )
 
 func (b *builder) collectConstraintTerms(measurement *element) {
@@ -25,11 +27,19 @@ func (b *builder) collectConstraintTerms(measurement *element) {
 			if term.number("RelativeUncertainty") <= 0 {
 				term.failf("RelativeUncertainty must be above zero")
 			}
-		case gaussianTerm, uniformTerm, noTerm:
+		case noTerm, writtenNoTerm:
+			if term.numberOr("RelativeUncertainty", 0) != 0 {
+				b.notef(`as in ROOT, the %s on line %d is ignored, since it has a RelativeUncertainty; Type="NoConstraint" without one removes an OverallSys`, kind, term.line)
+				continue
+			}
+		case gaussianTerm, uniformTerm:
 		default:
 			term.failf("unknown Type %q; %s", kind, suggest.Phrase(kind, []string{gammaTerm, logNormalTerm, uniformTerm, noTerm}))
 		}
-		for _, name := range term.words() {
+		for _, name := range b.listed(term) {
+			if earlier := b.terms[name]; earlier != nil && earlier.need("Type") != term.need("Type") {
+				term.failf("line %d gives %q another Type; remove one", earlier.line, name)
+			}
 			b.terms[name] = term
 		}
 	}
@@ -44,6 +54,7 @@ func (b *builder) termType(systematic string) string {
 
 // alpha defines the parameter of a systematic. ROOT's uniform constraint is a Gaussian of width 100.
 func (b *builder) alpha(systematic string) string {
+	b.systematics[systematic] = true
 	p := model.Systematic("alpha_" + systematic)
 	if b.termType(systematic) == uniformTerm {
 		p.Constraint.Sigma = 100
@@ -53,10 +64,11 @@ func (b *builder) alpha(systematic string) string {
 
 func (b *builder) addOverallSys(e *element, s *model.Sample) {
 	name, up, down := e.need("Name"), e.number("High"), e.number("Low")
+	b.systematics[name] = true
 	var parameter, position string // position is where the parameter puts the interpolation
 	switch b.termType(name) {
-	case noTerm:
-		b.notef("as in ROOT, NoConstraint removes the OverallSys %q", name)
+	case noTerm, writtenNoTerm:
+		b.notef("%s removes the OverallSys %q, and does not leave it free", b.termType(name), name)
 		return
 	case gammaTerm:
 		// The gamma density with shape tau + 1 and scale 1/tau is Poisson(tau | tau*beta).
@@ -75,13 +87,13 @@ func (b *builder) addOverallSys(e *element, s *model.Sample) {
 	if up <= 0 || down <= 0 {
 		e.failf("with a %s constraint, High and Low must be above zero", b.termType(name))
 	}
-	expression := strings.ReplaceAll(rateExpression(up, down), "T", position)
+	expression := strings.ReplaceAll(RateExpression(up, down), "T", position)
 	s.Formulas = append(s.Formulas, model.Formula{Name: name, Expression: expression, Parameters: []string{parameter}})
 }
 
-// rateExpression writes HistFactory's interpolation of a rate as a formula in T: exponential
+// RateExpression writes HistFactory's interpolation of a rate as a formula in T: exponential
 // beyond -1 and 1, and between them the polynomial that matches its value, slope and curvature.
-func rateExpression(up, down float64) string {
+func RateExpression(up, down float64) string {
 	u, d := math.Log(up), math.Log(down)
 	s0, a0 := (up+down)/2, (up-down)/2
 	s1, a1 := (up*u-down*d)/2, (up*u+down*d)/2

@@ -1,5 +1,5 @@
 // Package hs3 reads and writes the HistFactory models of HS3, the HEP Statistics
-// Serialization Standard, in version 0.2 and by ROOT's conventions.
+// Serialization Standard, by ROOT's conventions. It reads versions up to 0.3, and writes 0.2.
 package hs3
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
+// version is the one that is written, which ROOT 6.40 reads.
 const version = "0.2"
 
 // A Document is a parsed file. It refers to the text that it was read from.
@@ -43,6 +44,25 @@ func (d *Document) Analyses() []string {
 	return append(observed, asimov...)
 }
 
+// isExplicit reports whether a document is of version 0.3, in which a constraint or an error that is not stated does not exist.
+func isExplicit(root jsondoc.Value) bool {
+	v := root.Get("metadata").Get("hs3_version")
+	if !v.Exists() {
+		return false
+	}
+	var text string
+	if v.IsNumber() {
+		text = fmt.Sprint(v.Number())
+	} else {
+		text = v.Text()
+	}
+	is := func(release string) bool { return strings.HasPrefix(text+".", release+".") }
+	if !is("0.1") && !is("0.2") && !is("0.3") {
+		v.Failf("HS3 version %q is not supported, only 0.1 to 0.3", text)
+	}
+	return is("0.3")
+}
+
 func analyses(root jsondoc.Value) []jsondoc.Value {
 	if list := root.Get("analyses").Objects(); len(list) > 0 {
 		return list
@@ -66,9 +86,6 @@ func isAsimov(likelihood jsondoc.Value) bool {
 // Model builds the model of the named analysis, or of the default one if the name is empty.
 func (d *Document) Model(name string) (*model.Model, error) {
 	root := jsondoc.Walk(d.root)
-	if v := root.Get("metadata").Get("hs3_version"); v.IsString() && !strings.HasPrefix(v.Text(), "0.1") && !strings.HasPrefix(v.Text(), version) {
-		v.Failf("HS3 version %q is not supported, only up to %s", v.Text(), version)
-	}
 	names := d.Analyses()
 	switch {
 	case len(names) == 0:

@@ -115,8 +115,14 @@ func TestRefusals(t *testing.T) {
 		{`"nbins": 2`, `"nbins": 3`, "3 bins"},
 		{`"histfactory_dist"`, `"mixture_dist"`, `"mixture_dist" is not supported`},
 		{`"gaussian_dist", "x": "Lumi"`, `"lognormal_dist", "x": "Lumi"`, `"lognormal_dist" is not supported`},
-		{`"binned", "contents": [51`, `"unbinned", "contents": [51`, `"unbinned" are not supported`},
-		{`"interpolation": 1`, `"interpolation": 2`, "interpolation code 2"},
+		{`"binned", "contents": [51`, `"point", "contents": [51`, `"point" are not supported`},
+		{`"interpolation": 1`, `"interpolation": 7`, "interpolation code 7"},
+		{`"0.2"`, `"0.25"`, "version"},
+		{`"0.2"`, `"0.3"`, `without "constraints"`},
+		{`"interpolation": 1`, `"interpolaton": 1`, `did you mean "interpolation"`},
+		{`1e0*both^2`, `1/2*both^2`, "divides integers"},
+		{`"contents": [51`, `"axes": [{"name": "x", "edges": [0, 1, 4]}], "contents": [51`, "other axes"},
+		{`"name": "x", "min": 0, "max": 4`, `"name": "k", "min": 0, "max": 4`, `observable "k"`},
 		{`"type": "staterror"`, `"type": "staterorr"`, `did you mean "staterror"`},
 		{`["obsData_SR"]`, `["obsData_CR"]`, `did you mean "obsData_SR"`},
 		{`["k", 1]`, `["square"]`, "depends on itself"},
@@ -133,6 +139,8 @@ func TestRefusals(t *testing.T) {
 // FuzzHS3 also writes whatever it can read, and reads that again.
 func FuzzHS3(f *testing.F) {
 	f.Add(example)
+	f.Add(explicit)
+	f.Add(threeBins(`{"name": "h", "type": "histosys", "interpolation": 6, "data": {"hi": {"contents": [112, 61, 26]}, "lo": {"contents": [95, 52, 19]}}}`))
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := build(text, "")
 		if err != nil {

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"strings"
 
-	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/format/histfactory"
 	"github.com/wilks-hep/wilks/internal/jsondoc"
+	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -20,6 +21,12 @@ type reader struct {
 	// values and axes hold each parameter's entry in a parameter point and in a domain.
 	values, axes index
 
+	// explicit says that the document states every constraint and error, as from version 0.3.
+	explicit bool
+	// arrays lists the arrays of constraints that the likelihood or a modifier names.
+	arrays []string
+	// rounded lists the samples whose normsys of code 0 are a formula.
+	rounded []string
 	// poi is the document's name for the parameter of interest.
 	poi string
 
@@ -30,11 +37,11 @@ type reader struct {
 
 func newReader(root, analysis jsondoc.Value) *reader {
 	r := &reader{
-		root: root, distributions: byName(root.Get("distributions")), functions: byName(root.Get("functions")),
+		root: root, explicit: isExplicit(root), distributions: byName(root.Get("distributions")), functions: byName(root.Get("functions")),
 		values: index{}, axes: index{}, positions: map[string]int{}, formulas: map[string]*model.Formula{},
 	}
 	// The analysis's own values and domains override the defaults.
-	points, domains := byName(root.Get("parameter_points")), byName(root.Get("domains"))
+	points := byName(root.Get("parameter_points"))
 	if point, ok := points["default_values"]; ok {
 		r.values = byName(point.Need("parameters"))
 	} else if all := root.Get("parameter_points").Objects(); len(all) > 0 {
@@ -43,44 +50,62 @@ func newReader(root, analysis jsondoc.Value) *reader {
 	if init := analysis.Get("init"); init.IsString() {
 		maps.Copy(r.values, byName(points.find(init, "parameter point").Need("parameters")))
 	}
+	r.readDomains(analysis)
+	return r
+}
+
+// readDomains takes the default domain, or without one the first domain that has a parameter, and then the analysis's own.
+func (r *reader) readDomains(analysis jsondoc.Value) {
+	domains, inOrder := byName(r.root.Get("domains")), r.root.Get("domains").Objects()
+	slices.Reverse(inOrder)
 	if domain, ok := domains["default_domain"]; ok {
-		r.axes = byName(domain.Get("axes"))
+		inOrder = []jsondoc.Value{domain}
 	}
 	references := analysis.Get("domains").Items()
 	if single := analysis.Get("domain"); single.IsString() {
 		references = append(references, single)
 	}
 	for _, reference := range references {
-		maps.Copy(r.axes, byName(domains.find(reference, "domain").Get("axes")))
+		inOrder = append(inOrder, domains.find(reference, "domain"))
 	}
-	return r
+	for _, domain := range inOrder {
+		if kind := domain.Get("type"); kind.Exists() && kind.Text() != "product_domain" {
+			kind.Failf(`a domain of type %q is not supported, only "product_domain"`, kind.Text())
+		}
+		maps.Copy(r.axes, byName(domain.Get("axes")))
+	}
 }
 
 func (r *reader) read(analysis jsondoc.Value) (*model.Model, error) {
 	likelihood := likelihoodOf(analysis, byName(r.root.Get("likelihoods")))
-	distributions, data := likelihood.Need("distributions").Items(), likelihood.Need("data").Items()
-	if len(data) != len(distributions) {
-		likelihood.Failf("the likelihood has %d distributions and %d data sets; give one of each per channel", len(distributions), len(data))
-	}
 	if pois := analysis.Get("parameters_of_interest").Items(); len(pois) > 0 {
 		r.poi = pois[0].Text()
 	}
-	dataSets := byName(r.root.Get("data"))
-	for i := 0; i < len(distributions) && r.root.Err() == nil; i++ {
-		channel := r.channel(r.distributions.find(distributions[i], "distribution"))
-		channel.Data = readData(dataSets.find(data[i], "data set"))
-		if r.model.Channels = append(r.model.Channels, channel); r.root.Err() != nil {
-			return nil, fmt.Errorf("distribution %q: %w", distributions[i].Text(), r.root.Err())
+	for _, t := range r.terms(likelihood) {
+		if r.root.Err() != nil {
+			break
+		}
+		name := t.distribution.Get("name").Text()
+		if r.model.Channels = append(r.model.Channels, r.channel(t)); r.root.Err() != nil {
+			return nil, fmt.Errorf("distribution %q: %w", name, r.root.Err())
 		}
 	}
 	for _, reference := range likelihood.Get("aux_distributions").Items() {
 		r.constrainBy(reference, "")
 	}
+	r.applyArrays()
 	if r.poi != "" {
 		r.model.POI = r.parameter(scalar(r.poi)).Name
 	}
+	name := analysis.Get("name").Text()
 	if isAsimov(likelihood) {
-		r.model.Notes = append(r.model.Notes, fmt.Sprintf("analysis %q is on Asimov data, so its observed results are not observations", analysis.Get("name").Text()))
+		r.model.Notes = append(r.model.Notes, fmt.Sprintf("analysis %q is on Asimov data, so its observed results are not observations", name))
+	}
+	if r.rounded != nil {
+		r.model.Notes = append(r.model.Notes, "the corner of interpolation code 0 is rounded within 0.001, and no second minimum is sought across it, for the normsys of "+suggest.List(r.rounded))
+	}
+	if prior := analysis.Get("prior"); prior.IsString() {
+		r.model.Notes = append(r.model.Notes, fmt.Sprintf("the prior %q of analysis %q is not read; a posterior has the prior that it is given", prior.Text(), name))
 	}
 	if r.root.Err() != nil {
 		return nil, r.root.Err()
@@ -88,42 +113,35 @@ func (r *reader) read(analysis jsondoc.Value) (*model.Model, error) {
 	return &r.model, nil
 }
 
-func readData(data jsondoc.Value) []float64 {
-	if kind := data.Need("type").Text(); kind != "binned" {
-		data.Failf(`data of type %q are not supported, only "binned"`, kind)
+func (r *reader) channel(t term) model.Channel {
+	if kind := t.distribution.Need("type").Text(); kind != "histfactory_dist" {
+		t.distribution.Failf(`a channel of type %q is not supported, only "histfactory_dist"`, kind)
 	}
-	return data.Need("contents").Numbers()
-}
-
-func (r *reader) channel(distribution jsondoc.Value) model.Channel {
-	if kind := distribution.Need("type").Text(); kind != "histfactory_dist" {
-		distribution.Failf(`a channel of type %q is not supported, only "histfactory_dist"`, kind)
+	t.distribution.Only("name", "type", "axes", "samples", "staterror", "default_interpolation", "dict", "tags")
+	c := &channelReader{reader: r, distribution: t.distribution, name: strings.TrimPrefix(t.distribution.Get("name").Text(), channelPrefix)}
+	channel, samples := model.Channel{Name: c.name}, t.distribution.Need("samples").Objects()
+	if len(samples) == 0 {
+		return channel
 	}
-	c := model.Channel{Name: strings.TrimPrefix(distribution.Get("name").Text(), channelPrefix)}
-	samples := distribution.Need("samples").Objects()
+	c.bins = len(samples[0].Need("data").Need("contents").Numbers())
+	if c.observables = readAxes(t.distribution, c.bins); len(c.observables) == 1 {
+		channel.Edges = c.observables[0].edges
+	}
+	c.poolErrors(samples)
 	for _, sample := range samples {
-		c.Samples = append(c.Samples, r.sample(sample))
+		channel.Samples = append(channel.Samples, c.sample(sample)...)
 	}
-	r.addStatError(distribution, samples, &c)
-	if axes := distribution.Get("axes").Objects(); len(axes) == 1 {
-		c.Edges = readEdges(axes[0], c.Bins())
+	for _, a := range c.observables {
+		if _, used := r.positions[a.name]; used {
+			t.distribution.Failf("a modifier depends on the observable %q, which is not supported; put its effect into the contents", a.name)
+		}
 	}
-	return c
+	channel.Data = readData(t.data, c.observables, c.bins)
+	return channel
 }
 
 // channelPrefix is what ROOT puts before a channel's name to name its distribution.
 const channelPrefix = "model_"
-
-func readEdges(axis jsondoc.Value, bins int) []float64 {
-	if edges := axis.Get("edges"); edges.Exists() {
-		return edges.Numbers()
-	}
-	if stated := axis.Need("nbins").Number(); stated != float64(bins) || bins == 0 {
-		axis.Failf("the axis has %g bins, but the first sample has %d; they must agree", stated, bins)
-		return nil
-	}
-	return hist.Uniform(bins, axis.Need("min").Number(), axis.Need("max").Number())
-}
 
 // scalar returns a parameter of which the document may say nothing. ROOT then confines it to [-3, 5].
 func scalar(name string) model.Parameter {
@@ -149,15 +167,35 @@ func (r *reader) parameter(fallback model.Parameter) *model.Parameter {
 	if axis, ok := r.axes[name]; ok {
 		p.Min, p.Max = numberOr(axis.Get("min"), math.Inf(-1)), numberOr(axis.Get("max"), math.Inf(1))
 	}
+	if value, ok := r.singleValue(name); ok {
+		p.Init, p.Fixed = value, true
+	}
 	// A floor at zero is all that is written of a factor whose range was never stated.
 	if !math.IsInf(p.Max, 1) || p.Min != 0 && !math.IsInf(p.Min, -1) {
 		p.Customary = [2]float64{}
+	}
+	if _, ok := r.values[name]; !ok && !p.Fixed {
+		p.Init = min(max(p.Init, p.Min), p.Max)
 	}
 	if p.Fixed {
 		p.Min, p.Max = min(p.Min, p.Init), max(p.Max, p.Init)
 	}
 	r.positions[name], r.model.Parameters = len(r.model.Parameters), append(r.model.Parameters, p)
 	return &r.model.Parameters[len(r.model.Parameters)-1]
+}
+
+// singleValue returns the value of a constant that is defined by a domain's axis with no range.
+func (r *reader) singleValue(name string) (float64, bool) {
+	axis, ok := r.axes[name]
+	if !ok || axis.Get("min").Exists() || axis.Get("max").Exists() {
+		return 0, false
+	}
+	for _, key := range []string{"value", "const"} {
+		if v := axis.Get(key); v.IsNumber() {
+			return v.Number(), true
+		}
+	}
+	return 0, false
 }
 
 func isTrue(v jsondoc.Value) bool {
@@ -189,7 +227,8 @@ func (r *reader) formula(name string, depth int) model.Formula {
 			return r.formula(word, depth+1), true
 		}
 		_, hasValue := r.values[word]
-		if _, ok := r.positions[word]; !ok && !hasValue {
+		_, hasRange := r.axes[word]
+		if _, ok := r.positions[word]; !ok && !hasValue && !hasRange {
 			return model.Formula{}, false
 		}
 		return histfactory.Variable(r.parameter(scalar(word)).Name), true

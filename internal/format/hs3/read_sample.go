@@ -12,50 +12,98 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
-func (r *reader) sample(v jsondoc.Value) model.Sample {
-	s := model.Sample{Name: v.Need("name").Text(), Yields: v.Need("data").Need("contents").Numbers()}
+// A channelReader reads the samples of one distribution.
+type channelReader struct {
+	*reader
+	distribution jsondoc.Value
+	name         string
+	bins         int
+	observables  []axis
+	// yields and variances are the sums over the samples that have a staterror.
+	yields, variances []float64
+	// statError is the first of those modifiers' factors.
+	statError []string
+}
+
+// sample returns one sample, or its parts.
+func (c *channelReader) sample(v jsondoc.Value) []model.Sample {
+	v.Only("name", "data", "modifiers", "dict", "tags")
+	s := model.Sample{Name: v.Need("name").Text(), Yields: c.contents(v.Need("data"))}
+	var rates []codedRate
+	var shapes []codedShape
+	var statErrors []jsondoc.Value
 	for _, m := range v.Get("modifiers").Objects() {
 		if v.Err() != nil {
 			break
 		}
+		m.Only("name", "type", "parameter", "parameters", "data", "interpolation", "constraint", "constraints", "constraint_name", "constraint_type")
 		switch kind := m.Need("type").Text(); kind {
 		case "normfactor", "custom":
-			r.addFactor(m, &s)
+			c.addFactor(m, &s)
 		case "normsys":
-			// ROOT takes a side below zero for zero.
 			data := m.Need("data")
-			up, down := max(data.Need("hi").Number(), 0), max(data.Need("lo").Number(), 0)
-			s.Rates = append(s.Rates, model.Rate{Parameter: r.systematic(m), Up: up, Down: down, Interpolation: interpolation(m, 1, 4, 5)})
+			rate := model.Rate{Parameter: c.systematic(m), Up: data.Need("hi").Number(), Down: data.Need("lo").Number()}
+			rates = append(rates, codedRate{rate, interpolation(m, c.distribution)})
 		case "histosys":
 			data := m.Need("data")
-			up, down := data.Need("hi").Need("contents").Numbers(), data.Need("lo").Need("contents").Numbers()
-			s.Shapes = append(s.Shapes, model.Shape{Parameter: r.systematic(m), Up: up, Down: down, Interpolation: interpolation(m, 0, 4)})
-			s.Morph.Clip = true
+			shape := model.Shape{Parameter: c.systematic(m), Up: c.contents(data.Need("hi")), Down: c.contents(data.Need("lo"))}
+			shapes = append(shapes, codedShape{shape, interpolation(m, c.distribution)})
 		case "shapesys", "shapefactor":
-			r.addShapeSys(m, &s)
-		case "staterror": // It belongs to the whole channel.
+			s.BinFactors = append(s.BinFactors, c.shapeSys(m))
+		case "staterror":
+			statErrors = append(statErrors, m)
 		default:
 			kinds := []string{"normfactor", "normsys", "histosys", "shapesys", "shapefactor", "staterror", "custom"}
 			m.Failf("a modifier of type %q is not supported; %s", kind, suggest.Phrase(kind, kinds))
 		}
 	}
-	return s
+	if len(statErrors) > 1 {
+		statErrors[1].Failf("sample %q has a second staterror; remove one", s.Name)
+	}
+	if v.Err() != nil {
+		return nil
+	}
+	if statErrors != nil {
+		s.BinFactors = append(s.BinFactors, c.statFactor(statErrors[0]))
+	}
+	if leading, rest := asShapes(s.Yields, rates); shapes == nil && !slices.ContainsFunc(rest, codedRate.isAdditive) && c.bins > 0 && slices.Min(s.Yields) >= 0 {
+		shapes, rates = leading, rest
+	}
+	if slices.ContainsFunc(rates, func(r codedRate) bool { return r.code == linear }) {
+		c.rounded = append(c.rounded, c.name+"/"+s.Name)
+	}
+	addRates(v, &s, rates)
+	return withShapes(v, s, shapes)
 }
 
-// interpolation reads a modifier's code, given ROOT's codes for the two kinds that are supported.
-func interpolation(m jsondoc.Value, piecewise float64, polynomial ...float64) model.Interpolation {
-	code := numberOr(m.Get("interpolation"), polynomial[0])
-	if code == piecewise {
-		return model.Piecewise
+func (c *channelReader) contents(histogram jsondoc.Value) []float64 {
+	contents := histogram.Need("contents").Numbers()
+	if len(contents) != c.bins {
+		histogram.Failf("there are %d contents for %d bins; give one per bin", len(contents), c.bins)
 	}
-	if !slices.Contains(polynomial, code) {
-		m.Failf("interpolation code %g is not supported here, only %g and %g", code, piecewise, polynomial[0])
+	return contents
+}
+
+// parameterOf returns the name of a modifier's one parameter, if it gives one.
+func parameterOf(m jsondoc.Value) string {
+	if list := m.Get("parameters"); list.Exists() {
+		return single(list).Text()
 	}
-	return model.Polynomial
+	return m.Get("parameter").Text()
+}
+
+// single returns the item of a list that must have one.
+func single(list jsondoc.Value) jsondoc.Value {
+	items := list.Items()
+	if len(items) != 1 {
+		list.Failf("the modifier has one parameter, so this list needs one entry")
+		return list.Get("") // absent, as the walk has failed
+	}
+	return items[0]
 }
 
 func (r *reader) addFactor(m jsondoc.Value, s *model.Sample) {
-	name := cmp.Or(m.Get("parameter").Text(), m.Get("name").Text())
+	name := cmp.Or(parameterOf(m), m.Get("name").Text())
 	if _, ok := r.functions[name]; ok {
 		s.Formulas = append(s.Formulas, r.formula(name, 0))
 		return
@@ -67,15 +115,13 @@ func (r *reader) addFactor(m jsondoc.Value, s *model.Sample) {
 	if _, ranged := r.axes[name]; !ranged && p.Customary != [2]float64{} && p.Init >= 0 && name != r.poi {
 		p.Min = 0
 	}
-	s.Factors = append(s.Factors, model.Factor{Parameter: p.Name})
-	if constraint := constraintOf(m); constraint.Exists() {
-		r.constrainScalar(constraint, name, 1)
-	}
+	s.MultiplyBy(p.Name)
+	r.constrainScalar(m, name, 1, false)
 }
 
 // systematic defines the parameter of a normsys or a histosys.
 func (r *reader) systematic(m jsondoc.Value) string {
-	name := m.Get("parameter").Text()
+	name := parameterOf(m)
 	if name == "" {
 		name = "alpha_" + m.Need("name").Text()
 	}
@@ -85,109 +131,118 @@ func (r *reader) systematic(m jsondoc.Value) string {
 	unconstrained := model.Systematic(name)
 	unconstrained.Constraint = model.Constraint{}
 	r.parameter(unconstrained)
-	r.constrainScalar(constraintOf(m), name, 0)
+	r.constrainScalar(m, name, 0, !r.explicit)
 	return r.parameter(unconstrained).Name
 }
 
-func (r *reader) addShapeSys(m jsondoc.Value, s *model.Sample) {
+func (c *channelReader) shapeSys(m jsondoc.Value) model.BinFactor {
 	var errors []float64
 	if data := m.Get("data"); !data.IsNull() {
 		errors = data.Get("vals").Numbers()
 	}
-	if errors != nil && len(errors) != len(s.Yields) {
-		m.Failf("%d errors for %d bins; give one per bin", len(errors), len(s.Yields))
-		return
+	if len(errors) == 0 {
+		errors = nil
+	} else if len(errors) != c.bins {
+		m.Failf("%d errors for %d bins; give one per bin", len(errors), c.bins)
+		return model.BinFactor{}
 	}
 	constraint := constraintOf(m)
 	isConstant := constraint.IsString() && constraint.Text() == "Const"
 	// ROOT exports a shapefactor as a shapesys with no errors.
 	isFree := !slices.ContainsFunc(errors, func(e float64) bool { return e != 0 })
-	s.BinFactors = append(s.BinFactors, r.binFactor(m, m.Get("name").Text(), len(s.Yields), func(name string, bin int) model.Parameter {
-		if _, declared := r.values[name]; isConstant || isFree {
+	if c.explicit && !isFree && !constraint.Exists() && !m.Get("constraints").Exists() {
+		m.Failf(`it has errors but no constraint, so its factors could be free or constrained; give "constraints", or remove "vals"`)
+	}
+	return c.binFactor(m, m.Get("name").Text(), func(name string, bin int) model.Parameter {
+		if _, declared := c.values[name]; isConstant || isFree {
 			return histfactory.ShapeFactor(name, 1, isConstant || errors != nil && !declared)
 		}
 		return histfactory.Gamma(name, errors[bin], gammaShape(constraint, model.Gaussian))
-	}))
+	})
 }
 
-// addStatError gives the samples with a staterror one factor per bin, from their pooled errors.
-func (r *reader) addStatError(distribution jsondoc.Value, samples []jsondoc.Value, c *model.Channel) {
-	yields, variances := make([]float64, c.Bins()), make([]float64, c.Bins())
-	modifiers := make(map[int]jsondoc.Value)
-	for i, sample := range samples {
-		for _, m := range sample.Get("modifiers").Objects() {
-			if m.Get("type").Text() == "staterror" {
-				modifiers[i] = m
-			}
-		}
-		if _, ok := modifiers[i]; ok {
-			pool(sample.Get("data"), yields, variances)
-		}
-	}
-	config := distribution.Get("staterror")
-	for i := range samples {
-		m, ok := modifiers[i]
-		if !ok {
+// poolErrors sums the contents and variances of the samples with a staterror. Before version 0.3,
+// one that states no errors has those of a plain count.
+func (c *channelReader) poolErrors(samples []jsondoc.Value) {
+	c.yields, c.variances = make([]float64, c.bins), make([]float64, c.bins)
+	for _, sample := range samples {
+		if !slices.ContainsFunc(sample.Get("modifiers").Objects(), func(m jsondoc.Value) bool { return m.Get("type").Text() == "staterror" }) {
 			continue
 		}
-		shape := gammaShape(constraintOf(m), gammaShape(constraintOf(config), model.Poisson))
-		factor := r.binFactor(m, "stat_"+c.Name, c.Bins(), func(name string, bin int) model.Parameter {
-			sigma := math.Sqrt(variances[bin]) / yields[bin]
-			p := histfactory.Gamma(name, sigma, shape)
-			p.Fixed = p.Fixed || sigma < config.Get("relThreshold").Number()
-			return p
-		})
-		c.Samples[i].BinFactors = append(c.Samples[i].BinFactors, factor)
+		data := sample.Get("data")
+		contents, errors := data.Get("contents").Numbers(), data.Get("errors").Numbers()
+		if len(contents) != c.bins || errors != nil && len(errors) != c.bins {
+			data.Failf("the contents and the errors must have %d entries, one per bin", c.bins)
+			return
+		}
+		for bin, y := range contents {
+			if c.yields[bin] += y; errors != nil {
+				c.variances[bin] += errors[bin] * errors[bin]
+			} else if !c.explicit {
+				c.variances[bin] += math.Abs(y)
+			}
+		}
 	}
 }
 
-// pool adds a sample's contents and their variances, which are those of a plain count if it states no errors.
-func pool(data jsondoc.Value, yields, variances []float64) {
-	contents, errors := data.Get("contents").Numbers(), data.Get("errors").Numbers()
-	if len(contents) != len(yields) || errors != nil && len(errors) != len(yields) {
-		data.Failf("the contents and the errors must have %d entries, one per bin", len(yields))
-		return
+// statFactor returns the factor of a staterror. Unless it names its constraints, they come from the pooled errors.
+func (c *channelReader) statFactor(m jsondoc.Value) model.BinFactor {
+	config := c.distribution.Get("staterror")
+	isNamed := m.Get("constraints").Exists()
+	if c.explicit && !isNamed && !constraintOf(m).Exists() && !constraintOf(config).Exists() {
+		m.Failf(`a staterror without "constraints" is free in version 0.3, and was Poisson before; give them, or make it a shapefactor`)
 	}
-	for bin, y := range contents {
-		if yields[bin] += y; errors != nil {
-			variances[bin] += errors[bin] * errors[bin]
-		} else {
-			variances[bin] += math.Abs(y)
+	shape := gammaShape(constraintOf(m), gammaShape(constraintOf(config), model.Poisson))
+	factor := c.binFactor(m, "stat_"+c.name, func(name string, bin int) model.Parameter {
+		if isNamed && c.explicit {
+			return histfactory.ShapeFactor(name, 1, false)
 		}
+		sigma := math.Sqrt(c.variances[bin]) / c.yields[bin]
+		p := histfactory.Gamma(name, sigma, shape)
+		p.Fixed = p.Fixed || sigma < config.Get("relThreshold").Number()
+		return p
+	})
+	if c.statError == nil {
+		c.statError = factor.Parameters
+	} else if !isNamed && !slices.Equal(c.statError, factor.Parameters) {
+		m.Failf(`the staterror modifiers of a channel pool their errors, so they need the same parameters, or "constraints" of their own`)
 	}
+	return factor
 }
 
 // binFactor defines the parameters of a per-bin modifier, which are named after set unless it lists them.
-func (r *reader) binFactor(m jsondoc.Value, set string, bins int, fallback func(name string, bin int) model.Parameter) model.BinFactor {
+func (c *channelReader) binFactor(m jsondoc.Value, set string, fallback func(name string, bin int) model.Parameter) model.BinFactor {
 	listed, constraints := m.Get("parameters").Items(), m.Get("constraints").Items()
-	if len(listed) > 0 && len(listed) != bins || len(constraints) > 0 && len(constraints) != bins {
-		m.Failf("its parameters and its constraints must have %d entries, one per bin", bins)
-		return model.BinFactor{}
+	if len(listed) > 0 && len(listed) != c.bins || len(constraints) > 0 && len(constraints) != c.bins {
+		m.Failf("its parameters and its constraints must have %d entries, one per bin", c.bins)
 	}
 	if m.Err() != nil {
 		return model.BinFactor{}
 	}
-	names := make([]string, bins)
+	names := make([]string, c.bins)
 	for bin := range names {
 		name := "gamma_" + set + "_bin_" + strconv.Itoa(bin)
 		if len(listed) > 0 {
 			name = listed[bin].Text()
 		}
-		if _, ok := r.functions[name]; ok {
+		if _, ok := c.functions[name]; ok {
 			m.Failf("the parameter %q is a function, which only a factor can be", name)
 		}
 		p := fallback(name, bin)
 		if len(constraints) > 0 {
 			p.Constraint = model.Constraint{}
 		} else if p.Constraint.Shape != model.Unconstrained {
-			p.Constraint.Observed = r.globalObservable(name, p.Constraint.Observed)
+			p.Constraint.Observed = c.globalObservable(name, p.Constraint.Observed)
 		}
-		if names[bin] = r.parameter(p).Name; len(constraints) > 0 && !constraints[bin].IsNull() {
-			r.constrainBy(constraints[bin], name)
+		if names[bin] = c.parameter(p).Name; len(constraints) > 0 && !constraints[bin].IsNull() {
+			c.constrainBy(constraints[bin], name)
 		}
 	}
-	if err := model.CheckSize(bins, len(r.model.Parameters)); err != nil {
+	if err := model.CheckSize(c.bins, len(c.model.Parameters)); err != nil {
 		m.Failf("%w", err)
+	}
+	if len(c.observables) > 1 && !c.explicit {
+		return inBinOrder(m, names, c.observables)
 	}
 	return model.BinFactor{Parameters: names}
 }

@@ -31,6 +31,8 @@ type writer struct {
 
 	distributions, functions, values, globals, data list
 	channelNames, dataNames                         []string
+	// err tells of a formula that ROOT would read otherwise.
+	err error
 }
 
 // Write returns a valid model as an HS3 document, and a sentence for each way in which that differs from the model.
@@ -53,6 +55,9 @@ func Write(m *model.Model) (plain.File, error) {
 	var channels plain.Names
 	for _, c := range w.Channels {
 		w.addChannel(c, w.rename(c.Name, &channels))
+	}
+	if w.err != nil {
+		return plain.File{}, w.err
 	}
 	return w.File(w.document())
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/format/histfactory"
 	"github.com/wilks-hep/wilks/internal/format/plain"
+	"github.com/wilks-hep/wilks/internal/formula"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -95,6 +96,12 @@ func logPolynomial(r model.Rate) model.Formula {
 // function returns the name of a formula's function, writing it if it is new.
 func (w *writer) function(f model.Formula) string {
 	expression := histfactory.Expression(f, w.parameter)
+	if formula.CheckTFormula(expression) != nil {
+		expression = histfactory.WithDecimals(expression)
+	}
+	if err := formula.CheckTFormula(expression); err != nil {
+		w.err = fmt.Errorf("formula %q: %w", f.Name, err)
+	}
 	key := [2]string{f.Name, expression}
 	if w.functionNames[key] == "" {
 		w.functionNames[key] = w.names.Fresh(identifier(f.Name))

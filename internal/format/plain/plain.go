@@ -130,8 +130,8 @@ func (m *Model) reduceMorph(s *model.Sample, channel string) {
 		m.Approximate("the morphed shape is no longer scaled back to its nominal total", place)
 	}
 	for _, shape := range s.Shapes {
-		if shape.Interpolation == model.Piecewise {
-			m.Approximate("piecewise linear shapes become polynomial between -1 and 1 (code 4p)", shape.Parameter)
+		if shape.Interpolation != model.Polynomial {
+			m.Approximate("piecewise linear and parabolic shapes become polynomial between -1 and 1 (code 4p)", shape.Parameter)
 		} else if shape.Width != 0 && shape.Width != 1 {
 			m.Approximate("the smooth part of a shape's interpolation runs from -1 to 1, not over its own width", shape.Parameter)
 		}

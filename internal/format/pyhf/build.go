@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/jsondoc"
+	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -27,6 +28,8 @@ type parameterSet struct {
 	names   []string
 	// A staterror's sums over the samples that carry it, one per element.
 	yields, variances []float64
+	// dropsError says that some bin has an error but no yield above zero, so that no factor can carry the error.
+	dropsError bool
 	// sample last used a per-bin set.
 	sample *sample
 }
@@ -62,8 +65,14 @@ func (b *builder) addChannels(channels []channel) error {
 		}
 		b.model.Channels[i] = model.Channel{Name: c.name, Samples: samples}
 	}
+	var lossy []string
 	for _, set := range b.sets {
-		set.constrainByPooledErrors()
+		if set.constrainByPooledErrors(); set.dropsError {
+			lossy = append(lossy, set.name)
+		}
+	}
+	if lossy != nil {
+		b.model.Notes = append(b.model.Notes, "as in pyhf, errors in bins whose yield is zero or less have no effect, in "+suggest.List(lossy))
 	}
 	return nil
 }
@@ -155,6 +164,10 @@ func (set *parameterSet) addBins(c *channel, s *sample, errs []float64) error {
 			tau := (y / e) * (y / e)
 			set.elements[i].Fixed = false
 			set.elements[i].Constraint = model.Constraint{Shape: model.Poisson, Observed: tau, Tau: tau}
+		} else if y > 0 && e < 0 {
+			return fmt.Errorf("bin %d has the error %g, which pyhf takes for none; give its size, or 0", i+1, e)
+		} else if e != 0 {
+			set.dropsError = true
 		}
 	}
 	return nil
@@ -187,6 +200,8 @@ func (set *parameterSet) constrainByPooledErrors() {
 	for i, y := range set.yields {
 		if sigma := math.Sqrt(set.variances[i]) / y; y > 0 && sigma > 0 {
 			set.elements[i].Fixed, set.elements[i].Constraint.Sigma = false, sigma
+		} else if set.variances[i] > 0 {
+			set.dropsError = true
 		}
 	}
 }

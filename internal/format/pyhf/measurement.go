@@ -39,22 +39,21 @@ func (b *builder) configure(measurement jsondoc.Value) error {
 		for i, set := range b.sets {
 			names[i] = set.name
 		}
-		b.model.Notes = suggest.IgnoredSettings(unknown, names)
+		b.model.Notes = append(b.model.Notes, suggest.IgnoredSettings(unknown, names)...)
 	}
 	return nil
 }
 
 // choosePOI keeps a parameter of interest that no sample uses, with its settings, for a signal to come.
+// The name of a set of several stays as it is, for the caller to choose among them.
 func (b *builder) choosePOI(name string) error {
 	b.model.POI = name
 	parent, index, isElement := model.SplitElement(name)
 	switch set, vector := b.byName[name], b.byName[parent]; {
-	case name == "":
-	case set != nil && len(set.elements) != 1:
-		return fmt.Errorf("the parameter of interest %q has %d elements; it must be one number", name, len(set.elements))
+	case name == "", set != nil && len(set.elements) != 1:
 	case set != nil:
 		b.model.POI = set.elements[0].Name
-	case !isElement || vector == nil || index >= len(vector.names):
+	case !isElement || vector == nil || index >= len(vector.elements):
 		_, err := b.set(name, normfactor)
 		return err
 	}

@@ -113,7 +113,8 @@ func TestSettingsEachReplaceOneDefault(t *testing.T) {
 		model.Parameter{Name: "jes", Min: -5, Max: 5, Fixed: true, Constraint: gaussian(0.5, 1)}.Unbounded(math.Inf(-1)),
 		model.Parameter{Name: "fake_rate[0]", Init: 1.1, Min: 1e-10, Max: 10, Constraint: poisson(16, 9)}.Unbounded(1e-10),
 	)
-	if m.POI != "free[0]" || len(m.Notes) != 1 || !strings.Contains(m.Notes[0], `"jse"`) || !strings.Contains(m.Notes[0], `nearest is "jes"`) {
+	if m.POI != "free[0]" || len(m.Notes) != 2 || !strings.Contains(m.Notes[0], `no effect, in "stat" and "fake_rate"`) ||
+		!strings.Contains(m.Notes[1], `"jse"`) || !strings.Contains(m.Notes[1], `nearest is "jes"`) {
 		t.Errorf("POI %q, notes %q", m.POI, m.Notes)
 	}
 }
@@ -144,7 +145,6 @@ func TestRefusals(t *testing.T) {
 		{`"fixed": false`, `"factors": [1, 1, 1]`, `a staterror takes no "factors"`},
 		{`{"name": "stat", "fixed": false}`, `{"name": "lumi", "fixed": true}`, "twice"},
 		{`"inits": [2]`, `"inits": [4]`, "outside its bounds"},
-		{`"poi": "mu"`, `"poi": "stat"`, "3 elements"},
 		{`{"name": "a", "data": [98]}, `, ``, `channel "a" has no entry`},
 		{`[98]`, `[-1]`, "negative"},
 		{`"observations"`, `"observation"`, `did you mean "observations"`},

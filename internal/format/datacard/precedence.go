@@ -1,0 +1,58 @@
+package datacard
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A reach is the channels and the processes that a rateParam line matches, each by its position in the card, in order.
+type reach struct{ channels, processes []int }
+
+// definitions returns the line that defines each name: the last extArg, or else the rateParam that Combine meets first.
+func (c *card) definitions() (map[string]*variable, error) {
+	chosen, disputed := map[string]*variable{}, map[string]bool{}
+	for _, v := range c.variables {
+		disputed[v.Name] = disputed[v.Name] || chosen[v.Name] != nil && !v.sameAs(chosen[v.Name])
+		chosen[v.Name] = v
+	}
+	clear(chosen)
+	for _, v := range c.variables {
+		switch earlier := chosen[v.Name]; {
+		case earlier == nil:
+			chosen[v.Name] = v
+		case (earlier.expression == "") != (v.expression == ""):
+			return nil, at(v.line, fmt.Errorf("%q is both a formula and a parameter; rename one", v.Name))
+		case v.expression != "" && !v.sameAs(earlier):
+			return nil, at(v.line, fmt.Errorf("line %d gives %q another formula; rename one", earlier.line, v.Name))
+		case v.external, !earlier.external && disputed[v.Name] && slices.Compare(c.rank(v), c.rank(earlier)) < 0:
+			chosen[v.Name] = v
+		}
+	}
+	return chosen, nil
+}
+
+// rank orders rateParam lines as Combine meets them. It files each under every pair of a channel and
+// a process that it matches, and then walks the pairs in the order in which lines first named them.
+func (c *card) rank(v *variable) []int {
+	for _, u := range c.variables {
+		process, sharesProcess := firstInBoth(u.processes, v.processes)
+		channel, sharesChannel := firstInBoth(u.channels, v.channels)
+		if sharesProcess && sharesChannel {
+			return []int{u.line, process, channel}
+		}
+	}
+	return nil
+}
+
+// firstInBoth returns the least number that two sorted lists share.
+func firstInBoth(a, b []int) (int, bool) {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	for _, x := range a {
+		if _, found := slices.BinarySearch(b, x); found {
+			return x, true
+		}
+	}
+	return 0, false
+}
