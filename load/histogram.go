@@ -86,11 +86,21 @@ func (r *Reader) Covariance(matrix, thirdMoments string) (*model.Covariance, err
 	if err != nil {
 		return nil, err
 	}
-	c := new(model.Covariance)
-	if c.Matrix, err = src.matrix(name); err != nil || thirdMoments == "" {
-		return c, err
+	name, unlabelled := strings.CutSuffix(name, ":unlabelled")
+	c, err := src.covariance(name)
+	if err != nil {
+		return nil, err
+	}
+	if unlabelled {
+		c.Labels = nil
+	}
+	if thirdMoments == "" {
+		return c, nil
 	}
 	moments, err := r.Histogram(thirdMoments)
+	if err == nil {
+		moments, err = moments.InOrderOf(&hist.Histogram{Name: "covariance", Labels: c.Labels, Sums: make([]float64, len(c.Matrix))})
+	}
 	if err != nil {
 		return nil, err
 	}

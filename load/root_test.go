@@ -1,9 +1,12 @@
 package load
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/wilks-hep/wilks/model"
 )
 
 // The files of this folder are written by the macros beside them.
@@ -56,5 +59,14 @@ func TestDrawnCopiesAreListedOnce(t *testing.T) {
 	}
 	if !slices.Equal(names, []string{"stack/qcd", "top"}) {
 		t.Errorf("got %q", names)
+	}
+}
+
+func TestLabelledCovariance(t *testing.T) {
+	var r Reader
+	defer r.Close()
+	want := &model.Covariance{Labels: []string{"ee", "emu", "mumu"}, Matrix: [][]float64{{16, 1, 0}, {1, 25, 0}, {0, 0, 9}}}
+	if c, err := r.Covariance(rootFiles+"labels.root:covariance", ""); err != nil || !reflect.DeepEqual(c, want) {
+		t.Errorf("got %v, %v", c, err)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/wilks-hep/wilks/internal/format/series"
 	"github.com/wilks-hep/wilks/internal/format/table"
 	"github.com/wilks-hep/wilks/internal/format/yoda"
+	"github.com/wilks-hep/wilks/model"
 )
 
 // A source is an open file of histograms: a ROOT file, a table, or else a list of entries.
@@ -193,7 +194,7 @@ func (s *source) readROOT(name string, settings settings) (*hist.Histogram, erro
 	if err := stored.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.name, err)
 	}
-	return &stored.Histogram, nil
+	return stored.Trimmed(), nil
 }
 
 func (s *source) readEntry(e *series.Entry) (*series.Series, error) {
@@ -208,23 +209,64 @@ func (s *source) readEntry(e *series.Entry) (*series.Series, error) {
 	return stored, nil
 }
 
-func (s *source) matrix(name string) ([][]float64, error) {
+func (s *source) covariance(name string) (c *model.Covariance, err error) {
+	c = new(model.Covariance)
 	if s.table != nil {
-		return s.table.Matrix()
+		c.Matrix, err = s.table.Matrix()
+		return c, err
+	}
+	if s.root != nil {
+		return s.covarianceFromROOT(s.orOnly(name))
 	}
 	if e, err := series.Find(s.entries, name); err == nil && e.Matrix != nil {
-		matrix, err := e.Matrix()
-		if err != nil {
+		if c.Matrix, err = e.Matrix(); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.name, err)
 		}
-		return matrix, nil
+		return c, nil
 	}
-	h, err := s.read(name, settings{counts: true})
+	h, err := s.read(name, settings{})
 	if err != nil {
 		return nil, err
 	}
+	c.Matrix, err = s.square(&h.Histogram)
+	return c, err
+}
+
+// covarianceFromROOT reads a TH2. If both axes have labels, it puts the rows in the order of the columns.
+func (s *source) covarianceFromROOT(name string) (*model.Covariance, error) {
+	stored, err := s.root.Stored(name)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.square(stored.Trimmed())
+	if err != nil {
+		return nil, err
+	}
+	x, y := stored.AxisLabels(0), stored.AxisLabels(1)
+	if x == nil || y == nil || slices.Contains(x[:len(rows)], "") {
+		return &model.Covariance{Matrix: rows}, nil
+	}
+	c := &model.Covariance{Matrix: rows, Labels: x[:len(rows)]}
+	if slices.Equal(c.Labels, y[:len(rows)]) {
+		return c, nil
+	}
+	c.Matrix = nil
+	for _, label := range c.Labels {
+		row := slices.Index(y[:len(rows)], label)
+		if row < 0 {
+			return nil, fmt.Errorf("%s: %q has the label %q on its x axis but not on its y axis; give both the same", s.name, name, label)
+		}
+		c.Matrix = append(c.Matrix, rows[row])
+	}
+	return c, nil
+}
+
+func (s *source) square(h *hist.Histogram) ([][]float64, error) {
 	if len(h.Axes) != 2 || len(h.Axes[0]) != len(h.Axes[1]) {
 		return nil, fmt.Errorf("%s: %q is not a square two-dimensional histogram, as a covariance is", s.name, h.Name)
+	}
+	if err := h.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.name, err)
 	}
 	return slices.Collect(slices.Chunk(h.Sums, len(h.Axes[0])-1)), nil
 }

@@ -17,6 +17,8 @@ type Covariance struct {
 	Matrix [][]float64
 	// ThirdMoments holds each bin's third central moment. Without them, c is zero.
 	ThirdMoments []float64
+	// Labels names the rows, which are then matched by label to labelled bins. It may be nil.
+	Labels []string
 }
 
 // maxCovarianceBins bounds the cubic cost of a covariance.
@@ -28,6 +30,12 @@ func (b builder) correlate(samples []Sample) error {
 	if len(samples) > 1 || background.Shapes != nil {
 		return errors.New("a covariance describes the total background; give that as one sample without shape systematics")
 	}
+	ordered, err := b.Covariance.inOrderOf(b.axis)
+	if err != nil {
+		return fmt.Errorf("covariance: %w", err)
+	}
+	own := *b.region // The region may be shared between signal points.
+	own.Covariance, b.region = ordered, &own
 	matrix, err := b.binnedCovariance()
 	if err != nil {
 		return fmt.Errorf("covariance: %w", err)

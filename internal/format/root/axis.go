@@ -111,7 +111,7 @@ func cellLabels(axes []axis, bins []int) []string {
 		for i := range bins[d] {
 			name := fmt.Sprintf("%.6g to %.6g", edges[i], edges[i+1])
 			if a.labels != nil && a.labels[i] != "" {
-				name = a.labels[i]
+				name = fmt.Sprintf("%.*s", longestName, a.labels[i])
 			}
 			if d > 0 {
 				name = ", " + name

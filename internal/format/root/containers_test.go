@@ -13,7 +13,7 @@ func TestHistogramsInContainers(t *testing.T) {
 		"SR/list/first": 1, "SR/list;1/first": 1, "SR/list/inner/deep": 2, "SR/list/labelled": 3, "stack/top": 6, "stack/qcd": 7,
 		"canvas/canvas_1/stack/qcd": 7, "canvas/canvas_2/data": 8,
 	} {
-		if h, err := f.Histogram(name); err != nil || !slices.Equal(h.Sums, []float64{want}) {
+		if h, err := f.Histogram(name); err != nil || h.Total().Sum != want {
 			t.Errorf("%s is %v, %v; want %g", name, h, err, want)
 		}
 	}

@@ -83,10 +83,12 @@ func (c *cursor) text() string {
 	return string(c.take(n))
 }
 
+// longestName bounds the names of classes, and those that are repeated as parts of others.
+const longestName = 1024
+
 // terminated reads the name of a class, which ends with a zero.
 func (c *cursor) terminated() string {
-	const longest = 1024
-	name := c.take(int64(bytes.IndexByte(c.data[:min(len(c.data), longest)], 0)))
+	name := c.take(int64(bytes.IndexByte(c.data[:min(len(c.data), longestName)], 0)))
 	c.take(1)
 	return string(name)
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/model"
 )
 
 // dimensions returns 1 for the classes TH1C to TH1D, 2 and 3 likewise, and 0 for any other.
@@ -29,7 +30,23 @@ type Stored struct {
 	Zoom *Zoom
 	// Doubt says why the contents may not be numbers of events. It is usually empty.
 	Doubt string
+
+	cells *th1
 }
+
+// Trimmed returns the histogram without the empty spare bins that Fill("ee") leaves after an axis's last label.
+func (s *Stored) Trimmed() *hist.Histogram {
+	bins := s.cells.usedBins()
+	if slices.Equal(bins, s.cells.allBins()) {
+		return &s.Histogram
+	}
+	h := s.cells.unrolled(bins)
+	h.Name = s.Name
+	return &h
+}
+
+// AxisLabels returns the labels of the x axis, for 0, or of a later one. They are nil if it has none.
+func (s *Stored) AxisLabels(axis int) []string { return s.cells.axes[axis].labels }
 
 // Bits of a TH1's TObject.
 const (
@@ -92,7 +109,7 @@ func (r record) histogram(class string, c *cursor) (*Stored, error) {
 			return nil, err
 		}
 	}
-	stored := &Stored{Histogram: h.unrolled(), Zoom: h.axes[0].zoom}
+	stored := &Stored{Histogram: h.unrolled(h.allBins()), Zoom: h.axes[0].zoom, cells: h}
 	stored.Doubt = h.doubt(class, stored.Sums)
 	return stored, nil
 }
@@ -141,6 +158,13 @@ func (h *th1) eachCell(visit func(cell hist.Bin, at []int)) {
 	}
 }
 
+func (h *th1) allBins() (bins []int) {
+	for _, a := range h.axes {
+		bins = append(bins, a.bins)
+	}
+	return bins
+}
+
 // usedBins returns the number of bins on each axis, less the spare ones that follow its labels and hold nothing.
 func (h *th1) usedBins() []int {
 	bins, spare := make([]int, len(h.axes)), false
@@ -161,10 +185,10 @@ func (h *th1) usedBins() []int {
 	return bins
 }
 
-// unrolled returns the bins in one row. A cell outside them counts for the first axis that it lies outside of.
-func (h *th1) unrolled() hist.Histogram {
-	bins, total := h.usedBins(), 1
-	flat := hist.Histogram{Labels: cellLabels(h.axes, bins)}
+// unrolled returns the first bins of each axis in one row. A cell outside them counts for the first axis that it lies outside of.
+func (h *th1) unrolled(bins []int) hist.Histogram {
+	var flat hist.Histogram
+	total := 1
 	for d, a := range h.axes {
 		flat.Axes, total = append(flat.Axes, a.allEdges()[:bins[d]+1]), total*bins[d]
 	}
@@ -172,6 +196,9 @@ func (h *th1) unrolled() hist.Histogram {
 		flat.Axes = nil
 	} else if len(h.axes) == 1 {
 		flat.Edges, flat.Axes = flat.Axes[0], nil
+	}
+	if total <= model.MaxBins { // A larger one can only be a covariance, which takes the labels of its axes.
+		flat.Labels = cellLabels(h.axes, bins)
 	}
 	flat.Sums = make([]float64, 0, total)
 	if len(h.variances) > 0 {

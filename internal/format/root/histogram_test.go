@@ -31,10 +31,17 @@ func TestLabels(t *testing.T) {
 		"plane":  {[]string{"0 to 10, mumu", "10 to 20, mumu", "0 to 10, ee", "10 to 20, ee"}, []float64{1, 0, 0, 2}},
 		"zoomed": {nil, make([]float64, 5)},
 	} {
-		h, err := f.Histogram(name)
-		if err != nil || !slices.Equal(h.Labels, want.labels) || !slices.Equal(h.Sums, want.sums) {
-			t.Errorf("%s is %v, %v; want %v", name, h, err, want)
+		stored, err := f.Stored(name)
+		if err != nil {
+			t.Fatal(err)
 		}
+		if h := stored.Trimmed(); !slices.Equal(h.Labels, want.labels) || !slices.Equal(h.Sums, want.sums) || h.Validate() != nil {
+			t.Errorf("%s is %v; want %v", name, h, want)
+		}
+	}
+	// Datacards and XML match bins by position, so they need the spare ones.
+	if h, err := f.Histogram("grown"); err != nil || !slices.Equal(h.Labels, []string{"mumu", "ee", "emu", ""}) {
+		t.Errorf("untrimmed it is %v, %v", h, err)
 	}
 }
 

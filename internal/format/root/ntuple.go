@@ -223,7 +223,6 @@ func (n *ntuple) readClusters(list *cursor) (ok bool) {
 
 // tree lists the fields at the top and in records, the latter as "muon.pt".
 func (n *ntuple) tree() *tree {
-	const longestName = 1024 // This bounds the memory for nested names.
 	t := &tree{entries: n.entries, weight: 1}
 	listed := map[int64]int{} // The branch of each field that occurs once in an entry.
 	for id, f := range n.fields {

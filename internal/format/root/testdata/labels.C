@@ -14,6 +14,13 @@ void labels() {
   plane.Fill(5, "mumu", 1);
   plane.Fill(15, "ee", 2);
 
+  TH2D covariance("covariance", "", 2, 0, 2, 2, 0, 2); // Its axes get the labels in different orders.
+  covariance.Fill("ee", "emu", 1);
+  covariance.Fill("emu", "ee", 1);
+  covariance.Fill("ee", "ee", 16);
+  covariance.Fill("emu", "emu", 25);
+  covariance.Fill("mumu", "mumu", 9);
+
   TH1F zoomed("zoomed", "", 5, 0, 5), unzoomed("unzoomed", "", 5, 0, 5);
   zoomed.GetXaxis()->SetRangeUser(1, 4);
   unzoomed.GetXaxis()->SetRange(2, 3);
