@@ -73,9 +73,6 @@ func (r *Reader) Histogram(spec string) (*hist.Histogram, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %q: %w", src.name, s.Name, err)
 	}
-	if settings.unlabelled {
-		h.Labels = nil
-	}
 	return h, nil
 }
 
@@ -190,8 +187,6 @@ func cutSettings(address string) (name string, s settings, err error) {
 			if s.per, err = strconv.ParseFloat(value, 64); err != nil || !(s.per > 0) || math.IsInf(s.per, 0) {
 				err = errors.New("write density=WIDTH with a width above zero")
 			}
-		case key == "unlabelled" && !hasValue:
-			s.unlabelled = true
 		case (key == "weight" || key == "cut") && strings.TrimSpace(value) == "":
 			err = fmt.Errorf("write %s= and then a branch or a formula", key)
 		case key == "weight":
