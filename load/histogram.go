@@ -6,8 +6,10 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/format/root"
@@ -83,12 +85,12 @@ func (r *Reader) Covariance(matrix, thirdMoments string) (*model.Covariance, err
 	if err != nil {
 		return nil, err
 	}
-	name, unlabelled := strings.CutSuffix(name, ":unlabelled")
-	c, err := src.covariance(name)
+	name, unlabelled := strings.CutSuffix(":"+name, ":unlabelled")
+	c, err := src.covariance(strings.TrimPrefix(name, ":"))
 	if err != nil {
 		return nil, err
 	}
-	if unlabelled {
+	if unlabelled || !slices.ContainsFunc(c.Labels, isBinName) {
 		c.Labels = nil
 	}
 	if thirdMoments == "" {
@@ -103,6 +105,11 @@ func (r *Reader) Covariance(matrix, thirdMoments string) (*model.Covariance, err
 	}
 	c.ThirdMoments = moments.Sums
 	return c, nil
+}
+
+// isBinName tells a label such as "SR1" from one that only counts or measures, such as "2.5" or "bin 3".
+func isBinName(label string) bool {
+	return strings.ContainsFunc(strings.TrimPrefix(strings.ToLower(label), "bin"), unicode.IsLetter)
 }
 
 // locate opens the file that a spec begins with, and returns what follows its colon.

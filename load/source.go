@@ -212,14 +212,14 @@ func (s *source) readEntry(e *series.Entry) (*series.Series, error) {
 func (s *source) covariance(name string) (c *model.Covariance, err error) {
 	c = new(model.Covariance)
 	if s.table != nil {
-		c.Matrix, err = s.table.Matrix()
+		c.Matrix, c.Labels, err = s.table.Matrix()
 		return c, err
 	}
 	if s.root != nil {
 		return s.covarianceFromROOT(s.orOnly(name))
 	}
 	if e, err := series.Find(s.entries, name); err == nil && e.Matrix != nil {
-		if c.Matrix, err = e.Matrix(); err != nil {
+		if c.Matrix, c.Labels, err = e.Matrix(); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.name, err)
 		}
 		return c, nil

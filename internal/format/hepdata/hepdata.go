@@ -120,16 +120,16 @@ func (v *variable) meaning(s *series.Series) series.Meaning {
 	return s.MeaningOf(v.name+" "+v.unit, axisUnit, v.qualifiers...)
 }
 
-func (v *variable) matrix() ([][]float64, error) {
+func (v *variable) matrix() ([][]float64, []string, error) {
 	if len(v.axes) != 2 {
-		return nil, fmt.Errorf("a matrix needs two independent variables, and the table has %d", len(v.axes))
+		return nil, nil, fmt.Errorf("a matrix needs two independent variables, and the table has %d", len(v.axes))
 	}
 	if heading := strings.ToLower(v.name + v.unit); strings.Contains(heading, "correlation") || strings.Contains(heading, "%") {
-		return nil, fmt.Errorf("%q holds correlations or relative errors; give the covariance in events squared", v.name)
+		return nil, nil, fmt.Errorf("%q holds correlations or relative errors; give the covariance in events squared", v.name)
 	}
 	values, err := series.Floats(v.values)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	return series.Matrix(v.axes[0].labels, v.axes[1].labels, values)
 }

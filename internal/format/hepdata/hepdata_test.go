@@ -129,7 +129,7 @@ func TestMatrix(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := entries[0].Matrix(); err != nil || !reflect.DeepEqual(got, [][]float64{{4, 1}, {1, 9}}) {
+	if got, labels, err := entries[0].Matrix(); err != nil || labels[0] != "SR b" || !reflect.DeepEqual(got, [][]float64{{4, 1}, {1, 9}}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }

@@ -6,13 +6,13 @@ import (
 	"slices"
 )
 
-// Matrix builds a symmetric matrix from its entries in long form, of which one triangle is enough.
+// Matrix builds a symmetric matrix from its entries in long form, of which one triangle is enough. It returns the labels too.
 // Labels that are all numbers are put in rising order; others keep the order in which they first appear.
-func Matrix(rows, columns []string, values []float64) ([][]float64, error) {
+func Matrix(rows, columns []string, values []float64) ([][]float64, []string, error) {
 	labels := distinct(slices.Concat(rows, columns))
 	n := len(labels)
 	if len(values) < n*(n+1)/2 {
-		return nil, fmt.Errorf("%d entries do not fill a symmetric matrix of %d bins", len(values), n)
+		return nil, nil, fmt.Errorf("%d entries do not fill a symmetric matrix of %d bins", len(values), n)
 	}
 	index := make(map[string]int, n)
 	matrix := make([][]float64, n)
@@ -23,7 +23,7 @@ func Matrix(rows, columns []string, values []float64) ([][]float64, error) {
 	for k, value := range values {
 		i, j := index[rows[k]], index[columns[k]]
 		if given[i*n+j] {
-			return nil, fmt.Errorf("the entry for %q and %q appears twice", rows[k], columns[k])
+			return nil, nil, fmt.Errorf("the entry for %q and %q appears twice", rows[k], columns[k])
 		}
 		if matrix[i][j], given[i*n+j] = value, true; !given[j*n+i] {
 			matrix[j][i] = value
@@ -32,11 +32,11 @@ func Matrix(rows, columns []string, values []float64) ([][]float64, error) {
 	for i := range n {
 		for j := range i + 1 {
 			if !given[i*n+j] && !given[j*n+i] {
-				return nil, fmt.Errorf("the entry for %q and %q is missing", labels[i], labels[j])
+				return nil, nil, fmt.Errorf("the entry for %q and %q is missing", labels[i], labels[j])
 			}
 		}
 	}
-	return matrix, nil
+	return matrix, labels, nil
 }
 
 func distinct(all []string) []string {

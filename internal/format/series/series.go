@@ -85,8 +85,8 @@ type Entry struct {
 	// Kind is the format's own word for the object's type.
 	Kind string
 	Read func() (*Series, error)
-	// Matrix, if not nil, reads the object as a square matrix.
-	Matrix func() ([][]float64, error)
+	// Matrix, if not nil, reads the object as a square matrix, with the labels of its bins.
+	Matrix func() ([][]float64, []string, error)
 }
 
 // Fold returns a name in lower case, without a leading slash.

@@ -8,9 +8,9 @@ import (
 	"github.com/wilks-hep/wilks/internal/format/series"
 )
 
-// Matrix returns the table as a covariance matrix. Its rows and columns may have labels, and one triangle is enough.
+// Matrix returns the table as a covariance matrix, and the labels of its bins if it has any. One triangle is enough.
 // A longer table is read as a row, a column and a value per line.
-func (t *Table) Matrix() ([][]float64, error) {
+func (t *Table) Matrix() ([][]float64, []string, error) {
 	var columns, covariances []int
 	correlations := -1
 	for column, name := range t.names {
@@ -30,29 +30,35 @@ func (t *Table) Matrix() ([][]float64, error) {
 	case len(columns) == 3 && isNamed && len(t.rows) > 2:
 		return t.longMatrix(slices.DeleteFunc(columns, func(column int) bool { return column == covariances[0] }), covariances[0])
 	case correlations >= 0:
-		return nil, fmt.Errorf("%s: column %q holds correlations or relative errors; give the covariance in events squared", t.source, t.names[correlations])
+		return nil, nil, fmt.Errorf("%s: column %q holds correlations or relative errors; give the covariance in events squared", t.source, t.names[correlations])
 	case len(columns) == 3 && len(t.rows) > 3:
 		return t.longMatrix(columns[:2], columns[2])
 	}
 	return t.squareMatrix(columns)
 }
 
-func (t *Table) squareMatrix(columns []int) ([][]float64, error) {
+func (t *Table) squareMatrix(columns []int) ([][]float64, []string, error) {
 	names, firstRow := t.names, 0
 	if t.written == nil && len(t.rows) == len(columns) && t.Text(0, 0) == "" { // Numbers label the columns.
 		names, firstRow = t.rows[0], 1
 	}
 	n := len(t.rows) - firstRow
+	var labels []string
 	if len(columns) == n+1 {
 		at := slices.IndexFunc(columns, func(column int) bool { return !t.IsNumeric(column) })
 		if at >= 0 || t.written != nil || firstRow > 0 {
 			at = max(at, 0)
-			labels := t.Texts(columns[at])[firstRow:]
+			labels = t.Texts(columns[at])[firstRow:]
 			columns = inOrder(slices.Delete(columns, at, at+1), names, labels)
 		}
 	}
 	if len(columns) != n {
-		return nil, fmt.Errorf("%s has %d rows and %d columns, and so is not a square matrix", t.source, len(t.rows), len(columns))
+		return nil, nil, fmt.Errorf("%s has %d rows and %d columns, and so is not a square matrix", t.source, len(t.rows), len(columns))
+	}
+	if labels == nil && t.written != nil {
+		for _, column := range columns {
+			labels = append(labels, names[column])
+		}
 	}
 	matrix := make([][]float64, n)
 	for i := range matrix {
@@ -64,11 +70,11 @@ func (t *Table) squareMatrix(columns []int) ([][]float64, error) {
 			}
 			var err error
 			if matrix[i][j], err = t.Number(row, column); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
 	}
-	return matrix, nil
+	return matrix, labels, nil
 }
 
 // inOrder returns columns in the order of the rows' labels, if each of those names one, and otherwise as they are.
@@ -91,14 +97,14 @@ func inOrder(columns []int, names, labels []string) []int {
 	return ordered
 }
 
-func (t *Table) longMatrix(bins []int, value int) ([][]float64, error) {
+func (t *Table) longMatrix(bins []int, value int) ([][]float64, []string, error) {
 	values, err := t.Numbers(value)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	matrix, err := series.Matrix(t.Texts(bins[0]), t.Texts(bins[1]), values)
+	matrix, labels, err := series.Matrix(t.Texts(bins[0]), t.Texts(bins[1]), values)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", t.source, err)
+		return nil, nil, fmt.Errorf("%s: %w", t.source, err)
 	}
-	return matrix, nil
+	return matrix, labels, nil
 }

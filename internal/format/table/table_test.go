@@ -135,7 +135,7 @@ func TestMatrix(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := table.Matrix(); err != nil || !reflect.DeepEqual(got, [][]float64{{4, 1, 0}, {1, 9, 2}, {0, 2, 5}}) {
+		if got, _, err := table.Matrix(); err != nil || !reflect.DeepEqual(got, [][]float64{{4, 1, 0}, {1, 9, 2}, {0, 2, 5}}) {
 			t.Errorf("%q gave %v, %v", text, got, err)
 		}
 	}
@@ -160,7 +160,7 @@ func FuzzTable(f *testing.F) {
 		if err != nil {
 			return
 		}
-		_, _ = table.Matrix()
+		_, _, _ = table.Matrix()
 		for _, name := range table.Histograms() {
 			if h, err := table.Histogram(name); err == nil && len(h.Sums) != table.Rows() {
 				t.Errorf("%d bins from %d rows", len(h.Sums), table.Rows())

@@ -54,7 +54,7 @@ func Fuzz(f *testing.F, parse Parser, seed string) {
 		entries, _ := parse(text)
 		for _, e := range entries {
 			if e.Matrix != nil {
-				_, _ = e.Matrix()
+				_, _, _ = e.Matrix()
 			}
 			if s, err := e.Read(); err == nil && s.Validate() == nil && s.Volumes() != nil && len(s.Volumes()) != len(s.Sums) {
 				t.Errorf("%v has the wrong number of bins", s)
