@@ -5,6 +5,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/plot"
+	"github.com/wilks-hep/wilks/present/table"
 	"github.com/wilks-hep/wilks/study"
 )
 
@@ -61,7 +62,7 @@ func cutLabel(c study.Cut) string {
 
 // CutText words the best cut, and lists some of the others.
 func CutText(r *study.CutsResult) (t Text) {
-	t.Line("The best cut keeps %s, for an expected %.2f sigma; with no cut it is %.2f sigma.", cutLabel(r.Best), r.Best.ExpectedZ, r.Uncut.ExpectedZ)
+	t.Line("The best cut keeps %s, for an expected %s; with no cut it is %s.", cutLabel(r.Best), sigmas(r.Best.ExpectedZ), sigmas(r.Uncut.ExpectedZ))
 	t.Line("")
 	t.Row("Keep", "Signal", "Background", "Error", "Signal eff.", "Background eff.", "Expected Z")
 	const mostRows = 25
@@ -76,4 +77,19 @@ func CutText(r *study.CutsResult) (t Text) {
 		t.Line("One cut in %d is shown; the table and the JSON have all.", stride)
 	}
 	return t
+}
+
+// CutTable has a row for each cut.
+func CutTable(r *study.CutsResult) table.Table {
+	rows := rowsOf[study.Cut](r.Points)
+	return table.Table{
+		independent(rows.plain("low", func(c study.Cut) float64 { return c.Low })),
+		independent(rows.plain("high", func(c study.Cut) float64 { return c.High })),
+		rows.plain("signal", func(c study.Cut) float64 { return c.Signal }),
+		rows.plain("background", func(c study.Cut) float64 { return c.Background }),
+		rows.numbers("background_error", `$\sigma_b$`, "", func(c study.Cut) float64 { return c.BackgroundError }),
+		rows.numbers("signal_efficiency", `$\epsilon_s$`, "", func(c study.Cut) float64 { return c.SignalEfficiency }),
+		rows.numbers("background_efficiency", `$\epsilon_b$`, "", func(c study.Cut) float64 { return c.BackgroundEfficiency }),
+		rows.numbers("Z_exp", `$Z^{\mathrm{exp}}$`, "", func(c study.Cut) float64 { return c.ExpectedZ }),
+	}
 }

@@ -34,7 +34,7 @@ func Law(d dist.Distribution, title, variable string, tails ...Tail) plot.Figure
 	for _, tail := range tails {
 		top.Layers = append(top.Layers, shadedTail(d, x, tail))
 	}
-	top.Layers = append(top.Layers, lawLayer(d, low, high, "", plot.Blue))
+	top.Layers = append(top.Layers, lawLayer(d, low, high, 1, plot.Line{Color: plot.Blue}))
 	if d.Support().Discrete {
 		bottom.Layers = []plot.Layer{plot.Steps{Edges: append(slices.Clone(x), x[len(x)-1]+0.5), Y: cdf, Color: plot.Blue}}
 	}
@@ -66,14 +66,14 @@ func lawGrid(d dist.Distribution, low, high float64) []float64 {
 	return x
 }
 
-// lawLayer draws a density as a line, and a mass as steps.
-func lawLayer(d dist.Distribution, low, high float64, label string, color plot.Color) plot.Layer {
-	x := lawGrid(d, low, high)
-	y := each(x, func(x float64) float64 { return dist.PDF(d, x) })
+// lawLayer draws a density as a line in a style, and a mass as steps, for some number of events.
+func lawLayer(d dist.Distribution, low, high, events float64, line plot.Line) plot.Layer {
+	line.X = lawGrid(d, low, high)
+	line.Y = each(line.X, func(x float64) float64 { return events * dist.PDF(d, x) })
 	if d.Support().Discrete {
-		return plot.Steps{Edges: edgesAround(x), Y: y, Label: label, Color: color}
+		return plot.Steps{Edges: edgesAround(line.X), Y: line.Y, Label: line.Label, Color: line.Color, Dash: line.Dash}
 	}
-	return plot.Line{X: x, Y: y, Label: label, Color: color}
+	return line
 }
 
 func shadedTail(d dist.Distribution, x []float64, tail Tail) plot.Layer {

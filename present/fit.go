@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/plot"
+	"github.com/wilks-hep/wilks/present/table"
 )
 
 const pullLabel = `$(\hat\theta - \theta_0)/\Delta\theta$`
@@ -15,15 +18,12 @@ const pullLabel = `$(\hat\theta - \theta_0)/\Delta\theta$`
 // Pulls draws the pull and the constraint of each constrained parameter. Of very many, it takes those that the fit moves or narrows most.
 func Pulls(r *infer.FitResult) plot.Figure {
 	const most, rowsPerColumn = 120, 40
-	shown := slices.DeleteFunc(slices.Clone(r.Parameters), func(p infer.FittedParameter) bool { return math.IsNaN(p.Pull) })
+	shown := only(r.Parameters, func(p infer.FittedParameter) bool { return isNumber(p.Pull) })
 	if len(shown) == 0 {
 		return plot.Single(plot.Panel{X: plot.Axis{Label: pullLabel, Symmetric: true, Include: []float64{3}}, Y: plot.Axis{Categories: []string{""}},
 			Caption: []string{"No parameter has a constraint"}})
 	}
-	title := ""
-	if len(shown) > most {
-		title = fmt.Sprintf("The %d most affected of %d", most, len(shown))
-	}
+	title := either(len(shown) > most, fmt.Sprintf("The %d most affected of %d", most, len(shown)), "")
 	shown = pick(shown, highest(len(shown), most, func(i int) float64 { return math.Abs(shown[i].Pull) + max(0, 1-orZero(shown[i].Constraint)) }))
 	reach := 3.0
 	for _, p := range shown {
@@ -80,28 +80,9 @@ func Correlations(r *infer.FitResult) plot.Figure {
 	for _, i := range shown {
 		heat.Z, names.Categories = append(heat.Z, pick(c.Matrix[i], shown)), append(names.Categories, shortName(c.Names[i]))
 	}
-	p := plot.Panel{X: names, Y: names, Layers: []plot.Layer{heat}}
-	if len(shown) < len(c.Names) {
-		p.Title = fmt.Sprintf("The %d most correlated of %d parameters", most, len(c.Names))
-	}
-	return plot.Single(p)
+	title := either(len(c.Names) > most, fmt.Sprintf("The %d most correlated of %d parameters", most, len(c.Names)), "")
+	return plot.Single(plot.Panel{X: names, Y: names, Layers: []plot.Layer{heat}, Title: title})
 }
-
-// highest returns, in rising order, the indices below n of the highest scores, up to most of them.
-func highest(n, most int, score func(int) float64) []int {
-	indices, scores := make([]int, n), make([]float64, n)
-	for i := range indices {
-		indices[i], scores[i] = i, score(i)
-	}
-	slices.SortStableFunc(indices, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	return slices.Sorted(slices.Values(indices[:min(n, most)]))
-}
-
-func pick[T any](all []T, indices []int) []T {
-	return each(indices, func(i int) T { return all[i] })
-}
-
-func orZero(x float64) float64 { return either(math.IsNaN(x), 0, x) }
 
 // shortName is Literal, with the middle of a very long name left out.
 func shortName(name string) string {
@@ -114,3 +95,85 @@ func shortName(name string) string {
 
 // parameterSymbol is the label of a parameter.
 func parameterSymbol(name string) string { return either(name == "mu", `$\mu$`, shortName(name)) }
+
+// FitText words a fit, with each sample's yield if that is asked for.
+func FitText(r *infer.FitResult, yields bool) (t Text) {
+	switch {
+	case slices.ContainsFunc(r.MuInterval[:], isNumber):
+		t.Line("Best fit: %s = %s, with the 68%% profile interval from %s.", r.POI, measured(r.MuHat, r.MuError), fromTo(r.MuInterval))
+	case !math.IsNaN(r.MuHat):
+		t.Line("The fit has %v = %v.", r.POI, r.MuHat)
+	}
+	t.Line("Twice the negative log-likelihood is %s.", round.Decimals(r.TwiceNLL, 4))
+	t.Section(goodnessText(r.Goodness))
+	t.Line("")
+	t.Row("Parameter", "Value", "Pull", "Constraint", "Profile interval")
+	for _, p := range r.Parameters {
+		var remarks []string
+		if p.Interval != nil {
+			remarks = append(remarks, fromTo(*p.Interval))
+		}
+		if s := state(p); s != "" {
+			remarks = append(remarks, "("+s+")")
+		}
+		t.Row(p.Name, measured(p.Value, p.Error), inSigmas(p.Pull), inSigmas(p.Constraint), strings.Join(remarks, " "))
+	}
+	for _, c := range either(yields, r.Yields, nil) {
+		t.Section(yieldText(c))
+	}
+	t.Section(channelText(r.Channels))
+	return t
+}
+
+// goodnessText is empty if there is no test.
+func goodnessText(g infer.Goodness) (t Text) {
+	if math.IsNaN(g.Saturated.P) && g.DOF <= 0 {
+		return t
+	}
+	method := either(g.Method == infer.Toys, fmt.Sprintf("%d toys, seed %d", g.Toys, g.Seed), "the chi-square distribution")
+	t.Row("Goodness of fit", "Statistic", "Degrees of freedom", "p-value ("+either(isNumber(g.Saturated.P), method, "none")+")")
+	t.Row("Saturated likelihood", g.Saturated.Statistic, g.DOF, measured(g.Saturated.P, g.Saturated.Error))
+	t.Row("Pearson's chi-square", g.Pearson.Statistic, g.DOF, measured(g.Pearson.P, g.Pearson.Error))
+	return t
+}
+
+// inSigmas shows a pull or a constraint, with room for a sign.
+func inSigmas(x float64) string {
+	return either(math.IsNaN(x), "-", fmt.Sprintf("%5s", round.Decimals(x, pullDecimals)))
+}
+
+// state says why a parameter is not an ordinary free one, if it is not.
+func state(p infer.FittedParameter) string {
+	switch {
+	case p.Fixed:
+		return "fixed"
+	case p.AtBound:
+		return "at a bound"
+	}
+	return ""
+}
+
+// ParameterTable has a row for each parameter of a fit.
+func ParameterTable(r *infer.FitResult) table.Table {
+	type row = infer.FittedParameter
+	rows := rowsOf[row](r.Parameters)
+	end := func(side int) func(row) float64 {
+		return func(p row) float64 { return cmp.Or(p.Interval, &[2]float64{math.NaN(), math.NaN()})[side] }
+	}
+	return table.Table{
+		independent(rows.words("Parameter", func(p row) string { return p.Name })),
+		rows.withErrors("Value", func(p row) float64 { return p.Value }, func(p row) float64 { return p.Error }),
+		pullColumn(rows.plain("Pull", func(p row) float64 { return p.Pull })),
+		pullColumn(rows.plain("Constraint", func(p row) float64 { return p.Constraint })),
+		rows.plain("Interval from", end(0)), rows.plain("Interval to", end(1)),
+		rows.words("State", state),
+	}
+}
+
+// pullDecimals suits pulls and constraints, which are in units of an error.
+const pullDecimals = 2
+
+func pullColumn(c table.Column) table.Column {
+	c.Decimals = pullDecimals
+	return c
+}

@@ -28,7 +28,7 @@ func GridDiscovery(r *study.GridResult) plot.Figure {
 
 // alongAxis returns the points that did not fail, in order, with their places on the axis. Without an axis they go by name.
 func alongAxis(r *study.GridResult) (points []study.Point, x []float64, axis plot.Axis) {
-	points = slices.DeleteFunc(slices.Clone(r.Points), func(p study.Point) bool { return p.Error != "" })
+	points = only(r.Points, func(p study.Point) bool { return p.Error == "" })
 	if len(r.Axes) == 0 {
 		return points, plot.Positions(len(points)), plot.Axis{Categories: each(points, func(p study.Point) string { return plot.Literal(p.Name) })}
 	}
@@ -104,10 +104,7 @@ func approximations(points []study.Point, x, y []float64, approximate func(study
 			rings.X, rings.Y = append(rings.X, x[i]), append(rings.Y, y[i])
 		}
 	}
-	if rings.X == nil {
-		return nil
-	}
-	return []plot.Layer{rings}
+	return either(rings.X == nil, nil, []plot.Layer{rings})
 }
 
 func localPValues(r *study.GridResult) plot.Panel {
@@ -119,7 +116,7 @@ func localPValues(r *study.GridResult) plot.Panel {
 	// The axis follows the observed curve, as the expected one can be hundreds of decades down.
 	// It reaches nearly 6 sigma, which leaves room for the legend below the rule at 5.
 	floor := 2e-9
-	if seen := slices.DeleteFunc(slices.Clone(observed), math.IsNaN); len(seen) > 0 {
+	if seen := only(observed, isNumber); len(seen) > 0 {
 		floor = min(floor, slices.Min(seen)/100)
 		layers = append(layers, observedCurve(r, x, observed))
 		layers = append(layers, approximations(points, x, observed, func(p study.Point) bool { return p.ApproximateTest && p.Z > 0 })...)
@@ -155,12 +152,12 @@ func traced(c *study.Contour, style plot.Curves) []plot.Layer {
 func exclusionContours(r *study.GridResult) plot.Panel {
 	panel := plane(r.Coordinates)
 	panel.Caption = []string{"Exclusion at " + confidence(r.CL)}
-	band := func(sigmas string, color plot.Color) []plot.Layer {
-		outer, inner := r.Contour("expected_minus"+sigmas), r.Contour("expected_plus"+sigmas)
+	band := func(width string, color plot.Color) []plot.Layer {
+		outer, inner := r.Contour("expected_minus"+width), r.Contour("expected_plus"+width)
 		if outer == nil || inner == nil || len(outer.Lines)+len(inner.Lines) == 0 {
 			return nil
 		}
-		return []plot.Layer{plot.Region{Rings: contour.Between(outer.Rings, inner.Rings), Label: `Expected $\pm ` + sigmas + `\sigma$`, Color: color}}
+		return []plot.Layer{plot.Region{Rings: contour.Between(outer.Rings, inner.Rings), Label: `Expected $\pm ` + width + `\sigma$`, Color: color}}
 	}
 	theory := plot.Curves{Label: observedLabel(isAsimov(r)) + ` $\pm 1\sigma_{\mathrm{theory}}$`, Color: plot.Red, Dash: plot.Dotted, Width: 1.1}
 	panel.Layers = slices.Concat(band("2", plot.Yellow), band("1", plot.Green), []plot.Layer{signalPoints(r)},

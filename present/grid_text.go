@@ -15,21 +15,18 @@ import (
 // GridText words a grid's points, contours and regions.
 func GridText(r *study.GridResult) (t Text) {
 	t.addPoints(r)
-	t.Line("")
-	t.Row(gridConventions(r))
+	t.Section(Text{{gridConventions(r)}})
 	if anyPoint(r, func(p study.Point) bool { return p.ApproximateTest || p.ApproximateLimit }) {
 		t.Line("A figure with ~ is only approximate: it is asymptotic, with too few events.")
 	}
 	t.Section(contourText(r))
 	t.Section(regionText(r))
 	if g := r.Global; g != nil && g.Q0 == 0 {
-		t.Line("")
-		t.Line("No point shows an excess, so the global p-value is 1.")
+		t.Section(Text{{"No point shows an excess, so the global p-value is 1."}})
 	} else if g != nil {
-		t.Line("")
-		t.Row(largestExcess(g))
-		t.Line("Global p-value: %s, a trials factor of %.3g (method %s; %d of %d toys exceed the data).",
-			round.WithError(g.P0, g.Error), g.TrialsFactor, g.Method, g.Exceeding, g.Toys)
+		t.Section(Text{{largestExcess(g)}})
+		t.Line("Global p-value: %s, a trials factor of %v (method %s; %d of %d toys exceed the data).",
+			measured(g.P0, g.Error), g.TrialsFactor, g.Method, g.Exceeding, g.Toys)
 	}
 	return t
 }
@@ -39,7 +36,7 @@ func gridConventions(r *study.GridResult) string {
 }
 
 func largestExcess(g *study.Global) string {
-	return fmt.Sprintf("The largest excess is at %s: %.2f sigma locally, and %.2f sigma globally.", g.Point, g.LocalZ, g.Z)
+	return fmt.Sprintf("The largest excess is at %s: %s locally, and %s globally.", g.Point, sigmas(g.LocalZ), sigmas(g.Z))
 }
 
 func isAsimov(r *study.GridResult) bool {
@@ -58,10 +55,7 @@ type pointColumn struct {
 
 func (t *Text) addPoints(r *study.GridResult) {
 	figure := func(value, mcError float64, approximate bool) string {
-		if approximate && !math.IsNaN(value) {
-			return "~" + round.Number(value)
-		}
-		return round.WithError(value, mcError)
+		return either(approximate && isNumber(value), "~"+round.Number(value), measured(value, mcError))
 	}
 	errs := func(p study.Point) *study.PointErrors { return cmp.Or(p.Errors, &study.PointErrors{}) }
 	columns := []pointColumn{
@@ -128,7 +122,7 @@ func regionText(r *study.GridResult) (t Text) {
 	t.Row("Region", "Channel", "Bin", dataLabel(isAsimov(r)), "Background", "Events", "Events exp", "Visible [fb]", "Exp [fb]", "Method")
 	for _, l := range r.Regions {
 		mcError := cmp.Or(l.Errors, &infer.LimitErrors{}).Limit
-		t.Row(l.Name, l.Channel, l.Bin, l.Data, l.Background, round.WithError(l.Events, mcError), l.ExpectedEvents[median], l.Visible, l.ExpectedVisible[median], l.Method)
+		t.Row(l.Name, l.Channel, l.Bin, l.Data, l.Background, measured(l.Events, mcError), l.ExpectedEvents[median], l.Visible, l.ExpectedVisible[median], l.Method)
 	}
 	return t
 }

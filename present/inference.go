@@ -1,8 +1,11 @@
 package present
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/round"
@@ -84,4 +87,111 @@ func confidence(cl float64) string { return plot.Literal(round.Percent(cl) + " C
 
 func methodCaption(m infer.Method) string {
 	return [...]string{infer.Asymptotic: "Asymptotic", infer.Exact: "Exact sum", infer.Toys: "Toys"}[m]
+}
+
+// TestText words the tests of the background and of the signal.
+func TestText(r *infer.TestResult) (t Text) {
+	mcErrors := cmp.Or(r.Errors, &infer.TestErrors{})
+	t.Line("Discovery: %s", discoveryVerdict(r.Z))
+	if !math.IsNaN(r.Z) {
+		const smallest = 1e-300 // below it a p-value underflows, and only its logarithm is known
+		p0 := either(r.P0 < smallest, "10^"+round.Decimals(r.Log10P0, 2), measured(r.P0, mcErrors.P0))
+		t.Row("  Significance Z", measured(r.Z, mcErrors.Z))
+		t.Row("  p-value p0", p0)
+	}
+	t.Row(fmt.Sprintf("  Expected Z at %s = 1 (%s)", r.POI, expectationWord(r.Expected)), r.ExpectedZ)
+	if !math.IsNaN(r.MuHat) {
+		t.Row("  Best-fit "+r.POI, r.MuHat)
+	}
+	t.addPower(r.Discovery)
+
+	t.Line("")
+	t.Line("Exclusion: %s", exclusionVerdict(r))
+	if !math.IsNaN(r.CLs) {
+		t.Row("  CLs", measured(r.CLs, mcErrors.CLs))
+		t.Row("  CLs+b", measured(r.CLsb, mcErrors.CLsb))
+		t.Row("  CLb", measured(r.CLb, mcErrors.CLb))
+	}
+	t.addPower(r.Exclusion)
+	t.addBand("CLs", r.Expected, r.ExpectedCLs, mcErrors.ExpectedCLs)
+	t.addMethod(r.Summary)
+	return t
+}
+
+func (t *Text) addPower(h *infer.Hypotheses) {
+	if h != nil && h.Power != nil {
+		t.Row("  Size", measured(h.Power.Size, h.Power.SizeError))
+		t.Row("  Power", measured(h.Power.Power, h.Power.PowerError))
+	}
+}
+
+func discoveryVerdict(significance float64) string {
+	switch z := math.Floor(100*significance) / 100; { // rounded down, so that 2.998 is not called 3
+	case math.IsNaN(z):
+		return "there is no observed significance."
+	case z >= 5:
+		return fmt.Sprintf("an excess of %.2f sigma, which passes the 5 sigma of an observation.", z)
+	case z >= 3:
+		return fmt.Sprintf("an excess of %.2f sigma: evidence, short of the 5 sigma of an observation.", z)
+	case z > 0:
+		return fmt.Sprintf("no significant excess (%.2f sigma).", z)
+	}
+	return "no excess over the background."
+}
+
+func exclusionVerdict(r *infer.TestResult) string {
+	cls := either(isNumber(r.CLs), r.CLs, r.ExpectedCLs[median])
+	verdict := either(cls < 1-r.CL, "", "not ") + either(isNumber(r.CLs), "excluded", "expected to be excluded")
+	return sentence("%s = %v is %s at %s CL.", r.POI, r.Mu, verdict, round.Percent(r.CL))
+}
+
+// LimitText words an upper limit.
+func LimitText(r *infer.LimitResult) (t Text) {
+	mcErrors := cmp.Or(r.Errors, &infer.LimitErrors{})
+	switch expected := r.ExpectedLimit[median]; {
+	case !math.IsNaN(r.Limit):
+		t.Line("%s limit: %s above %s is excluded at %s CL.", observedLabel(r.Asimov), r.POI, measured(r.Limit, mcErrors.Limit), round.Percent(r.CL))
+	case !math.IsNaN(expected):
+		t.Line("With no signal, %v above %v is expected to be excluded at %v CL.", r.POI, expected, round.Percent(r.CL))
+	default:
+		t.Line("No value of %s is excluded at %s CL.", r.POI, round.Percent(r.CL))
+	}
+	t.addBand("limit", r.Expected, r.ExpectedLimit, mcErrors.ExpectedLimit)
+	t.addMethod(r.Summary)
+	return t
+}
+
+// IntervalText words an interval.
+func IntervalText(r *infer.IntervalResult) (t Text) {
+	mcErrors := cmp.Or(r.Errors, &infer.IntervalErrors{}).Interval
+	t.Line("At %s CL, %s lies between %s and %s. The best fit is %s.", round.Percent(r.CL), r.POI,
+		measured(r.Interval[0], mcErrors[0]), measured(r.Interval[1], mcErrors[1]), round.Number(r.MuHat))
+	t.addMethod(r.Summary)
+	return t
+}
+
+// addMethod closes a readable result with how it was reached.
+func (t *Text) addMethod(s infer.Summary) {
+	t.Line("")
+	method := s.Method.String()
+	switch s.Method {
+	case infer.Exact:
+		method = fmt.Sprintf("exact sum over %d outcomes", s.Outcomes)
+	case infer.Toys:
+		method = fmt.Sprintf("%d toys, seed %d; ± is the Monte Carlo error", s.Toys, s.Seed)
+	}
+	t.Line("Method: %s (%s).", method, s.Reason)
+	t.Add(channelText(s.Channels))
+}
+
+func channelText(channels []string) Text {
+	return either(len(channels) > 0, Text{{"Channels: " + strings.Join(channels, ", ")}}, nil)
+}
+
+// addBand adds the rows of an expected band.
+func (t *Text) addBand(what string, expected infer.Expectation, band, mcErrors infer.Band) {
+	t.Line("")
+	t.Row("", "-2 sigma", "-1 sigma", "median", "+1 sigma", "+2 sigma")
+	label := fmt.Sprintf("Expected %s (%s)", what, expectationWord(expected))
+	t.list(label, indexed(len(band), func(i int) string { return measured(band[i], mcErrors[i]) }))
 }

@@ -41,8 +41,6 @@ type Section struct {
 type PageFigure struct {
 	Caption string
 	plot.Figure
-	// Wide gives it a row of its own. On a narrow screen it then scrolls, and does not shrink.
-	Wide bool
 }
 
 // A PageTable can be sorted by any column.
@@ -69,6 +67,7 @@ func (p *Page) HTML(ctx context.Context, threads int) ([]byte, error) {
 	layout, err := template.New("page").Funcs(template.FuncMap{
 		"drawing": func(section, figure int) template.HTML { return drawings[section][figure] },
 		"columns": shownColumns,
+		"wide":    isWide,
 		"key":     sortKey,
 	}).Parse(pageHTML)
 	if err != nil {
@@ -83,6 +82,13 @@ func (p *Page) HTML(ctx context.Context, threads int) ([]byte, error) {
 		Digest string
 	}{p, template.CSS(pageCSS), template.JS(pageJS), base64.StdEncoding.EncodeToString(digest[:])})
 	return out.Bytes(), err
+}
+
+// isWide reports whether a figure's many names need a row of their own. On a narrow screen it then scrolls, and does not shrink.
+func isWide(f PageFigure) bool {
+	const mostNarrow = 10
+	first := f.Panels[0]
+	return f.Columns > 1 || first.Top.Label != "" || min(len(first.X.Categories), len(first.Y.Categories)) > mostNarrow
 }
 
 // shownColumns leaves out those that have nothing to show.

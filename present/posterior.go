@@ -13,10 +13,8 @@ import (
 // upper limit, the prior, and a histogram of any chains.
 func Posterior(r *bayes.Result) plot.Figure {
 	d, level := r.Density, plot.Literal(round.Percent(r.CL))
-	limit, priorLabel := cmp.Or(r.AsimovLimit, r.Limit), "Prior: "+plot.Literal(r.Prior)
-	if r.AnySignal == nil {
-		priorLabel += " (any scale)"
-	}
+	limit := cmp.Or(r.AsimovLimit, r.Limit)
+	priorLabel := "Prior: " + plot.Literal(r.Prior) + either(r.AnySignal == nil, " (any scale)", "")
 	p := plot.Panel{
 		X: plot.Axis{Label: parameterSymbol(r.POI), Min: new(d.Mu[0]), Max: new(d.Mu[len(d.Mu)-1])},
 		Y: plot.Axis{Label: "Probability density", Min: new(0.0)},
@@ -42,33 +40,33 @@ func Posterior(r *bayes.Result) plot.Figure {
 func PosteriorText(r *bayes.Result) (t Text) {
 	e, level := cmp.Or(r.Errors, &bayes.Estimates{}), round.Percent(r.CL)
 	lead := either(r.AsimovLimit != 0, "Expected credible limit", "Credible limit")
-	t.Line("%s: %s is below %s with probability %s.", lead, r.POI, round.WithError(cmp.Or(r.AsimovLimit, r.Limit), e.Limit), level)
+	t.Line("%s: %s is below %s with probability %s.", lead, r.POI, measured(cmp.Or(r.AsimovLimit, r.Limit), e.Limit), level)
 	t.Line("")
-	t.Row("Mode (MAP)", round.WithError(r.MAP, e.MAP))
-	t.Row("Mean", round.WithError(r.Mean, e.Mean))
-	t.Row("Standard deviation", round.WithError(r.Std, e.Std))
-	t.Row("Median", round.WithError(r.Median, e.Median))
-	t.Row(level+" central interval", round.WithError(r.Interval[0], e.Interval[0])+" to "+round.WithError(r.Interval[1], e.Interval[1]))
-	t.Row(level+" shortest interval", round.WithError(r.Shortest[0], e.Shortest[0])+" to "+round.WithError(r.Shortest[1], e.Shortest[1]))
+	t.Row("Mode (MAP)", measured(r.MAP, e.MAP))
+	t.Row("Mean", measured(r.Mean, e.Mean))
+	t.Row("Standard deviation", measured(r.Std, e.Std))
+	t.Row("Median", measured(r.Median, e.Median))
+	t.Row(level+" central interval", measured(r.Interval[0], e.Interval[0])+" to "+measured(r.Interval[1], e.Interval[1]))
+	t.Row(level+" shortest interval", measured(r.Shortest[0], e.Shortest[0])+" to "+measured(r.Shortest[1], e.Shortest[1]))
 	t.Line("")
 	t.addComparisons(r)
 	t.Line("")
-	t.Line("Prior: %s, from %s to %s. Prior odds %g; losses %g for a false claim and %g for a miss.",
-		r.Prior, round.Number(r.PriorRange[0]), round.Number(r.PriorRange[1]), r.PriorOdds, r.FalseClaimLoss, r.MissLoss)
+	t.Line("Prior: %s, from %v to %v. Prior odds %v; losses %v for a false claim and %v for a miss.",
+		r.Prior, r.PriorRange[0], r.PriorRange[1], r.PriorOdds, r.FalseClaimLoss, r.MissLoss)
 	t.Line("Method: %s (%s).", r.Method, r.Reason)
 	if d := r.Diagnostics; d != nil {
 		t.Line("Chains: %d, with %d draws in all, seed %d; ± is the Monte Carlo error.", d.Chains, d.Draws, d.Seed)
-		t.Line("R-hat %.3f (worst %.3f, for %s), %.0f effective samples, %d divergences.",
-			d.RHat, d.WorstRHat, d.WorstParameter, d.EffectiveSamples, d.Divergences)
+		t.Line("R-hat %s (worst %s, for %s), %s effective samples, %d divergences.",
+			round.Decimals(d.RHat, 3), round.Decimals(d.WorstRHat, 3), d.WorstParameter, round.Decimals(d.EffectiveSamples, 0), d.Divergences)
 	}
-	t.addChannels(r.Channels)
+	t.Add(channelText(r.Channels))
 	return t
 }
 
 func (t *Text) addComparisons(r *bayes.Result) {
 	logarithm := func(value, err float64) string {
 		const decimals, negligible = 3, 1e-3
-		return either(err >= negligible, round.WithError(value, err), round.Decimals(value, decimals))
+		return either(err >= negligible, measured(value, err), round.Decimals(value, decimals))
 	}
 	row := func(name string, c *bayes.Comparison) {
 		t.Row(name, logarithm(c.LogLikelihood, c.LogLikelihoodError), c.BayesFactor,

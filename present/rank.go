@@ -1,11 +1,14 @@
 package present
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/plot"
+	"github.com/wilks-hep/wilks/present/table"
 )
 
 // Ranking draws the largest impacts, with their parameters' pulls.
@@ -22,25 +25,22 @@ func Ranking(r *infer.RankResult, most int) plot.Figure {
 		{Color: plot.Blue, Label: `Post-fit, $+1\sigma$`}, {Color: plot.Orange, Label: `Post-fit, $-1\sigma$`},
 		{Color: plot.Blue, Label: `Pre-fit, $+1\sigma$`, Open: true}, {Color: plot.Orange, Label: `Pre-fit, $-1\sigma$`, Open: true},
 	}
-	var parameters []infer.FittedParameter
 	for _, impact := range impacts {
-		p.Y.Categories, parameters = append(p.Y.Categories, shortName(impact.Name)), append(parameters, impact.FittedParameter)
+		p.Y.Categories = append(p.Y.Categories, shortName(impact.Name))
 		for k, change := range []float64{impact.PostFit.Up, impact.PostFit.Down, impact.PreFit.Up, impact.PreFit.Down} {
 			bars[k].Values = append(bars[k].Values, change)
 		}
 	}
 	// Where both shifts go the same way, the shorter bar is drawn again on top.
-	hidden := plot.Bars{Color: plot.Blue, Values: slices.Clone(bars[0].Values)}
-	for i, up := range hidden.Values {
-		if down := bars[1].Values[i]; !(up*down > 0 && math.Abs(up) < math.Abs(down)) {
-			hidden.Values[i] = math.NaN()
-		}
-	}
+	hidden := plot.Bars{Color: plot.Blue, Values: each(impacts, func(i infer.Impact) float64 {
+		up, down := i.PostFit.Up, i.PostFit.Down
+		return either(up*down > 0 && math.Abs(up) < math.Abs(down), up, math.NaN())
+	})}
 	for _, b := range slices.Insert(bars, 2, hidden) {
 		b.Top = true
 		p.Layers = append(p.Layers, b)
 	}
-	pulls := pullMarkers(parameters)
+	pulls := pullMarkers(each(impacts, func(i infer.Impact) infer.FittedParameter { return i.FittedParameter }))
 	pulls.Label = "Pull"
 	p.Layers = append(p.Layers, plot.Rule{At: -1, Vertical: true, Dash: plot.Dashed}, plot.Rule{At: 1, Vertical: true, Dash: plot.Dashed}, pulls)
 	return plot.Single(p)
@@ -61,4 +61,58 @@ func Breakdown(r *infer.RankResult) plot.Figure {
 		p.Layers = append(p.Layers, plot.Rule{At: 2.5, Dash: plot.Dashed})
 	}
 	return plot.Single(p)
+}
+
+// RankText words the parts of the uncertainty, and the top impacts.
+func RankText(r *infer.RankResult, top int) (t Text) {
+	t.Line("Best fit: %v = %v", r.POI, r.MuHat)
+	t.Line("")
+	t.Row("Uncertainty", "Down", "Up")
+	part := func(name string, u infer.Uncertainty) { t.Row(name, signed(-u.Down), signed(u.Up)) }
+	part("Total", r.Total)
+	part("Statistical", r.Statistical)
+	part("Systematic", r.Systematic)
+	for _, g := range r.Groups {
+		part(fmt.Sprintf("  %s (%d)", g.Name, len(g.Parameters)), g.Uncertainty)
+	}
+	if len(r.Impacts) > 0 {
+		t.Line("")
+		t.Row("Impact on "+r.POI, "Post-fit down", "Post-fit up", "Pre-fit down", "Pre-fit up", "Pull", "Constraint")
+	}
+	for _, i := range r.Impacts[:min(top, len(r.Impacts))] {
+		t.Row(i.Name, signed(i.PostFit.Down), signed(i.PostFit.Up), signed(i.PreFit.Down), signed(i.PreFit.Up), inSigmas(i.Pull), inSigmas(i.Constraint))
+	}
+	if len(r.Impacts) > top {
+		t.Line("%d more are smaller.", len(r.Impacts)-top)
+	}
+	t.Section(channelText(r.Channels))
+	return t
+}
+
+func signed(x float64) string { return either(x > 0, "+", "") + round.Number(x) }
+
+// ImpactTable has a row for each ranked parameter.
+func ImpactTable(r *infer.RankResult) table.Table {
+	type row = infer.Impact
+	rows := rowsOf[row](r.Impacts)
+	return table.Table{
+		independent(rows.words("Parameter", func(i row) string { return i.Name })),
+		rows.plain("Post-fit down", func(i row) float64 { return i.PostFit.Down }),
+		rows.plain("Post-fit up", func(i row) float64 { return i.PostFit.Up }),
+		rows.plain("Pre-fit down", func(i row) float64 { return i.PreFit.Down }),
+		rows.plain("Pre-fit up", func(i row) float64 { return i.PreFit.Up }),
+		pullColumn(rows.plain("Pull", func(i row) float64 { return i.Pull })),
+		pullColumn(rows.plain("Constraint", func(i row) float64 { return i.Constraint })),
+	}
+}
+
+// BreakdownTable has a row for each part of the signal strength's uncertainty.
+func BreakdownTable(r *infer.RankResult) table.Table {
+	type row = infer.GroupImpact
+	rows := rowsOf[row](r.Parts())
+	return table.Table{
+		independent(rows.words("Source", func(g row) string { return g.Name })),
+		rows.plain("Down", func(g row) float64 { return g.Down }),
+		rows.plain("Up", func(g row) float64 { return g.Up }),
+	}
 }

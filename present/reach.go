@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/wilks-hep/wilks/infer"
+	csv "github.com/wilks-hep/wilks/internal/format/table"
 	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/plot"
+	"github.com/wilks-hep/wilks/present/table"
 	"github.com/wilks-hep/wilks/study"
 )
 
@@ -65,7 +67,7 @@ func reachContours(r *study.GridReachResult) plot.Panel {
 // ReachText words the luminosities that a signal needs.
 func ReachText(r *study.ReachResult) (t Text) {
 	needed := func(luminosity, mcError float64) string {
-		return either(math.IsNaN(luminosity), "out of reach", round.WithError(luminosity, mcError)+" /fb")
+		return either(math.IsNaN(luminosity), "out of reach", measured(luminosity, mcError)+" /fb")
 	}
 	t.Row("Exclusion at "+round.Percent(r.CL)+" CL", needed(r.Exclusion, r.ExclusionError))
 	t.Row("Evidence, 3 sigma", needed(r.Evidence, 0))
@@ -74,7 +76,7 @@ func ReachText(r *study.ReachResult) (t Text) {
 	t.Row("Luminosity [/fb]", "Expected Z", "Expected limit", "-1 sigma", "+1 sigma", "Method")
 	for _, p := range r.Points {
 		mcErrors := cmp.Or(p.Errors, &infer.LimitErrors{}).ExpectedLimit
-		t.Row(p.Luminosity, p.ExpectedZ, round.WithError(p.ExpectedLimit[median], mcErrors[median]), p.ExpectedLimit[1], p.ExpectedLimit[3], p.Method)
+		t.Row(p.Luminosity, p.ExpectedZ, measured(p.ExpectedLimit[median], mcErrors[median]), p.ExpectedLimit[1], p.ExpectedLimit[3], p.Method)
 	}
 	t.addProjection(r.Projection)
 	return t
@@ -93,10 +95,37 @@ func MassReachText(r *study.GridReachResult) (t Text) {
 
 func (t *Text) addProjection(p study.Projection) {
 	t.Line("")
-	t.Line("Scaled from the %s expectation at %s /fb.", expectationWord(p.Expected), round.Number(p.Luminosity))
+	t.Line("Scaled from the %v expectation at %v /fb.", expectationWord(p.Expected), p.Luminosity)
 	if len(p.Shrink) == 0 {
 		t.Line("Relative uncertainties stay fixed; see the option Shrink.")
 	} else {
 		t.Line("Uncertainties that shrink as the square root: %s", strings.Join(p.Shrink, ", "))
+	}
+}
+
+// ReachTable has a row for each luminosity.
+func ReachTable(r *study.ReachResult) table.Table {
+	type point = study.ReachPoint
+	rows := rowsOf[point](r.Points)
+	return slices.Concat(
+		table.Table{
+			independent(rows.numbers("lumi", "Luminosity", "1/fb", func(p point) float64 { return p.Luminosity })),
+			rows.numbers("Z_exp", `$Z^{\mathrm{exp}}$`, "", func(p point) float64 { return p.ExpectedZ }),
+		},
+		rows.band("limit_exp", `\mu`, "", func(p point) infer.Band { return p.ExpectedLimit }),
+		table.Table{rows.words("method", func(p point) string { return p.Method.String() })})
+}
+
+// MassReachTable has a row for each luminosity of a grid.
+func MassReachTable(r *study.GridReachResult) table.Table {
+	type point = study.GridReachPoint
+	rows := rowsOf[point](r.Points)
+	_, unit := csv.SplitUnit(r.Heading(r.Axes[0]))
+	return table.Table{
+		independent(rows.numbers("lumi", "Luminosity", "1/fb", func(p point) float64 { return p.Luminosity })),
+		rows.numbers("mass_exclusion", "Exclusion", unit, func(p point) float64 { return p.Exclusion }),
+		rows.numbers("mass_evidence", `$3\sigma$`, unit, func(p point) float64 { return p.Evidence }),
+		rows.numbers("mass_discovery", `$5\sigma$`, unit, func(p point) float64 { return p.Discovery }),
+		rows.words("method", func(p point) string { return p.Method.String() }),
 	}
 }

@@ -2,15 +2,17 @@ package present
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/wilks-hep/wilks/bayes"
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/plot"
+	"github.com/wilks-hep/wilks/present/table"
 	"github.com/wilks-hep/wilks/report"
+	"github.com/wilks-hep/wilks/study"
 )
 
 // Report lays a report out as a page.
@@ -38,115 +40,146 @@ func addIfMade[R any](result *R, add func(*R)) {
 
 // onlyExpected reports whether the data are missing, blinded or Asimov data.
 func onlyExpected(r *report.Result) bool {
-	switch {
-	case r.Grid != nil:
-		return isAsimov(r.Grid) || !anyPoint(r.Grid, isObserved)
-	case r.Fit != nil:
-		return slices.ContainsFunc(r.Fit.Yields, func(c infer.ChannelYields) bool { return c.Asimov || c.Data == nil })
-	case r.Test != nil:
-		return r.Test.Asimov || math.IsNaN(r.Test.CLs)
-	}
-	return r.Limit != nil && (r.Limit.Asimov || math.IsNaN(r.Limit.Limit))
+	return r.Grid != nil && (isAsimov(r.Grid) || !anyPoint(r.Grid, isObserved)) ||
+		r.Test != nil && (r.Test.Asimov || math.IsNaN(r.Test.CLs)) ||
+		r.Limit != nil && r.Limit.Asimov ||
+		r.Fit != nil && slices.ContainsFunc(r.Fit.Yields, func(c infer.ChannelYields) bool { return c.Asimov || c.Data == nil })
 }
 
-func (p *Page) add(s Section) { p.Sections = append(p.Sections, s) }
+// section adds a section, which is to be filled before the next.
+func (p *Page) section(title, lead string, text Text) *Section {
+	p.Sections = append(p.Sections, Section{Title: title, Lead: lead, Text: text})
+	return &p.Sections[len(p.Sections)-1]
+}
+
+func (s *Section) figure(caption string, f plot.Figure) {
+	s.Figures = append(s.Figures, PageFigure{caption, f})
+}
+func (s *Section) table(caption string, t table.Table) {
+	s.Tables = append(s.Tables, PageTable{caption, t})
+}
 
 func (p *Page) find(format string, args ...any) {
-	p.Findings = append(p.Findings, fmt.Sprintf(format, args...))
+	p.Findings = append(p.Findings, sentence(format, args...))
 }
 
-func (p *Page) addTest(test *infer.TestResult) {
-	if math.IsNaN(test.Z) && !math.IsNaN(test.ExpectedZ) {
-		p.find("Discovery: %s = 1 is expected to give %.2f sigma.", test.POI, test.ExpectedZ)
+func (p *Page) addTest(r *infer.TestResult) {
+	if math.IsNaN(r.Z) && !math.IsNaN(r.ExpectedZ) {
+		p.find("Discovery: %s = 1 is expected to give %s.", r.POI, sigmas(r.ExpectedZ))
 	} else {
-		p.find("Discovery: %s", discoveryVerdict(test.Z))
+		p.find("Discovery: %s", discoveryVerdict(r.Z))
 	}
-	p.find("Exclusion: %s", exclusionVerdict(test))
-	p.add(Section{
-		Title: "Tests", Text: TestText(test),
-		Figures: []PageFigure{
-			{Caption: "The statistic that tests the background alone.", Figure: Discovery(test)},
-			{Caption: "The statistic that tests the signal.", Figure: Exclusion(test)},
-		},
-	})
+	p.find("Exclusion: %s", exclusionVerdict(r))
+	s := p.section("Tests", "", TestText(r))
+	s.figure("The statistic that tests the background alone.", Discovery(r))
+	s.figure("The statistic that tests the signal.", Exclusion(r))
 }
 
-func (p *Page) addLimit(limit *infer.LimitResult) {
-	if expected := round.Number(limit.ExpectedLimit[median]); !math.IsNaN(limit.Limit) {
-		p.find("Upper limit: %s < %s at %s CL, where %s was expected.", limit.POI, round.Number(limit.Limit), round.Percent(limit.CL), expected)
-	} else if !math.IsNaN(limit.ExpectedLimit[median]) {
-		p.find("Expected upper limit: %s < %s at %s CL.", limit.POI, expected, round.Percent(limit.CL))
+func (p *Page) addLimit(r *infer.LimitResult) {
+	if expected := r.ExpectedLimit[median]; isNumber(r.Limit) {
+		p.find("Upper limit: %s < %v at %s CL, where %v was expected.", r.POI, r.Limit, round.Percent(r.CL), expected)
+	} else if isNumber(expected) {
+		p.find("Expected upper limit: %s < %v at %s CL.", r.POI, expected, round.Percent(r.CL))
 	}
-	p.add(Section{
-		Title: "Limit", Text: LimitText(limit),
-		Figures: []PageFigure{{Caption: "CLs against the signal strength.", Figure: Limit(limit)}},
-	})
+	p.section("Limit", "", LimitText(r)).figure("CLs against the signal strength.", Limit(r))
 }
 
-func (p *Page) addFit(fit *infer.FitResult) {
-	everyChannel := !slices.ContainsFunc(fit.Yields, func(c infer.ChannelYields) bool { return c.Blinded })
-	asimov := slices.ContainsFunc(fit.Yields, func(c infer.ChannelYields) bool { return c.Asimov })
-	if everyChannel && (!math.IsNaN(fit.MuInterval[0]) || !math.IsNaN(fit.MuInterval[1])) {
-		p.find("Best fit: %s = %s, with the 68%% interval %s.", fit.POI, round.Number(fit.MuHat), fromTo(fit.MuInterval))
+func (p *Page) addFit(r *infer.FitResult) {
+	const poorFit = 0.05 // the p-value below which a fit is called poor
+	blinded := slices.ContainsFunc(r.Yields, func(c infer.ChannelYields) bool { return c.Blinded })
+	if !blinded && slices.ContainsFunc(r.MuInterval[:], isNumber) {
+		p.find("Best fit: %s = %v, with the 68%% interval %s.", r.POI, measured(r.MuHat, r.MuError), fromTo(r.MuInterval))
 	}
-	if g := fit.Goodness; !math.IsNaN(g.Saturated.P) && !asimov {
-		verdict := either(g.Saturated.P < 0.05, "describes the data poorly", "describes the data")
-		p.find("The fit %s: the saturated likelihood test gives p = %s, with %d degrees of freedom.", verdict, round.WithError(g.Saturated.P, g.Saturated.Error), g.DOF)
+	if test := r.Goodness.Saturated; isNumber(test.P) && !hasAsimov(r.Yields) {
+		p.find("The fit describes the data%s: the saturated likelihood test gives p = %v, with %d degrees of freedom.",
+			either(test.P < poorFit, " poorly", ""), measured(test.P, test.Error), r.Goodness.DOF)
 	}
-	p.add(Section{
-		Title: "Fit", Text: goodnessText(fit.Goodness),
-		Lead: "A pull is how far the fit moves a parameter, and a constraint is its fitted error, both in units of its error before the fit.",
-		Figures: []PageFigure{
-			{Caption: "Pulls and constraints.", Figure: Pulls(fit), Wide: len(fit.Parameters) > 40},
-			{Caption: "Correlations.", Figure: Correlations(fit), Wide: len(fit.Correlation.Names) > 10},
-		},
-		Tables: []PageTable{{Caption: "Parameters", Table: ParameterTable(fit)}},
-	})
+	const lead = "A pull is how far the fit moves a parameter, and a constraint is its fitted error, both in units of its error before the fit."
+	s := p.section("Fit", lead, goodnessText(r.Goodness))
+	s.figure("Pulls and constraints.", Pulls(r))
+	s.figure("Correlations.", Correlations(r))
+	s.table("Parameters", ParameterTable(r))
 }
 
-func (p *Page) addYields(fit *infer.FitResult) {
+func (p *Page) addYields(r *infer.FitResult) {
 	const mostDrawn = 40
-	channels := fit.Yields
-	s, stacks := Section{Title: "Yields", Tables: []PageTable{{Caption: "Yields", Table: YieldTable(fit)}}}, NewStacks(fit)
-	both := func(name string, draw func(postFit bool) plot.Figure) {
-		s.Figures = append(s.Figures, PageFigure{Caption: name + ", before the fit.", Figure: draw(false)}, PageFigure{Caption: name + ", after the fit.", Figure: draw(true)})
-	}
-	if len(channels) > 1 {
-		both("All channels", stacks.Summary)
-	}
-	for i, c := range channels {
+	s, stacks := p.section("Yields", "", nil), NewStacks(r)
+	s.table("Yields", YieldTable(r))
+	all := either(len(r.Yields) > 1, "All channels", r.Yields[0].Name)
+	s.figure(all+", before the fit.", stacks.Summary(false))
+	s.figure(all+", after the fit.", stacks.Summary(true))
+	for i, c := range r.Yields {
 		switch {
 		case len(s.Figures) >= 2*mostDrawn:
 			s.Lead = "Only the first channels are drawn; wilks fit draws all."
-		case len(c.PreFit.Total.Bins) > 1 || len(channels) == 1:
-			both(c.Name, func(postFit bool) plot.Figure { return stacks.Channel(i, postFit) })
+		case len(c.PreFit.Total.Bins) > 1 && len(r.Yields) > 1:
+			s.figure(c.Name+", before the fit.", stacks.Channel(i, false))
+			s.figure(c.Name+", after the fit.", stacks.Channel(i, true))
 		}
 	}
-	p.add(s)
 }
 
-func (p *Page) addRank(rank *infer.RankResult) {
-	if len(rank.Impacts) == 0 {
+func (p *Page) addRank(r *infer.RankResult) {
+	const mostDrawn = 20
+	if len(r.Impacts) == 0 {
 		return
 	}
-	if !math.IsNaN(rank.Systematic.Up) {
-		p.find("The upward uncertainty of %s is %s statistical and %s systematic.", rank.POI, round.Number(rank.Statistical.Up), round.Number(rank.Systematic.Up))
+	if isNumber(r.Systematic.Up) {
+		p.find("The upward uncertainty of %s is %v statistical and %v systematic.", r.POI, r.Statistical.Up, r.Systematic.Up)
 	}
-	p.add(Section{
-		Title: "Impacts", Lead: "An impact is how far the best signal strength moves when one parameter is held one error from its best fit.",
-		Figures: []PageFigure{
-			{Caption: "The largest impacts.", Figure: Ranking(rank, 20), Wide: true},
-			{Caption: "The parts of the uncertainty.", Figure: Breakdown(rank)},
-		},
-		Tables: []PageTable{{Caption: "Parts of the uncertainty", Table: BreakdownTable(rank)}, {Caption: "Impacts", Table: ImpactTable(rank)}},
-	})
+	s := p.section("Impacts", "An impact is how far the best signal strength moves when one parameter is held one error from its best fit.", nil)
+	s.figure("The largest impacts.", Ranking(r, mostDrawn))
+	s.figure("The parts of the uncertainty.", Breakdown(r))
+	s.table("Parts of the uncertainty", BreakdownTable(r))
+	s.table("Impacts", ImpactTable(r))
 }
 
-func (p *Page) addScan(scan *infer.ScanResult) {
-	p.add(Section{Title: "Scan", Text: ScanText(scan), Figures: []PageFigure{{Caption: "The profile likelihood.", Figure: Scan(scan)}}})
+func (p *Page) addScan(r *infer.ScanResult) {
+	p.section("Scan", "", ScanText(r)).figure("The profile likelihood.", Scan(r))
 }
 
 func (p *Page) addPosterior(r *bayes.Result) {
-	p.find("With a flat prior, %s < %s has a probability of %s.", r.POI, round.Number(cmp.Or(r.AsimovLimit, r.Limit)), round.Percent(r.CL))
-	p.add(Section{Title: "Posterior", Text: PosteriorText(r), Figures: []PageFigure{{Caption: "The posterior of the signal strength.", Figure: Posterior(r)}}})
+	p.find("With a flat prior, %s < %v has a probability of %s.", r.POI, cmp.Or(r.AsimovLimit, r.Limit), round.Percent(r.CL))
+	p.section("Posterior", "", PosteriorText(r)).figure("The posterior of the signal strength.", Posterior(r))
 }
+
+func (p *Page) addGrid(r *study.GridResult) {
+	p.findInGrid(r)
+	s := p.section("Exclusion and discovery", gridConventions(r), contourText(r))
+	s.figure("Exclusion.", GridExclusion(r))
+	s.figure("Significance.", GridDiscovery(r))
+	const lead = "Limits are on the signal strength. An approximate figure is asymptotic, with too few events, where toys could change no conclusion."
+	s = p.section("Points", lead, nil)
+	s.table("Signal points", PointTable(r))
+	s.table("Limits on any signal, by region", RegionTable(r))
+}
+
+func (p *Page) findInGrid(r *study.GridResult) {
+	const leastExcess = 0.005 // a smaller significance would be shown as 0
+	observed := only(r.Points, isObserved)
+	excluded := len(only(observed, func(at study.Point) bool { return at.CLs < 1-r.CL }))
+	expected := len(only(r.Points, func(at study.Point) bool { return at.Error == "" && at.ExpectedCLs[median] < 1-r.CL }))
+	if len(observed) == 0 {
+		p.find("Of %d signal points, %d are expected to be excluded at %s CL.", len(r.Points), expected, round.Percent(r.CL))
+	} else {
+		p.find("Of %d signal points, %d are excluded at %s CL, where %d were expected to be.", len(r.Points), excluded, round.Percent(r.CL), expected)
+	}
+	for _, name := range []string{"observed", "expected"} {
+		if c := r.Contour(name); c != nil && len(c.Ranges) > 0 {
+			p.find("%s: %s from %s.", contourTitle(name), r.Heading(r.Axes[0]), strings.Join(each(c.Ranges, fromTo), ", and from "))
+		}
+	}
+	if len(observed) == 0 {
+		return
+	}
+	switch top := slices.MaxFunc(observed, func(a, b study.Point) int { return cmp.Compare(a.Z, b.Z) }); {
+	case r.Global != nil && r.Global.Q0 > 0:
+		p.find("%s", largestExcess(r.Global))
+	case top.Z >= leastExcess:
+		p.find("The largest excess is at %s: %s locally, before the look-elsewhere effect.", top.Name, sigmas(top.Z))
+	case top.Z >= 0:
+		p.find("No point shows an excess over the background.")
+	}
+}
+
+func isObserved(p study.Point) bool { return isNumber(p.CLs) && p.Error == "" }

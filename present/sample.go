@@ -20,10 +20,7 @@ func Density(s *sample.Sample, bins int, name string, d dist.Distribution, label
 	h := s.Histogram(s.Edges(bins))
 	outside := h.Underflow.Sum + h.Overflow.Sum
 	total := floats.Sum(h.Sums) + outside
-	y := make([]float64, len(h.Sums))
-	for i, sum := range h.Sums {
-		y[i] = sum / total / (h.Edges[i+1] - h.Edges[i])
-	}
+	y := indexed(len(h.Sums), func(i int) float64 { return h.Sums[i] / total / (h.Edges[i+1] - h.Edges[i]) })
 	p := plot.Panel{
 		X: plot.Axis{Label: plot.Literal(name)}, Y: plot.Axis{Label: "Probability density", Include: []float64{0}},
 		Layers: []plot.Layer{plot.Steps{Edges: h.Edges, Y: y, Filled: true, Color: plot.Blue}},
@@ -32,7 +29,7 @@ func Density(s *sample.Sample, bins int, name string, d dist.Distribution, label
 		p.Caption = []string{plot.Literal(fmt.Sprintf("%.2g%% outside", 100*outside/total))}
 	}
 	if d != nil {
-		p.Layers = append(p.Layers, lawLayer(d, h.Edges[0], h.Edges[len(y)], label, plot.Red))
+		p.Layers = append(p.Layers, lawLayer(d, h.Edges[0], h.Edges[len(y)], 1, plot.Line{Label: label, Color: plot.Red}))
 	}
 	return p
 }
@@ -125,7 +122,7 @@ func Peak(r *infer.PeakResult, h *hist.Histogram, name string) plot.Figure {
 	if r.Total != nil {
 		yields = slices.Insert(yields, 0, yield{signal.Value + background.Value, r.Total, "Signal + background"})
 	}
-	caption := []string{plot.Literal("Signal: " + round.WithError(signal.Value, signal.Error)), fmt.Sprintf(`Local $Z$ = %.2f`, r.Z)}
+	caption := []string{plot.Literal("Signal: " + measured(signal.Value, signal.Error)), fmt.Sprintf(`Local $Z$ = %.2f`, r.Z)}
 	return overlay(h, false, name, caption, yields...)
 }
 
@@ -162,7 +159,8 @@ func overlay(h *hist.Histogram, weighted bool, name string, caption []string, yi
 	}
 	top := plot.Panel{X: plot.Axis{Label: plot.Literal(name)}, Y: plot.Axis{Label: plot.Literal(fmt.Sprintf("Entries / %.3g", width)), Min: new(0.0)}, Caption: caption}
 	for i, y := range slices.Backward(yields) {
-		top.Layers = append(top.Layers, y.layer(h.Edges[0], h.Edges[n], width, i))
+		style := either(i == 0, plot.Line{Label: y.Label, Color: plot.Red}, plot.Line{Label: y.Label, Color: plot.Blue, Dash: plot.Dashed})
+		top.Layers = append(top.Layers, lawLayer(y.Shape, h.Edges[0], h.Edges[n], y.Events*width, style))
 	}
 	top.Layers = append(top.Layers, points)
 	return plot.Figure{Panels: []plot.Panel{top, {
@@ -178,18 +176,6 @@ func countPull(count, expected float64) float64 {
 		deviance += count * math.Log(count/expected)
 	}
 	return math.Copysign(math.Sqrt(2*max(deviance, 0)), count-expected)
-}
-
-func (y yield) layer(low, high, width float64, rank int) plot.Layer {
-	x := lawGrid(y.Shape, low, high)
-	line := plot.Line{X: x, Y: each(x, func(x float64) float64 { return y.Events * width * dist.PDF(y.Shape, x) }), Label: y.Label, Color: plot.Red}
-	if rank > 0 {
-		line.Color, line.Dash = plot.Blue, plot.Dashed
-	}
-	if y.Shape.Support().Discrete {
-		return plot.Steps{Edges: edgesAround(x), Y: line.Y, Label: line.Label, Color: line.Color, Dash: line.Dash}
-	}
-	return line
 }
 
 // Regression draws points, with their errors if any, and the fitted curve, above the residuals.

@@ -21,7 +21,7 @@ func DescriptionText(name string, c *sample.Description) (t Text) {
 	if c.EffectiveN != float64(c.N) {
 		t.Row("Effective number", c.EffectiveN)
 	}
-	t.Row("Mean", round.WithError(c.Mean, c.MeanError))
+	t.Row("Mean", measured(c.Mean, c.MeanError))
 	optional("  "+round.Percent(c.CL)+" interval", c.Std, span(c.MeanInterval))
 	optional("  Next value, if normal", c.Std, span(c.PredictionInterval))
 	optional("Standard deviation", c.Std, c.Std)
@@ -41,7 +41,7 @@ func DescriptionText(name string, c *sample.Description) (t Text) {
 
 // TTestText words a test of a mean, or of two.
 func TTestText(test *sample.TTest) (t Text) {
-	t.Row("Difference of means", round.WithError(test.Difference, test.Error))
+	t.Row("Difference of means", measured(test.Difference, test.Error))
 	t.Row("  t", fmt.Sprintf("%s, with %s degrees of freedom", round.Number(test.T), round.Number(test.DOF)))
 	t.Row(fmt.Sprintf("  p-value (%s)", test.Alternative), round.FromLog(test.Log10P*math.Ln10, 4))
 	return t
@@ -82,7 +82,7 @@ func FisherText(names []string, discriminant sample.Linear, separation float64) 
 func EstimateText(posterior string, e *sample.Estimates) (t Text) {
 	t.Row("Posterior", posterior)
 	t.Row("Most probable (MAP)", round.Resolved(e.MAP, e.Std))
-	t.Row("Mean and std", round.WithError(e.Mean, e.Std))
+	t.Row("Mean and std", measured(e.Mean, e.Std))
 	t.Row("Median", round.Resolved(e.Median, e.Std))
 	t.Row("Central "+round.Percent(e.CL), span(e.Interval))
 	return t
@@ -92,7 +92,7 @@ func EstimateText(posterior string, e *sample.Estimates) (t Text) {
 func RegressionText(equation string, r *sample.Regression) (t Text) {
 	t.Line("%s, by least squares on %d rows", equation, r.N)
 	t.addEstimates(r.Parameters, r.CL)
-	t.Line("Scatter of the residuals: %s", round.Number(r.ResidualStd))
+	t.Line("Scatter of the residuals: %v", r.ResidualStd)
 	t.addGoodness(r.Goodness)
 	return t
 }
@@ -108,7 +108,7 @@ func EfficiencyText(e *sample.Efficiency) (t Text) {
 
 // DistributionFitText words the fit of a distribution, and ranks any others that were tried.
 func DistributionFitText(fit *sample.Fit) (t Text) {
-	t.Line("%s, by %s maximum likelihood on %.0f %s", fit.Family, fit.Method, fit.N, either(fit.Weighted, "effective values", "values"))
+	t.Line("%s, by %s maximum likelihood on %s %s", fit.Family, fit.Method, round.Decimals(fit.N, 0), either(fit.Weighted, "effective values", "values"))
 	t.addEstimates(fit.Parameters, fit.CL)
 	t.addGoodness(fit.Goodness)
 	if len(fit.Ranking) == 1 {
@@ -141,7 +141,7 @@ func estimated(p sample.Parameter) string {
 	if width := p.Interval[1] - p.Interval[0]; math.IsNaN(p.Error) && width > 0 {
 		return round.Resolved(p.Value, width/10)
 	}
-	return either(p.Error > 0, round.WithError(p.Value, p.Error), round.Significant(p.Value, exactDigits))
+	return either(p.Error > 0, measured(p.Value, p.Error), round.Significant(p.Value, exactDigits))
 }
 
 // exactDigits are shown of a value that has no error.
@@ -149,21 +149,21 @@ const exactDigits = 7
 
 func (t *Text) addGoodness(g sample.Goodness) {
 	if !math.IsNaN(g.P) {
-		t.Line("Goodness of fit: chi2 = %s for %d degrees of freedom, p = %s", round.Number(g.ChiSquare), g.DOF, round.Number(g.P))
+		t.Line("Goodness of fit: chi2 = %v for %d degrees of freedom, p = %v", g.ChiSquare, g.DOF, g.P)
 	}
 }
 
 // PeakText words the search for a peak.
 func PeakText(r *infer.PeakResult) (t Text) {
-	t.Line("Extended unbinned fit to %.0f events", r.Events)
+	t.Line("Extended unbinned fit to %s events", round.Decimals(r.Events, 0))
 	for _, p := range r.Parameters {
-		t.Row("  "+p.Name, round.WithError(p.Value, p.Error))
+		t.Row("  "+p.Name, measured(p.Value, p.Error))
 	}
 	t.Row("  signal, 68.27% interval", span(r.SignalInterval))
 	t.addGoodness(r.Goodness)
 	t.Line("")
 	t.Line("Discovery at this position: %s", discoveryVerdict(r.Z))
-	t.Row("  Local significance Z", round.WithError(r.Z, r.ZError))
+	t.Row("  Local significance Z", measured(r.Z, r.ZError))
 	t.Row("  p-value p0", round.FromLog(r.Log10P0*math.Ln10, 4))
 	t.Section(LimitText(&r.LimitResult))
 	return t

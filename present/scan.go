@@ -2,11 +2,13 @@ package present
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/plot"
+	"github.com/wilks-hep/wilks/present/table"
 )
 
 const riseLabel = `$-2\Delta\ln L$`
@@ -21,10 +23,8 @@ func Scan(r *infer.ScanResult) plot.Figure {
 	if r.Plane != nil {
 		return plot.Single(withPlane(p, r))
 	}
-	top := 4.5
-	for _, rise := range r.Line.Rise {
-		top = max(top, orZero(rise))
-	}
+	const leastTop = 4.5 // shows the 95% level
+	top := max(leastTop, slices.Max(each(r.Line.Rise, orZero)))
 	p.Y = plot.Axis{Label: riseLabel, Min: new(0.0), Max: new(1.05 * top)}
 	for _, region := range r.Line.Regions {
 		p.Layers = append(p.Layers, plot.Rule{At: region.Level, Text: wholePercent(region.CL), Dash: plot.Dashed})
@@ -52,11 +52,8 @@ func withPlane(p plot.Panel, r *infer.ScanResult) plot.Panel {
 
 // cellEdges returns the midpoints between values, and the two outermost values.
 func cellEdges(values []float64) []float64 {
-	edges := []float64{values[0]}
-	for i, next := range values[1:] {
-		edges = append(edges, (values[i]+next)/2)
-	}
-	return append(edges, values[len(values)-1])
+	last := len(values) - 1
+	return indexed(last+2, func(i int) float64 { return (values[max(i-1, 0)] + values[min(i, last)]) / 2 })
 }
 
 func wholePercent(share float64) string { return round.Decimals(100*share, 0) + "%" }
@@ -72,7 +69,7 @@ func ScanText(r *infer.ScanResult) (t Text) {
 	if r.Line != nil {
 		for _, region := range r.Line.Regions {
 			pieces := strings.Join(each(region.Intervals, fromTo), ", and ")
-			t.Line("%s region (-2 ln L rises by %s): %s", wholePercent(region.CL), round.Number(region.Level), cmp.Or(pieces, outside))
+			t.Line("%v region (-2 ln L rises by %v): %v", wholePercent(region.CL), region.Level, cmp.Or(pieces, outside))
 		}
 	} else {
 		t.Row("Joint region", "-2 ln L rises by", "Contour in "+r.Axes[0].Name, "Contour in "+r.Axes[1].Name)
@@ -80,7 +77,25 @@ func ScanText(r *infer.ScanResult) (t Text) {
 			t.Row(wholePercent(region.CL), region.Level, cmp.Or(extent(region.Contours, 0), outside), cmp.Or(extent(region.Contours, 1), outside))
 		}
 	}
-	t.Line("")
-	t.addChannels(r.Channels)
+	t.Section(channelText(r.Channels))
 	return t
+}
+
+// ScanTable has a row for each point of a scan.
+func ScanTable(r *infer.ScanResult) table.Table {
+	x := table.Column{Name: r.Axes[0].Name, Independent: true}
+	rise := table.Column{Name: "twice_delta_nll", TeX: `$-2\Delta\ln L$`}
+	if r.Line != nil {
+		x.Values, rise.Values = r.Axes[0].Values, r.Line.Rise
+		if r.Line.Statistical == nil {
+			return table.Table{x, rise}
+		}
+		return table.Table{x, rise, {Name: "twice_delta_nll_stat", TeX: rise.TeX + " (stat.)", Values: r.Line.Statistical}}
+	}
+	y := table.Column{Name: r.Axes[1].Name, Independent: true}
+	for i, row := range r.Plane.Rise {
+		x.Values, rise.Values = append(x.Values, r.Axes[0].Values...), append(rise.Values, row...)
+		y.Values = append(y.Values, slices.Repeat([]float64{r.Axes[1].Values[i]}, len(row))...)
+	}
+	return table.Table{x, y, rise}
 }

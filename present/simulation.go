@@ -75,22 +75,18 @@ func Propagation(p *mc.Propagation) plot.Figure {
 
 // PropagationText words each function's value and errors.
 func PropagationText(p *mc.Propagation) (t Text) {
-	var names []string
-	for i, o := range p.Outputs {
-		if names = append(names, o.Name); i > 0 {
-			t.Line("")
-		}
-		t.Line("%s = %s", o.Name, round.WithError(o.Value, o.Error))
+	for _, o := range p.Outputs {
+		t.Section(Text{{o.Name + " = " + measured(o.Value, o.Error)}})
 		for _, c := range o.Contributions {
 			if c.Shift != 0 {
 				t.Row("  From "+c.Name, c.Shift)
 			}
 		}
 		m := o.MonteCarlo
-		t.Row("  Monte Carlo mean and std", round.WithError(m.Mean, m.Std))
+		t.Row("  Monte Carlo mean and std", measured(m.Mean, m.Std))
 		t.Row("  Median, central 68.3%", round.Resolved(m.Median, m.Std)+" in "+span(m.Interval))
 	}
-	if len(names) > 1 {
+	if names := each(p.Outputs, func(o mc.Output) string { return o.Name }); len(names) > 1 {
 		t.Section(MatrixText("Correlation", names, p.Correlation))
 	}
 	return t

@@ -2,7 +2,6 @@ package present
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,17 +17,21 @@ import (
 // and the cells of longer ones line up with those above and below.
 type Text [][]string
 
-// Line adds a sentence, which ends any table above it. Line("") leaves a gap.
-func (t *Text) Line(format string, args ...any) { t.Row(fmt.Sprintf(format, args...)) }
+// Line adds a sentence, which ends any table above it. Each float64 is rounded, and takes the verb %v.
+func (t *Text) Line(format string, args ...any) { t.Row(sentence(format, args...)) }
 
 // Row adds a row of a table. A float64 is rounded, and any other cell is shown as by fmt.Sprint.
 func (t *Text) Row(cells ...any) {
-	*t = append(*t, each(cells, func(cell any) string {
-		if x, ok := cell.(float64); ok {
-			return round.Number(x)
-		}
-		return fmt.Sprint(cell)
-	}))
+	*t = append(*t, each(cells, func(cell any) string { return fmt.Sprint(rounded(cell)) }))
+}
+
+func sentence(format string, args ...any) string { return fmt.Sprintf(format, each(args, rounded)...) }
+
+func rounded(value any) any {
+	if x, ok := value.(float64); ok {
+		return round.Number(x)
+	}
+	return value
 }
 
 // Add adds another text.
@@ -69,15 +72,12 @@ func Printable(s string) string {
 	return b.String()
 }
 
+func measured(value, sigma float64) string { return round.Measure(value, sigma, sigma).String() }
+func sigmas(z float64) string              { return round.Decimals(z, 2) + " sigma" }
+
 // fromTo shows an interval. An end that was not found is open.
 func fromTo(ends [2]float64) string {
-	shown := [2]string{"(open)", "(open)"}
-	for side, end := range ends {
-		if !math.IsNaN(end) {
-			shown[side] = round.Number(end)
-		}
-	}
-	return shown[0] + " to " + shown[1]
+	return strings.Join(each(ends[:], func(end float64) string { return either(isNumber(end), round.Number(end), "(open)") }), " to ")
 }
 
 // extent shows the range of one coordinate over some curves.
@@ -102,21 +102,3 @@ func expectationWord(e infer.Expectation) string {
 // observedLabel names the results that come from the data, and dataLabel the data.
 func observedLabel(asimov bool) string { return either(asimov, "Asimov", "Observed") }
 func dataLabel(asimov bool) string     { return either(asimov, "Asimov data", "Data") }
-
-func either[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
-}
-
-func isNumber(x float64) bool { return !math.IsNaN(x) }
-
-// each returns one value for each item.
-func each[T, V any](items []T, value func(T) V) []V {
-	values := make([]V, len(items))
-	for i, item := range items {
-		values[i] = value(item)
-	}
-	return values
-}

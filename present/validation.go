@@ -14,7 +14,7 @@ import (
 
 // Validation draws the estimates and the pulls of toys, each with the normal distribution of an ideal estimate.
 func Validation(r *infer.ValidateResult) plot.Figure {
-	measured := func(name string, m infer.Measured) string {
+	caption := func(name string, m infer.Measured) string {
 		return name + " $" + round.Measure(m.Value, m.Error, m.Error).TeX() + "$"
 	}
 	var ideal dist.Distribution
@@ -22,9 +22,9 @@ func Validation(r *infer.ValidateResult) plot.Figure {
 		ideal = dist.Normal{Mean: r.Injected, Sigma: math.Sqrt(r.CramerRao)}
 	}
 	estimates, pulls := toyDensity(r.Estimates, ideal, "Cramér-Rao"), toyDensity(r.Pulls, dist.Normal{Sigma: 1}, "Unit normal")
-	estimates.X.Label, estimates.Caption = "Fitted "+parameterSymbol(r.POI), append(estimates.Caption, measured("Bias", r.Bias))
-	estimates.Layers = append(estimates.Layers, plot.Line{X: []float64{r.Injected, r.Injected}, Y: []float64{0, tallest(estimates)}, Color: plot.Black, Dash: plot.Dashed, Label: "Injected"})
-	pulls.X.Label, pulls.Caption = "Pull", append(pulls.Caption, measured("Mean", r.PullMean), measured("Width", r.PullWidth))
+	estimates.X.Label, estimates.Caption = "Fitted "+parameterSymbol(r.POI), append(estimates.Caption, caption("Bias", r.Bias))
+	estimates.Layers = append(estimates.Layers, plot.Rule{At: r.Injected, Vertical: true, Width: plot.DataLine, Color: plot.Black, Dash: plot.Dashed, Label: "Injected"})
+	pulls.X.Label, pulls.Caption = "Pull", append(pulls.Caption, caption("Mean", r.PullMean), caption("Width", r.PullWidth))
 	return plot.Figure{Columns: 2, Panels: []plot.Panel{estimates, pulls}, Width: 300, Height: 240}
 }
 
@@ -36,24 +36,12 @@ func toyDensity(values []float64, ideal dist.Distribution, label string) plot.Pa
 	return Density(s, 0, "", ideal, label)
 }
 
-// tallest returns the top of a panel's histogram.
-func tallest(p plot.Panel) (top float64) {
-	for _, layer := range p.Layers {
-		if steps, ok := layer.(plot.Steps); ok {
-			for _, y := range steps.Y {
-				top = max(top, y)
-			}
-		}
-	}
-	return top
-}
-
 // ValidationText words what the toys show, beside what is ideal.
 func ValidationText(r *infer.ValidateResult) (t Text) {
 	t.Line("Toys with %s.", r.Truth)
 	t.Line("")
 	t.Row("", "Found", "Ideal")
-	row := func(name string, m infer.Measured, ideal any) { t.Row(name, round.WithError(m.Value, m.Error), ideal) }
+	row := func(name string, m infer.Measured, ideal any) { t.Row(name, measured(m.Value, m.Error), ideal) }
 	row("Bias", r.Bias, 0)
 	row("Variance", r.Variance, round.Number(r.CramerRao)+" (the Cramer-Rao bound)")
 	row("Efficiency", r.Efficiency, 1)
@@ -64,6 +52,6 @@ func ValidationText(r *infer.ValidateResult) (t Text) {
 	}
 	t.Line("")
 	t.Line("Method: %d toys, seed %d; ± is the Monte Carlo error.", r.Toys, r.Seed)
-	t.addChannels(r.Channels)
+	t.Add(channelText(r.Channels))
 	return t
 }

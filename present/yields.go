@@ -4,26 +4,22 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/infer"
-	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/plot"
+	"github.com/wilks-hep/wilks/present/table"
 )
 
 // Stacks draws a fit's channels as stacked histograms, with the data, an uncertainty band and a ratio panel.
 // A sample has one colour in all of them.
 type Stacks struct {
 	channels []infer.ChannelYields
-	parts    []stackPart
+	parts    []plot.Part
 	partOf   map[string]int // by sample
-}
-
-type stackPart struct {
-	label string
-	color plot.Color
 }
 
 // NewStacks gives each sample its colour. Past ten, the smallest backgrounds are drawn as one.
@@ -47,7 +43,7 @@ func NewStacks(r *infer.FitResult) *Stacks {
 		for _, name := range names {
 			s.partOf[name] = len(s.parts)
 		}
-		s.parts = append(s.parts, stackPart{label, color})
+		s.parts = append(s.parts, plot.Part{Label: label, Color: color})
 	}
 	colors := []int{0, 1, 3, 4, 5, 9, 7, 6, 8} // red is for the signal
 	if merged := len(backgrounds) - (mostParts - 2); merged > 1 {
@@ -65,39 +61,24 @@ func NewStacks(r *infer.FitResult) *Stacks {
 	return s
 }
 
-// A comparison is what one figure shows, with an entry for each bin.
-type comparison struct {
-	edges, total, errors, data []float64
-	parts                      [][]float64
-}
-
-func stage(c infer.ChannelYields, postFit bool) (infer.Prediction, string) {
-	if postFit {
-		return c.PostFit, "Post-fit"
-	}
-	return c.PreFit, "Pre-fit"
-}
-
 // Channel draws the bins of one channel.
 func (s *Stacks) Channel(index int, postFit bool) plot.Figure {
-	channel := s.channels[index]
-	prediction, caption := stage(channel, postFit)
-	bins := len(prediction.Total.Bins)
-	c := comparison{channel.Edges, prediction.Total.Bins, prediction.Total.Errors, channel.Data, make([][]float64, len(s.parts))}
-	for _, y := range prediction.Samples {
-		floats.Add(c.part(s.partOf[y.Name], bins), y.Bins)
-	}
+	const mostNumbered = 12 // bins that each have a label
+	c := s.channels[index]
+	bins := len(c.PreFit.Total.Bins)
 	x := plot.Axis{Label: "Observable"}
-	if len(c.edges) != bins+1 || math.IsInf(c.edges[bins]-c.edges[0], 0) {
-		x, c.edges = plot.Axis{Label: "Bin"}, floats.Span(make([]float64, bins+1), 0.5, float64(bins)+0.5)
-		if bins <= 12 {
-			x.Categories, c.edges = each(plot.Positions(bins), func(i float64) string { return round.Number(i + 1) }), plot.CategoryEdges(bins)
+	if len(c.Edges) != bins+1 || !(c.Edges[bins]-c.Edges[0] < math.Inf(1)) {
+		x, c.Edges = plot.Axis{Label: "Bin"}, floats.Span(make([]float64, bins+1), 0.5, float64(bins)+0.5)
+		if bins <= mostNumbered {
+			x.Categories, c.Edges = indexed(bins, func(i int) string { return strconv.Itoa(i + 1) }), plot.CategoryEdges(bins)
 		}
 	}
-	if channel.Blinded {
-		caption += ", blinded"
+	caption := either(postFit, "Post-fit", "Pre-fit") + either(c.Blinded, ", blinded", "")
+	prediction, parts := either(postFit, c.PostFit, c.PreFit), s.emptyParts(bins)
+	for _, y := range prediction.Samples {
+		floats.Add(parts[s.partOf[y.Name]].Y, y.Bins)
 	}
-	return s.draw(c, x, "Events / bin", shortName(channel.Name), caption)
+	return s.draw(stackOf(c.Edges, parts), prediction.Total, c.Data, x, "Events / bin", shortName(c.Name), caption)
 }
 
 // Summary draws the total of each channel, or the bins of the only one.
@@ -106,80 +87,68 @@ func (s *Stacks) Summary(postFit bool) plot.Figure {
 	if n == 1 {
 		return s.Channel(0, postFit)
 	}
-	c, x, caption := comparison{edges: plot.CategoryEdges(n), parts: make([][]float64, len(s.parts))}, plot.Axis{}, ""
-	for i, channel := range s.channels {
-		var prediction infer.Prediction
-		prediction, caption = stage(channel, postFit)
+	var total infer.Yield // with a bin for each channel
+	var data []float64
+	parts := s.emptyParts(n)
+	for i, c := range s.channels {
+		prediction := either(postFit, c.PostFit, c.PreFit)
 		for _, y := range prediction.Samples {
-			c.part(s.partOf[y.Name], n)[i] += y.Sum
+			parts[s.partOf[y.Name]].Y[i] += y.Sum
 		}
-		count := math.NaN()
-		if channel.Data != nil {
-			count = floats.Sum(channel.Data)
-		}
-		c.total, c.errors, c.data = append(c.total, prediction.Total.Sum), append(c.errors, prediction.Total.SumError), append(c.data, count)
-		x.Categories = append(x.Categories, shortName(channel.Name))
+		total.Bins, total.Errors = append(total.Bins, prediction.Total.Sum), append(total.Errors, prediction.Total.SumError)
+		data = append(data, either(c.Data == nil, math.NaN(), floats.Sum(c.Data)))
 	}
-	if floats.Count(math.IsNaN, c.data) == n {
-		c.data = nil
-	}
-	return s.draw(c, x, "Events", caption)
+	x := plot.Axis{Categories: each(s.channels, func(c infer.ChannelYields) string { return shortName(c.Name) })}
+	return s.draw(stackOf(plot.CategoryEdges(n), parts), total, data, x, "Events", either(postFit, "Post-fit", "Pre-fit"))
 }
 
-func (c *comparison) part(index, bins int) []float64 {
-	if c.parts[index] == nil {
-		c.parts[index] = make([]float64, bins)
-	}
-	return c.parts[index]
+func hasAsimov(channels []infer.ChannelYields) bool {
+	return slices.ContainsFunc(channels, func(c infer.ChannelYields) bool { return c.Asimov })
 }
 
-func (s *Stacks) draw(c comparison, x plot.Axis, yLabel string, caption ...string) plot.Figure {
-	stack := plot.Stack{Edges: c.edges}
-	for i, y := range c.parts {
-		if slices.ContainsFunc(y, func(v float64) bool { return v != 0 }) {
-			stack.Parts = append(stack.Parts, plot.Part{Y: y, Label: s.parts[i].label, Color: s.parts[i].color})
-		}
-	}
-	sortParts(stack.Parts)
+func (s *Stacks) emptyParts(bins int) []plot.Part {
+	return each(s.parts, func(p plot.Part) plot.Part {
+		return plot.Part{Y: make([]float64, bins), Label: p.Label, Color: p.Color}
+	})
+}
+
+// stackOf puts the largest background on top, under any signal, and leaves out what is empty.
+func stackOf(edges []float64, parts []plot.Part) plot.Stack {
+	size := func(p plot.Part) float64 { return either(p.Color == plot.Red, math.Inf(1), floats.Sum(p.Y)) }
+	slices.SortStableFunc(parts, func(a, b plot.Part) int { return cmp.Compare(size(a), size(b)) })
+	return plot.Stack{Edges: edges, Parts: only(parts, func(p plot.Part) bool { return floats.Norm(p.Y, 1) != 0 })}
+}
+
+func (s *Stacks) draw(stack plot.Stack, sum infer.Yield, data []float64, x plot.Axis, yLabel string, caption ...string) plot.Figure {
+	edges, total, errors := stack.Edges, sum.Bins, sum.Errors
 	if x.Categories == nil {
-		x.Min, x.Max = &c.edges[0], &c.edges[len(c.edges)-1]
+		x.Min, x.Max = &edges[0], &edges[len(edges)-1]
 	}
-	n, asimov := len(c.total), slices.ContainsFunc(s.channels, func(c infer.ChannelYields) bool { return c.Asimov })
-	low, high := floats.SubTo(make([]float64, n), c.total, c.errors), floats.AddTo(make([]float64, n), c.total, c.errors)
+	n, asimov := len(total), hasAsimov(s.channels)
+	low := indexed(n, func(i int) float64 { return max(total[i]-errors[i], 0) })
+	high := indexed(n, func(i int) float64 { return total[i] + errors[i] })
 	ratio := func(y []float64) []float64 {
-		return each(plot.Positions(n), func(i float64) float64 { return y[int(i)] / cmp.Or(c.total[int(i)], math.NaN()) })
+		return indexed(n, func(i int) float64 { return y[i] / cmp.Or(total[i], math.NaN()) })
 	}
-	low = each(low, func(y float64) float64 { return max(y, 0) })
-	filled := slices.DeleteFunc(slices.Clone(c.total), func(y float64) bool { return y <= 0 })
+	filled := only(total, func(y float64) bool { return y > 0 })
 	upper := plot.Panel{
 		X: x, Y: plot.Axis{Label: yLabel, Log: len(filled) > 0 && slices.Max(filled) > 30*slices.Min(filled)}, Caption: caption,
-		Layers: []plot.Layer{stack, plot.Band{X: c.edges, Lo: low, Hi: high, Hatched: true, Label: "Uncertainty"}},
+		Layers: []plot.Layer{stack, plot.Band{X: edges, Lo: low, Hi: high, Hatched: true, Label: "Uncertainty"}},
 	}
-	lower := plot.Panel{Layers: []plot.Layer{plot.Band{X: c.edges, Lo: ratio(low), Hi: ratio(high), Hatched: true}, plot.Rule{At: 1}}}
+	lower := plot.Panel{Layers: []plot.Layer{plot.Band{X: edges, Lo: ratio(low), Hi: ratio(high), Hatched: true}, plot.Rule{At: 1}}}
 	spread, highestRatio := slices.Concat(ratio(low), ratio(high)), 1.0
-	if c.data != nil {
-		centres := each(plot.Positions(n), func(i float64) float64 { return (c.edges[int(i)] + c.edges[int(i)+1]) / 2 })
-		down, up := countErrors(c.data)
+	if slices.ContainsFunc(data, isNumber) {
+		centres := indexed(n, func(i int) float64 { return (edges[i] + edges[i+1]) / 2 })
+		down, up := countErrors(data)
 		size := min(plot.DotSize, max(2, 200/float64(n)))
-		upper.Layers = append(upper.Layers, plot.Points{X: centres, Y: c.data, Down: down, Up: up, Label: dataLabel(asimov), Size: size})
-		lower.Layers = append(lower.Layers, plot.Points{X: centres, Y: ratio(c.data), Down: ratio(down), Up: ratio(up), Size: size})
-		highestRatio = slices.Max(each(ratio(c.data), orZero))
-		spread = slices.Concat(spread, ratio(floats.SubTo(make([]float64, n), c.data, down)), ratio(floats.AddTo(make([]float64, n), c.data, up)))
+		upper.Layers = append(upper.Layers, plot.Points{X: centres, Y: data, Down: down, Up: up, Label: dataLabel(asimov), Size: size})
+		lower.Layers = append(lower.Layers, plot.Points{X: centres, Y: ratio(data), Down: ratio(down), Up: ratio(up), Size: size})
+		highestRatio = slices.Max(each(ratio(data), orZero))
+		spread = slices.Concat(spread, ratio(floats.SubTo(make([]float64, n), data, down)), ratio(floats.AddTo(make([]float64, n), data, up)))
 	}
 	lower.Y = ratioAxis(spread, highestRatio)
 	lower.Y.Label = either(asimov, "Asimov", "Data") + " / Pred."
 	return plot.Figure{Panels: []plot.Panel{upper, lower}}
-}
-
-// sortParts puts the largest of a figure's backgrounds on top, under any signal.
-func sortParts(parts []plot.Part) {
-	size := func(p plot.Part) float64 {
-		if p.Color == plot.Red {
-			return math.Inf(1)
-		}
-		return floats.Sum(p.Y)
-	}
-	slices.SortStableFunc(parts, func(a, b plot.Part) int { return cmp.Compare(size(a), size(b)) })
 }
 
 // ratioAxis is centred on 1, and holds the ends of error bars as far as a ratio of 2, and the highest point as far as 10.
@@ -209,4 +178,45 @@ func countErrors(counts []float64) (down, up []float64) {
 		}
 	}
 	return down, up
+}
+
+type yieldRow struct {
+	channel, sample string
+	pre, post       infer.Yield
+}
+
+// yieldRows lists a channel's samples, their total and any data.
+func yieldRows(c infer.ChannelYields) (rows []yieldRow) {
+	for i, y := range c.PreFit.Samples {
+		rows = append(rows, yieldRow{c.Name, y.Name, y, c.PostFit.Samples[i]})
+	}
+	rows = append(rows, yieldRow{c.Name, "Total", c.PreFit.Total, c.PostFit.Total})
+	if c.Data != nil {
+		data := infer.Yield{Sum: floats.Sum(c.Data), SumError: math.NaN()}
+		rows = append(rows, yieldRow{c.Name, dataLabel(c.Asimov), data, data})
+	}
+	return rows
+}
+
+// YieldTable has a row for each sample of each channel, for their total and for the data.
+func YieldTable(r *infer.FitResult) table.Table {
+	type row = yieldRow
+	rows := rowsOf[row](slices.Concat(each(r.Yields, yieldRows)...))
+	return table.Table{
+		independent(rows.words("Channel", func(y row) string { return y.channel })),
+		independent(rows.words("Sample", func(y row) string { return y.sample })),
+		rows.withErrors("Pre-fit", func(y row) float64 { return y.pre.Sum }, func(y row) float64 { return y.pre.SumError }),
+		rows.withErrors("Post-fit", func(y row) float64 { return y.post.Sum }, func(y row) float64 { return y.post.SumError }),
+	}
+}
+
+func yieldText(c infer.ChannelYields) (t Text) {
+	t.Row(c.Name, "Pre-fit", "Post-fit")
+	for _, y := range yieldRows(c) {
+		t.Row("  "+y.sample, measured(y.pre.Sum, y.pre.SumError), measured(y.post.Sum, y.post.SumError))
+	}
+	if c.Blinded {
+		t.Row("  Data", "blinded", "blinded")
+	}
+	return t
 }

@@ -1,6 +1,11 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
 
 // commands lists every command, in alphabetical order.
 func commands() []*cobra.Command {
@@ -27,4 +32,20 @@ func commands() []*cobra.Command {
 		testCommand(),
 		validateCommand(),
 	}
+}
+
+// group returns a command that only holds others.
+func group(use, short string, members ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(members...)
+	cmd.SetFlagErrorFunc(hintAtMinus)
+	return cmd
+}
+
+// hintAtMinus explains the error that an argument such as -1,2 or -x^2 causes.
+func hintAtMinus(_ *cobra.Command, err error) error {
+	if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
+		return fmt.Errorf("%w; if that is an argument, put the flags first and then --", err)
+	}
+	return err
 }

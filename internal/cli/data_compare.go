@@ -29,11 +29,9 @@ type discriminant struct {
 }
 
 func compareCommand() *cobra.Command {
-	var (
-		weights     weightFlags
-		alternative sample.Alternative
-		out         illustrated
-	)
+	var weights weightFlags
+	var alternative sample.Alternative
+	var out illustrated
 	cmd := &cobra.Command{
 		Use:   "compare COLUMNS COLUMNS",
 		Short: "Welch's test and Fisher's discriminant between two samples",

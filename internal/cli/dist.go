@@ -43,7 +43,7 @@ func distCommand() *cobra.Command {
 	numberFlag(cmd, &f.cf, "cf", "the characteristic function at `T`")
 	cmd.Flags().IntVar(&f.cumulant, "cumulant", 0, "the cumulant of order `N`")
 	cmd.Flags().IntVar(&f.sample, "sample", 0, "draw `N` values, and write them as CSV")
-	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "the random seed `N`")
+	seedFlag(cmd, &f.seed)
 	out.register(cmd, "the distribution, with the tails shaded,")
 	return cmd
 }

@@ -28,7 +28,7 @@ rest go on, and the exit status is 1.`,
   wilks grid workspace.json --patchset patchset.json --method asymptotic --plot contours.pdf
   wilks grid workspace.json --signal-table yields.csv --region 'SR*' --lumi 139`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if options.Options, err = flags.checkedExclusion(cmd); err != nil {
+			if options.Options, err = flags.checked(cmd); err != nil {
 				return err
 			}
 			if global, _ := cmd.Flags().GetBool("global"); !global && !cmd.Flags().Changed("global-toys") {

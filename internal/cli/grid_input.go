@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -70,11 +71,6 @@ func (in *gridInput) register(cmd *cobra.Command) {
 	})
 }
 
-// shapesGrid reports whether a flag was given that only a grid can use.
-func (in *gridInput) shapesGrid() bool {
-	return in.where != nil || in.named != nil || in.axes != nil || in.regions != nil
-}
-
 func (in *gridInput) loadGrid(args []string) (*model.Grid, error) {
 	input := in.modelInput
 	input.options.Separately = true
@@ -92,4 +88,22 @@ func gridDigest(grid *model.Grid) string {
 		parts = append(parts, checkpoint.Digest(m))
 	}
 	return checkpoint.Digest(parts...)
+}
+
+// shapesGrid reports whether a flag was given that only a grid can use.
+func (in *gridInput) shapesGrid() bool {
+	return in.where != nil || in.named != nil || in.axes != nil || in.regions != nil
+}
+
+// loadIfGrid is loadGrid for an input that, unless it must be a grid, may be one model. The grid is then nil.
+func (in *gridInput) loadIfGrid(args []string, must bool) (*model.Grid, error) {
+	if must || in.shapesGrid() {
+		return in.loadGrid(args)
+	}
+	// Only the file can tell, and only a regular one can be read again.
+	if len(args) == 0 || slices.ContainsFunc(append([]string{args[0]}, in.options.Patches...), isStream) {
+		return nil, nil
+	}
+	grid, _ := in.loadGrid(args) // reading it as a model reports any fault
+	return grid, nil
 }

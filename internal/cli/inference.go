@@ -36,28 +36,22 @@ func (f *inferenceFlags) registerExclusion(cmd *cobra.Command) {
 }
 
 func registerRandomness(cmd *cobra.Command, seed *uint64, threads *int) {
-	cmd.Flags().Uint64Var(seed, "seed", 1, "the random seed `N`")
+	seedFlag(cmd, seed)
 	registerThreads(cmd, threads)
 }
 
 // checked returns the options, or the usage error in them.
-func (f *inferenceFlags) checked() (infer.Options, error) {
+func (f *inferenceFlags) checked(cmd *cobra.Command) (infer.Options, error) {
 	// To the library, zero stands for the default; typed by a user, it is a mistake.
-	if f.options.CL == 0 {
+	switch err := f.options.Check(); {
+	case cmd.Flags().Changed("test-poi") && f.options.Mu == 0:
+		return f.options, usageErrorf("--test-poi is 0; the test of no signal is always made, so give a positive signal strength")
+	case f.options.CL == 0:
 		return f.options, usageErrorf("--cl is 0; give a confidence level such as 0.95")
-	}
-	if err := f.options.Check(); err != nil {
+	case err != nil:
 		return f.options, usageError{err}
 	}
 	return f.options, nil
-}
-
-// checkedExclusion is checked for the commands that have --test-poi.
-func (f *inferenceFlags) checkedExclusion(cmd *cobra.Command) (infer.Options, error) {
-	if cmd.Flags().Changed("test-poi") && f.options.Mu == 0 {
-		return f.options, usageErrorf("--test-poi is 0; the test of no signal is always made, so give a positive signal strength")
-	}
-	return f.checked()
 }
 
 func registerThreads(cmd *cobra.Command, threads *int) {
@@ -82,7 +76,7 @@ func (c *inference[R]) register(cmd *cobra.Command, what string, draw func(R) pl
 
 // run loads the model, makes the call with a progress bar and checkpoints, and shows the result.
 func (c *inference[R]) run(cmd *cobra.Command, args []string, call func(context.Context, *model.Model, infer.Options) (R, error), show func(R) error) error {
-	options, err := c.flags.checkedExclusion(cmd)
+	options, err := c.flags.checked(cmd)
 	if err != nil {
 		return err
 	}

@@ -59,7 +59,7 @@ Put -- before the arguments if a formula starts with a minus sign.`,
 		return nil
 	})
 	cmd.Flags().IntVarP(&options.Draws, "draws", "n", 100_000, "use `N` Monte Carlo draws")
-	cmd.Flags().Uint64Var(&options.Seed, "seed", 1, "the random seed `N`")
+	seedFlag(cmd, &options.Seed)
 	cmd.SetFlagErrorFunc(hintAtMinus)
 	out.register(cmd, "the Monte Carlo values")
 	return cmd

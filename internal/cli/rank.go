@@ -53,22 +53,14 @@ splits the signal strength's uncertainty into statistical and systematic, and by
 
 func registerGroups(cmd *cobra.Command, groups *map[string][]string) {
 	*groups = map[string][]string{}
-	cmd.Flags().Var(parameterGroups(*groups), "group", "give the joint impact of the parameters that match the patterns (repeatable)")
-}
-
-// parameterGroups is the value of --group.
-type parameterGroups map[string][]string
-
-func (parameterGroups) String() string { return "" }
-func (parameterGroups) Type() string   { return "NAME=PATTERNS" }
-
-func (g parameterGroups) Set(group string) error {
-	name, patterns, _ := strings.Cut(group, "=")
-	if name = strings.TrimSpace(name); name == "" || patterns == "" {
-		return errors.New("write a name and patterns, such as 'jets=JES*,JER*'")
-	}
-	for pattern := range strings.SplitSeq(patterns, ",") {
-		g[name] = append(g[name], strings.TrimSpace(pattern))
-	}
-	return nil
+	cmd.Flags().Func("group", "give the joint impact of the parameters that match, as `NAME=PATTERNS` (repeatable)", func(group string) error {
+		name, patterns, _ := strings.Cut(group, "=")
+		if name = strings.TrimSpace(name); name == "" || patterns == "" {
+			return errors.New("write a name and patterns, such as 'jets=JES*,JER*'")
+		}
+		for pattern := range strings.SplitSeq(patterns, ",") {
+			(*groups)[name] = append((*groups)[name], strings.TrimSpace(pattern))
+		}
+		return nil
+	})
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -60,7 +59,7 @@ are, except for those that --shrink names.`,
 }
 
 func (c *reach) run(cmd *cobra.Command, args []string) (err error) {
-	if c.options.Options, err = c.flags.checkedExclusion(cmd); err != nil {
+	if c.options.Options, err = c.flags.checked(cmd); err != nil {
 		return err
 	}
 	m, grid, err := c.load(args)
@@ -100,14 +99,8 @@ func (c *reach) run(cmd *cobra.Command, args []string) (err error) {
 
 // load returns the input's grid if that has several points, and otherwise its model. It takes the luminosity that a file states.
 func (c *reach) load(args []string) (m *model.Model, grid *model.Grid, err error) {
-	o := c.in.options
-	mustBeGrid := o.Patchset != "" || o.SignalTable != "" || c.in.shapesGrid()
-	// Standard input can be read only once.
-	if mustBeGrid || len(args) > 0 && args[0] != "-" && !slices.Contains(o.Patches, "-") {
-		grid, err = c.in.loadGrid(args)
-	}
-	if grid == nil {
-		if !mustBeGrid {
+	if grid, err = c.in.loadIfGrid(args, c.in.options.Patchset != "" || c.in.options.SignalTable != ""); grid == nil {
+		if err == nil {
 			m, err = c.in.load(args)
 		}
 		return m, nil, err

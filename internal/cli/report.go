@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -55,7 +54,7 @@ the limit, the fit, the ranking and the scan; for several signal points, the gri
 }
 
 func (r *reporter) run(cmd *cobra.Command, args []string) (err error) {
-	if r.options.Options, err = r.flags.checkedExclusion(cmd); err != nil {
+	if r.options.Options, err = r.flags.checked(cmd); err != nil {
 		return err
 	}
 	if r.out.file == "" && !r.out.json && isTerminal(cmd.OutOrStdout()) {
@@ -87,13 +86,19 @@ func (r *reporter) run(cmd *cobra.Command, args []string) (err error) {
 
 // compute reports on a grid if the input has several points, and otherwise on its model. It also returns their digest.
 func (r *reporter) compute(cmd *cobra.Command, args []string) (result *report.Result, digest string, err error) {
-	grid, err := r.grid(args)
+	var grid *model.Grid
+	o := r.in.options
+	must := r.global || r.in.shapesGrid() || o.Point == "" && (o.Patchset != "" || o.SignalTable != "")
+	if must || o.Point == "" {
+		grid, err = r.in.loadIfGrid(args, must)
+	}
+	isGrid := grid != nil && (must || len(grid.Points) > 1)
 	switch {
 	case err != nil:
 		return nil, "", err
-	case grid != nil && (len(r.options.Groups) > 0 || r.posterior):
+	case isGrid && (len(r.options.Groups) > 0 || r.posterior):
 		return nil, "", usageErrorf("--group and --posterior are for one model; choose a signal point with --point")
-	case grid != nil:
+	case isGrid:
 		options := study.GridOptions{Options: r.options.Options, Axes: r.in.axes, Regions: r.in.regions}
 		if r.global {
 			options.GlobalToys = globalToys
@@ -126,22 +131,6 @@ func (r *reporter) defaultTitle(args []string) string {
 		return files.Name(args[0]) + ", point " + point
 	}
 	return files.Name(args[0])
-}
-
-// grid returns nil if the input is one model.
-func (r *reporter) grid(args []string) (*model.Grid, error) {
-	o := r.in.options
-	if o.Point == "" && (o.Patchset != "" || o.SignalTable != "") || r.in.shapesGrid() || r.global {
-		return r.in.loadGrid(args)
-	}
-	// Only the file can tell, and only a regular one can be read again.
-	if o.Point != "" || len(args) == 0 || slices.ContainsFunc(append([]string{args[0]}, o.Patches...), isStream) {
-		return nil, nil
-	}
-	if grid, _ := r.in.loadGrid(args); grid != nil && len(grid.Points) > 1 {
-		return grid, nil
-	}
-	return nil, nil
 }
 
 func isStream(path string) bool {

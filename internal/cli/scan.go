@@ -35,8 +35,8 @@ or over the plane of two, and gives the 68% and 95% regions by Wilks' theorem.`,
 	}
 	in.register(cmd)
 	in.data.register(cmd)
-	cmd.Flags().VarP((*scanRange)(&options.X), "x", "x", "the parameter to scan, or just its range (default: the signal strength, to 3 sigma)")
-	cmd.Flags().VarP((*scanRange)(&options.Y), "y", "y", "a second parameter, for a scan over a plane")
+	cmd.Flags().FuncP("x", "x", "the parameter to scan, as `NAME[=FROM:TO]`, or just its range (default: the signal strength, to 3 sigma)", setScanRange(&options.X))
+	cmd.Flags().FuncP("y", "y", "a second parameter, as `NAME[=FROM:TO]`, for a scan over a plane", setScanRange(&options.Y))
 	cmd.Flags().IntVar(&options.Points, "points", 0, "take `N` values of each parameter (default: 41, or 25 in a plane)")
 	registerThreads(cmd, &options.Threads)
 	out.register(cmd, "the scan", present.Scan)
@@ -44,24 +44,21 @@ or over the plane of two, and gives the 68% and 95% regions by Wilks' theorem.`,
 	return cmd
 }
 
-// scanRange is the value of -x and -y.
-type scanRange infer.ScanRange
-
-func (r *scanRange) String() string { return r.Name }
-func (r *scanRange) Type() string   { return "NAME[=FROM:TO]" }
-
-func (r *scanRange) Set(text string) error {
-	i := strings.LastIndexByte(text, '=')
-	from, to, _ := strings.Cut(text[i+1:], ":")
-	low, lowErr := strconv.ParseFloat(strings.TrimSpace(from), 64)
-	high, highErr := strconv.ParseFloat(strings.TrimSpace(to), 64)
-	switch numeric := lowErr == nil && highErr == nil; {
-	case numeric && low < high:
-		*r = scanRange{text[:max(i, 0)], low, high}
-	case numeric || i >= 0:
-		return errors.New("write a name and a range with the lower end first, such as mu=0:3")
-	default:
-		*r = scanRange{Name: text}
+// setScanRange reads the value of -x or -y.
+func setScanRange(r *infer.ScanRange) func(string) error {
+	return func(text string) error {
+		i := strings.LastIndexByte(text, '=')
+		from, to, _ := strings.Cut(text[i+1:], ":")
+		low, lowErr := strconv.ParseFloat(strings.TrimSpace(from), 64)
+		high, highErr := strconv.ParseFloat(strings.TrimSpace(to), 64)
+		switch numeric := lowErr == nil && highErr == nil; {
+		case numeric && low < high:
+			*r = infer.ScanRange{Name: text[:max(i, 0)], From: low, To: high}
+		case numeric || i >= 0:
+			return errors.New("write a name and a range with the lower end first, such as mu=0:3")
+		default:
+			*r = infer.ScanRange{Name: text}
+		}
+		return nil
 	}
-	return nil
 }

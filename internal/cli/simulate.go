@@ -27,29 +27,27 @@ func simulateCommand() *cobra.Command {
 		largeNumbersCommand(), centralLimitCommand(), smallNumbersCommand())
 }
 
-// generator is the flag group that gives a simulation its random numbers.
-type generator struct {
-	seed uint64
-	kind int
+// A simulation is the flag group of a command that needs random numbers.
+type simulation struct {
+	seed             uint64
+	generator, draws int
 }
 
-func (g *generator) register(cmd *cobra.Command) {
-	cmd.Flags().Uint64Var(&g.seed, "seed", 1, "the random seed `N`")
-	choiceFlag(cmd, &g.kind, "generator", "the source of random numbers; park-miller is for teaching", "pcg", "park-miller")
-}
-
-// runs wraps the work of a command that needs random numbers.
-func (g *generator) runs(work func(cmd *cobra.Command, args []string, r *rand.Rand) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		if g.kind == 0 {
-			return work(cmd, args, mc.Stream(g.seed))
+// command completes cmd with its work, and the flags for the generator.
+func (s *simulation) command(cmd *cobra.Command, work func(cmd *cobra.Command, args []string, r *rand.Rand) error) *cobra.Command {
+	seedFlag(cmd, &s.seed)
+	choiceFlag(cmd, &s.generator, "generator", "the source of random numbers; park-miller is for teaching", "pcg", "park-miller")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if s.generator == 0 {
+			return work(cmd, args, mc.Stream(s.seed))
 		}
-		source, err := mc.NewParkMiller(g.seed)
+		source, err := mc.NewParkMiller(s.seed)
 		if err != nil {
 			return usageError{err}
 		}
 		return work(cmd, args, rand.New(source))
 	}
+	return cmd
 }
 
 // writeDraws writes values that were drawn from d, and draws their histogram under it.
@@ -77,95 +75,83 @@ func writeColumn[T any](cmd *cobra.Command, o *output, result any, notes []strin
 }
 
 func densityCommand() *cobra.Command {
-	var (
-		g         generator
-		out       illustrated
-		window    *hist.Range
-		n, method int
-	)
+	var s simulation
+	var out illustrated
+	var window *hist.Range
+	var method int
 	cmd := &cobra.Command{
 		Use:     "density FORMULA --range LOW,HIGH",
 		Short:   "Draw from a density in x, which need not be normalised",
 		Example: "  wilks simulate density '1 + x^2' --range -1,1 -n 10000 --method reject --plot angle.pdf -o angle.csv",
 		Args:    cobra.ExactArgs(1),
-		RunE: g.runs(func(cmd *cobra.Command, args []string, r *rand.Rand) error {
-			if window == nil {
-				return usageErrorf("give the density's --range, such as 0,10")
-			}
-			f, err := formula.Compile(args[0], []string{"x"})
-			if err != nil {
-				return err
-			}
-			d, err := dist.FromDensity(func(x float64) float64 { return f.Eval([]float64{x}, nil) }, window.Low, window.High)
-			if err != nil {
-				return err
-			}
-			result := struct {
-				Acceptance float64   `json:"acceptance"`
-				Sample     []float64 `json:"sample"`
-			}{Acceptance: 1}
-			if method == 0 {
-				result.Sample, err = mc.Invert(cmd.Context(), d, n, r)
-			} else {
-				bound := 1.01 * dist.PDF(d, dist.Mode(d)) * (window.High - window.Low)
-				density := func(x float64) float64 { return dist.PDF(d, x) }
-				result.Sample, result.Acceptance, err = mc.Reject(cmd.Context(), density, dist.Uniform{Min: window.Low, Max: window.High}, bound, n, r)
-			}
-			if err != nil {
-				return err
-			}
-			return out.writeDraws(cmd, result, nil, result.Sample, d)
-		}),
 	}
-	cmd.Flags().Func("range", "the values that x takes, as `LOW,HIGH`", func(text string) (err error) {
-		window, err = constantRange(text)
-		return err
-	})
-	cmd.Flags().IntVarP(&n, "draws", "n", 1000, "draw `N` values")
+	parsedFlag(cmd, &window, "range", "the values that x takes, as `LOW,HIGH`", constantRange)
+	cmd.Flags().IntVarP(&s.draws, "draws", "n", 1000, "draw `N` values")
 	choiceFlag(cmd, &method, "method", "the inverse transform, or acceptance and rejection", "inverse", "reject")
-	g.register(cmd)
 	out.register(cmd, "the values under the density")
-	return cmd
+	return s.command(cmd, func(cmd *cobra.Command, args []string, r *rand.Rand) error {
+		if window == nil {
+			return usageErrorf("give the density's --range, such as 0,10")
+		}
+		f, err := formula.Compile(args[0], []string{"x"})
+		if err != nil {
+			return err
+		}
+		d, err := dist.FromDensity(func(x float64) float64 { return f.Eval([]float64{x}, nil) }, window.Low, window.High)
+		if err != nil {
+			return err
+		}
+		result := struct {
+			Acceptance float64   `json:"acceptance"`
+			Sample     []float64 `json:"sample"`
+		}{Acceptance: 1}
+		if method == 0 {
+			result.Sample, err = mc.Invert(cmd.Context(), d, s.draws, r)
+		} else {
+			bound := 1.01 * dist.PDF(d, dist.Mode(d)) * (window.High - window.Low)
+			density := func(x float64) float64 { return dist.PDF(d, x) }
+			result.Sample, result.Acceptance, err = mc.Reject(cmd.Context(), density, dist.Uniform{Min: window.Low, Max: window.High}, bound, s.draws, r)
+		}
+		if err != nil {
+			return err
+		}
+		return out.writeDraws(cmd, result, nil, result.Sample, d)
+	})
 }
 
 func integralCommand() *cobra.Command {
-	var (
-		g   generator
-		out output
-		n   int
-	)
+	var s simulation
+	var out output
 	cmd := &cobra.Command{
 		Use:     "integral FORMULA NAME=LOW,HIGH...",
 		Short:   "Integrate over a box, with the Monte Carlo error",
 		Example: "  wilks simulate integral 'x^2 + y^2 < 1' x=-1,1 y=-1,1",
 		Args:    cobra.MinimumNArgs(2),
-		RunE: g.runs(func(cmd *cobra.Command, args []string, r *rand.Rand) error {
-			names, box, err := parseBox(args[1:])
-			if err != nil {
-				return err
-			}
-			f, err := formula.Compile(args[0], names)
-			if err != nil {
-				return err
-			}
-			e, err := mc.Integrate(cmd.Context(), func(x []float64) float64 { return f.Eval(x, nil) }, box, n, r)
-			if err != nil {
-				return err
-			}
-			var notes []string
-			if e.Error == 0 {
-				notes = append(notes, "the integrand was the same at every point, so the error cannot show a region that all of them missed")
-			}
-			if e.Doubtful {
-				notes = append(notes, "one point dominates the error, so it cannot be trusted: the integrand has a singularity or a narrow peak, and may have no integral")
-			}
-			return out.write(cmd, e, notes, present.Text{{fmt.Sprintf("Integral: %s, from %d points", round.WithError(e.Value, e.Error), n)}})
-		}),
 	}
-	cmd.Flags().IntVarP(&n, "draws", "n", 1_000_000, "use `N` points")
-	g.register(cmd)
+	cmd.Flags().IntVarP(&s.draws, "draws", "n", 1_000_000, "use `N` points")
 	out.register(cmd)
-	return cmd
+	return s.command(cmd, func(cmd *cobra.Command, args []string, r *rand.Rand) error {
+		names, box, err := parseBox(args[1:])
+		if err != nil {
+			return err
+		}
+		f, err := formula.Compile(args[0], names)
+		if err != nil {
+			return err
+		}
+		e, err := mc.Integrate(cmd.Context(), func(x []float64) float64 { return f.Eval(x, nil) }, box, s.draws, r)
+		if err != nil {
+			return err
+		}
+		var notes []string
+		if e.Error == 0 {
+			notes = append(notes, "the integrand was the same at every point, so the error cannot show a region that all of them missed")
+		}
+		if e.Doubtful {
+			notes = append(notes, "one point dominates the error, so it cannot be trusted: the integrand has a singularity or a narrow peak, and may have no integral")
+		}
+		return out.write(cmd, e, notes, present.Text{{fmt.Sprintf("Integral: %s, from %d points", round.WithError(e.Value, e.Error), s.draws)}})
+	})
 }
 
 func parseBox(args []string) (names []string, box []dist.Uniform, err error) {
@@ -192,11 +178,9 @@ func constantRange(text string) (*hist.Range, error) {
 }
 
 func parkMillerCommand() *cobra.Command {
-	var (
-		out  output
-		n    int
-		seed uint64
-	)
+	var out output
+	var n int
+	var seed uint64
 	cmd := &cobra.Command{
 		Use:     "park-miller",
 		Short:   "List the values of a linear congruential generator",
@@ -218,7 +202,7 @@ func parkMillerCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().IntVarP(&n, "draws", "n", 10, "list `N` values")
-	cmd.Flags().Uint64Var(&seed, "seed", 1, "the random seed `N`")
+	seedFlag(cmd, &seed)
 	out.register(cmd)
 	return cmd
 }

@@ -23,39 +23,34 @@ type runningMeans struct {
 }
 
 func largeNumbersCommand() *cobra.Command {
-	var (
-		g   generator
-		out illustrated
-		n   int
-	)
+	var s simulation
+	var out illustrated
 	cmd := &cobra.Command{
 		Use:     "large-numbers NAME:P1,P2",
 		Short:   "Watch five running means settle, or fail to",
 		Example: "  wilks simulate large-numbers cauchy:0,1 --plot means.pdf",
 		Args:    cobra.ExactArgs(1),
-		RunE: g.runs(func(cmd *cobra.Command, args []string, r *rand.Rand) error {
-			d, err := dist.Parse(args[0])
-			if err != nil {
+	}
+	cmd.Flags().IntVarP(&s.draws, "draws", "n", 100_000, "draw `N` values in each run")
+	out.register(cmd, "the running means")
+	return s.command(cmd, func(cmd *cobra.Command, args []string, r *rand.Rand) error {
+		d, err := dist.Parse(args[0])
+		if err != nil {
+			return err
+		}
+		result := runningMeans{Mean: d.Moments().Mean, Runs: make([][]float64, 5)}
+		for i := range result.Runs {
+			if result.Counts, result.Runs[i], err = mc.RunningMean(cmd.Context(), d, s.draws, r); err != nil {
 				return err
 			}
-			result := runningMeans{Mean: d.Moments().Mean, Runs: make([][]float64, 5)}
-			for i := range result.Runs {
-				if result.Counts, result.Runs[i], err = mc.RunningMean(cmd.Context(), d, n, r); err != nil {
-					return err
-				}
-			}
-			draw := func() plot.Figure { return plot.Single(present.LargeNumbers(d, args[0], result.Counts, result.Runs)) }
-			var notes []string
-			if !(math.Abs(result.Mean) < math.Inf(1)) {
-				notes = []string{"the distribution has no finite mean, so the law of large numbers fails: running means never settle"}
-			}
-			return out.show(cmd, result, notes, result.text(), draw)
-		}),
-	}
-	cmd.Flags().IntVarP(&n, "draws", "n", 100_000, "draw `N` values in each run")
-	g.register(cmd)
-	out.register(cmd, "the running means")
-	return cmd
+		}
+		draw := func() plot.Figure { return plot.Single(present.LargeNumbers(d, args[0], result.Counts, result.Runs)) }
+		var notes []string
+		if !(math.Abs(result.Mean) < math.Inf(1)) {
+			notes = []string{"the distribution has no finite mean, so the law of large numbers fails: running means never settle"}
+		}
+		return out.show(cmd, result, notes, result.text(), draw)
+	})
 }
 
 func (m runningMeans) text() (t present.Text) {
@@ -88,46 +83,41 @@ type meansOf struct {
 }
 
 func centralLimitCommand() *cobra.Command {
-	var (
-		g     generator
-		out   illustrated
-		n     int
-		terms []int
-	)
+	var s simulation
+	var out illustrated
+	var terms []int
 	cmd := &cobra.Command{
 		Use:     "central-limit NAME:P1,P2",
 		Short:   "Watch means of ever more terms become normal, or fail to",
 		Example: "  wilks simulate central-limit exponential:1 --terms 1,2,10,100 --plot means.pdf",
 		Args:    cobra.ExactArgs(1),
-		RunE: g.runs(func(cmd *cobra.Command, args []string, r *rand.Rand) error {
-			d, err := dist.Parse(args[0])
+	}
+	cmd.Flags().IntSliceVar(&terms, "terms", []int{1, 2, 10, 100}, "the `NUMBERS` of terms in a mean")
+	cmd.Flags().IntVarP(&s.draws, "draws", "n", 10_000, "draw `N` means for each")
+	out.register(cmd, "the distributions of the means")
+	return s.command(cmd, func(cmd *cobra.Command, args []string, r *rand.Rand) error {
+		d, err := dist.Parse(args[0])
+		if err != nil {
+			return err
+		}
+		var rows []meansOf
+		var panels []plot.Panel
+		var notes []string
+		text := present.Text{{"Terms", "Mean", "Std", "Predicted", "IQR", "Skewness", "Excess kurtosis"}}
+		for _, count := range terms {
+			row, err := simulateMeans(cmd.Context(), d, count, s.draws, r)
 			if err != nil {
 				return err
 			}
-			var rows []meansOf
-			var panels []plot.Panel
-			var notes []string
-			text := present.Text{{"Terms", "Mean", "Std", "Predicted", "IQR", "Skewness", "Excess kurtosis"}}
-			for _, count := range terms {
-				row, err := simulateMeans(cmd.Context(), d, count, n, r)
-				if err != nil {
-					return err
-				}
-				rows, panels = append(rows, row), append(panels, row.panel)
-				text.Row(row.Terms, row.Mean, row.Std, row.NormalStd, row.IQR, row.Skewness, row.ExcessKurtosis)
-			}
-			if !(d.Moments().Variance < math.Inf(1)) {
-				notes = []string{"the distribution has no finite variance, so the central limit theorem does not apply"}
-			}
-			draw := func() plot.Figure { return plot.Gallery(panels...) }
-			return out.show(cmd, map[string][]meansOf{"points": rows}, notes, text, draw)
-		}),
-	}
-	cmd.Flags().IntSliceVar(&terms, "terms", []int{1, 2, 10, 100}, "the `NUMBERS` of terms in a mean")
-	cmd.Flags().IntVarP(&n, "draws", "n", 10_000, "draw `N` means for each")
-	g.register(cmd)
-	out.register(cmd, "the distributions of the means")
-	return cmd
+			rows, panels = append(rows, row), append(panels, row.panel)
+			text.Row(row.Terms, row.Mean, row.Std, row.NormalStd, row.IQR, row.Skewness, row.ExcessKurtosis)
+		}
+		if !(d.Moments().Variance < math.Inf(1)) {
+			notes = []string{"the distribution has no finite variance, so the central limit theorem does not apply"}
+		}
+		draw := func() plot.Figure { return plot.Gallery(panels...) }
+		return out.show(cmd, map[string][]meansOf{"points": rows}, notes, text, draw)
+	})
 }
 
 func simulateMeans(ctx context.Context, d dist.Distribution, terms, n int, r *rand.Rand) (meansOf, error) {

@@ -45,13 +45,14 @@ type process struct {
 }
 
 func (k processKind) command(cmd *cobra.Command) *cobra.Command {
-	var (
-		g          generator
-		out        illustrated
-		end, split float64
-	)
+	var s simulation
+	var out illustrated
+	var end, split float64
 	cmd.Args = cobra.RangeArgs(1, 10)
-	cmd.RunE = g.runs(func(cmd *cobra.Command, args []string, r *rand.Rand) error {
+	cmd.Flags().Float64Var(&end, k.length, 100, "the `LENGTH` of the process")
+	numberFlag(cmd, &split, "split", "split the events in two, keeping each with chance `P`")
+	out.register(cmd, "the count of events against time")
+	return s.command(cmd, func(cmd *cobra.Command, args []string, r *rand.Rand) error {
 		if split < 0 || split > 1 {
 			return usageErrorf("--split takes a chance from 0 to 1")
 		}
@@ -72,11 +73,6 @@ func (k processKind) command(cmd *cobra.Command) *cobra.Command {
 		draw := func() plot.Figure { return plot.Single(present.EventCounts(times, names, end, k.clock)) }
 		return out.show(cmd, map[string][]process{"processes": all}, nil, text, draw)
 	})
-	cmd.Flags().Float64Var(&end, k.length, 100, "the `LENGTH` of the process")
-	numberFlag(cmd, &split, "split", "split the events in two, keeping each with chance `P`")
-	g.register(cmd)
-	out.register(cmd, "the count of events against time")
-	return cmd
 }
 
 func (k processKind) simulate(rates []string, end, split float64, r *rand.Rand) (all []process, err error) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/infer"
-	csv "github.com/wilks-hep/wilks/internal/format/table"
 	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/table"
 	"github.com/wilks-hep/wilks/study"
@@ -95,48 +94,6 @@ func RegionTable(r *study.GridResult) table.Table {
 			rows.numbers("visible_cross_section_limit_exp", `$\sigma_{\mathrm{vis}}^{\mathrm{exp}}$`, "fb", func(l limit) float64 { return l.ExpectedVisible[median] }),
 			rows.words("method", func(l limit) string { return l.Method.String() }),
 		})
-}
-
-// ReachTable has a row for each luminosity.
-func ReachTable(r *study.ReachResult) table.Table {
-	type point = study.ReachPoint
-	rows := rowsOf[point](r.Points)
-	return slices.Concat(
-		table.Table{
-			independent(rows.numbers("lumi", "Luminosity", "1/fb", func(p point) float64 { return p.Luminosity })),
-			rows.numbers("Z_exp", `$Z^{\mathrm{exp}}$`, "", func(p point) float64 { return p.ExpectedZ }),
-		},
-		rows.band("limit_exp", `\mu`, "", func(p point) infer.Band { return p.ExpectedLimit }),
-		table.Table{rows.words("method", func(p point) string { return p.Method.String() })})
-}
-
-// MassReachTable has a row for each luminosity of a grid.
-func MassReachTable(r *study.GridReachResult) table.Table {
-	type point = study.GridReachPoint
-	rows := rowsOf[point](r.Points)
-	_, unit := csv.SplitUnit(r.Heading(r.Axes[0]))
-	return table.Table{
-		independent(rows.numbers("lumi", "Luminosity", "1/fb", func(p point) float64 { return p.Luminosity })),
-		rows.numbers("mass_exclusion", "Exclusion", unit, func(p point) float64 { return p.Exclusion }),
-		rows.numbers("mass_evidence", `$3\sigma$`, unit, func(p point) float64 { return p.Evidence }),
-		rows.numbers("mass_discovery", `$5\sigma$`, unit, func(p point) float64 { return p.Discovery }),
-		rows.words("method", func(p point) string { return p.Method.String() }),
-	}
-}
-
-// CutTable has a row for each cut.
-func CutTable(r *study.CutsResult) table.Table {
-	rows := rowsOf[study.Cut](r.Points)
-	return table.Table{
-		independent(rows.plain("low", func(c study.Cut) float64 { return c.Low })),
-		independent(rows.plain("high", func(c study.Cut) float64 { return c.High })),
-		rows.plain("signal", func(c study.Cut) float64 { return c.Signal }),
-		rows.plain("background", func(c study.Cut) float64 { return c.Background }),
-		rows.numbers("background_error", `$\sigma_b$`, "", func(c study.Cut) float64 { return c.BackgroundError }),
-		rows.numbers("signal_efficiency", `$\epsilon_s$`, "", func(c study.Cut) float64 { return c.SignalEfficiency }),
-		rows.numbers("background_efficiency", `$\epsilon_b$`, "", func(c study.Cut) float64 { return c.BackgroundEfficiency }),
-		rows.numbers("Z_exp", `$Z^{\mathrm{exp}}$`, "", func(c study.Cut) float64 { return c.ExpectedZ }),
-	}
 }
 
 // pointMethod says how a point's figures were found.
