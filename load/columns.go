@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/format/table"
@@ -189,8 +192,31 @@ func Categories(specs ...string) (counts map[string]float64, rows *Rows, err err
 	rows = &Rows{Names: []string{r.Names()[columns[0]]}}
 	skipped.Empty += unlabelled
 	rows.noteSkipped(files.Name(path), skipped)
+	rows.joinSpellings(files.Name(path), counts)
 	if err == nil && len(counts) == 0 {
 		err = fmt.Errorf("%s has nothing under %q", files.Name(path), rows.Names[0])
 	}
 	return counts, rows, err
+}
+
+// joinSpellings joins the categories that are one text in two forms of Unicode, and notes those that only look alike.
+func (rows *Rows) joinSpellings(file string, counts map[string]float64) {
+	first := map[string]string{}
+	var alike []string
+	for _, label := range slices.Sorted(maps.Keys(counts)) {
+		composed := norm.NFC.String(label)
+		if composed != label {
+			counts[composed] += counts[label]
+			delete(counts, label)
+		}
+		key := strings.Join(strings.Fields(strings.ToLower(strings.TrimRight(norm.NFKC.String(label), "."))), " ")
+		if other, seen := first[key]; !seen {
+			first[key] = composed
+		} else if other != composed && alike == nil {
+			alike = []string{other, composed}
+		}
+	}
+	if alike != nil {
+		rows.Notes = append(rows.Notes, fmt.Sprintf("%s: %.40q and %.40q are counted apart; spell them alike if they are one category", file, alike[0], alike[1]))
+	}
 }

@@ -50,3 +50,10 @@ func TestCategories(t *testing.T) {
 		t.Error(counts, rows, err)
 	}
 }
+
+func TestCategoriesThatLookAlike(t *testing.T) {
+	counts, rows, err := Categories(columnsFile(t, "tag,remarks\n\u00e9,x\ne\u0301,y\nK,z\nk,z\n"))
+	if err != nil || !reflect.DeepEqual(counts, map[string]float64{"\u00e9": 2, "K": 1, "k": 1}) || !strings.Contains(rows.Notes[0], `"K" and "k"`) {
+		t.Error(counts, rows, err)
+	}
+}

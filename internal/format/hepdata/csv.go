@@ -18,9 +18,10 @@ func DetectCSV(text string) bool {
 
 // A section is one dependent variable: its qualifiers, a header and the rows.
 type section struct {
-	line       int
 	qualifiers []string
-	rows       [][]string
+	// rows begins with the header. lines has the number of each.
+	rows  [][]string
+	lines []int
 }
 
 // maxCells bounds a table in CSV.
@@ -39,11 +40,11 @@ func ParseCSV(text string) ([]series.Entry, error) {
 	for _, s := range sections {
 		v, err := s.variable()
 		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", s.line, err)
+			return nil, fmt.Errorf("line %d: %w", s.lines[0], err)
 		}
 		if variables = append(variables, v); len(v.values) < len(variables[0].values) {
 			return nil, fmt.Errorf("line %d: this variable has %d rows, but the first has %d; the file may be cut short",
-				s.line, len(v.values), len(variables[0].values))
+				s.lines[0], len(v.values), len(variables[0].values))
 		}
 	}
 	return entries(variables)
@@ -82,7 +83,6 @@ func splitSections(lines []string) ([]*section, error) {
 		separator = ','
 	}
 	var sections []*section
-	var rows [][]string
 	current := new(section)
 	for i, line := range lines {
 		cells, whole := table.Split(line, separator)
@@ -93,26 +93,19 @@ func splitSections(lines []string) ([]*section, error) {
 		if len(cells) == 0 && !isRemark || strings.HasPrefix(line, "```") {
 			continue
 		}
-		if current.rows != nil && (isRemark || cells[0] == current.rows[0][0]) { // Every header begins alike.
+		if current.rows != nil && (isRemark || cells[0] != "" && cells[0] == current.rows[0][0]) { // Every header begins alike.
 			current = new(section)
 		}
-		switch {
-		case isRemark:
+		if isRemark {
 			current.qualifiers = append(current.qualifiers, strings.ReplaceAll(line, string(separator), ","))
-		case current.rows == nil:
-			current.line, current.rows = i+1, [][]string{cells}
-			sections = append(sections, current)
-		case len(cells) > len(current.rows[0]) || len(cells) <= valueColumn(current.rows[0]):
-			return nil, fmt.Errorf("line %d: the row has %d cells, but its header has %d; the file may be cut short", i+1, len(cells), len(current.rows[0]))
-		default:
-			current.rows = append(current.rows, cells)
-			rows = append(rows, cells)
+			continue
 		}
+		if current.rows == nil {
+			sections = append(sections, current)
+		}
+		current.rows, current.lines = append(current.rows, cells), append(current.lines, i+1)
 	}
-	if separator == ',' {
-		return sections, nil
-	}
-	return sections, table.UsePoints(rows)
+	return sections, tidy(sections, separator)
 }
 
 // valueColumn returns the column before the pairs "label +" and "label -" that end a header.
@@ -133,6 +126,9 @@ func (s *section) variable() (*variable, error) {
 	if slices.ContainsFunc(header[:value+1], func(h string) bool { return strings.HasSuffix(h, " +") || strings.HasSuffix(h, " -") }) {
 		return nil, errors.New("the header does not end with its errors in pairs of + and -; use the file as HEPData wrote it")
 	}
+	if value > 0 && edge.MatchString(header[value]) && stem(header[value]) == stem(header[value-1]) {
+		return nil, fmt.Errorf("the header ends with the bin edges %q, and has no column of values", header[value])
+	}
 	column := func(i int) []string {
 		cells := make([]string, len(rows))
 		for k, row := range rows {
@@ -147,7 +143,7 @@ func (s *section) variable() (*variable, error) {
 		v.qualifiers = append(v.qualifiers, strings.Trim(qualifier, ", \t\r"))
 	}
 	for i := 0; i < value; i++ {
-		a := axis{unit: unitOf(strings.TrimSuffix(header[i], " LOW")), labels: column(i)}
+		a := axis{unit: unitOf(edge.ReplaceAllString(header[i], "")), labels: column(i)}
 		if i+1 < value && strings.EqualFold(header[i+1], header[i]+" LOW") {
 			i++
 		}

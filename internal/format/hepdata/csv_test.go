@@ -1,6 +1,7 @@
 package hepdata
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,35 @@ func TestDescriptionOfSeveralLines(t *testing.T) {
 			if err != nil || !slices.Equal(got.Sums, []float64{7.5, 3}) || !slices.Equal(got.Edges, []float64{0, 50, 100}) {
 				t.Errorf("%q gave %v, %v", description, got, err)
 			}
+		}
+	}
+}
+
+func TestEditedInASpreadsheet(t *testing.T) {
+	for _, text := range []string{
+		"m,m LOW,m HIGH,N,stat +,stat -,lumi +,lumi -,Remarks\n25,0,50,\"1,200.5\",2,−2,3,-1,ok\n75,50,100,3,1,-1,4,-2\n",
+		"lumi -,lumi +,stat -,stat +,N,m HIGH,m LOW,m\n-1,3,-2,2,1200.5,50,0,25\n-2,4,-1,1,3,100,50,75\n",
+		"Yields\nm [GeV] LOW,m [GeV] HIGH,N,stat +,stat -,lumi +,lumi -\nGeV,GeV,-\n0,50,1200.5,2,-2,3,-1\n50,100,3,1,-1,4,-2\n",
+	} {
+		entries, err := ParseCSV("#: name: T\n" + text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := entries[0].Read()
+		if err != nil {
+			t.Fatal(err)
+		}
+		const want = "[0 50 100] [1200.5 3] [4 1] [{lumi [3 4] [-1 -2]}]"
+		if got := fmt.Sprint(got.Edges, got.Sums, got.Variances, got.Systematics); got != want {
+			t.Errorf("%q gave %s", text, got)
+		}
+	}
+	for text, want := range map[string]string{
+		"m,m LOW,m HIGH\n25,0,50\n":      "no column of values",
+		"stat -,stat +,N,m\n-1,1,5,25\n": "HEPData's order",
+	} {
+		if _, err := ParseCSV("#: name: T\n" + text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v", text, err)
 		}
 	}
 }

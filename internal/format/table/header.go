@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -43,13 +44,14 @@ func (h *Header) Unit(column int) (unit string) {
 
 // Column returns the index of a column. It is found by its exact name; else by its name without
 // regard to case, spacing and a unit in brackets; else by its number, from 1.
-// The empty name finds the only column.
+// The empty name finds the only column, remarks aside.
 func (h *Header) Column(name string) (int, error) {
 	if name == "" {
-		if len(h.names) > 1 {
+		names := slices.DeleteFunc(slices.Clone(h.names), IsRemark)
+		if len(names) != 1 && len(h.names) > 1 {
 			return 0, fmt.Errorf("%s has several columns; name one of %s", h.source, suggest.List(h.names))
 		}
-		return 0, nil
+		return max(0, slices.IndexFunc(h.names, func(name string) bool { return !IsRemark(name) })), nil
 	}
 	// Brackets may be left out on one side only: "SR[1]" is not "SR[0]".
 	for _, found := range [][]int{h.exact[strings.TrimSpace(name)], h.folded[Fold(name)], h.bare[Fold(name)], h.folded[bare(name)]} {

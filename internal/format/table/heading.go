@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A sense is what some words of a heading say about an error, as a set of bits.
@@ -92,31 +93,36 @@ func sampleOf(word string) string {
 	return word
 }
 
+// pattern compiles an expression on first use, so that a run without tables does not pay for it.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
 // maxWords bounds the quadratic search for a column's name within another's.
 const maxWords = 24
 
 var (
-	camelCase = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	camelCase = pattern(`(\p{Ll})(\p{Lu})`)
 	// differential matches the start of "dB".
-	differential = regexp.MustCompile(`^d(\p{Lu})`)
+	differential = pattern(`^d(\p{Lu})`)
 	// spellings are replaced in a heading before it is cut into words.
 	spellings = strings.NewReplacer("+/-", " pm ", "+-", " pm ", "±", " pm ", "−", "-", "sum w2", "sumw2", "sum_w2", "sumw2",
 		"1sigma", "sigma", "1 sigma", "sigma", "1σ", "σ", "δ", " δ ", "σ", " σ ")
 	// wordPattern matches an index, a word, or a sign that joins no two words.
-	wordPattern = regexp.MustCompile(`\[\d+\]|[\pL\pN]+|%|\B[+-]|[+-]\B`)
+	wordPattern = pattern(`\[\d+\]|[\pL\pN]+|%|\B[+-]|[+-]\B`)
 	// errorEnding and affix cut a word that was written without a break, as "bkgerrup" and "dbkg".
-	errorEnding = regexp.MustCompile(`^(.*?)(errors?|err|uncertainty|uncert|unc|syst?|stat|sumw2|variance|sigma)(up|down|dn|plus|minus|hi|high|lo|low|rel|\d+)?$`)
-	affix       = regexp.MustCompile(`^(error|err|unc|stat|syst|sys|sigma|delta|rel|d)?(.+?)(up|down)?$`)
+	errorEnding = pattern(`^(.*?)(errors?|err|uncertainty|uncert|unc|syst?|stat|sumw2|variance|sigma)(up|down|dn|plus|minus|hi|high|lo|low|rel|\d+)?$`)
+	affix       = pattern(`^(error|err|unc|stat|syst|sys|sigma|delta|rel|d)?(.+?)(up|down)?$`)
 )
 
 // wordsOf cuts a heading into lower-case words, without a unit other than percent. isName tells the names of columns.
 func wordsOf(heading string, isName func(string) bool) (words []string) {
-	if name, unit := SplitUnit(heading); (knownUnit.MatchString(unit) || plainUnit.MatchString(unit)) && vocabulary[unit] != percent {
+	if name, unit := SplitUnit(heading); (knownUnit().MatchString(unit) || plainUnit().MatchString(unit)) && vocabulary[unit] != percent {
 		heading = name
 	}
-	heading = differential.ReplaceAllString(heading, "delta $1")
-	heading = spellings.Replace(strings.ToLower(camelCase.ReplaceAllString(heading, "$1 $2")))
-	for _, word := range wordPattern.FindAllString(heading, maxWords) {
+	heading = differential().ReplaceAllString(heading, "delta $1")
+	heading = spellings.Replace(strings.ToLower(camelCase().ReplaceAllString(heading, "$1 $2")))
+	for _, word := range wordPattern().FindAllString(heading, maxWords) {
 		words = append(words, unglue(word, isName)...)
 	}
 	return words
@@ -128,9 +134,9 @@ func unglue(word string, isName func(string) bool) []string {
 		return []string{word}
 	}
 	parts := []string{word}
-	if m := errorEnding.FindStringSubmatch(word); m != nil {
+	if m := errorEnding().FindStringSubmatch(word); m != nil {
 		parts = append(unglue(m[1], isName), m[2], m[3])
-	} else if m := affix.FindStringSubmatch(word); m != nil && (isName(m[2]) || sampleOf(m[2]) != m[2] || vocabulary[m[2]] == cause) {
+	} else if m := affix().FindStringSubmatch(word); m != nil && (isName(m[2]) || sampleOf(m[2]) != m[2] || vocabulary[m[2]] == cause) {
 		parts = m[1:]
 		if parts[0] == "d" {
 			parts[0] = "delta"

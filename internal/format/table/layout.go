@@ -3,7 +3,6 @@ package table
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -128,10 +127,22 @@ func readHeader(file string, lines []string, separator byte) (h Header, skip int
 		h.names[i] = cmp.Or(width.Fold.String(name), strconv.Itoa(i+1))
 	}
 	if header >= 0 {
-		err = h.addUnits(rows[header+1 : data])
+		if err := h.addUnits(rows[header+1 : data]); err != nil {
+			return h, 0, fmt.Errorf("%s: %w", file, err)
+		}
 	}
 	h.index()
-	return h, skip, err
+	return h, skip, nil
+}
+
+// FindHeader returns the index of the header among some rows, and that of the first row of data. Units may lie between.
+// The header is the first row, unless that is a title above a fuller one.
+func FindHeader(rows [][]string) (header, data int) {
+	header, data = findHeader(rows[:min(len(rows), sampleRows)])
+	if header < 0 || header > 0 && filled(rows[header]) <= filled(rows[0]) {
+		return 0, 1
+	}
+	return header, data
 }
 
 // addUnits puts what stands in the rows between the header and the data into the names, as in "mass [GeV]".
@@ -141,8 +152,8 @@ func (h *Header) addUnits(rows [][]string) error {
 			unit := strings.Trim(width.Fold.String(cell), "[]() ")
 			switch own := h.Unit(i); {
 			case !isWord(unit) || isRule(row) || strings.EqualFold(unit, own):
-			case knownUnit.MatchString(own):
-				return fmt.Errorf("%s: column %q has the unit %q below it; keep one of the two", h.source, h.names[i], unit)
+			case knownUnit().MatchString(own):
+				return fmt.Errorf("column %q has the unit %q below it; keep one of the two", h.names[i], unit)
 			default:
 				h.names[i] += " [" + unit + "]"
 			}
@@ -223,8 +234,8 @@ func isLabel(heading string) bool {
 
 // knownUnit matches the units that are recognised without brackets. The plainUnits could also be names.
 var (
-	knownUnit = regexp.MustCompile(`(?i)^(%|percent|[kmgt]?ev(/c.*)?|[muµμnpfa]b|[muµμnpf]s|[cmuµμn]m|m?rad|deg|(events|entries|1|[npf]b) ?/.+)$`)
-	plainUnit = regexp.MustCompile(`(?i)^(events|entries|counts|units?|a\.?u\.?|[ms])$`)
+	knownUnit = pattern(`(?i)^(%|percent|[kmgt]?ev(/c.*)?|[muµμnpfa]b|[muµμnpf]s|[cmuµμn]m|m?rad|deg|(events|entries|1|[npf]b) ?/.+)$`)
+	plainUnit = pattern(`(?i)^(events|entries|counts|units?|a\.?u\.?|[ms])$`)
 )
 
 func areUnits(row []string, columns int) bool {
@@ -233,7 +244,7 @@ func areUnits(row []string, columns int) bool {
 		switch {
 		case cell == "" || cell == "-" || cell == "–":
 		case strings.ContainsAny(width.Fold.String(cell)[:1], "[(") && !isNumeral(cell[1:]),
-			knownUnit.MatchString(cell), columns > 1 && plainUnit.MatchString(cell):
+			knownUnit().MatchString(cell), columns > 1 && plainUnit().MatchString(cell):
 			units++
 		default:
 			return false

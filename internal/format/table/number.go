@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -151,19 +150,19 @@ func isNumber(cell string) bool {
 
 var (
 	// errorValue matches what a spreadsheet writes for a formula that failed.
-	errorValue   = regexp.MustCompile(`^#(N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?|NULL!)`)
-	standIn      = regexp.MustCompile(`(?i)^(|n/?a|nan|null|none|--?|\?|[+-]?(inf|infinity|∞))$`)
-	leadingDigit = regexp.MustCompile(`^[^\pL]*\d`)
+	errorValue   = pattern(`^#(N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?|NULL!)`)
+	standIn      = pattern(`(?i)^(|n/?a|nan|null|none|--?|\?|[+-]?(inf|infinity|∞))$`)
+	leadingDigit = pattern(`^[^\pL]*\d`)
 	// flawedNumber matches the likes of <1, 1O.5, 12 ± 3, 5% and "about 2.5".
-	flawedNumber = regexp.MustCompile(`^[<>≤≥~≈=+−± -]+\d|^\d.*[.,±]|^\d+ ?%$| [+-]?\d*\.\d+$`)
+	flawedNumber = pattern(`^[<>≤≥~≈=+−± -]+\d|^\d.*[.,±]|^\d+ ?%$| [+-]?\d*\.\d+$`)
 )
 
 // isWord reports whether a cell is neither a number nor one of the usual stand-ins for one.
 func isWord(cell string) bool {
-	return !isNumber(cell) && !standIn.MatchString(cell) && !errorValue.MatchString(cell)
+	return !isNumber(cell) && !standIn().MatchString(cell) && !errorValue().MatchString(cell)
 }
 
 // isNumeral reports whether a cell is a number, a stand-in or a flawed number, and so no heading.
 func isNumeral(cell string) bool {
-	return cell != "" && !isWord(cell) || flawedNumber.MatchString(cell)
+	return cell != "" && !isWord(cell) || flawedNumber().MatchString(cell)
 }

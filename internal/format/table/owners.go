@@ -303,7 +303,7 @@ func (e *Errors) name(column int) string {
 // rename returns a heading that leaves no doubt of an error's owner.
 func (e *Errors) rename(value int, c errorColumn) string {
 	owner := e.name(value)
-	if name, unit := SplitUnit(owner); knownUnit.MatchString(unit) || plainUnit.MatchString(unit) {
+	if name, unit := SplitUnit(owner); knownUnit().MatchString(unit) || plainUnit().MatchString(unit) {
 		owner = name
 	}
 	if c.placed || c.owners == nil {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -157,12 +159,12 @@ func Split(line string, separator byte) ([]string, bool) {
 func texts(cells [][]byte) []string {
 	row := make([]string, len(cells))
 	for i, cell := range cells {
-		row[i] = string(cell)
+		row[i] = norm.NFC.String(string(cell)) // macOS may save an accent apart from its letter.
 	}
 	return row
 }
 
 // isComment reports whether a line is a Markdown fence, or starts with # and no spreadsheet's error value.
 func isComment(line []byte) bool {
-	return len(line) > 0 && (line[0] == '#' && !errorValue.Match(line) || line[0] == '`' && bytes.HasPrefix(line, []byte("```")))
+	return len(line) > 0 && (line[0] == '#' && !errorValue().Match(line) || line[0] == '`' && bytes.HasPrefix(line, []byte("```")))
 }

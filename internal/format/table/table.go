@@ -170,7 +170,7 @@ func (t *Table) IsNumeric(column int) bool { return slices.ContainsFunc(t.Texts(
 
 // HasDigits reports whether a column holds numbers, even flawed ones such as "5%" or "400 GeV".
 func (t *Table) HasDigits(column int) bool {
-	return slices.ContainsFunc(t.Texts(column), func(cell string) bool { return isNumber(cell) || leadingDigit.MatchString(cell) })
+	return slices.ContainsFunc(t.Texts(column), func(cell string) bool { return isNumber(cell) || leadingDigit().MatchString(cell) })
 }
 
 func (t *Table) isReserved(column int) bool {
