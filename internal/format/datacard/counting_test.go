@@ -209,6 +209,7 @@ func TestFaultyStatements(t *testing.T) {
 	} {
 		wantError(t, "card.txt", counting+lines, "line 7: ", mention)
 	}
+	wantError(t, "card.txt", counting+"j rateParam A b 1\nk rateParam B b 1 [0,2]\nk rateParam A b 1 [0,5]", "line 9: ", "another range on line 8")
 	for lines, mention := range map[string]string{
 		"x lnU - 2 -":                             "another constraint",
 		"nuisance edit add s A x lnN 1.2":         "addq or overwrite",

@@ -9,6 +9,7 @@ import (
 type reach struct{ channels, processes []int }
 
 // definitions returns the line that defines each name: the last extArg, or else the rateParam that Combine meets first.
+// Where that is not the first in the card and their ranges differ, either could be meant.
 func (c *card) definitions() (map[string]*variable, error) {
 	chosen, disputed := map[string]*variable{}, map[string]bool{}
 	for _, v := range c.variables {
@@ -24,7 +25,13 @@ func (c *card) definitions() (map[string]*variable, error) {
 			return nil, at(v.line, fmt.Errorf("%q is both a formula and a parameter; rename one", v.Name))
 		case v.expression != "" && !v.sameAs(earlier):
 			return nil, at(v.line, fmt.Errorf("line %d gives %q another formula; rename one", earlier.line, v.Name))
-		case v.external, !earlier.external && disputed[v.Name] && slices.Compare(c.rank(v), c.rank(earlier)) < 0:
+		case v.external:
+			chosen[v.Name] = v
+		case earlier.external || !disputed[v.Name] || slices.Compare(c.rank(v), c.rank(earlier)) >= 0:
+		case v.Min != earlier.Min || v.Max != earlier.Max:
+			return nil, at(v.line, fmt.Errorf("%q has another range on line %d, which comes first, but Combine takes this one, "+
+				"as this channel and process were named earlier; give both lines one range", v.Name, earlier.line))
+		default:
 			chosen[v.Name] = v
 		}
 	}
