@@ -45,7 +45,7 @@ func (c *card) build(source *library) (*model.Model, error) {
 	m.Parameters = slices.Concat(s.parameters, perBin)
 	m = m.WithoutUnused()
 	c.noteIdle(s, m.Parameters)
-	m.Notes = append(c.notes, suggest.Outside(c.outside)...)
+	m.Notes = slices.Concat(c.notes, suggest.Outside(c.outside))
 	return m, nil
 }
 

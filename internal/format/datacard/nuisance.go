@@ -187,14 +187,14 @@ func unitGaussian(name string, reach float64) model.Parameter {
 
 // parameter returns the nuisance's parameter, with Combine's start, and its range as the customary one.
 func (n *nuisance) parameter() (p model.Parameter, err error) {
-	switch {
-	case n.kind == "param" || n.kind == "gmN" || n.kind == "unif":
+	switch n.kind {
+	case "param", "gmN", "unif":
 		p = n.stated
-	case n.kind == "gmM":
+	case "gmM":
 		p, err = n.gammaParameter()
-	case n.kind == "lnU" || n.kind == "shapeU": // Combine takes shapeU? and shapeNU for Gaussian.
+	case "lnU", "shapeU": // Combine takes shapeU? and shapeNU for Gaussian.
 		p = model.Parameter{Min: -1, Max: 1}
-	case n.kind == "shape":
+	case "shape":
 		p = unitGaussian(n.name, 4)
 	default:
 		p = unitGaussian(n.name, 7)

@@ -229,7 +229,7 @@ func (c *channelBuilder) addStatError(e *element, channel *model.Channel) {
 	for bin, y := range c.yields {
 		switch variance := c.variances[bin]; {
 		case y <= 0 && variance > 0:
-			c.notef("as in ROOT, statistical errors in bins whose yield is zero or less have no effect, in channel %q", c.name)
+			c.notef("%s", DroppedErrors(c.name))
 		case !stated && math.Sqrt(variance) < threshold*y && variance > notable*y && !slices.Contains(c.belowThreshold, c.name):
 			c.belowThreshold = append(c.belowThreshold, c.name)
 		}

@@ -54,3 +54,8 @@ func ConstraintShape(name string) (shape model.ConstraintShape, ok bool) {
 	}
 	return model.Unconstrained, false
 }
+
+// DroppedErrors is the note for a channel with a statistical error that no factor can carry.
+func DroppedErrors(channel string) string {
+	return "as in ROOT, statistical errors in bins whose yield is zero or less have no effect, in channel " + strconv.Quote(channel)
+}

@@ -204,6 +204,12 @@ func (c *channelReader) statFactor(m jsondoc.Value) model.BinFactor {
 	})
 	if c.statError == nil {
 		c.statError = factor.Parameters
+		for bin, y := range c.yields {
+			if y <= 0 && c.variances[bin] > 0 && !isNamed {
+				c.model.Notes = append(c.model.Notes, histfactory.DroppedErrors(c.name))
+				break
+			}
+		}
 	} else if !isNamed && !slices.Equal(c.statError, factor.Parameters) {
 		m.Failf(`the staterror modifiers of a channel pool their errors, so they need the same parameters, or "constraints" of their own`)
 	}

@@ -157,16 +157,17 @@ func (set *parameterSet) addBins(c *channel, s *sample, errs []float64) error {
 	set.channel, set.sample = c, s
 	start := len(set.elements) - bins
 	for i, e := range errs {
-		if y := s.Yields[i]; set.kind == staterror {
+		switch y := s.Yields[i]; {
+		case set.kind == staterror:
 			set.yields[start+i] += y
 			set.variances[start+i] += e * e
-		} else if y > 0 && e > 0 {
+		case y > 0 && e > 0:
 			tau := (y / e) * (y / e)
 			set.elements[i].Fixed = false
 			set.elements[i].Constraint = model.Constraint{Shape: model.Poisson, Observed: tau, Tau: tau}
-		} else if y > 0 && e < 0 {
+		case y > 0 && e < 0:
 			return fmt.Errorf("bin %d has the error %g, which pyhf takes for none; give its size, or 0", i+1, e)
-		} else if e != 0 {
+		case e != 0:
 			set.dropsError = true
 		}
 	}
