@@ -53,7 +53,7 @@ func (r *resolver) document(text []byte) (doc *document, err error) {
 	if r.File, err = analysis.Parse(text); err != nil {
 		return nil, err
 	}
-	r.reader.reserveVariations(r.File)
+	r.reader.expectUses(r.File)
 	if r.search, err = r.readBackgrounds(); err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/format/root"
 	"github.com/wilks-hep/wilks/internal/format/series"
+	"github.com/wilks-hep/wilks/internal/format/table"
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -44,8 +45,8 @@ type Reader struct {
 	roots root.Cache
 	// sources has an entry for each file that was opened; that of a ROOT file in roots is nil.
 	sources map[string]*source
-	// reserved holds a pattern for each spec given to Reserve.
-	reserved []string
+	// uses says what the columns that match some patterns are for.
+	uses map[string]table.Use
 }
 
 // Close releases the files.

@@ -57,7 +57,7 @@ func (r *Reader) open(path string) (src *source, err error) {
 			return nil, err
 		}
 		if src.table != nil {
-			src.table.Reserved = r.isReserved(path)
+			src.table.Uses = r.usesIn(path)
 		}
 	}
 	if r.sources == nil {

@@ -123,3 +123,13 @@ func TestDensitiesInTables(t *testing.T) {
 		}
 	}
 }
+
+func TestAPartGivenAsTheWholeErrorIsStillStored(t *testing.T) {
+	path := filepath.Join(folderOf(t, "y.csv", "b,b_stat,b_syst\n100,15,20\n"), "y.csv")
+	var r load.Reader
+	defer r.Close()
+	r.ExpectBackgroundError(path + ":b_syst")
+	if h, err := r.Histogram(path + ":b"); err != nil || h.TotalVariances()[0] != 625 {
+		t.Errorf("got %v, %v", h, err)
+	}
+}

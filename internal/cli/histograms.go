@@ -99,7 +99,7 @@ func (h *histogramInput) load() (*model.Model, error) {
 	}
 	var r load.Reader
 	defer r.Close()
-	r.Reserve(h.backgroundError)
+	r.ExpectBackgroundError(h.backgroundError)
 	signal, err := readSum(&r, "--signal", h.signals...)
 	if err != nil {
 		return nil, err

@@ -86,6 +86,10 @@ func splitSections(lines []string) ([]*section, error) {
 	current := new(section)
 	for i, line := range lines {
 		cells, whole := table.Split(line, separator)
+		if last := len(cells) - 1; last > 0 && strings.HasPrefix(cells[last], "#: ") { // The columns were reversed.
+			slices.Reverse(cells)
+			line = strings.Join(cells, string(separator))
+		}
 		isRemark := strings.HasPrefix(strings.TrimLeft(line, `" `), "#")
 		if !whole && !isRemark {
 			return nil, fmt.Errorf("line %d: a quote is never closed", i+1)

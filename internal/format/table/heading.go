@@ -69,7 +69,7 @@ func senses(lists map[sense]string) map[string]sense {
 	return words
 }
 
-func (s sense) has(any sense) bool { return s&any != 0 }
+func (s sense) has(some sense) bool { return s&some != 0 }
 
 func senseOf(words []string) (s sense) {
 	for _, word := range words {

@@ -34,20 +34,18 @@ func firstLines(r records) (lines []string, err error) {
 func Separator(lines []string) byte {
 	var votes [256]int
 	winner, weight := byte(single), 0
-	heading, pastHeading := "", false // The heading is the line above the first that is one number.
+	heading, pastHeading := "", false // The heading is the line above the first that can be cut in several ways.
 	for _, line := range lines {
 		if strings.Trim(line, " \t,;") == "" || isComment([]byte(line)) {
 			continue
 		}
-		choice := vote(line)
-		whole := isNumber(strings.TrimSpace(line))
-		pastHeading = pastHeading || whole
+		choices := readingsOf(line)
+		pastHeading = pastHeading || len(choices) > 1
 		if !pastHeading {
 			heading = line
 		}
-		if whole && heading != "" && strings.IndexByte(heading, choice) < 0 { // 1,5 or 1 200 under a single name
-			choice = single
-		}
+		i := slices.IndexFunc(choices, func(choice byte) bool { return heading == "" || strings.IndexByte(heading+"\n", choice) >= 0 })
+		choice := choices[max(i, 0)]
 		weight++
 		votes[choice] += weight
 		if votes[choice] >= votes[winner] {
@@ -60,16 +58,31 @@ func Separator(lines []string) byte {
 	return winner
 }
 
-// vote returns the separator that sets off a number in a line or, failing that, any words.
-// Those that can stand beside decimal commas come first.
-func vote(line string) byte {
-	betweenWords := byte(single)
+// readingsOf returns the separators that a line could have, the likeliest first. Its commas and spaces may be parts of numbers.
+func readingsOf(line string) []byte {
 	spaced, _ := Split(line, whitespace)
+	choices := []byte{likeliestSeparator(line, spaced)}
+	hasOwnComma := func(cell string) bool { return strings.Contains(cell, ",") && !isNumber(cell) }
+	if choices[0] == ',' && len(spaced) > 1 && !slices.ContainsFunc(spaced, hasOwnComma) { // SR 1,5
+		choices = append(choices, whitespace)
+		if first := slices.IndexFunc(spaced, isNumber); slices.ContainsFunc(spaced[first+1:], isNumber) { // 1,5 2,5
+			slices.Reverse(choices)
+		}
+	}
+	if isNumber(strings.TrimSpace(line)) { // 1,5 or 1 200
+		choices = append(choices, single)
+	}
+	return choices
+}
+
+// likeliestSeparator returns the one that sets off a number in a line or, failing that, any words.
+// Those that can stand beside decimal commas come first.
+func likeliestSeparator(line string, spaced []string) byte {
+	betweenWords := byte(single)
 	for _, separator := range []byte("\t;|, ") {
 		cells, _ := split(nil, []byte(line), separator)
 		switch {
 		case len(cells) < 2:
-		case separator == ',' && len(spaced) > 1 && allNumbers(spaced): // 1,5 2,5
 		case separator == whitespace && (len(spaced) < 2 || slices.ContainsFunc(spaced, isPlusMinus)): // 12 ± 3
 		case slices.ContainsFunc(texts(cells), isNumber):
 			return separator

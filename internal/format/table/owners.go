@@ -268,7 +268,7 @@ func (e *Errors) checkUnclear(value int) error {
 		isLike := func(own errorColumn) bool { return own.sense.has(systematic) == c.sense.has(systematic) }
 		rivals := c.owners
 		switch {
-		case e.table.isReserved(c.column):
+		case e.table.use(c.column) != Unstated:
 			continue
 		case !c.placed && c.owners != nil:
 			if !slices.Contains(c.owners, value) {

@@ -26,7 +26,11 @@ func (e *Errors) Sources(column int, values []float64) ([]series.Source, error) 
 	if err := e.checkUnclear(column); err != nil {
 		return nil, err
 	}
-	columns := slices.DeleteFunc(slices.Clone(e.of[column]), func(c errorColumn) bool { return e.table.isReserved(c.column) })
+	columns := slices.DeleteFunc(slices.Clone(e.of[column]), func(c errorColumn) bool {
+		use := e.table.use(c.column)
+		isPart := c.sense.has(statistical|systematic) || c.sense.has(anyError) && !c.placed
+		return use == Variation || use == WholeError && !isPart
+	})
 	for _, c := range columns {
 		if err := e.checkMeaning(column, c); err != nil {
 			return nil, err
@@ -90,6 +94,8 @@ func (e *Errors) labelBeside(s source, others []source) (string, error) {
 		return series.Total, nil
 	case least < -rounding && !hasStatistical:
 		return "stat", nil
+	case e.table.use(s.from.column) == WholeError:
+		return series.Total, nil
 	}
 	return "", e.errorf(s.from, "may be a total that includes %q, or another error beside it; put \"total\", \"stat\" or \"syst\" in its name",
 		e.name(others[0].from.column))
@@ -155,7 +161,7 @@ func (e *Errors) readFor(value int, c errorColumn, values []float64) ([]float64,
 	switch {
 	case err != nil:
 		return nil, err
-	case c.sense.has(relative|percent) || !slices.ContainsFunc(e.table.rows, func(row []string) bool { return !isPercent(row, c.column) }):
+	case c.sense.has(relative|percent) || !e.table.anyCell(c.column, func(cell string) bool { return !strings.HasSuffix(cell, "%") }):
 	case quantity.Picobarns(own) > 0 && quantity.Picobarns(unit) > 0:
 		floats.Scale(quantity.Picobarns(own)/quantity.Picobarns(unit), shifts)
 	case e.NeedUnits:
@@ -164,10 +170,6 @@ func (e *Errors) readFor(value int, c errorColumn, values []float64) ([]float64,
 		return nil, e.errorf(c, "is in %s, and %q is not; give both in one unit, or the error in percent", own, e.name(value))
 	}
 	return shifts, nil
-}
-
-func isPercent(row []string, column int) bool {
-	return column < len(row) && strings.HasSuffix(row[column], "%")
 }
 
 // read returns the cells of an error as shifts of the values.

@@ -24,9 +24,19 @@ type Table struct {
 	errors *Errors
 	labels []string
 
-	// Reserved, if not nil, tells the columns that have a use of their own, and so are not the errors of others.
-	Reserved func(name string) bool
+	// Uses, if not nil, tells what the user has said that a column is for.
+	Uses func(name string) Use
 }
+
+// A Use settles what a column holds, where its heading leaves a doubt.
+type Use int
+
+// The uses of a column.
+const (
+	Unstated Use = iota
+	WholeError
+	Variation
+)
 
 // The largest Table. It allows for the largest covariance, with a row per pair of bins.
 const maxRows, maxCells = 4_000_000, 20_000_000
@@ -166,14 +176,20 @@ func (t *Table) Numbers(column int) (values []float64, err error) {
 }
 
 // IsNumeric reports whether a column holds any number.
-func (t *Table) IsNumeric(column int) bool { return slices.ContainsFunc(t.Texts(column), isNumber) }
+func (t *Table) IsNumeric(column int) bool { return t.anyCell(column, isNumber) }
 
 // HasDigits reports whether a column holds numbers, even flawed ones such as "5%" or "400 GeV".
 func (t *Table) HasDigits(column int) bool {
-	return slices.ContainsFunc(t.Texts(column), func(cell string) bool { return isNumber(cell) || leadingDigit().MatchString(cell) })
+	return t.anyCell(column, func(cell string) bool { return isNumber(cell) || leadingDigit().MatchString(cell) })
 }
 
-func (t *Table) isReserved(column int) bool {
-	name := t.names[column]
-	return t.Reserved != nil && slices.ContainsFunc([]string{name, bare(name), strconv.Itoa(column + 1)}, t.Reserved)
+func (t *Table) anyCell(column int, test func(string) bool) bool {
+	return slices.ContainsFunc(t.rows, func(row []string) bool { return column < len(row) && test(row[column]) })
+}
+
+func (t *Table) use(column int) Use {
+	if t.Uses == nil {
+		return Unstated
+	}
+	return max(t.Uses(t.names[column]), t.Uses(bare(t.names[column])), t.Uses(strconv.Itoa(column+1)))
 }

@@ -105,6 +105,8 @@ func TestScan(t *testing.T) {
 		{"x;;\n1,5;;\n-2;;\n", "x", Skipped{}},
 		{"a, x\n1, 1.5\n3, -2\n", "x", Skipped{}},
 		{"x\nabout 2.5\n1.5\n-2\n", "x", Skipped{Text: 1, FirstText: "about 2.5", FirstLine: 2}},
+		{"bin x\nSR1 1,5\nSR2 -2,0\n", "x", Skipped{}},
+		{"range,x\n0 - 5,1.5\n5 - 9,-2\n", "x", Skipped{}},
 		{"1,5 2,5\n-2 3\n", "1", Skipped{}},
 	} {
 		if got, skipped, err := scan([]byte(c.text), c.column); err != nil || !slices.Equal(got, []float64{1.5, -2}) || skipped != c.skipped {
