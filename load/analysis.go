@@ -280,7 +280,7 @@ func refuseOverlap(m *model.Model, overlapping []string) error {
 		}
 	}
 	if len(kept) > 1 {
-		return fmt.Errorf("the channels %s overlap, so they cannot be combined; keep one with --channels or --drop-channels", suggest.List(kept))
+		return fmt.Errorf("the channels %s overlap, so they cannot be combined; keep one with the option Channels or the option DropChannels", suggest.List(kept))
 	}
 	return nil
 }

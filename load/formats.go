@@ -71,7 +71,7 @@ func parseDocument(path string, text []byte, opts Options) (*document, error) {
 		return nil, err
 	}
 	if opts.Measurement != "" && doc.measurements == nil {
-		return nil, fmt.Errorf("%s has no measurements to choose from; leave out --measurement", name)
+		return nil, fmt.Errorf("%s has no measurements to choose from; leave out the option Measurement", name)
 	}
 	doc.name, doc.format = name, format.name
 	if opts.SignalTable != "" {
@@ -95,12 +95,12 @@ func findFormat(text []byte) (modelFormat, error) {
 		names = append(names, format.name)
 	}
 	if bytes.HasPrefix(text, []byte(root.Magic)) {
-		return modelFormat{}, errors.New("a ROOT file is no model: give its histograms with --signal, --background and --data, or export a RooWorkspace as HS3")
+		return modelFormat{}, errors.New("a ROOT file is no model: give its histograms with model.FromHistograms, or export a RooWorkspace as HS3")
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		return modelFormat{}, errors.New("it is empty")
 	}
-	return modelFormat{}, fmt.Errorf("it is in none of the formats of a model (%s); give histograms with --signal, --background and --data", strings.Join(names, ", "))
+	return modelFormat{}, fmt.Errorf("it is in none of the formats of a model (%s); give histograms with model.FromHistograms", strings.Join(names, ", "))
 }
 
 func readDatacard(path string, text []byte, opts Options) (*document, error) {

@@ -58,7 +58,7 @@ func Grid(path string, opts Options) (*model.Grid, error) {
 		return nil, err
 	}
 	if doc.grid == nil {
-		return nil, fmt.Errorf("%s has no signal points; give a workspace with --patchset or --signal-table, or an analysis file that lists them", doc.name)
+		return nil, fmt.Errorf("%s has no signal points; give a workspace with the option Patchset or the option SignalTable, or an analysis file that lists them", doc.name)
 	}
 	grid := &model.Grid{Labels: doc.grid.Labels, Units: doc.grid.Units, Luminosity: doc.grid.Luminosity, Overlapping: doc.overlapping}
 	for _, point := range doc.grid.Points {
@@ -80,7 +80,7 @@ func (d *document) chosenModel(opts Options) (*model.Model, error) {
 	case opts.Point == "" && d.model != nil:
 		return d.edited(d.model, opts)
 	case d.grid == nil:
-		return nil, fmt.Errorf("%s has no signal points, so there is no point %q; add --patchset, or leave out --point", d.name, opts.Point)
+		return nil, fmt.Errorf("%s has no signal points, so there is no point %q; add the option Patchset, or leave out the option Point", d.name, opts.Point)
 	}
 	for _, point := range d.grid.Points {
 		if point.Name == opts.Point || opts.Point == "" && len(d.grid.Points) == 1 {
@@ -96,7 +96,7 @@ func (d *document) unknownPoint(name string) error {
 		names[i] = point.Name
 	}
 	if name == "" {
-		return fmt.Errorf("%s: choose a signal point with --point; the choices are %s", d.name, suggest.List(names))
+		return fmt.Errorf("%s: choose a signal point with the option Point; the choices are %s", d.name, suggest.List(names))
 	}
 	return fmt.Errorf("%s: there is no signal point %q; %s", d.name, name, suggest.Phrase(name, names))
 }

@@ -28,7 +28,7 @@ type signalTable struct {
 // addSignalTable gives a background-only document the points of Options.SignalTable.
 func (d *document) addSignalTable(opts Options) error {
 	if d.model == nil || d.grid != nil {
-		return fmt.Errorf("%s already has signal points; a signal table goes with a background-only model", d.name)
+		return fmt.Errorf("%s already has signal points; the option SignalTable goes with a background-only model", d.name)
 	}
 	background, err := d.edited(d.model, Options{})
 	if err != nil {

@@ -60,7 +60,7 @@ func Combine(parts []Part, options CombineOptions) (*Model, error) {
 		return nil, fmt.Errorf("more than one model has a channel %q; label them, as in a=first.json b=second.json", name)
 	}
 	if len(pois) > 1 && options.POI == "" {
-		return nil, fmt.Errorf("the models' parameters of interest are %s; rename them alike, or choose one as the parameter of interest",
+		return nil, fmt.Errorf("the models' parameters of interest are %s; make them one with the option Rename, or choose one with the option POI",
 			suggest.List(slices.Sorted(maps.Keys(pois))))
 	}
 	if joined, err = joined.withNames(options.Rename); err != nil || options.POI == "" {

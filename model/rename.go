@@ -107,7 +107,7 @@ func (m *Model) mergeParameters() error {
 			continue
 		}
 		first := &merged[i]
-		const remedy = "keep them separate, or make them agree"
+		const remedy = "keep them apart with the option Separate, or make them agree"
 		switch {
 		case first.Constraint != p.Constraint:
 			return fmt.Errorf("the parameters named %q have different constraints; %s", p.Name, remedy)

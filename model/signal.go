@@ -27,7 +27,7 @@ type Signal struct {
 func (m *Model) WithSignal(signal Signal) (*Model, error) {
 	poi := cmp.Or(signal.POI, m.POI, "mu")
 	if m.usedParameters()[poi] {
-		return nil, fmt.Errorf("the model already has a signal, as it uses %q; give a background-only model, or name a new parameter of interest", poi)
+		return nil, fmt.Errorf("the model already has a signal, as it uses %q; give a background-only model, or name a new parameter of interest with the option POI", poi)
 	}
 	edited := m.withPOINamed(poi)
 	taken := make(map[string]bool)

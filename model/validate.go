@@ -44,9 +44,9 @@ func (m *Model) unusedPOI() error {
 			factors = append(factors, p.Name)
 		}
 	}
-	remedy := "add a signal (--patch, --patchset or --signal)"
+	remedy := "add a signal with the option Patches, the option Patchset or the option Signal"
 	if len(factors) > 0 {
-		remedy += " or choose another with --poi; " + suggest.Phrase(m.POI, factors)
+		remedy += ", or choose another with the option POI; " + suggest.Phrase(m.POI, factors)
 	}
 	return fmt.Errorf("no sample uses the parameter of interest %q: %s", m.POI, remedy)
 }

@@ -59,9 +59,9 @@ func ParseShard(text []byte) (Shard, error) {
 	err := json.Unmarshal(text, &file)
 	switch {
 	case err != nil:
-		return Shard{}, fmt.Errorf("it is not a whole shard (%w); give the output of a run with --shard", err)
+		return Shard{}, fmt.Errorf("it is not a whole shard (%w); give the output of a run with the option Work.Shard", err)
 	case file.Format != shardFormat:
-		return Shard{}, errors.New("it is not a shard; give the output of a run with --shard")
+		return Shard{}, errors.New("it is not a shard; give the output of a run with the option Work.Shard")
 	case file.Version != shardVersion:
 		return Shard{}, fmt.Errorf("its format has version %d, and this program reads version %d; merge with the wilks that made it", file.Version, shardVersion)
 	case file.Checksum != file.checksum() || file.Index < 1 || file.Index > file.Count || file.Count > MaxShards || len(file.Command) == 0:

@@ -35,6 +35,7 @@ var remedies = map[string]string{
 	"the option Toys":          "--toys",
 	"the option Bounds":        "--bounds",
 	"the option Set":           "--set",
+	"the option Work.Shard":    "--shard",
 	"infer.Asimov":             "--asimov",
 	"model.Grid.Where":         "--where",
 	"model.FromHistograms":     "--signal, --background and --data",

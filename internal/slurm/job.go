@@ -32,7 +32,7 @@ func isTooLong(err error) bool { return err != nil && tooLong.MatchString(err.Er
 
 func submit(ctx context.Context, args []string) (job, error) {
 	if _, err := exec.LookPath("sbatch"); err != nil {
-		return job{}, errors.New("there is no sbatch here; run on a Slurm login node, or split the work into shards for another scheduler")
+		return job{}, errors.New("there is no sbatch here; run on a Slurm login node, or use the option Work.Shard with another scheduler")
 	}
 	out, err := call(ctx, "sbatch", args...)
 	if err != nil {

@@ -145,7 +145,7 @@ func TestFaultyTemplates(t *testing.T) {
 	for lines, mention := range map[string]string{
 		"shapes s A absent.root h":         `line 8: there is no file "absent.root"`,
 		"shapes s A t.root othr":           `"other"`,
-		"shapes s A t.root s$MASS":         "give the mass",
+		"shapes s A t.root s$MASS":         "the option Mass",
 		"shapes s A t.root s$YEAR":         "keyword",
 		"shapes s A t.csv A:s":             "data frame",
 		"shapes s A t.root other:x":        "RooWorkspace",

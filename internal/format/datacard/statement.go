@@ -74,7 +74,7 @@ func (c *card) parameterName(l line) string {
 		name = "theta" + name
 	}
 	if nofloat {
-		c.notef(l.number, "%q is profiled despite [nofloat], as in Combine's asymptotic methods; fix it to hold it", name)
+		c.notef(l.number, "%q is profiled despite [nofloat], as in Combine's asymptotic methods; the option Fix holds it", name)
 	}
 	return name
 }

@@ -123,7 +123,7 @@ type templateSet struct {
 
 func (t templateSet) expand(pattern, systematic string) (string, error) {
 	if t.mass == "" && strings.Contains(pattern, "$MASS") {
-		return "", fmt.Errorf("%q uses $MASS; give the mass", pattern)
+		return "", fmt.Errorf("%q uses $MASS; give its value with the option Mass", pattern)
 	}
 	for _, pair := range [...][2]string{{"$PROCESS", t.process}, {"$CHANNEL", t.channel}, {"$SYSTEMATIC", systematic}, {"$MASS", t.mass}} {
 		pattern = strings.ReplaceAll(pattern, pair[0], pair[1])

@@ -121,7 +121,7 @@ func (b *builder) addNormFactor(e *element, s *model.Sample) {
 		return
 	}
 	if e.flag("Const", false) {
-		b.notef(`Const on the NormFactor %q is ignored, as by the versions of ROOT that accept it; a <ParamSetting Const="True"> holds it`, name)
+		b.notef(`Const on the NormFactor %q is ignored, as by the versions of ROOT that accept it; a <ParamSetting Const="True"> or the option Fix holds it`, name)
 	}
 	p := model.Parameter{Name: name, Init: e.number("Val"), Min: e.number("Low"), Max: e.number("High")}
 	if first := b.parameter(b.define(p)); first.Min != p.Min || first.Max != p.Max {

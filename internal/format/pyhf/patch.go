@@ -18,7 +18,7 @@ func ReadPatch(name string, text []byte) (Patch, error) {
 	}
 	list := jsondoc.Walk(root)
 	if !list.IsList() {
-		list.Failf("a patch is a list of operations; if this is a patchset, give it as one, and choose a point")
+		list.Failf("a patch is a list of operations; for a patchset, use the option Patchset and the option Point")
 	}
 	operations := list.Operations()
 	return operations, list.Err()

@@ -35,7 +35,7 @@ func ReadPatchset(name string, text []byte) (*Patchset, error) {
 	}
 	root := jsondoc.Walk(node)
 	if root.IsList() {
-		root.Failf("this is a single patch, not a patchset; give it as a patch")
+		root.Failf("this is a single patch, not a patchset; use the option Patches")
 	}
 	patches, metadata := root.Need("patches").Objects(), root.Need("metadata")
 	set := &Patchset{digests: make(map[string]string)}
@@ -90,7 +90,7 @@ func (p *Patchset) Verify(w *Workspace) error {
 			got = fmt.Sprintf("%x", sha256.Sum256(text))
 		}
 		if !strings.EqualFold(got, want) {
-			return fmt.Errorf("the patchset was made for a workspace whose %s digest is %s, and this one's is %s; use the workspace published with it, and make any changes in a patch", algorithm, want, got)
+			return fmt.Errorf("the patchset was made for a workspace whose %s digest is %s, and this one's is %s; use the workspace published with it, and make any changes with the option Patches", algorithm, want, got)
 		}
 	}
 	return nil

@@ -62,7 +62,7 @@ func (w *Workspace) findMeasurement(name string) (int, error) {
 func (w *Workspace) Model(measurement string) (*model.Model, error) {
 	root := jsondoc.Walk(w.root)
 	if root.Get("patches").Exists() {
-		return nil, errors.New("this is a patchset; give its workspace, and this file as the patchset")
+		return nil, errors.New("this is a patchset; give its workspace, and this file with the option Patchset")
 	}
 	root.Only("channels", "observations", "measurements", "version")
 	if v := root.Get("version"); v.Exists() && v.Text() != schemaVersion {

@@ -99,7 +99,7 @@ func Write(m *model.Model) (plain.File, error) {
 }
 
 func inexpressible(format string, args ...any) error {
-	return fmt.Errorf("a pyhf workspace cannot express %s; write HS3 instead", fmt.Sprintf(format, args...))
+	return fmt.Errorf("a pyhf workspace cannot express %s; write HS3 instead (export.HS3)", fmt.Sprintf(format, args...))
 }
 
 func (w *writer) addChannel(c plain.Channel) {
