@@ -1,10 +1,10 @@
 package study
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/contour"
@@ -151,8 +151,8 @@ func (r *GridResult) criteria() (all []criterion) {
 		exclusion(name, func(p *Point) (float64, float64) { return p.ExpectedCLs[i], p.ExpectedLimit[i] })
 	}
 	// A significance falls with the cross section, by orders of magnitude, so its logarithm is the smoother.
-	expectedZ, observedZ := func(p *Point) float64 { return math.Log1p(p.ExpectedZ) }, func(p *Point) float64 { return p.Z }
-	all = append(all, criterion{"evidence_expected", math.Log1p(evidence), expectedZ}, criterion{"discovery_expected", math.Log1p(discovery), expectedZ})
+	expectedZ, observedZ := func(p *Point) float64 { return math.Log(max(p.ExpectedZ, 0)) }, func(p *Point) float64 { return p.Z }
+	all = append(all, criterion{"evidence_expected", math.Log(evidence), expectedZ}, criterion{"discovery_expected", math.Log(discovery), expectedZ})
 	if observed {
 		all = append(all, criterion{"evidence_observed", evidence, observedZ}, criterion{"discovery_observed", discovery, observedZ})
 	}
@@ -163,61 +163,119 @@ func (r *GridResult) criteria() (all []criterion) {
 const beyondToys = 1e-9
 
 // logSignificance is what is interpolated in a plane. The two-sided significance of CLs is about proportional to the
-// signal, however weak, so its logarithm is nearly linear in the masses. The offset keeps a point without signal near.
+// signal, however weak, so its logarithm is nearly linear in the masses.
 func logSignificance(cls float64) float64 {
-	const offset, leastCLs = 0.02, 1e-300
-	return math.Log(offset + unitNormal.InverseLogSurvival(math.Log(min(max(cls, leastCLs), 1)/2)))
+	const leastCLs = 1e-300
+	if cls >= 1 {
+		return math.Inf(-1)
+	}
+	return math.Log(max(unitNormal.InverseLogSurvival(math.Log(max(cls, leastCLs)/2)), 0))
 }
 
 var bandContours = [...]string{"expected_minus2", "expected_minus1", "expected", "expected_plus1", "expected_plus2"}
+
+// at returns the criterion's value at a point. Nothing holds on the way to a point without
+// signal, since the signal may end anywhere before it, as at a kinematic edge.
+func (c criterion) at(p *Point) float64 {
+	switch {
+	case p.Error != "":
+		return missing
+	case p.ExpectedCLs[0] == 1: // not even a deficit could tell against the signal
+		return math.Inf(-1)
+	}
+	return c.value(p)
+}
+
+// axis returns the points' places along the first axis (0) or the second (1).
+func (r *GridResult) axis(k int) []float64 {
+	return column(r.Points, func(p *Point) float64 { return p.Values[r.Axes[k]] })
+}
 
 // trace finds the contours.
 func (r *GridResult) trace() {
 	if len(r.Axes) == 0 || r.Failed == len(r.Points) {
 		return
 	}
-	x := column(r.Points, func(p *Point) float64 { return p.Values[r.Axes[0]] })
-	y := column(r.Points, func(p *Point) float64 { return p.Values[r.Axes[len(r.Axes)-1]] })
 	for _, c := range r.criteria() {
-		z := column(r.Points, func(p *Point) float64 {
-			if p.Error != "" {
-				return missing
-			}
-			return c.value(p)
-		})
+		z := column(r.Points, c.at)
+		traced := Contour{Name: c.name, End: missing}
 		if len(r.Axes) == 1 {
-			r.Contours = append(r.Contours, alongAxis(c, x, z))
-		} else if surface, err := contour.New(x, y, z); err != nil {
-			r.note("there is no contour %q: %v", c.name, err)
+			traced.Ranges = contour.Ranges(r.axis(0), z, c.level)
+			if last := len(traced.Ranges) - 1; last >= 0 && traced.Ranges[last][1] < r.extent(0)[1] {
+				traced.End = traced.Ranges[last][1]
+			}
 		} else {
-			r.LogAxes = surface.Log
-			r.Contours = append(r.Contours, Contour{Name: c.name, End: missing, Lines: surface.Lines(c.level), Rings: surface.Above(c.level)})
+			surface, err := contour.New(r.axis(0), r.axis(1), z)
+			if err != nil {
+				r.note("there is no contour %q: %v", c.name, err)
+				continue
+			}
+			r.LogAxes, traced.Lines, traced.Rings = surface.Log, surface.Lines(c.level), surface.Above(c.level)
 		}
+		r.Contours = append(r.Contours, traced)
 	}
 }
 
-func alongAxis(c criterion, x, z []float64) Contour {
-	result := Contour{Name: c.name, End: missing}
-	var known [][2]float64
-	for i := range x {
-		if !math.IsNaN(z[i]) {
-			known = append(known, [2]float64{x[i], z[i]})
+// extent returns the lowest and highest place along an axis, among the points that did not fail.
+func (r *GridResult) extent(k int) [2]float64 {
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, p := range r.Points {
+		if p.Error == "" {
+			low, high = min(low, p.Values[r.Axes[k]]), max(high, p.Values[r.Axes[k]])
 		}
 	}
-	if known == nil {
-		return result
-	}
-	slices.SortFunc(known, func(a, b [2]float64) int { return cmp.Compare(a[0], b[0]) })
-	from, inside := known[0][0], known[0][1] >= c.level
-	for _, crossing := range contour.Crossings(x, z, c.level) {
-		if inside = crossing.Rising; inside {
-			from = crossing.X
-		} else {
-			result.Ranges, result.End = append(result.Ranges, [2]float64{from, crossing.X}), crossing.X
+	return [2]float64{low, high}
+}
+
+// noteEdges says which contours are cut by the grid's edge, and where.
+func (r *GridResult) noteEdges() {
+	var places []string
+	cut := make(map[string][]string) // the contours' names, by place
+	drawn := 0
+	for _, c := range r.Contours {
+		drawn += min(len(c.Ranges)+len(c.Rings), 1)
+		for _, place := range r.edgesReached(c) {
+			if cut[place] == nil {
+				places = append(places, place)
+			}
+			cut[place] = append(cut[place], c.Name)
 		}
 	}
-	if inside {
-		result.Ranges, result.End = append(result.Ranges, [2]float64{from, known[len(known)-1][0]}), missing
+	for i, place := range places {
+		if len(cut[place]) == drawn {
+			cut[place] = []string{"every contour"}
+		}
+		places[i] = strings.Join(cut[place], ", ") + " " + place
 	}
-	return result
+	if places != nil {
+		r.note("the grid's edge cuts %s; nothing is known beyond it", strings.Join(places, "; "))
+	}
+}
+
+// edgesReached names the places at which a conclusion still holds where the grid ends.
+func (r *GridResult) edgesReached(c Contour) (places []string) {
+	vertices := slices.Concat(c.Rings...)
+	for _, span := range c.Ranges {
+		vertices = append(vertices, [2]float64{span[0]}, [2]float64{span[1]})
+	}
+	var looseEnds [][2]float64
+	for _, line := range c.Lines {
+		if first, last := line[0], line[len(line)-1]; first != last {
+			looseEnds = append(looseEnds, first, last)
+		}
+	}
+	for k, label := range r.Axes {
+		for _, end := range r.extent(k) {
+			const rounding = 1e-12 // on the way to a logarithm and back
+			there := func(v [2]float64) bool { return math.Abs(v[k]-end) <= rounding*math.Abs(end) }
+			if slices.ContainsFunc(vertices, there) {
+				places = append(places, fmt.Sprintf("at %s = %g", r.Labels[label], end))
+			}
+			looseEnds = slices.DeleteFunc(looseEnds, there)
+		}
+	}
+	if len(looseEnds) > 0 {
+		places = append(places, "where the points stop")
+	}
+	return places
 }

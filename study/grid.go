@@ -161,10 +161,11 @@ func (s *survey) run(ctx context.Context) (*GridResult, error) {
 		return nil, errors.New("the signal is zero in every bin at every point; check its name, range and channels")
 	}
 	r.summarise()
+	r.trace()
 	if !s.medianOnly {
 		r.noteApproximations()
+		r.noteEdges()
 	}
-	r.trace()
 	if excess != nil {
 		excess.report(r)
 	}

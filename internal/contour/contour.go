@@ -1,7 +1,7 @@
 // Package contour finds the level curves of a function that is known at scattered points.
 //
-// The points are triangulated, the triangles that span unsampled areas are removed, and the rest carry a smooth
-// piecewise cubic through the values. Every region that a contour encloses holds at least one of the points.
+// The points are triangulated, and the triangles that span unsampled areas are removed. The rest carry a cubic
+// where the function is smooth, and a plane beside a step. Every region that a contour encloses holds at least one point.
 package contour
 
 import (
@@ -34,7 +34,7 @@ type Surface struct {
 // New interpolates the values z at the points (x, y), in any order. Repeated points are averaged.
 //
 // A NaN value is a missing point: the surface bridges a lone one, and leaves a hole for a block of them. An infinite
-// value counts as a finite one well beyond all the others; cap such values first if a better bound is known.
+// value keeps every level at its finite neighbours.
 func New(x, y, z []float64) (*Surface, error) {
 	if len(x) != len(z) || len(y) != len(z) {
 		return nil, fmt.Errorf("contour: %d x and %d y for %d values", len(x), len(y), len(z))
@@ -47,10 +47,13 @@ func New(x, y, z []float64) (*Surface, error) {
 	if len(m.corners) == 0 {
 		return nil, ErrNoArea
 	}
-	if ranks, rectilinear := s.ranks(); !rectilinear {
+	ranks, distinct := s.ranks()
+	if distinct[0]*distinct[1] != len(s.points) { // if every x was sampled with every y, no area is unsampled
 		m.carve(s.missing, ranks)
 	}
-	surface := refine(m, s)
+	f := newField(m.plane, s.values, m.neighbours, distinct)
+	capInfinities(f.values) // only now, so that no cubic near one is trusted
+	surface := refine(m, s, f)
 	surface.levelInventedExtremes(len(s.values))
 	return surface, nil
 }

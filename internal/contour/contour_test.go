@@ -301,6 +301,43 @@ func TestNoArea(t *testing.T) {
 	}
 }
 
+// The function falls by one for each step of the grid along x, and is lower by a drop outside an area. So it is
+// positive nowhere past x = edge, and it is positive up to there well inside that area.
+func TestStepsDoNotMoveAnEdge(t *testing.T) {
+	const step = 0.125
+	rng := rand.New(rand.NewPCG(7, 7))
+	jittered := grid(9, 9, nil)
+	for i, p := range jittered {
+		jittered[i] = Point{p[0] + 0.6*step*rng.Float64(), p[1] + 0.6*step*rng.Float64()}
+	}
+	grids := map[string][]Point{
+		"3 rows": grid(9, 3, nil), "4 rows": grid(9, 4, nil), "6 rows": grid(9, 6, nil), "9 rows": grid(9, 9, nil),
+		"triangle": grid(9, 9, func(x, y float64) bool { return y <= x }), "jittered": jittered, "scattered": scatter(90, 6),
+	}
+	outside := map[string]function{
+		"low": func(_, y float64) float64 { return y - 0.3 }, "high": func(_, y float64) float64 { return y - 0.9 },
+		"diagonal": func(x, y float64) float64 { return y - x + 0.2 }, "band": func(_, y float64) float64 { return math.Abs(y-0.5) - 0.2 },
+	}
+	for gridName, points := range grids {
+		for areaName, beyond := range outside {
+			for _, drop := range []float64{0.2, 0.5, 1, 2, 5, 50, math.Inf(1)} {
+				for _, edge := range []float64{0.51, 0.55, 0.6} {
+					region := surface(t, points, func(x, y float64) float64 {
+						if beyond(x, y) > 0 {
+							return (edge-x)/step - drop
+						}
+						return (edge - x) / step
+					}).Above(0)
+					farthest := worst(region, func(x, _ float64) float64 { return x })
+					if farthest > edge+0.04*step || areaName == "high" && farthest < edge-0.04*step {
+						t.Errorf("%s, %s, a drop of %g: the region reaches %g, and the edge is at %g", gridName, areaName, drop, farthest, edge)
+					}
+				}
+			}
+		}
+	}
+}
+
 // Noise and cliffs are what make a cubic overshoot.
 func TestRegionsAgreeWithTheSamples(t *testing.T) {
 	for seed := range uint64(30) {
@@ -364,34 +401,38 @@ func TestDelaunay(t *testing.T) {
 	}
 }
 
-func TestCrossings(t *testing.T) {
+func TestRanges(t *testing.T) {
 	var x, y []float64
 	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(41) {
 		x, y = append(x, float64(i)/4), append(y, math.Sin(float64(i)/4))
 	}
-	got := Crossings(append(x, 5.1, 0.5), append(y, math.NaN(), math.Sin(0.5)), 0.5)
-	if len(got) != 4 {
+	got := Ranges(append(x, 5.1), append(y, math.NaN()), 0.5)
+	if len(got) != 2 {
 		t.Fatalf("got %v", got)
 	}
 	for i, sixths := range []float64{1, 5, 13, 17} {
-		near(t, "crossing", got[i].X, sixths*math.Pi/6, 1e-3)
-		if got[i].Rising != (i%2 == 0) {
-			t.Errorf("crossing %d has the wrong direction", i)
-		}
+		near(t, "crossing", got[i/2][i%2], sixths*math.Pi/6, 1e-3)
 	}
+	none := math.Inf(-1)
 	for _, c := range []struct {
 		x, y []float64
-		want []Crossing
+		want [][2]float64
 	}{
 		{nil, nil, nil},
-		{[]float64{1}, []float64{1}, nil},
-		{[]float64{0, 4}, []float64{2, 0}, []Crossing{{2, false}}},
-		{[]float64{1, 2, 3}, []float64{0, 1, 5}, []Crossing{{2, true}}},
-		{[]float64{1, 2, 3, 4}, []float64{1.01, 1.01, 50, math.Inf(1)}, nil},
-		{[]float64{1e-4, 1e-2, 1}, []float64{0, 2, 4}, []Crossing{{1e-3, true}}},
+		{[]float64{1}, []float64{1}, []Point{{1, 1}}},
+		{[]float64{0, 4}, []float64{2, 0}, []Point{{0, 2}}},
+		{[]float64{1, 2, 3}, []float64{0, 1, 5}, []Point{{2, 3}}},
+		{[]float64{1, 2, 3, 4}, []float64{1.01, 1.01, 50, math.Inf(1)}, []Point{{1, 4}}},
+		{[]float64{1e-4, 1e-2, 1}, []float64{0, 2, 4}, []Point{{1e-3, 1}}},
+		// A straight line keeps its crossing beside a step, however few the points.
+		{[]float64{1, 2, 3}, []float64{1.5, 0.5, -9}, []Point{{1, 1.5}}},
+		{[]float64{1, 2, 3, 4}, []float64{1.5, 0.5, -9, -9}, []Point{{1, 1.5}}},
+		{[]float64{0, 1, 2, 3, 4}, []float64{2.5, 1.5, 0.5, -9, -10}, []Point{{0, 1.5}}},
+		{[]float64{0, 1, 2, 3, 4}, []float64{9, 8, 1.5, 0.5, -0.5}, []Point{{0, 2.5}}},
+		{[]float64{0, 1, 2, 3, 4, 5}, []float64{none, 3, none, 1.5, 0.5, none}, []Point{{1, 1}, {3, 3.5}}},
 	} {
-		same := func(a, b Crossing) bool { return a.Rising == b.Rising && math.Abs(a.X/b.X-1) < 1e-12 }
-		if got := Crossings(c.x, c.y, 1); !slices.EqualFunc(got, c.want, same) {
+		same := func(a, b Point) bool { return length(minus(a, b)) <= 1e-12*length(b) }
+		if got := Ranges(c.x, c.y, 1); !slices.EqualFunc(got, c.want, same) {
 			t.Errorf("%v: got %v, want %v", c.y, got, c.want)
 		}
 	}

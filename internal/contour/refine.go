@@ -6,8 +6,8 @@ import (
 )
 
 // A patch is the Clough-Tocher interpolant on a triangle: three cubics that meet at its centroid, with a gradient
-// that is continuous within it and into the next triangle. The fields are Bézier ordinates, by corner or by the side
-// that starts there, less the value at the first corner, so that a constant stays exact.
+// that is continuous within it and, between trusted corners, into the next triangle. The fields are Bézier ordinates,
+// by corner or by the side that starts there, less the value at the first corner, so that a constant stays exact.
 type patch struct {
 	base                 float64
 	corner               [3]float64
@@ -17,13 +17,18 @@ type patch struct {
 	core                 float64
 }
 
-func newPatch(p, gradient [3]Point, z [3]float64) patch {
-	c := patch{base: z[0], corner: [3]float64{0, z[1] - z[0], z[2] - z[0]}}
+func (f *field) patch(corners [3]int32) patch {
+	c := patch{base: f.values[corners[0]]}
+	var p [3]Point
+	for i, corner := range corners {
+		p[i], c.corner[i] = f.points[corner], f.values[corner]-c.base
+	}
 	centroid := along(along(p[0], p[1], 0.5), p[2], 1.0/3)
-	towards := func(i int, q Point) float64 { return c.corner[i] + dot(gradient[i], minus(q, p[i]))/3 }
 	for i := range 3 {
 		j := (i + 1) % 3
-		c.leaving[i], c.arriving[i], c.nearCorner[i] = towards(i, p[j]), towards(j, p[i]), towards(i, centroid)
+		c.leaving[i] = c.corner[i] + f.tangent(corners[i], corners[j])/3
+		c.arriving[i] = c.corner[j] + f.tangent(corners[j], corners[i])/3
+		c.nearCorner[i] = c.corner[i] + f.tangent(corners[i], corners[:]...)/3
 	}
 	for i := range 3 {
 		// The derivative normal to the side is made linear along it; t is the foot of the centroid on the side.
@@ -67,18 +72,15 @@ type refiner struct {
 }
 
 // refine samples the smooth surface on a fine mesh, whose first points are the samples.
-func refine(m *mesh, s *samples) *Surface {
+func refine(m *mesh, s *samples, f *field) *Surface {
 	n := min(max(int(math.Sqrt(fineTriangles/float64(len(m.removed)))), 2), 16)
 	count := n * n * len(m.removed)
 	r := refiner{mesh: m, n: n, onSide: make([]int32, len(m.twin)), nodes: make([]int32, (n+1)*(n+1)), Surface: &Surface{
 		Log: s.log, points: slices.Grow(s.points, count*6/10), values: slices.Grow(s.values, count*6/10),
 		triangles: make([][3]int32, 0, count)}}
-	gradients := m.gradients(s.values)
 	for t, removed := range m.removed {
 		if !removed {
-			a, b, c := m.ends(int32(3 * t))
-			cubic := newPatch([3]Point{m.plane[a], m.plane[b], m.plane[c]}, [3]Point{gradients[a], gradients[b], gradients[c]},
-				[3]float64{s.values[a], s.values[b], s.values[c]})
+			cubic := f.patch([3]int32(m.corners[3*t:]))
 			r.divideSides(int32(t), &cubic)
 			r.divideInterior(int32(t), &cubic)
 		}

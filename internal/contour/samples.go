@@ -18,7 +18,7 @@ type samples struct {
 
 func newSamples(x, y, z []float64) (*samples, error) {
 	s := &samples{log: [2]bool{logSpaced(x), logSpaced(y)}}
-	for i, v := range capInfinities(z, math.NaN()) {
+	for i, v := range z {
 		p := Point{x[i], y[i]}
 		for dim, log := range s.log {
 			if log {
@@ -42,20 +42,18 @@ func newSamples(x, y, z []float64) (*samples, error) {
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
-// capInfinities replaces infinities by values beyond the finite ones and the level, by as much again as those span.
-func capInfinities(values []float64, level float64) []float64 {
-	lo, hi := 0.0, 0.0
-	capped := append(slices.Clone(values), level)
-	for _, v := range capped {
+// capInfinities replaces infinities by values so large that a level lies a millionth of the way to them, or less.
+func capInfinities(values []float64) {
+	const factor = 1e6
+	largest := 1.0
+	for _, v := range values {
 		if finite(v) {
-			lo, hi = min(lo, v), max(hi, v)
+			largest = max(largest, math.Abs(v))
 		}
 	}
-	margin := cmp.Or(hi-lo, 1)
-	for i, v := range capped {
-		capped[i] = min(max(v, lo-margin), hi+margin)
+	for i, v := range values {
+		values[i] = min(max(v, -factor*largest), factor*largest)
 	}
-	return capped[:len(values)]
 }
 
 // logSpaced reports whether the values span two decades and their middle one is nearer the centre on a log scale.
@@ -144,16 +142,14 @@ func (s *samples) merge() {
 		}
 		repeats++
 		mean := &values[len(values)-1]
-		*mean += (s.values[o.index] - *mean) / repeats
+		*mean = (*mean*(repeats-1) + s.values[o.index]) / repeats
 	}
 	s.points, s.plane, s.values = points, plane, values
 }
 
-// ranks numbers the distinct x and the distinct y, and returns each point's column and row. It also reports whether
-// every x was sampled with every y: such a grid has no unsampled area, however uneven it is.
-func (s *samples) ranks() (ranks [][2]int, rectilinear bool) {
+// ranks numbers the distinct x and the distinct y. It returns each point's column and row, and how many there are.
+func (s *samples) ranks() (ranks [][2]int, distinct [2]int) {
 	ranks = make([][2]int, len(s.points))
-	cells := 1
 	for dim := range 2 {
 		values := make([]float64, len(s.points))
 		for i, p := range s.points {
@@ -164,7 +160,7 @@ func (s *samples) ranks() (ranks [][2]int, rectilinear bool) {
 		for i, p := range s.points {
 			ranks[i][dim], _ = slices.BinarySearch(values, p[dim])
 		}
-		cells *= len(values)
+		distinct[dim] = len(values)
 	}
-	return ranks, cells == len(s.points)
+	return ranks, distinct
 }
