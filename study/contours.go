@@ -159,17 +159,23 @@ func (r *GridResult) criteria() (all []criterion) {
 	return all
 }
 
-// beyondToys stands for a CLs that is too small for toys to measure.
-const beyondToys = 1e-9
+const (
+	// beyondToys stands for a CLs that is too small for toys to measure.
+	beyondToys = 1e-9
+	// leastCLs is about where a float64 gives out.
+	leastCLs = 1e-300
+)
 
 // logSignificance is what is interpolated in a plane. The two-sided significance of CLs is about proportional to the
 // signal, however weak, so its logarithm is nearly linear in the masses.
 func logSignificance(cls float64) float64 {
-	const leastCLs = 1e-300
-	if cls >= 1 {
+	switch {
+	case cls >= 1:
 		return math.Inf(-1)
+	case cls < leastCLs:
+		return math.Inf(1)
 	}
-	return math.Log(max(unitNormal.InverseLogSurvival(math.Log(max(cls, leastCLs)/2)), 0))
+	return math.Log(max(unitNormal.InverseLogSurvival(math.Log(cls/2)), 0))
 }
 
 var bandContours = [...]string{"expected_minus2", "expected_minus1", "expected", "expected_plus1", "expected_plus2"}
@@ -205,7 +211,7 @@ func (r *GridResult) trace() {
 				traced.End = traced.Ranges[last][1]
 			}
 		} else {
-			surface, err := contour.New(r.axis(0), r.axis(1), z)
+			surface, err := contour.NewSaturated(r.axis(0), r.axis(1), z, logSignificance(leastCLs))
 			if err != nil {
 				r.note("there is no contour %q: %v", c.name, err)
 				continue

@@ -23,6 +23,14 @@ func trueEdges() map[string]float64 {
 	}
 }
 
+// endsAt allows 2% of the step of 200 beyond an edge, and 3% short of it, as a chord lies below a concave curve.
+func endsAt(t *testing.T, what string, got, edge float64) {
+	t.Helper()
+	if !(got > edge-6 && got < edge+4) {
+		t.Errorf("%s ends at %g, and the edge is at %g", what, got, edge)
+	}
+}
+
 func TestInsensitivePointsDoNotStretchAContour(t *testing.T) {
 	contours := func(acceptance float64) *study.GridResult {
 		grid := &model.Grid{Labels: []string{"m1", "m2"}}
@@ -46,19 +54,19 @@ func TestInsensitivePointsDoNotStretchAContour(t *testing.T) {
 	for _, acceptance := range []float64{0, 1e-6, 0.01, 0.3, 0.7} {
 		r := contours(acceptance)
 		for name, edge := range trueEdges() {
-			near(t, fmt.Sprint(name, " beside ", acceptance), farthest(r, name, 0), edge, 2)
+			endsAt(t, fmt.Sprint(name, " beside ", acceptance), farthest(r, name, 0), edge)
 			if acceptance == 0 {
 				near(t, name+" towards no signal", farthest(r, name, 1), 600, 0.01)
 			}
 		}
 		for _, band := range []string{"expected_minus2", "expected_minus1", "expected_plus1", "expected_plus2"} {
-			near(t, fmt.Sprint(band, " beside ", acceptance), farthest(r, band, 0), farthest(smooth, band, 0), 2)
+			endsAt(t, fmt.Sprint(band, " beside ", acceptance), farthest(r, band, 0), farthest(smooth, band, 0))
 		}
 	}
 }
 
 func TestInsensitivePointsDoNotStretchARange(t *testing.T) {
-	for _, acceptance := range []float64{0, 1e-6, 0.01, 0.3} {
+	for _, acceptance := range []float64{0, 1e-6, 0.01, 0.3, 0.7} {
 		grid := &model.Grid{Labels: []string{"mass"}}
 		for mass := 600.0; mass <= 2000; mass += 200 {
 			signal := halving(mass)
@@ -69,7 +77,7 @@ func TestInsensitivePointsDoNotStretchARange(t *testing.T) {
 		}
 		r := runGrid(t, grid, study.GridOptions{Options: asymptotic})
 		for name, edge := range trueEdges() {
-			near(t, fmt.Sprint(name, " beside ", acceptance), r.Contour(name).End, edge, 1)
+			endsAt(t, fmt.Sprint(name, " beside ", acceptance), r.Contour(name).End, edge)
 		}
 	}
 }

@@ -7,6 +7,7 @@ package contour
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -35,7 +36,11 @@ type Surface struct {
 //
 // A NaN value is a missing point: the surface bridges a lone one, and leaves a hole for a block of them. An infinite
 // value keeps every level at its finite neighbours.
-func New(x, y, z []float64) (*Surface, error) {
+func New(x, y, z []float64) (*Surface, error) { return NewSaturated(x, y, z, math.Inf(1)) }
+
+// NewSaturated is New for a function that cannot be measured above a ceiling. A value of plus infinity
+// says only that it was reached: it counts as the ceiling, and has no say in the slopes around it.
+func NewSaturated(x, y, z []float64, ceiling float64) (*Surface, error) {
 	if len(x) != len(z) || len(y) != len(z) {
 		return nil, fmt.Errorf("contour: %d x and %d y for %d values", len(x), len(y), len(z))
 	}
@@ -52,7 +57,7 @@ func New(x, y, z []float64) (*Surface, error) {
 		m.carve(s.missing, ranks)
 	}
 	f := newField(m.plane, s.values, m.neighbours, distinct)
-	capInfinities(f.values) // only now, so that no cubic near one is trusted
+	capInfinities(f.values, ceiling) // only now, so that no gradient rests on them
 	surface := refine(m, s, f)
 	surface.levelInventedExtremes(len(s.values))
 	return surface, nil

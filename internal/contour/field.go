@@ -28,6 +28,7 @@ type field struct {
 	values     []float64
 	neighbours [][]int32
 	gradient   []Point
+	curvature  []hessian
 	trust      []float64 // the cubic's share at each point, from 0 to 1
 }
 
@@ -35,8 +36,10 @@ type field struct {
 const (
 	// curvatureTolerance is the change in slope between neighbours, as a fraction, that a mismatch in curvature may cause.
 	curvatureTolerance = 0.9
-	// bulgeTolerance is the change in slope along a level side, likewise, that only one of its ends may ask for.
+	// bulgeTolerance is the change in slope along a side, likewise, that only one of its ends may ask for.
 	bulgeTolerance = 0.06
+	// bulgeRatio is how many times more one end of a side may bend it than the other.
+	bulgeRatio = 3
 	// noTrust is the multiple of a tolerance at which only the line is left. It must be well below 2,
 	// since the curvatures on the two sides of a step are equal and opposite.
 	noTrust = 1.5
@@ -45,20 +48,26 @@ const (
 )
 
 // newField finds the gradients, and how far each can be trusted. The points have so many distinct x and distinct y.
+// It takes over the lists of neighbours.
 func newField(points []Point, values []float64, neighbours [][]int32, distinct [2]int) *field {
 	n := len(points)
-	f := &field{points, values, neighbours, make([]Point, n), slices.Repeat([]float64{1}, n)}
-	slopes, curvatures := make([]float64, n), make([]hessian, n)
+	f := &field{points, values, neighbours, make([]Point, n), make([]hessian, n), slices.Repeat([]float64{1}, n)}
+	slopes := make([]float64, n)
+	for i := range points { // an infinite value says nothing of the slope nearby
+		if !finite(values[i]) {
+			f.trust[i] = 0
+		}
+		neighbours[i] = slices.DeleteFunc(neighbours[i], func(j int32) bool { return !finite(values[i]) || !finite(values[j]) })
+	}
 	for i := range points {
 		slopes[i] = f.steadySlope(i)
-		f.gradient[i], curvatures[i] = f.fitQuadratic(i)
+		f.gradient[i], f.curvature[i] = f.fitQuadratic(i)
 	}
-	for i, here := range curvatures {
+	for i, here := range f.curvature {
 		bulgeTrust := 1.0
 		for _, j := range neighbours[i] {
-			side, rise, there := minus(points[j], points[i]), values[j]-values[i], curvatures[j]
-			// These are how far each end's tangent departs from the line. For a parabola they are equal.
-			bulge, otherBulge := dot(f.gradient[i], side)-rise, rise-dot(f.gradient[j], side)
+			side, rise, there := minus(points[j], points[i]), values[j]-values[i], f.curvature[j]
+			bulge, otherBulge := f.bulge(int32(i), j), f.bulge(j, int32(i))
 			for axis, rows := range distinct {
 				if rows < fewestRows && side[axis] != 0 { // the neighbour's fit rests on the same rows, and confirms nothing
 					there[2*axis], otherBulge = 0, 0
@@ -78,7 +87,7 @@ func newField(points []Point, values []float64, neighbours [][]int32, distinct [
 	return f
 }
 
-// agreement is 1 for a mismatch within the tolerance, and falls to 0 beyond it. NaN, from an infinite value, gives 0.
+// agreement is 1 for a mismatch within the tolerance, and falls to 0 beyond it. NaN, from a failed fit, gives 0.
 func agreement(mismatch, tolerance float64) float64 {
 	const rounding = 1e-300 // so that an exact plateau agrees with itself
 	if share := (noTrust - mismatch/(tolerance+rounding)) / (noTrust - 1); share > 0 {
@@ -148,18 +157,19 @@ func (f *field) fitQuadratic(i int) (gradient Point, curvature hessian) {
 	return Point{c[3] / step, c[4] / step}, hessian{2 * c[0] / area, c[1] / area, 2 * c[2] / area}
 }
 
-// tangent returns the rise along the tangent at point i, on the way to the centroid of some points.
-// Unless all of those are trusted, it tends to the rise of the straight line.
-func (f *field) tangent(i int32, towards ...int32) float64 {
-	var straight, curved float64
-	trust := f.trust[i]
-	for _, j := range towards {
-		straight += (f.values[j] - f.values[i]) / float64(len(towards))
-		curved += dot(f.gradient[i], minus(f.points[j], f.points[i])) / float64(len(towards))
-		trust = min(trust, f.trust[j])
-	}
+// bulge returns how far the tangent at point i passes above point j. For a parabola it is the same both ways.
+func (f *field) bulge(i, j int32) float64 {
+	return f.values[i] + dot(f.gradient[i], minus(f.points[j], f.points[i])) - f.values[j]
+}
+
+// trustedBulge is the part of the bulge that the cubic between two neighbours uses. A step just beyond
+// one end inflates only that end's bulge, so it may not be much more than the other's.
+func (f *field) trustedBulge(i, j int32) float64 {
+	trust := min(f.trust[i], f.trust[j])
 	if trust == 0 { // the gradient may be NaN
-		return straight
+		return 0
 	}
-	return straight + trust*(curved-straight)
+	side := minus(f.points[j], f.points[i])
+	most := bulgeRatio*max(math.Abs(f.bulge(j, i)), f.curvature[j].distance(hessian{})*dot(side, side)/2) + bulgeTolerance*math.Abs(f.values[j]-f.values[i])
+	return trust * max(-most, min(f.bulge(i, j), most))
 }

@@ -60,7 +60,7 @@ func (f *field) crossing(a, b int32, level float64) (t float64) {
 		return 1
 	}
 	rise := f.values[b] - f.values[a]
-	atA, atB := f.tangent(a, b)-rise, f.tangent(b, a)+rise
+	atA, atB := f.trustedBulge(a, b), f.trustedBulge(b, a)
 	for step := 0.5; step >= precision; step /= 2 {
 		u := t + step
 		if f.values[a]+u*(rise+(1-u)*((1-u)*atA+u*atB)) >= level { // never, if b is minus infinity

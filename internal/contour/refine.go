@@ -26,9 +26,12 @@ func (f *field) patch(corners [3]int32) patch {
 	centroid := along(along(p[0], p[1], 0.5), p[2], 1.0/3)
 	for i := range 3 {
 		j := (i + 1) % 3
-		c.leaving[i] = c.corner[i] + f.tangent(corners[i], corners[j])/3
-		c.arriving[i] = c.corner[j] + f.tangent(corners[j], corners[i])/3
-		c.nearCorner[i] = c.corner[i] + f.tangent(corners[i], corners[:]...)/3
+		rise := c.corner[j] - c.corner[i]
+		c.leaving[i] = c.corner[i] + (rise+f.trustedBulge(corners[i], corners[j]))/3
+		c.arriving[i] = c.corner[j] - (rise-f.trustedBulge(corners[j], corners[i]))/3
+	}
+	for i := range 3 {
+		c.nearCorner[i] = (c.corner[i] + c.leaving[i] + c.arriving[(i+2)%3]) / 3
 	}
 	for i := range 3 {
 		// The derivative normal to the side is made linear along it; t is the foot of the centroid on the side.

@@ -42,8 +42,8 @@ func newSamples(x, y, z []float64) (*samples, error) {
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
-// capInfinities replaces infinities by values so large that a level lies a millionth of the way to them, or less.
-func capInfinities(values []float64) {
+// capInfinities replaces infinities by the ceiling, or by values so large that a level lies a millionth of the way to them.
+func capInfinities(values []float64, ceiling float64) {
 	const factor = 1e6
 	largest := 1.0
 	for _, v := range values {
@@ -52,7 +52,9 @@ func capInfinities(values []float64) {
 		}
 	}
 	for i, v := range values {
-		values[i] = min(max(v, -factor*largest), factor*largest)
+		if !finite(v) {
+			values[i] = min(math.Copysign(factor*largest, v), ceiling)
+		}
 	}
 }
 
