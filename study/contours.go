@@ -248,10 +248,11 @@ func (r *GridResult) noteEdges() {
 		}
 	}
 	for i, place := range places {
-		if len(cut[place]) == drawn {
-			cut[place] = []string{"every contour"}
+		which := "every contour"
+		if len(cut[place]) < drawn {
+			which = strings.Join(cut[place], ", ")
 		}
-		places[i] = strings.Join(cut[place], ", ") + " " + place
+		places[i] = which + " " + place
 	}
 	if places != nil {
 		r.note("the grid's edge cuts %s; nothing is known beyond it", strings.Join(places, "; "))

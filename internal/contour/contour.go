@@ -58,6 +58,7 @@ func NewSaturated(x, y, z []float64, ceiling float64) (*Surface, error) {
 	}
 	f := newField(m.plane, s.values, m.neighbours, distinct)
 	capInfinities(f.values, ceiling) // only now, so that no gradient rests on them
+	m.alignDiagonals(f)
 	surface := refine(m, s, f)
 	surface.levelInventedExtremes(len(s.values))
 	return surface, nil

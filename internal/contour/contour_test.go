@@ -342,6 +342,21 @@ func TestStepsDoNotMoveAnEdge(t *testing.T) {
 	}
 }
 
+// The function falls ever faster towards the diagonal, as the logarithm of a signal does towards a kinematic edge.
+func TestAThresholdAlongTheDiagonal(t *testing.T) {
+	const step = 0.1
+	s := surface(t, grid(11, 11, nil), func(x, y float64) float64 { return math.Log(max(x-y, 0)) })
+	for _, gap := range []float64{0.15, 0.25, 0.45} {
+		lines := s.Lines(math.Log(gap))
+		if len(lines) != 1 {
+			t.Fatalf("want one line at %g, got %d", gap, len(lines))
+		}
+		near(t, "distance from the line", worst(lines, func(x, y float64) float64 { return x - y - gap }), 0, 0.1*step)
+	}
+	// Towards the points without a value, the region ends at the last diagonal that has one.
+	near(t, "area", area(s.Above(-10)...), 0.9*0.9/2, 1e-5)
+}
+
 // Noise and cliffs are what make a cubic overshoot.
 func TestRegionsAgreeWithTheSamples(t *testing.T) {
 	for seed := range uint64(30) {

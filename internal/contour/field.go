@@ -12,11 +12,9 @@ import (
 // A hessian holds the second derivatives in xx, xy and yy.
 type hessian [3]float64
 
-// distance is the Frobenius norm of the difference.
-func (h hessian) distance(from hessian) float64 {
-	xx, xy, yy := h[0]-from[0], h[1]-from[1], h[2]-from[2]
-	return math.Sqrt(xx*xx + 2*xy*xy + yy*yy)
-}
+// dot and norm are Frobenius's.
+func (h hessian) dot(g hessian) float64 { return h[0]*g[0] + 2*h[1]*g[1] + h[2]*g[2] }
+func (h hessian) norm() float64         { return math.Sqrt(h.dot(h)) }
 
 // A field is a function's values at points that know their neighbours. Between two neighbours it is a blend of
 // the straight line and the cubic with the gradients at both ends.
@@ -38,8 +36,8 @@ const (
 	curvatureTolerance = 0.9
 	// bulgeTolerance is the change in slope along a side, likewise, that only one of its ends may ask for.
 	bulgeTolerance = 0.06
-	// bulgeRatio is how many times more one end of a side may bend it than the other.
-	bulgeRatio = 3
+	// growth is the factor by which a curvature of one sign may grow between neighbours, as it does towards a threshold.
+	growth = 3
 	// noTrust is the multiple of a tolerance at which only the line is left. It must be well below 2,
 	// since the curvatures on the two sides of a step are equal and opposite.
 	noTrust = 1.5
@@ -63,21 +61,11 @@ func newField(points []Point, values []float64, neighbours [][]int32, distinct [
 		slopes[i] = f.steadySlope(i)
 		f.gradient[i], f.curvature[i] = f.fitQuadratic(i)
 	}
-	for i, here := range f.curvature {
+	for i := range points {
 		bulgeTrust := 1.0
 		for _, j := range neighbours[i] {
-			side, rise, there := minus(points[j], points[i]), values[j]-values[i], f.curvature[j]
-			bulge, otherBulge := f.bulge(int32(i), j), f.bulge(j, int32(i))
-			for axis, rows := range distinct {
-				if rows < fewestRows && side[axis] != 0 { // the neighbour's fit rests on the same rows, and confirms nothing
-					there[2*axis], otherBulge = 0, 0
-				}
-			}
-			slope := min(slopes[i], slopes[j])
-			tolerance := min(here.distance(hessian{}), there.distance(hessian{})) + curvatureTolerance*slope/length(side)
-			f.trust[i] = min(f.trust[i], agreement(here.distance(there), tolerance))
-			tolerance = min(math.Abs(bulge), math.Abs(otherBulge)) + math.Abs(rise) + bulgeTolerance*slope*length(side)
-			bulgeTrust = min(bulgeTrust, agreement(math.Abs(bulge-otherBulge), tolerance))
+			curvature, bulge := f.compare(int32(i), j, min(slopes[i], slopes[j]), distinct)
+			f.trust[i], bulgeTrust = min(f.trust[i], curvature), min(bulgeTrust, bulge)
 		}
 		// A false bulge marks the rim of a plateau, so the neighbours' gradients may reach across the step too.
 		for _, j := range neighbours[i] {
@@ -85,6 +73,31 @@ func newField(points []Point, values []float64, neighbours [][]int32, distinct [
 		}
 	}
 	return f
+}
+
+// compare returns how well two neighbours agree, from 0 to 1, on the whole curvature and on the bulge of their side.
+func (f *field) compare(i, j int32, slope float64, distinct [2]int) (onCurvature, onBulge float64) {
+	side := minus(f.points[j], f.points[i])
+	here, there := f.curvature[i], f.curvature[j]
+	bulge, otherBulge := f.bulge(i, j), f.bulge(j, i)
+	for axis, rows := range distinct {
+		if rows < fewestRows && side[axis] != 0 { // the neighbour's fit rests on the same rows, and confirms nothing
+			there[2*axis], otherBulge = 0, 0
+		}
+	}
+	lesser, step := min(here.norm(), there.norm()), length(side)
+	tolerance := lesser + curvatureTolerance*slope/step
+	if shared := here.dot(there); shared > 0 {
+		tolerance += growth * shared / max(here.norm(), there.norm())
+	}
+	onCurvature = agreement(hessian{here[0] - there[0], here[1] - there[1], here[2] - there[2]}.norm(), tolerance)
+
+	tolerance = min(math.Abs(bulge), math.Abs(otherBulge))
+	if bulge*otherBulge > 0 {
+		tolerance += growth * tolerance
+	}
+	tolerance += math.Abs(f.values[j]-f.values[i]) + bulgeTolerance*step*(slope+lesser*step/2)
+	return onCurvature, agreement(math.Abs(bulge-otherBulge), tolerance)
 }
 
 // agreement is 1 for a mismatch within the tolerance, and falls to 0 beyond it. NaN, from a failed fit, gives 0.
@@ -170,6 +183,6 @@ func (f *field) trustedBulge(i, j int32) float64 {
 		return 0
 	}
 	side := minus(f.points[j], f.points[i])
-	most := bulgeRatio*max(math.Abs(f.bulge(j, i)), f.curvature[j].distance(hessian{})*dot(side, side)/2) + bulgeTolerance*math.Abs(f.values[j]-f.values[i])
+	most := growth*max(math.Abs(f.bulge(j, i)), f.curvature[j].norm()*dot(side, side)/2) + bulgeTolerance*math.Abs(f.values[j]-f.values[i])
 	return trust * max(-most, min(f.bulge(i, j), most))
 }

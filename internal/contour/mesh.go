@@ -128,6 +128,37 @@ func (m *mesh) carve(missing []Point, ranks [][2]int) {
 	m.findNeighbours()
 }
 
+// alignDiagonals cuts each rectangular cell whose cubic is not trusted along the diagonal over which the values change less.
+// Delaunay's rule has no preference there, and the other diagonal makes a slanting contour a staircase.
+func (m *mesh) alignDiagonals(f *field) {
+	square := func(apex, a, b int32) bool {
+		return math.Abs(cosine(minus(m.plane[a], m.plane[apex]), minus(m.plane[b], m.plane[apex]))) < 1e-6
+	}
+	for i := range m.twin {
+		side, twin := int32(i), m.twin[i]
+		if twin < side || m.removed[side/3] {
+			continue
+		}
+		a, b, p := m.ends(side)
+		_, _, q := m.ends(twin)
+		flatter := math.Abs(f.values[p]-f.values[q]) < math.Abs(f.values[a]-f.values[b])
+		if flatter && min(f.trust[a], f.trust[b], f.trust[p], f.trust[q]) < 1 && square(p, a, b) && square(q, a, b) {
+			bp, aq := nextSide(side), nextSide(twin)
+			m.corners[bp], m.corners[aq] = q, p
+			m.join(side, m.twin[aq])
+			m.join(twin, m.twin[bp])
+			m.join(bp, aq)
+		}
+	}
+}
+
+func (m *mesh) join(side, twin int32) {
+	m.twin[side] = twin
+	if twin >= 0 {
+		m.twin[twin] = side
+	}
+}
+
 // locate returns the triangles that hold the points inside the hull, by walking from each to the next.
 func (m *mesh) locate(points []Point) []int32 {
 	var found []int32
