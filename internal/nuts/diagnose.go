@@ -57,8 +57,8 @@ func (s Series) RHat() float64 {
 	return math.Sqrt(total / within)
 }
 
-// Scores replaces each draw by the normal quantile of its rank, which makes heavy tails harmless.
-func (s Series) Scores() Series {
+// normalScores replaces each draw by the normal quantile of its rank, which makes heavy tails harmless.
+func (s Series) normalScores() Series {
 	type draw struct {
 		value float64
 		index int
@@ -84,13 +84,13 @@ func (s Series) Scores() Series {
 // Bulk returns the rank-normalised R-hat, the worse of that for location and that for scale, and the
 // effective size of the ranks.
 func (s Series) Bulk() (rHat, size float64) {
-	scores := s.Scores()
-	return max(scores.RHat(), scores.Map(math.Abs).RHat()), scores.EffectiveSize()
+	scores := s.normalScores()
+	return max(scores.RHat(), scores.Map(math.Abs).RHat()), scores.effectiveSize()
 }
 
-// EffectiveSize returns the number of independent draws whose mean would be as precise. It sums
+// effectiveSize returns the number of independent draws whose mean would be as precise. It sums
 // autocorrelations in pairs while those are positive and falling, as Geyer does, and is 0 if no chain moves.
-func (s Series) EffectiveSize() float64 {
+func (s Series) effectiveSize() float64 {
 	const longestLag = 2000 // beyond it the rest are taken to stay as high
 	halves := s.Halves()
 	within, total := halves.variances()
@@ -129,7 +129,7 @@ func (s Series) Mean() (mean, mcError float64) {
 	if variance == 0 {
 		return mean, 0
 	}
-	return mean, math.Sqrt(variance / s.EffectiveSize())
+	return mean, math.Sqrt(variance / s.effectiveSize())
 }
 
 // Quantile returns a quantile of the draws, given s.Sorted(), and its Monte Carlo error: that of
