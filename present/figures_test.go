@@ -237,14 +237,15 @@ func TestLimitsAgainstMass(t *testing.T) {
 	checkLine(t, p, "Observed", mass, times(femtobarns, field(r.Points, "cross_section_limit_obs")))
 	checkBands(t, p, mass, r.Points, "cross_section_limit_exp", femtobarns)
 	checkLine(t, p, "Theory", mass, times(femtobarns, field(r.Points, "cross_section")))
-	theory, first := layer[plot.Band](t, p, "Theory"), r.Points[0]
-	same(t, "theory", []float64{theory.Lo[0], theory.Hi[0]}, times(femtobarns*first.CrossSection, []float64{1 - first.Theory[0], 1 + first.Theory[1]}))
 
 	heavy := *r
-	heavy.Points = r.Points[:3]
+	heavy.Points = slices.Clone(r.Points[:3])
+	heavy.Points[0].Theory = [2]float64{0.1, 0.3}
 	p = panels(GridExclusion(&heavy))[0]
 	equal(t, "unit", strings.HasSuffix(p.Y.Label, "[pb]"), true)
 	checkLine(t, p, "Observed", mass[:3], field(heavy.Points, "cross_section_limit_obs"))
+	theory := layer[plot.Band](t, p, "Theory")
+	same(t, "theory", []float64{theory.Lo[0], theory.Hi[0]}, times(r.Points[0].CrossSection, []float64{0.9, 1.3}))
 
 	relative := *r
 	relative.Points = each(r.Points, func(p study.Point) study.Point { p.CrossSection = math.NaN(); return p })

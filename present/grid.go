@@ -126,7 +126,8 @@ func localPValues(r *study.GridResult) plot.Panel {
 
 // plane returns a panel over a grid's two axes.
 func plane(c study.Coordinates) plot.Panel {
-	return plot.Panel{X: plot.Axis{Label: plot.Literal(c.Heading(c.Axes[0])), Log: c.LogAxes[0]}, Y: plot.Axis{Label: plot.Literal(c.Heading(c.Axes[1])), Log: c.LogAxes[1]}}
+	axis := func(i int) plot.Axis { return plot.Axis{Label: plot.Literal(c.Heading(c.Axes[i])), Log: c.LogAxes[i]} }
+	return plot.Panel{X: axis(0), Y: axis(1)}
 }
 
 // signalPoints shows where a plane was sampled.

@@ -30,7 +30,8 @@ func Reach(r *study.ReachResult) plot.Figure {
 	}
 	limit := plot.Panel{
 		Y: plot.Axis{Label: confidence(r.CL) + ` limit on $\mu$`, Log: true}, Height: 1,
-		Layers: append(expectedBands(x, each(r.Points, func(p study.ReachPoint) infer.Band { return p.ExpectedLimit })), plot.Rule{At: r.Mu, Color: plot.Red, Width: plot.DataLine}),
+		Layers: append(expectedBands(x, each(r.Points, func(p study.ReachPoint) infer.Band { return p.ExpectedLimit })),
+			plot.Rule{At: r.Mu, Color: plot.Red, Width: plot.DataLine}),
 	}
 	return plot.Figure{Panels: []plot.Panel{significance, limit}, Height: 170}
 }

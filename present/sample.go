@@ -157,7 +157,8 @@ func overlay(h *hist.Histogram, weighted bool, name string, caption []string, yi
 		points.X, points.Y = append(points.X, (from+to)/2), append(points.Y, scale*count)
 		points.Down, points.Up = append(points.Down, scale*down), append(points.Up, scale*up)
 	}
-	top := plot.Panel{X: plot.Axis{Label: plot.Literal(name)}, Y: plot.Axis{Label: plot.Literal(fmt.Sprintf("Entries / %.3g", width)), Min: new(0.0)}, Caption: caption}
+	entries := plot.Axis{Label: plot.Literal("Entries / " + round.Significant(width, 3)), Min: new(0.0)}
+	top := plot.Panel{X: plot.Axis{Label: plot.Literal(name)}, Y: entries, Caption: caption}
 	for i, y := range slices.Backward(yields) {
 		style := either(i == 0, plot.Line{Label: y.Label, Color: plot.Red}, plot.Line{Label: y.Label, Color: plot.Blue, Dash: plot.Dashed})
 		top.Layers = append(top.Layers, lawLayer(y.Shape, h.Edges[0], h.Edges[n], y.Events*width, style))
@@ -191,7 +192,8 @@ func Regression(r *sample.Regression, x, y, errors []float64, xName, yName strin
 	residuals.Label, residuals.Y = "", floats.SubTo(make([]float64, len(points.Y)), points.Y, each(points.X, curve))
 	fit := plot.Line{X: grid, Y: each(grid, curve), Label: "Fit", Color: plot.Red}
 	return plot.Figure{Panels: []plot.Panel{
-		{X: plot.Axis{Label: plot.Literal(xName)}, Y: plot.Axis{Label: plot.Literal(yName)}, Layers: []plot.Layer{fit, points}, Caption: parameterCaption(r.Parameters)},
+		{X: plot.Axis{Label: plot.Literal(xName)}, Y: plot.Axis{Label: plot.Literal(yName)},
+			Layers: []plot.Layer{fit, points}, Caption: parameterCaption(r.Parameters)},
 		{Y: plot.Axis{Label: "Residual", Symmetric: true}, Layers: []plot.Layer{plot.Rule{}, residuals}},
 	}}
 }

@@ -23,7 +23,8 @@ func Validation(r *infer.ValidateResult) plot.Figure {
 	}
 	estimates, pulls := toyDensity(r.Estimates, ideal, "Cramér-Rao"), toyDensity(r.Pulls, dist.Normal{Sigma: 1}, "Unit normal")
 	estimates.X.Label, estimates.Caption = "Fitted "+parameterSymbol(r.POI), append(estimates.Caption, caption("Bias", r.Bias))
-	estimates.Layers = append(estimates.Layers, plot.Rule{At: r.Injected, Vertical: true, Width: plot.DataLine, Color: plot.Black, Dash: plot.Dashed, Label: "Injected"})
+	estimates.Layers = append(estimates.Layers,
+		plot.Rule{At: r.Injected, Vertical: true, Width: plot.DataLine, Color: plot.Black, Dash: plot.Dashed, Label: "Injected"})
 	pulls.X.Label, pulls.Caption = "Pull", append(pulls.Caption, caption("Mean", r.PullMean), caption("Width", r.PullWidth))
 	return plot.Figure{Columns: 2, Panels: []plot.Panel{estimates, pulls}, Width: 300, Height: 240}
 }

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,11 +25,11 @@ const formatVersion = 1
 func Marshal(value any) ([]byte, error) {
 	indented, err := json.Marshal(value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true),
 		legacy.OmitEmptyWithLegacySemantics(true), json.WithMarshalers(json.MarshalToFunc(writeNumber)))
-	var out []byte
+	out := make([]byte, 0, len(indented)+1)
 	inList := false
 	for line := range bytes.Lines(indented) {
 		item := bytes.TrimSpace(line)
-		isNumber := bytes.ContainsAny(item[:1], "-0123456789n")
+		isNumber := strings.IndexByte("-0123456789n", item[0]) >= 0 // as a member starts with its quoted key
 		switch {
 		case isNumber && inList:
 			out = append(append(out, ' '), item...)
@@ -106,26 +107,42 @@ func plain(pointer reflect.Value) reflect.Value {
 // withoutMethods returns a type of the same layout in which no struct has methods. A result's MarshalJSON would
 // otherwise call itself, or stand in for a struct that embeds the result.
 func withoutMethods(t reflect.Type) reflect.Type {
-	switch t.Kind() {
-	case reflect.Pointer:
+	switch {
+	case !holdsResult(t): // making a type takes tens of microseconds
+		return t
+	case t.Kind() == reflect.Pointer:
 		return reflect.PointerTo(withoutMethods(t.Elem()))
-	case reflect.Slice:
+	case t.Kind() == reflect.Slice:
 		return reflect.SliceOf(withoutMethods(t.Elem()))
-	case reflect.Struct:
-		fields := slices.Collect(t.Fields())
-		for i, f := range fields {
-			if f.Anonymous && f.Tag == "" {
-				f.Name, f.PkgPath, f.Tag = "Embedded"+f.Name, "", `json:",embed"`
-			}
-			if f.IsExported() && f.Tag.Get("json") != "-" {
-				f.Type = withoutMethods(f.Type)
-			}
-			f.Anonymous = false
-			fields[i] = f
-		}
-		return reflect.StructOf(fields)
 	}
-	return t
+	fields := slices.Collect(t.Fields())
+	for i, f := range fields {
+		if f.Anonymous && f.Tag == "" {
+			f.Name, f.PkgPath, f.Tag = "Embedded"+f.Name, "", `json:",embed"`
+		}
+		if isWritten(f) {
+			f.Type = withoutMethods(f.Type)
+		}
+		f.Anonymous = false
+		fields[i] = f
+	}
+	return reflect.StructOf(fields)
+}
+
+func isWritten(f reflect.StructField) bool {
+	return (f.IsExported() || f.Anonymous) && f.Tag.Get("json") != "-"
+}
+
+// holdsResult reports whether t is a struct with a MarshalJSON, or leads to one.
+func holdsResult(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice:
+		return holdsResult(t.Elem())
+	case reflect.Struct:
+		return t.Implements(reflect.TypeFor[json.Marshaler]()) ||
+			slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool { return isWritten(f) && holdsResult(f.Type) })
+	}
+	return false
 }
 
 // UnmarshalName sets target to the constant, from 0 to last, whose name is text.

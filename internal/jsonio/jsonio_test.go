@@ -48,7 +48,6 @@ func TestAgreesWithEncodingJSON(t *testing.T) {
 	}
 }
 
-
 type result struct {
 	inner
 	Values []float64 `json:"values"`

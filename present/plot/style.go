@@ -25,7 +25,11 @@ func (f Figure) With(s Style) Figure {
 }
 
 // The usual widths of lines and dots, in points.
-const ThinLine, DataLine, DotSize = 0.7, 1.6, 5.0
+const (
+	ThinLine = 0.7
+	DataLine = 1.6
+	DotSize  = 5.0
+)
 
 // The house style, in points.
 const (

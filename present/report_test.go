@@ -1,0 +1,88 @@
+package present
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/present/plot"
+	"github.com/wilks-hep/wilks/present/table"
+	"github.com/wilks-hep/wilks/report"
+	"github.com/wilks-hep/wilks/study"
+)
+
+func says(t *testing.T, lines []string, want string) {
+	t.Helper()
+	if !slices.Contains(lines, want) {
+		t.Errorf("no %q in %q", want, lines)
+	}
+}
+
+func linesOf(text Text) []string {
+	return each(text, func(cells []string) string { return strings.Join(cells, "|") })
+}
+
+func TestDiscoveryVerdicts(t *testing.T) {
+	for z, want := range map[float64]string{
+		0: "no excess over the background.", 2.998: "no significant excess (2.99 sigma).",
+		3:     "an excess of 3.00 sigma: evidence, short of the 5 sigma of an observation.",
+		4.999: "an excess of 4.99 sigma: evidence, short of the 5 sigma of an observation.",
+		5:     "an excess of 5.00 sigma, which passes the 5 sigma of an observation.",
+	} {
+		says(t, linesOf(TestText(&infer.TestResult{Z: z})), "Discovery: "+want)
+	}
+}
+
+func TestGridInWords(t *testing.T) {
+	point := func(observed, expected float64) study.Point {
+		return study.Point{CLs: observed, ExpectedCLs: infer.Band{2: expected}}
+	}
+	r := &study.GridResult{
+		Coordinates: study.Coordinates{Labels: []string{"x", "y"}, Axes: []int{0, 1}}, CL: 0.9,
+		Points:   []study.Point{point(0.07, 0.01), point(0.2, 0.09), point(0.2, 0.11), {Error: "failed"}},
+		Contours: []study.Contour{{Name: "observed", Rings: [][]plot.XY{{{100, 5}, {300, 7}, {200, 2}}}}},
+		Global:   &study.Global{Q0: 9, LocalP0: 0.00135, P0: 0.027, Error: 0.0036, TrialsFactor: 20, Method: "toys", Exceeding: 54, Toys: 2000},
+	}
+	text := linesOf(GridText(r))
+	says(t, text, "Excluded|within 100 to 300|within 2 to 7")
+	says(t, text, "Global p-value: 0.0270 ± 0.0036, a trials factor of 20 (method toys; 54 of 2000 toys exceed the data).")
+	var page Page
+	page.findInGrid(r)
+	says(t, page.Findings, "Of 4 signal points, 1 are excluded at 90% CL, where 2 were expected to be.")
+}
+
+func TestPageHoldsTheResultsFiguresAndTables(t *testing.T) {
+	r := must(report.Model(t.Context(), resonance(), report.Options{Options: asymptotic, Posterior: new(false)}))
+	r.Grid = massPlane()
+	stacks := NewStacks(r.Fit)
+	figures := map[string]plot.Figure{
+		"The statistic that tests the background alone.": Discovery(r.Test), "The statistic that tests the signal.": Exclusion(r.Test),
+		"CLs against the signal strength.": Limit(r.Limit), "Pulls and constraints.": Pulls(r.Fit), "Correlations.": Correlations(r.Fit),
+		"All channels, before the fit.": stacks.Summary(false), "All channels, after the fit.": stacks.Summary(true),
+		"SR, before the fit.": stacks.Channel(0, false), "SR, after the fit.": stacks.Channel(0, true),
+		"The largest impacts.": Ranking(r.Rank, 20), "The parts of the uncertainty.": Breakdown(r.Rank),
+		"The profile likelihood.": Scan(r.Scan), "Exclusion.": GridExclusion(r.Grid), "Significance.": GridDiscovery(r.Grid),
+	}
+	tables := map[string]table.Table{
+		"Parameters": ParameterTable(r.Fit), "Yields": YieldTable(r.Fit), "Parts of the uncertainty": BreakdownTable(r.Rank),
+		"Impacts": ImpactTable(r.Rank), "Signal points": PointTable(r.Grid), "Limits on any signal, by region": RegionTable(r.Grid),
+	}
+	for _, s := range Report("", r).Sections {
+		for _, f := range s.Figures {
+			if bytes.Equal(must(f.Encode(".svg")), must(figures[f.Caption].Encode(".svg"))) {
+				delete(figures, f.Caption)
+			}
+		}
+		for _, c := range s.Tables {
+			if bytes.Equal(must(c.Encode(".csv")), must(tables[c.Caption].Encode(".csv"))) {
+				delete(tables, c.Caption)
+			}
+		}
+	}
+	for _, caption := range slices.Concat(slices.Collect(maps.Keys(figures)), slices.Collect(maps.Keys(tables))) {
+		t.Errorf("the page lacks %q, or shows something else there", caption)
+	}
+}
