@@ -46,7 +46,7 @@ rest go on, and the exit status is 1.`,
 				return err
 			}
 			if cmd.Flags().Changed("table-regions") && len(in.regions) == 0 && len(grid.Overlapping) < 2 {
-				return usageErrorf("--table-regions has no regions to list; name them with --region, as in --region 'SR*'")
+				return errNoRegions
 			}
 			var r *study.GridResult
 			return work.run(cmd, &out.output, job{
@@ -78,6 +78,8 @@ rest go on, and the exit status is 1.`,
 	return cmd
 }
 
+var errNoRegions = usageErrorf("--table-regions has no regions to list; name them with --region, as in --region 'SR*'")
+
 // globalToys is the usual number of toys for a global p-value.
 const globalToys = 2000
 
@@ -92,7 +94,12 @@ func registerGridOutputs(cmd *cobra.Command, out *outputs[*study.GridResult]) {
 	})
 	out.table(cmd, "table", "each point's results", present.PointTable)
 	out.table(cmd, "table-contours", "the contours", present.ContourTable)
-	out.table(cmd, "table-regions", "each region's limits on any signal", present.RegionTable)
+	out.tableWith(cmd, "table-regions", "each region's limits on any signal", func(r *study.GridResult, path string) error {
+		if len(r.Regions) == 0 {
+			return errNoRegions
+		}
+		return present.RegionTable(r).Save(path)
+	})
 	out.files(cmd, "hepdata", "write those three tables to `FILE.zip`, as a submission for HEPData", func(path string) error {
 		if !strings.EqualFold(filepath.Ext(path), ".zip") {
 			return errors.New("end the name in .zip")

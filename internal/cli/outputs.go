@@ -45,13 +45,17 @@ func (o *outputs[R]) plotWith(cmd *cobra.Command, name, what string, save func(R
 
 // table adds a flag that writes a table.
 func (o *outputs[R]) table(cmd *cobra.Command, name, what string, build func(R) table.Table) {
-	o.files(cmd, name, "write "+what+" to `FILE`: .csv, .tex, or .yaml for HEPData (repeatable)", table.CheckPath, func(r R, path string) error {
+	o.tableWith(cmd, name, what, func(r R, path string) error {
 		t := build(r)
 		if t.Rows() == 0 {
 			printNotes(cmd, []string{path + " has only a header, as the result has no rows for --" + name})
 		}
 		return t.Save(path)
 	})
+}
+
+func (o *outputs[R]) tableWith(cmd *cobra.Command, name, what string, save func(R, string) error) {
+	o.files(cmd, name, "write "+what+" to `FILE`: .csv, .tex, or .yaml for HEPData (repeatable)", table.CheckPath, save)
 }
 
 // files adds a flag that names files to save the result in. A bad name is refused before any work is done.

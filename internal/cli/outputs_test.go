@@ -145,6 +145,7 @@ func TestReleasedResultsStillOpen(t *testing.T) {
 func TestTableOfRegionsNeedsRegions(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "regions.csv")
 	wilks(t, "grid", strings.TrimSpace(resonance), "--table-regions", path).fails(exitUsage, "--region")
+	typed(t, "grid --method asymptotic --where m_neutralino=0 --channels SR_low"+stop, "--table-regions", path).fails(exitUsage, "--region")
 	if _, err := os.Stat(path); err == nil {
 		t.Error("the table was written")
 	}
