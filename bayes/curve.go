@@ -12,20 +12,20 @@ import (
 
 // ErrImproper is returned for a posterior that cannot be normalised.
 var ErrImproper = errors.New("the posterior is improper: its weight does not fall off towards a large or a vanishing signal strength; " +
-	"give a proper prior or bound it with --prior-min and --prior-max, and look for a free factor on the signal")
+	"give a proper prior or bound it with the option Prior.Min and the option Prior.Max, and look for a free factor on the signal")
 
 // A curve follows the log marginal likelihood along y = ln mu, as far as the posterior has weight.
 type curve struct {
-	prior    belief
+	prior    priorDensity
 	marginal func(mu float64) (estimate, error)
-	knots    []knot  // in order of y
+	nodes    []node  // in order of y
 	peak     float64 // the greatest height
 }
 
-type knot struct {
+type node struct {
 	y float64
 	estimate
-	settled bool // the interval that follows needs no more knots
+	settled bool // the interval that follows needs no more nodes
 }
 
 // A precision says how closely a curve is followed.
@@ -34,7 +34,7 @@ type precision struct {
 	drop float64
 	// tolerance is the error allowed in the log marginal likelihood where the posterior peaks.
 	tolerance float64
-	mostKnots int
+	mostNodes int
 }
 
 // trace walks outwards from the best fit, and then fills in.
@@ -62,16 +62,16 @@ func (p *problem) trace(marginal func(float64) (estimate, error), goal precision
 	return c, c.refine(goal)
 }
 
-func (c *curve) add(y float64) (knot, error) {
+func (c *curve) add(y float64) (node, error) {
 	e, err := c.marginal(c.mu(y))
 	if err != nil {
-		return knot{}, err
+		return node{}, err
 	}
-	if len(c.knots) > 0 && !(e.value > math.Inf(-1)) { // keep the interpolation finite
-		e = estimate{value: slices.MaxFunc(c.knots, func(a, b knot) int { return cmp.Compare(a.value, b.value) }).value - 100}
+	if len(c.nodes) > 0 && !(e.value > math.Inf(-1)) { // keep the interpolation finite
+		e = estimate{value: slices.MaxFunc(c.nodes, func(a, b node) int { return cmp.Compare(a.value, b.value) }).value - 100}
 	}
-	k := knot{y: y, estimate: e}
-	c.knots = slices.Insert(c.knots, c.find(y), k)
+	k := node{y: y, estimate: e}
+	c.nodes = slices.Insert(c.nodes, c.find(y), k)
 	if height := c.heightOf(k); height < math.Inf(1) { // a prior may be infinite at its bound
 		c.peak = max(c.peak, height)
 	}
@@ -82,17 +82,17 @@ func (c *curve) add(y float64) (knot, error) {
 func (c *curve) mu(y float64) float64 { return min(max(math.Exp(y), c.prior.from), c.prior.to) }
 
 func (c *curve) find(y float64) int {
-	return sort.Search(len(c.knots), func(i int) bool { return c.knots[i].y >= y })
+	return sort.Search(len(c.nodes), func(i int) bool { return c.nodes[i].y >= y })
 }
 
 // heightOf returns the log posterior density of y, less a constant.
-func (c *curve) heightOf(k knot) float64 { return k.value + c.prior.logDensity(c.mu(k.y)) + k.y }
+func (c *curve) heightOf(k node) float64 { return k.value + c.prior.logDensity(c.mu(k.y)) + k.y }
 
 func (c *curve) height(y float64) float64 {
-	return c.heightOf(knot{y: y, estimate: estimate{value: c.at(y)}})
+	return c.heightOf(node{y: y, estimate: estimate{value: c.at(y)}})
 }
 
-// walk adds knots in growing steps, up to the end of the prior or until no weight can be left.
+// walk adds nodes in growing steps, up to the end of the prior or until no weight can be left.
 func (c *curve) walk(start, step, end, drop float64) error {
 	const farthestUp, farthestDown = 45, 600
 	for y := start; y != end; step = min(1.5*step, 0.5+(y-start)/4+max(start-y, 0)) {
@@ -126,30 +126,30 @@ func (c *curve) walk(start, step, end, drop float64) error {
 func (c *curve) refine(goal precision) error {
 	for added := true; added; {
 		added = false
-		for i := 0; i+1 < len(c.knots) && len(c.knots) < goal.mostKnots; i++ {
-			if c.knots[i].settled {
+		for i := 0; i+1 < len(c.nodes) && len(c.nodes) < goal.mostNodes; i++ {
+			if c.nodes[i].settled {
 				continue
 			}
-			middle := (c.knots[i].y + c.knots[i+1].y) / 2
+			middle := (c.nodes[i].y + c.nodes[i+1].y) / 2
 			predicted, predictedHeight := c.at(middle), c.height(middle)
 			k, err := c.add(middle)
 			if err != nil {
 				return err
 			}
-			height := max(c.heightOf(c.knots[i]), c.heightOf(k), c.heightOf(c.knots[i+2]), predictedHeight)
+			height := max(c.heightOf(c.nodes[i]), c.heightOf(k), c.heightOf(c.nodes[i+2]), predictedHeight)
 			miss := math.Abs(k.value-predicted) - k.err
-			settled := !(miss*math.Exp(min(height-c.peak, 0)/3) > goal.tolerance) || middle-c.knots[i].y < 1e-10
-			c.knots[i].settled, c.knots[i+1].settled, added = settled, settled, true
+			settled := !(miss*math.Exp(min(height-c.peak, 0)/3) > goal.tolerance) || middle-c.nodes[i].y < 1e-10
+			c.nodes[i].settled, c.nodes[i+1].settled, added = settled, settled, true
 			i++
 		}
 	}
 	return nil
 }
 
-// at interpolates the log marginal likelihood, by the cubic through the four nearest knots.
+// at interpolates the log marginal likelihood, by the cubic through the four nearest nodes.
 func (c *curve) at(y float64) (sum float64) {
-	first := max(min(c.find(y)-2, len(c.knots)-4), 0)
-	near := c.knots[first:min(first+4, len(c.knots))]
+	first := max(min(c.find(y)-2, len(c.nodes)-4), 0)
+	near := c.nodes[first:min(first+4, len(c.nodes))]
 	for i := range near {
 		term := near[i].value - near[0].value
 		for j := range near {
@@ -169,7 +169,7 @@ func (c *curve) posterior() (ofLog dist.Distribution, logTotal float64, err erro
 			return math.Exp(height - c.peak)
 		}
 		return 0
-	}, c.knots[0].y, c.knots[len(c.knots)-1].y)
+	}, c.nodes[0].y, c.nodes[len(c.nodes)-1].y)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -179,17 +179,17 @@ func (c *curve) posterior() (ofLog dist.Distribution, logTotal float64, err erro
 
 // hasMoment reports whether the weight of mu^power has died away where the curve ends.
 func (c *curve) hasMoment(power float64) bool {
-	last := c.knots[len(c.knots)-1]
+	last := c.nodes[len(c.nodes)-1]
 	greatest := math.Inf(-1)
-	for _, k := range c.knots[1:] {
+	for _, k := range c.nodes[1:] {
 		greatest = max(greatest, c.heightOf(k)+power*k.y)
 	}
 	return last.y == math.Log(c.prior.to) || c.heightOf(last)+power*last.y < greatest-5
 }
 
-// worstError returns the largest error of a knot, each weighed by the posterior there.
+// worstError returns the largest error of a node, each weighed by the posterior there.
 func (c *curve) worstError() (worst float64) {
-	for _, k := range c.knots {
+	for _, k := range c.nodes {
 		worst = max(worst, k.err*math.Exp(min(c.heightOf(k)-c.peak, 0)/2))
 	}
 	return worst

@@ -249,7 +249,7 @@ func (e *ensemble) diagnose() *Diagnostics {
 		}
 		s := e.series(i)
 		if rHat := s.RHat(); !(rHat <= d.WorstRHat) && !math.IsNaN(d.WorstRHat) {
-			d.WorstRHat, d.WorstParameter = rHat, e.likelihood.Parameters()[i].Name
+			d.WorstRHat, d.WorstParameter = rHat, e.likelihood.Parameters[i].Name
 		}
 		if i == e.poi {
 			d.RHat, d.EffectiveSamples = s.Bulk()

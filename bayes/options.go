@@ -9,6 +9,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+
+	"github.com/wilks-hep/wilks/mc"
 )
 
 // Options adjusts Posterior. The zero value is right.
@@ -84,6 +86,7 @@ func (o Options) Check() error {
 func (o Options) withDefaults() Options {
 	o.CL, o.Mu, o.PriorOdds = cmp.Or(o.CL, 0.95), cmp.Or(o.Mu, 1), cmp.Or(o.PriorOdds, 1)
 	o.FalseClaimLoss, o.MissLoss = cmp.Or(o.FalseClaimLoss, 1), cmp.Or(o.MissLoss, 1)
+	o.Seed = cmp.Or(o.Seed, mc.DefaultSeed)
 	if o.Progress == nil {
 		o.Progress = func(int, int) {}
 	}

@@ -9,16 +9,27 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/model"
 )
 
-// Posterior integrates the nuisance parameters out of a model. It fails with ErrImproper if there
-// is no posterior, and with ErrNotConverged if its chains cannot be trusted.
+// Posterior compiles a model for PosteriorOf.
 func Posterior(ctx context.Context, m *model.Model, options Options) (*Result, error) {
+	c, err := infer.Compile(m)
+	if err != nil {
+		return nil, err
+	}
+	return PosteriorOf(ctx, c, options)
+}
+
+// PosteriorOf integrates the nuisance parameters out of a model. It fails with ErrImproper if there
+// is no posterior, and with ErrNotConverged if its chains cannot be trusted.
+func PosteriorOf(ctx context.Context, c *infer.Compiled, options Options) (*Result, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	p, err := newProblem(ctx, m, options.withDefaults())
+	p, err := newProblem(ctx, (*compiled.Model)(c), options.withDefaults())
 	if err != nil {
 		return nil, err
 	}
@@ -28,6 +39,13 @@ func Posterior(ctx context.Context, m *model.Model, options Options) (*Result, e
 		return nil, err
 	}
 	p.weigh(r, a)
+	fitted := [][]float64{p.profile.Best.X}
+	for _, point := range p.profile.Points() {
+		if point.At <= r.Limit {
+			fitted = append(fitted, point.X)
+		}
+	}
+	r.Notes = append(r.Notes, p.likelihood.BoundNotes(fitted...)...)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -38,7 +56,7 @@ func Posterior(ctx context.Context, m *model.Model, options Options) (*Result, e
 		r.Std = math.NaN()
 		r.note("the posterior's tail is too heavy for a standard deviation")
 	}
-	if p.likelihood.Observed() == nil {
+	if p.likelihood.Observed == nil {
 		r.AsimovLimit, r.Limit = r.Limit, math.NaN()
 		r.note("the model has no data, so all results are for the counts expected with no signal")
 	}
@@ -46,14 +64,12 @@ func Posterior(ctx context.Context, m *model.Model, options Options) (*Result, e
 }
 
 func (p *problem) newResult() *Result {
-	o, m := p.options, p.likelihood.Model()
+	o, m := p.options, p.source
 	r := &Result{
 		Mu: o.Mu, PriorOdds: o.PriorOdds, FalseClaimLoss: o.FalseClaimLoss, MissLoss: o.MissLoss, CL: o.CL, POI: m.POI,
-		Prior: cmp.Or(o.Prior.name, flat), PriorRange: [2]float64{p.prior.from, p.prior.to}, Notes: slices.Clone(p.likelihood.Notes()),
+		Prior: cmp.Or(o.Prior.name, flat), PriorRange: [2]float64{p.prior.from, p.prior.to}, Notes: slices.Clone(p.likelihood.Notes),
 	}
-	for _, channel := range m.Channels {
-		r.Channels = append(r.Channels, channel.Name)
-	}
+	r.Channels = m.ChannelNames()
 	if law := o.Prior.law; law != nil && dist.CDF(law, 0) > 1e-3 {
 		r.note("the prior has %.3g%% of its probability below 0; it is cut there and normalised again", 100*dist.CDF(law, 0))
 	}
@@ -76,7 +92,7 @@ func (p *problem) solve(r *Result) (answer, error) {
 	case Quadrature:
 		q := p.newQuadrature(budgetIfAsked)
 		if q == nil {
-			return answer{}, errors.New("the model has too many nuisance parameters for quadrature; use --method nuts")
+			return answer{}, errors.New("the model has too many nuisance parameters for quadrature; use the option Method = nuts")
 		}
 		return q.solve(r)
 	case Auto:
@@ -92,15 +108,15 @@ func (p *problem) solve(r *Result) (answer, error) {
 	return p.sample(r)
 }
 
-var errInaccurate = errors.New("quadrature is not accurate on this model; use --method nuts")
+var errInaccurate = errors.New("quadrature is not accurate on this model; use the option Method = nuts")
 
 // The two rules of a quadrature must agree this well. The finer one is much better than that.
 const quadratureTolerance = 5e-3
 
 func (q *quadrature) solve(r *Result) (answer, error) {
-	goal := precision{drop: 11 - math.Log(1-q.options.CL), tolerance: 1e-3, mostKnots: 400}
+	goal := precision{drop: 11 - math.Log(1-q.options.CL), tolerance: 1e-3, mostNodes: 400}
 	if q.evaluations(float64(len(q.fine.nodes))) < 200 {
-		goal.drop, goal.tolerance, goal.mostKnots = goal.drop+4, 1e-6, 2000
+		goal.drop, goal.tolerance, goal.mostNodes = goal.drop+4, 1e-6, 2000
 	}
 	c, err := q.trace(q.marginal, goal)
 	if err != nil {

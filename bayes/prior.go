@@ -12,7 +12,6 @@ import (
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/internal/formula"
 	"github.com/wilks-hep/wilks/internal/likelihood"
-	"github.com/wilks-hep/wilks/internal/profile"
 )
 
 // A Prior is what is believed of the signal strength before the data. The zero value is flat on mu >= 0.
@@ -72,15 +71,15 @@ func (p Prior) check() error {
 	case !(p.Min >= 0 && p.Min < cmp.Or(p.Max, math.Inf(1))):
 		return fmt.Errorf("the prior runs from %v to %v; give a lower bound of 0 or more, and an upper bound above it", p.Min, cmp.Or(p.Max, math.Inf(1)))
 	case p.name == logUniform && p.Min == 0:
-		return errors.New("a log-uniform prior needs a positive lower bound, on which the result depends; state one with --prior-min")
+		return errors.New("a log-uniform prior needs a positive lower bound, on which the result depends; state one with the option Prior.Min")
 	case p.law != nil && p.law.Support().Discrete:
 		return fmt.Errorf("the prior %q is discrete; give a continuous distribution", p.name)
 	}
 	return nil
 }
 
-// A belief is a Prior made ready for one model.
-type belief struct {
+// A priorDensity is a Prior made ready for one model.
+type priorDensity struct {
 	from, to float64
 	// logDensity is normalised if the prior is proper.
 	logDensity func(mu float64) float64
@@ -88,8 +87,8 @@ type belief struct {
 	ofLog dist.Distribution
 }
 
-func (p Prior) resolve(l *likelihood.Binned) (belief, error) {
-	b := belief{from: p.Min, to: cmp.Or(p.Max, math.Inf(1))}
+func (p Prior) resolve(l *likelihood.Likelihood) (priorDensity, error) {
+	b := priorDensity{from: p.Min, to: cmp.Or(p.Max, math.Inf(1))}
 	density := p.density
 	switch {
 	case p.law != nil:
@@ -105,7 +104,7 @@ func (p Prior) resolve(l *likelihood.Binned) (belief, error) {
 	return b.proportional(density)
 }
 
-func (b belief) distributed(d dist.Distribution) (belief, error) {
+func (b priorDensity) distributed(d dist.Distribution) (priorDensity, error) {
 	d, err := dist.Truncate(d, b.from, b.to)
 	if err != nil {
 		return b, err
@@ -119,7 +118,7 @@ func (b belief) distributed(d dist.Distribution) (belief, error) {
 const logReach = 60
 
 // proportional normalises a density, unless it has weight left at an open end of the range.
-func (b belief) proportional(density func(float64) float64) (belief, error) {
+func (b priorDensity) proportional(density func(float64) float64) (priorDensity, error) {
 	low, high := max(math.Log(b.from), -logReach), min(math.Log(b.to), logReach)
 	var fault error
 	perLog := func(y float64) float64 {
@@ -160,12 +159,12 @@ func (b belief) proportional(density func(float64) float64) (belief, error) {
 }
 
 // jeffreysDensity interpolates the logarithm of the information in ln mu.
-func jeffreysDensity(l *likelihood.Binned) func(float64) float64 {
-	yields, x := l.NewYields(), profile.Nominal(l)
+func jeffreysDensity(l *likelihood.Likelihood) func(float64) float64 {
+	objective, x := l.NewObjective(), l.Nominal()
 	var logMus, logRoots []float64
 	for y := -float64(logReach); y <= logReach; y += 0.125 {
-		x[l.POI()] = math.Exp(y)
-		logMus, logRoots = append(logMus, y), append(logRoots, math.Log(max(yields.Information(x, l.POI()), 1e-300))/2)
+		x[l.POI] = math.Exp(y)
+		logMus, logRoots = append(logMus, y), append(logRoots, math.Log(max(objective.Information(x, l.POI), 1e-300))/2)
 	}
 	var spline interp.AkimaSpline
 	_ = spline.Fit(logMus, logRoots) // it always returns nil

@@ -1,12 +1,14 @@
 package bayes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/model"
@@ -16,46 +18,51 @@ import (
 type problem struct {
 	ctx        context.Context
 	options    Options
-	likelihood *likelihood.Binned
-	data       likelihood.Data
+	source     *model.Model
+	likelihood *likelihood.Likelihood
 	poi        int
-	prior      belief
+	prior      priorDensity
 
-	fitter  *profile.Fitter
-	profile *profile.Curve
+	profile *profile.Fit
 	sigma   float64 // the rough uncertainty of the signal strength
 	// held marks the signal strength and the fixed parameters.
 	held []bool
 }
 
-func newProblem(ctx context.Context, m *model.Model, options Options) (*problem, error) {
-	if m.HasBlinded() {
+func newProblem(ctx context.Context, m *compiled.Model, options Options) (*problem, error) {
+	if m.Source().HasBlinded() {
 		return nil, errors.New("the model has blinded channels, and a posterior needs all; pass it through infer.WithoutData or infer.Asimov")
 	}
-	l, err := likelihood.Compile(likelihood.WithFreePOI(m))
+	m, err := m.Asking()
 	if err != nil {
 		return nil, err
 	}
-	if l.POI() < 0 {
-		return nil, errors.New("the model has no parameter of interest; name one with --poi")
+	l := m.Likelihood()
+	p := &problem{ctx: ctx, options: options, source: m.Source(), likelihood: l, poi: l.POI}
+	prior, poi := options.Prior, l.Parameters[l.POI]
+	if poi.Strict && poi.Min < 0 {
+		return nil, fmt.Errorf("a posterior is for a signal strength that cannot be negative, but the range of %q starts at %g", poi.Name, poi.Min)
 	}
-	p := &problem{ctx: ctx, options: options, likelihood: l, data: l.Observed(), poi: l.POI(), fitter: profile.NewFitter(l)}
-	if p.prior, err = options.Prior.resolve(l); err != nil {
-		return nil, fmt.Errorf("the prior %q: %w", options.Prior.name, err)
+	if poi.Strict {
+		prior.Min = max(prior.Min, poi.Min)
 	}
-	if p.data == nil {
-		none := profile.Nominal(l)
+	if poi.Max < cmp.Or(prior.Max, math.Inf(1)) {
+		prior.Max = poi.Max
+	}
+	if p.prior, err = prior.resolve(l); err != nil {
+		return nil, fmt.Errorf("the prior %q: %w", prior.name, err)
+	}
+	if l.Observed == nil {
+		fitter, none := profile.NewFitter(ctx, l), l.Nominal()
 		none[p.poi] = 0
-		p.data = l.Asimov(none)
-	}
-	// Fits only say where to integrate, so rough ones do.
-	p.fitter.Lower[p.poi], p.fitter.Options.Tolerance = 0, 1e-3
-	for i, lower := range p.fitter.Lower {
-		p.held = append(p.held, i == p.poi || lower == p.fitter.Upper[i])
-	}
-	p.fitter.SetData(p.data)
-	if p.profile, err = p.fitter.Search(p.data, p.poi, p.fitter.Start()); err != nil {
+		p.profile = fitter.NewFit(nil).Of(fitter.Objective.Asimov(none), none)
+		p.profile.Lower[p.poi] = 0
+	} else if p.profile, err = m.Fit(ctx, 0); err != nil {
 		return nil, err
+	}
+	p.profile.Options.Tolerance = 1e-3 // fits only say where to integrate, so rough ones do
+	for i := range l.Parameters {
+		p.held = append(p.held, i == p.poi || p.profile.Holds(i))
 	}
 	p.sigma = p.profile.Sigma()
 	return p, nil
@@ -65,14 +72,15 @@ func newProblem(ctx context.Context, m *model.Model, options Options) (*problem,
 // the width of their ranges, and the slope of any that is pressed against a bound.
 func (p *problem) stiffness(x []float64) []float64 {
 	extra := make([]float64, len(x))
-	p.fitter.Objective.Evaluate(x, extra)
+	p.profile.Gradient(x, extra)
 	for i, slope := range extra {
-		width := p.fitter.Upper[i] - p.fitter.Lower[i]
-		if extra[i] = 0; p.held[i] {
+		width := p.profile.Upper[i] - p.profile.Lower[i]
+		extra[i] = 0
+		if p.held[i] {
 			continue
 		}
 		extra[i] = slope * slope
-		if p.likelihood.Parameters()[i].Constraint.Shape == model.Unconstrained {
+		if p.likelihood.Parameters[i].Constraint.Shape == model.Unconstrained {
 			extra[i] += max(12/(width*width), 1e-4/(1+x[i]*x[i]))
 		}
 	}
@@ -81,11 +89,11 @@ func (p *problem) stiffness(x []float64) []float64 {
 
 // approximate returns the fit at a signal strength, and the nuisances' precision around it.
 func (p *problem) approximate(mu float64) (profile.Point, *likelihood.Metric, error) {
-	fit, err := p.profile.At(p.ctx, mu)
+	fit, err := p.profile.At(mu)
 	if err != nil {
 		return fit, nil, err
 	}
-	metric := p.likelihood.NewMetric(p.data, fit.X, nil, p.held)
+	metric := p.likelihood.NewMetric(p.profile.Data, fit.X, nil, p.held)
 	metric.Stiffen(p.stiffness(fit.X))
 	return fit, metric, nil
 }
@@ -102,10 +110,10 @@ func (p *problem) laplace(mu float64) (estimate, error) {
 // logNormalisation returns what turns the logarithm of an integral of exp(-objective) into that of the
 // probability of the counts. It is -Inf if a nuisance has a flat prior over an infinite range.
 func (p *problem) logNormalisation() float64 {
-	sum := -p.fitter.Objective.Constant()
-	for i, parameter := range p.likelihood.Parameters() {
-		lower, upper := p.fitter.Lower[i], p.fitter.Upper[i]
-		law, logScale := constraintLaw(parameter.Constraint, p.data[p.likelihood.Bins()+i])
+	sum := -p.profile.Constant()
+	for i, parameter := range p.likelihood.Parameters {
+		lower, upper := p.profile.Lower[i], p.profile.Upper[i]
+		law, logScale := constraintLaw(parameter.Constraint, p.profile.Data.Auxiliary()[i])
 		switch {
 		case i == p.poi || law == nil && p.held[i]:
 		case law == nil:

@@ -90,8 +90,8 @@ func (q *quadrature) marginal(mu float64) (estimate, error) {
 	}
 	fine := over(q.fine)
 	e := estimate{fine - fit.Value, math.Abs(fine - over(q.coarse))}
-	for _, m := range q.mirrors(fit.X, q.held) { // the rules may miss a rival mode altogether
-		e.err += math.Exp(fit.Value - q.fitter.Value(m.there))
+	for _, m := range q.modeJumps(fit.X, q.held) { // the rules may miss a rival mode altogether
+		e.err += math.Exp(fit.Value - q.profile.Value(m.there))
 	}
 	return e, q.ctx.Err()
 }
@@ -125,7 +125,7 @@ func (q *quadrature) nest(r rule, k, end int, f func() float64) (sum float64) {
 	}
 	i := q.order[k]
 	mean, sigma := q.given(k)
-	lower, upper := q.fitter.Lower[i], q.fitter.Upper[i]
+	lower, upper := q.profile.Lower[i], q.profile.Upper[i]
 	centre, scale := min(max(mean, lower), upper), 3*sigma
 	from, to := math.Atan((lower-centre)/scale), math.Atan((upper-centre)/scale)
 	for n, node := range r.nodes {
@@ -139,14 +139,13 @@ func (q *quadrature) nest(r rule, k, end int, f func() float64) (sum float64) {
 
 // overBlocks returns the integral of exp(least - objective) over all blocks, at the current shared nuisances.
 func (q *quadrature) overBlocks(r rule, least float64) float64 {
-	objective := q.fitter.Objective
 	base := q.centre()
 	if !(base-least < 600) {
 		return 0
 	}
 	logProduct, first := least-base, q.shared
 	for _, end := range q.ends {
-		logProduct += math.Log(q.nest(r, first, end, func() float64 { return math.Exp(base - objective.Evaluate(q.x, q.gradient)) }))
+		logProduct += math.Log(q.nest(r, first, end, func() float64 { return math.Exp(base - q.profile.Value(q.x)) }))
 		q.rest(first, end)
 		first = end
 	}
@@ -157,7 +156,7 @@ func (q *quadrature) overBlocks(r rule, least float64) float64 {
 func (q *quadrature) centre() float64 {
 	evaluate := func() float64 {
 		q.rest(q.shared, len(q.order))
-		return q.fitter.Objective.Evaluate(q.x, q.gradient)
+		return q.profile.Gradient(q.x, q.gradient)
 	}
 	clear(q.shift)
 	value, length := evaluate(), 1.0
@@ -206,6 +205,6 @@ func (q *quadrature) rest(first, end int) {
 	for k := first; k < end; k++ {
 		i := q.order[k]
 		mean, _ := q.given(k)
-		q.x[i] = min(max(mean, 0.1*q.mode[i]+0.9*q.fitter.Lower[i]), 0.1*q.mode[i]+0.9*q.fitter.Upper[i])
+		q.x[i] = min(max(mean, 0.1*q.mode[i]+0.9*q.profile.Lower[i]), 0.1*q.mode[i]+0.9*q.profile.Upper[i])
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 // sample finds the posterior by NUTS. Laplace's approximation first shows that it is proper, and where it lies.
 func (p *problem) sample(r *Result) (answer, error) {
-	sketch, err := p.trace(p.laplace, precision{drop: 12, tolerance: 0.1, mostKnots: 80})
+	sketch, err := p.trace(p.laplace, precision{drop: 12, tolerance: 0.1, mostNodes: 80})
 	if err != nil {
 		return answer{}, err
 	}
@@ -62,7 +62,7 @@ func (p *problem) sampleAt(mu float64) (estimate, error) {
 		return estimate{}, err
 	}
 	if !slices.Contains(p.held, false) {
-		return estimate{value: -p.fitter.Value(t.start.mean)}, nil
+		return estimate{value: -p.profile.Value(t.start.mean)}, nil
 	}
 	e := newEnsemble(t, math.Float64bits(mu))
 	var integral estimate
@@ -101,7 +101,7 @@ func (e *ensemble) strengths() nuts.Series {
 
 func (e *ensemble) export() *Chains {
 	c := new(Chains)
-	for _, parameter := range e.likelihood.Parameters() {
+	for _, parameter := range e.likelihood.Parameters {
 		c.Parameters = append(c.Parameters, parameter.Name)
 	}
 	for _, w := range e.walkers {

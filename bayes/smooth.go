@@ -14,14 +14,14 @@ import (
 // A smoother estimates the density of draws as the prior times the exponential of a polynomial, by a Poisson
 // regression on their histogram. Unlike a kernel estimate it is right at a bound, and keeps the prior's poles and steps.
 type smoother struct {
-	prior         belief
+	prior         priorDensity
 	edges         []float64
 	logMasses     []float64 // the prior's, by bin
 	centre, scale float64
 	terms         int
 }
 
-func newSmoother(prior belief, sorted []float64, from, to float64) *smoother {
+func newSmoother(prior priorDensity, sorted []float64, from, to float64) *smoother {
 	quantile := func(share float64) float64 { return stat.Quantile(share, stat.Empirical, sorted, nil) }
 	s := &smoother{prior: prior, edges: floats.Span(make([]float64, 201), from, to), centre: quantile(0.5)}
 	s.scale = max(quantile(0.9)-quantile(0.1), (to-from)/20)

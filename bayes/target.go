@@ -21,7 +21,7 @@ type target struct {
 	// start is the first approximation, around the fit, and links lead from its mode to others.
 	start *normal
 	fit   []float64
-	links []mirror
+	links []modeJump
 }
 
 // A softening x = width ln(1 + exp(u/width)) moves a zero or a pole of the density from x = 0
@@ -50,17 +50,17 @@ func (p *problem) nuisancesAt(mu float64) (*target, error) {
 	if err == nil {
 		t.release()
 		t.straighten()
-		t.findMirrors()
+		t.findModeJumps()
 	}
 	return t, err
 }
 
 func (p *problem) newTarget(mu float64) (*target, error) {
-	fit, err := p.profile.At(p.ctx, mu)
+	fit, err := p.profile.At(mu)
 	if err != nil {
 		return nil, err
 	}
-	t := &target{problem: p, fit: fit.X, held: slices.Clone(p.held), lower: slices.Clone(p.fitter.Lower), upper: slices.Clone(p.fitter.Upper)}
+	t := &target{problem: p, fit: fit.X, held: slices.Clone(p.held), lower: slices.Clone(p.profile.Lower), upper: slices.Clone(p.profile.Upper)}
 	t.start = t.newNormal(slices.Clone(fit.X), p.stiffness(fit.X))
 	return t, nil
 }
@@ -85,7 +85,7 @@ func (p *problem) whole(sketch dist.Distribution) (*target, error) {
 	t.start.extra[p.poi] += max(1/(sigma*sigma)-1/t.start.variance(p.poi), 0)
 	t.start = t.newNormal(t.start.mean, t.start.extra)
 	t.straighten()
-	t.findMirrors()
+	t.findModeJumps()
 	return t, nil
 }
 
@@ -94,8 +94,8 @@ func (p *problem) whole(sketch dist.Distribution) (*target, error) {
 func (t *target) release() {
 	const hard = 3 // times the slope that the curvature gives at one sigma
 	slopes, diagonal := make([]float64, len(t.held)), make([]float64, len(t.held))
-	t.fitter.Objective.Evaluate(t.fit, slopes)
-	t.likelihood.NewMetric(t.data, t.fit, nil, t.held).Diagonal(diagonal)
+	t.profile.Gradient(t.fit, slopes)
+	t.likelihood.NewMetric(t.profile.Data, t.fit, nil, t.held).Diagonal(diagonal)
 	for i, x := range t.fit {
 		pressed := x == t.lower[i] && slopes[i] > 0 || x == t.upper[i] && slopes[i] < 0
 		if reach := 1 / slopes[i]; !t.held[i] && pressed && square(hard*reach)*diagonal[i] < 1 && math.Abs(reach) < (t.upper[i]-t.lower[i])/hard {
@@ -112,12 +112,12 @@ func (t *target) release() {
 func (t *target) straighten() {
 	diagonal := make([]float64, len(t.held))
 	t.start.metric.Diagonal(diagonal)
-	for i, parameter := range t.likelihood.Parameters() {
+	for i, parameter := range t.likelihood.Parameters {
 		x, c := t.start.mean[i], parameter.Constraint
 		if t.held[i] || !(x > 0) || slices.ContainsFunc(t.softened, func(s softening) bool { return s.index == i }) {
 			continue
 		}
-		if count := t.data[t.likelihood.Bins()+i]; c.Shape == model.Poisson && count > 0 && count < 8 {
+		if count := t.profile.Data.Auxiliary()[i]; c.Shape == model.Poisson && count > 0 && count < 8 {
 			t.soften(i, 0, min(x, 1/c.Tau+x/2))
 		} else if c.Shape == model.Unconstrained && t.lower[i] >= 0 {
 			if variance := t.start.variance(i); x*x > 4*variance && variance*diagonal[i] > 9 {
@@ -130,7 +130,7 @@ func (t *target) straighten() {
 
 // onlySignal reports whether the data hold events that only a signal can explain.
 func (p *problem) onlySignal() bool {
-	_, found := p.likelihood.Background(p.data)
+	_, found := p.likelihood.Background(p.profile.Data)
 	return found
 }
 
@@ -154,7 +154,7 @@ func (t *target) parameters(dst, u []float64) []float64 {
 // newPotential returns the negative log-density of the coordinates, for one goroutine.
 func (t *target) newPotential() nuts.Potential {
 	objective := t.likelihood.NewObjective()
-	objective.SetData(t.data)
+	objective.SetData(t.profile.Data)
 	var x []float64
 	return func(u, gradient []float64) float64 {
 		x = t.parameters(x, u)
@@ -176,7 +176,7 @@ func (t *target) newPotential() nuts.Potential {
 }
 
 // withSlope also returns the slope of the log-density. Its error costs a chain speed, not accuracy.
-func (b *belief) withSlope(mu float64) (logDensity, slope float64) {
+func (b *priorDensity) withSlope(mu float64) (logDensity, slope float64) {
 	step := 1e-7 * mu
 	logDensity = b.logDensity(mu)
 	if slope = (b.logDensity(mu+step) - logDensity) / step; math.IsNaN(slope - slope) {
@@ -205,7 +205,7 @@ func (t *target) newNormal(mean, extra []float64) *normal {
 	for _, s := range t.softened {
 		slopes[s.index] = s.slope(x[s.index])
 	}
-	n := &normal{mean, extra, t.likelihood.NewMetric(t.data, x, slopes, t.held)}
+	n := &normal{mean, extra, t.likelihood.NewMetric(t.profile.Data, x, slopes, t.held)}
 	n.metric.Stiffen(extra)
 	return n
 }

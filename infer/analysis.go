@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,144 +9,200 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/profile"
-	"github.com/wilks-hep/wilks/model"
+	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
-// An analysis holds the fits that the questions of one call share.
+// An analysis holds the fits that one test, limit or interval rests on.
 type analysis struct {
-	ctx        context.Context
-	options    Options
-	likelihood likelihood.Likelihood
-	fitter     *profile.Fitter
-	poi        int
-	summary    Summary
-	reasons    []string // for the choice of method
+	ctx     context.Context
+	options Options
+	*profile.Fitter
+	poi int
+	// lowest bounds the best fit from below.
+	lowest  float64
+	summary Summary
+	notes   notes
+	reasons []string // for the choice of method
 
-	// observed is nil without data. expected is the same experiment if results are post-fit.
+	// observed is nil if there are no observed results. expected is the same experiment if they are post-fit.
 	observed, expected *experiment
+	// others are the further fits that the results rest on.
+	others []*profile.Fit
 }
 
 // An experiment is a data set, with the background that it implies.
 type experiment struct {
-	*profile.Curve
+	*profile.Fit
 	// null is the fit with no signal. It leaves out any events that only a signal can explain.
 	null []float64
 	// onlySignal is set if there are such events.
 	onlySignal bool
-	// asimov is the curve of the data that null predicts.
-	asimov *profile.Curve
+	// asimov is the fit to the data that null predicts.
+	asimov *profile.Fit
+	// predicted says that the data are a prediction, which stands for the median outcome.
+	predicted bool
 }
 
-// analyse compiles a model and answers one question about it.
-func analyse[R any](ctx context.Context, m *model.Model, options Options, question func(*analysis) (R, error)) (result R, err error) {
-	if m, err = options.Expected.ForBlinded(ctx, m); err != nil {
-		return result, err
-	}
-	l, err := likelihood.Compile(likelihood.WithFreePOI(m))
-	if err != nil {
-		return result, err
-	}
-	if !l.HasSignal() {
-		return result, fmt.Errorf("the signal that %q scales is zero in every bin, so there is nothing to test; check the signal's name, range and channels", m.POI)
-	}
-	a, err := newAnalysis(ctx, l, options)
-	if err != nil {
-		return result, err
-	}
-	a.summary.Channels, a.summary.Asimov = m.ChannelNames(), m.Asimov
-	return question(a)
-}
-
-func newAnalysis(ctx context.Context, l likelihood.Likelihood, options Options) (*analysis, error) {
+// analyse prepares a question about the parameter of interest.
+func (c *Compiled) analyse(ctx context.Context, options Options) (*analysis, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	if l.POI() < 0 {
-		return nil, errors.New("the model has no parameter of interest; name one with --poi")
+	c, err := c.ForBlinded(ctx, options.Expected)
+	if err != nil {
+		return nil, err
 	}
+	m, err := c.inner().Asking()
+	if err != nil {
+		return nil, err
+	}
+	if source := m.Source(); !source.HasSignal() {
+		return nil, fmt.Errorf("the signal that %q scales is zero in every bin, so there is nothing to test; check the signal's name, range and channels", source.POI)
+	}
+	return newAnalysis(ctx, m, options)
+}
+
+func newAnalysis(ctx context.Context, m *compiled.Model, options Options) (*analysis, error) {
+	l, source := m.Likelihood(), m.Source()
 	options = options.withDefaults()
-	if l.Observed() == nil {
+	if l.Observed == nil {
 		options.Expected = PreFit
 	}
-	a := &analysis{ctx: ctx, options: options, likelihood: l, fitter: profile.NewFitter(l), poi: l.POI()}
+	a := &analysis{ctx: ctx, options: options, poi: l.POI, notes: slices.Clone(l.Notes)}
 	a.summary = Summary{
 		Method: Asymptotic, Statistic: options.Statistic, Expected: options.Expected, CL: options.CL,
-		POI: l.Parameters()[a.poi].Name, Notes: slices.Clone(l.Notes()),
+		POI: source.POI, Channels: source.ChannelNames(), Asimov: source.Asimov,
 	}
-	a.fitter.Lower[a.poi] = 0
-	if l.Observed() == nil {
-		a.summary.note("the model has no data, so there are no observed results")
-	} else if err := a.observe(); err != nil {
+	switch p := l.Parameters[a.poi]; {
+	case p.Strict && (p.Min > 0 || p.Max <= 0):
+		return nil, fmt.Errorf("the range of %q is %g to %g, and a test needs 0 and more in it; widen it", p.Name, p.Min, p.Max)
+	case p.Strict:
+		a.lowest = p.Min
+	case options.Statistic == Q:
+		a.lowest = math.Inf(-1)
+	}
+	if l.Observed == nil || options.ExpectedOnly && options.Expected == PreFit {
+		a.Fitter = profile.NewFitter(ctx, l)
+	} else if err := a.observe(m); err != nil {
 		return nil, err
 	}
 	a.expected = a.observed
 	if options.Expected == PreFit {
-		null := a.nominal(0)
-		asimov := a.asimov(null)
-		a.expected = &experiment{Curve: asimov, null: null, asimov: asimov}
+		a.expected = a.predict(a.nominal(0))
 	}
-	return a, nil
+	if options.ExpectedOnly {
+		a.observed = nil
+	} else if l.Observed == nil {
+		a.notes.add("the model has no data, so there are no observed results")
+	}
+	return a, checkIdentified(a.expected.asimov)
 }
 
 // observe makes the free fit to the data, and the one with no signal.
-func (a *analysis) observe() error {
-	data := a.likelihood.Observed()
-	a.fitter.SetData(data)
-	curve, err := a.fitter.Search(data, a.poi, a.fitter.Start())
+func (a *analysis) observe(m *compiled.Model) error {
+	fit, err := m.Fit(a.ctx, 0)
 	if err != nil {
 		return err
 	}
-	a.summary.Notes = noteUnfolded(a.summary.Notes, a.fitter)
-	e := &experiment{Curve: curve}
-	if rest, onlySignal := a.likelihood.Background(data); onlySignal {
+	a.Fitter = fit.Fitter
+	e, background := &experiment{Fit: fit, predicted: m.Source().Asimov}, fit
+	if rest, onlySignal := a.Objective.Background(fit.Data); onlySignal {
 		if a.options.Statistic == Ratio {
-			return errors.New("events were seen where no background is expected, so the simple likelihood ratio is infinite; use --test-stat qtilde")
+			return errors.New("events were seen where no background is expected, so the simple likelihood ratio is infinite; use the option Statistic = qtilde")
 		}
-		e.onlySignal = true
-		if curve, err = a.fitter.Fit(rest, a.poi, curve.Best.X); err != nil {
+		e.onlySignal, background = true, fit.Of(rest, fit.Best.X)
+		if err := background.Minimize(fit.Best.X); err != nil {
 			return err
 		}
 	}
-	null, err := curve.At(a.ctx, 0)
-	if err != nil {
-		return err
+	null, err := background.At(0)
+	if err == nil && a.lowest < 0 {
+		fit.Lower[a.poi] = a.lowest
+		err = fit.Minimize(fit.Best.X)
 	}
-	if a.options.Statistic == Q {
-		a.fitter.Lower[a.poi] = math.Inf(-1)
-		if e.Curve, err = a.fitter.Fit(data, a.poi, e.Best.X); err != nil {
-			return err
-		}
+	if err == nil {
+		e.null, e.asimov = null.X, a.asimov(null.X)
+		a.observed = e
 	}
-	e.null, e.asimov = null.X, a.asimov(null.X)
-	a.observed = e
-	return nil
+	return err
+}
+
+// checkIdentified refuses a parameter of interest that others can stand in for at any value.
+func checkIdentified(asimov *profile.Fit) error {
+	var names []string
+	others := asimov.Compensating()
+	for _, i := range others {
+		names = append(names, asimov.Parameters[i].Name)
+	}
+	switch poi := asimov.Parameters[asimov.Objective.POI].Name; {
+	case others == nil:
+		return nil
+	case names == nil:
+		return fmt.Errorf("%q has no effect on the prediction; check the samples that it scales", poi)
+	default:
+		return fmt.Errorf("the data cannot tell %q from %s, which can make up for any value of it; fix or constrain one of them, or add a control region", poi, suggest.List(names))
+	}
 }
 
 func (a *analysis) nominal(mu float64) []float64 {
-	x := profile.Nominal(a.likelihood)
+	x := a.Objective.Nominal()
 	x[a.poi] = mu
 	return x
 }
 
-func (a *analysis) asimov(x []float64) *profile.Curve {
-	return a.fitter.Asimov(a.likelihood.Asimov(x), a.poi, x)
+// asimov returns the fit to the data that x predicts, which is x itself.
+func (a *analysis) asimov(x []float64) *profile.Fit {
+	fit := a.NewFit(nil)
+	fit.Lower[a.poi] = a.lowest
+	return fit.Of(a.Objective.Asimov(x), x)
+}
+
+// predict returns the experiment that sees just the background.
+func (a *analysis) predict(null []float64) *experiment {
+	asimov := a.asimov(null)
+	return &experiment{Fit: asimov, null: null, asimov: asimov, predicted: true}
 }
 
 // hypothesis returns the parameters that fit an experiment best at a signal strength.
-func (a *analysis) hypothesis(e *experiment, mu float64) ([]float64, error) {
+func (e *experiment) hypothesis(mu float64) ([]float64, error) {
 	if mu == 0 {
 		return e.null, nil
 	}
-	point, err := e.At(a.ctx, mu)
+	point, err := e.At(mu)
 	return point.X, err
+}
+
+// eachExperiment visits the experiments behind the expected and the observed results: one, if they are the same.
+func (a *analysis) eachExperiment(visit func(e *experiment, observed, expected bool) error) error {
+	err := visit(a.expected, a.expected == a.observed, true)
+	if err != nil || a.observed == nil || a.observed == a.expected {
+		return err
+	}
+	return visit(a.observed, true, false)
 }
 
 // alpha is one minus the confidence level.
 func (a *analysis) alpha() float64 { return 1 - a.options.CL }
 
-func (a *analysis) finish() Summary {
-	a.summary.Fits, a.summary.Reason = fitsOf(a.fitter.Tally), strings.Join(a.reasons, "; ")
+// finish returns the summary of results that reach up to a signal strength.
+func (a *analysis) finish(reach float64) Summary {
+	const slack = 1.001
+	var fitted [][]float64
+	for _, fit := range append([]*profile.Fit{a.expected.Fit, a.expected.asimov, cmp.Or(a.observed, a.expected).Fit}, a.others...) {
+		fitted = append(fitted, fit.Best.X)
+		for _, p := range fit.Points() {
+			if p.At <= slack*reach {
+				fitted = append(fitted, p.X)
+			}
+		}
+	}
+	if a.observed != nil {
+		a.notes.secondMinimum(a.observed.Fit)
+	}
+	a.notes.bounds(a.Objective.Likelihood, fitted...)
+	a.summary.Fits, a.summary.Reason = fitsOf(a.Tally), strings.Join(a.reasons, "; ")
+	a.summary.Notes = a.notes
 	return a.summary
 }

@@ -2,13 +2,10 @@ package infer
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math"
 	"slices"
 
-	"github.com/wilks-hep/wilks/internal/likelihood"
-	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -22,68 +19,6 @@ type Truth struct {
 	Fitted bool
 }
 
-var errAllBlinded = errors.New("every channel is blinded, so there are no data to fit; blind fewer, or use --asimov with nominal nuisance parameters")
-
-// Asimov returns the model with its data, and its auxiliary measurements, replaced by what the truth
-// predicts. That includes any blinded channels, which are then blinded no more.
-func Asimov(ctx context.Context, m *model.Model, truth Truth) (*model.Model, error) {
-	l, x, err := truth.locate(ctx, m)
-	if err != nil {
-		return nil, err
-	}
-	asimov := *l.Model()
-	asimov.Asimov = true
-	data := l.Asimov(x)
-	asimov.Channels, asimov.Parameters = slices.Clone(asimov.Channels), measuredAt(l, data)
-	for i := range asimov.Channels {
-		c := &asimov.Channels[i]
-		c.Data, data = data[:c.Bins():c.Bins()], data[c.Bins():]
-	}
-	asimov.Notes = append(slices.Clip(asimov.Notes), "the data are replaced by the Asimov data for "+truth.describe(m.POI)+", so nothing here is observed")
-	return &asimov, nil
-}
-
-// WithoutData returns the model with no data, for which Test and Limit give only expected results. If fitted
-// is set, its nominal nuisance parameters are those of the fit with no signal to the channels that are not blinded.
-func WithoutData(ctx context.Context, m *model.Model, fitted bool) (*model.Model, error) {
-	l, x, err := Truth{Fitted: fitted}.locate(ctx, m)
-	if err != nil {
-		return nil, err
-	}
-	if !fitted {
-		return l.Model(), nil
-	}
-	moved := *l.Model()
-	moved.Parameters = measuredAt(l, l.Asimov(x))
-	for i := range moved.Parameters {
-		if i != l.POI() {
-			moved.Parameters[i].Init = x[i]
-		}
-	}
-	moved.Notes = append(slices.Clip(moved.Notes), "the nominal, or pre-fit, nuisance parameters are here those of the fit with no signal to "+suggest.List(fittedChannels(m)))
-	return &moved, nil
-}
-
-// ForBlinded returns the model that Test and Limit work on. That is m itself, unless it has blinded channels:
-// then it is m WithoutData, fitted to the open channels if there are any and e is PostFit.
-func (e Expectation) ForBlinded(ctx context.Context, m *model.Model) (*model.Model, error) {
-	if !m.HasBlinded() {
-		return m, nil
-	}
-	return WithoutData(ctx, m, e == PostFit && m.HasOpenData())
-}
-
-// measuredAt returns the parameters with the auxiliary measurements of a data set.
-func measuredAt(l *likelihood.Binned, data likelihood.Data) []model.Parameter {
-	parameters := slices.Clone(l.Parameters())
-	for i, aux := range data[l.Bins():] {
-		if p := &parameters[i]; !p.Fixed && p.Constraint.Shape != model.Unconstrained {
-			p.Constraint.Observed = aux
-		}
-	}
-	return parameters
-}
-
 func (t Truth) describe(poi string) string {
 	nuisances := "nominal nuisance parameters"
 	if t.Fitted {
@@ -95,51 +30,87 @@ func (t Truth) describe(poi string) string {
 	return fmt.Sprintf("%s = %g and %s", poi, t.Mu, nuisances)
 }
 
-// locate returns the likelihood of a model without its data or blinding, and the truth's parameters.
-func (t Truth) locate(ctx context.Context, m *model.Model) (*likelihood.Binned, []float64, error) {
-	bare := *m
-	bare.Channels = slices.Clone(m.Channels)
-	for i := range bare.Channels {
-		bare.Channels[i].Data, bare.Channels[i].Blinded = nil, false
-	}
-	l, err := likelihood.Compile(&bare)
-	if err != nil {
-		return nil, nil, err
-	}
-	x := profile.Nominal(l)
-	if poi := l.POI(); poi >= 0 {
-		if math.IsNaN(t.Mu) || math.IsInf(t.Mu, 0) || t.Mu < min(l.Parameters()[poi].Min, 0) {
-			return nil, nil, fmt.Errorf("the true signal strength is %v; give a number of at least %v", t.Mu, min(l.Parameters()[poi].Min, 0))
-		}
-		x[poi] = t.Mu
+// locate returns the parameters of a truth.
+func (c *Compiled) locate(ctx context.Context, t Truth) ([]float64, error) {
+	var h Hypothesis
+	if c.inner().Likelihood().POI >= 0 {
+		h = Hypothesis{c.Model().POI: t.Mu}
 	}
 	if t.Fitted {
-		x, err = fitAt(ctx, m, x)
+		return c.BestFit(ctx, h)
 	}
-	return l, x, err
+	return c.Values(h)
 }
 
-// fitAt fits the nuisance parameters to a model's data, with the signal strength as it is in start.
-func fitAt(ctx context.Context, m *model.Model, start []float64) ([]float64, error) {
-	if !m.HasData() {
-		return nil, errors.New("the model has no data to fit nuisance parameters to; use their nominal values")
+// Asimov returns the model with its data, and its auxiliary measurements, replaced by what the truth
+// predicts. That includes any blinded channels, which are then blinded no more.
+func Asimov(ctx context.Context, m *model.Model, truth Truth) (*model.Model, error) {
+	return ask(ctx, m, truth, func(c *Compiled, ctx context.Context, truth Truth) (*model.Model, error) {
+		x, err := c.locate(ctx, truth)
+		if err != nil {
+			return nil, err
+		}
+		data, err := c.Asimov(x)
+		asimov := c.withData(data)
+		asimov.Asimov = true
+		asimov.Notes = append(slices.Clip(asimov.Notes), "the data are replaced by the Asimov data for "+truth.describe(m.POI)+", so nothing here is observed")
+		return asimov, err
+	})
+}
+
+// WithoutData returns the model with no data, for which Test and Limit give only expected results. If fitted
+// is set, its nominal nuisance parameters are those of the fit with no signal to the channels that are not blinded.
+func WithoutData(ctx context.Context, m *model.Model, fitted bool) (*model.Model, error) {
+	return ask(ctx, m, fitted, (*Compiled).withoutData)
+}
+
+func (c *Compiled) withoutData(ctx context.Context, fitted bool) (*model.Model, error) {
+	m, err := c.Baseline(ctx, Truth{Fitted: fitted})
+	if err == nil && fitted {
+		m.Notes = append(slices.Clip(m.Notes), "the nominal, or pre-fit, nuisance parameters are here those of the fit with no signal to "+suggest.List(fittedChannels(c.Model())))
 	}
-	if !m.HasOpenData() {
-		return nil, errAllBlinded
+	return m, err
+}
+
+// Baseline returns the model without data. If the truth is Fitted, its nuisance parameters and their measurements are moved there.
+func (c *Compiled) Baseline(ctx context.Context, truth Truth) (*model.Model, error) {
+	if !truth.Fitted {
+		return c.withData(Data{}), nil
 	}
-	l, err := likelihood.Compile(m)
+	x, err := c.locate(ctx, truth)
 	if err != nil {
 		return nil, err
 	}
-	fitter, data := profile.NewFitter(l), l.Observed()
-	if poi := l.POI(); poi >= 0 {
-		if fitter.Lower[poi], fitter.Upper[poi] = start[poi], start[poi]; start[poi] == 0 {
-			data, _ = l.Background(data)
+	data, err := c.Asimov(x)
+	m := c.withData(Data{Auxiliary: data.Auxiliary})
+	for i := range m.Parameters {
+		if p := &m.Parameters[i]; p.Name != m.POI {
+			p.Init = x[i]
 		}
 	}
-	fitter.SetData(data)
-	if _, err := fitter.Free(start); err != nil {
-		return nil, fmt.Errorf("the fit of the nuisance parameters to the data %w", err)
+	return m, err
+}
+
+// ForBlinded returns the model that Test and Limit work on. That is c itself, unless it has blinded channels:
+// then it has no data, and is fitted to the open channels if there are any and expectations are PostFit.
+func (c *Compiled) ForBlinded(ctx context.Context, expected Expectation) (*Compiled, error) {
+	if !c.Model().HasBlinded() {
+		return c, nil
 	}
-	return start, ctx.Err()
+	return compiled.Remember(c.inner(), expected, func() (*Compiled, error) {
+		m, err := c.withoutData(ctx, expected == PostFit && c.Model().HasOpenData())
+		if err != nil {
+			return nil, err
+		}
+		return public(c.inner().Compile(m))
+	})
+}
+
+func fittedChannels(m *model.Model) (names []string) {
+	for _, c := range m.Channels {
+		if !c.Blinded {
+			names = append(names, c.Name)
+		}
+	}
+	return names
 }

@@ -14,31 +14,34 @@ var unitNormal = dist.Normal{Sigma: 1}
 // A gaussianLaw gives the asymptotic distribution of a test statistic. The statistic is a rising function of
 // a deficit T, which is Gaussian with unit width: about 0 under the alternative, and about -separation if the tested mu holds.
 type gaussianLaw struct {
-	statistic Statistic
 	// separation is the square root of the statistic of the alternative's Asimov data.
 	separation float64
+	// reach is the distance from the tested mu to the lower bound of the best fit, in standard deviations.
+	reach float64
+	// ratio says that the statistic is the simple likelihood ratio.
+	ratio bool
 }
 
-func newGaussianLaw(statistic Statistic, asimovRise float64) gaussianLaw {
-	return gaussianLaw{statistic, max(math.Sqrt(max(asimovRise, 0)), 1e-6)}
+// law returns that of the exclusion statistic at mu, given its value for the Asimov data.
+func (a *analysis) law(mu, asimov float64) gaussianLaw {
+	separation := max(math.Sqrt(max(asimov, 0)), 1e-6)
+	return gaussianLaw{separation, separation * (1 - a.lowest/max(mu, 1e-300)), a.options.Statistic == Ratio}
 }
 
 // deficit returns T for a value of the statistic.
 func (g gaussianLaw) deficit(q float64) float64 {
-	s := g.separation
-	if g.statistic == Ratio || g.statistic == QTilde && q > s*s {
-		return (q - s*s) / (2 * s)
+	if g.ratio {
+		return (q - g.separation*g.separation) / (2 * g.separation)
 	}
-	return math.Sqrt(max(q, 0)) - s
+	return profile.Pull(q, g.reach) - g.separation
 }
 
 // value undoes deficit.
 func (g gaussianLaw) value(deficit float64) float64 {
-	s := g.separation
-	if g.statistic == Ratio || g.statistic == QTilde && deficit > 0 {
-		return s * (s + 2*deficit)
+	if g.ratio {
+		return g.separation * (g.separation + 2*deficit)
 	}
-	return math.Pow(max(deficit+s, 0), 2)
+	return profile.Statistic(max(deficit+g.separation, 0), g.reach)
 }
 
 // logTails returns the logarithms of CLs+b and CLb.
@@ -54,11 +57,13 @@ func (g gaussianLaw) logCLs(deficit float64) float64 {
 	return tested - alternative
 }
 
-func (g gaussianLaw) band() (cls Band) {
+// curves returns ln CLs for each entry of the band, and for an observed statistic.
+func (g gaussianLaw) curves(q float64) (logCLs limits) {
 	for i, sigmas := range bandSigmas {
-		cls[i] = math.Exp(g.logCLs(-sigmas))
+		logCLs[i] = g.logCLs(-sigmas)
 	}
-	return cls
+	logCLs[observedCurve] = g.logCLs(g.deficit(q))
+	return logCLs
 }
 
 // separationAtLimit returns the separation at which the band's CLs, a number of sigmas from its median, is alpha.
@@ -66,36 +71,37 @@ func separationAtLimit(alpha, sigmas float64) float64 {
 	return sigmas + unitNormal.InverseLogSurvival(math.Log(alpha)+unitNormal.LogCDF(sigmas))
 }
 
-// ruledOut is a statistic past which an impossible signal, such as one that makes a yield negative, counts as infinitely unlikely.
-const ruledOut = 50
-
-// exclusionKnots returns, at mu, the statistic of an experiment and that of its Asimov data, with their slopes.
-func (a *analysis) exclusionKnots(e *experiment, mu float64) (q, asimov profile.Knot, err error) {
-	if asimov, err = e.asimov.Approach(a.ctx, mu, ruledOut); err != nil {
+// exclusionStatistics returns, at mu, the statistic of an experiment and that of its Asimov data, with their slopes.
+func (a *analysis) exclusionStatistics(e *experiment, mu float64) (q, asimov profile.Tangent, err error) {
+	if asimov, err = e.asimov.Approach(mu, profile.RuledOut); err != nil {
 		return q, asimov, err
 	}
 	if a.options.Statistic != Ratio && e.Best.At > mu {
-		return profile.Knot{At: mu}, asimov, nil
+		return profile.Tangent{At: mu}, asimov, nil
 	}
-	if q, err = e.Approach(a.ctx, mu, ruledOut); err != nil || a.options.Statistic != Ratio {
+	if q, err = e.Approach(mu, profile.RuledOut); err != nil || a.options.Statistic != Ratio {
 		return q, asimov, err
 	}
-	null, err := a.nullRise(e)
+	null, err := e.nullStatistic()
 	q.Value -= null
 	return q, asimov, err
 }
 
-// nullRise returns twice the log-likelihood ratio of the best fit to that with no signal.
-func (a *analysis) nullRise(e *experiment) (float64, error) {
+// nullStatistic returns -2 ln of the profile likelihood ratio with no signal.
+func (e *experiment) nullStatistic() (float64, error) {
 	if e.onlySignal {
 		return math.Inf(1), nil
 	}
-	rise, err := e.Rise(a.ctx, 0)
-	return rise.Value, err
+	t, err := e.TwiceDeltaNLL(0)
+	return t.Value, err
 }
 
-// logCLsAt returns the observed ln CLs a short way from where the knots were found.
-func (a *analysis) logCLsAt(q, asimov profile.Knot, step float64) float64 {
-	law := newGaussianLaw(a.options.Statistic, asimov.Value+step*asimov.Slope)
-	return law.logCLs(law.deficit(q.Value + step*q.Slope))
+// significance returns the Z of a one-sided p-value, given its logarithm.
+func significance(logP float64) float64 { return unitNormal.InverseLogSurvival(logP) }
+
+// withSlope returns a function of two profiles where they were found, and its slope by mu.
+func withSlope(q, asimov profile.Tangent, f func(q, asimov float64) float64) (value, slope float64) {
+	step := 1e-6 * q.At
+	value = f(q.Value, asimov.Value)
+	return value, (f(q.Value+step*q.Slope, asimov.Value+step*asimov.Slope) - value) / step
 }

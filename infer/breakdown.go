@@ -2,13 +2,12 @@ package infer
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 
-	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -30,21 +29,21 @@ func (r *RankResult) Parts() []GroupImpact {
 // perBinGroup holds the constrained parameters that act on one bin and are in no other group.
 const perBinGroup = "per-bin statistics"
 
-// groupsOf returns the members of each group.
-func groupsOf(l *likelihood.Binned, patterns map[string][]string) (map[string][]int, error) {
-	groups, grouped := map[string][]int{}, make([]bool, len(l.Parameters()))
+// groups returns the members of each group.
+func (d *diagnosis) groups(patterns map[string][]string) (map[string][]int, error) {
+	groups, grouped := map[string][]int{}, make([]bool, len(d.Parameters))
 	join := func(group string, i int) {
-		if i != l.POI() && !l.Parameters()[i].Fixed {
+		if i != d.poi && !d.Parameters[i].Fixed {
 			groups[group], grouped[i] = append(groups[group], i), true
 		}
 	}
-	for i, p := range l.Parameters() {
+	for i, p := range d.Parameters {
 		for _, group := range p.Groups {
 			join(group, i)
 		}
 	}
 	for _, group := range slices.Sorted(maps.Keys(patterns)) {
-		members, err := l.Model().MatchParameters(patterns[group]...)
+		members, err := d.source.MatchParameters(patterns[group]...)
 		if err != nil {
 			return nil, fmt.Errorf("group %q: %w", group, err)
 		}
@@ -55,8 +54,8 @@ func groupsOf(l *likelihood.Binned, patterns map[string][]string) (map[string][]
 			return nil, fmt.Errorf("group %q has no free nuisance parameter; give it other patterns", group)
 		}
 	}
-	for _, i := range slices.Concat(l.Blocks()...) {
-		if !grouped[i] && l.Parameters()[i].Constraint.Shape != model.Unconstrained {
+	for _, i := range slices.Concat(d.Objective.Blocks()...) {
+		if !grouped[i] && d.Parameters[i].Constraint.Shape != model.Unconstrained {
 			join(perBinGroup, i)
 		}
 	}
@@ -68,8 +67,8 @@ func groupsOf(l *likelihood.Binned, patterns map[string][]string) (map[string][]
 }
 
 // systematics lists the constrained parameters, other than the given ones.
-func (f *bestFit) systematics(except ...int) (constrained []int) {
-	for i, p := range f.likelihood.Parameters() {
+func (d *diagnosis) systematics(except ...int) (constrained []int) {
+	for i, p := range d.Parameters {
 		if !p.Fixed && p.Constraint.Shape != model.Unconstrained && !slices.Contains(except, i) {
 			constrained = append(constrained, i)
 		}
@@ -78,43 +77,44 @@ func (f *bestFit) systematics(except ...int) (constrained []int) {
 }
 
 // breakDown finds the signal strength's interval with nothing held, with the systematics held, and with each group held.
-func (f *bestFit) breakDown(ctx context.Context, r *RankResult, groups map[string][]int) error {
-	poi, best := f.likelihood.POI(), f.curve.Best
-	names, held := slices.Sorted(maps.Keys(groups)), [][]int{nil, f.systematics(poi)}
+// It returns the fits along the first.
+func (d *diagnosis) breakDown(r *RankResult, groups map[string][]int) (fitted [][]float64, err error) {
+	poi, best := d.poi, d.Best
+	names, held := slices.Sorted(maps.Keys(groups)), [][]int{nil, d.systematics(poi)}
 	for _, name := range names {
 		held = append(held, groups[name])
 	}
-	ends := make([][2]float64, len(held))
-	err := f.refit(ctx, len(held), nil, func(r *refitter, k int) (err error) {
+	found := make([]interval, len(held))
+	err = d.Each(d.threads, len(held), nil, func(fit *profile.Fit, k int) (err error) {
 		for _, i := range held[k] {
-			r.hold(i, best.X[i])
+			fit.Hold(i, best.X[i])
 		}
-		ends[k], err = r.crossings(ctx, poi, 1)
+		found[k], err = intervalOf(fit, poi, 1)
 		return err
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	f.explainEnds(ends[0], poi)
+	d.explainEnds(found[0].ends, poi)
 	distances := func(ends [2]float64) Uncertainty {
-		for side, bound := range f.bounds(poi) {
+		for side, bound := range d.bounds(poi) {
 			if ends[side] == bound {
 				ends[side] = missing
 			}
 		}
 		return Uncertainty{best.At - ends[0], ends[1] - best.At}
 	}
-	r.Total, r.Statistical = distances(ends[0]), distances(ends[1])
+	r.Total, r.Statistical = distances(found[0].ends), distances(found[1].ends)
 	r.Systematic, r.Groups = r.Total.less(r.Statistical), nil
 	for k, name := range names {
-		group := GroupImpact{Name: name, Uncertainty: r.Total.less(distances(ends[k+2]))}
+		group := GroupImpact{Name: name, Uncertainty: r.Total.less(distances(found[k+2].ends))}
 		for _, i := range groups[name] {
-			group.Parameters = append(group.Parameters, f.name(i))
+			group.Parameters = append(group.Parameters, d.name(i))
 		}
 		r.Groups = append(r.Groups, group)
 	}
 	slices.SortStableFunc(r.Groups, func(a, b GroupImpact) int { return cmp.Compare(size(b.Down, b.Up), size(a.Down, a.Up)) })
-	return nil
+	return found[0].fitted, nil
 }
 
 // less subtracts in quadrature.

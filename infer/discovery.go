@@ -1,133 +1,136 @@
 package infer
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
+	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
 )
 
-// expectDiscovery fills in the expected significance.
+// expectDiscovery fills in the expected significances, and the distributions of the discovery statistic.
 func (a *analysis) expectDiscovery(r *TestResult) error {
-	rise, err := a.discoveryRise(a.expected, 1)
-	r.ExpectedZ = math.Sqrt(rise)
+	observed := missing
+	if e := a.observed; e != nil && !e.onlySignal {
+		var err error
+		if observed, err = a.discoveryStatistic(e, a.options.Mu); err != nil {
+			return err
+		}
+	}
+	median, asimov, h, err := a.expectSignal(1, observed)
+	r.ExpectedZ, r.Errors.ExpectedZ, r.AsimovZ = median.value, median.mcError, asimov
+	if err == nil && a.options.Mu != 1 {
+		_, _, h, err = a.expectSignal(a.options.Mu, observed)
+	}
+	if a.observed == nil || !a.observed.onlySignal {
+		r.Discovery = h
+	}
 	return err
 }
 
-// discoveryRise returns q0 for the Asimov data at a signal strength, without the bins that have no background.
-func (a *analysis) discoveryRise(e *experiment, mu float64) (float64, error) {
+// expectSignal tests the background on the Asimov data at a signal strength, without the bins that have no background.
+// It returns the median significance, that of the Asimov data, and the statistic's distributions.
+func (a *analysis) expectSignal(mu, observed float64) (median figure, asimovZ float64, h *Hypotheses, err error) {
 	x := a.nominal(mu)
-	if e == a.observed {
-		var err error
-		if x, err = a.hypothesis(e, mu); err != nil {
-			return missing, err
+	if a.options.Expected == PostFit {
+		if x, err = a.expected.hypothesis(mu); err != nil {
+			return median, missing, nil, err
 		}
 	}
-	data, _ := a.likelihood.Background(a.likelihood.Asimov(x))
-	rise, err := a.fitter.Asimov(data, a.poi, x).Rise(a.ctx, 0)
-	return rise.Value, err
+	fitter := a.Fitter
+	if reduced := a.Objective.ForDiscovery(); reduced != a.Objective.Likelihood {
+		fitter = profile.NewFitter(a.ctx, reduced)
+	}
+	e := &experiment{Fit: fitter.NewFit(nil).Of(fitter.Objective.Asimov(x), x), predicted: true}
+	e.Lower[a.poi] = 0
+	null, err := e.At(0)
+	if err != nil {
+		return median, missing, nil, err
+	}
+	e.null, a.others = null.X, append(a.others, e.Fit)
+	asimovZ = math.Sqrt(max(2*(null.Value-e.Best.Value), 0))
+
+	// With the hypotheses' roles exchanged, q0 follows the law of q.
+	law := gaussianLaw{max(asimovZ, 1e-6), math.Inf(1), a.options.Statistic == Ratio}
+	h = &Hypotheses{Method: Asymptotic, Observed: observed}
+	h.Edges, h.Background, h.Signal = law.histogram(observed)
+	if a.options.Power {
+		h.Power = &Power{Size: a.alpha(), Power: math.Exp(unitNormal.LogSurvival(significance(math.Log(a.alpha())) - law.separation))}
+	}
+	median, ensemble, err := a.testBackground("the expected significance", e, expectedDiscoveryStream, mu, asimovZ, zTolerance)
+	if ensemble != nil {
+		h = a.describe(ensemble, 0, observed)
+	}
+	return median, asimovZ, h, err
 }
 
 // discover fills in the test of the background alone.
 func (a *analysis) discover(r *TestResult) error {
-	e := cmp.Or(a.observed, a.expected)
+	e := a.observed
+	if e == nil {
+		return nil
+	}
 	if e.onlySignal {
-		a.summary.note("events were seen where no background is expected, so no significance can be given; " +
+		a.notes.add("events were seen where no background is expected, so no significance can be given; " +
 			"merge that bin with a neighbour, or estimate its background")
 		return nil
 	}
-	q, err := a.discoveryStatistic(e)
+	q, err := a.discoveryStatistic(e, a.options.Mu)
 	if err != nil {
 		return err
 	}
-	var p0 toys.Estimate
-	if p0.Log, r.Discovery, err = a.discoverAsymptotically(r, e, q); err != nil {
-		return err
-	}
-	// The question is about a signal of the size seen, or of the size tested.
-	var sizes []float64
-	if a.options.Statistic != Ratio && q > 0 {
-		sizes = append(sizes, e.Best.At)
-	}
-	if a.options.Power || a.options.Statistic == Ratio {
-		sizes = append(sizes, a.options.Mu)
-	}
-	if sizes != nil {
-		d := a.discoveryDesign(sizes[0])
-		var byEnsemble bool
-		if byEnsemble, err = a.needsEnsemble(e, question{"discovery", sizes, pValueChecks(d, sizes[0], p0.Log)}); byEnsemble {
-			p0, r.Discovery, err = a.discoverByEnsemble(e, d)
+	// The question is about a signal of the size seen or, for the simple ratio, of the size tested.
+	size, guess := e.Best.At, math.Sqrt(max(q, 0))
+	if a.options.Statistic == Ratio {
+		x, err := e.hypothesis(a.options.Mu)
+		if err != nil {
+			return err
 		}
+		asimov, err := a.asimov(x).TwiceDeltaNLL(0)
+		if err != nil {
+			return err
+		}
+		size, guess = a.options.Mu, (q+asimov.Value)/(2*math.Sqrt(asimov.Value))
 	}
-	if err != nil || a.observed == nil {
-		return err
-	}
-	r.Discovery.Observed = q
-	p0.Log = min(p0.Log, -math.Ln2)
-	r.Log10P0, r.Z = p0.Log/math.Ln10, max(unitNormal.InverseLogSurvival(p0.Log), 0)
-	r.P0, r.Errors.P0 = probability(p0)
-	r.Errors.Z = significanceError(p0)
-	return nil
+	z, _, err := a.testBackground("discovery", e, discoveryStream, size, guess, zTolerance)
+	logP0 := unitNormal.LogSurvival(z.value)
+	r.Z, r.P0, r.Log10P0 = z.value, math.Exp(logP0), logP0/math.Ln10
+	r.Errors.Z, r.Errors.P0 = z.mcError, z.mcError*math.Exp(unitNormal.LogPDF(z.value))
+	return err
 }
 
-// discoveryStatistic returns q0, or the ratio of the tested signal to none.
-func (a *analysis) discoveryStatistic(e *experiment) (float64, error) {
+// discoveryStatistic returns q0, or the ratio of a signal to none.
+func (a *analysis) discoveryStatistic(e *experiment, mu float64) (float64, error) {
 	if a.options.Statistic == Ratio {
-		q, _, err := a.exclusionKnots(e, a.options.Mu)
+		q, _, err := a.exclusionStatistics(e, mu)
 		return -q.Value, err
 	}
 	if e.Best.At <= 0 {
 		return 0, nil
 	}
-	return a.nullRise(e)
+	return e.nullStatistic()
 }
 
-func (a *analysis) discoverAsymptotically(r *TestResult, e *experiment, q float64) (logP0 float64, h *Hypotheses, err error) {
-	asimov := r.ExpectedZ * r.ExpectedZ
-	if a.options.Mu != 1 || e != a.expected {
-		if asimov, err = a.discoveryRise(e, a.options.Mu); err != nil {
-			return missing, nil, err
-		}
+// testBackground returns the significance of an experiment, given the asymptotic one. Its toys
+// have no signal, or one of some size, which lands them where the tail begins.
+func (a *analysis) testBackground(name string, e *experiment, stream uint64, size, guess, tolerance float64) (figure, *toys.Ensemble, error) {
+	const slightest = 1e-4 // a significance that fits cannot tell from none
+	if !(guess > slightest) && a.options.Statistic != Ratio {
+		return figure{value: guess}, nil, nil
 	}
-	// With the hypotheses' roles exchanged, q0 follows the law of q.
-	law := newGaussianLaw(max(a.options.Statistic, Q), asimov)
-	h = &Hypotheses{Method: Asymptotic, Observed: missing}
-	h.Edges, h.Background, h.Signal = law.histogram(q)
-	if a.options.Power {
-		critical := unitNormal.InverseLogSurvival(math.Log(a.alpha()))
-		h.Power = &Power{Size: a.alpha(), Power: math.Exp(unitNormal.LogSurvival(critical - law.separation))}
-	}
-	logP0, _ = law.logTails(law.deficit(q))
-	return logP0, h, nil
-}
-
-// discoveryDesign throws toys with a signal of the size seen, which land where the tail begins. The
-// tested signal is a source too, so that its distribution can be shown.
-func (a *analysis) discoveryDesign(size float64) design {
-	d := design{
-		stream: discoveryStream, statistic: toys.TwoSided,
-		tested: []float64{0}, alternative: a.options.Mu, sources: slices.Compact([]float64{0, a.options.Mu, size}),
-	}
-	if a.options.Statistic == Ratio {
-		d.statistic = toys.Ratio
-	}
-	return d
-}
-
-func (a *analysis) discoverByEnsemble(e *experiment, d design) (toys.Estimate, *Hypotheses, error) {
-	ensemble, err := a.ensemble(e, d, func(ensemble *toys.Ensemble) float64 {
-		return significanceError(ensemble.At(0).PValue()) / 0.02
+	guess = max(guess, 0)
+	ensemble, figures, err := a.answer(question{
+		name: name, experiment: e, asymptotic: []float64{guess}, farOut: guess > beyondDoubt,
+		design: design{stream: stream, statistic: a.statistic(toys.TwoSided), tested: []float64{0}, alternative: size, sources: []float64{0, size}},
+		figures: func(ensemble *toys.Ensemble) []figure {
+			p := pValueAt(ensemble, 0, true)
+			z := significance(min(p.Log, -math.Ln2))
+			// dZ = p/phi(Z) d ln p
+			mcError := p.Error * math.Exp(unitNormal.LogSurvival(z)-unitNormal.LogPDF(z))
+			return []figure{{max(z, 0), mcError, tolerance * max(guess/beyondDoubt, 1)}}
+		},
 	})
-	if err != nil {
-		return toys.Estimate{}, nil, err
+	if ensemble == nil {
+		return figure{value: guess}, nil, err
 	}
-	ranking := ensemble.At(0).Rank()
-	return ranking.PValue(), a.describe(ensemble, ranking, false), nil
-}
-
-// significanceError carries the error of ln p to Z, by dZ = p/phi(Z) d ln p.
-func significanceError(p toys.Estimate) float64 {
-	logP := min(p.Log, -math.Ln2)
-	return p.Error * math.Exp(logP-unitNormal.LogPDF(unitNormal.InverseLogSurvival(logP)))
+	return figures[0], ensemble, err
 }

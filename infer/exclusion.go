@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/wilks-hep/wilks/internal/minimize"
@@ -9,57 +10,84 @@ import (
 
 // exclude fills in the CLs test of the chosen signal strength.
 func (a *analysis) exclude(r *TestResult) error {
-	return a.eachExperiment(func(e *experiment, observed, expected bool) error {
-		if err := a.excludeAsymptotically(r, e, observed, expected); err != nil {
-			return err
-		}
-		q := question{name: "exclusion", mus: []float64{a.options.Mu}}
-		if a.options.Method == Auto && r.ExpectedCLs[median] < 1e-20 {
-			q.mus = append(q.mus, 3*e.asimov.Sigma()) // however large the signal, CLb rests on the background's events
-		}
-		if observed {
-			q.checks = a.clsChecks(e, a.options.Mu, math.Log(r.CLs), true)
-		}
-		if expected {
-			q.checks = append(q.checks, a.clsChecks(e, a.options.Mu, math.Log(r.ExpectedCLs[median]), false)...)
-		}
-		if byEnsemble, err := a.needsEnsemble(e, q); err != nil || !byEnsemble {
-			return err
-		}
-		return a.excludeByEnsemble(r, e, observed, expected)
-	})
-}
-
-// eachExperiment visits the experiments behind the expected and the observed results: one, if they are the same.
-func (a *analysis) eachExperiment(visit func(e *experiment, observed, expected bool) error) error {
-	err := visit(a.expected, a.expected == a.observed, true)
-	if err != nil || a.observed == nil || a.observed == a.expected {
-		return err
+	if p := a.Parameters[a.poi]; a.options.Mu > p.Max {
+		return fmt.Errorf("the tested value of %q, %g, lies above its upper bound of %g; test a lower one", p.Name, a.options.Mu, p.Max)
 	}
-	return visit(a.observed, true, false)
+	return a.eachExperiment(func(e *experiment, observed, expected bool) error { return a.excludeIn(r, e, observed, expected) })
 }
 
-func (a *analysis) excludeAsymptotically(r *TestResult, e *experiment, observed, expected bool) error {
-	q, asimov, err := a.exclusionKnots(e, a.options.Mu)
+func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bool) error {
+	mu := a.options.Mu
+	q, asimov, err := a.exclusionStatistics(e, mu)
 	if err != nil {
 		return err
 	}
-	law := newGaussianLaw(a.options.Statistic, asimov.Value)
-	h := &Hypotheses{Method: Asymptotic, Observed: missing}
-	if expected {
-		r.ExpectedCLs = law.band()
+	law := a.law(mu, asimov.Value)
+	guess := law.curves(q.Value)
+	logCLsb, logCLb := law.logTails(law.deficit(q.Value))
+	tails := toys.Figures{P: toys.Estimate{Log: logCLsb}, CLb: toys.Estimate{Log: logCLb}}
+	curves := make([]toys.Estimate, len(guess))
+	for i, logCLs := range guess {
+		curves[i].Log = logCLs
 	}
-	if observed {
-		tested, alternative := law.logTails(law.deficit(q.Value))
-		r.CLs, r.CLsb, r.CLb = math.Exp(tested-alternative), math.Exp(tested), math.Exp(alternative)
-		h.Observed = q.Value
+	if !observed {
+		q.Value = missing
 	}
-	h.Edges, h.Signal, h.Background = law.histogram(h.Observed)
+	h := &Hypotheses{Method: Asymptotic, Observed: q.Value}
+	h.Edges, h.Signal, h.Background = law.histogram(q.Value)
 	if a.options.Power {
 		h.Power = law.exclusionPower(a.alpha())
 	}
+
+	var ensemble *toys.Ensemble
+	if !math.IsInf(asimov.Value, 1) { // else the signal is impossible, and has no toys
+		var last toys.Figures
+		ensemble, _, err = a.answer(question{
+			name: "exclusion", experiment: e, asymptotic: guess[:],
+			design: design{stream: exclusionStream, statistic: a.statistic(toys.Upper), tested: []float64{mu}, sources: []float64{0, mu}},
+			farOut: law.separation > beyondDoubt && !(observed && guess[observedCurve] > unitNormal.LogSurvival(beyondDoubt)),
+			figures: func(ensemble *toys.Ensemble) (figures []figure) {
+				var found []toys.Estimate
+				found, last = curvesAt(ensemble, mu, true)
+				for i, cls := range found {
+					figures = append(figures, figure{cls.Log, cls.Error, a.toleranceOfCLs(i, guess[i], observed, expected)})
+				}
+				return figures
+			},
+		})
+		if ensemble != nil {
+			tails, curves, h = last, append(last.Band, last.CLs), a.describe(ensemble, mu, q.Value)
+		}
+	}
+	if expected {
+		for i := range r.ExpectedCLs {
+			r.ExpectedCLs[i], r.Errors.ExpectedCLs[i] = probability(curves[i])
+		}
+	}
+	if observed {
+		r.CLs, r.Errors.CLs = probability(curves[observedCurve])
+		r.CLsb, r.Errors.CLsb = probability(tails.P)
+		r.CLb, r.Errors.CLb = probability(tails.CLb)
+	}
 	r.Exclusion = h
-	return nil
+	return err
+}
+
+// beyondDoubt is a significance at which no correction could change a conclusion.
+const beyondDoubt = 7
+
+// toleranceOfCLs is that of the i-th curve's ln CLs, whose asymptotic value is given. Below 1 - CL it grows with
+// the square of the logarithm; above 0.3, where the best fit nears the tested value, CLs decides nothing.
+func (a *analysis) toleranceOfCLs(i int, logCLs float64, observed, expected bool) float64 {
+	const largest = 0.3
+	tolerance := clsTolerance * math.Pow(max(logCLs/math.Log(a.alpha()), 1), 2)
+	switch {
+	case logCLs > math.Log(max(largest, 2*a.alpha())) || i == observedCurve && !observed || i != observedCurve && !expected:
+		return math.Inf(1)
+	case i == observedCurve || i == median:
+		return tolerance
+	}
+	return tolerance * bandTolerance / limitTolerance
 }
 
 func (g gaussianLaw) exclusionPower(alpha float64) *Power {
@@ -70,63 +98,4 @@ func (g gaussianLaw) exclusionPower(alpha float64) *Power {
 	}
 	size, power := g.logTails(critical)
 	return &Power{Size: math.Exp(size), Power: math.Exp(power)}
-}
-
-func (a *analysis) exclusionDesign(mu float64) design {
-	return design{stream: exclusionStream, statistic: a.exclusionStatistic(), tested: []float64{mu}, sources: []float64{0, mu}}
-}
-
-func (a *analysis) excludeByEnsemble(r *TestResult, e *experiment, observed, expected bool) error {
-	mu := a.options.Mu
-	ensemble, err := a.ensemble(e, a.exclusionDesign(mu), func(ensemble *toys.Ensemble) (shortfall float64) {
-		sample := ensemble.At(mu)
-		if observed {
-			cls, _, _ := sample.CLs()
-			shortfall = clsShortfall(cls, a.alpha())
-		}
-		if expected {
-			shortfall = max(shortfall, clsShortfall(sample.Rank().Band(bandProbabilities(), true)[median], a.alpha())/2)
-		}
-		return shortfall
-	})
-	if err != nil {
-		return err
-	}
-	ranking := ensemble.At(mu).Rank()
-	h := a.describe(ensemble, ranking, true)
-	if expected {
-		for i, cls := range ranking.Band(bandProbabilities(), true) {
-			r.ExpectedCLs[i], r.Errors.ExpectedCLs[i] = probability(cls)
-		}
-	}
-	if observed {
-		cls, clsb, clb := ranking.CLs()
-		r.CLs, r.Errors.CLs = probability(cls)
-		r.CLsb, r.Errors.CLsb = probability(clsb)
-		r.CLb, r.Errors.CLb = probability(clb)
-		h.Observed = ranking.Observed
-	}
-	r.Exclusion = h
-	return nil
-}
-
-// clsShortfall is the error of a CLs over its aim: 2% near alpha, and more for each factor of ten below.
-func clsShortfall(cls toys.Estimate, alpha float64) float64 {
-	decades := max((math.Log(alpha)-cls.Log)/math.Ln10-0.5, 0)
-	return cls.Error / (0.02 * (1 + decades))
-}
-
-// describe returns the distributions of a test's statistic, and its power if that is wanted.
-func (a *analysis) describe(ensemble *toys.Ensemble, ranking *toys.Ranking, exclusion bool) *Hypotheses {
-	h := &Hypotheses{Method: methodOf(ensemble), Observed: missing, Edges: histogramEdges(ranking.Span())}
-	if h.Signal, h.Background = ranking.Histogram(h.Edges); !exclusion {
-		h.Signal, h.Background = h.Background, h.Signal
-	}
-	if a.options.Power {
-		size, power := ranking.Power(a.alpha(), exclusion)
-		h.Power = &Power{}
-		h.Power.Size, h.Power.SizeError = probability(size)
-		h.Power.Power, h.Power.PowerError = probability(power)
-	}
-	return h
 }

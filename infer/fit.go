@@ -2,10 +2,13 @@ package infer
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -18,6 +21,7 @@ type FitOptions struct {
 	Method Method
 	// Toys is the number of toys for them, if toys are used. Zero means a budget set by the model's size.
 	Toys int
+	// Seed chooses them. Zero means 1.
 	Seed uint64
 	// Threads and Progress are as in Options.
 	Threads  int
@@ -78,107 +82,98 @@ type Correlation struct {
 	Matrix [][]float64 `json:"matrix"`
 }
 
+// Fit compiles a model for Compiled.Fit.
+func Fit(ctx context.Context, m *model.Model, options FitOptions) (*FitResult, error) {
+	return ask(ctx, m.WithoutIdlePOI(), options, (*Compiled).Fit)
+}
+
 // Fit finds the best fit, with its errors, correlations, yields and goodness.
 // A model without data is fitted to its nominal Asimov data.
-func Fit(ctx context.Context, m *model.Model, options FitOptions) (*FitResult, error) {
+func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	m = m.WithoutIdlePOI()
-	l, f, err := fitModel(ctx, m, options.Threads)
+	m, err := c.withoutBlindSignal()
 	if err != nil {
 		return nil, err
 	}
-	profiled, err := l.Model().MatchParameters(options.Profile...)
+	d, err := diagnose(ctx, m, options.Threads)
 	if err != nil {
 		return nil, err
 	}
-	r := &FitResult{MuHat: missing, MuError: missing, MuInterval: [2]float64{missing, missing}, POI: m.POI, Channels: fittedChannels(m)}
-	if r.Parameters, err = f.profiledParameters(ctx, profiled, options.Progress); err != nil {
-		return nil, err
-	}
-	if poi := l.POI(); poi >= 0 && !f.idle[poi] {
-		p := r.Parameters[poi]
-		if r.MuHat, r.MuError = p.Value, p.Error; p.Interval != nil {
-			r.MuInterval = *p.Interval
-		}
-	}
-	r.Values, r.Correlation = groupValues(r.Parameters), f.correlation()
-	r.TwiceNLL = 2 * (f.curve.Best.Value + f.fitter.Objective.Constant())
-	if r.Yields, err = f.yields(ctx, l); err != nil {
-		return nil, err
-	}
-	if r.Goodness, err = f.goodness(ctx, l, options); err != nil {
-		return nil, err
-	}
-	r.Fits, r.Notes = fitsOf(f.fitter.Tally), f.notes
-	return r, nil
-}
-
-// fitModel compiles a model and makes its free fit.
-func fitModel(ctx context.Context, m *model.Model, threads int) (*likelihood.Binned, *bestFit, error) {
-	if m.HasData() && !m.HasOpenData() {
-		return nil, nil, errAllBlinded
-	}
-	l, err := likelihood.Compile(m)
+	profiled, err := d.source.MatchParameters(options.Profile...)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	f, err := newBestFit(ctx, l)
-	if err != nil {
-		return nil, nil, err
+	if d.poi >= 0 && !slices.Contains(profiled, d.poi) {
+		profiled = append(profiled, d.poi)
 	}
-	f.threads = threads
-	return l, f, nil
-}
-
-func fittedChannels(m *model.Model) (names []string) {
-	for _, c := range m.Channels {
-		if !c.Blinded {
-			names = append(names, c.Name)
-		}
-	}
-	return names
-}
-
-// profiledParameters describes every parameter, with intervals for the signal strength and the chosen ones.
-func (f *bestFit) profiledParameters(ctx context.Context, chosen []int, progress func(done, total int)) (fitted []FittedParameter, err error) {
-	poi := f.likelihood.POI()
-	chosen = slices.DeleteFunc(chosen, func(i int) bool { return i == poi || !f.measured(i) })
-	err = f.settle(func() error {
-		intervals := make([]*[2]float64, len(f.idle))
-		if poi >= 0 && f.measured(poi) {
-			ends, err := f.interval(ctx, f.curve, poi)
-			if err != nil {
-				return err
-			}
-			intervals[poi] = &ends
-		}
-		found, err := f.intervals(ctx, chosen, 1, progress)
+	r := &FitResult{MuHat: missing, MuError: missing, MuInterval: [2]float64{missing, missing}, POI: d.source.POI, Channels: fittedChannels(d.source)}
+	var fitted [][]float64
+	err = d.settle(func() error {
+		chosen := slices.DeleteFunc(slices.Clone(profiled), func(i int) bool { return !d.measured(i) })
+		intervals, err := d.intervals(chosen, 1, options.Progress)
 		if err != nil {
 			return err
 		}
+		d.findErrors()
+		r.Parameters = d.parameters()
 		for k, i := range chosen {
-			intervals[i] = new(f.explainEnds(found[k], i))
-		}
-		f.findCovariance()
-		fitted = f.parameters()
-		for i := range fitted {
-			fitted[i].Interval = intervals[i]
+			r.Parameters[i].Interval = new(d.explainEnds(intervals[k].ends, i))
+			if i == d.poi {
+				r.MuInterval, fitted = *r.Parameters[i].Interval, intervals[k].fitted
+			}
 		}
 		return nil
 	})
-	return fitted, err
+	if err != nil {
+		return nil, err
+	}
+	if d.poi >= 0 && d.errors.Roles[d.poi] != profile.Idle {
+		r.MuHat, r.MuError = r.Parameters[d.poi].Value, r.Parameters[d.poi].Error
+	}
+	r.Values, r.Correlation = groupValues(r.Parameters), d.correlation()
+	r.TwiceNLL = 2 * (d.Best.Value + d.Constant())
+	if r.Yields, err = d.yields(ctx); err != nil {
+		return nil, err
+	}
+	if r.Goodness, err = d.goodness(ctx, options); err != nil {
+		return nil, err
+	}
+	r.Fits, r.Notes = d.finish(fitted...)
+	return r, nil
 }
 
-func (f *bestFit) parameters() []FittedParameter {
-	fitted := make([]FittedParameter, len(f.likelihood.Parameters()))
-	for i, p := range f.likelihood.Parameters() {
-		value, sigma := f.curve.Best.X[i], f.error(i)
+// withoutBlindSignal holds the signal strength at zero if the open channels have some information on it, but the
+// blinded ones have more. A trace of signal in a control region would otherwise predict a huge one in the signal region.
+func (c *Compiled) withoutBlindSignal() (*compiled.Model, error) {
+	m, poi := c.Model(), c.inner().Likelihood().POI
+	if !m.HasBlinded() || !m.HasOpenData() || poi < 0 || m.Parameters[poi].Fixed {
+		return c.inner(), nil
+	}
+	const least = 1e-30 // of an idle parameter
+	var open, all float64
+	c.inner().Evaluate(func(o *likelihood.Objective) { open = o.Information(o.Nominal(), poi) })
+	c.bare().inner().Evaluate(func(o *likelihood.Objective) { all = o.Information(o.Nominal(), poi) })
+	if open < least || open > all/2 {
+		return c.inner(), nil
+	}
+	held, err := m.WithFixed(m.POI, 0)
+	if err != nil {
+		return nil, err
+	}
+	held.Notes = append(held.Notes, fmt.Sprintf("the channels that measure %q best are blinded, so it is held at 0 and the fit predicts the background alone", m.POI))
+	return c.inner().Compile(held)
+}
+
+func (d *diagnosis) parameters() []FittedParameter {
+	fitted := make([]FittedParameter, len(d.Parameters))
+	for i, p := range d.Parameters {
+		value, sigma := d.Best.X[i], d.errors.Sigma(i)
 		centre, width := auxiliary(p)
 		fitted[i] = FittedParameter{
 			Name: p.Name, Value: value, Error: sigma, Pull: (value - centre) / width, Constraint: sigma / width,
-			Fixed: p.Fixed, AtBound: f.atBound(i),
+			Fixed: p.Fixed, AtBound: d.atBound(i),
 		}
 	}
 	return fitted
@@ -198,18 +193,19 @@ func auxiliary(p model.Parameter) (value, sigma float64) {
 	}
 }
 
-func (f *bestFit) correlation() (c Correlation) {
+func (d *diagnosis) correlation() (c Correlation) {
 	const mostInFull = 300
-	parameters := f.likelihood.Parameters()
+	parameters := d.Parameters
 	sigmas := make([]float64, len(parameters))
 	var shown []int
 	for i := range parameters {
-		if sigmas[i] = f.error(i); sigmas[i] > 0 {
+		sigmas[i] = d.errors.Sigma(i)
+		if sigmas[i] > 0 {
 			shown = append(shown, i)
 		}
 	}
 	if len(shown) > mostInFull {
-		for _, i := range slices.Concat(f.likelihood.Blocks()...) {
+		for _, i := range slices.Concat(d.Objective.Blocks()...) {
 			sigmas[i] = 0
 		}
 		shown = slices.DeleteFunc(shown, func(i int) bool { return sigmas[i] == 0 })
@@ -217,7 +213,7 @@ func (f *bestFit) correlation() (c Correlation) {
 	for k, i := range shown {
 		row := make([]float64, len(shown))
 		for l, j := range shown[:k] {
-			row[l] = f.covariance.At(i, j) / (sigmas[i] * sigmas[j])
+			row[l] = d.errors.Covariance.At(i, j) / (sigmas[i] * sigmas[j])
 			c.Matrix[l][k] = row[l]
 		}
 		row[k] = 1

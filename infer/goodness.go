@@ -5,10 +5,15 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/internal/toys"
+	"github.com/wilks-hep/wilks/mc"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -36,131 +41,111 @@ type GoodnessTest struct {
 
 var errNoExactGoodness = errors.New("the goodness of fit has no exact method; use auto, asymptotic or toys")
 
-func (f *bestFit) goodness(ctx context.Context, l *likelihood.Binned, options FitOptions) (Goodness, error) {
-	yields := l.NewYields()
-	observed := goodnessStatistics(yields, f.curve.Data, f.curve.Best.X, f.curve.Best.Value)
+func (d *diagnosis) goodness(ctx context.Context, options FitOptions) (Goodness, error) {
+	const perfectFit = 1e-6 // degenerate parameters take fewer degrees of freedom than they count for, so only this tells
+	observed := goodnessStatistics(d.Fit)
 	g := Goodness{Saturated: GoodnessTest{observed[0], missing, 0}, Pearson: GoodnessTest{observed[1], missing, 0}, Method: Asymptotic}
 	var means []float64
-	g.DOF, means = f.degreesOfFreedom(yields)
-	first, most := goodnessBudget(l, options)
-	const perfectFit = 1e-6 // degenerate parameters take fewer degrees of freedom than they count for, so only this tells
+	g.DOF, means = d.degreesOfFreedom()
+	first, most := goodnessBudget(d.Objective.Cost(), options)
+	regular := d.errors.Covariance != nil
 	switch {
-	case l.Observed() == nil:
-	case g.DOF <= 0 && (f.covariance != nil || options.Method == Asymptotic || g.Saturated.Statistic < perfectFit):
-		f.note("there is no goodness of fit: the fit has at least as many free parameters as bins")
-	case options.Method == Asymptotic || options.Method == Auto && f.covariance != nil && chiSquareHolds(means, g.DOF):
+	case d.Objective.Observed == nil:
+	case g.DOF <= 0 && (regular || options.Method == Asymptotic || g.Saturated.Statistic < perfectFit):
+		d.notes.add("there is no goodness of fit: the fit has at least as many free parameters as bins")
+	case options.Method == Asymptotic || options.Method == Auto && regular && chiSquareHolds(means, g.DOF):
 		law := dist.ChiSquare(float64(g.DOF))
 		g.Saturated.P, g.Pearson.P = dist.Survival(law, g.Saturated.Statistic), dist.Survival(law, g.Pearson.Statistic)
 	case most == 0:
-		f.note("the goodness of fit has no p-value: the chi-square distribution does not hold, and toys are slow for this model; --toys 1000 throws them")
+		d.notes.add("the goodness of fit has no p-value: the chi-square distribution does not hold, and toys are slow for this model; the option Toys = 1000 throws them")
 	default:
-		study := toyStudy{l, f.curve.Best.X, first, options.Threads, options.Seed, goodnessStream, options.Progress}
-		err := f.goodnessByToys(ctx, &g, study, most)
+		err := d.goodnessByToys(ctx, &g, options, first, most)
 		return g, err
 	}
 	return g, nil
 }
 
 // goodnessBudget returns how many toys to throw at first, a few milliseconds' worth, and how many for a poor fit.
-func goodnessBudget(l likelihood.Likelihood, options FitOptions) (first, most int) {
-	const operations, largestCost, usual = 1e6, 5e5, 1000
+func goodnessBudget(cost float64, options FitOptions) (first, most int) {
+	const operations, largestCost, usual, fewest = 1e6, 5e5, 1000, 20
 	switch {
 	case options.Toys > 0 || options.Method == Toys:
 		return cmp.Or(options.Toys, usual), cmp.Or(options.Toys, usual)
-	case l.Cost() > largestCost:
+	case cost > largestCost:
 		return 0, 0
 	}
-	first = 20 * max(int(operations/l.Cost())/20, 1)
+	first = fewest * max(int(operations/cost)/fewest, 1)
 	return first, 16 * first
 }
 
 // goodnessByToys throws more toys while few of them fit worse than the data.
-func (f *bestFit) goodnessByToys(ctx context.Context, g *Goodness, study toyStudy, most int) error {
+func (d *diagnosis) goodnessByToys(ctx context.Context, g *Goodness, options FitOptions, n, most int) error {
 	const enough = 10
-	for ; ; study.toys *= 4 {
-		toys, err := measureToys(ctx, study, func(toy toyFit) ([2]float64, error) {
-			return goodnessStatistics(toy.yields, toy.Data, toy.Best.X, toy.Best.Value), nil
-		})
-		if err != nil {
+	g.Method, g.Seed = Toys, cmp.Or(options.Seed, mc.DefaultSeed)
+	job := toys.From(d.Fit, d.Best.X, g.Seed, goodnessStream)
+	job.Width, job.BatchSize = 2, min(n, job.BatchSize)
+	job.Measure = func(fit *profile.Fit, start []float64, _ int, out []float64) error {
+		err := fit.Minimize(start)
+		if err == nil {
+			copy(out, goodnessStatistics(fit))
+		}
+		return err
+	}
+	set, worse := toys.NewSet(job, toys.Runner{Threads: options.Threads, Progress: options.Progress}), 0
+	for ; worse < enough && n <= most; n *= 4 {
+		if err := set.Grow(ctx, n); err != nil {
 			return err
 		}
-		g.Method, g.Toys, g.Seed = Toys, len(toys), study.seed
-		worse := min(g.Saturated.rankAmong(toys, 0), g.Pearson.rankAmong(toys, 1))
-		if worse < enough && study.toys < most {
-			continue
-		}
-		if f.noteLostToys(study.toys, len(toys)); worse == 0 {
-			f.note("no toy fits as badly as the data, so the goodness of fit's p-value may be far smaller; --toys asks for more")
-		}
-		return nil
+		worse = min(g.Saturated.rankAmong(set.Column(0)), g.Pearson.rankAmong(set.Column(1)))
 	}
+	if worse == 0 {
+		d.notes.add("no toy fits as badly as the data, so the goodness of fit's p-value may be far smaller; the option Toys asks for more")
+	}
+	tally, err := d.notes.toys(set)
+	g.Toys = set.Len() - tally.Failed
+	return err
 }
 
-// rankAmong sets the p-value from statistic k of the toys, and returns how many of them are at least as large.
+// rankAmong sets the p-value from the statistics of toys, and returns how many of them are at least as large.
 // The data count as one more toy, so that the p-value is never 0.
-func (t *GoodnessTest) rankAmong(toys [][2]float64, k int) (worse int) {
+func (t *GoodnessTest) rankAmong(statistics []float64) (worse int) {
 	const tie = 1e-4
-	for _, toy := range toys {
-		if toy[k] >= t.Statistic*(1-tie)-tie {
-			worse++
-		}
-	}
-	n := float64(len(toys) + 1)
+	worse = floats.Count(func(statistic float64) bool { return statistic >= t.Statistic*(1-tie)-tie }, statistics)
+	n := float64(len(statistics) + 1)
 	t.P = float64(worse+1) / n
 	t.Error = math.Sqrt(t.P * max(1-t.P, 1/n) / n)
 	return worse
 }
 
-// goodnessStatistics returns the saturated statistic and Pearson's, for a fit that ended at x with a value.
-func goodnessStatistics(yields *likelihood.Yields, data likelihood.Data, x []float64, value float64) [2]float64 {
-	pearson := 0.0
-	add := func(residual, variance float64) {
-		if variance > emptyBin && !math.IsNaN(residual) {
-			pearson += residual * residual / variance
-		}
-	}
-	yields.Predict(x)
-	for bin, mean := range yields.Bins() {
-		add(data[bin]-mean, mean)
-	}
-	aux := data[len(yields.Bins()):]
-	for i, p := range yields.Parameters() {
-		switch c := p.Constraint; {
-		case p.Fixed:
-		case c.Shape == model.Gaussian:
-			add(aux[i]-x[i], c.Sigma*c.Sigma)
-		case c.Shape == model.Poisson:
-			add(aux[i]-c.Tau*x[i], c.Tau*x[i])
-		}
-	}
-	return [2]float64{max(2*value, 0), pearson}
+// goodnessStatistics returns the saturated statistic (Baker and Cousins, Nucl. Instrum. Meth. 221 (1984) 437) and Pearson's.
+func goodnessStatistics(fit *profile.Fit) []float64 {
+	fit.Value(fit.Best.X)
+	return []float64{max(2*fit.Best.Value, 0), fit.Objective.Pearson()}
 }
 
-// A bin that expects no more than emptyBin events is padding.
-const emptyBin = 1e-8
-
-// degreesOfFreedom also returns the fitted mean of every count, given the yields at the best fit.
-func (f *bestFit) degreesOfFreedom(yields *likelihood.Yields) (dof int, means []float64) {
-	nominal := yields.Asimov(profile.Nominal(f.likelihood))
-	for bin, mean := range yields.Bins() {
-		if !math.IsNaN(f.curve.Data[bin]) && max(mean, nominal[bin]) > emptyBin {
-			dof, means = dof+1, append(means, mean)
+// degreesOfFreedom also returns the fitted mean of every count.
+func (d *diagnosis) degreesOfFreedom() (dof int, means []float64) {
+	nominal := slices.Concat(d.Objective.Asimov(d.Objective.Nominal())[1:]...)
+	for bin, mean := range d.Objective.Means(nil, d.Best.X) {
+		if max(mean, nominal[bin]) > likelihood.EmptyBin { // not so in a bin that is left out, whose Asimov count is NaN
+			means = append(means, mean)
 		}
 	}
-	for i, p := range yields.Parameters() {
-		if !f.measured(i) {
+	dof = len(means)
+	for i, p := range d.Parameters {
+		if !d.measured(i) {
 			continue
 		}
 		if p.Constraint.Shape != model.Unconstrained {
 			dof++
 		}
-		if !f.atBound(i) {
+		if !d.atBound(i) {
 			dof--
 		}
 		// A parameter that the bins hardly constrain follows its auxiliary count, which then leaves no residual.
 		const unconstrained = 0.95
-		if _, width := auxiliary(p); p.Constraint.Shape == model.Poisson && !(f.error(i) > unconstrained*width) {
-			means = append(means, p.Constraint.Tau*f.curve.Best.X[i])
+		if _, width := auxiliary(p); p.Constraint.Shape == model.Poisson && !(d.errors.Sigma(i) > unconstrained*width) {
+			means = append(means, p.Constraint.Tau*d.Best.X[i])
 		}
 	}
 	return max(dof, 0), means

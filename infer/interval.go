@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/model"
@@ -28,57 +29,52 @@ type IntervalErrors struct {
 	Interval [2]float64 `json:"interval"`
 }
 
-// Interval gives the Neyman interval with Feldman and Cousins's ordering, by the likelihood ratio
-// with the nuisance parameters profiled. It uses neither Options.Statistic nor Options.Expected.
+// Interval compiles a model for Compiled.Interval.
 func Interval(ctx context.Context, m *model.Model, options Options) (*IntervalResult, error) {
-	options.Statistic, options.Expected = QTilde, PostFit
-	return analyse(ctx, m, options, (*analysis).interval)
+	return ask(ctx, m, options, (*Compiled).Interval)
 }
 
-func (a *analysis) interval() (*IntervalResult, error) {
-	e := a.observed
-	if e == nil {
-		return nil, errors.New("an interval needs data; give them, or use wilks limit for expected results")
+// Interval gives the Neyman interval with the ordering of Feldman and Cousins (Phys. Rev. D 57 (1998) 3873), by the
+// likelihood ratio with the nuisance parameters profiled. It uses neither Options.Statistic nor Options.Expected.
+func (c *Compiled) Interval(ctx context.Context, options Options) (*IntervalResult, error) {
+	options.Statistic, options.Expected, options.ExpectedOnly = QTilde, PostFit, false
+	a, err := c.analyse(ctx, options)
+	switch {
+	case err != nil:
+		return nil, err
+	case a.observed == nil:
+		return nil, errors.New("an interval needs data; give them, or ask for a limit, which has expected results")
+	case a.lowest < 0:
+		return nil, errors.New("this interval is for a signal strength that cannot be negative; a scan gives the regions of one that can")
 	}
-	r := &IntervalResult{Errors: &IntervalErrors{}}
-	var err error
-	for best := math.Inf(1); e.Best.Value < best; {
-		best = e.Best.Value // a fit on the way may improve it
-		if r.Interval, err = a.asymptoticInterval(e); err != nil {
-			return nil, err
-		}
-	}
-	if math.IsNaN(r.Interval[1]) {
-		a.summary.note("the interval has no upper end: other parameters can make up for any signal")
-	}
-	q := question{name: "the interval"}
-	for _, mu := range r.Interval {
-		if mu > 0 {
-			d := design{statistic: toys.TwoSided, tested: []float64{mu}, sources: []float64{mu}}
-			t, err := e.Rise(a.ctx, e.Nearby(mu))
-			if err != nil {
-				return nil, err
-			}
-			slope := max(mu, e.Best.At) * t.Slope / (2 * math.Sqrt(t.Value))
-			q.mus, q.checks = append(q.mus, mu), append(q.checks, onSlope(pValueChecks(d, e.Best.At, math.Log(a.alpha())), slope/zTolerance)...)
-		}
-	}
-	byEnsemble, err := a.needsEnsemble(e, q)
+	e, r := a.observed, &IntervalResult{Errors: &IntervalErrors{}}
+	var guess [2]float64
+	err = e.Settle(func() (err error) {
+		guess, err = a.asymptoticInterval(e)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	if byEnsemble {
-		var lowerErr, upperErr error
-		r.Interval[0], r.Errors.Interval[0], lowerErr = a.lowerEnd(e, r.Interval[0])
-		if !math.IsNaN(r.Interval[1]) {
-			r.Interval[1], r.Errors.Interval[1], upperErr = a.end(e, upperEndStream, span{0.8 * r.Interval[1], 1.5 * r.Interval[1]})
-		}
-		if err := errors.Join(lowerErr, upperErr); err != nil {
-			return nil, err
-		}
+	ends, tolerance := [2]figure{{value: guess[0]}, {value: guess[1]}}, endTolerance*(guess[1]-guess[0])
+	steps := []func() error{func() error { return a.lowerEnd(&ends[0], tolerance) }}
+	switch {
+	case math.IsNaN(guess[1]):
+		tolerance = endTolerance * e.Best.At
+		a.notes.add("the interval has no upper end: other parameters can make up for any signal")
+	case guess[1] == e.Upper[a.poi]:
+		a.notes.add("the interval ends at the upper bound of %q", a.summary.POI)
+	default:
+		steps = append(steps, func() error { return a.end(&ends[1], upperEndStream, 0.8*guess[1], 1.5*guess[1], tolerance) })
 	}
-	r.MuHat = e.Best.At
-	if r.Summary = a.finish(); r.Method != Toys {
+	if err := toys.Each(steps...); err != nil {
+		return nil, err
+	}
+	for side, end := range ends {
+		r.Interval[side], r.Errors.Interval[side] = end.value, end.mcError
+	}
+	r.MuHat, r.Summary = e.Best.At, a.finish(r.Interval[1])
+	if r.Method != Toys {
 		r.Errors = nil
 	}
 	return r, nil
@@ -87,31 +83,29 @@ func (a *analysis) interval() (*IntervalResult, error) {
 // asymptoticInterval inverts the law of the two-sided ratio t, whose best fit stops at mu = 0:
 // p = Phi(-sqrt(t)) + CLs+b(t). Far from that boundary this is Wilks' theorem.
 func (a *analysis) asymptoticInterval(e *experiment) (ends [2]float64, err error) {
-	oneSided, twoSided := unitNormal.InverseLogSurvival(math.Log(a.alpha())), unitNormal.InverseLogSurvival(math.Log(a.alpha()/2))
+	oneSided, twoSided := significance(math.Log(a.alpha())), significance(math.Log(a.alpha()/2))
 	// The equivalent number of sigmas is nearly linear in mu.
-	sigmas := func(t, asimov float64) float64 {
-		law := newGaussianLaw(QTilde, asimov)
-		deficit, _ := law.logTails(law.deficit(t))
-		return unitNormal.InverseLogSurvival(floats.LogSumExp([]float64{deficit, unitNormal.LogSurvival(math.Sqrt(max(t, 0)))}) - math.Ln2)
-	}
-	f := func(mu float64) (value, slope float64, err error) {
-		t, err := e.Approach(a.ctx, mu, ruledOut)
+	excess := func(mu float64) (value, slope float64, err error) {
+		t, err := e.Approach(mu, profile.RuledOut)
 		if err != nil || math.IsInf(t.Value, 1) {
 			return math.Inf(1), 0, err
 		}
-		asimov, err := e.asimov.Rise(a.ctx, mu)
-		step := 1e-6 * mu
-		here := sigmas(t.Value, asimov.Value)
-		return here - twoSided, (sigmas(t.Value+step*t.Slope, asimov.Value+step*asimov.Slope) - here) / step, err
+		asimov, err := e.asimov.TwiceDeltaNLL(mu)
+		value, slope = withSlope(t, asimov, func(t, asimov float64) float64 {
+			law := a.law(mu, asimov)
+			deficit, _ := law.logTails(law.deficit(t))
+			return significance(floats.LogSumExp([]float64{deficit, unitNormal.LogSurvival(math.Sqrt(max(t, 0)))})-math.Ln2) - twoSided
+		})
+		return value, slope, err
 	}
-	best, reach := e.Best.At, twoSided*e.Sigma()
-	farthest := best + farthestLimit*reach/twoSided
-	null, err := a.nullRise(e)
+	best, sigma := e.Best.At, e.Sigma()
+	farthest := best + farthestLimit*sigma
+	null, err := e.nullStatistic()
 	if err == nil && math.Sqrt(null) > oneSided {
-		ends[0], err = profile.Climb(best, max(best-reach, best/4), 1e-9*best, f)
+		ends[0], err = minimize.Crossing(excess, best, max(best-twoSided*sigma, best/4), 1e-9*best, profile.Precision)
 	}
 	if err == nil {
-		ends[1], err = profile.Climb(best, best+reach, farthest, f)
+		ends[1], err = minimize.Crossing(excess, best, best+twoSided*sigma, min(farthest, e.Upper[a.poi]), profile.Precision)
 	}
 	if ends[1] == farthest {
 		ends[1] = missing
@@ -119,70 +113,98 @@ func (a *analysis) asymptoticInterval(e *experiment) (ends [2]float64, err error
 	return ends, err
 }
 
-// lowerEnd is 0 if an ensemble accepts mu = 0.
-func (a *analysis) lowerEnd(e *experiment, guess float64) (mu, mcError float64, err error) {
-	best := e.Best.At
-	if best == 0 {
-		return 0, 0, nil
+// lowerEnd moves the end to 0 if that is accepted.
+func (a *analysis) lowerEnd(end *figure, tolerance float64) error {
+	e := a.observed
+	best, critical := e.Best.At, significance(math.Log(a.alpha()))
+	if best == 0 || a.options.Method == Asymptotic {
+		return nil
+	}
+	q0, err := e.nullStatistic()
+	if err != nil {
+		return err
 	}
 	if !e.onlySignal {
-		d := design{stream: discoveryStream, statistic: toys.TwoSided, tested: []float64{0}, sources: []float64{0, best}}
-		ensemble, err := a.ensemble(e, d, func(ensemble *toys.Ensemble) float64 {
-			p := ensemble.At(0).PValue()
-			return p.Error / max(0.02, math.Abs(p.Log-math.Log(a.alpha()))/4)
-		})
-		if err != nil || ensemble.At(0).PValue().Log > math.Log(a.alpha()) {
-			return 0, 0, err
+		guess := math.Sqrt(q0)
+		z, _, err := a.testBackground("the interval", e, discoveryStream, best, guess, 2*zTolerance+math.Abs(guess-critical)/2)
+		if err != nil || z.value < critical {
+			end.value = 0
+			return err
 		}
 	}
-	guess = max(guess, best/10)
-	return a.end(e, lowerEndStream, span{0.6 * guess, min(1.4*guess, best)})
+	guess := max(end.value, best/10)
+	return a.end(end, lowerEndStream, 0.6*guess, min(1.4*guess, 0.99*best), tolerance)
 }
 
-// end returns the outermost accepted mu on one side. At low counts the p-value is a sawtooth,
-// which can cross alpha more than once, so the search comes in from where it is well below.
-func (a *analysis) end(e *experiment, stream uint64, s span) (mu, mcError float64, err error) {
-	upper := stream == upperEndStream
-	logAlpha, smallest := math.Log(a.alpha()), 1e-4*e.Best.At
-	plan := func(nodes []float64) design {
-		return design{stream: stream, statistic: toys.TwoSided, tested: nodes, sources: nodes}
+// end moves an asymptotic end to the outermost accepted mu, which it expects from low to high. At low counts the
+// p-value is a sawtooth, which can cross alpha more than once, so the search comes in from where it is well below.
+func (a *analysis) end(end *figure, stream uint64, low, high, tolerance float64) error {
+	const wellBelow, nearest = 0.4, 1e-4 // in ln p, and as a share of the best fit
+	e, upper, logAlpha := a.observed, stream == upperEndStream, math.Log(a.alpha())
+	best := e.Best.At
+	span := func(low, high float64) design {
+		if upper {
+			low = max(low, 1.01*best)
+		}
+		nodes := a.nodes(low, max(e.possible(low, high), 1.005*low))
+		return design{stream: stream, statistic: toys.TwoSided, tested: nodes, sources: nodes, alternative: best}
 	}
-	widen := func(ensemble *toys.Ensemble, s span) span {
-		low, high := ensemble.At(s.low).PValue().Log, ensemble.At(s.high).PValue().Log
-		switch {
-		case upper && high > logAlpha-0.5:
-			s.high *= 1.5
-		case upper && low <= logAlpha:
-			s.low = max(s.low/2, e.Best.At)
-		case !upper && low > logAlpha-0.3 && s.low > smallest && (low > logAlpha || s.low > e.Best.At/50):
-			s.low /= 4
-		case !upper && high <= logAlpha:
-			s.high = min(2*s.high, e.Best.At)
-		}
-		return s
-	}
-	find := func(ensemble *toys.Ensemble, s span) (mu, mcError float64) {
-		steps := 12
-		if ensemble.Exact {
-			steps = 100
-		}
-		mus := floats.Span(make([]float64, steps), s.low, s.high)
-		if mus[steps-1] = s.high; upper {
-			slices.Reverse(mus)
-		}
-		p := func(mu float64, _ bool) toys.Estimate { return ensemble.At(mu).PValue() }
-		if k := slices.IndexFunc(mus, func(mu float64) bool { return p(mu, false).Log > logAlpha }); k > 0 {
-			return a.crossing(ensemble, s, mus[k-1], mus[k], p)
-		}
-		return 0, 0 // accepted as near to 0 as can be told
-	}
-	ensemble, s, err := a.spanningEnsemble(e, s, plan, widen, func(ensemble *toys.Ensemble, s span) float64 {
-		mu, mcError := find(ensemble, s)
-		return mcError / (0.01 * max(mu, e.Best.At))
+	ensemble, figures, err := a.answer(question{
+		name: "the interval", experiment: e, design: span(low, high), asymptotic: []float64{end.value},
+		widen: func(ensemble *toys.Ensemble, d *design) bool {
+			low, high := d.tested[0], d.tested[len(d.tested)-1]
+			atLow, atHigh := pValueAt(ensemble, low, false).Log, pValueAt(ensemble, high, false).Log
+			switch {
+			case upper && atHigh > logAlpha-wellBelow:
+				*d = span(low, 1.5*high)
+			case upper && atLow <= logAlpha:
+				*d = span(low/2, high)
+			case !upper && atLow > logAlpha-wellBelow && low > nearest*best && (atLow > logAlpha || low > best/50):
+				*d = span(low/4, high)
+			case !upper && atHigh <= logAlpha:
+				*d = span(low, min(2*high, 0.99*best))
+			}
+			return d.tested[0] != low || d.tested[len(d.tested)-1] != high
+		},
+		figures: func(ensemble *toys.Ensemble) []figure {
+			found := a.outermost(ensemble, upper)
+			found.tolerance = tolerance
+			return []figure{found}
+		},
 	})
-	if err != nil {
-		return missing, missing, err
+	if ensemble != nil {
+		*end = figures[0]
 	}
-	mu, mcError = find(ensemble, s)
-	return mu, mcError, nil
+	return err
+}
+
+// outermost returns the highest or the lowest mu that an ensemble accepts.
+func (a *analysis) outermost(e *toys.Ensemble, upper bool) figure {
+	steps := 12
+	if e.Exact() {
+		steps = 100
+	} else if e.Smooth {
+		steps = 4
+	}
+	nodes := e.Nodes()
+	mus := floats.Span(make([]float64, steps), nodes[0], nodes[len(nodes)-1])
+	mus[steps-1] = nodes[len(nodes)-1]
+	if upper {
+		slices.Reverse(mus)
+	}
+	p := func(mu float64, withError bool) toys.Estimate { return pValueAt(e, mu, withError) }
+	var rejected profile.Tangent
+	for k, mu := range mus {
+		here := profile.Tangent{At: mu, Value: a.straighten(p(mu, false).Log)}
+		switch {
+		case here.Value < 0 && k > 0:
+			return a.crossing(e, here, rejected, p)
+		case here.Value < 0 && upper:
+			return figure{value: mu} // as far as the signal is possible
+		case here.Value < 0:
+			return figure{} // accepted as near to 0 as can be told
+		}
+		rejected = here
+	}
+	return figure{value: rejected.At}
 }

@@ -2,11 +2,12 @@ package infer
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -34,9 +35,18 @@ type CLsPoint struct {
 	ExpectedCLs Band    `json:"CLs_exp"`
 }
 
-// Limit gives the observed and expected upper limits. There is no range to choose.
+// Limit compiles a model for Compiled.Limit.
 func Limit(ctx context.Context, m *model.Model, options Options) (*LimitResult, error) {
-	return analyse(ctx, m, options, (*analysis).limit)
+	return ask(ctx, m, options, (*Compiled).Limit)
+}
+
+// Limit gives the observed and expected upper limits. There is no range to choose.
+func (c *Compiled) Limit(ctx context.Context, options Options) (*LimitResult, error) {
+	a, err := c.analyse(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return a.limit()
 }
 
 // limits holds the five expected limits, then the observed one.
@@ -67,58 +77,38 @@ func (a *analysis) limit() (*LimitResult, error) {
 		}
 		// After a clear excess, toys near the observed limit say nothing of the expected ones.
 		if expected && guess[observedCurve] > 2*guess[observedCurve-1] {
-			return errors.Join(settle(e, guess, false, true), settle(e, guess, true, false))
+			return toys.Each(func() error { return settle(e, guess, false, true) }, func() error { return settle(e, guess, true, false) })
 		}
 		return settle(e, guess, observed, expected)
 	})
 	if err != nil {
 		return nil, err
 	}
-	r.Scan = scanCLs(append(r.ExpectedLimit[:], r.Limit), expectedCLs, observedCLs)
+	found := slices.DeleteFunc(append(r.ExpectedLimit[:], r.Limit), math.IsNaN)
 	if slices.ContainsFunc(r.ExpectedLimit[:], math.IsNaN) || a.observed != nil && math.IsNaN(r.Limit) {
-		a.summary.note("where a limit is missing, CLs does not fall that far: other parameters can make up for a larger signal, or it would make a yield negative")
+		a.notes.add("where a limit is missing, CLs does not fall that far: other parameters can make up for a larger signal, " +
+			"or it would make a yield negative or pass its bound")
 	}
-	if r.Summary = a.finish(); r.Method != Toys {
+	reach := slices.Max(append(found, 0))
+	r.Scan = scanCLs(reach, expectedCLs, observedCLs)
+	r.Summary = a.finish(reach)
+	if r.Method != Toys {
 		r.Errors = nil
 	}
 	return r, nil
-}
-
-// settleLimits keeps an experiment's asymptotic limits, or replaces them by those of an ensemble.
-func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected bool) (found, mcErrors limits, curve clsCurve, err error) {
-	if curve, err = a.asymptoticCurve(e, guess, observed); err != nil {
-		return guess, mcErrors, nil, err
-	}
-	q := question{name: "the limit"}
-	if !expected {
-		q.name = "the observed limit"
-	} else if !observed && a.observed != nil {
-		q.name = "the expected limit"
-	}
-	for _, i := range []int{observedCurve, median} {
-		if mu := guess[i]; !math.IsNaN(mu) && (expected && i == median || observed && i == observedCurve) {
-			slope := (curve(mu)[i] - curve(0.99 * mu)[i]) / 0.01
-			checks := onSlope(a.clsChecks(e, mu, math.Log(a.alpha()), i == observedCurve), slope/clsTolerance)
-			q.mus, q.checks = append(q.mus, mu), append(q.checks, checks...)
-		}
-	}
-	if byEnsemble, err := a.needsEnsemble(e, q); err != nil || !byEnsemble || q.mus == nil {
-		return guess, mcErrors, curve, err
-	}
-	return a.ensembleLimits(e, guess, observed, expected)
 }
 
 // A limit this many standard deviations out is no measurement. It is where some factor on the signal meets a bound such as 1e-10.
 const farthestLimit = 1e7
 
 func (a *analysis) asymptoticLimits(e *experiment, observed bool) (found limits, err error) {
-	sigma := e.asimov.Sigma()
-	farthest := max(e.Best.At, 0) + farthestLimit*sigma
-	a.fitter.Upper[a.poi] = farthest
-	defer func() { a.fitter.Upper[a.poi] = math.Inf(1) }()
+	sigma, bound := e.asimov.Sigma(), e.asimov.Upper[a.poi]
+	farthest := min(max(e.Best.At, 0)+farthestLimit*sigma, bound)
+	e.asimov.Upper[a.poi] = farthest
+	defer func() { e.asimov.Upper[a.poi] = bound }()
 	for i, sigmas := range bandSigmas {
 		separation := separationAtLimit(a.alpha(), sigmas)
-		if found[i], err = e.asimov.Crossing(a.ctx, separation, separation*sigma); err != nil {
+		if found[i], err = e.asimov.Crossing(separation, separation*sigma); err != nil {
 			return found, err
 		}
 		if found[i] < farthest {
@@ -126,9 +116,14 @@ func (a *analysis) asymptoticLimits(e *experiment, observed bool) (found limits,
 		}
 	}
 	found[observedCurve] = missing
-	for best := math.Inf(1); observed && err == nil && e.Best.Value < best; {
-		best = e.Best.Value // a fit on the way may improve it
-		found[observedCurve], err = a.observedLimit(e, max(e.Best.At, 0)+min(found[median], 2*sigma))
+	if observed {
+		err = e.Settle(func() (err error) {
+			found[observedCurve], err = a.observedLimit(e, max(e.Best.At, 0)+min(found[median], 2*sigma), farthest)
+			if top := found[observedCurve-1]; err == nil && top < farthest && top > found[observedCurve] {
+				_, err = e.Approach(top, profile.RuledOut) // so that the observed curve can be drawn across the band
+			}
+			return err
+		})
 	}
 	for i := range found {
 		if found[i] >= farthest {
@@ -138,61 +133,49 @@ func (a *analysis) asymptoticLimits(e *experiment, observed bool) (found limits,
 	return found, err
 }
 
-// observedLimit solves sqrt(-ln CLs) = sqrt(-ln alpha), which is nearly linear in mu.
-func (a *analysis) observedLimit(e *experiment, guess float64) (float64, error) {
-	return profile.Climb(0, guess, a.fitter.Upper[a.poi], func(mu float64) (value, slope float64, err error) {
-		q, asimov, err := a.exclusionKnots(e, mu)
+// straighten turns the logarithm of a CLs or a p-value into a function that is nearly linear in mu, and 0 at 1 - CL.
+func (a *analysis) straighten(logP float64) float64 {
+	return math.Sqrt(max(-logP, 0)) - math.Sqrt(-math.Log(a.alpha()))
+}
+
+func (a *analysis) observedLimit(e *experiment, guess, farthest float64) (float64, error) {
+	return minimize.Crossing(func(mu float64) (value, slope float64, err error) {
+		q, asimov, err := a.exclusionStatistics(e, mu)
 		if math.IsInf(q.Value+asimov.Value, 1) {
 			return math.Inf(1), 0, err
 		}
-		step := 1e-6 * mu
-		here, ahead := math.Sqrt(max(-a.logCLsAt(q, asimov, 0), 0)), math.Sqrt(max(-a.logCLsAt(q, asimov, step), 0))
-		return here - math.Sqrt(-math.Log(a.alpha())), (ahead - here) / step, err
-	})
+		value, slope = withSlope(q, asimov, func(q, asimov float64) float64 {
+			law := a.law(mu, asimov)
+			return a.straighten(law.logCLs(law.deficit(q)))
+		})
+		return value, slope, err
+	}, 0, guess, farthest, profile.Precision)
 }
 
-// asymptoticCurve interpolates the two profiles between the limits, where most fits are already made.
-func (a *analysis) asymptoticCurve(e *experiment, found limits, observed bool) (clsCurve, error) {
-	qs, asimovs := []profile.Knot{{At: max(e.Best.At, 0)}}, []profile.Knot{{}}
-	if observed {
-		first, _, err := a.exclusionKnots(e, 0)
-		if err != nil {
+// asymptoticCurve interpolates the two profiles between the fits that the search for the limits has made.
+func (a *analysis) asymptoticCurve(e *experiment) (clsCurve, error) {
+	null := 0.0
+	if a.options.Statistic == Ratio {
+		var err error
+		if null, err = e.nullStatistic(); err != nil {
 			return nil, err
 		}
-		if e.Best.At <= 0 || a.options.Statistic == Ratio {
-			qs[0] = first
-		}
 	}
-	mus := slices.DeleteFunc(found[:], math.IsNaN)
-	slices.Sort(mus)
-	for _, mu := range mus {
-		q, asimov, err := a.exclusionKnots(e, e.asimov.Nearby(mu))
-		if err != nil {
-			return nil, err
+	observed, asimov := e.Tangents(), e.asimov.Tangents()
+	return func(mu float64) limits {
+		q := profile.Spline(observed, mu) - null
+		if mu < e.Best.At && a.options.Statistic != Ratio {
+			q = 0
 		}
-		if asimovs = append(asimovs, asimov); q.At > qs[0].At && q.Value < math.Inf(1) {
-			qs = append(qs, q)
-		}
-	}
-	return func(mu float64) (logCLs limits) {
-		law := newGaussianLaw(a.options.Statistic, profile.Spline(asimovs, mu))
-		for i, sigmas := range bandSigmas {
-			logCLs[i] = law.logCLs(-sigmas)
-		}
-		logCLs[observedCurve] = law.logCLs(law.deficit(profile.Spline(qs, max(mu, qs[0].At))))
-		return logCLs
+		return a.law(mu, profile.Spline(asimov, mu)).curves(q)
 	}, nil
 }
 
 // scanCLs tabulates CLs up to a little past the largest limit. It leaves out what the curves do not reach.
-func scanCLs(found []float64, expected, observed clsCurve) (scan []CLsPoint) {
+func scanCLs(largest float64, expected, observed clsCurve) (scan []CLsPoint) {
 	const points = 40
-	found = slices.DeleteFunc(found, math.IsNaN)
-	if len(found) == 0 {
-		return nil
-	}
-	for i := 1; i <= points; i++ {
-		point := CLsPoint{Mu: 1.1 * slices.Max(found) * float64(i) / points, CLs: missing}
+	for i := 1; i <= points && largest > 0; i++ {
+		point := CLsPoint{Mu: 1.1 * largest * float64(i) / points, CLs: missing}
 		logCLs := expected(point.Mu)
 		for k := range point.ExpectedCLs {
 			point.ExpectedCLs[k] = math.Exp(logCLs[k])

@@ -1,16 +1,18 @@
 // Package infer answers the questions of a search by the profile likelihood: is there a
 // signal, is this signal excluded, how much is still allowed, and what fits best.
 //
-// Each function takes a model and options whose zero value is right, and returns a result in
-// which NaN stands for a value that does not exist; the result's Notes say why.
+// Each question is a method of a Compiled model, and a function that compiles a model first. It takes options
+// whose zero value is right, and returns a result in which NaN stands for a value that does not exist; the result's Notes say why.
 package infer
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
 	"github.com/wilks-hep/wilks/internal/toys"
+	"github.com/wilks-hep/wilks/mc"
 )
 
 // Options adjusts Test, Limit and Interval.
@@ -24,10 +26,15 @@ type Options struct {
 	Mu float64
 	// Power asks Test for the size and power of its tests as well.
 	Power bool
+	// Only limits Test to one of its two questions.
+	Only Question
+	// ExpectedOnly leaves out the observed results.
+	ExpectedOnly bool
 
-	// Toys is the number of toys per hypothesis. Zero means as many as it takes for 1% on a limit,
-	// 2% on a CLs near 0.05 and 0.02 on Z, within a budget that is set by the model's size.
+	// Toys is the number of toys per hypothesis. Zero means as many as it takes for errors of under 1% on a limit,
+	// 2.5% on a CLs near 0.05 and 0.013 on Z, within a budget that is set by the model's size.
 	Toys int
+	// Seed chooses the toys. Zero means 1.
 	Seed uint64
 	// Threads is the number of goroutines that throw toys. Zero means one per core. It never changes a result.
 	Threads int
@@ -44,6 +51,16 @@ var ErrPending = toys.ErrPending
 
 // MaxToys is the most that Options.Toys may be.
 const MaxToys = 10_000_000
+
+// A Question is one of the two that Test answers. The zero value is both.
+type Question int
+
+const (
+	// Exclusion asks whether the data exclude the tested signal.
+	Exclusion Question = iota + 1
+	// Discovery asks whether they show a signal.
+	Discovery
+)
 
 // Method says how the distribution of a test statistic is found.
 type Method int
@@ -108,8 +125,8 @@ func (o Options) Check() error {
 		return fmt.Errorf("the number of toys is %d; give %d to %d", o.Toys, fewestToys, MaxToys)
 	case o.Threads < 0 || o.Threads > 4096:
 		return fmt.Errorf("the number of threads is %d; give 1 to 4096, or 0 for one per core", o.Threads)
-	case uint(o.Method) > uint(Toys) || uint(o.Statistic) > uint(Ratio) || uint(o.Expected) > uint(PreFit):
-		return fmt.Errorf("method %d, statistic %d or expectation %d is not one of this package's constants", o.Method, o.Statistic, o.Expected)
+	case uint(o.Method) > uint(Toys) || uint(o.Statistic) > uint(Ratio) || uint(o.Expected) > uint(PreFit) || uint(o.Only) > uint(Discovery):
+		return errors.New("the method, statistic, expectation or question is not one of this package's constants")
 	}
 	return nil
 }
@@ -118,5 +135,10 @@ const fewestToys = 100
 
 func (o Options) withDefaults() Options {
 	o.CL, o.Mu = cmp.Or(o.CL, 0.95), cmp.Or(o.Mu, 1)
+	o.Seed = cmp.Or(o.Seed, mc.DefaultSeed)
 	return o
+}
+
+func (o Options) runner() toys.Runner {
+	return toys.Runner{Threads: o.Threads, Progress: o.Progress, Batch: o.Batch}
 }

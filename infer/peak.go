@@ -9,6 +9,7 @@ import (
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/integrate"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/sample"
@@ -56,34 +57,38 @@ func Peak(ctx context.Context, events *sample.Sample, m PeakModel, options Optio
 		return nil, errors.New("a search for a peak has only the statistic qtilde and post-fit expectations")
 	}
 	l, signal, err := m.compile(events)
+	if err = cmp.Or(options.Check(), err); err != nil {
+		return nil, err
+	}
+	peak := compiled.Of(l)
+	d, err := diagnose(ctx, peak, options.Threads)
 	if err != nil {
 		return nil, err
 	}
-	fit, err := newBestFit(ctx, l)
+	r := &PeakResult{Events: l.Observed[1][0], Signal: signal}
+	ends, err := d.Interval(1)
 	if err != nil {
 		return nil, err
 	}
-	r := &PeakResult{Events: l.Observed()[0], Signal: signal}
-	if r.SignalInterval, err = fit.interval(ctx, fit.curve, l.POI()); err != nil {
-		return nil, err
-	}
-	fit.findCovariance()
-	r.Parameters = fit.parameters()
+	r.SignalInterval = d.explainEnds(ends, d.poi)
+	d.findErrors()
+	r.Parameters = d.parameters()
 	for _, p := range r.Parameters[2:] {
 		if p.AtBound {
 			return nil, errors.New("the events cannot settle the shape of the background; lower its degree, or narrow the range to where there are events")
 		}
 	}
-	if r.Background, err = dist.FromDensity(l.BackgroundDensity(fit.curve.Best.X), m.Range.Low, m.Range.High); err != nil {
+	if r.Background, err = dist.FromDensity(m.continuum().Density(d.Best.X[2:]), m.Range.Low, m.Range.High); err != nil {
 		return nil, err
 	}
-	if r.judge(ctx, events, m); math.IsNaN(r.Goodness.P) {
-		fit.note("there are too few events to test the goodness of fit")
+	r.judge(ctx, events, m)
+	if math.IsNaN(r.Goodness.P) {
+		d.notes.add("there are too few events to test the goodness of fit")
 	}
-	if err := r.test(ctx, l, options); err != nil {
+	if err := r.test(ctx, peak, options); err != nil {
 		return nil, err
 	}
-	r.Notes = append(fit.notes, r.Notes...)
+	r.Notes = append(d.notes, r.Notes...)
 	return r, nil
 }
 
@@ -121,8 +126,8 @@ func (m PeakModel) tilt(background dist.Distribution, power float64) func(from, 
 	return func(from, to float64) float64 { return integrate.Over(term, max(from, low), min(to, high)) }
 }
 
-func (r *PeakResult) test(ctx context.Context, l likelihood.Likelihood, options Options) error {
-	a, err := newAnalysis(ctx, l, options)
+func (r *PeakResult) test(ctx context.Context, peak *compiled.Model, options Options) error {
+	a, err := newAnalysis(ctx, peak, options)
 	if err != nil {
 		return err
 	}
@@ -130,19 +135,17 @@ func (r *PeakResult) test(ctx context.Context, l likelihood.Likelihood, options 
 	if err != nil {
 		return err
 	}
-	// Toys for discovery are thrown with the tested signal too, so give that a size which can be seen.
-	a.options.Mu = cmp.Or(math.Ceil(a.observed.Best.At), 1)
 	test := &TestResult{Errors: &TestErrors{}}
 	if err := a.discover(test); err != nil {
 		return err
 	}
 	r.P0, r.Log10P0, r.Z, r.ZError = test.P0, test.Log10P0, test.Z, test.Errors.Z
 	r.LimitResult = *limit
-	r.Summary = a.finish()
+	r.Summary = a.finish(limit.Limit)
 	return nil
 }
 
-func (m PeakModel) compile(events *sample.Sample) (*likelihood.Unbinned, dist.Distribution, error) {
+func (m PeakModel) compile(events *sample.Sample) (*likelihood.Likelihood, dist.Distribution, error) {
 	low, high := m.Range.Low, m.Range.High
 	switch {
 	case !(low < high) || math.IsInf(high-low, 0):
@@ -169,5 +172,10 @@ func (m PeakModel) compile(events *sample.Sample) (*likelihood.Unbinned, dist.Di
 	if err != nil {
 		return nil, nil, err
 	}
-	return likelihood.NewUnbinned(places, counts, signal, likelihood.NewContinuum(low, high, m.Degree, m.Logarithmic)), signal, nil
+	l, err := likelihood.NewUnbinned(places, counts, signal, m.continuum())
+	return l, signal, err
+}
+
+func (m PeakModel) continuum() *likelihood.Continuum {
+	return likelihood.NewContinuum(m.Range.Low, m.Range.High, m.Degree, m.Logarithmic)
 }

@@ -3,13 +3,13 @@ package infer
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
-	"github.com/wilks-hep/wilks/internal/likelihood"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -75,66 +75,55 @@ func size(changes ...float64) (largest float64) {
 	return largest
 }
 
+// Rank compiles a model for Compiled.Rank.
+func Rank(ctx context.Context, m *model.Model, options RankOptions) (*RankResult, error) {
+	return ask(ctx, m, options, (*Compiled).Rank)
+}
+
 // Rank gives the impact of each nuisance parameter and group on the signal strength, which
 // keeps the model's lower bound, as in Fit.
-func Rank(ctx context.Context, m *model.Model, options RankOptions) (*RankResult, error) {
-	if err := (Options{Threads: options.Threads}).Check(); err != nil {
+func (c *Compiled) Rank(ctx context.Context, options RankOptions) (*RankResult, error) {
+	m, err := c.inner().Asking()
+	if err = cmp.Or(Options{Threads: options.Threads}.Check(), err); err != nil {
 		return nil, err
 	}
-	l, f, err := fitModel(ctx, likelihood.WithFreePOI(m), options.Threads)
+	d, err := diagnose(ctx, m, options.Threads)
 	if err != nil {
-		return nil, err
-	}
-	if err := f.checkMeasured(l.POI()); err != nil {
 		return nil, err
 	}
 	if len(options.Parameters) == 0 {
 		options.Parameters = []string{"*"}
 	}
-	ranked, err := l.Model().MatchParameters(options.Parameters...)
-	if err != nil {
+	ranked, matchErr := d.source.MatchParameters(options.Parameters...)
+	groups, groupErr := d.groups(options.Groups)
+	if err := cmp.Or(d.checkMeasured(d.poi), matchErr, groupErr); err != nil {
 		return nil, err
 	}
-	ranked = slices.DeleteFunc(ranked, func(i int) bool { return i == l.POI() || !f.measured(i) })
-	groups, err := groupsOf(l, options.Groups)
-	if err != nil {
-		return nil, err
-	}
-	r := &RankResult{POI: m.POI, Channels: fittedChannels(m)}
-	err = f.settle(func() (err error) {
-		if err = f.breakDown(ctx, r, groups); err == nil {
-			r.Impacts, err = f.impacts(ctx, ranked, options.Progress)
+	ranked = slices.DeleteFunc(ranked, func(i int) bool { return i == d.poi || !d.measured(i) })
+	r := &RankResult{POI: d.source.POI, Channels: fittedChannels(d.source)}
+	var fitted [][]float64
+	err = d.settle(func() (err error) {
+		if fitted, err = d.breakDown(r, groups); err == nil {
+			r.Impacts, err = d.impacts(ranked, options.Progress)
 		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	if f.atBound(l.POI()) {
-		f.note("%q is at its lower bound, which hides most impacts; --asimov 1 gives the expected ones", m.POI)
+	if d.Best.At <= d.Lower[d.poi] {
+		d.notes.add("%q is at its lower bound, which hides most impacts; infer.Asimov with a signal gives the expected ones", r.POI)
 	}
-	r.MuHat, r.Fits, r.Notes = f.curve.Best.At, fitsOf(f.fitter.Tally), f.notes
+	r.MuHat = d.Best.At
+	r.Fits, r.Notes = d.finish(fitted...)
 	return r, nil
 }
 
-// checkMeasured refuses a parameter that cannot be studied.
-func (f *bestFit) checkMeasured(i int) error {
-	switch {
-	case i < 0:
-		return errors.New("the model has no parameter of interest; name one with --poi")
-	case f.idle[i]:
-		return fmt.Errorf("%q has no effect on the channels that are fitted; if its own are blinded, add --asimov 1", f.name(i))
-	case !f.measured(i):
-		return fmt.Errorf("%q is fixed; choose a free parameter", f.name(i))
-	}
-	return nil
-}
-
-func (f *bestFit) impacts(ctx context.Context, ranked []int, progress func(done, total int)) ([]Impact, error) {
-	f.findCovariance()
-	fitted, impacts := f.parameters(), make([]Impact, len(ranked))
-	err := f.refit(ctx, len(ranked), progress, func(r *refitter, k int) (err error) {
-		impacts[k], err = r.impact(ctx, ranked[k], fitted[ranked[k]])
+func (d *diagnosis) impacts(ranked []int, progress func(done, total int)) ([]Impact, error) {
+	d.findErrors()
+	fitted, impacts := d.parameters(), make([]Impact, len(ranked))
+	err := d.Each(d.threads, len(ranked), progress, func(fit *profile.Fit, k int) (err error) {
+		impacts[k], err = d.impact(fit, ranked[k], fitted[ranked[k]])
 		return err
 	})
 	if err != nil {
@@ -146,67 +135,62 @@ func (f *bestFit) impacts(ctx context.Context, ranked []int, progress func(done,
 	if slices.ContainsFunc(impacts, func(i Impact) bool {
 		return math.IsNaN(i.PostFit.Down+i.PostFit.Up) || !math.IsNaN(i.Pull) && math.IsNaN(i.PreFit.Down+i.PreFit.Up)
 	}) {
-		f.note("an impact is missing where a parameter's interval has no end, or where the model cannot produce the data")
+		d.notes.add("an impact is missing where a parameter's interval has no end, or where the model cannot produce the data")
 	}
 	return impacts, nil
 }
 
 // impact makes the four refits of one parameter. Without a Hessian error, its profile interval stands in.
-func (r *refitter) impact(ctx context.Context, i int, fitted FittedParameter) (Impact, error) {
+func (d *diagnosis) impact(fit *profile.Fit, i int, fitted FittedParameter) (Impact, error) {
 	around := func(sigma float64) [2]float64 { return [2]float64{fitted.Value - sigma, fitted.Value + sigma} }
 	postFit := around(fitted.Error)
 	if math.IsNaN(fitted.Error) {
-		var err error
-		if postFit, err = r.crossings(ctx, i, 1); err != nil {
+		found, err := intervalOf(fit, i, 1)
+		if err != nil {
 			return Impact{}, err
 		}
+		postFit = found.ends
 	}
 	// The signal strength is then within 1e-4 sigma. Each start is next to a minimum, so no saddle is sought.
-	r.Options = minimize.Options{Tolerance: 5e-9, Quick: true}
-	_, width := auxiliary(r.Likelihood.Parameters()[i])
-	path := r.best.valley(i)
-	return Impact{fitted, r.shift(i, postFit, path), r.shift(i, around(width), path)}, nil
+	fit.Options = minimize.Options{Tolerance: 5e-9, Quick: true}
+	_, width := auxiliary(d.Parameters[i])
+	path := d.valley(i)
+	return Impact{fitted, d.shift(fit, i, postFit, path), d.shift(fit, i, around(width), path)}, nil
 }
 
 // valley returns how the covariance expects each parameter to follow a unit move of parameter i.
-func (f *bestFit) valley(i int) []float64 {
-	path := make([]float64, len(f.idle))
-	if sigma := f.error(i); sigma > 0 {
-		for j := range path {
-			if !f.atBound(j) && f.measured(j) {
-				path[j] = f.covariance.At(j, i) / (sigma * sigma)
+func (d *diagnosis) valley(i int) []float64 {
+	path := make([]float64, len(d.Parameters))
+	if sigma := d.errors.Sigma(i); sigma > 0 {
+		for j, role := range d.errors.Roles {
+			if role == profile.Measured {
+				path[j] = d.errors.Covariance.At(j, i) / (sigma * sigma)
 			}
 		}
 	}
 	return path
 }
 
-func (r *refitter) shift(i int, at [2]float64, path []float64) Shift {
-	best, changes := r.best.curve.Best, [2]float64{missing, missing}
+func (d *diagnosis) shift(fit *profile.Fit, i int, at [2]float64, path []float64) Shift {
+	const shortMove = 3 // in standard deviations; a longer one can leave the valley's straight line, and even the domain
+	best, changes := d.Best, [2]float64{missing, missing}
 	x := make([]float64, len(path))
 	for side := range at {
-		if at[side] = min(max(at[side], r.Lower[i]), r.Upper[i]); math.IsNaN(at[side]) || math.IsInf(at[side], 0) {
-			continue
-		}
-		if at[side] == best.X[i] {
+		at[side] = min(max(at[side], d.Lower[i]), d.Upper[i])
+		move := at[side] - best.X[i]
+		if move == 0 {
 			changes[side] = 0
+		}
+		if move == 0 || !(math.Abs(move) < math.Inf(1)) {
 			continue
 		}
-		// A long move can leave the valley's straight line, and even the domain.
-		for j := range x {
-			x[j] = min(max(best.X[j]+(at[side]-best.X[i])*path[j], r.Lower[j]), r.Upper[j])
+		floats.AddScaledTo(x, best.X, move, path)
+		fit.Hold(i, at[side])
+		if math.Abs(move) <= shortMove*d.errors.Sigma(i) && fit.Descend(x) {
+			changes[side] = x[d.poi] - best.At
+		} else if fit.Minimize(best.X) == nil {
+			changes[side] = fit.Best.At - best.At
 		}
-		x[i] = at[side]
-		if !(math.Abs(at[side]-best.X[i]) <= 3*r.best.error(i)) || !r.follow(x, i) {
-			copy(x, best.X)
-			x[i], r.Options.Warm = at[side], false // the two minimisers cannot share a curvature
-			value, _, err := r.Fixed(x, i)
-			if r.Options.Warm = false; err != nil {
-				continue
-			}
-			r.saw(x, value)
-		}
-		changes[side] = x[r.Likelihood.POI()] - best.At
 	}
 	return Shift{changes[0], changes[1], at}
 }

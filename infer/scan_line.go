@@ -2,10 +2,10 @@ package infer
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/profile"
 )
 
@@ -33,72 +33,86 @@ func lineLevel(cl float64) float64 {
 	return 2 * root * root
 }
 
-func (f *bestFit) line(ctx context.Context, parameter int, values []float64, progress func(done, total int)) (*ScanLine, error) {
-	line, systematics := &ScanLine{Rise: make([]float64, len(values))}, f.systematics(parameter)
-	rises := [][]float64{line.Rise}
-	if len(systematics) > 0 {
-		line.Statistical = make([]float64, len(values))
-		rises = append(rises, line.Statistical)
-	}
-	middle, _ := slices.BinarySearch(values, f.curve.Best.X[parameter])
-	err := f.refit(ctx, 2*len(rises), progress, func(r *refitter, task int) error {
-		if task >= 2 {
-			for _, i := range systematics {
-				r.hold(i, f.curve.Best.X[i])
-			}
+// line scans one axis. It adds to the axis's values any minimum whose region would fall between them.
+func (d *diagnosis) line(parameter int, axis *ScanAxis, progress func(done, total int)) (*ScanLine, error) {
+	line := &ScanLine{Rise: make([]float64, len(axis.Values))}
+	middle, _ := slices.BinarySearch(axis.Values, d.Best.X[parameter])
+	var sides [2][]profile.Tangent
+	err := d.Each(d.threads, len(sides), progress, func(fit *profile.Fit, side int) error {
+		curve, from, to := fit.Along(parameter), [...]int{0, middle}[side], [...]int{middle, len(axis.Values)}[side]
+		d.walk(curve, axis.Values[from:to], line.Rise[from:to])
+		if from < to {
+			sides[side] = curve.Explore(axis.Values[0], axis.Values[len(axis.Values)-1])
 		}
-		curve, err := r.along(parameter)
-		if err != nil {
-			return err
-		}
-		from, to := [...]int{0, middle}[task%2], [...]int{middle, len(values)}[task%2]
-		return r.walk(ctx, curve, values[from:to], rises[task/2][from:to])
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	f.noteGaps(line.Rise)
-	for _, cl := range []float64{oneSigmaCL, ninetyFiveCL} {
-		line.Regions = append(line.Regions, LineRegion{CL: cl, Level: lineLevel(cl)})
+	d.noteGaps(line.Rise)
+	known := slices.Concat(sides[:]...)
+	for k, value := range axis.Values {
+		known = append(known, profile.Tangent{At: value, Value: line.Rise[k]})
 	}
-	err = f.refit(ctx, len(line.Regions), nil, func(r *refitter, k int) (err error) {
-		line.Regions[k].Intervals, err = r.below(ctx, parameter, values, line.Rise, line.Regions[k].Level)
-		return err
+	slices.SortStableFunc(known, func(a, b profile.Tangent) int { return cmp.Compare(a.At, b.At) })
+	known = slices.CompactFunc(known, func(a, b profile.Tangent) bool { return a.At == b.At })
+	line.showMinima(axis, known)
+
+	line.Regions = []LineRegion{{CL: oneSigmaCL, Level: lineLevel(oneSigmaCL)}, {CL: ninetyFiveCL, Level: lineLevel(ninetyFiveCL)}}
+	systematics := d.systematics(parameter)
+	err = d.Each(d.threads, len(line.Regions)+min(len(systematics), 1), nil, func(fit *profile.Fit, k int) (err error) {
+		if k < len(line.Regions) {
+			line.Regions[k].Intervals, err = below(fit.Along(parameter), known, line.Regions[k].Level, d.bounds(parameter))
+			return err
+		}
+		for _, i := range systematics {
+			fit.Hold(i, d.Best.X[i])
+		}
+		line.Statistical = make([]float64, len(axis.Values))
+		d.walk(fit.Along(parameter), axis.Values, line.Statistical)
+		return nil
 	})
-	if slices.ContainsFunc(line.Regions[1].Intervals, func(ends [2]float64) bool { return math.IsNaN(ends[0] + ends[1]) }) || line.Regions[1].Intervals == nil {
-		f.note("the 95%% region of %q reaches beyond the scan; give a wider range", f.name(parameter))
+	outer := line.Regions[1].Intervals
+	if outer == nil || slices.ContainsFunc(outer, func(ends [2]float64) bool { return math.IsNaN(ends[0] + ends[1]) }) {
+		d.notes.add("the 95%% region of %q reaches beyond the scan; give a wider range", d.name(parameter))
 	}
 	return line, err
 }
 
-// below returns the intervals in which a scanned profile is under a level. Further fits find their ends.
-func (r *refitter) below(ctx context.Context, parameter int, values, rise []float64, level float64) (intervals [][2]float64, err error) {
-	curve, err := r.along(parameter)
-	if err != nil {
-		return nil, err
+// showMinima adds each minimum of the known points that lies in the 95% region, if the values beside it do not.
+func (l *ScanLine) showMinima(axis *ScanAxis, known []profile.Tangent) {
+	level := lineLevel(ninetyFiveCL)
+	for i := 1; i+1 < len(known); i++ {
+		p := known[i]
+		k, found := slices.BinarySearch(axis.Values, p.At)
+		if !found && p.Value < min(level, known[i-1].Value, known[i+1].Value) && !(l.Rise[k-1] < level || l.Rise[k] < level) {
+			axis.Values, l.Rise = slices.Insert(axis.Values, k, p.At), slices.Insert(l.Rise, k, p.Value)
+		}
 	}
-	if k, found := slices.BinarySearch(values, curve.Best.At); !found && k > 0 && k < len(values) {
-		values, rise = slices.Insert(slices.Clone(values), k, curve.Best.At), slices.Insert(slices.Clone(rise), k, 0)
-	}
+}
+
+// below returns the intervals in which a profile is under a level, given some of its points. Further fits find their ends.
+func below(curve *profile.Fit, known []profile.Tangent, level float64, bounds [2]float64) (intervals [][2]float64, err error) {
 	// end finds the crossing between an inner point and its neighbour.
 	end := func(inner, outer int) (float64, error) {
-		if outer < 0 || outer == len(values) {
-			if values[inner] == r.best.bounds(parameter)[min(outer+1, 1)] {
-				return values[inner], nil
+		if outer < 0 || outer == len(known) {
+			if known[inner].At == bounds[min(outer+1, 1)] {
+				return known[inner].At, nil
 			}
 			return missing, nil
 		}
-		return profile.Climb(values[inner], (values[inner]+values[outer])/2, values[outer], func(at float64) (value, slope float64, err error) {
-			knot, err := curve.Approach(ctx, at, level)
-			return knot.Value - level, knot.Slope, err
-		})
+		from, to := known[inner].At, known[outer].At
+		return minimize.Crossing(func(at float64) (value, slope float64, err error) {
+			t, err := curve.Approach(at, level)
+			return t.Value - level, t.Slope, err
+		}, from, (from+to)/2, to, profile.Precision)
 	}
-	for first := 0; first < len(values); first++ {
-		if !(rise[first] <= level) {
+	for first := 0; first < len(known); first++ {
+		if !(known[first].Value <= level) {
 			continue
 		}
 		last := first
-		for last+1 < len(values) && rise[last+1] <= level {
+		for last+1 < len(known) && known[last+1].Value <= level {
 			last++
 		}
 		low, lowErr := end(first, first-1)
@@ -108,6 +122,5 @@ func (r *refitter) below(ctx context.Context, parameter int, values, rise []floa
 		}
 		intervals, first = append(intervals, [2]float64{low, high}), last
 	}
-	r.saw(curve.Best.X, curve.Best.Value)
 	return intervals, nil
 }

@@ -1,12 +1,15 @@
 package infer
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/internal/contour"
+	"github.com/wilks-hep/wilks/internal/profile"
 )
 
 // A ScanPlane is the profile in two parameters.
@@ -25,42 +28,122 @@ type PlaneRegion struct {
 	Contours [][][2]float64 `json:"contours"`
 }
 
-func (f *bestFit) plane(ctx context.Context, scanned []int, axes []ScanAxis, progress func(done, total int)) (*ScanPlane, error) {
-	columns, rows := axes[0].Values, axes[1].Values
-	plane := &ScanPlane{Rise: make([][]float64, len(rows))}
-	err := f.refit(ctx, len(rows), progress, func(r *refitter, row int) error {
-		plane.Rise[row] = slices.Repeat([]float64{missing}, len(columns))
-		r.hold(scanned[1], rows[row])
+// planeLevel is the chi-square quantile for two degrees of freedom.
+func planeLevel(cl float64) float64 { return -2 * math.Log1p(-cl) }
+
+// A mesh is the profile at each pair of some columns and rows.
+type mesh struct {
+	columns, rows []float64
+	heights       [][]float64
+	// minima holds the fit at each point that lies below its neighbours in the row.
+	minima map[[2]int][]float64
+}
+
+func (d *diagnosis) plane(scanned []int, axes []ScanAxis, progress func(done, total int)) (*ScanPlane, error) {
+	coarse := &mesh{columns: axes[0].Values, rows: axes[1].Values}
+	if err := d.fill(coarse, scanned, d.Best.X, progress); err != nil {
+		return nil, err
+	}
+	d.noteGaps(slices.Concat(coarse.heights...))
+	meshes, err := d.refine(coarse, scanned)
+	if err != nil {
+		return nil, err
+	}
+	var x, y, heights []float64
+	for k, m := range meshes {
+		for row, b := range m.rows {
+			for column, a := range m.columns {
+				if !slices.ContainsFunc(meshes[k+1:], func(finer *mesh) bool { return finer.covers(a, b) }) {
+					x, y, heights = append(x, a), append(y, b), append(heights, m.heights[row][column])
+				}
+			}
+		}
+	}
+	surface, err := contour.New(x, y, heights)
+	if err != nil {
+		return nil, fmt.Errorf("%w; scan nearer to the best fit", err)
+	}
+	plane := &ScanPlane{Rise: coarse.heights}
+	for _, cl := range []float64{oneSigmaCL, ninetyFiveCL} {
+		plane.Regions = append(plane.Regions, PlaneRegion{cl, planeLevel(cl), surface.Lines(planeLevel(cl))})
+	}
+	outer := plane.Regions[1].Contours
+	if outer == nil || slices.ContainsFunc(outer, func(c contour.Curve) bool { return c[0] != c[len(c)-1] }) {
+		d.notes.add("the 95%% region is not closed within the scan: it meets a bound or the end of a range, or the points are too few")
+	}
+	return plane, nil
+}
+
+func (m *mesh) covers(x, y float64) bool {
+	return x >= m.columns[0] && x <= slices.Max(m.columns) && y >= m.rows[0] && y <= slices.Max(m.rows)
+}
+
+// fill makes the fits of a mesh, each row from near a minimum.
+func (d *diagnosis) fill(m *mesh, scanned []int, near []float64, progress func(done, total int)) error {
+	m.heights, m.minima = make([][]float64, len(m.rows)), map[[2]int][]float64{}
+	var mu sync.Mutex
+	return d.Each(d.threads, len(m.rows), progress, func(fit *profile.Fit, row int) error {
+		heights := slices.Repeat([]float64{missing}, len(m.columns))
+		m.heights[row] = heights
+		curve, start := fit.Along(scanned[0]), slices.Clone(near)
+		curve.Hold(scanned[1], m.rows[row])
 		// The model may be unable to produce the data at one start, or in the whole row.
-		start := slices.Clone(f.curve.Best.X)
-		for _, x := range []float64{start[scanned[0]], columns[len(columns)-1], columns[0]} {
+		for _, x := range []float64{start[scanned[0]], m.columns[len(m.columns)-1], m.columns[0]} {
 			start[scanned[0]] = x
-			if curve, err := r.Fit(f.curve.Data, scanned[0], start); err == nil {
-				return r.walk(ctx, curve, columns, plane.Rise[row])
+			if curve.Minimize(start) == nil {
+				d.walk(curve, m.columns, heights)
+				break
+			}
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		for _, p := range curve.Points() {
+			if k, found := slices.BinarySearch(m.columns, p.At); found && !slices.ContainsFunc(around(heights, k), func(h float64) bool { return h < heights[k] }) {
+				m.minima[[2]int{row, k}] = p.X
 			}
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
+}
+
+// around returns an item with its neighbours.
+func around[T any](items []T, k int) []T { return items[max(k-1, 0):min(k+2, len(items))] }
+
+// refine returns a mesh, and a finer one around each minimum whose 95% region is too small for it to show.
+func (d *diagnosis) refine(coarse *mesh, scanned []int) ([]*mesh, error) {
+	const points, sigmas, mostMeshes = 15, 3.5, 8
+	meshes, starts := []*mesh{coarse}, [][]float64{d.Best.X}
+	for row := range coarse.rows {
+		for column := range coarse.columns {
+			lower := func(heights []float64) bool {
+				return slices.ContainsFunc(around(heights, column), func(h float64) bool { return h < coarse.heights[row][column] })
+			}
+			if x := coarse.minima[[2]int{row, column}]; x != nil && !slices.ContainsFunc(around(coarse.heights, row), lower) {
+				starts = append(starts, x)
+			}
+		}
 	}
-	var x, y []float64
-	for _, value := range rows {
-		x, y = append(x, columns...), append(y, slices.Repeat([]float64{value}, len(columns))...)
+	for _, start := range starts {
+		local := d.On(d.Fitter)
+		if len(meshes) > mostMeshes || local.Minimize(start) != nil || d.height(local.Best.Value) > planeLevel(ninetyFiveCL) {
+			continue
+		}
+		x, y := local.Best.X[scanned[0]], local.Best.X[scanned[1]]
+		var axes [2][]float64
+		tooCoarse := false
+		for k, values := range [][]float64{coarse.columns, coarse.rows} {
+			centre, sigma := local.Best.X[scanned[k]], local.Along(scanned[k]).Sigma()
+			axes[k] = floats.Span(make([]float64, points), max(centre-sigmas*sigma, values[0]), min(centre+sigmas*sigma, values[len(values)-1]))
+			tooCoarse = tooCoarse || values[1]-values[0] > sigmas/2*sigma
+		}
+		if !tooCoarse || !coarse.covers(x, y) || slices.ContainsFunc(meshes[1:], func(m *mesh) bool { return m.covers(x, y) }) {
+			continue
+		}
+		fine := &mesh{columns: axes[0], rows: axes[1]}
+		if err := d.fill(fine, scanned, local.Best.X, nil); err != nil {
+			return nil, err
+		}
+		meshes = append(meshes, fine)
 	}
-	rise := slices.Concat(plane.Rise...)
-	f.noteGaps(rise)
-	surface, err := contour.New(x, y, rise)
-	if err != nil {
-		return nil, fmt.Errorf("%w; scan nearer to the best fit", err)
-	}
-	for _, cl := range []float64{oneSigmaCL, ninetyFiveCL} {
-		level := -2 * math.Log1p(-cl) // the chi-square quantile for two degrees of freedom
-		plane.Regions = append(plane.Regions, PlaneRegion{cl, level, surface.Lines(level)})
-	}
-	outer := plane.Regions[1].Contours
-	if outer == nil || slices.ContainsFunc(outer, func(c contour.Curve) bool { return c[0] != c[len(c)-1] }) {
-		f.note("the 95%% region is not closed within the scan: it meets a bound or the end of a range, or the points are too few")
-	}
-	return plane, nil
+	return meshes, nil
 }

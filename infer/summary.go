@@ -1,12 +1,9 @@
 package infer
 
 import (
-	"fmt"
 	"math"
-	"slices"
 
 	"github.com/wilks-hep/wilks/internal/profile"
-	"github.com/wilks-hep/wilks/internal/toys"
 )
 
 // A Summary says how a result was reached.
@@ -48,48 +45,6 @@ type Fits struct {
 
 func fitsOf(t profile.Tally) Fits {
 	return Fits{t.Fits, t.Retried, t.Evaluations, t.WorstDistance}
-}
-
-// noteUnfolded says so if the last fit left its first minimum, since other tools will disagree.
-func noteUnfolded(notes []string, f *profile.Fitter) []string {
-	if f.Unfolded < 0 {
-		return notes
-	}
-	return append(notes, fmt.Sprintf("the likelihood has more than one minimum in %q, and the lowest found is used; "+
-		"a tool that stops at the first gives other numbers", f.Likelihood.Parameters()[f.Unfolded].Name))
-}
-
-func (s *Summary) note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(s.Notes, note) {
-		s.Notes = append(s.Notes, note)
-	}
-}
-
-// count adds an ensemble's work to the summary, and fails if too many of its fits did.
-func (s *Summary) count(e *toys.Ensemble) error {
-	made, retried, failed := e.Fits()
-	if e.Exact {
-		s.Outcomes += e.Len()
-	} else {
-		s.Toys, s.Seed, s.ToyFits, s.ToyFitsRetried = s.Toys+e.Len(), e.Seed, s.ToyFits+made, s.ToyFitsRetried+retried
-	}
-	s.Method = max(s.Method, methodOf(e))
-	if failed == 0 {
-		return nil
-	}
-	if failed > e.Len()/500 {
-		return fmt.Errorf("fits to %d of %d toys did not converge, too many to leave out; look for degenerate or unbounded parameters", failed, e.Len())
-	}
-	s.ToysFailed += failed
-	s.note("%d of %d toys are left out, because a fit did not converge from any start", failed, e.Len())
-	return nil
-}
-
-func methodOf(e *toys.Ensemble) Method {
-	if e.Exact {
-		return Exact
-	}
-	return Toys
 }
 
 // A Band holds an expected result at -2, -1, 0, +1 and +2 standard deviations, smallest first.

@@ -2,9 +2,9 @@ package infer
 
 import (
 	"context"
-	"errors"
 	"math"
 
+	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -15,8 +15,9 @@ type TestResult struct {
 	P0      float64 `json:"p0_obs"`
 	Log10P0 float64 `json:"log10_p0_obs"`
 	Z       float64 `json:"Z_obs"`
-	// ExpectedZ is the significance of the Asimov data at mu = 1.
+	// ExpectedZ is the median significance if mu = 1, and AsimovZ the square root of q0 for the Asimov data there.
 	ExpectedZ float64 `json:"Z_exp"`
+	AsimovZ   float64 `json:"Z_asimov"`
 
 	// Mu is the tested signal strength. It is excluded where CLs is below 1 - CL.
 	Mu          float64 `json:"test_poi"`
@@ -30,7 +31,7 @@ type TestResult struct {
 	// Errors is nil unless toys were thrown.
 	Errors *TestErrors `json:"mc_error,omitempty"`
 
-	// Discovery and Exclusion describe the two tests. Discovery is nil if there is nothing to test.
+	// Discovery and Exclusion describe the two tests. One is nil if it was not made.
 	Discovery *Hypotheses `json:"discovery"`
 	Exclusion *Hypotheses `json:"exclusion"`
 	Summary
@@ -40,6 +41,7 @@ type TestResult struct {
 type TestErrors struct {
 	P0          float64 `json:"p0_obs"`
 	Z           float64 `json:"Z_obs"`
+	ExpectedZ   float64 `json:"Z_exp"`
 	CLs         float64 `json:"CLs_obs"`
 	CLsb        float64 `json:"CLsb"`
 	CLb         float64 `json:"CLb"`
@@ -68,32 +70,40 @@ type Power struct {
 	PowerError float64 `json:"power_mc_error"`
 }
 
-// Test gives the p-values for discovery and for exclusion.
+// Test compiles a model for Compiled.Test.
 func Test(ctx context.Context, m *model.Model, options Options) (*TestResult, error) {
-	return analyse(ctx, m, options, (*analysis).test)
+	return ask(ctx, m, options, (*Compiled).Test)
 }
 
-func (a *analysis) test() (*TestResult, error) {
+// Test gives the p-values for discovery and for exclusion.
+func (c *Compiled) Test(ctx context.Context, options Options) (*TestResult, error) {
+	a, err := c.analyse(ctx, options)
+	if err != nil {
+		return nil, err
+	}
 	r := &TestResult{
-		P0: missing, Log10P0: missing, Z: missing, Mu: a.options.Mu,
-		CLs: missing, CLsb: missing, CLb: missing, MuHat: missing, Errors: &TestErrors{},
+		P0: missing, Log10P0: missing, Z: missing, ExpectedZ: missing, AsimovZ: missing, Mu: a.options.Mu, MuHat: missing,
+		CLs: missing, CLsb: missing, CLb: missing, ExpectedCLs: Band{missing, missing, missing, missing, missing}, Errors: &TestErrors{},
 	}
-	var pending error
 	// Exclusion goes first, as its fits may improve the free fit that discovery is judged by.
-	for _, part := range []func(*TestResult) error{a.exclude, a.expectDiscovery, a.discover} {
-		if err := part(r); errors.Is(err, ErrPending) {
-			pending = err
-		} else if err != nil {
-			return nil, err
-		}
+	var parts []func() error
+	if options.Only != Discovery {
+		parts = append(parts, func() error { return a.exclude(r) })
 	}
-	if pending != nil {
-		return nil, pending
+	if options.Only != Exclusion {
+		parts = append(parts, func() error { return a.expectDiscovery(r) }, func() error { return a.discover(r) })
+	}
+	if err := toys.Each(parts...); err != nil {
+		return nil, err
 	}
 	if a.observed != nil {
-		r.MuHat = max(a.observed.Best.At, 0)
+		r.MuHat = a.observed.Best.At
+		if !a.Parameters[a.poi].Strict {
+			r.MuHat = max(r.MuHat, 0)
+		}
 	}
-	if r.Summary = a.finish(); r.Method != Toys {
+	r.Summary = a.finish(max(r.Mu, 1))
+	if r.Method != Toys {
 		r.Errors = nil
 	}
 	return r, nil
@@ -102,7 +112,11 @@ func (a *analysis) test() (*TestResult, error) {
 // histogramBins is the number of bins in which a statistic's distribution is given.
 const histogramBins = 50
 
-func histogramEdges(low, high float64) []float64 {
+// histogramEdges covers a range, and the observed value if that is finite.
+func histogramEdges(low, high, observed float64) []float64 {
+	if math.Abs(observed) < math.Inf(1) {
+		low, high = min(low, observed), max(high, observed)
+	}
 	width := max(high-low, 1e-3) * 1.02 / histogramBins
 	edges := make([]float64, histogramBins+1)
 	for i := range edges {
@@ -113,19 +127,43 @@ func histogramEdges(low, high float64) []float64 {
 
 // histogram returns the asymptotic distribution of a statistic, under the tested hypothesis and the alternative.
 func (g gaussianLaw) histogram(observed float64) (edges, tested, alternative []float64) {
-	low, high := g.value(-g.separation-3), g.value(3)
-	if math.Abs(observed) < math.Inf(1) {
-		low, high = min(low, observed), max(high, observed)
-	}
-	edges = histogramEdges(low, high)
-	lastTested, lastAlternative := g.logTails(g.deficit(low))
-	if g.statistic != Ratio {
+	edges = histogramEdges(g.value(-g.separation-3), g.value(3), observed)
+	lastTested, lastAlternative := g.logTails(g.deficit(edges[0]))
+	if !g.ratio {
 		lastTested, lastAlternative = 0, 0 // the first bin has the spike at 0
 	}
 	for _, edge := range edges[1:] {
 		t, b := g.logTails(g.deficit(edge))
-		tested, alternative = append(tested, math.Exp(lastTested)-math.Exp(t)), append(alternative, math.Exp(lastAlternative)-math.Exp(b))
+		tested = append(tested, math.Exp(lastTested)-math.Exp(t))
+		alternative = append(alternative, math.Exp(lastAlternative)-math.Exp(b))
 		lastTested, lastAlternative = t, b
 	}
 	return edges, tested, alternative
+}
+
+// describe returns the distributions of a test's statistic in an ensemble, and its power if that is wanted.
+func (a *analysis) describe(ensemble *toys.Ensemble, mu, observed float64) *Hypotheses {
+	ranking, exclusion := ensemble.At(mu).Rank(), mu > 0
+	low, high := ranking.Span()
+	h := &Hypotheses{Method: methodOf(ensemble), Observed: observed, Edges: histogramEdges(low, high, observed)}
+	h.Signal, h.Background = ranking.Histogram(h.Edges)
+	if !exclusion {
+		h.Signal, h.Background = h.Background, h.Signal
+	}
+	if a.options.Power {
+		size, power := ranking.Power(a.alpha(), exclusion)
+		h.Power = &Power{}
+		h.Power.Size, h.Power.SizeError = probability(size)
+		h.Power.Power, h.Power.PowerError = probability(power)
+	}
+	return h
+}
+
+// probability returns an estimate's value and its absolute error.
+func probability(e toys.Estimate) (value, mcError float64) {
+	value = math.Exp(e.Log)
+	if value == 0 {
+		return 0, 0
+	}
+	return value, value * e.Error
 }

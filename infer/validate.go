@@ -7,10 +7,12 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/internal/toys"
+	"github.com/wilks-hep/wilks/mc"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -20,6 +22,7 @@ type ValidateOptions struct {
 	Truth Truth
 	// Toys is their number. Zero means 200 to 10,000, by the model's size.
 	Toys int
+	// Seed chooses them. Zero means 1.
 	Seed uint64
 	// Threads and Progress are as in Options.
 	Threads  int
@@ -78,111 +81,98 @@ type Coverage struct {
 	Measured
 }
 
-// A recovery is what the fits to one toy make of the injected signal.
-type recovery struct {
-	estimate, pull float64
-	rise           float64 // at the injected value
-	fits           int
+// What is measured of each toy.
+const (
+	toyEstimate  = iota
+	toyPull      // over the profile error on the injected value's side
+	toyStatistic // -2 delta ln L at the injected value
+	toyWidth
+)
+
+// Validate compiles a model for Compiled.Validate.
+func Validate(ctx context.Context, m *model.Model, options ValidateOptions) (*ValidateResult, error) {
+	return ask(ctx, m, options, (*Compiled).Validate)
 }
 
 // Validate injects a signal into toys, in every channel, and fits each as Fit does.
-func Validate(ctx context.Context, m *model.Model, options ValidateOptions) (*ValidateResult, error) {
-	if err := options.Check(); err != nil {
+func (c *Compiled) Validate(ctx context.Context, options ValidateOptions) (*ValidateResult, error) {
+	const operations, fewest, most = 2e8, 200, 10_000
+	c, err := public(c.inner().Asking())
+	if err = cmp.Or(options.Check(), err); err != nil {
 		return nil, err
 	}
-	l, truth, err := options.Truth.locate(ctx, likelihood.WithFreePOI(m))
+	truth, err := c.locate(ctx, options.Truth)
 	if err != nil {
 		return nil, err
-	}
-	f := &bestFit{likelihood: l, fitter: profile.NewFitter(l), notes: slices.Clone(l.Notes())}
-	if l.POI() < 0 {
-		return nil, f.checkMeasured(-1)
-	}
-	mu, lowest := options.Truth.Mu, f.fitter.Lower[l.POI()]
-	if mu < lowest {
-		return nil, fmt.Errorf("the injected signal strength is %v; give at least the lower bound of %q, %v", mu, m.POI, lowest)
 	}
 	// The Hessian of the Asimov data is the Fisher information.
-	f.curve = f.fitter.Asimov(l.Asimov(truth), l.POI(), truth)
-	f.findCovariance()
-	if err := f.checkMeasured(l.POI()); err != nil {
+	fitter := profile.NewFitter(ctx, c.bare().inner().Likelihood())
+	d := newDiagnosis(fitter.NewFit(nil).Of(fitter.Objective.Asimov(truth), truth), c.Model(), options.Threads)
+	mu, lowest := options.Truth.Mu, d.Lower[d.poi]
+	if mu < lowest {
+		return nil, fmt.Errorf("the injected signal strength is %v; give at least the lower bound of %q, %v", mu, d.source.POI, lowest)
+	}
+	d.findErrors()
+	if err := d.checkMeasured(d.poi); err != nil {
 		return nil, err
 	}
-	if err := f.checkIdentified(ctx); err != nil {
+	if slices.Contains(d.errors.Degenerate, d.poi) { // its estimate would be where its fit began
+		return nil, fmt.Errorf("the data cannot tell %q from some mix of %s, so it has no estimate; fix or constrain one of them", d.source.POI, d.degenerate())
+	}
+	r := &ValidateResult{
+		Injected: mu, CramerRao: math.Pow(d.errors.Sigma(d.poi), 2), Seed: cmp.Or(options.Seed, mc.DefaultSeed),
+		Truth: options.Truth.describe(d.source.POI), POI: d.source.POI, Channels: d.source.ChannelNames(),
+	}
+	job := toys.From(d.Fit, truth, r.Seed, validationStream)
+	job.Width, job.Measure = toyWidth, recoverSignal
+	set := toys.NewSet(job, toys.Runner{Threads: options.Threads, Progress: options.Progress})
+	if err := set.Grow(ctx, cmp.Or(options.Toys, min(max(int(operations/d.Objective.Cost())/100*100, fewest), most))); err != nil {
 		return nil, err
 	}
-	toys := cmp.Or(options.Toys, min(max(int(2e8/l.Cost())/100*100, 200), 10_000))
-	study := toyStudy{l, truth, toys, options.Threads, options.Seed, validationStream, options.Progress}
-	recoveries, err := measureToys(ctx, study, func(toy toyFit) (recovery, error) { return toy.recover(ctx, mu) })
+	tally, err := d.notes.toys(set)
 	if err != nil {
 		return nil, err
 	}
-	f.noteLostToys(toys, len(recoveries))
-	r := &ValidateResult{
-		Injected: mu, CramerRao: math.Pow(f.error(l.POI()), 2), Toys: len(recoveries), Seed: options.Seed,
-		Truth: options.Truth.describe(m.POI), POI: m.POI, Channels: m.ChannelNames(),
+	r.Toys, r.ToyFits = set.Len()-tally.Failed, tally.Fits
+	r.summarise(set, lowest)
+	if r.AtBound >= 0.01 {
+		d.notes.add("%.0f%% of the estimates are at the lower bound of %q: that biases them, and lets their variance fall below the Cramer-Rao bound", 100*r.AtBound, r.POI)
 	}
-	if r.summarise(recoveries, lowest); r.AtBound >= 0.01 {
-		f.note("%.0f%% of the estimates are at the lower bound of %q: that biases them, and lets their variance fall below the Cramer-Rao bound", 100*r.AtBound, m.POI)
-	}
-	r.Notes = f.notes
+	_, r.Notes = d.finish()
 	return r, nil
 }
 
-// checkIdentified refuses a signal strength that other parameters can stand in for: its estimate would be where its fit began.
-func (f *bestFit) checkIdentified(ctx context.Context) error {
-	const flat = 1e-6
-	if f.covariance != nil {
-		return nil
+// recoverSignal measures a toy that was thrown from the truth.
+func recoverSignal(fit *profile.Fit, truth []float64, _ int, out []float64) error {
+	const parabolic = 1e-3 // so near to the estimate, the profile is a parabola
+	if err := fit.Minimize(truth); err != nil {
+		return err
 	}
-	poi := f.likelihood.POI()
-	rise, err := f.curve.Rise(ctx, f.curve.Best.At+1/math.Sqrt(f.findIdle()[poi]))
-	if err == nil && rise.Value < flat {
-		err = fmt.Errorf("the data cannot tell %q from some mix of other parameters, so it has no estimate; fix or constrain one of them", f.name(poi))
-	}
-	return err
+	poi := fit.Objective.POI
+	mu := truth[poi]
+	return fit.Settle(func() error {
+		t, err := fit.TwiceDeltaNLL(mu)
+		best := fit.Best.At
+		out[toyEstimate], out[toyStatistic], out[toyPull] = best, t.Value, math.Copysign(math.Sqrt(t.Value), best-mu)
+		if err != nil || t.Value < parabolic {
+			return err
+		}
+		end, err := fit.Crossing(1, best+(mu-best)/math.Sqrt(t.Value))
+		if end != fit.Lower[poi] {
+			out[toyPull] = (best - mu) / math.Abs(end-best)
+		}
+		return err
+	})
 }
 
-func (toy toyFit) recover(ctx context.Context, mu float64) (recovery, error) {
-	fitsBefore := toy.fitter.Tally.Fits - 1
-	var r recovery
-	for best := math.Inf(1); toy.Best.Value < best; {
-		best = toy.Best.Value // a fit on the way may improve it
-		rise, err := toy.Rise(ctx, mu)
-		if err != nil {
-			return r, err
-		}
-		r.estimate, r.rise = toy.Best.At, rise.Value
-		// So near to the estimate, the profile is a parabola.
-		if r.pull = math.Copysign(math.Sqrt(r.rise), r.estimate-mu); r.rise < 1e-3 {
-			continue
-		}
-		end, err := toy.Crossing(ctx, 1, r.estimate+(mu-r.estimate)/math.Sqrt(r.rise))
-		if err != nil {
-			return r, err
-		}
-		if end != toy.fitter.Lower[toy.fitter.Likelihood.POI()] {
-			r.pull = (r.estimate - mu) / math.Abs(end-r.estimate)
-		}
-	}
-	r.fits = toy.fitter.Tally.Fits - fitsBefore
-	return r, nil
-}
-
-func (r *ValidateResult) summarise(recoveries []recovery, lowest float64) {
-	n := float64(len(recoveries))
-	share := func(holds func(recovery) bool) Measured {
-		count := 0.0
-		for _, toy := range recoveries {
-			if holds(toy) {
-				count++
-			}
-		}
+func (r *ValidateResult) summarise(set *toys.Set, lowest float64) {
+	// share returns that of the toys in which a measurement is at most some value.
+	share := func(measurement int, most float64) Measured {
+		n := float64(r.Toys)
+		count := float64(floats.Count(func(value float64) bool { return value <= most }, set.Column(measurement)))
 		return Measured{count / n, math.Sqrt(count*(1-count/n)) / n}
 	}
-	for _, toy := range recoveries {
-		r.Estimates, r.Pulls, r.ToyFits = append(r.Estimates, toy.estimate), append(r.Pulls, toy.pull), r.ToyFits+toy.fits
-	}
+	r.Estimates, r.Pulls = set.Column(toyEstimate), set.Column(toyPull)
 	r.Bias, r.Variance = meanAndVariance(r.Estimates)
 	r.Bias.Value -= r.Injected
 	efficiency := r.CramerRao / r.Variance.Value
@@ -191,9 +181,9 @@ func (r *ValidateResult) summarise(recoveries []recovery, lowest float64) {
 	r.PullMean, variance = meanAndVariance(r.Pulls)
 	r.PullWidth = Measured{math.Sqrt(variance.Value), variance.Error / (2 * math.Sqrt(variance.Value))}
 	for _, cl := range []float64{oneSigmaCL, ninetyFiveCL} {
-		r.Coverage = append(r.Coverage, Coverage{cl, share(func(toy recovery) bool { return toy.rise <= lineLevel(cl) })})
+		r.Coverage = append(r.Coverage, Coverage{cl, share(toyStatistic, lineLevel(cl))})
 	}
-	r.AtBound = share(func(toy recovery) bool { return toy.estimate <= lowest }).Value
+	r.AtBound = share(toyEstimate, lowest).Value
 }
 
 // meanAndVariance takes the error of the variance from the fourth moment, so it holds for any shape.

@@ -31,7 +31,7 @@ type ChannelYields struct {
 // A Prediction holds the expected counts of a channel.
 type Prediction struct {
 	Samples []Yield `json:"samples"`
-	// Total also has the additive per-bin terms of a datacard's autoMCStats, which belong to no sample.
+	// Total is their sum.
 	Total Yield `json:"total"`
 }
 
@@ -46,34 +46,35 @@ type Yield struct {
 	SumError float64   `json:"sum_error"`
 }
 
-func (f *bestFit) yields(ctx context.Context, l *likelihood.Binned) ([]ChannelYields, error) {
-	var stages [2][]Prediction
-	err := parallel.For(ctx, f.threads, len(stages), func(_, k int) error {
-		stages[k] = [...]func(*likelihood.Binned) []Prediction{preFitYields, f.postFitYields}[k](l)
+func (d *diagnosis) yields(ctx context.Context) ([]ChannelYields, error) {
+	stages := [...]func() *propagation{d.preFitYields, d.postFitYields}
+	var predictions [len(stages)][]Prediction
+	err := parallel.For(ctx, d.threads, len(stages), func(_, k int) error {
+		predictions[k] = stages[k]().predictions()
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	channels := make([]ChannelYields, len(l.Model().Channels))
-	for i, c := range l.Model().Channels {
-		channels[i] = ChannelYields{Name: c.Name, Edges: c.Edges, Blinded: c.Blinded, PreFit: stages[0][i], PostFit: stages[1][i]}
+	channels := make([]ChannelYields, len(d.source.Channels))
+	for i, c := range d.source.Channels {
+		channels[i] = ChannelYields{Name: c.Name, Edges: c.Edges, Blinded: c.Blinded, PreFit: predictions[0][i], PostFit: predictions[1][i]}
 		if !c.Blinded {
-			channels[i].Data, channels[i].Asimov = c.Data, l.Model().Asimov
+			channels[i].Data, channels[i].Asimov = c.Data, d.source.Asimov
 		}
 	}
 	return channels, nil
 }
 
 // preFitYields takes half the difference between each constrained parameter's +1 and -1 sigma.
-func preFitYields(l *likelihood.Binned) []Prediction {
-	p := newPropagation(l, profile.Nominal(l))
+func (d *diagnosis) preFitYields() *propagation {
+	p := d.newPropagation(d.Objective.Nominal())
 	v := make([]float64, len(p.x))
 	move := func(parameters []int, local bool) {
 		clear(v)
 		moved := false
 		for _, i := range parameters {
-			if _, sigma := auxiliary(l.Parameters()[i]); sigma > 0 {
+			if _, sigma := auxiliary(d.Parameters[i]); sigma > 0 {
 				v[i], moved = sigma, true
 			}
 		}
@@ -83,7 +84,7 @@ func preFitYields(l *likelihood.Binned) []Prediction {
 	}
 	var layers [][]int // each has one parameter of every bin
 	isLocal := make([]bool, len(v))
-	for _, block := range l.Blocks() {
+	for _, block := range d.Objective.Blocks() {
 		for k, i := range block {
 			if k == len(layers) {
 				layers = append(layers, nil)
@@ -99,86 +100,87 @@ func preFitYields(l *likelihood.Binned) []Prediction {
 	for _, layer := range layers {
 		move(layer, true)
 	}
-	return p.predictions()
+	return p
 }
 
-func (f *bestFit) postFitYields(l *likelihood.Binned) []Prediction {
-	p := newPropagation(l, f.curve.Best.X)
-	if f.covariance == nil {
+func (d *diagnosis) postFitYields() *propagation {
+	const step = 1e-4 // in standard deviations
+	p := d.newPropagation(d.Best.X)
+	if d.errors.Covariance == nil {
 		floats.AddConst(missing, p.variances)
 		floats.AddConst(missing, p.sumVariances)
-		return p.predictions()
+		return p
 	}
-	for v, local := range f.covariance.Layers {
-		p.add(v, 1e-4, local)
+	for v, local := range d.errors.Covariance.Layers {
+		p.add(v, step, local)
 	}
-	f.withholdUnmeasured(p, l)
-	return p.predictions()
-}
-
-// withholdUnmeasured removes the errors of yields that depend on a nuisance
-// parameter of which the fit knows nothing, as one that only blinded channels have.
-func (f *bestFit) withholdUnmeasured(p *propagation, l *likelihood.Binned) {
-	v := make([]float64, len(f.idle))
-	for i, idle := range f.idle {
-		if idle && i != l.POI() {
+	// A yield has no error if it depends on a nuisance parameter of which the fit knows nothing, as one that only blinded channels have.
+	v := make([]float64, len(p.x))
+	for i, role := range d.errors.Roles {
+		if role == profile.Idle && i != d.poi {
 			v[i] = 1
 		}
 	}
 	if !slices.Contains(v, 1) {
-		return
+		return p
 	}
-	unknown := newPropagation(l, p.x)
-	unknown.add(v, 1e-4, true)
+	unknown := d.newPropagation(p.x)
+	unknown.add(v, step, true)
 	for _, pair := range [][2][]float64{{p.variances, unknown.variances}, {p.sumVariances, unknown.sumVariances}} {
 		for i, variance := range pair[1] {
-			if variance > emptyBin*emptyBin {
+			if variance > likelihood.EmptyBin*likelihood.EmptyBin {
 				pair[0][i] = missing
 			}
 		}
 	}
+	return p
 }
 
 // A propagation adds up the variances of yields over independent moves of the parameters.
-// Its entries are the cells of every sample and then the totals of every channel; a run is one sample or total.
+// Its entries are the bins of every sample and then those of every channel; a run is one sample or channel.
 type propagation struct {
-	yields                  *likelihood.Yields
+	objective               *likelihood.Objective
+	source                  *model.Model
 	x, moved                []float64
 	runs                    []int // their lengths
-	change                  []float64
+	ahead, behind           []float64
 	variances, sumVariances []float64 // by entry and by run
 }
 
-func newPropagation(l *likelihood.Binned, x []float64) *propagation {
-	p := &propagation{yields: l.NewYields(), x: x, moved: make([]float64, len(x))}
+func (d *diagnosis) newPropagation(x []float64) *propagation {
+	p := &propagation{objective: d.Objective.NewObjective(), source: d.source, x: x, moved: make([]float64, len(x))}
 	var totals []int
-	for _, c := range l.Model().Channels {
-		p.runs, totals = append(p.runs, slices.Repeat([]int{c.Bins()}, len(c.Samples))...), append(totals, c.Bins())
+	for _, c := range d.source.Channels {
+		p.runs = append(p.runs, slices.Repeat([]int{c.Bins()}, len(c.Samples))...)
+		totals = append(totals, c.Bins())
 	}
 	p.runs = append(p.runs, totals...)
-	p.change = p.predict(nil, x)
-	p.variances, p.sumVariances = make([]float64, len(p.change)), make([]float64, len(p.runs))
+	p.variances, p.sumVariances = make([]float64, len(p.predict(nil, x))), make([]float64, len(p.runs))
 	return p
 }
 
 func (p *propagation) predict(dst, x []float64) []float64 {
-	p.yields.Predict(x)
-	return append(append(dst[:0], p.yields.Cells()...), p.yields.Bins()...)
+	dst = p.objective.Yields(dst[:0], x)
+	for _, samples := range split(p.source, dst) {
+		dst = append(dst, samples[0]...)
+		for _, sample := range samples[1:] {
+			floats.Add(dst[len(dst)-len(sample):], sample)
+		}
+	}
+	return dst
 }
 
 // add differentiates along v, over a share of its length each way. A local v moves each bin independently.
 func (p *propagation) add(v []float64, step float64, local bool) {
-	p.change = p.predict(p.change, floats.AddScaledTo(p.moved, p.x, step, v))
-	p.yields.Predict(floats.AddScaledTo(p.moved, p.x, -step, v))
-	cells := len(p.yields.Cells())
-	floats.Sub(p.change[:cells], p.yields.Cells())
-	floats.Sub(p.change[cells:], p.yields.Bins())
-	entry, scale := 0, 1/(2*step)
+	p.ahead = p.predict(p.ahead, floats.AddScaledTo(p.moved, p.x, step, v))
+	p.behind = p.predict(p.behind, floats.AddScaledTo(p.moved, p.x, -step, v))
+	entry := 0
 	for run, length := range p.runs {
 		var sum, squares float64
 		for range length {
-			change := scale * p.change[entry]
-			sum, squares = sum+change, squares+change*change
+			change := (p.ahead[entry] - p.behind[entry]) / (2 * step)
+			sum += change
+			squares += change * change
 			p.variances[entry] += change * change
 			entry++
 		}
@@ -197,32 +199,44 @@ func (p *propagation) predictions() []Prediction {
 		}
 		return value
 	}
-	values, m := p.predict(nil, p.x), p.yields.Model()
+	values := p.predict(nil, p.x)
 	for i := range values {
 		values[i], p.variances[i] = clean(values[i]), clean(math.Sqrt(p.variances[i]))
 	}
 	entry, run := 0, 0
-	next := func(s *model.Sample) Yield {
+	next := func() Yield {
 		end := entry + p.runs[run]
 		y := Yield{Bins: values[entry:end:end], Errors: p.variances[entry:end:end], SumError: clean(math.Sqrt(p.sumVariances[run]))}
-		if entry, run = end, run+1; s != nil {
-			y.Name, y.Signal = s.Name, s.Uses(m.POI)
-		} else {
-			for i, total := range y.Bins {
-				y.Bins[i] = max(total, 0)
-			}
-		}
-		y.Sum = floats.Sum(y.Bins)
+		entry, run = end, run+1
 		return y
 	}
-	predictions := make([]Prediction, len(m.Channels))
-	for i, c := range m.Channels {
-		for k := range c.Samples {
-			predictions[i].Samples = append(predictions[i].Samples, next(&c.Samples[k]))
+	predictions := make([]Prediction, len(p.source.Channels))
+	for i, c := range p.source.Channels {
+		for _, s := range c.Samples {
+			y := next()
+			y.Name, y.Signal = s.Name, s.Uses(p.source.POI)
+			predictions[i].Samples = append(predictions[i].Samples, y)
 		}
 	}
 	for i := range predictions {
-		predictions[i].Total = next(nil)
+		predictions[i].Total = next()
+		predictions[i].addUp()
 	}
 	return predictions
+}
+
+// addUp empties each bin whose total is below the floor at zero, and sets the sums.
+func (p *Prediction) addUp() {
+	for bin, total := range p.Total.Bins {
+		if total < 0 {
+			p.Total.Bins[bin] = 0
+			for _, s := range p.Samples {
+				s.Bins[bin] = 0
+			}
+		}
+	}
+	for k := range p.Samples {
+		p.Samples[k].Sum = floats.Sum(p.Samples[k].Bins)
+	}
+	p.Total.Sum = floats.Sum(p.Total.Bins)
 }

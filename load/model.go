@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
@@ -30,8 +31,10 @@ type Options struct {
 	Signal model.Signal
 	// POI names the parameter of interest.
 	POI string
-	// Fix holds parameters at values. A per-bin set's name stands for all its elements.
-	Fix map[string]float64
+	// Bounds gives parameters a range, Set their initial values, and Fix holds them at values.
+	// Each key is a pattern, as for model.Model.MatchParameters.
+	Bounds   map[string][2]float64
+	Set, Fix map[string]float64
 	// Channels and DropChannels are patterns, as for model.Model.WithChannels.
 	Channels, DropChannels []string
 	// Separately says that the caller takes overlapping channels one at a time.
@@ -129,11 +132,16 @@ func (o Options) Apply(m *model.Model) (*model.Model, error) {
 	if err == nil && o.POI != "" {
 		m, err = m.WithPOI(o.POI)
 	}
-	// In sorted order a set comes before its elements, which can so override it.
-	for _, name := range slices.Sorted(maps.Keys(o.Fix)) {
-		if err == nil {
-			m, err = m.WithFixed(name, o.Fix[name])
-		}
+	if err == nil {
+		m, err = applyEach(m, o.Bounds, func(m *model.Model, pattern string, ends [2]float64) (*model.Model, error) {
+			return m.WithBounds(pattern, ends[0], ends[1])
+		})
+	}
+	if err == nil {
+		m, err = applyEach(m, o.Set, (*model.Model).WithStart)
+	}
+	if err == nil {
+		m, err = applyEach(m, o.Fix, (*model.Model).WithFixed)
 	}
 	if err == nil && len(o.Channels) > 0 {
 		m, err = m.WithChannels(o.Channels...)
@@ -142,4 +150,18 @@ func (o Options) Apply(m *model.Model) (*model.Model, error) {
 		m, err = m.WithoutChannels(o.DropChannels...)
 	}
 	return m, err
+}
+
+// applyEach makes an edit for each pattern. Those with wildcards go first, and a set before its elements, so that the narrower one wins.
+func applyEach[V any](m *model.Model, values map[string]V, edit func(*model.Model, string, V) (*model.Model, error)) (_ *model.Model, err error) {
+	wildcards := func(pattern string) int { return min(strings.Count(pattern, "*")+strings.Count(pattern, "?"), 1) }
+	patterns := slices.SortedFunc(maps.Keys(values), func(a, b string) int {
+		return cmp.Or(wildcards(b)-wildcards(a), len(a)-len(b), strings.Compare(a, b))
+	})
+	for _, pattern := range patterns {
+		if m, err = edit(m, pattern, values[pattern]); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
 }

@@ -89,7 +89,7 @@ func Propagate(ctx context.Context, functions []Function, inputs []Input, option
 		return nil, err
 	}
 	columns := make([][]float64, len(functions))
-	r, x := Stream(options.Seed), make([]float64, len(inputs))
+	r, x := Stream(cmp.Or(options.Seed, DefaultSeed)), make([]float64, len(inputs))
 	if err := repeat(ctx, p.Draws, func(int) {
 		joint.draw(x, r)
 		for i, f := range functions {

@@ -4,6 +4,9 @@ package mc
 
 import "math/rand/v2"
 
+// DefaultSeed is the seed of every calculation whose options leave theirs at zero.
+const DefaultSeed = 1
+
 // Stream returns the generator that belongs to a seed and a tuple of keys, such as a hypothesis
 // and the index of a toy. Different tuples give independent streams, so work that is keyed this
 // way gives the same result however it is divided among threads or machines.

@@ -99,17 +99,47 @@ func matchesPattern(pattern, name string) bool {
 	return ok || pattern == name
 }
 
-// WithFixed holds a parameter at a value, widening its bounds if need be. The name of a
-// per-bin set, without an index, stands for all its elements. A constraint stays as it is.
-func (m *Model) WithFixed(name string, value float64) (*Model, error) {
-	found, err := m.findParameters(name)
+// WithFixed holds the parameters that match a pattern at a value, widening their bounds if need be. A constraint stays as it is.
+func (m *Model) WithFixed(pattern string, value float64) (*Model, error) {
+	return m.editParameters(pattern, func(p *Parameter) {
+		p.Init, p.Fixed = value, true
+		p.Min, p.Max = min(p.Min, value), max(p.Max, value)
+	})
+}
+
+// WithBounds gives a range to the parameters that match a pattern, as for MatchParameters. An end may be infinite.
+// The range holds in every calculation, even for a signal strength. An initial value outside it moves to the nearer end.
+func (m *Model) WithBounds(pattern string, low, high float64) (*Model, error) {
+	return m.editParameters(pattern, func(p *Parameter) {
+		p.Min, p.Max, p.Customary, p.Strict = low, high, [2]float64{}, true
+		if low <= high && !p.Fixed {
+			p.Init = min(max(p.Init, low), high)
+		}
+	})
+}
+
+// WithStart sets the initial, or nominal, value of the parameters that match a pattern. A constraint stays as it is.
+func (m *Model) WithStart(pattern string, value float64) (*Model, error) {
+	return m.editParameters(pattern, func(p *Parameter) {
+		p.Init = value
+		if p.Fixed {
+			p.Min, p.Max = min(p.Min, value), max(p.Max, value)
+		}
+	})
+}
+
+func (m *Model) editParameters(pattern string, edit func(*Parameter)) (*Model, error) {
+	found, err := m.findParameters(pattern)
+	if err != nil && strings.ContainsAny(pattern, "*?[") {
+		found, err = m.MatchParameters(pattern)
+	}
 	if err != nil {
 		return nil, err
 	}
 	edited := m.clone()
 	for _, i := range found {
 		p := &edited.Parameters[i]
-		p.Init, p.Fixed, p.Min, p.Max = value, true, min(p.Min, value), max(p.Max, value)
+		edit(p)
 		if err := p.validate(); err != nil {
 			return nil, fmt.Errorf("parameter %q: %w", p.Name, err)
 		}

@@ -15,7 +15,9 @@ type Parameter struct {
 	Min, Max float64
 	// Customary is the range that other tools impose where the input states none, or the zero value.
 	// It never holds a fit, but a note says when a fit lies beyond it.
-	Customary  [2]float64
+	Customary [2]float64
+	// Strict makes the bounds hold for a signal strength too. Otherwise that has no upper bound, and tests keep it at or above zero.
+	Strict     bool
 	Fixed      bool
 	Constraint Constraint
 	// Groups names the sets of parameters whose joint impact is of interest.
@@ -36,6 +38,12 @@ func (p Parameter) Span() (low, high float64) {
 		return p.Min, p.Max
 	}
 	return max(p.Min, min(p.Customary[0], p.Init)), min(p.Max, max(p.Customary[1], p.Init))
+}
+
+// HeldAt reports whether a fitted value lies on a bound other than a floor at zero.
+func (p Parameter) HeldAt(value float64) bool {
+	const floor = 1e-9 // some formats keep a factor just above zero
+	return !p.Fixed && p.Min < p.Max && (value >= p.Max || value <= p.Min && math.Abs(p.Min) > floor)
 }
 
 // A Constraint is an auxiliary measurement of a parameter. The zero value is none.

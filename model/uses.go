@@ -16,6 +16,32 @@ func (s *Sample) Uses(parameter string) bool {
 		slices.ContainsFunc(s.Formulas, func(f Formula) bool { return slices.Contains(f.Parameters, parameter) })
 }
 
+func (m *Model) anySample(holds func(*Sample) bool) bool {
+	for _, c := range m.Channels {
+		for i := range c.Samples {
+			if holds(&c.Samples[i]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// InFormula reports whether a formula of some sample takes a parameter. One of interest that none does is a signal strength.
+func (m *Model) InFormula(parameter string) bool {
+	return m.anySample(func(s *Sample) bool {
+		return slices.ContainsFunc(s.Formulas, func(f Formula) bool { return slices.Contains(f.Parameters, parameter) })
+	})
+}
+
+// HasSignal reports whether the parameter of interest can change a yield: whether it scales a sample that is not empty, or acts in some other way.
+func (m *Model) HasSignal() bool {
+	scaled := func(s *Sample) bool { return s.Uses(m.POI) }
+	return !m.anySample(scaled) || m.anySample(func(s *Sample) bool {
+		return scaled(s) && slices.ContainsFunc(s.Yields, func(yield float64) bool { return yield != 0 })
+	})
+}
+
 // Scale returns the product of the sample's Factors and Formulas where the parameters have some values.
 // It is NaN if a formula is not well formed.
 func (s *Sample) Scale(value func(parameter string) float64) float64 {

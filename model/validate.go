@@ -14,31 +14,36 @@ const (
 	maxParameters = 500_000
 )
 
-// Checked returns the model as inference needs it, or an error that names the place of a fault.
-// Beyond Validate, it requires that a sample depends on the POI, if there is one. Where a
-// bin's nominal background total is negative, it sets the bin's backgrounds and their
-// variations to zero, with a note. It does not change m, and returns it if all is well.
+// Checked returns the model as inference needs it, or an error that names the place of a fault. Where a bin's nominal
+// background total is negative, it sets the bin's backgrounds and their variations to zero, with a note.
+// It does not change m, and returns it if all is well.
 func (m *Model) Checked() (*Model, error) {
 	v, err := m.validated()
 	if err != nil {
 		return nil, err
 	}
-	if i, defined := v.index[m.POI]; m.POI != "" && (!defined || !v.uses[i].any) {
-		return nil, m.unusedPOI()
-	}
 	return m.withoutNegativeBackground(v.index), nil
 }
 
-// Validate reports the first fault in the model's structure or numbers. Unlike Checked,
-// it accepts a model that still awaits its signal.
+// Validate reports the first fault in the model's structure or numbers. A model may still await its signal.
 func (m *Model) Validate() error {
 	_, err := m.validated()
 	return err
 }
 
-func (m *Model) unusedPOI() error {
-	var factors []string
+// CheckPOI returns an error unless the model has a parameter of interest, and a sample that depends on it.
+func (m *Model) CheckPOI() error {
+	if m.POI == "" {
+		return errors.New("the model has no parameter of interest; name one with the option POI")
+	}
+	if m.anySample(func(s *Sample) bool { return s.Uses(m.POI) }) {
+		return nil
+	}
 	used := m.usedParameters()
+	if used[m.POI] {
+		return nil
+	}
+	var factors []string
 	for _, p := range m.Parameters {
 		if used[p.Name] && p.Constraint.Shape == Unconstrained {
 			factors = append(factors, p.Name)
@@ -60,10 +65,9 @@ type validator struct {
 	sample int32
 }
 
-// A parameterUse records whether any modifier names a parameter and, for each
-// kind that a sample may hold only once per parameter, the last sample that did.
+// A parameterUse records for each kind of modifier
+// that a sample may hold only once per parameter, the last sample that did.
 type parameterUse struct {
-	any                 bool
 	factor, rate, shape int32
 }
 
@@ -75,7 +79,8 @@ func (m *Model) validated() (*validator, error) {
 	v := &validator{model: m, index: make(map[string]int, n), uses: make([]parameterUse, n)}
 	for i := range m.Parameters {
 		p := &m.Parameters[i]
-		if v.index[p.Name] = i; len(v.index) <= i {
+		v.index[p.Name] = i
+		if len(v.index) <= i {
 			return nil, fmt.Errorf("parameter %q is defined twice; rename one", p.Name)
 		}
 		if err := p.validate(); err != nil {

@@ -59,7 +59,6 @@ func (v *validator) use(name string) (*parameterUse, error) {
 	if !ok {
 		return nil, fmt.Errorf("the model defines no parameter %q; %s", name, suggest.Phrase(name, v.model.parameterNames()))
 	}
-	v.uses[i].any = true
 	return &v.uses[i], nil
 }
 

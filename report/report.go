@@ -12,6 +12,7 @@ import (
 	"github.com/wilks-hep/wilks/bayes"
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/jsonio"
+	"github.com/wilks-hep/wilks/mc"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/study"
 )
@@ -23,7 +24,7 @@ type Options struct {
 	Groups map[string][]string
 	// Posterior says whether to include the posterior for a flat prior. Nil means if the model is small.
 	Posterior *bool
-	// Expectations stands in for a blinded model in all but the fit. Nil means what Expected.ForBlinded gives.
+	// Expectations stands in for a blinded model in all but the fit. Nil means what infer.Compiled.ForBlinded gives.
 	Expectations *model.Model
 }
 
@@ -73,19 +74,16 @@ const (
 	goodnessToys = 500
 )
 
-// Model tests a model, sets its limit, fits it, and ranks and scans its parameters. Of a blinded one, only the fit uses data.
+// Model tests a model, sets its limit, fits it, and ranks and scans its parameters. Of a blinded one, only the fit uses data,
+// and it has no signal.
 // If some calculations fail, it returns the others together with the error.
 func Model(ctx context.Context, m *model.Model, o Options) (*Result, error) {
-	whole, err := o.Expectations, error(nil)
-	if whole == nil {
-		if whole, err = o.Expected.ForBlinded(ctx, m); err != nil {
-			return nil, err
-		}
+	whole, open, err := o.compile(ctx, m)
+	if err != nil {
+		return nil, err
 	}
-	if !m.HasOpenData() {
-		m = whole
-	}
-	r := &Result{Provenance: Provenance{Seed: o.Seed}}
+	r := &Result{Provenance: Provenance{Seed: cmp.Or(o.Seed, mc.DefaultSeed)}}
+	hasSignal := whole.Model().POI != ""
 	var failure error
 	succeeded := func(name string, err error) bool {
 		if err != nil {
@@ -94,27 +92,27 @@ func Model(ctx context.Context, m *model.Model, o Options) (*Result, error) {
 		}
 		return err == nil
 	}
-	if m.POI != "" {
-		if r.Test, err = infer.Test(ctx, whole, o.Options); succeeded("test", err) {
+	if hasSignal {
+		if r.Test, err = whole.Test(ctx, o.Options); succeeded("test", err) {
 			r.note(r.Test.Notes...)
 		}
-		if r.Limit, err = infer.Limit(ctx, whole, o.Options); succeeded("limit", err) {
+		if r.Limit, err = whole.Limit(ctx, o.Options); succeeded("limit", err) {
 			r.note(r.Limit.Notes...)
 		}
 	}
-	if r.Fit, err = infer.Fit(ctx, m, o.forFit(m)); succeeded("fit", err) {
+	if r.Fit, err = open.Fit(ctx, o.forFit(m)); succeeded("fit", err) {
 		r.note(r.Fit.Notes...)
 	}
-	if m.POI != "" && r.Fit != nil {
+	if hasSignal && r.Fit != nil {
 		ranking := infer.RankOptions{Groups: o.Groups, Threads: o.Threads}
 		if len(m.Parameters) > mostForRanking {
 			ranking.Parameters = mostCorrelated(r.Fit)
-			r.note("the ranking covers only the parameters most correlated with the signal strength; wilks rank covers all")
+			r.note("the ranking covers only the parameters most correlated with the signal strength; a ranking of its own covers all")
 		}
-		if r.Rank, err = infer.Rank(ctx, whole, ranking); succeeded("rank", err) {
+		if r.Rank, err = whole.Rank(ctx, ranking); succeeded("rank", err) {
 			r.note(r.Rank.Notes...)
 		}
-		if r.Scan, err = infer.Scan(ctx, whole, infer.ScanOptions{Threads: o.Threads}); succeeded("scan", err) {
+		if r.Scan, err = whole.Scan(ctx, infer.ScanOptions{Threads: o.Threads}); succeeded("scan", err) {
 			r.note(r.Scan.Notes...)
 		}
 		failure = errors.Join(failure, r.addPosterior(ctx, whole, o))
@@ -123,6 +121,29 @@ func Model(ctx context.Context, m *model.Model, o Options) (*Result, error) {
 		return nil, cmp.Or(ctx.Err(), failure)
 	}
 	return r, failure
+}
+
+// compile returns the model of the questions that need every channel, and that of the fit. They are one unless channels are blinded.
+func (o Options) compile(ctx context.Context, m *model.Model) (whole, open *infer.Compiled, err error) {
+	var compiler infer.Compiler
+	m = m.WithoutIdlePOI()
+	if open, err = compiler.Compile(m); err != nil || !m.HasBlinded() {
+		return open, open, err
+	}
+	if o.Expectations != nil {
+		whole, err = compiler.Compile(o.Expectations.WithoutIdlePOI())
+	} else {
+		whole, err = open.ForBlinded(ctx, o.Expected)
+	}
+	if err != nil || !m.HasOpenData() {
+		return whole, whole, err
+	}
+	if m.POI != "" {
+		if m, err = m.WithFixed(m.POI, 0); err == nil {
+			open, err = compiler.Compile(m)
+		}
+	}
+	return whole, open, err
 }
 
 func (o Options) forFit(m *model.Model) infer.FitOptions {
@@ -147,11 +168,11 @@ func mostCorrelated(fit *infer.FitResult) []string {
 }
 
 // addPosterior adds the posterior if it is asked for or cheap. Only in the first case is its failure an error.
-func (r *Result) addPosterior(ctx context.Context, m *model.Model, o Options) (err error) {
-	if wanted := *cmp.Or(o.Posterior, new(len(m.Parameters) <= mostForPosterior)); !wanted {
+func (r *Result) addPosterior(ctx context.Context, c *infer.Compiled, o Options) (err error) {
+	if wanted := *cmp.Or(o.Posterior, new(len(c.Model().Parameters) <= mostForPosterior)); !wanted {
 		return nil
 	}
-	r.Posterior, err = bayes.Posterior(ctx, m, bayes.Options{CL: o.CL, Mu: o.Mu, Seed: o.Seed, Threads: o.Threads})
+	r.Posterior, err = bayes.PosteriorOf(ctx, c, bayes.Options{CL: o.CL, Mu: o.Mu, Seed: o.Seed, Threads: o.Threads})
 	if err == nil {
 		r.note(r.Posterior.Notes...)
 		return nil
@@ -173,7 +194,7 @@ func Grid(ctx context.Context, grid *model.Grid, o study.GridOptions) (*Result, 
 	if g.Failed == len(g.Points) {
 		return nil, failures.Err()
 	}
-	r := &Result{Provenance: Provenance{Seed: o.Seed}, Grid: g}
+	r := &Result{Provenance: Provenance{Seed: cmp.Or(o.Seed, mc.DefaultSeed)}, Grid: g}
 	for _, failure := range failures {
 		r.note("a point failed: " + failure)
 	}

@@ -69,7 +69,7 @@ func (s *survey) chooseAxes() error {
 	}
 	if len(s.axes) > 2 || len(s.axes) > 0 && s.overlaps() {
 		s.axes = nil
-		s.notes = append(s.notes, "there are no contours, as no one or two numeric coordinates tell the points apart; choose a slice with --where, or the coordinates with --axes")
+		s.notes = append(s.notes, "there are no contours, as no one or two numeric coordinates tell the points apart; choose a slice with model.Grid.Where, or the coordinates with the option Axes")
 	}
 	return nil
 }

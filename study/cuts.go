@@ -106,7 +106,7 @@ func Cuts(signal, background *hist.Histogram, options CutOptions) (*CutsResult, 
 		r.Notes = append(r.Notes, "some cuts keep signal but no simulated background; they have no significance, and cannot be chosen")
 	}
 	if r.Best.Background < 1 {
-		r.Notes = append(r.Notes, fmt.Sprintf("the best cut leaves only %.2g background events, where the median significance can fall short of the Asimov one; --min-background asks for more", r.Best.Background))
+		r.Notes = append(r.Notes, fmt.Sprintf("the best cut leaves only %.2g background events, where the median significance can fall short of the Asimov one; the option MinBackground asks for more", r.Best.Background))
 	}
 	return r, nil
 }
@@ -116,7 +116,7 @@ func (o CutOptions) check(h *hist.Histogram) error {
 	case h.Axes != nil:
 		return errors.New("cuts need a histogram of one variable, and this one has several")
 	case o.Keep == Window && len(h.Sums) > maxWindowBins:
-		return fmt.Errorf("there are %d bins, and windows are scanned in up to %d; join some with --rebin", len(h.Sums), maxWindowBins)
+		return fmt.Errorf("there are %d bins, and windows are scanned in up to %d; join some with hist.Histogram.Rebin", len(h.Sums), maxWindowBins)
 	case uint(o.Keep) > uint(Window) || !(o.BackgroundError >= 0 && o.MinBackground >= 0):
 		return errors.New("the selection is not one of this package's constants, or the background's error or minimum is negative")
 	}

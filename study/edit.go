@@ -31,12 +31,6 @@ func edited(grid *model.Grid, edit func(*model.Model) (*model.Model, error)) *mo
 	return &result
 }
 
-func withoutData(m *model.Model) *model.Model {
-	blind := *m
-	blind.Channels = mapped(m.Channels, func(c *model.Channel) { c.Data = nil })
-	return &blind
-}
-
 // oneBin returns a channel cut down to one of its bins.
 func oneBin(c model.Channel, bin int) model.Channel {
 	c.Edges, c.Data = nil, only(c.Data, bin)

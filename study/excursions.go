@@ -55,20 +55,14 @@ func excursions(x, y, field []float64) (counts []float64) {
 
 // extrapolate returns the ratio of the global p-value to the local one at a significance z, and its Monte Carlo error.
 func (e *excess) extrapolate(dimensions int, z float64) (factor, mcError float64) {
-	var toys [][]float64
-	for _, toy := range e.toys {
-		if toy.Excursions != nil {
-			toys = append(toys, toy.Excursions)
-		}
-	}
-	if toys == nil {
+	if len(e.excursions) == 0 {
 		return missing, missing
 	}
 	count := inPlane
 	if dimensions == 1 {
 		count = alongLine
 	}
-	n, nError := count(toys, z)
+	n, nError := count(e.excursions, z)
 	scale := math.Exp(-z*z/2 - unitNormal.LogSurvival(z))
 	return 1 + scale*n, scale * nError
 }

@@ -5,10 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/infer"
-	"github.com/wilks-hep/wilks/internal/checkpoint"
+	"github.com/wilks-hep/wilks/internal/parallel"
 )
 
 // Global holds the probability that the background alone gives, anywhere on the grid, an excess as large as the largest seen.
@@ -36,20 +40,14 @@ type Global struct {
 	Extrapolated float64 `json:"p0_gross_vitells"`
 }
 
-// An excess holds the largest q0 of the data, and a summary of each toy.
+// An excess holds the largest q0 of the data and of each toy.
 type excess struct {
 	point int // or -1 if there is nothing to report
 	q0    float64
-	toys  []toySummary
-}
-
-// A toySummary is what is kept of a toy's q0 at every point.
-type toySummary struct {
-	// Largest is NaN if a fit failed.
-	Largest float64
-	// Excursions is nil where they were not counted.
-	Excursions []float64
-	Fits       int
+	// largest is NaN for a toy in which a fit failed. excursions has those of the first toys.
+	largest    []float64
+	excursions [][]float64
+	fits       int
 }
 
 // enoughExceeding is the count of toys that gives a p-value to 20%.
@@ -62,20 +60,16 @@ func (e *excess) report(r *GridResult) {
 	}
 	p := r.Points[e.point]
 	g := &Global{Point: p.Name, Q0: e.q0, LocalP0: p.P0, LocalZ: p.Z}
-	for _, toy := range e.toys {
-		r.ToyFits += toy.Fits
-		if !math.IsNaN(toy.Largest) {
-			g.Toys++
-		}
-		if toy.Largest >= e.q0-tie {
-			g.Exceeding++
-		}
-	}
-	if failed := len(e.toys) - g.Toys; failed > len(e.toys)/100 || math.IsNaN(p.Z) {
-		r.note("there is no global p-value: fits to %d of %d toys did not converge, or the point %q has no significance", failed, len(e.toys), p.Name)
+	const tie = 1e-5
+	r.ToyFits += e.fits
+	failed := floats.Count(math.IsNaN, e.largest)
+	g.Toys, g.Exceeding = len(e.largest)-failed, floats.Count(func(q0 float64) bool { return q0 >= e.q0-tie }, e.largest)
+	if math.IsNaN(p.Z) {
+		r.note("there is no global p-value, as the point %q has no significance", p.Name)
 		return
-	} else if failed > 0 {
-		r.note("%d of the global p-value's %d toys are left out, because a fit did not converge", failed, len(e.toys))
+	}
+	if failed > 0 {
+		r.note("%d of the global p-value's %d toys are left out, because a fit did not converge", failed, len(e.largest))
 	}
 	factor, factorError := e.extrapolate(len(r.Axes), p.Z)
 	g.Extrapolated, r.Global = min(factor*p.P0, 1), g
@@ -100,46 +94,75 @@ func (g *Global) conclude(logLocal float64) {
 	g.Z = max(unitNormal.InverseLogSurvival(min(logP, -math.Ln2)), 0)
 }
 
-const (
-	globalBatch = 250
-	// excursionToys is the most toys whose excursions are counted.
-	excursionToys = 2000
-)
+// excursionToys is the most toys whose excursions are counted.
+const excursionToys = 2000
 
-// throwBackgrounds finds the largest excess in the data and in toys without a signal.
+// throwBackgrounds finds the largest excess in the data and in toys without a signal, which are the same at every point.
 func (s *survey) throwBackgrounds(ctx context.Context) (*excess, error) {
 	o := s.options
 	if o.GlobalToys == 0 {
 		return nil, nil
 	}
-	scan, err := s.newScan(ctx)
+	fullest, err := s.fullestModel(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("the global p-value: %w", err)
+		return nil, err
 	}
-	e := &excess{point: -1, q0: -1}
-	for i, p := range scan.points {
-		if p != nil && p.q0 > e.q0 {
-			e.point, e.q0 = i, p.q0
+	if !fullest.HasData() {
+		return nil, errors.New("there is no global p-value without data, as there is no excess to judge")
+	}
+	reference, err := s.compiler.Compile(fullest)
+	if err != nil {
+		return nil, err
+	}
+	e := &excess{point: -1, q0: -1, largest: make([]float64, o.GlobalToys)}
+	fields := make([][]float64, min(o.GlobalToys, excursionToys)) // by toy and point: sqrt(q0)
+	for toy := range fields {
+		fields[toy] = slices.Repeat([]float64{missing}, len(s.Points))
+	}
+	var mu sync.Mutex
+	err = share(ctx, o.Options, o.Work, len(s.Points), func(i int, options infer.Options, work Work) error {
+		m, err := s.Points[i].Model()
+		if err != nil {
+			return nil // the point is reported in its place
 		}
-	}
-	var pending error
-	for first := 0; first < o.GlobalToys && e.point >= 0; first += globalBatch {
-		last := min(first+globalBatch, o.GlobalToys)
-		key := func() string { return checkpoint.Digest(scan.digest, o.Seed, first, last) }
-		batch, err := remember(o.Work, key, func() ([]toySummary, error) {
-			if !o.Work.owns(first / globalBatch) {
-				return nil, infer.ErrPending
+		c, options, err := visit{survey: s, own: options, work: work}.compile(m)
+		if err != nil {
+			return nil
+		}
+		options.Toys = o.GlobalToys
+		found, err := c.Excesses(ctx, reference, options)
+		if err != nil {
+			return fmt.Errorf("the global p-value, at %q: %w", s.Points[i].Name, err)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if found.Observed > e.q0 || found.Observed == e.q0 && i < e.point {
+			e.point, e.q0 = i, found.Observed
+		}
+		e.fits += found.Fits
+		for toy, q0 := range found.Toys {
+			e.largest[toy] = max(e.largest[toy], q0)
+			if toy < len(fields) {
+				fields[toy][i] = math.Sqrt(q0)
 			}
-			return scan.throw(ctx, first, last)
-		})
-		if errors.Is(err, infer.ErrPending) {
-			pending = err
-		} else if err != nil {
-			return nil, err
 		}
-		if e.toys = append(e.toys, batch...); o.Progress != nil {
-			o.Progress(last, o.GlobalToys)
-		}
+		return nil
+	})
+	if err != nil || len(s.axes) == 0 {
+		return e, err
 	}
-	return e, pending
+	var axes [2][]float64
+	for k, axis := range s.axes {
+		axes[k] = s.coordinate(axis)
+	}
+	err = parallel.For(ctx, o.Threads, len(fields), func(_, toy int) error {
+		field := fields[toy]
+		fields[toy] = nil
+		if !math.IsNaN(e.largest[toy]) {
+			fields[toy] = excursions(axes[0], axes[1], field)
+		}
+		return nil
+	})
+	e.excursions = slices.DeleteFunc(fields, func(counts []float64) bool { return counts == nil })
+	return e, err
 }

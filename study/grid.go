@@ -16,6 +16,7 @@ import (
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/internal/parallel"
+	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -23,9 +24,6 @@ import (
 type GridOptions struct {
 	// Options apply at each point. Progress counts points, and Batch is set from Work.
 	infer.Options
-	// Everywhere makes the method Auto throw toys wherever the asymptotic formulae fail,
-	// and not only where they can change a conclusion.
-	Everywhere bool
 	// Axes names the one or two coordinates that contours are drawn in. The default is those that vary.
 	Axes []string
 	// Regions, if any, are alternatives, of which each point uses the one with the best expected limit.
@@ -83,8 +81,6 @@ func Grid(ctx context.Context, grid *model.Grid, options GridOptions) (*GridResu
 	if err != nil {
 		return nil, err
 	}
-	// Along one axis the limits themselves are the result; in a plane, the contours are.
-	s.everyLimit = s.everyLimit || len(s.axes) < 2
 	return s.run(ctx)
 }
 
@@ -95,7 +91,10 @@ type survey struct {
 	axes    []int
 	regions []alternative // of the fullest model
 	notes   []string
-	focus
+	// compiler serves every point, and so compiles their background once.
+	compiler *infer.Compiler
+	// projection says that the points are not reported, but only some contours.
+	projection bool
 }
 
 func newSurvey(ctx context.Context, grid *model.Grid, options GridOptions) (*survey, error) {
@@ -103,9 +102,8 @@ func newSurvey(ctx context.Context, grid *model.Grid, options GridOptions) (*sur
 		return nil, err
 	}
 	options.CL, options.Mu = cmp.Or(options.CL, 0.95), cmp.Or(options.Mu, 1)
-	everywhere := options.Everywhere || options.Method == infer.Toys
-	grid = edited(grid, func(m *model.Model) (*model.Model, error) { return options.Expected.ForBlinded(ctx, m) })
-	s := &survey{Grid: grid, options: options, focus: focus{everyTest: everywhere, everyLimit: everywhere}}
+	s := &survey{options: options, compiler: new(infer.Compiler)}
+	s.Grid = edited(grid, func(m *model.Model) (*model.Model, error) { return forBlinded(ctx, s.compiler, m, options.Expected) })
 	if len(grid.Points) == 0 {
 		return nil, errors.New("the grid has no points")
 	}
@@ -117,6 +115,21 @@ func newSurvey(ctx context.Context, grid *model.Grid, options GridOptions) (*sur
 	return s, cmp.Or(s.chooseAxes(), s.chooseRegions(ctx))
 }
 
+// forBlinded returns the model that tests work on.
+func forBlinded(ctx context.Context, compiler *infer.Compiler, m *model.Model, expected infer.Expectation) (*model.Model, error) {
+	if !m.HasBlinded() {
+		return m, nil
+	}
+	c, err := compiler.Compile(m)
+	if err == nil {
+		c, err = c.ForBlinded(ctx, expected)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.Model(), nil
+}
+
 // Check reports an option that is out of range.
 func (o GridOptions) Check() error {
 	switch {
@@ -124,6 +137,8 @@ func (o GridOptions) Check() error {
 		return fmt.Errorf("the number of toys for the global p-value is %d; give 100 to %d", o.GlobalToys, infer.MaxToys)
 	case !(o.Luminosity >= 0) || math.IsInf(o.Luminosity, 1):
 		return fmt.Errorf("the luminosity is %v; give a positive number", o.Luminosity)
+	case o.GlobalToys != 0 && o.Only == infer.Exclusion:
+		return errors.New("a global p-value is about discovery; ask for both questions, or for that one")
 	case len(o.Axes) > 2:
 		return fmt.Errorf("there are %d axes; give one or two", len(o.Axes))
 	}
@@ -138,7 +153,7 @@ func (s *survey) run(ctx context.Context) (*GridResult, error) {
 	o := s.options
 	r := &GridResult{Coordinates: s.coordinates(), Points: make([]Point, len(s.Points)), CL: o.CL, Mu: o.Mu, Notes: s.notes}
 	var excess *excess
-	err := allOf(
+	err := toys.Each(
 		func() (err error) {
 			r.Regions, err = s.regionLimits(ctx)
 			return err
@@ -157,13 +172,12 @@ func (s *survey) run(ctx context.Context) (*GridResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(r.Points, func(p Point) bool { return !slices.Contains(p.Notes, unseenNote) }) {
+	if !slices.ContainsFunc(r.Points, func(p Point) bool { return p.fitted() || p.Error != "" }) {
 		return nil, errors.New("the signal is zero in every bin at every point; check its name, range and channels")
 	}
 	r.summarise()
 	r.trace()
-	if !s.medianOnly {
-		r.noteApproximations()
+	if !s.projection {
 		r.noteEdges()
 	}
 	if excess != nil {
@@ -177,10 +191,10 @@ func (s *survey) point(ctx context.Context, p model.Point, options infer.Options
 	result := emptyPoint(p)
 	m, err := p.Model()
 	if err == nil {
-		v := visit{ctx, options, work, s.focus, p, len(s.axes) == 2}
+		v := visit{s, ctx, options, work, p}
 		settings := options
 		settings.Threads = 0
-		key := func() string { return checkpoint.Digest(m, settings, s.options.Regions, v.focus, v.source, v.plane) }
+		key := func() string { return checkpoint.Digest(m, settings, s.options.Regions, s.projection, p, len(s.axes)) }
 		result, err = remember(work, key, func() (Point, error) { return v.bestOf(m, s.options.Regions) })
 	}
 	if err == nil || ctx.Err() != nil || errors.Is(err, infer.ErrPending) || errors.As(err, new(storeError)) {

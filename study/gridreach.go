@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -45,7 +46,7 @@ func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*Gr
 		return nil, err
 	}
 	if len(s.axes) == 0 {
-		return nil, errors.New("no one or two numeric coordinates tell the points apart; choose a slice with --where, the coordinates with --axes, or one signal with --point")
+		return nil, errors.New("no one or two numeric coordinates tell the points apart; choose a slice with model.Grid.Where, the coordinates with the option Axes, or one signal with the option Point")
 	}
 	m, err := s.fullestModel(ctx)
 	if err == nil {
@@ -63,8 +64,8 @@ func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*Gr
 	for i, luminosity := range luminosities {
 		steps = append(steps, func() error {
 			k := luminosity / options.Luminosity
-			limits, significances := s.projected(k, options.Shrink, 0), s.projected(k, options.Shrink, 1)
-			significances.options.Method, significances.options.Progress = infer.Asymptotic, nil
+			limits, significances := s.projected(ctx, k, options.Shrink, infer.Exclusion), s.projected(ctx, k, options.Shrink, infer.Discovery)
+			significances.options.Progress = nil
 			if options.Progress != nil {
 				limits.options.Progress = func(done, total int) { options.Progress(i*total+done, len(luminosities)*total) }
 			}
@@ -79,16 +80,17 @@ func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*Gr
 			return err
 		})
 	}
-	if err := allOf(steps...); err != nil {
+	if err := toys.Each(steps...); err != nil {
 		return nil, err
 	}
 	return r, nil
 }
 
-// projected returns the survey at k times the luminosity, from the baseline at mu.
-func (s survey) projected(k float64, shrink []string, mu float64) *survey {
+// projected returns the survey at k times the luminosity, from the baseline for a question.
+func (s survey) projected(ctx context.Context, k float64, shrink []string, only infer.Question) *survey {
+	compiler, mu := s.compiler, map[infer.Question]float64{infer.Exclusion: 0, infer.Discovery: 1}[only]
 	s.Grid = edited(s.Grid, func(m *model.Model) (*model.Model, error) {
-		m, err := baseline(m, s.options.Expected, mu)
+		m, err := baseline(ctx, compiler, m, s.options.Expected, mu)
 		if err != nil {
 			return nil, err
 		}
@@ -97,12 +99,13 @@ func (s survey) projected(k float64, shrink []string, mu float64) *survey {
 	for i := range s.Points {
 		s.Points[i].TheoryDown, s.Points[i].TheoryUp = 0, 0
 	}
-	s.regions, s.medianOnly = nil, true
+	s.regions, s.projection, s.compiler = nil, true, new(infer.Compiler)
+	s.options.Only, s.options.ExpectedOnly = only, true
 	return &s
 }
 
 func (r *GridReachResult) add(luminosity float64, result, discovery *GridResult) {
-	point := GridReachPoint{Luminosity: luminosity, Method: result.Method}
+	point := GridReachPoint{Luminosity: luminosity, Method: max(result.Method, discovery.Method)}
 	last := math.Inf(-1)
 	for i, p := range result.Points {
 		last = max(last, p.Values[r.Axes[0]])
@@ -116,12 +119,12 @@ func (r *GridReachResult) add(luminosity float64, result, discovery *GridResult)
 		return c.farthest(last)
 	}
 	point.Exclusion, point.Evidence, point.Discovery = reach(result, "expected"), reach(discovery, "evidence_expected"), reach(discovery, "discovery_expected")
-	r.addNotes(result.Notes)
+	r.Notes = union(r.Notes, result.Notes)
 	if math.IsNaN(point.Exclusion + point.Evidence + point.Discovery) {
-		r.addNotes([]string{"where a reach is missing, it lies outside the grid"})
+		r.Notes = union(r.Notes, []string{"where a reach is missing, it lies outside the grid"})
 	}
 	r.Points, r.LogAxes = append(r.Points, point), result.LogAxes
-	r.Method, r.ToyFits = max(r.Method, result.Method), r.ToyFits+result.ToyFits
+	r.Method, r.ToyFits = max(r.Method, point.Method), r.ToyFits+result.ToyFits+discovery.ToyFits
 }
 
 // farthest returns the highest value of the first axis at which a conclusion holds, if that is before the grid's last.

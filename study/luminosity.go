@@ -1,6 +1,7 @@
 package study
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"path"
@@ -9,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/infer"
-	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -17,32 +17,12 @@ import (
 // baseline returns the model that projections start from. It has no data. If it had, and
 // expectations are post-fit, its parameters and their measurements are moved to the fit at a signal
 // strength: as in package infer, 0 for limits and 1 for significances.
-func baseline(m *model.Model, expected infer.Expectation, mu float64) (*model.Model, error) {
-	if !m.HasData() || expected == infer.PreFit {
-		return withoutData(m), nil
-	}
-	f, err := newDiscoveryFitter(m)
+func baseline(ctx context.Context, compiler *infer.Compiler, m *model.Model, expected infer.Expectation, mu float64) (*model.Model, error) {
+	c, err := compiler.Compile(m)
 	if err != nil {
 		return nil, err
 	}
-	x, data, poi := profile.Nominal(f.Likelihood), f.Likelihood.Observed(), f.Likelihood.POI()
-	if x[poi] = mu; mu == 0 {
-		data, _ = f.Likelihood.Background(data)
-	}
-	f.SetData(data)
-	if _, _, err := f.Fixed(x, poi); err != nil {
-		return nil, fmt.Errorf("the fit with %s = %g %w", m.POI, mu, err)
-	}
-	fitted := withoutData(m)
-	fitted.Parameters = slices.Clone(m.Parameters)
-	for i := range fitted.Parameters {
-		if p := &fitted.Parameters[i]; p.Name != m.POI && !p.Fixed {
-			if p.Init, p.Constraint.Observed = x[i], x[i]; p.Constraint.Shape == model.Poisson {
-				p.Constraint.Observed *= p.Constraint.Tau
-			}
-		}
-	}
-	return fitted, nil
+	return c.Baseline(ctx, infer.Truth{Mu: mu, Fitted: m.HasData() && expected == infer.PostFit})
 }
 
 // scaled returns a model without data at k times the luminosity. Every yield grows by k, and so does each absolute
@@ -69,9 +49,7 @@ func scaled(m *model.Model, k float64, shrink []string) *model.Model {
 		case model.Poisson:
 			c.Tau, c.Observed = k*c.Tau, k*c.Observed
 		case model.Gaussian:
-			if c.Sigma /= math.Sqrt(k); k < 1 && p.Min < 0 && p.Max > 0 {
-				p.Min, p.Max = p.Min/math.Sqrt(k), p.Max/math.Sqrt(k) // still as many sigmas
-			}
+			c.Sigma /= math.Sqrt(k)
 		}
 	})
 	return &result

@@ -3,7 +3,6 @@ package study
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
@@ -26,48 +25,41 @@ func (r *GridResult) summarise() {
 	}
 }
 
-func (r *GridResult) noteApproximations() {
-	var approximate []string
-	for _, p := range r.Points {
-		if p.ApproximateTest || p.ApproximateLimit {
-			approximate = append(approximate, p.Name)
-		}
-	}
-	if approximate != nil {
-		r.note("at %s, the events are too few for the asymptotic formulae, but toys could change no conclusion; "+
-			"those figures are marked as approximate, and --everywhere throws toys there too", suggest.List(approximate))
-	}
-}
-
-// gatherNotes moves to the grid the notes that all fitted points share, and gives it one example of each other kind.
-// Notes are of one kind if they differ only in their numbers.
+// gatherNotes moves to the grid the notes that all fitted points share. Of the others it repeats the most frequent.
 func (r *GridResult) gatherNotes() {
-	var kinds []string
-	examples, points, counts := make(map[string]string), make(map[string][]string), make(map[string]int)
+	const mostRepeated = 10
+	var notes []string
+	points, fitted := make(map[string][]string), 0
+	shared := make(map[string]int) // by how many fitted points
 	for _, p := range r.Points {
 		for _, note := range p.Notes {
-			kind := strings.Join(strings.FieldsFunc(note, func(c rune) bool { return strings.ContainsRune("0123456789.+-e", c) }), "")
-			if points[kind] == nil {
-				kinds, examples[kind] = append(kinds, kind), note
+			if points[note] == nil {
+				notes = append(notes, note)
 			}
-			points[kind] = append(points[kind], p.Name)
-			counts[note]++
+			points[note] = append(points[note], p.Name)
+			if p.fitted() {
+				shared[note]++
+			}
+		}
+		if p.fitted() {
+			fitted++
 		}
 	}
-	common := func(note string) bool {
-		return note != unseenNote && counts[note] == len(r.Points)-r.Failed-counts[unseenNote]
-	}
-	for _, p := range r.Points {
-		r.Notes = union(r.Notes, slices.DeleteFunc(slices.Clone(p.Notes), func(note string) bool { return !common(note) }))
-	}
-	for _, kind := range kinds {
-		switch note, names := examples[kind], points[kind]; {
+	common := func(note string) bool { return shared[note] == fitted }
+	slices.SortStableFunc(notes, func(a, b string) int { return len(points[b]) - len(points[a]) })
+	repeated := 0
+	for _, note := range notes {
+		switch {
 		case common(note):
-		case len(names) == 1:
-			r.note("at %q: %s", names[0], note)
-		default:
-			r.note("at %q: %s (and likewise at %d more points)", names[0], note, len(names)-1)
+			r.Notes = append(r.Notes, note)
+			continue
+		case repeated < mostRepeated:
+			r.note("at %s: %s", suggest.List(points[note]), note)
 		}
+		repeated++
+	}
+	if repeated > mostRepeated {
+		r.note("%d more notes stand with their points in the full result", repeated-mostRepeated)
 	}
 	for i := range r.Points {
 		r.Points[i].Notes = slices.DeleteFunc(r.Points[i].Notes, common)

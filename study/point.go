@@ -3,12 +3,11 @@ package study
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 
 	"github.com/wilks-hep/wilks/infer"
-	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -26,6 +25,7 @@ type Point struct {
 	Log10P0     float64    `json:"log10_p0_obs"`
 	Z           float64    `json:"Z_obs"`
 	ExpectedZ   float64    `json:"Z_exp"`
+	AsimovZ     float64    `json:"Z_asimov"`
 	CLs         float64    `json:"CLs_obs"`
 	CLsb        float64    `json:"CLsb"`
 	CLb         float64    `json:"CLb"`
@@ -52,8 +52,7 @@ type Point struct {
 	Method      infer.Method `json:"method"`
 	TestMethod  infer.Method `json:"test_method"`
 	LimitMethod infer.Method `json:"limit_method"`
-	// ApproximateTest and ApproximateLimit mark asymptotic figures where the formulae do not hold.
-	// The method Auto leaves those only where toys could change no conclusion.
+	// ApproximateTest and ApproximateLimit are always false. Stored results may have them set, for figures that are not to be quoted.
 	ApproximateTest  bool              `json:"test_approximate"`
 	ApproximateLimit bool              `json:"limit_approximate"`
 	Expected         infer.Expectation `json:"expected"`
@@ -74,162 +73,147 @@ type PointErrors struct {
 func emptyPoint(p model.Point) Point {
 	return Point{
 		Name: p.Name, Values: p.Values, Events: missing,
-		P0: missing, Log10P0: missing, Z: missing, ExpectedZ: missing, MuHat: missing,
+		P0: missing, Log10P0: missing, Z: missing, ExpectedZ: missing, AsimovZ: missing, MuHat: missing,
 		CLs: missing, CLsb: missing, CLb: missing, ExpectedCLs: missingBand, Limit: missing, ExpectedLimit: missingBand,
 		CrossSection: cmp.Or(p.CrossSection, missing), CrossSectionLimit: missing, ExpectedCrossSectionLimit: missingBand,
 		Theory: [2]float64{p.TheoryDown, p.TheoryUp}, TheoryCLs: [2]float64{missing, missing},
 	}
 }
 
-// A focus says which figures count as conclusions, besides those near a contour.
-type focus struct {
-	everyTest, everyLimit bool
-	// medianOnly leaves only the contour of median expected exclusion.
-	medianOnly bool
-}
-
 // A visit is the work at one point.
 type visit struct {
-	ctx     context.Context
-	options infer.Options
-	work    Work
-	focus   focus
-	source  model.Point
-	plane   bool
+	*survey
+	ctx    context.Context
+	own    infer.Options
+	work   Work
+	source model.Point
 }
 
-// How far toys may move an asymptotic result. The extreme is that of no background, where a 95% limit
-// is 3.0 events and the formulae give 1.92, and where they can make too little of an excess by half a sigma.
-const (
-	limitMargin = 1.7
-	bandMargin  = 1.2
-	zMargin     = 1
-)
+// compile returns a model ready for questions, and the options with which to ask them.
+func (v visit) compile(m *model.Model) (*infer.Compiled, infer.Options, error) {
+	c, err := v.compiler.Compile(m)
+	return c, v.work.Batches(m, v.own), err
+}
 
 func (v visit) evaluate(m *model.Model) (Point, error) {
 	p := emptyPoint(v.source)
-	if p.Events = signalEvents(m, m.ChannelNames()); p.Events == 0 {
-		if l, err := likelihood.Compile(m); err == nil && !l.HasSignal() {
-			return v.unseen(p, m.HasData()), nil
-		}
+	p.Events = signalEvents(m, m.ChannelNames())
+	if p.Events == 0 && !m.HasSignal() {
+		return v.unseen(p, m.HasData()), nil
 	}
-	limit, approximateLimit, err := withoutToys(v, m, infer.Limit)
+	c, options, err := v.compile(m)
 	if err != nil {
 		return p, err
 	}
-	test, approximateTest, err := withoutToys(v, m, infer.Test)
-	if err != nil {
+	if v.projection {
+		err = v.project(&p, c, options)
 		return p, err
 	}
-	rough, near := limit, v.nearExclusion(limit)
-	limitMatters, testMatters := near || v.focus.everyLimit, near || v.focus.everyTest || test.Z > evidence-zMargin
-	if v.focus.medianOnly { // a contour comes from the tests in a plane, and from the limits along one axis
-		limitMatters, testMatters = limitMatters && !v.plane, testMatters && v.plane
-	}
-	p.ApproximateLimit, p.ApproximateTest = approximateLimit && !limitMatters, approximateTest && !testMatters
-	err = allOf(
-		func() (err error) {
-			if approximateLimit && !p.ApproximateLimit {
-				limit, err = infer.Limit(v.ctx, m, v.work.Batches(m, v.options))
-			}
-			return err
-		},
-		func() (err error) {
-			if approximateTest && !p.ApproximateTest {
-				test, err = infer.Test(v.ctx, m, v.work.Batches(m, v.options))
-			}
-			return err
-		},
-		func() error { return v.varyTheory(&p, m, rough, 0) },
-		func() error { return v.varyTheory(&p, m, rough, 1) },
+	err = toys.Each(
+		func() error { return v.test(&p, c, options) },
+		func() error { return v.limit(&p, c, options) },
+		func() error { return v.varyTheory(&p, c, options, 0) },
+		func() error { return v.varyTheory(&p, c, options, 1) },
 	)
-	if err == nil {
-		p.fill(test, limit)
-	}
 	return p, err
 }
 
-const unseenNote = "the signal is zero in every bin, so it is not excluded and has no limit"
+// project finds only what the contour of median exclusion, or those of discovery, need. Far from them, the formulae will do.
+func (v visit) project(p *Point, c *infer.Compiled, options infer.Options) error {
+	// Toys can move an asymptotic limit from 1.92 events to 3.0, and a significance by a sigma or more.
+	const limitMargin, zMargin = 1.7, 2
+	rough := options
+	rough.Method = infer.Asymptotic
+	if options.Only == infer.Discovery {
+		if err := v.test(p, c, rough); err != nil || p.ExpectedZ < evidence-zMargin || p.ExpectedZ > discovery+2*zMargin {
+			return err
+		}
+		return v.test(p, c, options)
+	}
+	if err := cmp.Or(v.test(p, c, rough), v.limit(p, c, rough)); err != nil {
+		return err
+	}
+	switch {
+	case math.Abs(math.Log(p.ExpectedLimit[median]/options.Mu)) > math.Log(limitMargin):
+		return nil
+	case len(v.axes) == 2:
+		return v.test(p, c, options)
+	}
+	return v.limit(p, c, options)
+}
 
 // unseen fills in a point whose signal is zero in every bin. Left out as a failure, it would let a contour exclude it.
 func (v visit) unseen(p Point, hasData bool) Point {
 	p.Method, p.TestMethod, p.LimitMethod = infer.Asymptotic, infer.Asymptotic, infer.Asymptotic
-	p.ExpectedZ, p.ExpectedCLs, p.Expected = 0, infer.Band{1, 1, 1, 1, 1}, infer.PreFit
+	p.ExpectedZ, p.AsimovZ, p.ExpectedCLs, p.Expected = 0, 0, infer.Band{1, 1, 1, 1, 1}, infer.PreFit
 	if hasData {
-		p.P0, p.Log10P0, p.Z, p.CLs, p.TheoryCLs, p.Expected = 0.5, math.Log10(0.5), 0, 1, [2]float64{1, 1}, v.options.Expected
+		p.P0, p.Log10P0, p.Z, p.CLs, p.TheoryCLs, p.Expected = 0.5, math.Log10(0.5), 0, 1, [2]float64{1, 1}, v.own.Expected
 	}
-	p.Notes = []string{unseenNote}
+	p.Notes = []string{"the signal is zero in every bin, so it is not excluded and has no limit"}
 	return p
 }
 
-// withoutToys answers a question by the chosen method, but where Auto would throw toys, by the asymptotic formulae.
-func withoutToys[R any](v visit, m *model.Model, ask func(context.Context, *model.Model, infer.Options) (R, error)) (result R, approximate bool, err error) {
-	options := v.options
-	if options.Method != infer.Toys {
-		options.Batch = func(string, int, func() ([]float64, error)) ([]float64, error) { return nil, infer.ErrPending }
-		if result, err = ask(v.ctx, m, options); !errors.Is(err, infer.ErrPending) {
-			return result, false, err
-		}
-	}
-	options.Method = infer.Asymptotic
-	result, err = ask(v.ctx, m, options)
-	return result, true, err
-}
-
-// nearExclusion reports whether toys could move any of the limits across the tested signal, or its theory variations.
-func (v visit) nearExclusion(r *infer.LimitResult) bool {
-	low, high := v.strength(0), v.strength(1)
-	near := func(limit, margin float64) bool { return low < limit*margin && high > limit/margin }
-	if v.focus.medianOnly {
-		return near(r.ExpectedLimit[median], limitMargin)
-	}
-	band := r.ExpectedLimit
-	return near(r.Limit, limitMargin) || near(band[median], limitMargin) || low < band[len(band)-1]*bandMargin && high > band[0]/bandMargin
-}
-
-// strength returns the tested signal strength, varied by the theory's uncertainty down (side 0) or up (1).
-func (v visit) strength(side int) float64 {
-	return v.options.Mu * theoryFactor([2]float64{v.source.TheoryDown, v.source.TheoryUp}, side)
-}
+// fitted reports whether the point has a signal, and its figures come from fits.
+func (p *Point) fitted() bool { return p.Error == "" && (p.Events != 0 || p.ExpectedCLs[0] != 1) }
 
 func theoryFactor(theory [2]float64, side int) float64 {
 	return max(1+float64(2*side-1)*theory[side], 1e-6)
 }
 
-// varyTheory tests the signal at one end of its cross section's uncertainty.
-func (v visit) varyTheory(p *Point, m *model.Model, rough *infer.LimitResult, side int) error {
-	if !v.plane || !m.HasData() || p.Theory[side] == 0 {
+// varyTheory tests the signal at the lower (side 0) or upper end of its cross section's uncertainty.
+func (v visit) varyTheory(p *Point, c *infer.Compiled, options infer.Options, side int) error {
+	if len(v.axes) != 2 || !c.Model().HasData() || p.Theory[side] == 0 || options.Only == infer.Discovery {
 		return nil
 	}
-	options := v.work.Batches(m, v.options)
-	options.Mu = v.strength(side)
-	if !v.focus.everyTest && !(math.Abs(math.Log(rough.Limit/options.Mu)) < math.Log(limitMargin)) {
-		v.options.Mu = options.Mu
-		test, _, err := withoutToys(v, m, infer.Test)
-		if err == nil {
-			p.TheoryCLs[side] = test.CLs
-		}
-		return err
-	}
-	test, err := infer.Test(v.ctx, m, options)
+	options.Mu, options.Only = options.Mu*theoryFactor(p.Theory, side), infer.Exclusion
+	test, err := c.Test(v.ctx, options)
 	if err == nil {
-		p.TheoryCLs[side], p.ToyFits = test.CLs, p.ToyFits+test.ToyFits
+		p.TheoryCLs[side] = test.CLs
+		p.ToyFits += test.ToyFits
 	}
 	return err
 }
 
-func (p *Point) fill(test *infer.TestResult, limit *infer.LimitResult) {
-	p.P0, p.Log10P0, p.Z, p.ExpectedZ, p.MuHat = test.P0, test.Log10P0, test.Z, test.ExpectedZ, test.MuHat
-	p.Asimov = test.Asimov
-	p.CLs, p.CLsb, p.CLb, p.ExpectedCLs = test.CLs, test.CLsb, test.CLb, test.ExpectedCLs
-	p.Limit, p.ExpectedLimit, p.CrossSectionLimit = limit.Limit, limit.ExpectedLimit, limit.Limit*p.CrossSection
-	p.ExpectedCrossSectionLimit = scaleBand(limit.ExpectedLimit, p.CrossSection)
-	p.Method, p.TestMethod, p.LimitMethod = max(test.Method, limit.Method), test.Method, limit.Method
-	p.Expected, p.ToyFits = test.Expected, p.ToyFits+test.ToyFits+limit.ToyFits
-	if p.Method == infer.Toys {
-		p.Errors = &PointErrors{*cmp.Or(test.Errors, &infer.TestErrors{}), *cmp.Or(limit.Errors, &infer.LimitErrors{})}
+func (v visit) test(p *Point, c *infer.Compiled, options infer.Options) error {
+	test, err := c.Test(v.ctx, options)
+	if err != nil {
+		return err
 	}
-	p.Notes = union(nil, test.Notes, limit.Notes)
+	p.P0, p.Log10P0, p.Z, p.ExpectedZ, p.AsimovZ = test.P0, test.Log10P0, test.Z, test.ExpectedZ, test.AsimovZ
+	p.CLs, p.CLsb, p.CLb, p.ExpectedCLs = test.CLs, test.CLsb, test.CLb, test.ExpectedCLs
+	p.MuHat, p.TestMethod = test.MuHat, test.Method
+	if p.count(test.Summary) {
+		p.Errors.TestErrors = *test.Errors
+	}
+	return nil
+}
+
+func (v visit) limit(p *Point, c *infer.Compiled, options infer.Options) error {
+	if options.Only == infer.Discovery {
+		p.LimitMethod = p.TestMethod
+		return nil
+	}
+	limit, err := c.Limit(v.ctx, options)
+	if err != nil {
+		return err
+	}
+	p.Limit, p.ExpectedLimit, p.LimitMethod = limit.Limit, limit.ExpectedLimit, limit.Method
+	p.CrossSectionLimit, p.ExpectedCrossSectionLimit = limit.Limit*p.CrossSection, scaleBand(limit.ExpectedLimit, p.CrossSection)
+	if p.count(limit.Summary) {
+		p.Errors.LimitErrors = *limit.Errors
+	}
+	return nil
+}
+
+// count takes over how a result was reached, and reports whether that was by toys.
+func (p *Point) count(s infer.Summary) (byToys bool) {
+	p.Method, p.Expected, p.Asimov = max(p.Method, s.Method), s.Expected, s.Asimov
+	p.ToyFits += s.ToyFits
+	p.Notes = union(p.Notes, s.Notes)
+	if s.Method == infer.Toys {
+		p.Errors = cmp.Or(p.Errors, &PointErrors{})
+	}
+	return s.Method == infer.Toys
 }
 
 func scaleBand(band infer.Band, factor float64) infer.Band {

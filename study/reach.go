@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -52,7 +51,7 @@ type ReachResult struct {
 type Projection struct {
 	Luminosity float64  `json:"lumi"`
 	Shrink     []string `json:"shrink"`
-	// Method is the last, in the order of the constants, that any limit used.
+	// Method is the last, in the order of the constants, that any figure used.
 	Method   infer.Method      `json:"method"`
 	Expected infer.Expectation `json:"expected"`
 	CL       float64           `json:"cl"`
@@ -65,6 +64,8 @@ type Projection struct {
 type ReachPoint struct {
 	Luminosity    float64      `json:"lumi"`
 	ExpectedZ     float64      `json:"Z_exp"`
+	ZError        float64      `json:"Z_exp_mc_error,omitempty"`
+	AsimovZ       float64      `json:"Z_asimov"`
 	ExpectedLimit infer.Band   `json:"limit_exp"`
 	Method        infer.Method `json:"method"`
 	// Errors is nil unless toys were thrown.
@@ -89,7 +90,7 @@ func (o ReachOptions) luminosities() ([]float64, error) {
 	to, steps := cmp.Or(o.To, 100*from), cmp.Or(o.Steps, 11)
 	switch {
 	case !(o.Luminosity > 0) || math.IsInf(o.Luminosity, 1):
-		return nil, errors.New("give the luminosity of the inputs in 1/fb, as in --lumi 140")
+		return nil, errors.New("give the luminosity of the inputs in 1/fb, as in the option Luminosity = 140")
 	case !(from > 0 && to >= from):
 		return nil, fmt.Errorf("the luminosities run from %v to %v; give positive numbers, the smaller first", from, to)
 	case to > widest*o.Luminosity || from < o.Luminosity/widest:
@@ -114,54 +115,60 @@ func (o ReachOptions) projection(m *model.Model) Projection {
 
 // Reach gives the expected significance and limit against luminosity, and the luminosities that a search needs.
 func Reach(ctx context.Context, m *model.Model, options ReachOptions) (*ReachResult, error) {
-	m, err := m.Checked()
-	if err = cmp.Or(options.Check(), err); err == nil {
-		m, err = options.Expected.ForBlinded(ctx, m)
+	if err := options.Check(); err != nil {
+		return nil, err
 	}
+	options.ExpectedOnly = true
+	compiler := new(infer.Compiler)
+	m, err := forBlinded(ctx, compiler, m, options.Expected)
 	if err != nil {
 		return nil, err
 	}
-	background, err := baseline(m, options.Expected, 0)
-	signal, signalErr := baseline(m, options.Expected, 1)
+	background, err := baseline(ctx, compiler, m, options.Expected, 0)
+	signal, signalErr := baseline(ctx, compiler, m, options.Expected, 1)
 	if err = cmp.Or(err, signalErr, checkShrink(m, options.Shrink)); err != nil {
 		return nil, err
 	}
 	luminosities, _ := options.luminosities()
 	r := &ReachResult{Projection: options.projection(m), Points: make([]ReachPoint, len(luminosities))}
 	p := projector{ctx, background, signal, options, r}
-	r.Notes = slices.Clone(m.Notes)
-	limits := make([]*infer.LimitResult, len(luminosities))
-	err = share(ctx, options.Options, options.Work, len(luminosities), func(i int, own infer.Options, work Work) (err error) {
+	summaries := make([][2]infer.Summary, len(luminosities))
+	err = share(ctx, options.Options, options.Work, len(luminosities), func(i int, own infer.Options, work Work) error {
 		point := &r.Points[i]
-		if point.ExpectedZ, err = p.significance(luminosities[i]); err != nil {
+		point.Luminosity = luminosities[i]
+		return toys.Each(func() error {
+			test, err := p.significance(point.Luminosity, own, work)
+			if err == nil {
+				point.ExpectedZ, point.AsimovZ, summaries[i][0] = test.ExpectedZ, test.AsimovZ, test.Summary
+				point.ZError = cmp.Or(test.Errors, &infer.TestErrors{}).ExpectedZ
+			}
 			return err
-		}
-		if limits[i], err = p.limit(luminosities[i], own, work); err == nil {
-			point.Luminosity, point.ExpectedLimit, point.Method, point.Errors = luminosities[i], limits[i].ExpectedLimit, limits[i].Method, limits[i].Errors
-		}
-		return err
+		}, func() error {
+			limit, err := p.limit(point.Luminosity, own, work)
+			if err == nil {
+				point.ExpectedLimit, point.Errors, summaries[i][1] = limit.ExpectedLimit, limit.Errors, limit.Summary
+			}
+			return err
+		})
 	})
 	if err != nil {
 		return nil, err
 	}
-	for _, limit := range limits {
-		r.count(limit)
+	for i, pair := range summaries {
+		r.Points[i].Method = max(pair[0].Method, pair[1].Method)
+		r.count(pair[0])
+		r.count(pair[1])
 	}
-	return r, allOf(
+	return r, toys.Each(
 		func() error { return p.findSignificance(&r.Evidence, evidence) },
 		func() error { return p.findSignificance(&r.Discovery, discovery) },
 		p.findExclusion,
 	)
 }
 
-func (p *Projection) count(limit *infer.LimitResult) {
-	p.Method, p.ToyFits = max(p.Method, limit.Method), p.ToyFits+limit.ToyFits
-	p.addNotes(limit.Notes)
-}
-
-// addNotes takes the notes of a model without data, but for the one which says so.
-func (p *Projection) addNotes(notes []string) {
-	p.Notes = slices.DeleteFunc(union(p.Notes, notes), func(note string) bool { return strings.HasPrefix(note, "the model has no data") })
+func (p *Projection) count(s infer.Summary) {
+	p.Method, p.Notes = max(p.Method, s.Method), union(p.Notes, s.Notes)
+	p.ToyFits += s.ToyFits
 }
 
 // A projector asks about the baselines at any luminosity.
@@ -172,101 +179,123 @@ type projector struct {
 	result             *ReachResult
 }
 
-func (p projector) at(luminosity float64, base *model.Model) *model.Model {
-	return scaled(base, luminosity/p.options.Luminosity, p.options.Shrink)
+// project asks a question about a baseline at a luminosity.
+func project[R any](p projector, base *model.Model, luminosity float64, options infer.Options, work Work,
+	question func(context.Context, *model.Model, infer.Options) (R, error),
+) (R, error) {
+	m := scaled(base, luminosity/p.options.Luminosity, p.options.Shrink)
+	options.Progress = nil
+	result, err := question(p.ctx, m, work.Batches(m, options))
+	if err != nil {
+		err = fmt.Errorf("at %.4g/fb: %w", luminosity, err)
+	}
+	return result, err
 }
 
-func (p projector) significance(luminosity float64) (float64, error) {
-	r, err := infer.Test(p.ctx, p.at(luminosity, p.signal), infer.Options{Method: infer.Asymptotic})
-	if err != nil {
-		return missing, fmt.Errorf("at %.4g/fb: %w", luminosity, err)
-	}
-	return r.ExpectedZ, nil
+func (p projector) significance(luminosity float64, options infer.Options, work Work) (*infer.TestResult, error) {
+	options.Only, options.Mu = infer.Discovery, 1
+	return project(p, p.signal, luminosity, options, work, infer.Test)
 }
 
 func (p projector) limit(luminosity float64, options infer.Options, work Work) (*infer.LimitResult, error) {
-	m := p.at(luminosity, p.background)
-	options.Progress = nil
-	r, err := infer.Limit(p.ctx, m, work.Batches(m, options))
-	if err != nil {
-		return nil, fmt.Errorf("at %.4g/fb: %w", luminosity, err)
-	}
-	return r, nil
+	return project(p, p.background, luminosity, options, work, infer.Limit)
+}
+
+// A gain is the logarithm of how far a goal is passed at a luminosity, with its Monte Carlo error and its method.
+type gain struct {
+	value, mcError float64
+	infer.Summary
 }
 
 func (p projector) findSignificance(luminosity *float64, z float64) (err error) {
-	*luminosity, err = p.solve(fmt.Sprintf("%g sigma", z), p.options.Luminosity, 4, 1e-6, func(luminosity float64) (float64, error) {
-		expected, err := p.significance(luminosity)
-		return math.Log(max(expected, 1e-9) / z), err
+	*luminosity, _, err = p.find(fmt.Sprintf("%g sigma", z), func(luminosity float64, options infer.Options) (gain, error) {
+		test, err := p.significance(luminosity, options, p.options.Work)
+		if err != nil {
+			return gain{}, err
+		}
+		return gain{value: math.Log(max(test.ExpectedZ, 1e-9) / z), Summary: test.Summary}, nil
 	})
 	return err
 }
 
-// findExclusion solves by the asymptotic formulae, and from there by the chosen method.
 func (p projector) findExclusion() (err error) {
-	r, options := p.result, p.options.Options
-	var last *infer.LimitResult
-	gain := func(luminosity float64) (_ float64, err error) {
-		if last, err = p.limit(luminosity, options, p.options.Work); err != nil {
-			return missing, err
+	r := p.result
+	r.Exclusion, r.ExclusionError, err = p.find("exclusion", func(luminosity float64, options infer.Options) (gain, error) {
+		const hopeless = -100
+		limit, err := p.limit(luminosity, options, p.options.Work)
+		if err != nil || math.IsNaN(limit.ExpectedLimit[median]) {
+			return gain{value: hopeless}, err
 		}
-		r.count(last)
-		if limit := last.ExpectedLimit[median]; !math.IsNaN(limit) {
-			return math.Log(r.Mu / limit), nil
-		}
-		return -100, nil
-	}
-	options.Method = infer.Asymptotic
-	r.Exclusion, err = p.solve("exclusion", p.options.Luminosity, 4, 1e-5, gain)
-	if options.Method = p.options.Method; err != nil || math.IsNaN(r.Exclusion) || options.Method == infer.Asymptotic {
-		return err
-	}
-	rough := r.Exclusion
-	if _, err = gain(rough); err != nil || last.Method == infer.Asymptotic {
-		return err
-	}
-	tolerance := 1e-4
-	if last.Method == infer.Toys {
-		tolerance = 0.01
-	}
-	if r.Exclusion, err = p.solve("exclusion", rough, 1.4, tolerance, gain); err != nil || last.Errors == nil {
-		return err
-	}
-	// The limit's error moves the luminosity by the slope of the asymptotic curve.
-	relative := last.Errors.ExpectedLimit[median] / last.ExpectedLimit[median]
-	options.Method = infer.Asymptotic
-	slope, err := gain(rough * 1.1)
-	r.ExclusionError = r.Exclusion * math.Hypot(relative*math.Log(1.1)/slope, tolerance/2)
+		mcError := cmp.Or(limit.Errors, &infer.LimitErrors{}).ExpectedLimit[median] / limit.ExpectedLimit[median]
+		return gain{math.Log(r.Mu / limit.ExpectedLimit[median]), mcError, limit.Summary}, nil
+	})
 	return err
 }
 
-// solve returns the luminosity at which a rising function passes zero, to a relative tolerance.
-// It looks from start in steps of a factor. If there is none, it says so in a note and returns NaN.
-func (p projector) solve(goal string, start, factor, tolerance float64, f func(luminosity float64) (float64, error)) (float64, error) {
+// find returns the luminosity at which a goal is first reached, and its Monte Carlo error.
+// It solves by the asymptotic formulae, and from there by the chosen method.
+func (p projector) find(goal string, measure func(luminosity float64, options infer.Options) (gain, error)) (luminosity, mcError float64, err error) {
+	const toyPrecision, precision, tooth = 0.01, 1e-6, 1.02
+	var last gain
+	by := func(method infer.Method) minimize.Sloped {
+		options := p.options.Options
+		options.Method = method
+		return func(logLuminosity float64) (value, slope float64, err error) {
+			last, err = measure(math.Exp(logLuminosity), options)
+			p.result.count(last.Summary)
+			return last.value, missing, err
+		}
+	}
+	asymptotic, chosen := by(infer.Asymptotic), by(p.options.Method)
+	rough, err := p.solve(goal, asymptotic, math.Log(p.options.Luminosity), math.Log(4), precision)
+	if err != nil || math.IsNaN(rough) {
+		return missing, 0, err
+	}
+	if _, _, err := chosen(rough); err != nil || last.Method == infer.Asymptotic {
+		return math.Exp(rough), 0, err
+	}
+	if last.Method == infer.Toys {
+		found, err := p.solve(goal, chosen, rough, math.Log(1.2), toyPrecision/math.Log(1.2))
+		if err != nil || math.IsNaN(found) {
+			return missing, 0, err
+		}
+		// The gain's error moves the luminosity by the slope of the asymptotic curve.
+		gainError := last.mcError
+		rise, _, err := asymptotic(rough + 0.1)
+		return math.Exp(found), math.Exp(found) * math.Hypot(0.1*gainError/rise, toyPrecision/2), err
+	}
+	// The median count rises in steps, so an exact gain is a sawtooth, and may have passed zero before.
+	found, err := p.solve(goal, chosen, rough, math.Log(1.2), precision)
+	for at, first := found, found; err == nil && at > first-math.Log(1.5); at -= math.Log(tooth) {
+		var value float64
+		if value, _, err = chosen(at - math.Log(tooth)); value >= 0 && err == nil {
+			found, err = p.solve(goal, chosen, at-math.Log(tooth), math.Log(tooth), precision)
+		}
+	}
+	return math.Exp(found), 0, err
+}
+
+// solve returns the logarithm of the luminosity at which a rising function passes zero. It looks from
+// start in growing steps. If there is none, it says so in a note and returns NaN.
+func (p projector) solve(goal string, f minimize.Sloped, start, step, share float64) (float64, error) {
 	points := p.result.Points
-	lowest := min(points[0].Luminosity, p.options.Luminosity) / (searchFactor * searchFactor)
 	highest := max(points[len(points)-1].Luminosity, p.options.Luminosity) * searchFactor
-	var failure error
-	known := make(map[float64]float64)
-	value := func(logLuminosity float64) float64 {
-		if _, ok := known[logLuminosity]; !ok && failure == nil {
-			known[logLuminosity], failure = f(math.Exp(logLuminosity))
-		}
-		return known[logLuminosity]
+	value, _, err := f(start)
+	if err != nil {
+		return missing, err
 	}
-	near, step := math.Log(start), math.Log(factor)
-	if value(near) > 0 {
-		step = -step
+	sign, bound := 1.0, math.Log(highest)
+	if value >= 0 {
+		sign, bound = -1, math.Log(min(points[0].Luminosity, p.options.Luminosity)/(searchFactor*searchFactor))
 	}
-	for ; failure == nil && value(near)*value(near+step) > 0; near += step {
-		if far := math.Exp(near + step); far > highest || far < lowest {
-			p.result.addNotes([]string{fmt.Sprintf("no luminosity up to %.3g/fb is the threshold for %s: the systematic uncertainties are too large, or there is no background to judge by", highest, goal)})
-			return missing, nil
-		}
+	root, err := minimize.Crossing(func(at float64) (value, slope float64, err error) {
+		value, slope, err = f(at)
+		return sign * value, slope, err
+	}, start, start+sign*step, bound, share)
+	if root == bound {
+		p.result.Notes = append(p.result.Notes, fmt.Sprintf("no luminosity up to %.3g/fb is the threshold for %s: "+
+			"the systematic uncertainties are too large, or there is no background to judge by", highest, goal))
+		return missing, err
 	}
-	if failure != nil {
-		return missing, failure
-	}
-	root, err := minimize.Root(value, min(near, near+step), max(near, near+step), tolerance)
-	return math.Exp(root), cmp.Or(failure, err)
+	return root, err
 }

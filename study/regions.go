@@ -12,6 +12,7 @@ import (
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/suggest"
+	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -119,35 +120,41 @@ func (v visit) bestOf(m *model.Model, regions []Region) (Point, error) {
 	return p, err
 }
 
-// expectedLimits returns each region's median pre-fit limit. Toys settle a close contest, if it matters.
+// expectedLimits returns each region's median pre-fit limit. The formulae settle all but a close contest.
 func (v visit) expectedLimits(all []alternative) (limits []float64, toyFits int, err error) {
-	limits, approximate, matters := make([]float64, len(all)), make([]bool, len(all)), v.focus.everyLimit
-	for i, a := range all {
-		r, rough, err := withoutToys(v, withoutData(a.model), infer.Limit)
+	const contends = 1.7 // toys can move an asymptotic limit from 1.92 events to 3.0
+	limits = make([]float64, len(all))
+	find := func(i int, method infer.Method) error {
+		c, options, err := v.compile(all[i].model)
 		if err != nil {
-			return nil, 0, fmt.Errorf("region %q: %w", a.name, err)
+			return err
 		}
-		if limits[i], approximate[i] = r.ExpectedLimit[median], rough; math.IsNaN(limits[i]) {
+		options.Method, options.Expected, options.ExpectedOnly = method, infer.PreFit, true
+		r, err := c.Limit(v.ctx, options)
+		if err != nil {
+			return fmt.Errorf("region %q: %w", all[i].name, err)
+		}
+		limits[i] = r.ExpectedLimit[median]
+		if math.IsNaN(limits[i]) {
 			limits[i] = math.Inf(1)
 		}
-		matters = matters || v.nearExclusion(r)
+		toyFits += r.ToyFits
+		return nil
 	}
-	contends := func(limit float64) bool { return limit < limitMargin*slices.Min(limits) }
-	contested := floats.Count(contends, limits) > 1
-	var steps []func() error
-	for i, a := range all {
-		if matters && contested && approximate[i] && contends(limits[i]) {
-			steps = append(steps, func() error {
-				m := withoutData(a.model)
-				r, err := infer.Limit(v.ctx, m, v.work.Batches(m, v.options))
-				if err == nil {
-					limits[i], toyFits = r.ExpectedLimit[median], toyFits+r.ToyFits
-				}
-				return err
-			})
+	for i := range all {
+		if err := find(i, infer.Asymptotic); err != nil {
+			return nil, 0, err
 		}
 	}
-	err = allOf(steps...)
+	var steps []func() error
+	for i, limit := range limits {
+		if limit < contends*slices.Min(limits) && v.own.Method != infer.Asymptotic {
+			steps = append(steps, func() error { return find(i, v.own.Method) })
+		}
+	}
+	if len(steps) > 1 {
+		err = toys.Each(steps...)
+	}
 	return limits, toyFits, err
 }
 
@@ -176,7 +183,7 @@ func (s *survey) chooseRegions(ctx context.Context) error {
 		}
 	}
 	if o.GlobalToys != 0 && len(s.regions) > 1 {
-		return errors.New("a global p-value needs one fit to all channels, as the events that alternative regions share are unknown; keep one region with --channels")
+		return errors.New("a global p-value needs one fit to all channels, as the events that alternative regions share are unknown; keep one region with the option Channels")
 	}
 	return nil
 }

@@ -108,18 +108,6 @@ func remember[T any](w Work, inputs func() string, compute func() (T, error)) (T
 	return value, nil
 }
 
-// allOf runs steps until one fails. It goes on past one that waits for other shards, and returns infer.ErrPending at the end.
-func allOf(steps ...func() error) (pending error) {
-	for _, step := range steps {
-		if err := step(); errors.Is(err, infer.ErrPending) {
-			pending = err
-		} else if err != nil {
-			return err
-		}
-	}
-	return pending
-}
-
 // share runs this shard's part of count tasks, side by side. Each is given its own options.
 func share(ctx context.Context, options infer.Options, work Work, count int, task func(int, infer.Options, Work) error) error {
 	own := options

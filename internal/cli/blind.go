@@ -63,14 +63,13 @@ func (d *dataFlags) apply(m *model.Model) (*model.Model, error) {
 
 // forExpectations drops a blinded model's data. By default the open channels first fit its nuisance parameters.
 func (d *dataFlags) forExpectations(m *model.Model) (*model.Model, error) {
-	flags, expected := d.cmd.Flags(), infer.PostFit
+	flags, fitted := d.cmd.Flags(), m.HasOpenData()
 	if flags.Changed("nuisances") {
-		return infer.WithoutData(d.cmd.Context(), m, d.truth().Fitted)
+		fitted = d.truth().Fitted
+	} else if flag := flags.Lookup("expected"); flag != nil && flag.Value.String() == infer.PreFit.String() {
+		fitted = false
 	}
-	if flag := flags.Lookup("expected"); flag != nil && flag.Value.String() == infer.PreFit.String() {
-		expected = infer.PreFit
-	}
-	return expected.ForBlinded(d.cmd.Context(), m)
+	return infer.WithoutData(d.cmd.Context(), m, fitted)
 }
 
 // applyToGrid is apply for each point of a grid, whose results need every channel.

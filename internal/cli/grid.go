@@ -69,7 +69,9 @@ rest go on, and the exit status is 1.`,
 	in.register(cmd)
 	in.data.registerForTests(cmd)
 	flags.registerExclusion(cmd)
-	cmd.Flags().BoolVar(&options.Everywhere, "everywhere", false, "with --method auto, throw toys even where they can change no conclusion")
+	flags.registerQuestion(cmd)
+	cmd.Flags().Bool("everywhere", true, "")
+	_ = cmd.Flags().MarkDeprecated("everywhere", "every point gets the method that it needs") // the flag exists
 	cmd.Flags().Bool("global", false, "give the global p-value of the largest excess")
 	cmd.Flags().IntVar(&options.GlobalToys, "global-toys", globalToys, "find the global p-value from `N` toys")
 	luminosityFlag(cmd, &options.Luminosity, "lumi", "the luminosity `L` of the inputs in 1/fb, for visible cross sections (default: the analysis file's)")

@@ -55,7 +55,7 @@ func (in *gridInput) register(cmd *cobra.Command) {
 			_, err := path.Match(pattern, "")
 			return err
 		}
-		if (fixedValues{&in.where}).Set(text) != nil {
+		if (parameterValues{&in.where}).Set(text) != nil {
 			return errors.New("give each coordinate one number, as in mass=100, or match the points' names, as in 'name=wino_*'")
 		}
 		return nil

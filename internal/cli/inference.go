@@ -27,6 +27,11 @@ func (f *inferenceFlags) register(cmd *cobra.Command) {
 	registerRandomness(cmd, &o.Seed, &o.Threads)
 }
 
+// registerQuestion adds the flag of commands that test both for a signal and against one.
+func (f *inferenceFlags) registerQuestion(cmd *cobra.Command) {
+	choiceFlag(cmd, &f.options.Only, "only", "answer just one of the two questions", "both", "exclusion", "discovery")
+}
+
 // registerExclusion adds the flags of commands that use CLs.
 func (f *inferenceFlags) registerExclusion(cmd *cobra.Command) {
 	f.register(cmd)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/load"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -32,7 +33,20 @@ func (in *modelInput) register(cmd *cobra.Command) {
 	flags.StringVar(&o.Measurement, "measurement", "", "the `NAME` of the measurement (default: the file's first)")
 	flags.StringVar(&o.Mass, "mass", "", "the value `M` of a datacard's $MASS")
 	flags.StringVar(&o.POI, "poi", "", "the `NAME` of the parameter of interest (default: the file's)")
-	flags.Var(fixedValues{&o.Fix}, "fix", "hold a parameter, or a whole per-bin set, at a value (repeatable)")
+	flags.Var(parameterValues{&o.Fix}, "fix", "hold the parameters that match a pattern at a value (repeatable)")
+	flags.Var(parameterValues{&o.Set}, "set", "give them a start and nominal value (repeatable)")
+	flags.Func("bounds", "give them a range, as `PATTERN=LOW,HIGH`; either end may be left out (repeatable)", func(text string) error {
+		pattern, ends, found := strings.Cut(text, "=")
+		r, err := quantity.Range(ends)
+		if !found || pattern == "" || err != nil {
+			return errors.New("write a pattern and two numbers, the lower first, such as k=0,10 or 'norm_*=0,'")
+		}
+		if o.Bounds == nil {
+			o.Bounds = make(map[string][2]float64)
+		}
+		o.Bounds[pattern] = [2]float64{r.Low, r.High}
+		return nil
+	})
 	flags.StringSliceVar(&o.Channels, "channels", nil, "keep only the channels that match these `PATTERNS`, such as 'SR*,CR1'")
 	flags.StringSliceVar(&o.DropChannels, "drop-channels", nil, "leave out the channels that match these `PATTERNS`")
 	in.histograms.register(cmd)
@@ -91,14 +105,14 @@ func (in *modelInput) fileOptions(path string) (load.Options, error) {
 	return options, err
 }
 
-// fixedValues is the value of --fix.
-type fixedValues struct{ values *map[string]float64 }
+// parameterValues is the value of --fix and --set.
+type parameterValues struct{ values *map[string]float64 }
 
-func (fixedValues) String() string { return "" }
-func (fixedValues) Type() string   { return "NAME=VALUE" }
+func (parameterValues) String() string { return "" }
+func (parameterValues) Type() string   { return "PATTERN=VALUE" }
 
 // Set also takes several settings with commas between them, as Combine's --setParameters does.
-func (f fixedValues) Set(settings string) error {
+func (f parameterValues) Set(settings string) error {
 	if *f.values == nil {
 		*f.values = make(map[string]float64)
 	}
@@ -110,7 +124,7 @@ func (f fixedValues) Set(settings string) error {
 		}
 		name := strings.TrimSpace(setting[:i])
 		if earlier, ok := (*f.values)[name]; ok && earlier != value {
-			return fmt.Errorf("%q is already fixed at %g", name, earlier)
+			return fmt.Errorf("%q is already given the value %g", name, earlier)
 		}
 		(*f.values)[name] = value
 	}

@@ -51,11 +51,10 @@ func TestLibraryNamesNoFlag(t *testing.T) {
 // libraryMessages returns the strings of several words outside the programs, by their place in the source.
 func libraryMessages(t *testing.T) map[token.Position]string {
 	programs := []string{"internal/cli", "internal/cmd", "cmd", "examples"}
-	unconverted := []string{"infer", "bayes", "study", "internal/toys"}
 	messages, positions := map[token.Position]string{}, token.NewFileSet()
 	err := fs.WalkDir(os.DirFS("../.."), ".", func(path string, _ fs.DirEntry, err error) error {
 		switch {
-		case slices.Contains(programs, path) || slices.Contains(unconverted, path):
+		case slices.Contains(programs, path):
 			return fs.SkipDir
 		case err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go"):
 			return err

@@ -27,6 +27,7 @@ the CLs of the signal, each beside what is expected.`,
 	c.out.plot(cmd, "plot-discovery", "the distribution of the discovery statistic", present.Discovery)
 	c.out.plot(cmd, "plot-exclusion", "the distribution of the exclusion statistic", present.Exclusion)
 	c.flags.registerExclusion(cmd)
+	c.flags.registerQuestion(cmd)
 	cmd.Flags().BoolVar(&c.flags.options.Power, "power", false, "also give the size and power of both tests")
 	return cmd
 }

@@ -130,7 +130,7 @@ func (c *compiler) addCall(name string, arguments ...ast.Node) error {
 	if f == nil {
 		return fmt.Errorf("no function %q takes %d argument(s)", name, len(arguments))
 	}
-	return c.emit(step{kind: call, function: f}, arguments...)
+	return c.emit(step{kind: call, function: f, domain: domainOf(name, arguments)}, arguments...)
 }
 
 func (c *compiler) emit(s step, operands ...ast.Node) error {
@@ -145,4 +145,31 @@ func (c *compiler) emit(s step, operands ...ast.Node) error {
 	}
 	c.steps = append(c.steps, s)
 	return nil
+}
+
+// domainOf returns the domain of a function's first argument.
+func domainOf(name string, arguments []ast.Node) domain {
+	switch strings.ToLower(name) {
+	case "sqrt", "log", "ln", "log2", "log10":
+		return notNegative
+	case "asin", "acos", "atanh":
+		return withinOne
+	case "acosh":
+		return fromOne
+	case "^", "**", "pow", "power":
+		if !isWholePower(arguments[1]) {
+			return notNegative
+		}
+	}
+	return everywhere
+}
+
+// isWholePower reports whether an exponent is a whole number, of which any base has a power.
+func isWholePower(exponent ast.Node) bool {
+	var c compiler
+	if c.add(exponent) != nil { // it holds a name
+		return false
+	}
+	value := (&Formula{c.steps}).Eval(nil, nil)
+	return value == math.Round(value)
 }

@@ -2,6 +2,11 @@
 // functions with exact derivatives.
 package formula
 
+import (
+	"math"
+	"slices"
+)
+
 // A Formula is a compiled expression. It is immutable and safe for concurrent use.
 type Formula struct {
 	steps []step
@@ -13,6 +18,42 @@ type step struct {
 	operands [3]int // steps; for a variable, operands[0] is its index
 	constant float64
 	function function
+	domain   domain // of the first operand
+}
+
+// A domain says for which arguments a function is defined.
+type domain int
+
+const (
+	everywhere domain = iota
+	notNegative
+	withinOne
+	fromOne
+)
+
+// Margins returns expressions in the same names, none of which may be negative if the formula is to have a value.
+// It returns none for a formula with a choice, which may itself keep an argument out of harm's way.
+func (f *Formula) Margins() (margins []*Formula) {
+	if slices.ContainsFunc(f.steps, func(s step) bool { return s.kind == choice }) {
+		return nil
+	}
+	for _, s := range f.steps {
+		if s.domain != everywhere {
+			margins = append(margins, f.subtree(s.operands[0], margin(s.domain)))
+		}
+	}
+	return margins
+}
+
+// subtree returns a function of the value of one step. Steps are in postfix order, so those that it needs lie just before it.
+func (f *Formula) subtree(last int, of function) *Formula {
+	first := last
+	for f.steps[first].kind == call {
+		first = f.steps[first].operands[0]
+	}
+	steps := make([]step, first, last+2) // those before it become constants
+	steps = append(steps, f.steps[first:last+1]...)
+	return &Formula{append(steps, step{kind: call, operands: [3]int{last}, function: of})}
 }
 
 type kind int
@@ -78,6 +119,9 @@ func (f *Formula) run(tape []cell, values, gradient []float64) float64 {
 	return tape[len(tape)-1].value
 }
 
+// steepest stands for the infinite slope at the edge of a domain, as that of sqrt(x) at 0, so that a fit can leave it.
+const steepest = 1e6
+
 func (f *Formula) differentiate(tape []cell, gradient []float64) {
 	clear(gradient)
 	tape[len(tape)-1].adjoint = 1
@@ -91,6 +135,9 @@ func (f *Formula) differentiate(tape []cell, gradient []float64) {
 			tape[s.chosen(tape)].adjoint += c.adjoint
 		case s.kind == call:
 			for j, partial := range c.partials {
+				if math.IsInf(partial, 0) {
+					partial = math.Copysign(steepest, partial)
+				}
 				if partial != 0 {
 					tape[s.operands[j]].adjoint += c.adjoint * partial
 				}

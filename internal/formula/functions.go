@@ -163,3 +163,14 @@ func power(x, y float64) (value, dx, dy float64) {
 	}
 	return value, dx, dy
 }
+
+// margin returns a function that is negative outside a domain.
+func margin(d domain) function {
+	switch d {
+	case withinOne:
+		return func(x, _ float64) (_, _, _ float64) { return 1 - x*x, -2 * x, 0 }
+	case fromOne:
+		return func(x, _ float64) (_, _, _ float64) { return x - 1, 1, 0 }
+	}
+	return unary("+")
+}

@@ -140,3 +140,30 @@ func powers(product, exponent, slopes, ts []float64, counts, offsets []int32, va
 		offsets = offsets[count:]
 	}
 }
+
+// A Merger moves the columns of several matrices, each in its own order, into another.
+type Merger struct {
+	into *Sparse
+	from []Sparse
+}
+
+// NewMerger makes room in an empty matrix for the columns of others.
+func NewMerger(into *Sparse, from ...Sparse) Merger {
+	values := 0
+	for _, s := range from {
+		values += len(s.Values)
+	}
+	into.Values = make([]float64, 0, values)
+	return Merger{into, from}
+}
+
+// Take appends the next column of the k-th matrix to the last column of the target.
+func (m Merger) Take(k int) {
+	from, into := &m.from[k], m.into
+	blocks := int(from.Counts[0])
+	size := blocks * len(from.Values) / max(len(from.Offsets), 1)
+	into.Counts[len(into.Counts)-1] += int32(blocks)
+	into.Offsets = append(into.Offsets, from.Offsets[:blocks]...)
+	into.Values = append(into.Values, from.Values[:size]...)
+	*from = Sparse{from.Counts[1:], from.Offsets[blocks:], from.Values[size:]}
+}

@@ -31,14 +31,6 @@ func newConstraints(parameters []model.Parameter) constraints {
 	return c
 }
 
-// expect writes the mean of each auxiliary measurement at x.
-func (c *constraints) expect(aux, x []float64) {
-	copy(aux, x)
-	for _, p := range c.poissons {
-		aux[p.parameter] *= p.tau
-	}
-}
-
 // evaluate returns the constraints' half-deviance and sets the gradient to its derivatives.
 func (c *constraints) evaluate(x, aux, gradient []float64) float64 {
 	x, aux, gradient = x[:len(c.precision)], aux[:len(c.precision)], gradient[:len(c.precision)]

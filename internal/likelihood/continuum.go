@@ -117,6 +117,12 @@ func (c *Continuum) at(parameters []float64) shape {
 	return f
 }
 
+// Density returns the density at some parameters.
+func (c *Continuum) Density(parameters []float64) func(float64) float64 {
+	f := c.at(parameters)
+	return func(x float64) float64 { return f.density(c.u(x)) }
+}
+
 func (f *shape) density(u float64) float64 {
 	p := legendre(u)
 	return f.densityOf(&p)

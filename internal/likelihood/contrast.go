@@ -1,50 +1,190 @@
 package likelihood
 
-import "math"
+import (
+	"math"
+	"math/cmplx"
 
-// A Contrast describes the log-likelihood ratio between two distributions. The asymptotic
-// formulae take it to be Gaussian. But it is a sum, to which each event of a count with the
-// means a and b adds a step u = ln(b/a); that count has the share d^2 = 4 (sqrt(b) - sqrt(a))^2 of its variance.
+	"gonum.org/v1/gonum/floats"
+)
+
+// A Contrast describes L, the logarithm of the likelihood ratio of a hypothesis to a base. That is linear in the data:
+//
+//	L = sum over counts of u n + sum over Gaussian measurements of g z - Z
+//
+// where u = ln(b/a) for a count whose mean is a under the base and b under the hypothesis, z is
+// a measurement's pull from the base and g that of the hypothesis, and Z = sum of (b - a) + sum of g^2/2.
 type Contrast struct {
-	squared    float64 // the sum of d^2, and of the Gaussian measurements' squared pulls
-	cubed      float64 // the sum of d^2 |u|
-	step, bulk float64 // |u| and d^2 of the count with the largest d^2 |u|
+	bases, means []float64 // a and b
+	pulls        []float64 // g
 }
 
-func (c *Contrast) addCount(a, b float64) {
-	if a == b {
-		return
+// Contrast compares d with a base of the same Likelihood.
+func (d *Distribution) Contrast(base *Distribution) (c Contrast) {
+	for i, l := range d.laws {
+		bases := base.laws[i].means()
+		for k, mean := range l.means() {
+			if !math.IsNaN(mean) {
+				c.bases = append(c.bases, bases[k])
+				c.means = append(c.means, mean)
+			}
+		}
 	}
-	const largestStep = 5 // beyond this an event is decisive, whatever its step
-	d := 2 * (math.Sqrt(b) - math.Sqrt(a))
-	step := min(math.Abs(math.Log(b/a)), largestStep)
-	c.squared += d * d
-	c.cubed += d * d * step
-	if d*d*step > c.bulk*c.step {
-		c.step, c.bulk = step, d*d
+	for _, g := range d.gaussians {
+		c.pulls = append(c.pulls, (d.expected[g.parameter]-base.expected[g.parameter])/g.sigma)
 	}
+	return c
 }
 
-// Separation returns the distance between the distributions, in standard deviations.
+// Blend returns the Contrast whose L is a weighted mean of those of others with the same base, plus a shift.
+func Blend(contrasts []Contrast, weights []float64) (blend Contrast, shift float64) {
+	if len(contrasts) == 1 {
+		return contrasts[0], 0
+	}
+	first := contrasts[0]
+	blend = Contrast{first.bases, make([]float64, len(first.means)), make([]float64, len(first.pulls))}
+	for i, nearest := range first.means {
+		logRatio := 0.0
+		for k, c := range contrasts {
+			logRatio += weights[k] * math.Log(c.means[i]/nearest)
+		}
+		if !math.IsNaN(logRatio - logRatio) { // what is impossible under one of them is so under the blend
+			blend.means[i] = nearest * math.Exp(logRatio)
+		}
+	}
+	for k, c := range contrasts {
+		floats.AddScaled(blend.pulls, weights[k], c.pulls)
+		shift += weights[k] * c.normaliser()
+	}
+	return blend, shift - blend.normaliser()
+}
+
+// normaliser returns Z.
+func (c Contrast) normaliser() float64 {
+	sum := floats.Dot(c.pulls, c.pulls) / 2
+	for i, a := range c.bases {
+		sum += c.means[i] - a
+	}
+	return sum
+}
+
+// Separation returns the distance between the two distributions in standard deviations, by Hellinger's measure.
 func (c Contrast) Separation() float64 {
-	return math.Sqrt(c.squared)
-}
-
-// Events returns the count of the single bin whose ratio would be as far from Gaussian:
-// the inverse square of Lyapunov's ratio.
-func (c Contrast) Events() float64 {
-	if c.cubed == 0 {
-		return math.Inf(1)
+	sum := floats.Dot(c.pulls, c.pulls)
+	for i, a := range c.bases {
+		sum += 4 * math.Pow(math.Sqrt(c.means[i])-math.Sqrt(a), 2)
 	}
-	return c.squared * c.squared * c.squared / (c.cubed * c.cubed)
+	return math.Sqrt(sum)
 }
 
-// Grain returns the spacing of the ratio's values, in standard deviations: the step of
-// the leading count, as far as it still shows under the spread of all the rest.
+// Events returns the count of the single bin whose L would have the kurtosis of all the counts' part, under the
+// poorer of the two distributions. The second value has the Gaussian measurements too, and says how normal L is.
+func (c Contrast) Events() (counted, effective float64) {
+	var variance, fourth float64
+	for i, a := range c.bases {
+		if b := c.means[i]; a > 0 && b > 0 {
+			uu := math.Pow(math.Log(b/a), 2)
+			variance += min(a, b) * uu
+			fourth += min(a, b) * uu * uu
+		}
+	}
+	if fourth == 0 {
+		return 0, 0
+	}
+	return variance * variance / fourth, math.Pow(variance+floats.Dot(c.pulls, c.pulls), 2) / fourth
+}
+
+// Grain returns the spacing of L's values in standard deviations: the step of the count that varies it most,
+// times the characteristic function at that step's frequency, which is 1 on a lattice and 0 once all else blurs it.
 func (c Contrast) Grain() float64 {
-	if c.cubed == 0 {
+	k, lead := c.Cumulants()[1], 0
+	if len(k.steps) == 0 {
 		return 0
 	}
-	blur := (c.squared - c.bulk) / (c.step * c.step)
-	return c.step / math.Sqrt(c.squared) * math.Exp(-2*blur)
+	for i, u := range k.steps {
+		if k.means[i]*u*u > k.means[lead]*k.steps[lead]*k.steps[lead] {
+			lead = i
+		}
+	}
+	var values [2]complex128
+	k.AddCharacteristic(values[:], 2*math.Pi/k.steps[lead], 0, 0)
+	return math.Abs(k.steps[lead]) / math.Sqrt(k.Variance) * cmplx.Abs(values[1])
+}
+
+// Cumulants describes the distribution of L under one of the two, where it is finite.
+type Cumulants struct {
+	// Mass is the probability of no event in a bin where one would be decisive.
+	Mass, Mean, Variance float64
+	// LongestStep is the largest |u| of a count that may hold an event.
+	LongestStep float64
+
+	// Gaussian measurements and large counts enter by their second and third cumulants. The other counts are listed.
+	second, third float64
+	means, steps  []float64
+}
+
+const (
+	// decisive is the |u| beyond which one event tells the two distributions apart, as where one of the means is zero.
+	decisive = 25
+	// largeCount is the mean from which three cumulants describe a count: the fourth is then below 1e-3.
+	largeCount = 1000
+	// impossibleCount is the mean below which a count is always zero.
+	impossibleCount = 1e-12
+)
+
+// Cumulants describes L under the hypothesis, then under the base.
+func (c Contrast) Cumulants() (both [2]Cumulants) {
+	gaussian := floats.Dot(c.pulls, c.pulls)
+	for h, means := range [2][]float64{c.means, c.bases} {
+		k := Cumulants{Mass: 1, Mean: (0.5 - float64(h)) * gaussian, Variance: gaussian, second: gaussian}
+		for i, mean := range means {
+			excess := c.means[i] - c.bases[i]
+			u := math.Log1p(excess / c.bases[i])
+			k.Mean -= excess
+			switch {
+			case excess == 0 || mean < impossibleCount:
+				continue
+			case !(math.Abs(u) < decisive):
+				k.Mass *= math.Exp(-mean)
+				continue
+			case mean > largeCount:
+				k.second += mean * u * u
+				k.third += mean * u * u * u
+			default:
+				k.means = append(k.means, mean)
+				k.steps = append(k.steps, u)
+			}
+			k.Mean += mean * u
+			k.Variance += mean * u * u
+			k.LongestStep = max(k.LongestStep, math.Abs(u))
+		}
+		both[h] = k
+	}
+	return both
+}
+
+// AddCharacteristic adds to dst[j] the characteristic function, at the frequency j*spacing, of L - origin + a Gaussian jitter.
+func (k *Cumulants) AddCharacteristic(dst []complex128, spacing, origin, jitter float64) {
+	const vanishing = -37 // the logarithm of a double's precision
+	turns, phases := make([]complex128, len(k.steps)), make([]complex128, len(k.steps))
+	centre := k.Mean - origin
+	for i, u := range k.steps {
+		turns[i], phases[i] = cmplx.Rect(1, spacing*u), complex(k.means[i], 0)
+		centre -= k.means[i] * u
+	}
+	total := floats.Sum(k.means)
+	for j := range dst {
+		w := float64(j) * spacing
+		damping := -(k.second + jitter*jitter) * w * w / 2
+		if damping < vanishing {
+			return
+		}
+		exponent := complex(damping-total, centre*w-k.third*w*w*w/6)
+		for i, phase := range phases {
+			exponent += phase
+			phases[i] *= turns[i]
+		}
+		if real(exponent) > vanishing {
+			dst[j] += complex(k.Mass, 0) * cmplx.Exp(exponent)
+		}
+	}
 }

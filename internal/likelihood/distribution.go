@@ -8,114 +8,165 @@ import (
 	"github.com/wilks-hep/wilks/dist"
 )
 
-// An independent distribution has a Poisson or Gaussian law for each entry of the data.
-type independent struct {
-	mean      Data
-	counts    []int // the entries that are Poisson
+// A Distribution is the law of the data at one set of parameters.
+type Distribution struct {
+	// laws has one for each part of the Data. The first covers the auxiliary counts.
+	laws      []law
+	expected  []float64 // the auxiliary measurements
 	gaussians []gaussian
-	// A count's density is taken relative to that at a typical mean, which keeps its digits however large it is.
-	typical   Data
-	logRatios []float64 // by count: of its mean to the typical one
-	excess    float64   // of all the means over the typical ones
 }
 
+// A gaussian is an auxiliary measurement of that shape.
 type gaussian struct {
-	entry int
-	sigma float64
+	parameter int
+	sigma     float64
 }
 
-// Distribution implements Likelihood.
-func (b *Binned) Distribution(x []float64) Distribution {
-	d := &independent{mean: b.Asimov(x), typical: b.typicalCounts()}
-	for bin, mean := range d.mean[:b.bins] {
-		if !math.IsNaN(mean) {
-			d.counts = append(d.counts, bin)
-		}
+// Distribution returns how data are distributed at x.
+func (o *Objective) Distribution(x []float64) *Distribution {
+	d := &Distribution{expected: slices.Clone(x)}
+	counts, typical := slices.Repeat([]float64{math.NaN()}, len(x)), make([]float64, len(x))
+	for _, c := range o.constraints.poissons {
+		d.expected[c.parameter] *= c.tau
+		counts[c.parameter], typical[c.parameter] = d.expected[c.parameter], c.tau
 	}
-	for _, p := range b.constraints.poissons {
-		d.counts = append(d.counts, b.bins+p.parameter)
-	}
-	for p, precision := range b.constraints.precision {
+	for p, precision := range o.constraints.precision {
 		if precision > 0 {
-			d.gaussians = append(d.gaussians, gaussian{b.bins + p, 1 / math.Sqrt(precision)})
+			d.gaussians = append(d.gaussians, gaussian{p, 1 / math.Sqrt(precision)})
 		}
 	}
-	for _, i := range d.counts {
-		excess := d.mean[i] - d.typical[i]
-		logRatio := math.Log(d.mean[i] / d.typical[i])
-		if math.Abs(excess) < d.typical[i]/2 {
-			logRatio = math.Log1p(excess / d.typical[i])
+	d.laws = append(d.laws, newPoissons(counts, typical))
+	for i := range o.parts {
+		t := &o.parts[i]
+		means := slices.Clone(t.predict(t.gather(t.x, x)))
+		for bin, mean := range means {
+			if !(mean > negligible) {
+				means[bin] = 0
+			}
 		}
-		d.logRatios = append(d.logRatios, max(logRatio, -1e100)) // finite, so that 0 ln 0 is 0
-		d.excess += excess
+		for _, at := range o.leftOut {
+			if at.term == i {
+				means[at.bin] = math.NaN()
+			}
+		}
+		d.laws = append(d.laws, t.law(slices.Clone(t.x), means))
 	}
 	return d
 }
 
-// typicalCounts returns a positive mean for each entry of the data that is a count.
-func (b *Binned) typicalCounts() Data {
-	typical := make(Data, b.bins+len(b.model.Parameters))
-	for cell, yield := range b.nominal {
-		typical[b.binOfCell[cell]] += yield
+// Asimov returns the data that x predicts, auxiliary measurements included.
+func (o *Objective) Asimov(x []float64) Data {
+	d := o.Distribution(x)
+	data := Data{d.expected}
+	for _, l := range d.laws[1:] {
+		data = append(data, l.asimov())
 	}
-	for _, p := range b.constraints.poissons {
-		typical[b.bins+p.parameter] = p.tau
-	}
-	for i := range typical {
-		if i < len(b.observed) && b.observed[i] >= 0 {
-			typical[i] = b.observed[i]
-		}
-		typical[i] = max(typical[i], 1)
-	}
-	return typical
+	return data
 }
 
-// Whole returns data with whole numbers of events in the bins, and whether any moved by more than a hundredth.
-// It rounds the running sum, so that bins of less than half an event each still get their share.
-func (b *Binned) Whole(data Data) (whole Data, moved bool) {
-	whole = slices.Clone(data)
-	carried := 0.0
-	for bin, n := range data[:b.bins] {
-		if n != math.Floor(n) && n > 0 {
-			whole[bin] = max(math.Floor(n+carried+0.5), 0)
-			carried += n - whole[bin]
-			moved = moved || math.Abs(whole[bin]-n) > 0.01
-		}
+// Draw returns a toy, which reuses the storage of dst.
+func (d *Distribution) Draw(dst Data, rng *rand.Rand) Data {
+	if dst == nil {
+		dst = make(Data, len(d.laws))
 	}
-	return whole, moved
-}
-
-func (d *independent) Draw(dst Data, rng *rand.Rand) Data {
-	dst = append(dst[:0], d.mean...)
-	for _, i := range d.counts {
-		dst[i] = dist.Poisson{Mean: dst[i]}.Rand(rng)
+	for i, l := range d.laws {
+		dst[i] = l.draw(dst[i], rng)
+	}
+	aux := dst.Auxiliary()
+	for p, count := range aux {
+		if math.IsNaN(count) {
+			aux[p] = d.expected[p]
+		}
 	}
 	for _, g := range d.gaussians {
-		dst[g.entry] += g.sigma * rng.NormFloat64()
+		aux[g.parameter] += g.sigma * rng.NormFloat64()
 	}
 	return dst
 }
 
-func (d *independent) LogDensity(data Data) float64 {
-	sum := -d.excess
-	for k, i := range d.counts {
-		sum += d.logRatios[k] * data[i]
+// LogDensity returns the log-probability of data, less a term that depends on them alone.
+func (d *Distribution) LogDensity(data Data) (sum float64) {
+	for i, l := range d.laws {
+		sum += l.logDensity(data[i])
 	}
+	aux := data.Auxiliary()
 	for _, g := range d.gaussians {
-		pull := (data[g.entry] - d.mean[g.entry]) / g.sigma
+		pull := (aux[g.parameter] - d.expected[g.parameter]) / g.sigma
 		sum -= pull * pull / 2
 	}
 	return sum
 }
 
-func (d *independent) Contrast(other Distribution) (c Contrast) {
-	means := other.(*independent).mean
-	for _, i := range d.counts {
-		c.addCount(d.mean[i], means[i])
+// poissons is the law of independent counts.
+type poissons struct {
+	mean   []float64 // NaN for an entry that is no count
+	counts []int     // the other entries
+	// A count's density is taken relative to that at a typical mean, which keeps its digits however large it is.
+	typical   []float64
+	logRatios []float64 // by count: of its mean to the typical one
+	excess    float64   // of all the means over the typical ones
+}
+
+// logZero stands for the logarithm of zero. It is finite, so that 0 ln 0 is 0.
+const logZero = -1e100
+
+func newPoissons(means, typical []float64) *poissons {
+	p := &poissons{mean: means, typical: typical}
+	for i, mean := range means {
+		if math.IsNaN(mean) {
+			continue
+		}
+		typical[i] = max(typical[i], 1)
+		excess := mean - typical[i]
+		logRatio := math.Log(mean / typical[i])
+		if math.Abs(excess) < typical[i]/2 {
+			logRatio = math.Log1p(excess / typical[i])
+		}
+		p.counts = append(p.counts, i)
+		p.logRatios = append(p.logRatios, max(logRatio, logZero))
+		p.excess += excess
 	}
-	for _, g := range d.gaussians {
-		pull := (means[g.entry] - d.mean[g.entry]) / g.sigma
-		c.squared += pull * pull
+	return p
+}
+
+func (p *poissons) asimov() []float64 { return p.mean }
+func (p *poissons) means() []float64  { return p.mean }
+
+func (p *poissons) draw(dst []float64, rng *rand.Rand) []float64 {
+	dst = append(dst[:0], p.mean...)
+	for _, i := range p.counts {
+		dst[i] = dist.Poisson{Mean: dst[i]}.Rand(rng)
 	}
-	return c
+	return dst
+}
+
+func (p *poissons) logDensity(data []float64) float64 {
+	sum := -p.excess
+	for k, i := range p.counts {
+		sum += p.logRatios[k] * data[i]
+	}
+	return sum
+}
+
+// Whole returns data with whole numbers of events in the bins, and whether any moved by more than a hundredth.
+// The running sum becomes the median count of that mean, so that bins of less than an event each still get their share.
+func (l *Likelihood) Whole(data Data) (whole Data, moved bool) {
+	whole = data.Clone()
+	for k, t := range l.terms {
+		if _, binned := t.term.(*templates); !binned {
+			continue
+		}
+		var mean, placed float64
+		for bin, n := range data[1+k] {
+			if n == math.Floor(n) || math.IsNaN(n) {
+				continue
+			}
+			mean += n
+			count := max(dist.Median(dist.Poisson{Mean: mean})-placed, 0)
+			placed += count
+			whole[1+k][bin] = count
+			moved = moved || math.Abs(count-n) > 0.01
+		}
+	}
+	return whole, moved
 }

@@ -14,10 +14,12 @@ import (
 //	(V + J inverse(D) J') y = c + J inverse(D) r         in bin space
 //	(D + J' inverse(V) J) x = r - J' inverse(V) c        in parameter space
 type fisher struct {
-	jacobian
-	height  int       // the padded number of globals
-	byBin   []float64 // the transpose of byGlobal
-	weights []float64 // W
+	*layout
+	width, height int       // the padded numbers of bins and of globals
+	byGlobal      []float64 // J: a row of bins for each global
+	byLocal       []float64
+	byBin         []float64 // the transpose of byGlobal
+	weights       []float64 // W
 
 	// By parameter:
 	stiffness []float64 // the scale of damping
@@ -32,12 +34,13 @@ type fisher struct {
 	overBins, scaled, overGlobals []float64 // room for Solve
 }
 
-func newFisher(l *layout, bins int) fisher {
+func newFisher(l *layout, bins int) *fisher {
 	width, height := kernel.Padded(bins), kernel.Padded(len(l.globals))
 	byParameter := func() []float64 { return make([]float64, len(l.slot)) }
-	return fisher{
-		jacobian: jacobian{l, width, make([]float64, width*height), make([]float64, len(l.locals))},
-		height:   height, byBin: make([]float64, width*height), weights: make([]float64, bins),
+	return &fisher{
+		layout: l, width: width, height: height,
+		byGlobal: make([]float64, width*height), byLocal: make([]float64, len(l.locals)),
+		byBin: make([]float64, width*height), weights: make([]float64, bins),
 		stiffness: byParameter(), diagonal: byParameter(), whole: byParameter(), inverse: byParameter(),
 		variance: make([]float64, width), inBinSpace: bins < len(l.globals),
 		factor:   kernel.NewCholesky(min(bins, len(l.globals))),
@@ -89,7 +92,8 @@ func (f *fisher) Diagonal(dst []float64) {
 func (f *fisher) Factor(held []bool, damping float64) {
 	for p, d := range f.diagonal {
 		// Nothing depends on a parameter with no curvature at all.
-		if f.inverse[p] = 0; !held[p] && f.whole[p] > negligible {
+		f.inverse[p] = 0
+		if !held[p] && f.whole[p] > negligible {
 			f.inverse[p] = 1 / (d + damping*f.stiffness[p])
 		}
 	}
@@ -180,7 +184,8 @@ func (f *fisher) solveInParameterSpace(x, y, r []float64) {
 	clear(v)
 	kernel.Combine(v, f.byBin, f.scaled)
 	for g, p := range f.globals {
-		if v[g] = r[p] - v[g]; f.inverse[p] == 0 {
+		v[g] = r[p] - v[g]
+		if f.inverse[p] == 0 {
 			v[g] = 0
 		}
 	}

@@ -14,7 +14,7 @@ import (
 type linearTable struct {
 	kernel.Sparse
 	parameters []int32
-	widths     []float64 // 0 for a corner, or parabolic
+	widths     []float64 // 0 for a kink, or parabolic
 }
 
 // parabolic, in place of a width, makes g(t) = t^2 where |t| < 1, and 2|t| - 1 beyond.
@@ -57,7 +57,7 @@ func (l *linearTable) newState() linearState {
 	return linearState{l, make([]float64, n), make([]float64, n), make([]float64, n)}
 }
 
-// spread adds the shifts at x to dst. Corners get the given width; it reports whether one was within it.
+// spread adds the shifts at x to dst. Kinks get the given width; it reports whether one was within it.
 func (l *linearState) spread(dst, x []float64, rounding float64) (rounded bool) {
 	basis, derivatives, widths := l.basis, l.derivatives[:len(l.basis)], l.widths[:len(l.parameters)]
 	for k, p := range l.parameters {
@@ -200,7 +200,7 @@ func (r *rateState) addEvenParts(even, v []float64) {
 	}
 }
 
-// floor is max(x, 0) and its two derivatives, with a parabola in place of the corner where |x| < width.
+// floor is max(x, 0) and its two derivatives, with a parabola in place of the kink where |x| < width.
 func floor(x, width float64) (value, slope, curvature float64) {
 	switch {
 	case x >= width:

@@ -2,16 +2,16 @@ package likelihood
 
 import "github.com/wilks-hep/wilks/internal/kernel"
 
-// A jacobian holds the derivatives of the bins' totals by the parameters.
+// A jacobian is one term's view of the derivatives of the bins' totals, by that term's own parameters.
 type jacobian struct {
-	*layout
-	width    int       // the padded number of bins
-	byGlobal []float64 // a row of bins for each global
+	slot     []int32
+	stride   int
+	byGlobal []float64 // a row of bins for each global, from the term's first bin on
 	byLocal  []float64
 }
 
 func (j *jacobian) row(parameter int32) []float64 {
-	return j.byGlobal[int(j.slot[parameter])*j.width:][:j.width]
+	return j.byGlobal[int(j.slot[parameter])*j.stride:]
 }
 
 func (j *jacobian) add(parameter, bin int32, derivative float64) {
@@ -23,19 +23,14 @@ func (j *jacobian) add(parameter, bin int32, derivative float64) {
 }
 
 // differentiate fills j at the last prediction.
-func (y *Yields) differentiate(j *jacobian) {
-	clear(j.byGlobal)
-	clear(j.byLocal)
+func (y *templateState) differentiate(j jacobian) {
 	for _, f := range y.binFactors {
 		j.add(f.parameter, y.binOfCell[f.target], y.yield[f.target]/y.x[f.parameter])
 	}
-	copy(y.response, y.yield)
 	for k, e := range y.binErrors {
 		j.add(int32(e.parameter), int32(e.bin), y.errorSizes[k])
-		for i, s := range e.samples {
-			y.response[y.samples[s].cell+e.bin-y.samples[s].bin] += y.errorByNorm(k, i)
-		}
 	}
+	y.respond()
 	for _, f := range y.factors {
 		y.addSample(j.row(f.parameter), int(f.target), 1/y.x[f.parameter])
 	}
@@ -51,7 +46,7 @@ func (y *Yields) differentiate(j *jacobian) {
 }
 
 // addSample adds a sample's response, times slope, to its bins of a row.
-func (y *Yields) addSample(row []float64, index int, slope float64) {
+func (y *templateState) addSample(row []float64, index int, slope float64) {
 	s := y.samples[index]
 	row = row[s.bin:][:s.length]
 	for i, response := range y.response[s.cell:][:len(row)] {
@@ -61,7 +56,7 @@ func (y *Yields) addSample(row []float64, index int, slope float64) {
 
 // differentiateRates adds log-derivatives of samples: the first plane of a table, plus
 // the second times derivatives[2k] if that is given.
-func (y *Yields) differentiateRates(j *jacobian, table *kernel.Sparse, parameters []int32, derivatives []float64) {
+func (y *templateState) differentiateRates(j jacobian, table *kernel.Sparse, parameters []int32, derivatives []float64) {
 	offsets, values := table.Offsets, table.Values
 	for k, p := range parameters {
 		row, mix := j.row(p), 0.0
@@ -81,7 +76,7 @@ func (y *Yields) differentiateRates(j *jacobian, table *kernel.Sparse, parameter
 	}
 }
 
-func (y *Yields) differentiateShapes(j *jacobian) {
+func (y *templateState) differentiateShapes(j jacobian) {
 	for c, stretch := range y.stretch {
 		y.response[c] = stretch * y.scale[c]
 	}
@@ -101,7 +96,7 @@ func (y *Yields) differentiateShapes(j *jacobian) {
 }
 
 // differentiateRenormalisation takes from each bin of a renormalised sample its share of what a Shape adds to the sum.
-func (y *Yields) differentiateRenormalisation(j *jacobian) {
+func (y *templateState) differentiateRenormalisation(j jacobian) {
 	var shares []float64 // by cell: the derivative of the log of its sample's sum by its shift
 	for _, m := range y.morphs {
 		if m.Renormalise && m.total > 0 {

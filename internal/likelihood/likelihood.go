@@ -1,58 +1,223 @@
 // Package likelihood compiles a model to flat arrays, and gives its value, gradient and
-// curvature, its Asimov data and its toys. A compiled likelihood is immutable and shared;
-// each goroutine has an Objective of its own.
+// curvature, its Asimov data and its toys.
+//
+// A Likelihood is a sum of terms, each for some channels, and of the parameters' constraints.
+// It is immutable and shared; each goroutine evaluates it through an Objective of its own.
 package likelihood
 
 import (
+	"fmt"
+	"math"
 	"math/rand/v2"
+	"slices"
 
-	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/model"
 )
 
-// Data is one data set, auxiliary measurements included, in the layout of the Likelihood that made it.
-type Data []float64
+// Data is one data set: the auxiliary measurements, by parameter, and then each term's data in that term's layout.
+type Data [][]float64
+
+// Auxiliary returns the auxiliary measurement of each parameter. It means nothing for one without a constraint.
+func (d Data) Auxiliary() []float64 { return d[0] }
+
+// Clone returns a copy that shares nothing.
+func (d Data) Clone() Data {
+	copied := make(Data, len(d))
+	for i, part := range d {
+		copied[i] = slices.Clone(part)
+	}
+	return copied
+}
+
+// A term is what some channels add to the likelihood. It numbers its own parameters, and knows of no others.
+type term interface {
+	// names lists the parameters, and reaches the bins that each acts on.
+	names() []string
+	reaches() []reach
+	// bins is the number of counts that the term predicts. For unbinned events they are the nodes of a quadrature.
+	bins() int
+	// rows is the number of rows that it fills in the Fisher matrix, the bins first.
+	rows() int
+	// cost is the rough number of arithmetic operations in one evaluation.
+	cost() float64
+	// restrict narrows the bounds of the parameters to where the term is defined.
+	restrict(parameters []model.Parameter)
+	// law returns how the term's data are distributed at x, where its bins have the given means.
+	law(x, means []float64) law
+	newState() state
+}
+
+// A state evaluates a term, and keeps what the derivatives need. It belongs to one goroutine.
+type state interface {
+	setData(data []float64)
+	// predict returns the mean of each bin at x, and appendYields the part that each sample has in them.
+	predict(x []float64) []float64
+	appendYields(dst []float64) []float64
+	// evaluate returns half the deviance and adds its derivatives to gradient. It rounds kinks
+	// over a width, and reports whether a narrower one would change the value.
+	evaluate(x, gradient []float64, rounding float64) (value float64, rounded bool)
+	// constant is what evaluate lacks of the negative log-likelihood.
+	constant() float64
+
+	// The rest concern the point last evaluated.
+
+	// linearise fills the term's rows of J and W, and adds any second derivatives of its own to diagonal.
+	linearise(j jacobian, weights, diagonal []float64, far bool)
+	// pearson returns the sum of squared residuals, each over its variance.
+	pearson() float64
+	// appendRivals adds the places where a lower minimum may lie, given the precisions of the constraints.
+	appendRivals(dst []Rival, precision []float64, slack float64) []Rival
+}
+
+// A law is the distribution of one part of the Data.
+type law interface {
+	// asimov returns the expected data, and means the mean of each count: NaN for one that is left out.
+	asimov() []float64
+	means() []float64
+	draw(dst []float64, rng *rand.Rand) []float64
+	// logDensity leaves out a term that depends on the data alone.
+	logDensity(data []float64) float64
+}
+
+// A placedTerm is a term with its place in a Likelihood.
+type placedTerm struct {
+	term
+	// parameters gives the Likelihood's index of each of the term's own, and slots its slot in the layout.
+	parameters, slots []int32
+	firstRow          int
+}
+
+// gather copies the term's own parameters out of x.
+func (t *placedTerm) gather(own, x []float64) []float64 {
+	for k, p := range t.parameters {
+		own[k] = x[p]
+	}
+	return own
+}
+
+// scatter adds numbers that are listed by the term's own parameters to those of the Likelihood.
+func (t *placedTerm) scatter(sums, own []float64) {
+	for k, p := range t.parameters {
+		sums[p] += own[k]
+	}
+}
 
 // A Likelihood is all that inference needs of a model.
-type Likelihood interface {
-	// Parameters lists the parameters, in the order of every x.
-	Parameters() []model.Parameter
-	// POI is the index of the signal strength, or -1 if there is none.
-	POI() int
-	// Blocks lists sets of parameters that interact only through those that are in no set.
-	Blocks() [][]int
+type Likelihood struct {
+	// Parameters are in the order of every x. Their bounds keep each formula within its domain.
+	Parameters []model.Parameter
+	// POI is the index of the parameter of interest, or -1 if there is none.
+	POI int
+	// Observed is nil if there are no data.
+	Observed Data
 	// Notes tell the user of the model's peculiarities.
-	Notes() []string
+	Notes []string
 
-	// Observed returns the observed data, or nil if there are none.
-	Observed() Data
-	// Asimov returns the data that x predicts.
-	Asimov(x []float64) Data
-	// Distribution returns how data are distributed at x.
-	Distribution(x []float64) Distribution
-	// Background returns data without the part that only a signal can explain,
-	// and whether that part held any events.
-	Background(data Data) (rest Data, hadEvents bool)
-
-	NewObjective() Objective
-	// Cost is the rough number of arithmetic operations in one evaluation. It sets budgets of work.
-	Cost() float64
+	terms       []placedTerm
+	rows        int
+	constraints constraints
+	layout      layout
+	// leftOut lists the bins that no data set has, and signalOnly those that are empty under the null hypothesis.
+	leftOut, signalOnly []place
 }
 
-// An Objective is the negative log-likelihood of a data set, less a constant.
-type Objective interface {
-	minimize.Objective
-	SetData(Data)
-	// Constant returns what must be added for the whole negative log-likelihood.
-	Constant() float64
+// A place is a bin of a term.
+type place struct{ term, bin int }
+
+// The Jacobian is dense, and the smaller side of it is factored. These keep a thread within a gigabyte, and a step within seconds.
+const mostDerivatives, mostFactored = 50_000_000, 5000
+
+// link joins terms into a Likelihood without data. Every parameter that they name must be listed.
+func link(parameters []model.Parameter, poi string, terms ...term) (*Likelihood, error) {
+	l := &Likelihood{Parameters: slices.Clone(parameters), POI: -1, constraints: newConstraints(parameters)}
+	index := make(map[string]int32, len(parameters))
+	for i, p := range parameters {
+		index[p.Name] = int32(i)
+		if p.Name == poi {
+			l.POI = i
+		}
+	}
+	for _, t := range terms {
+		placed := placedTerm{term: t, firstRow: l.rows}
+		own := make([]model.Parameter, len(t.names()))
+		for k, name := range t.names() {
+			placed.parameters = append(placed.parameters, index[name])
+			own[k] = l.Parameters[index[name]]
+		}
+		t.restrict(own)
+		for k, p := range placed.parameters {
+			l.Parameters[p] = own[k]
+		}
+		l.terms = append(l.terms, placed)
+		l.rows += t.rows()
+	}
+	l.layOut()
+	if globals := len(l.layout.globals); l.rows*globals > mostDerivatives || min(l.rows, globals) > mostFactored {
+		return nil, fmt.Errorf("the model has %d bins and %d parameters that act across bins; the limit is %d on their product and %d "+
+			"on the smaller; merge bins, or prune small systematics", l.rows, globals, mostDerivatives, mostFactored)
+	}
+	return l, nil
 }
 
-// A Distribution is the law of the data at one set of parameters.
-type Distribution interface {
-	// Draw returns a toy, which reuses the storage of dst.
-	Draw(dst Data, rng *rand.Rand) Data
-	// LogDensity returns the log-probability of data, less a term that depends on them alone.
-	LogDensity(data Data) float64
-	// Contrast compares it with another Distribution of the same Likelihood.
-	Contrast(other Distribution) Contrast
+// Nominal returns the initial values of the parameters.
+func (l *Likelihood) Nominal() []float64 {
+	x := make([]float64, len(l.Parameters))
+	for i, p := range l.Parameters {
+		x[i] = p.Init
+	}
+	return x
+}
+
+// Raised returns them with each bin's own Gaussian error one sigma up, so that a background such as 0 +- 1 has some events.
+func (l *Likelihood) Raised() []float64 {
+	x := l.Nominal()
+	for _, local := range l.layout.locals {
+		if p := l.Parameters[local.parameter]; p.Constraint.Shape == model.Gaussian && !p.Fixed {
+			x[local.parameter] = min(p.Init+p.Constraint.Sigma, p.Max)
+		}
+	}
+	return x
+}
+
+// Blocks lists sets of parameters that interact only through those that are in no set: each holds those of one bin.
+func (l *Likelihood) Blocks() [][]int {
+	byBin := make([][]int, l.rows)
+	for _, local := range l.layout.locals {
+		byBin[local.target] = append(byBin[local.target], int(local.parameter))
+	}
+	return slices.DeleteFunc(byBin, func(block []int) bool { return block == nil })
+}
+
+// Cost is the rough number of arithmetic operations in one evaluation. It sets budgets of work.
+func (l *Likelihood) Cost() float64 {
+	const overhead, perParameter, perDerivative = 2000, 200, 4
+	cost := float64(overhead + perParameter*len(l.Parameters) + perDerivative*l.rows*len(l.layout.globals))
+	for _, t := range l.terms {
+		cost += t.cost()
+	}
+	return cost
+}
+
+// Background returns data without the bins that only a signal can fill, and whether those held any events.
+func (l *Likelihood) Background(data Data) (rest Data, hadEvents bool) {
+	if len(l.signalOnly) == 0 {
+		return data, false
+	}
+	rest = data.Clone()
+	for _, at := range l.signalOnly {
+		count := &rest[1+at.term][at.bin]
+		hadEvents = hadEvents || *count > 0
+		*count = math.NaN()
+	}
+	return rest, hadEvents
+}
+
+// ForDiscovery returns the likelihood whose toys and Asimov data lack those bins.
+func (l *Likelihood) ForDiscovery() *Likelihood {
+	if len(l.signalOnly) == 0 {
+		return l
+	}
+	reduced := *l
+	reduced.leftOut, reduced.signalOnly = slices.Concat(l.leftOut, l.signalOnly), nil
+	return &reduced
 }

@@ -3,6 +3,7 @@ package likelihood
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -19,27 +20,31 @@ type Metric struct {
 
 // NewMetric returns the Metric of a data set at x. If slopes is not nil, it is for other coordinates, by
 // which the parameters have those derivatives. Stiffen must be called before it is used.
-func (b *Binned) NewMetric(data Data, x, slopes []float64, held []bool) *Metric {
-	o := b.NewObjective().(*binnedObjective)
+func (l *Likelihood) NewMetric(data Data, x, slopes []float64, held []bool) *Metric {
+	o := l.NewObjective()
 	o.SetData(data)
-	o.Predict(x)
-	for bin, total := range o.total { // so that no weight is negative or infinite
-		o.total[bin] = larger(total, faint)
-	}
+	o.Evaluate(x, make([]float64, len(x)))
 	o.Linearise(true)
+	for row, weight := range o.weights {
+		if !(weight > 0 && weight < 1/faint) { // a bin with events may predict none here
+			o.weights[row] = 1 / faint
+		}
+	}
+	o.constraints.curvature(o.diagonal, x, o.aux, true)
+	clear(o.stiffness)
 	if slopes != nil {
 		for p, slope := range slopes {
-			o.diagonal[p], o.stiffness[p] = o.diagonal[p]*slope*slope, 0
+			o.diagonal[p] *= slope * slope
 		}
-		for _, p := range o.globals {
-			floats.Scale(slopes[p], o.row(p))
+		for g, p := range o.globals {
+			floats.Scale(slopes[p], o.byGlobal[g*o.width:][:o.width])
 		}
-		for k, l := range o.locals {
-			o.byLocal[k] *= slopes[l.parameter]
+		for k, local := range o.locals {
+			o.byLocal[k] *= slopes[local.parameter]
 		}
-		o.complete(x)
 	}
-	return &Metric{o.fisher, held, append([]float64(nil), o.diagonal...)}
+	o.complete(x)
+	return &Metric{*o.fisher, held, append([]float64(nil), o.diagonal...)}
 }
 
 // Stiffen sets D to the constraints' own plus extra, but no less than a quarter of their own.
@@ -121,22 +126,23 @@ func (m *Metric) LogDet() (sum float64) {
 }
 
 // Information returns the Fisher information that the bins hold on a parameter at x, with
-// the others known: the sum of (d total / d parameter)^2 / total.
-func (y *Yields) Information(x []float64, parameter int) (sum float64) {
-	at, step := x[parameter], 1e-3*math.Abs(x[parameter])
-	y.Predict(x)
-	below := append([]float64(nil), y.Cells()...)
-	x[parameter] = at + step
-	y.Predict(x)
-	slopes := make([]float64, y.bins)
-	for c, yield := range y.Cells() { // by cell, so that a large background costs no digits
-		slopes[y.binOfCell[c]] += (yield - below[c]) / step
+// the others known: the sum of (d mean / d parameter)^2 / mean.
+func (o *Objective) Information(x []float64, parameter int) float64 {
+	o.SetData(o.Asimov(x))
+	o.Evaluate(x, make([]float64, len(x)))
+	o.Linearise(true)
+	slot := int(o.slot[parameter])
+	if slot < 0 || slot == inert {
+		return o.whole[parameter] - o.diagonal[parameter]
 	}
-	x[parameter] = at
-	y.Predict(x)
-	for bin, slope := range slopes {
-		if y.total[bin] > 0 {
-			sum += slope * slope / y.total[bin]
+	sum := 0.0
+	for i := range o.parts {
+		t := &o.parts[i]
+		slopes := o.byGlobal[slot*o.width+t.firstRow:]
+		for bin, mean := range t.predict(t.x) {
+			if mean > 0 && !slices.Contains(o.leftOut, place{i, bin}) {
+				sum += slopes[bin] * slopes[bin] / mean
+			}
 		}
 	}
 	return sum

@@ -30,12 +30,12 @@ func newMorph(source *model.Sample, s sample) morph {
 }
 
 // finestClip is the least share of its reach over which a fit rounds a cell's clip. Real models have
-// hundreds of nearly empty cells; their corners are slow to find, and move the likelihood by about 1e-4.
+// hundreds of nearly empty cells; their kinks are slow to find, and move the likelihood by about 1e-4.
 const finestClip = 1e-3
 
 // apply turns nominal + shift into the sample's yields, in place, and writes each one's
-// derivative by its own shift. It appends to corners the cells that are within the rounding of their clip.
-func (m *morph) apply(yields, stretch []float64, rounding float64, corners []corner) []corner {
+// derivative by its own shift. It appends to kinks the cells that are within the rounding of their clip.
+func (m *morph) apply(yields, stretch []float64, rounding float64, kinks []kink) []kink {
 	share, sum := rounding, 0.0
 	if rounding > 0 {
 		share = max(rounding, finestClip)
@@ -54,7 +54,7 @@ func (m *morph) apply(yields, stretch []float64, rounding float64, corners []cor
 		if width := share * m.reach[i]; m.Clip && !m.Logarithmic && yield < width {
 			clipped, clipSlope, curvature := floor(yield, width)
 			if yield, slope = clipped, slope*clipSlope; curvature > 0 {
-				corners = append(corners, corner{cell: m.cell + i, curvature: curvature, reach: m.reach[i]})
+				kinks = append(kinks, kink{cell: m.cell + i, curvature: curvature, reach: m.reach[i]})
 			}
 		}
 		yields[i], stretch[i] = yield, slope
@@ -64,7 +64,7 @@ func (m *morph) apply(yields, stretch []float64, rounding float64, corners []cor
 		floats.Scale(m.total/sum, yields)
 		floats.Scale(m.total/sum, stretch)
 	}
-	return corners
+	return kinks
 }
 
 // pullBack turns derivatives by the yields into derivatives by the shifts, in place.

@@ -1,79 +1,83 @@
 package likelihood
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"slices"
 
-// A binnedObjective is half the deviance of a data set under a Binned likelihood.
-type binnedObjective struct {
-	*Yields
-	fisher
-	counts, aux []float64
-	slopes      []float64 // by bin: the derivative by its total
-	evenParts   []float64 // by parameter
-	folds       []Fold
+	"github.com/wilks-hep/wilks/model"
+)
+
+// An Objective is half the deviance of a data set: the negative log-likelihood, less that of a model
+// which predicts every measurement exactly. It implements minimize.Objective and minimize.Kinked.
+type Objective struct {
+	*Likelihood
+	// The Fisher matrix is large, and is made when it is first needed.
+	*fisher
+	parts    []part
+	x, aux   []float64
+	rounding float64
+	rounded  bool
+	rivals   []Rival
 }
 
-// NewObjective implements Likelihood.
-func (b *Binned) NewObjective() Objective {
-	return &binnedObjective{
-		Yields: b.NewYields(), fisher: newFisher(&b.layout, b.fisherBins()),
-		slopes: make([]float64, b.bins), evenParts: make([]float64, len(b.model.Parameters)),
+// A part is a term at work.
+type part struct {
+	*placedTerm
+	state
+	x, own []float64 // by the term's own parameters: their values, and room for derivatives
+}
+
+// NewObjective returns an Objective with no data yet.
+func (l *Likelihood) NewObjective() *Objective {
+	o := &Objective{Likelihood: l, x: make([]float64, len(l.Parameters))}
+	for i := range l.terms {
+		t := &l.terms[i]
+		n := len(t.parameters)
+		o.parts = append(o.parts, part{t, t.newState(), make([]float64, n), make([]float64, n)})
+	}
+	return o
+}
+
+// SetData chooses the data set.
+func (o *Objective) SetData(data Data) {
+	o.aux = data.Auxiliary()
+	for i := range o.parts {
+		o.parts[i].setData(data[1+i])
 	}
 }
 
-func (o *binnedObjective) SetData(data Data) {
-	o.counts, o.aux = data[:o.bins], data[o.bins:]
-}
+// Round implements minimize.Kinked.
+func (o *Objective) Round(width float64) { o.rounding = width }
 
-func (o *binnedObjective) Round(width float64) { o.rounding = width }
+// NearKink implements minimize.Kinked.
+func (o *Objective) NearKink() bool { return o.rounded }
 
-func (o *binnedObjective) NearCorner() bool { return o.rounded }
-
-func (o *binnedObjective) Evaluate(x, gradient []float64) float64 {
-	o.Predict(x)
+// Evaluate implements minimize.Objective.
+func (o *Objective) Evaluate(x, gradient []float64) float64 {
+	copy(o.x, x)
+	o.rounded = false
 	sum := o.constraints.evaluate(x, o.aux, gradient)
-	for bin, n := range o.counts {
-		var value, slope float64
-		if n >= faint {
-			value, slope = poissonTerm(n, o.total[bin])
-		} else if n >= 0 {
-			value, slope, _ = o.faintTerm(n, o.total[bin])
-		}
-		sum, o.slopes[bin] = sum+value, slope
+	for i := range o.parts {
+		t := &o.parts[i]
+		clear(t.own)
+		value, rounded := t.evaluate(t.gather(t.x, x), t.own, o.rounding)
+		t.scatter(gradient, t.own)
+		sum += value
+		o.rounded = o.rounded || rounded
 	}
 	if !(sum < math.Inf(1)) {
 		return math.Inf(1)
 	}
-	o.pullBack(gradient, o.slopes)
 	return sum
 }
 
-// A count below faint is padding, or the far tail of Asimov data. The pole of its
-// logarithm would be a wall with next to no weight, so it is treated much as no count at all.
-const faint = 1e-4
-
-// faintTerm is the term of such a count and its two derivatives. It is flat where the total is below
-// the count, which for no events gives max(total, 0). That corner is rounded only below 0.
-func (o *binnedObjective) faintTerm(n, total float64) (value, slope, curvature float64) {
-	if n > o.rounding {
-		if total <= n {
-			return 0, 0, 0
-		}
-		value, slope = poissonTerm(n, total)
-		return value, slope, n / (total * total)
+// Constant returns what must be added to the Objective for the whole negative log-likelihood.
+func (o *Objective) Constant() (sum float64) {
+	for _, t := range o.parts {
+		sum += t.constant()
 	}
-	o.rounded = o.rounded || n > 0 || total < 0
-	if total >= 0 {
-		return total, 1, 0
-	}
-	value, slope, curvature = floor(total+o.rounding, o.rounding)
-	return value - o.rounding, slope, curvature
-}
-
-func (o *binnedObjective) Constant() (sum float64) {
-	for _, n := range o.counts {
-		sum += poissonConstant(n)
-	}
-	for i, p := range o.model.Parameters {
+	for i, p := range o.Parameters {
 		sum += constraintConstant(p, o.aux[i])
 	}
 	return sum
@@ -81,28 +85,81 @@ func (o *binnedObjective) Constant() (sum float64) {
 
 // Linearise sets the three parts of M = D + J'WJ. Near the minimum, D also has the
 // interpolations' own second derivatives, which are large for one-sided systematics.
-func (o *binnedObjective) Linearise(far bool) {
-	o.differentiate(&o.jacobian)
-	for bin, n := range o.counts {
-		switch total := o.total[bin]; {
-		case n >= faint:
-			o.weights[bin] = poissonCurvature(n, total, far)
-		case n >= 0:
-			_, _, corner := o.faintTerm(n, total)
-			// Far below the floor a bin is flat, and must not hold back the parameters that it shares.
-			depth := larger(-total, 1)
-			o.weights[bin] = poissonCurvature(0, total, far)/(depth*depth) + corner
-		default:
-			o.weights[bin] = negligible
-		}
+func (o *Objective) Linearise(far bool) {
+	if o.fisher == nil {
+		o.fisher = newFisher(&o.Likelihood.layout, o.rows)
 	}
-	o.lineariseCorners()
 	o.constraints.curvature(o.stiffness, o.x, o.aux, far)
 	copy(o.diagonal, o.stiffness)
-	if !far {
-		o.shapes.addBending(o.diagonal)
-		o.rates.addBending(o.diagonal)
-		o.logRates.addBending(o.diagonal)
+	clear(o.byGlobal)
+	clear(o.byLocal)
+	for i := range o.parts {
+		t := &o.parts[i]
+		clear(t.own)
+		j := jacobian{t.slots, o.width, o.byGlobal[min(t.firstRow, len(o.byGlobal)):], o.byLocal}
+		t.linearise(j, o.weights[t.firstRow:][:t.rows()], t.own, far)
+		t.scatter(o.diagonal, t.own)
 	}
 	o.complete(o.x)
+}
+
+// Rivals returns the places where another minimum may lie that is lower than the one just evaluated, or no more
+// than slack higher. The most promising come first. They are valid until the next call.
+func (o *Objective) Rivals(slack float64) []Rival {
+	o.rivals = o.rivals[:0]
+	for i := range o.parts {
+		t, known := &o.parts[i], len(o.rivals)
+		o.rivals = t.appendRivals(o.rivals, t.gather(t.own, o.constraints.precision), slack)
+		for k := known; k < len(o.rivals); k++ {
+			o.rivals[k].Parameter = int(t.parameters[o.rivals[k].Parameter])
+		}
+	}
+	slices.SortStableFunc(o.rivals, func(a, b Rival) int { return cmp.Compare(b.gain, a.gain) })
+	return o.rivals
+}
+
+// EmptyBin is the expected count up to which a bin is mere padding.
+const EmptyBin = 1e-8
+
+// Pearson returns the sum of squared residuals over their variances, auxiliary measurements included, at the point last evaluated.
+func (o *Objective) Pearson() (sum float64) {
+	for _, t := range o.parts {
+		sum += t.pearson()
+	}
+	for i, p := range o.Parameters {
+		switch c := p.Constraint; {
+		case p.Fixed:
+		case c.Shape == model.Gaussian:
+			sum += squaredPull(o.aux[i]-o.x[i], c.Sigma*c.Sigma)
+		case c.Shape == model.Poisson:
+			sum += squaredPull(o.aux[i]-c.Tau*o.x[i], c.Tau*o.x[i])
+		}
+	}
+	return sum
+}
+
+func squaredPull(residual, variance float64) float64 {
+	if variance <= EmptyBin || math.IsNaN(residual) {
+		return 0
+	}
+	return residual * residual / variance
+}
+
+// Means appends the expected count of each bin at x, before the floor at zero.
+func (o *Objective) Means(dst, x []float64) []float64 {
+	for i := range o.parts {
+		t := &o.parts[i]
+		dst = append(dst, t.predict(t.gather(t.x, x))...)
+	}
+	return dst
+}
+
+// Yields appends the expected counts at x by channel, sample and bin. Those of a bin add up to its mean.
+func (o *Objective) Yields(dst, x []float64) []float64 {
+	for i := range o.parts {
+		t := &o.parts[i]
+		t.predict(t.gather(t.x, x))
+		dst = t.appendYields(dst)
+	}
+	return dst
 }

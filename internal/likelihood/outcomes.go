@@ -15,30 +15,38 @@ type Outcome struct {
 
 // Outcomes lists the data sets that hold all but 1e-5 of the probability of each distribution.
 // It returns nil if the data are continuous, or if that takes more than limit of them.
-func Outcomes(distributions []Distribution, limit int) []Outcome {
-	e := enumerator{limit: limit}
-	for _, d := range distributions {
-		law, ok := d.(*independent)
-		if !ok || len(law.gaussians) > 0 {
-			return nil
-		}
-		e.laws = append(e.laws, law)
-	}
-	e.data = slices.Clone(e.laws[0].mean)
-	for _, i := range e.laws[0].counts {
-		if !e.tabulate(i) {
-			return nil
-		}
-	}
-	if !e.visit(0, make([]float64, len(e.laws)*(len(e.entries)+1)), 0) {
+func Outcomes(distributions []*Distribution, limit int) []Outcome {
+	const leastMass = 1 - 1e-5
+	if len(distributions[0].gaussians) > 0 {
 		return nil
 	}
-	for _, law := range e.laws {
+	e := enumerator{limit: limit, laws: len(distributions)}
+	for part, l := range distributions[0].laws {
+		first, ok := l.(*poissons)
+		if !ok {
+			return nil
+		}
+		e.data = append(e.data, slices.Clone(first.mean))
+		for _, i := range first.counts {
+			var means []float64
+			for _, d := range distributions {
+				means = append(means, d.laws[part].means()[i])
+			}
+			if !e.tabulate(&e.data[part][i], means, first.typical[i]) {
+				return nil
+			}
+		}
+	}
+	copy(e.data.Auxiliary(), distributions[0].expected)
+	if !e.visit(0, make([]float64, e.laws*(len(e.entries)+1)), 0) {
+		return nil
+	}
+	for _, d := range distributions {
 		mass := 0.0
 		for _, o := range e.found {
-			mass += math.Exp(law.LogDensity(o.Data) + o.LogBase)
+			mass += math.Exp(d.LogDensity(o.Data) + o.LogBase)
 		}
-		if !(mass > 1-1e-5) {
+		if !(mass > leastMass) {
 			return nil
 		}
 	}
@@ -49,7 +57,7 @@ func Outcomes(distributions []Distribution, limit int) []Outcome {
 const deepestFall = 21
 
 type enumerator struct {
-	laws    []*independent
+	laws    int
 	entries []entry
 	data    Data
 	found   []Outcome
@@ -58,7 +66,7 @@ type enumerator struct {
 
 // An entry lists the values that one count can take.
 type entry struct {
-	index  int
+	count  *float64
 	values []value
 }
 
@@ -68,27 +76,27 @@ type value struct {
 }
 
 // tabulate adds the entry for a count, and reports whether its values are few enough.
-func (e *enumerator) tabulate(index int) bool {
+func (e *enumerator) tabulate(into *float64, means []float64, typical float64) bool {
 	low, high := math.Inf(1), 0.0
-	for _, law := range e.laws {
-		reach := math.Sqrt(2*deepestFall*law.mean[index]) + deepestFall
-		low, high = min(low, law.mean[index]-reach), max(high, law.mean[index]+reach)
+	for _, mean := range means {
+		reach := math.Sqrt(2*deepestFall*mean) + deepestFall
+		low, high = min(low, mean-reach), max(high, mean+reach)
 	}
 	if high-low > float64(e.limit) {
 		return false
 	}
 	var values []value
 	for count := max(math.Floor(low), 0); count <= high; count++ {
-		v := value{count, dist.Poisson{Mean: e.laws[0].typical[index]}.LogPDF(count), make([]float64, len(e.laws))}
-		for k, law := range e.laws {
-			poisson := dist.Poisson{Mean: law.mean[index]}
+		v := value{count, dist.Poisson{Mean: typical}.LogPDF(count), make([]float64, e.laws)}
+		for k, mean := range means {
+			poisson := dist.Poisson{Mean: mean}
 			v.falls[k] = poisson.LogPDF(math.Floor(poisson.Mean)) - poisson.LogPDF(count)
 		}
 		if slices.Min(v.falls) < deepestFall {
 			values = append(values, v)
 		}
 	}
-	e.entries = append(e.entries, entry{index, values})
+	e.entries = append(e.entries, entry{into, values})
 	listed := 0
 	for _, entry := range e.entries {
 		listed += len(entry.values) - 1
@@ -99,16 +107,16 @@ func (e *enumerator) tabulate(index int) bool {
 // visit tries each value of an entry, given the falls so far, which have room after them for deeper ones.
 func (e *enumerator) visit(depth int, falls []float64, logBase float64) bool {
 	if depth == len(e.entries) {
-		e.found = append(e.found, Outcome{slices.Clone(e.data), logBase})
+		e.found = append(e.found, Outcome{e.data.Clone(), logBase})
 		return len(e.found) <= e.limit
 	}
-	n := len(e.laws)
+	n := e.laws
 	for _, v := range e.entries[depth].values {
 		for k, fall := range v.falls {
 			falls[n+k] = falls[k] + fall
 		}
 		if slices.Min(falls[n:2*n]) < deepestFall {
-			e.data[e.entries[depth].index] = v.count
+			*e.entries[depth].count = v.count
 			if !e.visit(depth+1, falls[n:], logBase+v.logBase) {
 				return false
 			}

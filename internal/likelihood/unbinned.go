@@ -4,138 +4,151 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/model"
 )
 
-// Unbinned is the extended likelihood of events in a range, whose intensity is
+// unbinned is the term of events in a range, whose intensity is
 //
 //	signal s(x) + background f(x)
 //
 // with a fixed density s, and a Continuum f. Its parameters are the two yields, then the continuum's.
-// Its Data hold the number of events, then for each place a count, s, and the continuum's u.
-type Unbinned struct {
-	continuum  *Continuum
-	signal     dist.Distribution
-	parameters []model.Parameter
-	observed   Data
-	// grid integrates any intensity over the panels between the knots. It is laid out as Data, with weights for counts.
-	grid  Data
-	knots []float64
+// Its data hold the number of events, then for each place a count, s, and the continuum's u.
+type unbinned struct {
+	continuum *Continuum
+	signal    dist.Distribution
+	events    float64
+	// grid integrates any intensity over the panels between the knots. It is laid out as the data, with weights for counts.
+	grid, knots []float64
 }
 
-// The parameters of an Unbinned likelihood.
+// The parameters of an unbinned term.
 const (
 	signalYield = iota
 	backgroundYield
 	firstShape
 )
 
-// placeLength is the number of entries that a place takes in the Data.
+// placeLength is the number of entries that a place takes in the data.
 const placeLength = 3
 
-// NewUnbinned returns the likelihood of events that were seen so many times each at some places.
+// NewUnbinned returns the extended likelihood of events that were seen so many times each at some places.
 // The places and the support of the signal must lie in the continuum's range.
-func NewUnbinned(places, counts []float64, signal dist.Distribution, continuum *Continuum) *Unbinned {
-	l := &Unbinned{continuum: continuum, signal: signal}
-	l.observed = l.data(places, counts)
-	knots := continuum.knots()
+func NewUnbinned(places, counts []float64, signal dist.Distribution, continuum *Continuum) (*Likelihood, error) {
+	t := &unbinned{continuum: continuum, signal: signal, events: floats.Sum(counts), knots: continuum.knots()}
 	for p := 0.5; p > 1e-12; p /= 3 {
-		knots = append(knots, dist.Quantile(signal, p), dist.UpperQuantile(signal, p))
+		t.knots = append(t.knots, dist.Quantile(signal, p), dist.UpperQuantile(signal, p))
 	}
-	slices.Sort(knots)
-	l.knots = slices.Compact(knots)
-	l.grid = l.data(quadrature(l.knots))
-	l.parameters = append([]model.Parameter{
-		{Name: "signal", Init: 1, Max: math.Inf(1)},
-		{Name: "background", Init: max(l.observed[0], 1), Max: math.Inf(1)},
-	}, continuum.parameters()...)
-	return l
+	slices.Sort(t.knots)
+	t.knots = slices.Compact(t.knots)
+	t.grid = t.data(quadrature(t.knots))
+	parameters := t.parameters()
+	l, err := link(parameters, parameters[signalYield].Name, t)
+	if err == nil {
+		l.Observed = Data{auxiliaryOf(parameters), t.data(places, counts)}
+	}
+	return l, err
 }
 
-func (l *Unbinned) data(places, counts []float64) Data {
-	data := make(Data, 1, 1+placeLength*len(places))
+func (l *unbinned) parameters() []model.Parameter {
+	return append([]model.Parameter{
+		{Name: "signal", Init: 1, Max: math.Inf(1)},
+		{Name: "background", Init: max(l.events, 1), Max: math.Inf(1)},
+	}, l.continuum.parameters()...)
+}
+
+func (l *unbinned) data(places, counts []float64) []float64 {
+	data := make([]float64, 1, 1+placeLength*len(places))
 	for i, x := range places {
 		data = l.add(data, x, counts[i])
 	}
 	return data
 }
 
-func (l *Unbinned) add(data Data, x, count float64) Data {
+func (l *unbinned) add(data []float64, x, count float64) []float64 {
 	data[0] += count
 	return append(data, count, dist.PDF(l.signal, x), l.continuum.u(x))
 }
 
-// Parameters implements Likelihood.
-func (l *Unbinned) Parameters() []model.Parameter { return l.parameters }
-
-// POI implements Likelihood.
-func (*Unbinned) POI() int { return signalYield }
-
-// Blocks implements Likelihood.
-func (*Unbinned) Blocks() [][]int { return nil }
-
-// Notes implements Likelihood.
-func (*Unbinned) Notes() []string { return nil }
-
-// Observed implements Likelihood.
-func (l *Unbinned) Observed() Data { return l.observed }
-
-// Background implements Likelihood. A continuum can explain any event.
-func (*Unbinned) Background(data Data) (rest Data, hadEvents bool) { return data, false }
-
-// Cost implements Likelihood. Differences for the curvature add to each toy's evaluations.
-func (l *Unbinned) Cost() float64 {
-	places := min(l.observed[0], float64(len(l.grid)/placeLength))
-	return 40 * (places + float64(len(l.continuum.weights))) * float64(len(l.parameters))
-}
-
-// Asimov implements Likelihood: the nodes of a quadrature, each counted as often as x predicts.
-func (l *Unbinned) Asimov(x []float64) Data {
-	f, data := l.continuum.at(x[firstShape:]), slices.Clone(l.grid)
-	data[0] = 0
-	for place := range slices.Chunk(data[1:], placeLength) {
-		place[0] *= max(x[signalYield]*place[1]+x[backgroundYield]*f.density(place[2]), 0)
-		data[0] += place[0]
+func (l *unbinned) names() (names []string) {
+	for _, p := range l.parameters() {
+		names = append(names, p.Name)
 	}
-	return data
+	return names
 }
 
-// BackgroundDensity returns the continuum's density at the parameters x.
-func (l *Unbinned) BackgroundDensity(x []float64) func(float64) float64 {
-	f := l.continuum.at(x[firstShape:])
-	return func(place float64) float64 { return f.density(l.continuum.u(place)) }
+func (l *unbinned) reaches() []reach {
+	return slices.Repeat([]reach{{0, int32(l.rows()), true}}, firstShape+l.continuum.degree)
 }
 
-// NewObjective implements Likelihood.
-func (l *Unbinned) NewObjective() Objective {
-	o := &unbinnedObjective{likelihood: l}
-	root := math.Sqrt(max(l.observed[0], 1))
-	scales := []float64{math.Sqrt(root), root}
-	for _, p := range l.parameters[firstShape:] {
-		scales = append(scales, p.Max/steepest/root)
-	}
-	o.Objective = minimize.Dense(o.evaluate, scales)
-	return o
+func (l *unbinned) bins() int                  { return len(l.grid) / placeLength }
+func (l *unbinned) rows() int                  { return firstShape + l.continuum.degree }
+func (l *unbinned) restrict([]model.Parameter) {}
+
+func (l *unbinned) cost() float64 {
+	const perPlace = 40 // an exponential and a logarithm
+	return perPlace * (min(l.events, float64(l.bins())) + float64(len(l.continuum.weights))) * float64(l.rows())
 }
 
-type unbinnedObjective struct {
-	minimize.Objective
-	likelihood *Unbinned
-	events     float64
-	// near holds the places that the signal reaches, laid out as in Data.
+func (l *unbinned) newState() state { return &unbinnedState{unbinned: l} }
+
+type unbinnedState struct {
+	*unbinned
+	seen float64
+	// near holds the places that the signal reaches, laid out as in the data.
 	near []float64
 	// Elsewhere the log-intensity is linear in the polynomials, so their sums stand for the far events.
 	far     float64
 	farSums terms
 	// unit is the mean intensity of the data. Relative to it, the terms of the sum stay small.
 	unit float64
+	// x and gradient are those last evaluated.
+	x, gradient [firstShape + MaxDegree]float64
 }
 
-func (o *unbinnedObjective) SetData(data Data) {
-	c := o.likelihood.continuum
-	o.events, o.unit = data[0], max(data[0], 1)/(c.high-c.low)
+func (o *unbinnedState) predict(x []float64) (means []float64) {
+	f := o.continuum.at(x[firstShape:])
+	for place := range slices.Chunk(o.grid[1:], placeLength) {
+		means = append(means, place[0]*(x[signalYield]*place[1]+x[backgroundYield]*f.density(place[2])))
+	}
+	return means
+}
+
+// Events have no samples to list by bin, no residuals, and no one-sided systematics.
+func (*unbinnedState) appendYields(dst []float64) []float64                     { return dst }
+func (*unbinnedState) pearson() float64                                         { return math.NaN() }
+func (*unbinnedState) appendRivals(dst []Rival, _ []float64, _ float64) []Rival { return dst }
+
+func (o *unbinnedState) evaluate(x, gradient []float64, _ float64) (value float64, rounded bool) {
+	copy(o.x[:], x)
+	value = o.deviance(x, o.gradient[:len(x)])
+	floats.Add(gradient, o.gradient[:len(x)])
+	return value, false
+}
+
+// linearise takes the Hessian H from differences of the gradient, and gives its Cholesky factor for J.
+func (o *unbinnedState) linearise(j jacobian, weights, _ []float64, _ bool) {
+	root := math.Sqrt(max(o.events, 1))
+	scales := []float64{math.Sqrt(root), root}
+	for k := range o.continuum.degree {
+		scales = append(scales, 1/math.Abs(o.continuum.factor(k))/root)
+	}
+	n := len(scales)
+	factor := minimize.FactorHessian(o.deviance, o.x[:n], o.gradient[:n], scales)
+	for p := range n {
+		row := j.row(int32(p))
+		copy(row, factor.Row(p)[:p])
+		row[p] = 1 / factor.Row(p)[p] // the factor stores the inverse of its diagonal
+		weights[p] = 1
+	}
+}
+
+func (o *unbinnedState) setData(data []float64) {
+	c := o.continuum
+	o.seen, o.unit = data[0], max(data[0], 1)/(c.high-c.low)
 	o.near, o.far, o.farSums = o.near[:0], 0, terms{}
 	for place := range slices.Chunk(data[1:], placeLength) {
 		switch count := place[0]; {
@@ -151,15 +164,15 @@ func (o *unbinnedObjective) SetData(data Data) {
 	}
 }
 
-func (o *unbinnedObjective) Constant() float64 { return o.events * (1 - math.Log(o.unit)) }
+func (o *unbinnedState) constant() float64 { return o.seen * (1 - math.Log(o.unit)) }
 
-func (o *unbinnedObjective) evaluate(x, gradient []float64) float64 {
+func (o *unbinnedState) deviance(x, gradient []float64) float64 {
 	signal, background := x[signalYield], x[backgroundYield]
-	f := o.likelihood.continuum.at(x[firstShape:])
-	if background < 0 || signal < 0 && !o.likelihood.positive(signal, background, &f) {
+	f := o.continuum.at(x[firstShape:])
+	if background < 0 || signal < 0 && !o.positive(signal, background, &f) {
 		return math.Inf(1)
 	}
-	value, bySignal, byBackground := signal+background-o.events, 0.0, 0.0
+	value, bySignal, byBackground := signal+background-o.seen, 0.0, 0.0
 	byShape := o.farSums
 	if o.far > 0 {
 		if background == 0 {
@@ -187,13 +200,13 @@ func (o *unbinnedObjective) evaluate(x, gradient []float64) float64 {
 	}
 	gradient[signalYield], gradient[backgroundYield] = 1-bySignal, 1-byBackground
 	for k := range gradient[firstShape:] {
-		gradient[firstShape+k] = background * (byBackground*f.means[k] - byShape[k]) * o.likelihood.continuum.factor(k)
+		gradient[firstShape+k] = background * (byBackground*f.means[k] - byShape[k]) * o.continuum.factor(k)
 	}
 	return value
 }
 
 // positive reports whether a negative signal leaves some intensity everywhere.
-func (l *Unbinned) positive(signal, background float64, f *shape) bool {
+func (l *unbinned) positive(signal, background float64, f *shape) bool {
 	for place := range slices.Chunk(l.grid[1:], placeLength) {
 		if signal*place[1]+background*f.density(place[2]) < 0 {
 			return false

@@ -5,15 +5,17 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/dist"
 )
 
-// A pointProcess is the law of an Unbinned likelihood's events at one set of parameters.
+// A pointProcess is the law of an unbinned term's events at one set of parameters.
 type pointProcess struct {
-	likelihood         *Unbinned
+	term               *unbinned
 	signal, background float64
 	shape              shape
-	asimov             Data
+	mean, expected     []float64 // by node, and laid out as data
 	// roofs bound the continuum's intensity in each panel of the grid. They are +Inf in a crowded one.
 	roofs []float64
 }
@@ -21,11 +23,15 @@ type pointProcess struct {
 // crowded is the number of expected events from which a panel's toy events lie on its nodes.
 const crowded = 2 * nodesPerPanel
 
-// Distribution implements Likelihood.
-func (l *Unbinned) Distribution(x []float64) Distribution {
+// law's Asimov data are the nodes of the quadrature, each counted as often as x predicts.
+func (l *unbinned) law(x, means []float64) law {
 	p := &pointProcess{
-		likelihood: l, signal: x[signalYield], background: x[backgroundYield], shape: l.continuum.at(x[firstShape:]),
-		asimov: l.Asimov(x), roofs: make([]float64, len(l.knots)-1),
+		term: l, signal: x[signalYield], background: x[backgroundYield], shape: l.continuum.at(x[firstShape:]),
+		mean: means, expected: slices.Clone(l.grid), roofs: make([]float64, len(l.knots)-1),
+	}
+	p.expected[0] = floats.Sum(means)
+	for node, mean := range means {
+		p.expected[1+node*placeLength] = mean
 	}
 	for i := range p.roofs {
 		p.roofs[i] = p.roof(i)
@@ -33,10 +39,13 @@ func (l *Unbinned) Distribution(x []float64) Distribution {
 	return p
 }
 
+func (p *pointProcess) asimov() []float64 { return p.expected }
+func (p *pointProcess) means() []float64  { return p.mean }
+
 // nodes returns the places of a panel in the Asimov data.
-func (p *pointProcess) nodes(panel int) Data {
+func (p *pointProcess) nodes(panel int) []float64 {
 	const length = nodesPerPanel * placeLength
-	return p.asimov[1+panel*length:][:length]
+	return p.expected[1+panel*length:][:length]
 }
 
 func (p *pointProcess) roof(panel int) float64 {
@@ -48,7 +57,7 @@ func (p *pointProcess) roof(panel int) float64 {
 	if events >= crowded {
 		return math.Inf(1)
 	}
-	l, highest := p.likelihood, 0.0
+	l, highest := p.term, 0.0
 	from, to := l.continuum.u(l.knots[panel]), l.continuum.u(l.knots[panel+1])
 	for j := range looks + 1 {
 		highest = max(highest, p.shape.density(from+(to-from)*float64(j)/looks))
@@ -56,11 +65,11 @@ func (p *pointProcess) roof(panel int) float64 {
 	return margin * p.background * highest
 }
 
-// Draw gives each node of a crowded panel a Poisson count. Any sum over those events of a smooth function
+// draw gives each node of a crowded panel a Poisson count. Any sum over those events of a smooth function
 // then has the right cumulants, as they are integrals, and a toy's size does not grow with its events.
 // Other panels get events anywhere.
-func (p *pointProcess) Draw(dst Data, rng *rand.Rand) Data {
-	l := p.likelihood
+func (p *pointProcess) draw(dst []float64, rng *rand.Rand) []float64 {
+	l := p.term
 	dst = append(dst[:0], 0)
 	for i, roof := range p.roofs {
 		if !math.IsInf(roof, 1) {
@@ -83,8 +92,8 @@ func (p *pointProcess) Draw(dst Data, rng *rand.Rand) Data {
 }
 
 // thin adds a panel's events by thinning a flat process under its roof down to the continuum, less any negative signal.
-func (p *pointProcess) thin(dst Data, panel int, rng *rand.Rand) Data {
-	l, roof := p.likelihood, p.roofs[panel]
+func (p *pointProcess) thin(dst []float64, panel int, rng *rand.Rand) []float64 {
+	l, roof := p.term, p.roofs[panel]
 	from, width := l.knots[panel], l.knots[panel+1]-l.knots[panel]
 	for range int(dist.Poisson{Mean: roof * width}.Rand(rng)) {
 		x := from + width*rng.Float64()
@@ -99,20 +108,11 @@ func (p *pointProcess) thin(dst Data, panel int, rng *rand.Rand) Data {
 	return dst
 }
 
-func (p *pointProcess) LogDensity(data Data) float64 {
+func (p *pointProcess) logDensity(data []float64) float64 {
 	sum := -p.signal - p.background
 	for place := range slices.Chunk(data[1:], placeLength) {
 		intensity := p.signal*place[1] + p.background*p.shape.density(place[2])
-		sum += place[0] * max(math.Log(max(intensity, 0)), -1e100) // finite, so that 0 ln 0 is 0
+		sum += place[0] * max(math.Log(max(intensity, 0)), logZero)
 	}
 	return sum
-}
-
-// Contrast takes each node of the quadrature as a narrow bin.
-func (p *pointProcess) Contrast(other Distribution) (c Contrast) {
-	means := other.(*pointProcess).asimov
-	for i := 1; i < len(means); i += placeLength {
-		c.addCount(p.asimov[i], means[i])
-	}
-	return c
 }

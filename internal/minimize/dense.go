@@ -18,6 +18,16 @@ func Dense(evaluate func(x, gradient []float64) float64, scales []float64) Objec
 	}
 }
 
+// FactorHessian returns the Cholesky factor of such a function's curvature at x, where it has the given gradient.
+func FactorHessian(evaluate func(x, gradient []float64) float64, x, gradient, scales []float64) kernel.Cholesky {
+	d := Dense(evaluate, scales).(*dense)
+	copy(d.x, x)
+	copy(d.gradient, gradient)
+	d.Linearise(false)
+	d.Factor(d.held, 0)
+	return d.factor
+}
+
 type dense struct {
 	evaluate                              func(x, gradient []float64) float64
 	scales, x, gradient, shifted, hessian []float64

@@ -13,8 +13,8 @@ type Minimizer struct {
 	Lower, Upper []float64
 
 	objective Objective
-	corners   Cornered // nil for a smooth objective
-	rounding  float64  // of the corners, when the last minimisation ended
+	kinks     Kinked  // nil for a smooth objective
+	rounding  float64 // of the kinks, when the last minimisation ended
 	summary   Summary
 
 	at, trial, best point
@@ -46,7 +46,7 @@ type curvatureState struct {
 const (
 	maxIterations    = 3000
 	defaultTolerance = 1e-10
-	// A fit that rounding errors or a corner stall this near its minimum has converged.
+	// A fit that rounding errors or a kink stall this near its minimum has converged.
 	stallTolerance = 1e-4
 	// It has stalled if so many iterations gain a hundredth of that.
 	patience = 50
@@ -62,7 +62,7 @@ func New(objective Objective, lower, upper []float64) *Minimizer {
 		step: make([]float64, n), leg: make([]float64, n), work: make([]float64, n),
 		held: make([]bool, n), factored: make([]bool, n),
 	}
-	m.corners, _ = objective.(Cornered)
+	m.kinks, _ = objective.(Kinked)
 	return m
 }
 
@@ -81,11 +81,12 @@ func (m *Minimizer) Minimize(x []float64, options Options) Summary {
 	if !options.Warm {
 		m.curvature.built = false
 	}
-	if m.startAt(x); m.corners == nil {
+	m.startAt(x)
+	if m.kinks == nil {
 		m.summary.Status = m.descend(options)
 		m.revisit()
 	} else {
-		m.summary.Status = m.descendIntoCorners(x, options)
+		m.summary.Status = m.descendIntoKinks(x, options)
 	}
 	copy(x, m.at.x)
 	m.summary.Value = m.at.value
@@ -99,7 +100,8 @@ func (m *Minimizer) startAt(x []float64) {
 }
 
 func (m *Minimizer) descend(options Options) Status {
-	if m.evaluate(&m.at); !isFinite(m.at.value) {
+	m.evaluate(&m.at)
+	if !isFinite(m.at.value) {
 		return BadStart
 	}
 	m.current = true
@@ -111,7 +113,8 @@ func (m *Minimizer) descend(options Options) Status {
 		m.linearise(true)
 	}
 	for milestone := m.at.value; m.summary.Iterations < maxIterations; {
-		if m.summary.Iterations++; m.summary.Iterations%patience == 0 {
+		m.summary.Iterations++
+		if m.summary.Iterations%patience == 0 {
 			if milestone-m.at.value < stallTolerance/100+m.noise() && m.summary.Iterations >= began+patience {
 				return m.verdictOnStall()
 			}
@@ -144,7 +147,8 @@ func (m *Minimizer) descend(options Options) Status {
 func (m *Minimizer) verdictOnStall() Status {
 	m.curvature.damping = 0
 	m.linearise(false)
-	if m.summary.Distance = -m.chooseStep() / 2; m.summary.Distance < stallTolerance+1e3*m.noise() {
+	m.summary.Distance = -m.chooseStep() / 2
+	if m.summary.Distance < stallTolerance+1e3*m.noise() {
 		return Converged
 	}
 	return Stalled
@@ -177,8 +181,8 @@ func (m *Minimizer) review(length float64) {
 	case length >= 1:
 		c.damping = 0
 	}
-	// A short step discredits the history, unless that is what is learning a corner.
-	if length < 0.5 && (m.corners == nil || !m.corners.NearCorner()) {
+	// A short step discredits the history, unless that is what is learning a kink.
+	if length < 0.5 && (m.kinks == nil || !m.kinks.NearKink()) {
 		m.history.clear()
 	}
 	c.age++

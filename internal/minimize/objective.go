@@ -19,12 +19,12 @@ type Objective interface {
 	Solve(dst, v []float64)
 }
 
-// A Cornered objective has corners, which it can round off so that Newton steps find them.
-type Cornered interface {
+// A Kinked objective has kinks, which it can round off so that Newton steps find them.
+type Kinked interface {
 	// Round sets the relative width of the rounding. Zero gives the true objective.
 	Round(width float64)
-	// NearCorner reports whether rounding changed the value last evaluated.
-	NearCorner() bool
+	// NearKink reports whether rounding changed the value last evaluated.
+	NearKink() bool
 }
 
 // Options tunes one minimisation. The zero value is the careful one.
@@ -35,6 +35,8 @@ type Options struct {
 	Warm bool
 	// Quick skips the search for negative curvature. It suits random data, which never put a start on a saddle.
 	Quick bool
+	// Smooth leaves kinks rounded, widely enough for differences of the gradient to give the Hessian.
+	Smooth bool
 }
 
 // Status says why a minimisation stopped.

@@ -2,156 +2,168 @@ package profile
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/minimize"
 )
 
-// A Point is a minimum of the likelihood, at one value of a Curve's parameter.
-type Point struct {
-	Knot
-	X []float64
-}
-
-// A Curve is the profile likelihood of one data set along one parameter. It keeps each
-// fit, and starts the next from the nearest. Several Curves may take turns with one Fitter.
-type Curve struct {
-	// Best is the free fit. It improves if a fit with the parameter fixed ever beats it.
-	Best Point
-	Data likelihood.Data
-
-	fitter    *Fitter
-	parameter int
-	points    []Point // in order of the parameter
-}
-
-// Fit makes the free fit to data, from start, and returns the curve through it.
-func (f *Fitter) Fit(data likelihood.Data, parameter int, start []float64) (*Curve, error) {
-	c := &Curve{Data: data, fitter: f, parameter: parameter}
-	return c, c.fitFreely(start)
-}
-
-// Search is Fit with some random starts as well. It is for the data whose results will be reported.
-func (f *Fitter) Search(data likelihood.Data, parameter int, start []float64) (*Curve, error) {
-	c, err := f.Fit(data, parameter, start)
-	if err == nil {
-		x := c.Best.X
-		value := f.scatter(x, c.Best.Value)
-		c.Best.Knot = Knot{x[parameter], value, f.slopes[parameter]}
+// At returns the point of the profile at a value of the parameter that the Fit follows.
+// The Fit keeps it, and starts each later one from its neighbours.
+func (f *Fit) At(at float64) (Point, error) {
+	if at == f.Best.At {
+		return f.Best, nil
 	}
-	return c, err
-}
-
-// Asimov returns the curve of the data that x predicts, whose free fit is x itself.
-func (f *Fitter) Asimov(data likelihood.Data, parameter int, x []float64) *Curve {
-	return &Curve{Best: Point{Knot{At: x[parameter]}, x}, Data: data, fitter: f, parameter: parameter}
-}
-
-// activate gives the fitter this curve's data, unless it has them and can stay warm.
-func (c *Curve) activate() {
-	if len(c.fitter.data) == 0 || &c.fitter.data[0] != &c.Data[0] {
-		c.fitter.SetData(c.Data)
-	}
-}
-
-func (c *Curve) fitFreely(start []float64) error {
-	c.activate()
-	x := slices.Clone(start)
-	value, err := c.fitter.Free(x)
-	if err != nil {
-		return fmt.Errorf("the fit with every parameter free %w", err)
-	}
-	c.Best = Point{Knot{x[c.parameter], value, c.fitter.slopes[c.parameter]}, x}
-	return nil
-}
-
-// At returns the fit with the parameter fixed at a value. The caller must not change its X.
-func (c *Curve) At(ctx context.Context, at float64) (Point, error) {
-	if at == c.Best.At {
-		return c.Best, nil
-	}
-	i, found := slices.BinarySearchFunc(c.points, at, func(p Point, at float64) int { return cmp.Compare(p.At, at) })
+	i, found := slices.BinarySearchFunc(f.points, at, func(p Point, at float64) int { return cmp.Compare(p.At, at) })
 	if found {
-		return c.points[i], nil
+		return f.points[i], nil
 	}
-	if err := ctx.Err(); err != nil {
-		return Point{}, err
+	x := f.startAt(at)
+	lower, upper := f.Lower[f.along], f.Upper[f.along]
+	f.Hold(f.along, at)
+	value, err := f.solve(x)
+	if err == nil && f.deceptive {
+		value = f.multistart(x, value)
 	}
-	c.activate()
-	x := c.startAt(at)
-	value, slope, err := c.fitter.Fixed(x, c.parameter)
+	f.Lower[f.along], f.Upper[f.along] = lower, upper
 	if err != nil {
-		return Point{}, fmt.Errorf("the fit with %s = %g %w", c.fitter.Likelihood.Parameters()[c.parameter].Name, at, err)
+		return Point{}, fmt.Errorf("the fit with %s = %g %w", f.Parameters[f.along].Name, at, err)
 	}
-	point := Point{Knot{at, value, slope}, x}
-	c.points = slices.Insert(c.points, i, point)
-	if value < c.Best.Value-1e-7 && at >= c.fitter.Lower[c.parameter] && at <= c.fitter.Upper[c.parameter] {
-		err = c.fitFreely(x)
+	point := Point{x, value, at, f.slopes[f.along]}
+	f.points = slices.Insert(f.points, i, point)
+	if value < f.Best.Value-f.clearlyLower() && at >= lower && at <= upper {
+		err = f.Minimize(x)
 	}
 	return point, err
 }
 
+// Points returns the points of the profile that are known, in order.
+func (f *Fit) Points() []Point { return f.points }
+
+// Tangents returns TwiceDeltaNLL at those and at the best fit. Of points that all but coincide it keeps one.
+func (f *Fit) Tangents() (tangents []Tangent) {
+	const closest = 1e-7 // as a share of their range
+	points := append(slices.Clone(f.points), f.Best)
+	slices.SortStableFunc(points, func(a, b Point) int { return cmp.Compare(a.At, b.At) })
+	for _, p := range points {
+		t, last := Tangent{p.At, max(2*(p.Value-f.Best.Value), 0), 2 * p.Slope}, len(tangents)-1
+		if last < 0 || t.At-tangents[last].At > closest*(points[len(points)-1].At-points[0].At) {
+			tangents = append(tangents, t)
+		}
+	}
+	return tangents
+}
+
 // startAt returns the nearest fit, moved along the line through the next nearest if that is more likely.
-func (c *Curve) startAt(at float64) []float64 {
-	known := append([]Point{c.Best}, c.points...)
-	slices.SortStableFunc(known, func(a, b Point) int { return cmp.Compare(math.Abs(a.At-at), math.Abs(b.At-at)) })
-	x := slices.Clone(known[0].X)
-	x[c.parameter] = at
-	if len(known) == 1 || known[0].At == known[1].At {
+func (f *Fit) startAt(at float64) []float64 {
+	const farthestExtrapolation = 100 // in units of the distance between the two
+	nearest, next := f.Best, Point{At: math.Inf(1)}
+	for _, p := range f.points {
+		switch distance := math.Abs(p.At - at); {
+		case distance < math.Abs(nearest.At-at):
+			nearest, next = p, nearest
+		case distance < math.Abs(next.At-at):
+			next = p
+		}
+	}
+	x := f.copyOf(nearest.X)
+	x[f.along] = at
+	if next.X == nil || next.At == nearest.At {
 		return x
 	}
-	line, share := make([]float64, len(x)), (at-known[0].At)/(known[1].At-known[0].At)
-	for i, near := range known[0].X {
-		line[i] = min(max(near+share*(known[1].X[i]-near), c.fitter.Lower[i]), c.fitter.Upper[i])
+	share := (at - nearest.At) / (next.At - nearest.At)
+	line := append(f.trial[:0], x...)
+	for i, near := range nearest.X {
+		line[i] = min(max(near+share*(next.X[i]-near), f.Lower[i]), f.Upper[i])
 	}
-	if line[c.parameter] = at; math.Abs(share) < 1 || math.Abs(share) < 100 && c.fitter.Value(line) < c.fitter.Value(x) {
-		return line
+	line[f.along], f.trial = at, line
+	if math.Abs(share) < 1 || math.Abs(share) < farthestExtrapolation && f.Value(line) < f.Value(x) {
+		copy(x, line)
 	}
 	return x
 }
 
-// Rise returns twice the log-likelihood ratio to the best fit at a value of the parameter, and its slope.
-func (c *Curve) Rise(ctx context.Context, at float64) (Knot, error) {
-	p, err := c.At(ctx, at)
-	return Knot{at, max(2*(p.Value-c.Best.Value), 0), 2 * p.Slope}, err
+// TwiceDeltaNLL returns -2 ln of the profile likelihood ratio at a value of the parameter, and its slope.
+func (f *Fit) TwiceDeltaNLL(at float64) (Tangent, error) {
+	p, err := f.At(at)
+	return Tangent{at, max(2*(p.Value-f.Best.Value), 0), 2 * p.Slope}, err
 }
 
-// Sigma estimates the parameter's uncertainty at the best fit.
-func (c *Curve) Sigma() float64 {
-	c.activate()
-	return c.fitter.Sigma(c.Best.X, c.parameter)
-}
-
-// Crossing returns where the square root of the Rise reaches a number of sigmas, on the side of the best
-// fit where guess lies. If that is not before the parameter's bound, it returns the bound.
-func (c *Curve) Crossing(ctx context.Context, sigmas, guess float64) (float64, error) {
-	direction, bound := 1.0, c.fitter.Upper[c.parameter]
-	if guess < c.Best.At {
-		direction, bound = -1, c.fitter.Lower[c.parameter]
-	}
-	offset := math.Abs(guess - c.Best.At)
-	for {
-		best := c.Best
-		at, err := Climb(best.At, best.At+direction*offset, bound, func(at float64) (value, slope float64, err error) {
-			rise, err := c.Approach(ctx, at, sigmas*sigmas)
-			root := math.Sqrt(rise.Value)
-			return root - sigmas, rise.Slope / (2 * root), err
-		})
-		if err != nil || c.Best.Value == best.Value {
-			return at, err
+// Approach is TwiceDeltaNLL for a value that may be impossible, such as one that makes a yield negative. If the fit there
+// fails, it walks out from the best fit in steps that halve the distance, and returns +Inf once the profile passes enough.
+func (f *Fit) Approach(at, enough float64) (Tangent, error) {
+	const mostSteps = 30
+	t, err := f.TwiceDeltaNLL(at)
+	for good, bad, steps := f.Best.At, at, 0; err != nil && f.ctx.Err() == nil && steps < mostSteps; steps++ {
+		switch nearer, failed := f.TwiceDeltaNLL((good + bad) / 2); {
+		case failed != nil:
+			bad = nearer.At
+		case nearer.Value >= enough:
+			return Tangent{at, math.Inf(1), 0}, nil
+		default:
+			good, bad = nearer.At, at
+			t, err = f.TwiceDeltaNLL(at)
 		}
 	}
+	return t, err
 }
 
-// Nearby returns a value within 0.1% of the given one at which a fit is already made, or else the given one.
-func (c *Curve) Nearby(at float64) float64 {
-	for _, p := range c.points {
-		if math.Abs(p.At-at) < 1e-3*math.Abs(at) {
-			return p.At
-		}
+// Precision is the share of its distance from the best fit to which a crossing is found.
+const Precision = 1e-7
+
+// Crossing returns where the square root of TwiceDeltaNLL reaches a number of sigmas, on the side of the
+// best fit where guess lies. If that is not before the parameter's bound, it returns the bound.
+func (f *Fit) Crossing(sigmas, guess float64) (at float64, err error) {
+	offset, bound := guess-f.Best.At, f.Upper[f.along]
+	if offset < 0 {
+		bound = f.Lower[f.along]
 	}
-	return at
+	excess := func(at float64) (value, slope float64, err error) {
+		t, err := f.Approach(at, sigmas*sigmas)
+		root := math.Sqrt(t.Value)
+		return root - sigmas, cmp.Or(t.Slope, 1e-300) / (2 * root), err
+	}
+	err = f.Settle(func() (err error) {
+		at, err = minimize.Crossing(excess, f.Best.At, f.Best.At+offset, bound, Precision)
+		return err
+	})
+	return at, err
+}
+
+// Interval returns the Crossing on each side. This is the method of MINOS (James and Roos, Comput. Phys. Commun. 10 (1975) 343).
+func (f *Fit) Interval(sigmas float64) (ends [2]float64, err error) {
+	err = f.Settle(func() (err error) {
+		reach := sigmas * f.Sigma()
+		if ends[0], err = f.Crossing(sigmas, f.Best.At-reach); err == nil {
+			ends[1], err = f.Crossing(sigmas, f.Best.At+reach)
+		}
+		return err
+	})
+	return ends, err
+}
+
+// Sigma estimates the uncertainty of the parameter at the best fit, from the Fisher matrix.
+func (f *Fit) Sigma() float64 {
+	const damping = 1e-3 // which keeps it finite where the parameter is not measured
+	f.linearise()
+	x := f.Best.X
+	held, unit := make([]bool, len(x)), make([]float64, len(x))
+	for i := range held {
+		held[i] = i != f.along && (x[i] <= f.Lower[i] || x[i] >= f.Upper[i])
+	}
+	unit[f.along] = 1
+	f.function.Factor(held, damping)
+	f.function.Solve(f.gradient, unit)
+	if sigma := math.Sqrt(f.gradient[f.along]); sigma > 0 && sigma < math.Inf(1) {
+		return sigma
+	}
+	return 1
+}
+
+// linearise builds the Fisher matrix at the best fit, in place of the minimiser's.
+func (f *Fit) linearise() {
+	f.Value(f.Best.X)
+	f.function.Linearise(false)
+	f.Options.Warm = false
 }

@@ -1,11 +1,11 @@
-// Package profile fits a likelihood, with all parameters free or some fixed,
-// and follows its profile along one parameter.
+// Package profile holds the one fitter. It finds the minimum of a likelihood, tries other starts
+// and other minima, follows the profile along a parameter, and starts again when a lower minimum turns up.
 package profile
 
 import (
+	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/likelihood"
@@ -14,29 +14,26 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
-// A Fitter minimises one likelihood for any data. It belongs to one goroutine.
+// A Fitter is the workspace in which Fits take turns. It belongs to one goroutine.
 type Fitter struct {
-	Likelihood likelihood.Likelihood
-	Objective  likelihood.Objective
-	// Lower and Upper bound the parameters, and may be changed between fits. They start as the
-	// model's, except that no upper bound clips the signal strength.
-	Lower, Upper []float64
-	// Options apply to every fit. Warm is set as needed.
+	// Objective is nil if the Fitter minimises a plain function.
+	Objective  *likelihood.Objective
+	Parameters []model.Parameter
+	// Options apply to every fit. The zero value is careful, and Warm is set as needed.
 	Options minimize.Options
 	Tally   Tally
-	// Unfolded is the parameter whose other minimum the last fit moved to, or -1.
-	Unfolded int
 
+	ctx       context.Context
+	function  minimize.Objective
 	minimizer *minimize.Minimizer
-	data      likelihood.Data
+	active    *Fit      // whose data and bounds are in place
 	gradient  []float64 // scratch
 	slopes    []float64 // the gradient where the last fit ended
+	lowest    Point     // of the fits of one task of Each
 
-	folds []likelihood.Fold
-	tried []int
-	other []float64
-	// deceptive is set once a random start has found a minimum that the folds missed.
-	deceptive bool
+	rivals []likelihood.Rival
+	tried  []int
+	trial  []float64
 }
 
 // A Tally sums up the fits made so far.
@@ -46,132 +43,91 @@ type Tally struct {
 	WorstDistance float64
 }
 
-// NewFitter returns a careful Fitter, with no data yet.
-func NewFitter(l likelihood.Likelihood) *Fitter {
-	parameters := l.Parameters()
-	n := len(parameters)
-	f := &Fitter{
-		Likelihood: l, Objective: l.NewObjective(),
-		Lower: make([]float64, n), Upper: make([]float64, n), gradient: make([]float64, n), slopes: make([]float64, n),
-	}
-	for i, p := range parameters {
-		switch f.Lower[i], f.Upper[i] = p.Min, p.Max; {
-		case p.Fixed:
-			f.Lower[i], f.Upper[i] = p.Init, p.Init
-		case i == l.POI():
-			f.Upper[i] = math.Inf(1)
-		}
-	}
-	f.minimizer = minimize.New(f.Objective, f.Lower, f.Upper)
+// Add counts other fits too.
+func (t *Tally) Add(other Tally) {
+	t.Fits += other.Fits
+	t.Retried += other.Retried
+	t.Evaluations += other.Evaluations
+	t.WorstDistance = max(t.WorstDistance, other.WorstDistance)
+}
+
+// NewFitter returns a Fitter of a likelihood, whose fits fail once ctx is done.
+func NewFitter(ctx context.Context, l *likelihood.Likelihood) *Fitter {
+	objective := l.NewObjective()
+	f := NewFunctionFitter(ctx, objective, l.Parameters)
+	f.Objective = objective
 	return f
 }
 
-// Nominal returns a likelihood's initial parameters.
-func Nominal(l likelihood.Likelihood) []float64 {
-	x := make([]float64, len(l.Parameters()))
-	for i, p := range l.Parameters() {
-		x[i] = p.Init
+// NewFunctionFitter returns a Fitter of any negative log-likelihood that holds its own data.
+func NewFunctionFitter(ctx context.Context, function minimize.Objective, parameters []model.Parameter) *Fitter {
+	vector := func() []float64 { return make([]float64, len(parameters)) }
+	return &Fitter{
+		Parameters: parameters, ctx: ctx, function: function, minimizer: minimize.New(function, vector(), vector()),
+		gradient: vector(), slopes: vector(), lowest: Point{Value: math.Inf(-1)},
 	}
-	return x
 }
 
-// SetData chooses the data for the next fits, which owe nothing to earlier ones.
-func (f *Fitter) SetData(data likelihood.Data) {
-	f.data, f.Options.Warm = data, false
-	f.Objective.SetData(data)
-}
-
-// Value returns the objective at x.
-func (f *Fitter) Value(x []float64) float64 {
-	return f.Objective.Evaluate(x, f.gradient)
-}
-
-// Free moves x to a minimum and returns the value there. A fit that fails is tried again from other starts.
-func (f *Fitter) Free(x []float64) (float64, error) {
-	const attempts = 6
+// solve moves x to the lowest minimum that it can find, and returns the value there. A fit that fails is tried again from other starts.
+func (f *Fit) solve(x []float64) (float64, error) {
+	const attempts, spreadPerAttempt = 6, 0.1 // in standard deviations
+	if err := f.ctx.Err(); err != nil {
+		return math.NaN(), err
+	}
 	f.Tally.Fits++
-	var first minimize.Status
-	for attempt := range attempts {
-		if attempt == 1 {
+	summary := f.descend(x, f.Options)
+	failure := summary.Status
+	for attempt := 1; summary.Status != minimize.Converged; attempt++ {
+		switch attempt {
+		case 1:
 			f.Tally.Retried++
+		case attempts:
+			return math.NaN(), fmt.Errorf("did not converge from any of %d starts: %s", attempts, failure)
 		}
-		if attempt > 0 {
-			f.jitter(x, 0.1*float64(attempt-1), mc.Stream(uint64(attempt)))
+		f.randomStart(x, spreadPerAttempt*float64(attempt-1), mc.Stream(uint64(attempt)))
+		if attempt == 1 && failure == minimize.BadStart && f.Objective != nil {
+			copy(x, f.Objective.Raised())
 		}
-		summary := f.minimize(x, f.Options)
-		if attempt == 0 {
-			first = summary.Status
-		}
-		if f.Options.Warm = summary.Status == minimize.Converged; f.Options.Warm {
-			f.Tally.WorstDistance = max(f.Tally.WorstDistance, summary.Distance)
-			return f.unfold(x, summary.Value), nil
-		}
+		summary = f.descend(x, f.Options)
 	}
-	return math.NaN(), fmt.Errorf("did not converge from any of %d starts: %s", attempts, first)
+	f.Tally.WorstDistance = max(f.Tally.WorstDistance, summary.Distance)
+	return f.tryRivals(x, summary.Value), nil
 }
 
-func (f *Fitter) minimize(x []float64, options minimize.Options) minimize.Summary {
+// descend moves x to the nearest minimum. Every minimisation goes through it.
+func (f *Fit) descend(x []float64, options minimize.Options) minimize.Summary {
+	if f.active != f {
+		f.activate()
+		options.Warm = false
+	}
 	summary := f.minimizer.Minimize(x, options)
 	f.Tally.Evaluations += summary.Evaluations
+	f.Options.Warm = summary.Status == minimize.Converged
+	if f.Options.Warm && summary.Value < f.lowest.Value && f.within(x) {
+		f.lowest = Point{X: slices.Clone(x), Value: summary.Value}
+	}
 	return summary
 }
 
-// jitter puts x near the nominal values, some standard deviations away.
-func (f *Fitter) jitter(x []float64, sigmas float64, rng *rand.Rand) {
-	for i, p := range f.Likelihood.Parameters() {
-		pull := sigmas * rng.NormFloat64()
-		switch c := p.Constraint; c.Shape {
-		case model.Gaussian:
-			x[i] = p.Init + pull*c.Sigma
-		case model.Poisson:
-			x[i] = p.Init * math.Exp(pull/math.Sqrt(1+c.Observed))
-		default:
-			x[i] = p.Init * math.Exp(pull/2)
+// activate gives the Fitter this Fit's data and bounds.
+func (f *Fit) activate() {
+	if f.active == f {
+		return
+	}
+	f.active, f.Options.Warm = f, false
+	f.minimizer.Lower, f.minimizer.Upper = f.Lower, f.Upper
+	if f.Objective != nil {
+		f.Objective.SetData(f.Data)
+		f.Objective.Round(0)
+	}
+}
+
+// within reports whether x lies within the model's own bounds.
+func (f *Fitter) within(x []float64) bool {
+	for i, p := range f.Parameters {
+		if x[i] < p.Min || x[i] > p.Max {
+			return false
 		}
 	}
-}
-
-// Fixed is Free with one parameter fixed at its value in x. It also returns the profile's slope in that parameter.
-func (f *Fitter) Fixed(x []float64, parameter int) (value, slope float64, err error) {
-	lower, upper := f.Lower[parameter], f.Upper[parameter]
-	f.Lower[parameter], f.Upper[parameter] = x[parameter], x[parameter]
-	value, err = f.Free(x)
-	if err == nil && f.deceptive {
-		value = f.scatter(x, value)
-	}
-	f.Lower[parameter], f.Upper[parameter] = lower, upper
-	return value, f.slopes[parameter], err
-}
-
-// Start returns where a first fit to the data begins: the nominal parameters, or those with
-// no signal if that is more likely, so that the signal's scale does not matter.
-func (f *Fitter) Start() []float64 {
-	x, poi := Nominal(f.Likelihood), f.Likelihood.POI()
-	if poi < 0 || f.Lower[poi] > 0 || f.Upper[poi] <= 0 {
-		return x
-	}
-	x[poi] = max(x[poi], f.Lower[poi])
-	none := slices.Clone(x)
-	if none[poi] = 0; f.Value(none) < f.Value(x) {
-		return none
-	}
-	return x
-}
-
-// Sigma estimates a parameter's uncertainty at x from the Fisher matrix.
-func (f *Fitter) Sigma(x []float64, parameter int) float64 {
-	f.Value(x)
-	f.Objective.Linearise(false)
-	held, unit := make([]bool, len(x)), make([]float64, len(x))
-	for i := range held {
-		held[i] = i != parameter && (x[i] <= f.Lower[i] || x[i] >= f.Upper[i])
-	}
-	unit[parameter] = 1
-	f.Objective.Factor(held, 1e-3) // damped, so that it is finite where the parameter is not measured
-	f.Objective.Solve(f.gradient, unit)
-	f.Options.Warm = false
-	if sigma := math.Sqrt(f.gradient[parameter]); sigma > 0 && sigma < math.Inf(1) {
-		return sigma
-	}
-	return 1
+	return true
 }

@@ -1,6 +1,10 @@
 package synthetic
 
-import "github.com/wilks-hep/wilks/model"
+import (
+	"math"
+
+	"github.com/wilks-hep/wilks/model"
+)
 
 // A builder is a model in the making, whose first parameter is the signal strength.
 type builder struct {
@@ -27,9 +31,9 @@ func signal(yields []float64) model.Sample {
 }
 
 func gaussianFactor(name string, sigma float64) model.Parameter {
-	return model.Parameter{Name: name, Init: 1, Min: 1e-10, Max: 10, Constraint: model.Constraint{Shape: model.Gaussian, Observed: 1, Sigma: sigma}}
+	return model.Parameter{Name: name, Init: 1, Min: 1e-10, Max: math.Inf(1), Constraint: model.Constraint{Shape: model.Gaussian, Observed: 1, Sigma: sigma}}
 }
 
 func poissonFactor(name string, tau float64) model.Parameter {
-	return model.Parameter{Name: name, Init: 1, Min: 1e-10, Max: 10, Constraint: model.Constraint{Shape: model.Poisson, Observed: tau, Tau: tau}}
+	return model.Parameter{Name: name, Init: 1, Min: 1e-10, Max: math.Inf(1), Constraint: model.Constraint{Shape: model.Poisson, Observed: tau, Tau: tau}}
 }

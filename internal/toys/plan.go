@@ -1,16 +1,6 @@
-// Package toys finds the distribution of a test statistic, by toys or by a sum over every outcome.
-//
-// Both give an Ensemble: data sets, each with its profile likelihood at a few values of mu and
-// its probability there. Toys come from a mixture of sources, and are weighted to any
-// hypothesis by the ratio of densities, so one Ensemble serves a range of mu and reaches far into the tails.
 package toys
 
-import (
-	"crypto/sha256"
-	"fmt"
-
-	"github.com/wilks-hep/wilks/internal/likelihood"
-)
+import "github.com/wilks-hep/wilks/internal/profile"
 
 // Statistic names a test statistic. Large values speak against the tested mu.
 type Statistic int
@@ -24,15 +14,20 @@ const (
 	Ratio
 )
 
-// A Plan says what an Ensemble holds. A hypothesis is a full set of parameters.
+// A Plan says what an Ensemble holds.
 type Plan struct {
-	Likelihood likelihood.Likelihood
-	Observed   likelihood.Data
-	// Best is the free fit to the observed data.
-	Best      []float64
+	// Observed is the free fit to the data. Those to the toys have its bounds.
+	Observed *profile.Fit
+	// Typical says that the data are the alternative's Asimov data, and so stand for its median outcome.
+	Typical bool
+	// Smooth lets each toy speak for others with a similar likelihood ratio. It needs more than a few events.
+	Smooth bool
+	Design
+}
+
+// A Design fixes the toys of an Ensemble. A hypothesis is a full set of parameters.
+type Design struct {
 	Statistic Statistic
-	// LowestMu bounds the best fit: 0, or minus infinity.
-	LowestMu float64
 	// Tested holds hypotheses in order of mu. Between them, the Ensemble interpolates.
 	Tested      [][]float64
 	Alternative []float64
@@ -41,18 +36,4 @@ type Plan struct {
 	Seed    uint64
 	// Stream tells apart the ensembles that share a Seed.
 	Stream uint64
-}
-
-// key names the toys from first to last, among those of one likelihood.
-func (p *Plan) key(first, last int) string {
-	text := fmt.Appendf(nil, "%v", []any{p.Statistic, p.LowestMu, p.Tested, p.Alternative, p.Sources, p.Seed, p.Stream, first, last})
-	return fmt.Sprintf("%.16x", sha256.Sum256(text))
-}
-
-func (p *Plan) distributions(hypotheses ...[]float64) []likelihood.Distribution {
-	laws := make([]likelihood.Distribution, len(hypotheses))
-	for i, x := range hypotheses {
-		laws[i] = p.Likelihood.Distribution(x)
-	}
-	return laws
 }

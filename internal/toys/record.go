@@ -4,156 +4,135 @@ import (
 	"math"
 	"slices"
 
-	"github.com/wilks-hep/wilks/internal/likelihood"
-	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/profile"
 )
 
 // A record is all that is kept of one data set: a header, then three numbers for each tested hypothesis.
-// A weight is a density over that of the mixture which the toy came from.
+// A weight is the logarithm of a density over that of the mixture which the toy came from.
 type record []float64
 
 const (
-	fitCount   = iota
-	retryCount // fits that needed another start
-	evaluationCount
-	muHat             // NaN if a fit failed
-	alternativeWeight // as a logarithm
-	headerLength
+	muHat = iota
+	alternativeWeight
+	jitter // a unit Gaussian, for the toy's place in a stratum
+	recordHeader
 )
 
 const (
-	testedWeight = iota // as a logarithm
-	rise                // twice the log-likelihood ratio to the best fit
-	riseSlope
+	testedWeight = iota
+	twiceDeltaNLL
+	slope
 	nodeLength
 )
 
 func (r record) node(k int) []float64 {
-	return r[headerLength+k*nodeLength:][:nodeLength]
+	return r[recordHeader+k*nodeLength:][:nodeLength]
 }
 
-// A recorder makes records. It belongs to one goroutine.
-type recorder struct {
-	*Ensemble
-	fitter         *profile.Fitter
-	data           likelihood.Data
-	best, x, moved []float64
-}
-
-func (e *Ensemble) newRecorder() *recorder {
-	fitter, poi := profile.NewFitter(e.Likelihood), e.Likelihood.POI()
-	fitter.Lower[poi], fitter.Upper[poi] = e.LowestMu, e.highestMu()
-	fitter.Options = minimize.Options{Tolerance: e.tolerance(), Quick: true}
-	return &recorder{Ensemble: e, fitter: fitter}
-}
-
-// highestMu bounds the best fit, which runs off to infinity in a toy that finds the signal's efficiency to be zero.
-// The statistic Upper needs to know only that it is above the tested values.
-func (e *Ensemble) highestMu() float64 {
-	highest := e.mus[len(e.mus)-1]
-	if e.Statistic == Upper {
-		return 1.01 * highest
+// fill makes the record of a fit's data, whose mixture has the given log-density.
+func (e *Ensemble) fill(out record, fit *profile.Fit, start []float64, logMixture float64) error {
+	out[alternativeWeight] = e.alternative.LogDensity(fit.Data) - logMixture
+	for k, law := range e.tested {
+		out.node(k)[testedWeight] = law.LogDensity(fit.Data) - logMixture
 	}
-	for _, x := range append([][]float64{e.Best}, e.Sources...) {
-		highest = max(highest, x[e.Likelihood.POI()])
+	if e.Statistic == Ratio {
+		return nil
 	}
-	return 1e3 * highest
-}
-
-// tolerance is that of the fits. Small models have discrete outcomes, whose ties call for more digits.
-func (e *Ensemble) tolerance() float64 {
-	if len(e.Likelihood.Parameters()) > 30 {
-		return 1e-6
-	}
-	return 1e-9
-}
-
-// fill makes the record of data, whose fits begin at start and whose mixture has the given log-density.
-func (r *recorder) fill(out record, data likelihood.Data, start []float64, logMixture float64) {
-	clear(out)
-	out[alternativeWeight] = r.alternative.LogDensity(data) - logMixture
-	for k, law := range r.tested {
-		out.node(k)[testedWeight] = law.LogDensity(data) - logMixture
-	}
-	if r.Statistic == Ratio {
-		return
-	}
-	if r.mus[0] == 0 {
+	if e.mus[0] == 0 {
 		// Only a signal can give events where there is no background.
-		if _, impossible := r.Likelihood.Background(data); impossible {
-			out[muHat], out.node(0)[rise] = math.Inf(1), math.Inf(1)
-			return
+		if _, impossible := fit.Objective.Background(fit.Data); impossible {
+			out[muHat], out.node(0)[twiceDeltaNLL] = math.Inf(1), math.Inf(1)
+			return nil
 		}
 	}
-	r.fitter.Tally = profile.Tally{}
-	r.fitter.SetData(data)
-	r.best = append(r.best[:0], start...)
-	if err := r.profile(out); err != nil {
-		out[muHat] = math.NaN()
+	if err := fit.Minimize(start); err != nil {
+		return err
 	}
-	tally := r.fitter.Tally
-	out[fitCount], out[retryCount], out[evaluationCount] = float64(tally.Fits), float64(tally.Retried), float64(tally.Evaluations)
+	return fit.Settle(func() error {
+		out[muHat] = fit.Best.At
+		above, _ := slices.BinarySearch(e.mus, out[muHat])
+		err := e.sweep(out, fit, above, 1)
+		if err == nil && e.Statistic == TwoSided {
+			err = e.sweep(out, fit, above-1, -1)
+		}
+		return err
+	})
 }
 
-// profile makes the free fit, then those at the tested values, outwards from it. If one
-// of those is lower, it all starts again from there.
-func (r *recorder) profile(out record) error {
-	const attempts = 4
-	poi := r.Likelihood.POI()
-	for attempt := 1; ; attempt++ {
-		least, err := r.fitter.Free(r.best)
+// sweep fits at the tested values from the k-th on, in one direction.
+func (e *Ensemble) sweep(out record, fit *profile.Fit, k, direction int) error {
+	for ; k >= 0 && k < len(e.mus); k += direction {
+		t, err := fit.Approach(e.mus[k], profile.RuledOut)
 		if err != nil {
 			return err
 		}
-		out[muHat] = r.best[poi]
-		above, _ := slices.BinarySearch(r.mus, out[muHat])
-		lower, err := r.sweep(out, least, above, 1)
-		if err == nil && !lower && r.Statistic == TwoSided {
-			lower, err = r.sweep(out, least, above-1, -1)
-		}
-		if err != nil || !lower || attempt == attempts {
-			return err
-		}
-		copy(r.best, r.x)
+		out.node(k)[twiceDeltaNLL], out.node(k)[slope] = t.Value, t.Slope
 	}
+	return nil
 }
 
-// sweep fits at the tested values from the k-th on, in one direction. It stops at a fit lower than the free one.
-func (r *recorder) sweep(out record, least float64, k, direction int) (lower bool, err error) {
-	poi := r.Likelihood.POI()
-	r.x = append(r.x[:0], r.best...)
-	for first := k; k >= 0 && k < len(r.mus); k += direction {
-		if r.mus[k] == out[muHat] {
-			continue
-		}
-		r.x[poi] = r.mus[k]
-		if k != first {
-			r.follow(r.Tested[k-direction], r.Tested[k])
-		}
-		value, slope, err := r.fitter.Fixed(r.x, poi)
-		if err != nil || value < least-r.tie() {
-			return true, err
-		}
-		out.node(k)[rise], out.node(k)[riseSlope] = 2*(value-least), 2*slope
-	}
-	return false, nil
+// An interpolator carries records to one mu. The profile follows the cubic through the values and
+// slopes on either side. A log-weight follows the cubic in ln mu through four nodes: as it is linear
+// in the data, that just interpolates the means which the data are weighted to.
+type interpolator struct {
+	*Ensemble
+	mu           float64
+	above, first int // the node at or above mu, and the first of the four
+	coefficients []float64
 }
 
-// follow moves the toy's nuisance parameters as those fitted to the observed data move, unless that makes the toy impossible.
-func (r *recorder) follow(from, to []float64) {
-	r.moved = append(r.moved[:0], r.x...)
-	for i := range r.moved {
-		if i != r.Likelihood.POI() {
-			r.moved[i] = min(max(r.moved[i]+to[i]-from[i], r.fitter.Lower[i]), r.fitter.Upper[i])
+func (e *Ensemble) newInterpolator(mu float64) interpolator {
+	above, onNode := slices.BinarySearch(e.mus, mu)
+	if onNode {
+		return interpolator{e, mu, above, above, []float64{1}}
+	}
+	first := max(min(above-2, len(e.mus)-4), 0)
+	nodes := e.mus[first:min(first+4, len(e.mus))]
+	coefficients := make([]float64, len(nodes))
+	for i, node := range nodes {
+		coefficients[i] = 1
+		for j, other := range nodes {
+			if j != i {
+				coefficients[i] *= math.Log(mu/other) / math.Log(node/other)
+			}
 		}
 	}
-	if r.fitter.Value(r.moved) < math.Inf(1) {
-		copy(r.x, r.moved)
-	}
+	return interpolator{e, mu, above, first, coefficients}
 }
 
-// tie is the difference within which two values of the statistic are the same.
-func (e *Ensemble) tie() float64 {
-	return 100 * e.tolerance()
+// impossible is a log-weight that only a probability of zero gives.
+const impossible = -1e50
+
+func (in *interpolator) weight(r record) (weight float64) {
+	for i, c := range in.coefficients {
+		w := r.node(in.first + i)[testedWeight]
+		if w < impossible {
+			return w // at a node, and so taken to be here
+		}
+		weight += c * w
+	}
+	return weight
+}
+
+func (in *interpolator) statistic(r record) float64 {
+	switch {
+	case in.Statistic == Ratio:
+		return 2 * (r[alternativeWeight] - in.weight(r))
+	case in.Statistic == Upper && r[muHat] >= in.mu:
+		return 0
+	}
+	tangent := func(k int) profile.Tangent {
+		return profile.Tangent{At: in.mus[k], Value: r.node(k)[twiceDeltaNLL], Slope: r.node(k)[slope]}
+	}
+	right := tangent(in.above)
+	if right.At == in.mu || math.IsInf(right.Value, 1) {
+		return right.Value
+	}
+	left, best := tangent(in.above-1), profile.Tangent{At: r[muHat]}
+	if best.At >= left.At && best.At < in.mu {
+		left = best
+	} else if best.At >= in.mu && best.At <= right.At {
+		right = best
+	}
+	return max(profile.Hermite(left, right, in.mu), 0)
 }

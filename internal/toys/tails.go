@@ -1,6 +1,10 @@
 package toys
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
 
 // An Estimate is the logarithm of a probability, or of a ratio of two, with that logarithm's Monte Carlo error.
 type Estimate struct {
@@ -10,7 +14,13 @@ type Estimate struct {
 // replicas holds a quantity as found without each group of toys in turn, and last with them all.
 type replicas [groups + 1]float64
 
-// estimate applies the jackknife. An exact sum has no error.
+// The hypotheses.
+const (
+	tested = iota
+	alternative
+)
+
+// estimate applies the jackknife (Efron and Tibshirani, An Introduction to the Bootstrap, chapter 11). An exact sum has no error.
 func (s *Sample) estimate(r replicas) Estimate {
 	if s.exact {
 		return Estimate{Log: r[groups]}
@@ -28,50 +38,179 @@ func (s *Sample) estimate(r replicas) Estimate {
 	return Estimate{r[groups], math.Sqrt(squares * (groups - 1) / groups)}
 }
 
-// logSum returns the logarithm of the summed weights of the entries whose statistic is at least threshold.
-func (s *Sample) logSum(hypothesis int, threshold float64) (r replicas) {
-	largest := math.Inf(-1)
-	for i := range s.entries {
-		if e := &s.entries[i]; e.statistic >= threshold && e.weights[hypothesis] > largest {
-			largest = e.weights[hypothesis]
+// A Ranking holds the tail probabilities of each entry of a Sample, to say what each data set would give if it were observed.
+type Ranking struct {
+	*Sample
+	// weights has each entry's probabilities. Those under the tested hypothesis are relative to exp(-offset),
+	// so that a tail of any depth can be held.
+	weights [][2]float64
+	offset  float64
+	lastTie []int // by entry: the last entry of its tail
+	// observed is the last entry of the data's tail, or -1.
+	observed int
+	// tails and totals belong to the replica last summed.
+	tails  [][2]float64
+	totals [2]float64
+}
+
+// Rank prepares a Sample for questions.
+func (s *Sample) Rank() *Ranking {
+	const largestExponent = 600 // which a double can hold
+	n := len(s.entries)
+	r := &Ranking{Sample: s, weights: make([][2]float64, n), lastTie: make([]int, n), tails: make([][2]float64, n), observed: -1}
+	highest := math.Inf(-1)
+	for i, e := range s.entries {
+		if e.statistic >= s.Observed-s.tie {
+			r.observed, highest = i, max(highest, e.ratio)
 		}
 	}
-	var sums [groups]float64
-	for i := range s.entries {
-		if e := &s.entries[i]; e.statistic >= threshold {
-			sums[e.group] += math.Exp(e.weights[hypothesis] - largest)
-		}
+	if highest < -largestExponent && highest > impossible {
+		r.offset = -highest
 	}
-	for omitted := range r {
-		for g, sum := range sums {
-			if g != omitted {
-				r[omitted] += sum
-			}
+	last := 0
+	for i, e := range s.entries {
+		odds := math.Exp(min(e.ratio, largestExponent))
+		r.weights[i] = [2]float64{e.mass * odds / (1 + odds), e.mass / (1 + odds)}
+		if r.offset > 0 {
+			r.weights[i][tested] = e.mass * math.Exp(min(e.ratio+r.offset, largestExponent))
 		}
-		r[omitted] = largest + math.Log(r[omitted])
+		last = max(last, i)
+		for last+1 < n && s.entries[last+1].statistic >= e.statistic-s.tie {
+			last++
+		}
+		r.lastTie[i] = last
 	}
 	return r
 }
 
-// logTail returns the log-probability of a statistic at least as large as threshold, ties included.
-func (s *Sample) logTail(hypothesis int, threshold float64) replicas {
-	return difference(s.logSum(hypothesis, threshold-s.tie), s.logSum(hypothesis, math.Inf(-1)))
-}
-
-func difference(a, b replicas) replicas {
-	for i := range a {
-		a[i] -= b[i]
+// sum finds the tails without one group of toys.
+func (r *Ranking) sum(omitted int) {
+	var sum [2]float64
+	for i := range r.entries {
+		if e := &r.entries[i]; int(e.group) != omitted {
+			factor := r.factors[e.stratum][omitted]
+			sum[tested] += factor * r.weights[i][tested]
+			sum[alternative] += factor * r.weights[i][alternative]
+		}
+		r.tails[i] = sum
 	}
-	return a
+	r.totals = sum
+	if r.offset > 0 {
+		r.totals[tested] = 1 // the sum has overflowed
+	}
 }
 
-// PValue returns the probability, under the tested hypothesis, of a statistic at least as large as the observed one.
-func (s *Sample) PValue() Estimate {
-	return s.estimate(s.logTail(tested, s.Observed))
+// logTails returns the logarithms of both probabilities of the entries up to one.
+func (r *Ranking) logTails(last int) (ofTested, ofAlternative float64) {
+	if last < 0 {
+		return math.Inf(-1), math.Inf(-1)
+	}
+	return min(math.Log(r.tails[last][tested]/r.totals[tested])-r.offset, 0), math.Log(r.tails[last][alternative] / r.totals[alternative])
 }
 
-// CLs returns the PValue over the same probability under the alternative, then those two.
-func (s *Sample) CLs() (cls, clsb, clb Estimate) {
-	numerator, denominator := s.logTail(tested, s.Observed), s.logTail(alternative, s.Observed)
-	return s.estimate(difference(numerator, denominator)), s.estimate(numerator), s.estimate(denominator)
+// quantile returns the end of the tail at which the alternative's probability reaches p.
+func (r *Ranking) quantile(p float64) int {
+	i, _ := slices.BinarySearchFunc(r.tails, p*r.totals[alternative], func(tail [2]float64, sum float64) int { return cmp.Compare(tail[alternative], sum) })
+	return r.lastTie[min(i, len(r.tails)-1)]
+}
+
+// Figures holds the tail probabilities of the observed data, and what the alternative expects.
+type Figures struct {
+	// P is the probability, under the tested hypothesis, of a statistic at least as large as the observed
+	// one, and CLb that under the alternative. CLs is their ratio.
+	P, CLb, CLs Estimate
+	// Band holds quantiles of CLs under the alternative.
+	Band []Estimate
+}
+
+// Figures returns those of the Sample, with the quantiles at some probabilities. Errors cost more, and are found on request.
+func (r *Ranking) Figures(probabilities []float64, withErrors bool) Figures {
+	var p, clb, cls replicas
+	band := make([]replicas, len(probabilities))
+	first := groups
+	if withErrors && !r.exact {
+		first = 0
+	}
+	for omitted := first; omitted <= groups; omitted++ {
+		r.sum(omitted)
+		last := r.observed
+		if r.typical {
+			last = r.quantile(0.5)
+		}
+		p[omitted], clb[omitted] = r.logTails(last)
+		cls[omitted] = p[omitted] - clb[omitted]
+		for k, probability := range probabilities {
+			ofTested, ofAlternative := r.logTails(r.quantile(probability))
+			band[k][omitted] = ofTested - ofAlternative
+		}
+	}
+	estimate := r.estimate
+	if first == groups {
+		estimate = func(r replicas) Estimate { return Estimate{Log: r[groups]} }
+	}
+	f := Figures{P: estimate(p), CLb: estimate(clb), CLs: estimate(cls)}
+	for _, quantile := range band {
+		f.Band = append(f.Band, estimate(quantile))
+	}
+	// CLs all but always falls with the statistic, and where it does not, neighbouring quantiles can change places.
+	slices.SortFunc(f.Band, func(a, b Estimate) int { return cmp.Compare(a.Log, b.Log) })
+	return f
+}
+
+// Power returns how often the tested hypothesis is rejected at level alpha, when it holds and when the
+// alternative does. The test rejects on the p-value, or on CLs.
+func (r *Ranking) Power(alpha float64, onCLs bool) (size, power Estimate) {
+	r.sum(groups)
+	rejected := -1
+	for _, last := range r.lastTie {
+		p, ofAlternative := r.logTails(last)
+		if onCLs {
+			p -= ofAlternative
+		}
+		if p <= math.Log(alpha) && r.tails[last][alternative] > 0 {
+			rejected = last
+		}
+	}
+	var sizes, powers replicas
+	for omitted := range sizes {
+		r.sum(omitted)
+		sizes[omitted], powers[omitted] = r.logTails(rejected)
+	}
+	return r.estimate(sizes), r.estimate(powers)
+}
+
+// probabilities returns those of an entry under both hypotheses.
+func (r *Ranking) probabilities(i int) [2]float64 {
+	e := r.entries[i]
+	return [2]float64{e.mass / (1 + math.Exp(-e.ratio)), r.weights[i][alternative]}
+}
+
+// Span returns the range of the statistic that holds all but a thousandth at each end of both distributions.
+func (r *Ranking) Span() (low, high float64) {
+	const end = 1e-3
+	low, high = math.Inf(1), math.Inf(-1)
+	var above [2]float64
+	for i, e := range r.entries {
+		for h, p := range r.probabilities(i) {
+			if above[h] < 1-end && above[h]+p > end && math.Abs(e.statistic) < -impossible {
+				low, high = min(low, e.statistic), max(high, e.statistic)
+			}
+			above[h] += p
+		}
+	}
+	return min(low, high), max(low, high)
+}
+
+// Histogram returns the probability of each bin of the statistic, under the tested hypothesis and the alternative.
+func (r *Ranking) Histogram(edges []float64) (ofTested, ofAlternative []float64) {
+	r.sum(groups)
+	ofTested, ofAlternative = make([]float64, len(edges)-1), make([]float64, len(edges)-1)
+	for i, e := range r.entries {
+		if above, _ := slices.BinarySearch(edges, e.statistic+max(r.tie, 1e-12)); above > 0 && above < len(edges) {
+			p := r.probabilities(i)
+			ofTested[above-1] += p[tested] / r.totals[tested]
+			ofAlternative[above-1] += p[alternative] / r.totals[alternative]
+		}
+	}
+	return ofTested, ofAlternative
 }

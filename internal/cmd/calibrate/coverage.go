@@ -3,16 +3,15 @@ package main
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"math"
-	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/wilks-hep/wilks/infer"
-	"github.com/wilks-hep/wilks/internal/likelihood"
-	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/internal/parallel"
 	"github.com/wilks-hep/wilks/internal/synthetic"
-	"github.com/wilks-hep/wilks/mc"
-	"github.com/wilks-hep/wilks/model"
 )
 
 // lowCountModels have their true signal at mu = 1, near where limits fall, which is where they would fail to cover.
@@ -44,47 +43,43 @@ func lowCountModels() []synthetic.Counting {
 // coverage returns how often the 95% limit and the 90% interval hold the true signal, with default settings.
 // Each simulated experiment has its counts and its auxiliary measurements drawn anew.
 func coverage(ctx context.Context, c synthetic.Counting, experiments int) (limits, intervals float64, err error) {
-	truth, err := likelihood.Compile(c.Model(1))
+	truth, err := infer.Compile(c.Model(1))
 	if err != nil {
 		return 0, 0, err
 	}
-	law := truth.Distribution(profile.Nominal(truth))
-	known := map[string][2]bool{} // at low counts the same data recur
-	var covered [2]float64
-	for i := range experiments {
-		data := law.Draw(nil, mc.Stream(3, uint64(i)))
-		key := fmt.Sprint(data)
-		if _, seen := known[key]; !seen {
-			if known[key], err = covers(ctx, withData(c.Model(1), data), uint64(i)); err != nil {
-				return 0, 0, fmt.Errorf("%+v with the data %v: %w", c, data, err)
+	x, _ := truth.Values(nil)
+	var known sync.Map // at low counts the same data recur
+	var covered [2]atomic.Int64
+	err = parallel.For(ctx, 0, experiments, func(_, i int) error {
+		data, _ := truth.Toy(x, 3, uint64(i))
+		outcome, _ := known.LoadOrStore(fmt.Sprint(data), sync.OnceValues(func() ([2]bool, error) { return covers(ctx, truth, data) }))
+		holds, err := outcome.(func() ([2]bool, error))()
+		if err != nil {
+			return fmt.Errorf("%+v with the data %v: %w", c, data, err)
+		}
+		for k := range holds {
+			if holds[k] {
+				covered[k].Add(1)
 			}
 		}
-		for k, holds := range known[key] {
-			if holds {
-				covered[k]++
-			}
-		}
-	}
-	return covered[0] / float64(experiments), covered[1] / float64(experiments), nil
+		return nil
+	})
+	return float64(covered[0].Load()) / float64(experiments), float64(covered[1].Load()) / float64(experiments), err
 }
 
-func withData(m *model.Model, data likelihood.Data) *model.Model {
-	bins := m.Channels[0].Bins()
-	m.Channels[0].Data = slices.Clone(data[:bins])
-	for i := range m.Parameters {
-		if c := &m.Parameters[i].Constraint; c.Shape != model.Unconstrained {
-			c.Observed = data[bins+i]
-		}
-	}
-	return m
-}
-
-func covers(ctx context.Context, m *model.Model, seed uint64) (holds [2]bool, err error) {
-	limit, err := infer.Limit(ctx, m, infer.Options{Seed: seed})
+// covers runs one experiment. Its seed comes from its data, so that the toys' errors average out.
+func covers(ctx context.Context, truth *infer.Compiled, data infer.Data) (holds [2]bool, err error) {
+	c, err := truth.WithData(data)
 	if err != nil {
 		return holds, err
 	}
-	interval, err := infer.Interval(ctx, m, infer.Options{Seed: seed, CL: 0.9})
+	options := infer.Options{Seed: uint64(crc32.ChecksumIEEE(fmt.Append(nil, data))), Threads: 1}
+	limit, err := c.Limit(ctx, options)
+	if err != nil {
+		return holds, err
+	}
+	options.CL = 0.9
+	interval, err := c.Interval(ctx, options)
 	if err != nil {
 		return holds, err
 	}
@@ -94,15 +89,13 @@ func covers(ctx context.Context, m *model.Model, seed uint64) (holds [2]bool, er
 func printCoverage(ctx context.Context, out io.Writer, experiments int) error {
 	fmt.Fprintln(out, "| Bins | Signal | Background | Uncertainties | 95% limit covers | 90% interval covers |\n|--:|--:|--:|---|--:|--:|")
 	for _, c := range lowCountModels() {
-		n := experiments
-		if c.BackgroundNorm == 0 && c.SignalNorm == 0 && (c.Bins == 1 || c.Simulated == 0) {
-			n *= 10 // the outcomes are few, so more come cheap
-		}
-		limits, intervals, err := coverage(ctx, c, n)
+		limits, intervals, err := coverage(ctx, c, experiments)
 		if err != nil {
 			return err
 		}
-		show := func(p float64) string { return fmt.Sprintf("%.1f ± %.1f%%", 100*p, 100*math.Sqrt(p*(1-p)/float64(n))) }
+		show := func(p float64) string {
+			return fmt.Sprintf("%.1f ± %.1f%%", 100*p, 100*math.Sqrt(p*(1-p)/float64(experiments)))
+		}
 		fmt.Fprintf(out, "| %d | %g | %g |%s | %s | %s |\n", c.Bins, c.Signal, c.Background, uncertainties(c), show(limits), show(intervals))
 	}
 	return nil

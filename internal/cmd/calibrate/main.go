@@ -1,6 +1,7 @@
 // Command calibrate prints the tables of docs/calibration.md.
 //
 //	go run ./internal/cmd/calibrate ladder
+//	go run ./internal/cmd/calibrate random
 //	go run ./internal/cmd/calibrate coverage
 package main
 
@@ -13,16 +14,23 @@ import (
 )
 
 func main() {
-	experiments := flag.Int("experiments", 300, "the number of simulated experiments per model, for coverage")
+	experiments := flag.Int("experiments", 2000, "the number of simulated experiments per model, for coverage")
+	toys := flag.Int("toys", 4000, "the number of toys per hypothesis in a reference")
+	first := flag.Int("first", 1000, "the seed of the first random model; those below 1000 served for tuning")
+	models := flag.Int("models", 300, "the number of random models")
 	flag.Parse()
+	ctx := context.Background()
 	var err error
-	switch flag.Arg(0) {
-	case "ladder":
-		err = printLadder(context.Background(), os.Stdout)
-	case "coverage":
-		err = printCoverage(context.Background(), os.Stdout, *experiments)
+	switch subjects := map[string][]subject{"ladder": ladder(), "random": random(*first, *models)}[flag.Arg(0)]; {
+	case subjects != nil:
+		var records [len(kinds)]record
+		if records, err = compare(ctx, subjects, converged(ctx, *toys)); err == nil {
+			printAccuracy(os.Stdout, records)
+		}
+	case flag.Arg(0) == "coverage":
+		err = printCoverage(ctx, os.Stdout, *experiments)
 	default:
-		err = fmt.Errorf("the table is %q; choose ladder or coverage", flag.Arg(0))
+		err = fmt.Errorf("the table is %q; choose ladder, random or coverage", flag.Arg(0))
 	}
 	if err != nil {
 		log.Fatal(err)

@@ -2,15 +2,15 @@ package minimize
 
 const firstRounding, roundingFactor, lastRounding = 0.03, 0.03, 1e-6
 
-// descendIntoCorners minimises ever sharper roundings of the objective, each from the
-// minimum of the last, while they matter. A warm start is near its corners, and skips the widest.
-func (m *Minimizer) descendIntoCorners(start []float64, options Options) Status {
+// descendIntoKinks minimises ever sharper roundings of the objective, each from the
+// minimum of the last, while they matter. A warm start is near its kinks, and skips the widest.
+func (m *Minimizer) descendIntoKinks(start []float64, options Options) Status {
 	if !m.curvature.built {
 		m.rounding = firstRounding
 	}
 	m.rounding = max(m.rounding, firstRounding*roundingFactor)
 	for first := true; ; first, m.rounding = false, m.rounding*roundingFactor {
-		m.corners.Round(m.rounding)
+		m.kinks.Round(m.rounding)
 		status := m.descend(options)
 		if status == BadStart && !first { // the last minimum leant on the rounding
 			m.startAt(start)
@@ -19,16 +19,17 @@ func (m *Minimizer) descendIntoCorners(start []float64, options Options) Status 
 		if status != Converged {
 			return status
 		}
-		if m.revisit(); !m.corners.NearCorner() {
+		m.revisit()
+		if !m.kinks.NearKink() || options.Smooth && m.rounding < firstRounding {
 			return Converged
 		}
 		if m.rounding < max(100*options.Tolerance, lastRounding) {
 			// The value is the true one; the gradient stays rounded, which is the profile's slope.
-			m.corners.Round(0)
+			m.kinks.Round(0)
 			if value := m.objective.Evaluate(m.at.x, m.work); isFinite(value) {
 				m.at.value = value
 			} else {
-				m.corners.Round(m.rounding)
+				m.kinks.Round(m.rounding)
 				m.evaluate(&m.at)
 			}
 			return Converged

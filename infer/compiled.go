@@ -1,0 +1,242 @@
+package infer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/compiled"
+	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/internal/suggest"
+	"github.com/wilks-hep/wilks/mc"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// A Compiled model is ready to be evaluated and questioned. It is immutable and safe to share between goroutines.
+// It keeps the fits that its questions have in common, and gives the same results in whatever order they are asked.
+//
+// A vector x holds a value for each of its Parameters, in order.
+type Compiled compiled.Model
+
+// Compile checks a model and lays it out for evaluation.
+func Compile(m *model.Model) (*Compiled, error) { return new(Compiler).Compile(m) }
+
+// A Compiler compiles many models, and compiles a background that they share only once. The zero value is ready, and safe to share.
+type Compiler struct {
+	backgrounds likelihood.Compiler
+}
+
+// Compile is the function of that name.
+func (c *Compiler) Compile(m *model.Model) (*Compiled, error) {
+	return public(compiled.New(&c.backgrounds, m))
+}
+
+func public(m *compiled.Model, err error) (*Compiled, error) {
+	if err != nil {
+		return nil, err
+	}
+	return (*Compiled)(m), nil
+}
+
+func (c *Compiled) inner() *compiled.Model { return (*compiled.Model)(c) }
+
+// ask compiles a model for one question.
+func ask[O, R any](ctx context.Context, m *model.Model, options O, question func(*Compiled, context.Context, O) (*R, error)) (*R, error) {
+	c, err := Compile(m)
+	if err != nil {
+		return nil, err
+	}
+	return question(c, ctx, options)
+}
+
+// Model returns the model as it was checked. It must not be changed.
+func (c *Compiled) Model() *model.Model { return c.inner().Source() }
+
+// Parameters lists the parameters, with the bounds that fits keep.
+func (c *Compiled) Parameters() []model.Parameter {
+	return slices.Clone(c.inner().Likelihood().Parameters)
+}
+
+// A Hypothesis gives values to some parameters, by name.
+type Hypothesis map[string]float64
+
+// Values returns the x that has a hypothesis's values, and the nominal ones for all other parameters.
+func (c *Compiled) Values(h Hypothesis) ([]float64, error) {
+	x := c.inner().Likelihood().Nominal()
+	return x, c.visit(h, func(i int, value float64) { x[i] = value })
+}
+
+// visit calls set for each value of a hypothesis, if that lies within its parameter's range.
+func (c *Compiled) visit(h Hypothesis, set func(parameter int, value float64)) error {
+	l := c.inner().Likelihood()
+	names := namesOf(l.Parameters)
+	for _, name := range slices.Sorted(maps.Keys(h)) {
+		i, value := slices.Index(names, name), h[name]
+		if i < 0 {
+			return fmt.Errorf("the model has no parameter %q; %s", name, suggest.Phrase(name, names))
+		}
+		p := l.Parameters[i]
+		if i == l.POI {
+			p.Min = min(p.Min, 0) // there is always a hypothesis of no signal
+		}
+		if !(value >= p.Min && value <= p.Max) || math.IsInf(value, 0) {
+			return fmt.Errorf("%q is given the value %v; give a finite one from %v to %v", name, value, p.Min, p.Max)
+		}
+		set(i, value)
+	}
+	return nil
+}
+
+func namesOf(parameters []model.Parameter) (names []string) {
+	for _, p := range parameters {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// BestFit returns the x that fits the data best, given a hypothesis. That may be nil.
+// With no signal, it leaves out the bins that only a signal can fill.
+func (c *Compiled) BestFit(ctx context.Context, h Hypothesis) ([]float64, error) {
+	l := c.inner().Likelihood()
+	switch {
+	case l.Observed == nil:
+		return nil, errors.New("the model has no data to fit its parameters to; use their nominal values")
+	case !c.Model().HasOpenData():
+		return nil, compiled.ErrAllBlinded
+	}
+	fit := profile.NewFitter(ctx, l).NewFit(l.Observed)
+	err := c.visit(h, func(i int, value float64) {
+		fit.Hold(i, value)
+		if i == l.POI && value == 0 {
+			fit.Data, _ = l.Background(fit.Data)
+		}
+	})
+	if err == nil && len(l.Parameters) > 0 {
+		err = fit.Search(nil)
+	}
+	return fit.Best.X, err
+}
+
+// evaluate lends an Objective for a calculation at x.
+func (c *Compiled) evaluate(x []float64, use func(*likelihood.Objective)) error {
+	if n := len(c.inner().Likelihood().Parameters); len(x) != n {
+		return fmt.Errorf("there are %d values for %d parameters; give one for each", len(x), n)
+	}
+	c.inner().Evaluate(use)
+	return nil
+}
+
+// NLL returns the negative log-likelihood of the data at x, with every constant, and its gradient.
+// It is +Inf, with a gradient of NaNs, where the model cannot produce the data.
+func (c *Compiled) NLL(x []float64) (value float64, gradient []float64, err error) {
+	if !c.Model().HasData() {
+		return missing, nil, errors.New("the model has no data, and so no likelihood; give it some with WithData")
+	}
+	gradient = make([]float64, len(x))
+	err = c.evaluate(x, func(o *likelihood.Objective) {
+		o.SetData(o.Observed)
+		value = o.Evaluate(x, gradient) + o.Constant()
+	})
+	if math.IsInf(value, 1) {
+		gradient = slices.Repeat([]float64{missing}, len(x))
+	}
+	return value, gradient, err
+}
+
+// Yields returns the expected counts at x, by channel, sample and bin.
+func (c *Compiled) Yields(x []float64) (yields [][][]float64, err error) {
+	err = c.evaluate(x, func(o *likelihood.Objective) { yields = split(c.Model(), o.Yields(nil, x)) })
+	return yields, err
+}
+
+// split groups numbers that are listed by channel, sample and bin.
+func split(m *model.Model, cells []float64) (channels [][][]float64) {
+	for _, channel := range m.Channels {
+		size := len(channel.Samples) * channel.Bins()
+		channels = append(channels, slices.Collect(slices.Chunk(cells[:size], channel.Bins())))
+		cells = cells[size:]
+	}
+	return channels
+}
+
+// Data is one outcome of the experiment.
+type Data struct {
+	// Counts has the bins of each channel.
+	Counts [][]float64
+	// Auxiliary has the measurement of each parameter, which matters only if that is free and constrained. Nil keeps the model's own.
+	Auxiliary []float64
+}
+
+// Asimov returns the data that x predicts, in blinded channels too.
+func (c *Compiled) Asimov(x []float64) (data Data, err error) {
+	err = c.bare().evaluate(x, func(o *likelihood.Objective) { data = c.export(o.Asimov(x)) })
+	return data, err
+}
+
+// Toy returns a pseudo-experiment at x. A seed and an index always give the same one.
+func (c *Compiled) Toy(x []float64, seed, index uint64) (data Data, err error) {
+	err = c.bare().evaluate(x, func(o *likelihood.Objective) { data = c.export(o.Distribution(x).Draw(nil, mc.Stream(seed, index))) })
+	return data, err
+}
+
+func (c *Compiled) export(data likelihood.Data) Data {
+	exported, counts := Data{Auxiliary: data.Auxiliary()}, data[1]
+	for _, channel := range c.Model().Channels {
+		exported.Counts = append(exported.Counts, counts[:channel.Bins():channel.Bins()])
+		counts = counts[channel.Bins():]
+	}
+	return exported
+}
+
+// bare returns the model without its data or blinding.
+func (c *Compiled) bare() *Compiled {
+	type key struct{}
+	bare, _ := compiled.Remember(c.inner(), key{}, func() (*Compiled, error) {
+		return (*Compiled)(c.inner().WithDataOf(c.withData(Data{}))), nil
+	})
+	return bare
+}
+
+// WithData returns the model with other data, and no blinding. Nothing is compiled again.
+func (c *Compiled) WithData(data Data) (*Compiled, error) {
+	source := c.Model()
+	if len(data.Counts) != len(source.Channels) || data.Auxiliary != nil && len(data.Auxiliary) != len(source.Parameters) {
+		return nil, fmt.Errorf("the data have %d channels and %d auxiliary measurements; give %d, and %d or none",
+			len(data.Counts), len(data.Auxiliary), len(source.Channels), len(source.Parameters))
+	}
+	m := c.withData(data)
+	if err := m.Validate(); err != nil {
+		return nil, err
+	}
+	return (*Compiled)(c.inner().WithDataOf(m)), nil
+}
+
+func (c *Compiled) withData(data Data) *model.Model {
+	m := *c.Model()
+	m.Channels, m.Parameters, m.Asimov = slices.Clone(m.Channels), slices.Clone(m.Parameters), false
+	for i := range m.Channels {
+		m.Channels[i].Data, m.Channels[i].Blinded = nil, false
+		if data.Counts != nil {
+			m.Channels[i].Data = slices.Clone(data.Counts[i])
+		}
+	}
+	for i, observed := range data.Auxiliary {
+		if p := &m.Parameters[i]; !p.Fixed && p.Constraint.Shape != model.Unconstrained {
+			p.Constraint.Observed = observed
+		}
+	}
+	return &m
+}
+
+// WithSignal adds a signal to a background-only model, as model.Model.WithSignal does. Only the signal is compiled.
+func (c *Compiled) WithSignal(signal model.Signal) (*Compiled, error) {
+	m, err := c.Model().WithSignal(signal)
+	if err != nil {
+		return nil, err
+	}
+	return public(c.inner().Compile(m))
+}

@@ -1,0 +1,151 @@
+package infer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/compiled"
+	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/internal/toys"
+	"github.com/wilks-hep/wilks/mc"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// Excesses holds the statistic of discovery, q0, without the bins that have no background.
+type Excesses struct {
+	Observed float64
+	// Toys has that of each toy without a signal, or NaN where a fit failed. Fits counts their fits.
+	Toys []float64
+	Fits int
+}
+
+// A measurement is one entry of a data set. A bin's constraint is that of a Poisson one that observed its count.
+type measurement struct {
+	name       string
+	constraint model.Constraint
+	mean       float64
+}
+
+// Excesses fits options.Toys toys of the background, which are the same for every signal that shares the reference.
+// That is what the look-elsewhere effect needs.
+//
+// Each signal has a likelihood of its own, perhaps with its own parameters. So each measurement is drawn from a
+// stream that is keyed by its name, about its mean in the reference's fit with no signal.
+func (c *Compiled) Excesses(ctx context.Context, reference *Compiled, options Options) (*Excesses, error) {
+	const tolerance, batchSize = 1e-7, 250
+	fit, own, err := c.background(ctx)
+	if err != nil {
+		return nil, err
+	}
+	known, err := compiled.Remember(reference.inner(), measurement{}, func() (map[string]measurement, error) {
+		_, all, err := reference.background(ctx)
+		byName := make(map[string]measurement)
+		for _, m := range slices.Concat(all...) {
+			byName[m.name] = m
+		}
+		return byName, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for part, measurements := range own {
+		for i, m := range measurements {
+			if shared, ok := known[m.name]; ok && shared.constraint == m.constraint {
+				measurements[i] = shared
+			} else if ok && part > 0 {
+				return nil, fmt.Errorf("the signals have different data in %s; give all of them the same bins and data", m.name)
+			}
+		}
+	}
+	seed, null := options.withDefaults().Seed, fit.Best.X
+	set := toys.NewSet(toys.Job{
+		Like: fit, Tolerance: tolerance, Width: 1, BatchSize: batchSize, Identity: []any{own, seed},
+		Draw: func(_ likelihood.Data, index int) (likelihood.Data, []float64) {
+			data := make(likelihood.Data, len(own))
+			for part, measurements := range own {
+				for _, m := range measurements {
+					data[part] = append(data[part], m.draw(seed, index))
+				}
+			}
+			data, _ = fit.Objective.Background(data)
+			return data, null
+		},
+		Measure: func(fit *profile.Fit, start []float64, _ int, out []float64) (err error) {
+			out[0], err = excess(fit, start)
+			return err
+		},
+	}, options.runner())
+	if err := set.Grow(ctx, options.Toys); err != nil {
+		return nil, err
+	}
+	tally, tooMany := set.Tally()
+	e := &Excesses{Toys: slices.Repeat([]float64{missing}, set.Len()), Fits: tally.Fits}
+	for i, measured := range set.All() {
+		e.Toys[i] = measured[0]
+	}
+	e.Observed, err = excess(fit, null)
+	return e, errors.Join(tooMany, err)
+}
+
+// excess returns q0. It starts with no signal, since half of all toys then need no second fit.
+func excess(fit *profile.Fit, start []float64) (float64, error) {
+	poi := fit.Objective.POI
+	upper := fit.Upper[poi]
+	fit.Hold(poi, 0)
+	err := fit.Minimize(start)
+	fit.Upper[poi] = upper
+	null := fit.Best
+	if err != nil || null.Slope >= 0 {
+		return 0, err
+	}
+	err = fit.Minimize(null.X)
+	return max(2*(null.Value-fit.Best.Value), 0), err
+}
+
+// background returns the fit with no signal, and the measurements that it predicts, in the layout of the data.
+func (c *Compiled) background(ctx context.Context) (*profile.Fit, [][]measurement, error) {
+	c, err := public(c.inner().Asking())
+	if err != nil {
+		return nil, nil, err
+	}
+	null, err := c.BestFit(ctx, Hypothesis{c.Model().POI: 0})
+	if err != nil {
+		return nil, nil, err
+	}
+	l := c.inner().Likelihood()
+	data, _ := l.Background(l.Observed)
+	fit := profile.NewFitter(ctx, l).NewFit(nil).Of(data, null)
+	means, measurements := fit.Objective.Asimov(null), make([][]measurement, 2)
+	for i, p := range l.Parameters {
+		if p.Fixed {
+			p.Constraint = model.Constraint{}
+		}
+		measurements[0] = append(measurements[0], measurement{"parameter " + p.Name, p.Constraint, means.Auxiliary()[i]})
+	}
+	for _, channel := range c.Model().Channels {
+		for bin, count := range channel.Data {
+			name, seen := fmt.Sprintf("bin %d of %q", bin+1, channel.Name), model.Constraint{Shape: model.Poisson, Observed: count}
+			measurements[1] = append(measurements[1], measurement{name, seen, means[1][len(measurements[1])]})
+		}
+	}
+	return fit, measurements, nil
+}
+
+func (m measurement) draw(seed uint64, toy int) float64 {
+	if math.IsNaN(m.mean) || m.constraint.Shape == model.Unconstrained {
+		return m.mean
+	}
+	name := fnv.New64a()
+	_, _ = name.Write([]byte(m.name)) // a hash takes every write
+	rng := mc.Stream(seed, name.Sum64(), uint64(toy))
+	if m.constraint.Shape == model.Gaussian {
+		return m.mean + m.constraint.Sigma*rng.NormFloat64()
+	}
+	return dist.Poisson{Mean: m.mean}.Rand(rng)
+}

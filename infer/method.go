@@ -1,0 +1,270 @@
+package infer
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/toys"
+)
+
+// A figure is a number that an ensemble gives, on a scale on which it has a fixed tolerance.
+type figure struct {
+	value, mcError float64
+	// tolerance is how far a default result may lie from that of endless toys. It is infinite where the figure does not matter.
+	tolerance float64
+}
+
+// The tolerances: of the logarithms of a limit and of a CLs near 1 - CL, of Z, and of an interval's end over its width.
+const (
+	limitTolerance, bandTolerance = 0.03, 0.05
+	clsTolerance                  = 0.1
+	zTolerance                    = 0.05
+	endTolerance                  = 0.04
+)
+
+// As shares of a tolerance: the Monte Carlo error at which toys stop, and the gap within which the formulae will do.
+const aim, closeEnough = 0.25, 0.5
+
+// A question has figures that come from the asymptotic formulae or from an ensemble.
+type question struct {
+	name string
+	*experiment
+	design
+	// asymptotic has the figures' values by the formulae. farOut says that no correction could matter, if events are many.
+	asymptotic []float64
+	farOut     bool
+	figures    func(*toys.Ensemble) []figure
+	// widen, if set, may change the design to cover the answer. It reports whether it did.
+	widen func(*toys.Ensemble, *design) bool
+}
+
+// answer returns a finished ensemble and its figures, or nil if the asymptotic ones stand.
+func (a *analysis) answer(q question) (*toys.Ensemble, []figure, error) {
+	method := a.options.Method
+	if method == Asymptotic {
+		a.because("as requested")
+		return nil, nil, nil
+	}
+	regime, err := a.regime(q)
+	if err != nil {
+		return nil, nil, err
+	}
+	reason := "%s rests on too few events for the asymptotic formulae"
+	switch {
+	case method != Auto:
+		reason = "%.0sas requested"
+	case regime == gaussian && q.farOut:
+		a.because("%s rests on many events, and is far from any threshold", q.name)
+		return nil, nil, nil
+	case regime == gaussian:
+		if agree, err := a.trialAgrees(q); agree || err != nil {
+			a.because("%s rests on many events, and trial toys confirm the asymptotic formulae", q.name)
+			return nil, nil, err
+		}
+		reason = "%s rests on many events, but trial toys do not confirm the asymptotic formulae"
+	}
+	a.because(reason, q.name)
+	ensemble, figures, err := a.converge(q, regime)
+	if err != nil {
+		return nil, nil, err
+	}
+	return ensemble, figures, a.count(ensemble)
+}
+
+func (a *analysis) because(format string, args ...any) {
+	if reason := fmt.Sprintf(format, args...); !slices.Contains(a.reasons, reason) {
+		a.reasons = append(a.reasons, reason)
+	}
+}
+
+// A regime says how the log-likelihood ratio of a question is distributed.
+type regime int
+
+const (
+	// discrete: the events are so few, or so little blurred, that single outcomes and their ties matter.
+	discrete regime = iota
+	// smooth: they do not, but the ratio is skewed.
+	smooth
+	// gaussian: the asymptotic formulae hold if the model is nearly linear.
+	gaussian
+)
+
+func (a *analysis) regime(q question) (regime, error) {
+	// docs/calibration.md has the models on which these were set.
+	const fewestForSmooth, fewestForGaussian = 8, 100
+	alternative, err := q.hypothesis(q.alternative)
+	if err != nil {
+		return 0, err
+	}
+	tested, err := q.hypothesis(q.tested[len(q.tested)/2])
+	if err != nil {
+		return 0, err
+	}
+	contrast := a.Objective.Distribution(tested).Contrast(a.Objective.Distribution(alternative))
+	switch counted, effective := contrast.Events(); {
+	case counted < fewestForSmooth || contrast.Grain() > coarseGrain:
+		return discrete, nil
+	case effective < fewestForGaussian:
+		return smooth, nil
+	}
+	return gaussian, nil
+}
+
+// trialAgrees throws a few toys to see whether the formulae are close enough. Their seed
+// is fixed, so the choice of method depends on the model and the data alone.
+func (a *analysis) trialAgrees(q question) (bool, error) {
+	const mostToys = 200
+	plan, err := a.plan(q, q.design, true)
+	if err != nil {
+		return false, err
+	}
+	plan.Seed = 0
+	ensemble, err := toys.New(plan, toys.Runner{Threads: a.options.Threads})
+	for n := 0; err == nil && n < mostToys; n = ensemble.Len() {
+		if n > a.budget(ensemble)/2 {
+			break
+		}
+		if err = ensemble.Grow(a.ctx, max(3*n, ensemble.BatchSize)); err != nil {
+			break
+		}
+		agree := true
+		for i, f := range q.figures(ensemble) {
+			gap, allowed := math.Abs(f.value-q.asymptotic[i]), closeEnough*f.tolerance
+			switch {
+			case math.IsInf(f.tolerance, 1):
+			case !(gap-f.mcError < allowed):
+				return false, nil
+			case !(gap+f.mcError < allowed):
+				agree = false
+			}
+		}
+		if agree {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+// converge returns an ensemble that covers the answer and is precise enough.
+func (a *analysis) converge(q question, r regime) (*toys.Ensemble, []figure, error) {
+	const mostDesigns = 10
+	d := q.design
+	widened := func(e *toys.Ensemble) bool { return q.widen != nil && q.widen(e, &d) }
+	for range mostDesigns {
+		ensemble, err := a.newEnsemble(q, d, r)
+		if err != nil {
+			return nil, nil, err
+		}
+		if widened(ensemble) {
+			continue
+		}
+		size := ensemble.Len()
+		figures, err := a.refine(ensemble, q.figures)
+		if err != nil || ensemble.Len() == size || !widened(ensemble) {
+			return ensemble, figures, err
+		}
+	}
+	return nil, nil, errors.New("the toys do not cross the confidence level anywhere near the asymptotic result; try the option Method = asymptotic, and look at a scan of the profile")
+}
+
+// newEnsemble returns an exact sum if that is allowed and possible, and otherwise a first batch of toys.
+func (a *analysis) newEnsemble(q question, d design, r regime) (*toys.Ensemble, error) {
+	const mostOutcomes = 50_000
+	method := a.options.Method
+	plan, err := a.plan(q, d, method == Auto && r != discrete)
+	if err != nil {
+		return nil, err
+	}
+	ensemble, err := toys.New(plan, a.options.runner())
+	if err != nil {
+		return nil, err
+	}
+	if method != Toys {
+		limit := min(a.budget(ensemble), mostOutcomes)
+		if method == Exact {
+			limit = 4 * a.budget(ensemble)
+		}
+		if err := ensemble.Enumerate(a.ctx, limit); err != nil || ensemble.Exact() {
+			return ensemble, err
+		}
+	}
+	if method == Exact {
+		return nil, errors.New("the outcomes are too many to sum, or continuous; use the option Method = toys or auto")
+	}
+	first := ensemble.BatchSize
+	if a.options.Toys > 0 {
+		first = min(first, a.options.Toys*len(plan.Sources))
+	}
+	return ensemble, ensemble.Grow(a.ctx, first)
+}
+
+// budget returns the most data sets that an ensemble gets by default: about a second's work.
+// It counts evaluations of the likelihood and never the clock, so that results repeat.
+func (a *analysis) budget(e *toys.Ensemble) int {
+	const operations, most, evaluationsPerFit = 1.5e10, 200_000, 6
+	fewest := 1000.0
+	if e.Smooth {
+		fewest = 100
+	}
+	evaluations := float64(evaluationsPerFit * (len(e.Tested) + 1))
+	if tally, _ := e.Tally(); e.Len() > 0 {
+		evaluations = 2 + float64(tally.Evaluations)/float64(e.Len()) // throwing and weighting cost about two
+	}
+	return int(min(max(operations/(a.Objective.Cost()*evaluations), fewest), most))
+}
+
+// refine adds toys until the errors are within their aims or the budget is spent, or to the number asked for.
+func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figure) ([]figure, error) {
+	const fastestGrowth, overshoot = 8, 1.3 // the error is itself uncertain, so the toys go somewhat past the aim
+	if a.options.Toys > 0 && !e.Exact() {
+		if err := e.Grow(a.ctx, a.options.Toys*len(e.Sources)); err != nil {
+			return nil, err
+		}
+		return measure(e), nil
+	}
+	for budget := a.budget(e); ; {
+		figures, worst := measure(e), 0.0
+		for _, f := range figures {
+			if share := f.mcError / f.tolerance; share > worst {
+				worst = share
+			}
+		}
+		if worst <= aim || e.Len() >= budget {
+			if worst > closeEnough {
+				a.notes.add("the default number of toys left a Monte Carlo error above its aim; the option Toys asks for more")
+			}
+			return figures, nil
+		}
+		wanted := float64(e.Len()) * min(overshoot*math.Pow(worst/aim, 2), fastestGrowth)
+		batches := math.Ceil(min(wanted, float64(budget)) / float64(e.BatchSize))
+		if err := e.Grow(a.ctx, int(batches)*e.BatchSize); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// count adds an ensemble's work to the summary, and fails if too many of its fits did.
+func (a *analysis) count(e *toys.Ensemble) error {
+	tally, err := a.notes.toys(e.Set)
+	s := &a.summary
+	s.Method = max(s.Method, methodOf(e))
+	s.ToysFailed += tally.Failed
+	if e.Exact() {
+		s.Outcomes += e.Len()
+		return err
+	}
+	s.Seed = e.Seed
+	s.Toys += e.Len()
+	s.ToyFits += tally.Fits
+	s.ToyFitsRetried += tally.Retried
+	return err
+}
+
+func methodOf(e *toys.Ensemble) Method {
+	if e.Exact() {
+		return Exact
+	}
+	return Toys
+}

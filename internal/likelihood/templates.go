@@ -1,0 +1,84 @@
+package likelihood
+
+import (
+	"github.com/wilks-hep/wilks/internal/formula"
+)
+
+// templates is the term of the channels whose samples are histograms. They are evaluated together,
+// which keeps the vector lanes full. Its bins are those of the channels in turn, and a cell is one bin
+// of one sample. Its data hold the count of each bin, or NaN for one that is left out.
+type templates struct {
+	parameters []string
+	reach      []reach // by parameter
+	binCount   int
+
+	// samples has the backgrounds first. order lists them as the model does.
+	samples                 []sample
+	order                   []int
+	nominal                 []float64 // by cell
+	binOfCell, sampleOfCell []int32
+
+	factors     []use // by sample
+	formulas    []formulaUse
+	domains     []domain
+	rates       rateTable   // over samples
+	clipped     []int       // the samples whose Rates may not turn them negative
+	logRates    linearTable // over samples
+	shapes      linearTable // over cells
+	steepRates  [][]steepRate
+	morphs      []morph
+	binFactors  []use   // by cell
+	multipliers []int32 // the parameters of factors and binFactors, each once
+	binErrors   []binError
+}
+
+// A sample is a run of cells that lies over a run of bins.
+type sample struct {
+	cell, bin, length int
+}
+
+func (s sample) reach() reach { return reach{int32(s.bin), int32(s.bin + s.length), true} }
+
+// A use is a parameter that multiplies a sample or a cell.
+type use struct {
+	parameter, target int32
+}
+
+type formulaUse struct {
+	formula    *formula.Formula
+	parameters []int
+	sample     int
+}
+
+// arguments appends the values of the formula's parameters.
+func (f *formulaUse) arguments(dst, x []float64) []float64 {
+	for _, p := range f.parameters {
+		dst = append(dst, x[p])
+	}
+	return dst
+}
+
+// A binError adds its parameter times sqrt(sum of (normalisation * error)^2) to a bin.
+type binError struct {
+	parameter, bin int
+	samples        []int
+	errors         []float64
+}
+
+func (t *templates) names() []string  { return t.parameters }
+func (t *templates) reaches() []reach { return t.reach }
+func (t *templates) bins() int        { return t.binCount }
+func (t *templates) rows() int        { return t.binCount + len(t.domains) + t.kinkRows() }
+
+func (t *templates) cost() float64 {
+	const perCell = 100
+	return float64(len(t.rates.Values) + len(t.logRates.Values) + 2*len(t.shapes.Values) + perCell*len(t.nominal))
+}
+
+func (t *templates) law(_, means []float64) law {
+	typical := make([]float64, t.binCount)
+	for cell, yield := range t.nominal {
+		typical[t.binOfCell[cell]] += yield
+	}
+	return newPoissons(means, typical)
+}

@@ -1,0 +1,257 @@
+package likelihood
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/formula"
+	"github.com/wilks-hep/wilks/internal/kernel"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// A compiler adds samples to a templates term. Modifiers that do nothing are dropped.
+type compiler struct {
+	*templates
+	index map[string]int32
+	// sources has an entry for each sample. That of one which was compiled before is empty.
+	sources []*model.Sample
+	pooled  map[use]int // the binError of a parameter and a bin
+}
+
+// A located sample is a model's sample, with its channel's name and first bin.
+type located struct {
+	*model.Sample
+	channel string
+	bin     int
+}
+
+// with returns the term with more samples. Nothing that it already holds is compiled again.
+func (t *templates) with(samples []located) (*templates, error) {
+	c := t.newCompiler()
+	for _, s := range samples {
+		if err := c.addSample(s); err != nil {
+			return nil, fmt.Errorf("channel %q, sample %q, %w", s.channel, s.Name, err)
+		}
+	}
+	padding := kernel.Padded(len(c.nominal)) - len(c.nominal)
+	c.nominal = append(c.nominal, make([]float64, padding)...)
+	c.binOfCell = append(c.binOfCell, make([]int32, padding)...)
+	c.sampleOfCell = append(c.sampleOfCell, make([]int32, padding)...)
+	c.listMultipliers()
+	c.tabulateRates()
+	c.tabulateShapes()
+	c.rates = t.rates.merged(&c.rates)
+	c.logRates = t.logRates.merged(&c.logRates)
+	c.shapes = t.shapes.merged(&c.shapes)
+	return c.templates, nil
+}
+
+// newCompiler starts from a copy of the term's lists, and from empty tables.
+func (t *templates) newCompiler() *compiler {
+	c := &compiler{
+		templates: &templates{
+			parameters: slices.Clip(t.parameters), reach: slices.Clone(t.reach), binCount: t.binCount,
+			samples: slices.Clip(t.samples), nominal: slices.Clip(t.nominal),
+			binOfCell: slices.Clip(t.binOfCell), sampleOfCell: slices.Clip(t.sampleOfCell),
+			factors: slices.Clip(t.factors), formulas: slices.Clip(t.formulas), domains: slices.Clip(t.domains),
+			clipped: slices.Clip(t.clipped), morphs: slices.Clip(t.morphs),
+			binFactors: slices.Clip(t.binFactors), binErrors: slices.Clone(t.binErrors),
+		},
+		index:   make(map[string]int32, len(t.parameters)),
+		sources: slices.Repeat([]*model.Sample{{}}, len(t.samples)),
+		pooled:  make(map[use]int),
+	}
+	for p, name := range t.parameters {
+		c.index[name] = int32(p)
+		c.steepRates = append(c.steepRates, slices.Clip(t.steepRates[p]))
+	}
+	for k, e := range t.binErrors {
+		c.pooled[use{int32(e.parameter), int32(e.bin)}] = k
+	}
+	return c
+}
+
+// parameter returns the index of a parameter that acts on some bins. It numbers one that is new.
+func (c *compiler) parameter(name string, on reach) int32 {
+	p, known := c.index[name]
+	if !known {
+		p = int32(len(c.parameters))
+		c.index[name] = p
+		c.parameters = append(c.parameters, name)
+		c.reach = append(c.reach, reach{})
+		c.steepRates = append(c.steepRates, nil)
+	}
+	c.reach[p].extend(on)
+	return p
+}
+
+func (c *compiler) binParameter(name string, bin int) int32 {
+	return c.parameter(name, reach{int32(bin), int32(bin + 1), false})
+}
+
+func (c *compiler) addSample(source located) error {
+	s, target := sample{len(c.nominal), source.bin, len(source.Yields)}, len(c.samples)
+	c.sources = append(c.sources, source.Sample)
+	c.samples = append(c.samples, s)
+	c.addCells(source.Sample, s)
+	if source.Morph.Clip && len(source.Rates) > 0 {
+		c.clipped = append(c.clipped, target)
+	}
+	for _, f := range source.Factors {
+		c.factors = append(c.factors, use{c.parameter(f.Parameter, s.reach()), int32(target)})
+	}
+	for _, f := range source.Formulas {
+		if err := c.addFormula(f, target); err != nil {
+			return fmt.Errorf("formula %q: %w", f.Name, err)
+		}
+	}
+	for _, e := range source.BinErrors {
+		c.addBinErrors(e, target)
+	}
+	return nil
+}
+
+func (c *compiler) addCells(source *model.Sample, s sample) {
+	c.nominal = append(c.nominal, source.Yields...)
+	for i := range s.length {
+		c.binOfCell = append(c.binOfCell, int32(s.bin+i))
+		c.sampleOfCell = append(c.sampleOfCell, int32(len(c.samples)-1))
+	}
+	for _, f := range source.BinFactors {
+		for i, name := range f.Parameters {
+			if name != "" {
+				c.binFactors = append(c.binFactors, use{c.binParameter(name, s.bin+i), int32(s.cell + i)})
+			}
+		}
+	}
+	if m := source.Morph; (m.Logarithmic || m.Skew != nil || m.Clip || m.Renormalise) && (len(source.Shapes) > 0 || slices.Min(source.Yields) < 0) {
+		c.morphs = append(c.morphs, newMorph(source, s))
+	}
+}
+
+func (c *compiler) addFormula(f model.Formula, target int) error {
+	names, parameters := make([]string, len(f.Parameters)), make([]int, len(f.Parameters))
+	for i, name := range f.Parameters {
+		names[i] = fmt.Sprint("x", i)
+		parameters[i] = int(c.parameter(name, c.samples[target].reach()))
+	}
+	compiled, err := formula.Compile(f.Expression, names)
+	if err != nil {
+		return err
+	}
+	used := formulaUse{compiled, parameters, target}
+	c.formulas = append(c.formulas, used)
+	c.domains = append(c.domains, domainsOf(used)...)
+	return nil
+}
+
+func (c *compiler) addBinErrors(e model.BinError, target int) {
+	for i, name := range e.Parameters {
+		if name == "" || e.Errors[i] == 0 {
+			continue
+		}
+		bin := c.samples[target].bin + i
+		key := use{c.binParameter(name, bin), int32(bin)}
+		if _, seen := c.pooled[key]; !seen {
+			c.pooled[key] = len(c.binErrors)
+			c.binErrors = append(c.binErrors, binError{parameter: int(key.parameter), bin: bin})
+		}
+		pool := &c.binErrors[c.pooled[key]]
+		pool.samples = append(slices.Clip(pool.samples), target)
+		pool.errors = append(slices.Clip(pool.errors), e.Errors[i])
+	}
+}
+
+func (c *compiler) listMultipliers() {
+	listed := make([]bool, len(c.index))
+	for _, f := range slices.Concat(c.factors, c.binFactors) {
+		if !listed[f.parameter] {
+			listed[f.parameter] = true
+			c.multipliers = append(c.multipliers, f.parameter)
+		}
+	}
+}
+
+// A modifierRef finds one of a sample's Rates or Shapes.
+type modifierRef struct {
+	parameter, sample, index int32
+}
+
+// byParameter sorts by counting, and keeps the order of samples within a parameter.
+func (c *compiler) byParameter(refs []modifierRef) []modifierRef {
+	next := make([]int, len(c.index)+1)
+	for _, r := range refs {
+		next[r.parameter+1]++
+	}
+	for i := range len(c.index) {
+		next[i+1] += next[i]
+	}
+	sorted := make([]modifierRef, len(refs))
+	for _, r := range refs {
+		sorted[next[r.parameter]] = r
+		next[r.parameter]++
+	}
+	return sorted
+}
+
+func (c *compiler) tabulateRates() {
+	var refs []modifierRef
+	for s, source := range c.sources {
+		refs = slices.Grow(refs, len(source.Rates))
+		for i, r := range source.Rates {
+			if r.Up != 1 || r.Down != 1 {
+				refs = append(refs, modifierRef{c.parameter(r.Parameter, c.samples[s].reach()), int32(s), int32(i)})
+			}
+		}
+	}
+	for _, ref := range c.byParameter(refs) {
+		r, row := &c.sources[ref.sample].Rates[ref.index], int(ref.sample)
+		logUp, logDown := logFactor(r.Up), logFactor(r.Down)
+		c.noteSteepRate(ref.parameter, row, logUp, logDown)
+		if r.Interpolation == model.Polynomial {
+			c.rates.reserve(len(refs))
+			c.rates.set(ref.parameter, row, r.Up, r.Down, logUp, logDown)
+			continue
+		}
+		width := 0.5
+		if r.Interpolation == model.Piecewise {
+			width = 0
+		}
+		c.logRates.set(ref.parameter, width, row, logUp, logDown)
+	}
+}
+
+func (c *compiler) tabulateShapes() {
+	var refs []modifierRef
+	entries := 0
+	for s, source := range c.sources {
+		refs = slices.Grow(refs, len(source.Shapes))
+		for i, shape := range source.Shapes {
+			if !slices.Equal(shape.Up, source.Yields) || !slices.Equal(shape.Down, source.Yields) {
+				refs = append(refs, modifierRef{c.parameter(shape.Parameter, c.samples[s].reach()), int32(s), int32(i)})
+				entries += len(source.Yields) + 1
+			}
+		}
+	}
+	c.shapes.Values = make([]float64, 0, 2*(entries+entries/8))
+	for _, ref := range c.byParameter(refs) {
+		source := c.sources[ref.sample]
+		shape := &source.Shapes[ref.index]
+		width := widthOf(shape)
+		for i, yield := range source.Yields {
+			up, down := shape.Up[i]-yield, shape.Down[i]-yield
+			if source.Morph.Logarithmic {
+				up, down = logRatio(shape.Up[i], yield), logRatio(shape.Down[i], yield)
+			}
+			c.shapes.set(ref.parameter, width, c.samples[ref.sample].cell+i, up, down)
+		}
+	}
+}
+
+func logRatio(varied, nominal float64) float64 {
+	if varied <= 0 || nominal <= 0 {
+		return 0
+	}
+	return math.Log(varied / nominal)
+}

@@ -1,0 +1,142 @@
+package likelihood
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/internal/kernel"
+)
+
+// A templateState is the state of a templates term.
+type templateState struct {
+	*templates
+	counts           []float64
+	rates            rateState
+	logRates, shapes linearState
+
+	x             []float64 // the point, with no multiplier at 0
+	norm          []float64 // by sample: the product of its factors and rates
+	exponent      []float64 // by sample
+	formulaSlopes [][]float64
+	arguments     []float64
+	shape         []float64 // by cell: the morphed yield
+	stretch       []float64 // by cell: its derivative by the shift
+	scale         []float64 // by cell: norm times the bin factors
+	yield         []float64 // by cell: scale times shape
+	response      []float64 // by cell: room for the derivatives that the Jacobian spreads
+	errorSizes    []float64 // by binError
+	total         []float64 // by bin, before the floor
+
+	rounding float64
+	rounded  bool // a finer rounding would change the last prediction
+	kinks    []kink
+	barriers []barrier
+
+	// Derivatives of the term: by a bin's total, a sample's log-normalisation, a cell's shift, and the logarithm of a multiplier.
+	slopes, byNorm, byShift, byLog []float64
+	evenParts                      []float64 // by parameter
+}
+
+func (t *templates) newState() state {
+	byParameter := func() []float64 { return make([]float64, len(t.parameters)) }
+	bySample := func() []float64 { return make([]float64, kernel.Padded(len(t.samples))) }
+	byCell := func() []float64 { return make([]float64, len(t.nominal)) }
+	y := &templateState{
+		templates: t, rates: t.rates.newState(), logRates: t.logRates.newState(), shapes: t.shapes.newState(),
+		x: byParameter(), byLog: byParameter(), evenParts: byParameter(),
+		norm: bySample(), exponent: bySample(), byNorm: bySample(),
+		shape: byCell(), stretch: byCell(), scale: byCell(), yield: byCell(), byShift: byCell(), response: byCell(),
+		errorSizes: make([]float64, len(t.binErrors)), total: make([]float64, t.binCount), slopes: make([]float64, t.binCount),
+	}
+	floats.AddConst(1, y.stretch)
+	for _, f := range t.formulas {
+		y.formulaSlopes = append(y.formulaSlopes, make([]float64, len(f.parameters)))
+	}
+	for _, d := range t.domains {
+		y.barriers = append(y.barriers, barrier{slopes: make([]float64, len(d.parameters))})
+	}
+	return y
+}
+
+func (y *templateState) setData(data []float64) { y.counts = data }
+
+func (y *templateState) evaluate(x, gradient []float64, rounding float64) (sum float64, rounded bool) {
+	y.rounding = rounding
+	y.addUp(x)
+	for bin, n := range y.counts {
+		var value, slope float64
+		if n >= faint {
+			value, slope = poissonTerm(n, y.total[bin])
+		} else if n >= 0 {
+			value, slope, _ = y.faintTerm(n, y.total[bin])
+		}
+		sum += value
+		y.slopes[bin] = slope
+	}
+	if sum < math.Inf(1) {
+		sum += y.addBarriers(x, gradient)
+		y.pullBack(gradient, y.slopes)
+	}
+	return sum, y.rounded
+}
+
+// A count below faint is padding, or the far tail of Asimov data. The pole of its
+// logarithm would be a wall with next to no weight, so it is treated much as no count at all.
+const faint = 1e-4
+
+// faintTerm is the term of such a count and its two derivatives. It is flat where the total is below
+// the count, which for no events gives max(total, 0). That kink is rounded only below 0.
+func (y *templateState) faintTerm(n, total float64) (value, slope, curvature float64) {
+	if n > y.rounding {
+		if total <= n {
+			return 0, 0, 0
+		}
+		value, slope = poissonTerm(n, total)
+		return value, slope, n / (total * total)
+	}
+	y.rounded = y.rounded || n > 0 || total < 0
+	if total >= 0 {
+		return total, 1, 0
+	}
+	value, slope, curvature = floor(total+y.rounding, y.rounding)
+	return value - y.rounding, slope, curvature
+}
+
+func (y *templateState) constant() (sum float64) {
+	for _, n := range y.counts {
+		sum += poissonConstant(n)
+	}
+	return sum
+}
+
+func (y *templateState) pearson() (sum float64) {
+	for bin, n := range y.counts {
+		sum += squaredPull(n-y.total[bin], y.total[bin])
+	}
+	return sum
+}
+
+func (y *templateState) linearise(j jacobian, weights, diagonal []float64, far bool) {
+	y.differentiate(j)
+	for bin, n := range y.counts {
+		switch total := y.total[bin]; {
+		case n >= faint:
+			weights[bin] = poissonCurvature(n, total, far)
+		case n >= 0:
+			_, _, atKink := y.faintTerm(n, total)
+			// Far below the floor a bin is flat, and must not hold back the parameters that it shares.
+			depth := larger(-total, 1)
+			weights[bin] = poissonCurvature(0, total, far)/(depth*depth) + atKink
+		default:
+			weights[bin] = negligible
+		}
+	}
+	y.lineariseBarriers(j, weights)
+	y.lineariseKinks(j, weights)
+	if !far {
+		y.shapes.addBending(diagonal)
+		y.rates.addBending(diagonal)
+		y.logRates.addBending(diagonal)
+	}
+}

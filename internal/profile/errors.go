@@ -1,0 +1,175 @@
+package profile
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/minimize"
+)
+
+// A Role says what part a parameter has in a fit.
+type Role int
+
+const (
+	// Measured is the role of a parameter that is free, has an effect, and lies within its bounds.
+	Measured Role = iota
+	// AtBound is the same for one that a bound holds.
+	AtBound
+	// Idle is that of a free parameter without effect.
+	Idle
+	// Fixed is that of one that is held.
+	Fixed
+)
+
+// Roles returns the role of each parameter at the best fit, and the information on each with the others known.
+func (f *Fit) Roles() (roles []Role, information []float64) {
+	const least = 1e-30 // above what the bins that are left out add to the information
+	f.linearise()
+	roles, information = make([]Role, len(f.Parameters)), make([]float64, len(f.Parameters))
+	f.function.Diagonal(information)
+	for i, x := range f.Best.X {
+		switch {
+		case f.Holds(i):
+			roles[i] = Fixed
+		case information[i] < least:
+			roles[i] = Idle
+		case x <= f.Lower[i] || x >= f.Upper[i]:
+			roles[i] = AtBound
+		}
+	}
+	return roles, information
+}
+
+// Errors holds the inverse of the Hessian at a best fit.
+type Errors struct {
+	Roles []Role
+	// Covariance is nil if the data cannot tell the Degenerate parameters apart.
+	Covariance *minimize.Covariance
+	Degenerate []int
+}
+
+// Sigma returns a parameter's error, or NaN.
+func (e *Errors) Sigma(i int) float64 {
+	if e.Covariance == nil || e.Covariance.At(i, i) == 0 {
+		return math.NaN()
+	}
+	return math.Sqrt(e.Covariance.At(i, i))
+}
+
+// Errors inverts the Hessian. Parameters at a bound are held there, except for
+// the one that the Fit follows, if the likelihood curves upwards through its bound.
+func (f *Fit) Errors() *Errors {
+	roles, information := f.Roles()
+	held := make([]bool, len(roles))
+	for i, role := range roles {
+		held[i] = role != Measured
+	}
+	x := f.smoothMinimum()
+	if roles[f.along] == AtBound {
+		held[f.along] = false
+		if covariance, _ := f.invertHessian(x, held, information); covariance != nil {
+			return &Errors{roles, covariance, nil}
+		}
+		held[f.along] = true
+	}
+	covariance, flat := f.invertHessian(x, held, information)
+	if covariance != nil {
+		return &Errors{roles, covariance, nil}
+	}
+	point, _ := f.flatter(flat, 1/math.Sqrt(information[flat]))
+	return &Errors{roles, nil, append([]int{flat}, f.followers(flat, point)...)}
+}
+
+// smoothMinimum returns the best fit, with any kink on which it lies rounded, as where a bin is pulled to zero.
+// The Hessian then exists, and holds the fit on the kink as it would on a bound.
+func (f *Fit) smoothMinimum() []float64 {
+	x := slices.Clone(f.Best.X)
+	if f.Objective == nil {
+		return x
+	}
+	const nearby = 1e-3
+	f.Objective.Round(nearby)
+	f.Value(x)
+	if f.Objective.NearKink() && f.descend(x, minimize.Options{Smooth: true, Quick: true}).Status != minimize.Converged {
+		copy(x, f.Best.X)
+	}
+	f.Options.Warm = false
+	return x
+}
+
+func (f *Fit) invertHessian(x []float64, held []bool, information []float64) (_ *minimize.Covariance, flat int) {
+	var blocks [][]int
+	if f.Objective != nil {
+		blocks = f.Objective.Blocks()
+	}
+	covariance, err := minimize.NewCovariance(f.function, x, held, blocks)
+	if flat, ok := errors.AsType[*minimize.FlatError](err); ok {
+		return nil, flat.Variable
+	}
+	// Along a flat valley that bends, as for two factors on one sample, what is left of the gradient gives a trace
+	// of curvature. The error then dwarfs that which the parameter would have alone, and the profile does not bear it out.
+	const dwarfs, expectedAtLeast = 1e5, 0.1 // in the variance, and in -2 delta ln L at one sigma
+	worst, inflation := 0, 0.0
+	for i := range held {
+		if ratio := covariance.At(i, i) * information[i]; ratio > inflation {
+			worst, inflation = i, ratio
+		}
+	}
+	if inflation > dwarfs {
+		if _, height := f.flatter(worst, math.Sqrt(covariance.At(worst, worst))); height < expectedAtLeast {
+			return nil, worst
+		}
+	}
+	return covariance, -1
+}
+
+// flatter returns the lower of the two points of a parameter's profile at a distance from the best fit, and its -2 delta ln L.
+func (f *Fit) flatter(parameter int, distance float64) (lower Point, height float64) {
+	curve := f.Along(parameter)
+	height = math.Inf(1)
+	for _, at := range []float64{curve.Best.At + distance, curve.Best.At - distance} {
+		if at < f.Lower[parameter] || at > f.Upper[parameter] {
+			continue
+		}
+		if point, err := curve.At(at); err == nil && 2*(point.Value-f.Best.Value) < height {
+			lower, height = point, 2*(point.Value-f.Best.Value)
+		}
+	}
+	return lower, height
+}
+
+// followers lists the other parameters that have moved most, for their size, from the best fit to a point.
+func (f *Fit) followers(parameter int, point Point) []int {
+	const share = 0.05 // of the largest move
+	moves, largest := make([]float64, len(point.X)), 0.0
+	for i, x := range point.X {
+		if i != parameter {
+			moves[i] = math.Abs(x-f.Best.X[i]) / (math.Abs(x) + math.Abs(f.Best.X[i]) + 1)
+			largest = max(largest, moves[i])
+		}
+	}
+	followers := []int{}
+	for i, move := range moves {
+		if move > share*largest {
+			followers = append(followers, i)
+		}
+	}
+	return followers
+}
+
+// Compensating lists the parameters that make up for the one that the Fit follows, if the data
+// cannot tell it from some mix of them at any higher value. It returns nil if they can.
+func (f *Fit) Compensating() []int {
+	const flat, far = 1e-3, 1e3 // in -2 delta ln L, and in units of Sigma
+	sigma := f.Sigma()
+	var point Point
+	for distance := sigma; distance <= far*sigma; distance *= 10 {
+		var err error
+		point, err = f.At(min(f.Best.At+distance, f.Upper[f.along]))
+		if err != nil || 2*(point.Value-f.Best.Value) > flat || point.At == f.Upper[f.along] {
+			return nil
+		}
+	}
+	return f.followers(f.along, point)
+}

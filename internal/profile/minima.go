@@ -1,0 +1,134 @@
+package profile
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/mc"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// A likelihood can have several minima. Every fit tries the rivals that the likelihood itself
+// suggests, and the fit to the reported data also tries random starts (multistart).
+
+// rough is the tolerance of a fit that only looks whether a minimum is there.
+const rough = 1e-4
+
+// tryRivals moves x, which is the minimum just found, to any lower one.
+func (f *Fit) tryRivals(x []float64, value float64) float64 {
+	const mostTried = 8
+	copy(f.slopes, f.minimizer.Gradient())
+	f.tried = f.tried[:0]
+	f.listRivals(0)
+	for len(f.rivals) > 0 && len(f.tried) < mostTried {
+		rival := f.rivals[0]
+		f.rivals = slices.Delete(f.rivals, 0, 1)
+		if slices.Contains(f.tried, rival.Parameter) {
+			continue
+		}
+		f.tried = append(f.tried, rival.Parameter)
+		f.trial = append(f.trial[:0], x...)
+		f.trial[rival.Parameter] = rival.Value
+		if lower, found := f.descendBelow(f.trial, value); found {
+			value, f.SecondMinimum = lower, rival.Parameter
+			copy(x, f.trial)
+			copy(f.slopes, f.minimizer.Gradient())
+			f.listRivals(0)
+		}
+	}
+	return value
+}
+
+// listRivals lists those of the point last evaluated, but for any in a parameter that is held.
+func (f *Fit) listRivals(slack float64) {
+	if f.Objective != nil {
+		f.rivals = append(f.rivals[:0], f.Objective.Rivals(slack)...)
+		f.rivals = slices.DeleteFunc(f.rivals, func(r likelihood.Rival) bool { return f.Holds(r.Parameter) })
+	}
+}
+
+// A Mode is a minimum at which one parameter has the opposite sign from that at the best fit.
+type Mode struct {
+	Point
+	Parameter int
+}
+
+// Modes returns the other minima that are no more than slack above the best fit.
+func (f *Fit) Modes(slack float64) (modes []Mode) {
+	const mostTried = 16
+	f.Value(f.Best.X)
+	f.listRivals(slack)
+	for _, rival := range f.rivals[:min(len(f.rivals), mostTried)] {
+		x, i := slices.Clone(f.Best.X), rival.Parameter
+		x[i] = rival.Value
+		summary := f.descend(x, minimize.Options{Tolerance: rough, Quick: true})
+		if summary.Status == minimize.Converged && summary.Value < f.Best.Value+slack && x[i]*f.Best.X[i] < 0 {
+			modes = append(modes, Mode{Point{X: x, Value: summary.Value}, i})
+		}
+	}
+	return modes
+}
+
+// descendBelow fits roughly from x, and goes on to a proper fit only if that ends below value.
+func (f *Fit) descendBelow(x []float64, value float64) (lower float64, found bool) {
+	summary := f.descend(x, minimize.Options{Tolerance: rough, Quick: true})
+	if summary.Status != minimize.Converged || summary.Value > value-rough {
+		return 0, false
+	}
+	summary = f.descend(x, f.Options)
+	return summary.Value, summary.Status == minimize.Converged && summary.Value < value
+}
+
+// multistart fits from random starts, for about a millisecond's work, and moves x to any lower minimum.
+// Once that has happened the model is known to hide its minima, and gets ten times the work.
+// So does a fit that is far worse than the data's own fluctuations allow.
+func (f *Fit) multistart(x []float64, value float64) float64 {
+	const operations, mostStarts, evaluationsPerStart = 8e6, 30, 12
+	implausible := 10 + 2*float64(len(slices.Concat(f.Data[1:]...)))
+	rng, before := mc.Stream(0), f.Tally.Evaluations
+	start := make([]float64, len(x))
+	for starts, effort := 0.0, 1.0; ; starts++ {
+		if f.deceptive || value > implausible {
+			effort = 10
+		}
+		spent := float64(f.Tally.Evaluations-before+evaluationsPerStart) * f.Objective.Cost()
+		if spent > effort*operations || starts >= effort*mostStarts {
+			break
+		}
+		f.randomStart(start, 0.5+rng.Float64(), rng)
+		if lower, found := f.descendBelow(start, value); found {
+			value = f.tryRivals(start, lower)
+			f.deceptive, f.SecondMinimum = true, mostMoved(x, start)
+			copy(x, start)
+		}
+	}
+	f.Options.Warm = false
+	return value
+}
+
+// randomStart puts x near the nominal values, some standard deviations away.
+func (f *Fit) randomStart(x []float64, sigmas float64, rng *rand.Rand) {
+	for i, p := range f.Parameters {
+		pull := sigmas * rng.NormFloat64()
+		switch c := p.Constraint; c.Shape {
+		case model.Gaussian:
+			x[i] = p.Init + pull*c.Sigma
+		case model.Poisson:
+			x[i] = p.Init * math.Exp(pull/math.Sqrt(1+c.Observed))
+		default:
+			x[i] = p.Init * math.Exp(pull/2)
+		}
+	}
+}
+
+func mostMoved(from, to []float64) (parameter int) {
+	for i := range from {
+		if math.Abs(to[i]-from[i]) > math.Abs(to[parameter]-from[parameter]) {
+			parameter = i
+		}
+	}
+	return parameter
+}
