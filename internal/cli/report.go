@@ -114,7 +114,7 @@ func (r *reporter) compute(cmd *cobra.Command, args []string) (result *report.Re
 	if cmd.Flags().Changed("posterior") {
 		r.options.Posterior = &r.posterior
 	}
-	if m.HasBlinded() {
+	if m.HasBlinded() && cmd.Flags().Changed("nuisances") {
 		r.options.Expectations, err = r.in.data.forExpectations(m)
 	}
 	if err == nil {
