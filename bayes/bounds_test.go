@@ -7,8 +7,23 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
+	"github.com/wilks-hep/wilks/internal/compiled"
+	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/model"
 )
+
+func problemOf(t *testing.T, m *model.Model) *problem {
+	t.Helper()
+	c, err := compiled.New(new(likelihood.Compiler), m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := newProblem(t.Context(), c, Options{}.withDefaults())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
 
 // With no signal, each bin's factor k is flat from 1 to 2, and a count far off presses it against one end.
 // The integral of Poisson(n | k b) is a difference of incomplete gamma functions.
@@ -26,10 +41,7 @@ func TestMarginalLikelihoodAgainstManyBounds(t *testing.T) {
 		one.Channels[0].Name = name
 		m.Channels, m.Parameters, want = append(m.Channels, one.Channels...), append(m.Parameters, one.Parameters[1]), want+math.Log(integral/b)
 	}
-	p, err := newProblem(t.Context(), m, Options{}.withDefaults())
-	if err != nil {
-		t.Fatal(err)
-	}
+	p := problemOf(t, m)
 	got, err := p.sampleAt(0)
 	if err != nil || got.err > 0.1 {
 		t.Fatal(got, err)

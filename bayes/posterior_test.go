@@ -290,10 +290,7 @@ func TestChainsInDifferentModesGiveNoResult(t *testing.T) {
 	m := counting(1, 1e4, 2e4)
 	m.Parameters = append(m.Parameters, model.Systematic("sign"))
 	m.Channels[0].Samples[1].Shapes = []model.Shape{{Parameter: "sign", Up: []float64{2e4}, Down: []float64{2e4}}}
-	p, err := newProblem(t.Context(), m, Options{}.withDefaults())
-	if err != nil {
-		t.Fatal(err)
-	}
+	p := problemOf(t, m)
 	target, err := p.nuisancesAt(0)
 	if err != nil {
 		t.Fatal(err)

@@ -44,11 +44,11 @@ func TestAPointWithoutSignalIsNotExcluded(t *testing.T) {
 func TestBlindedChannelsGiveExpectedResults(t *testing.T) {
 	m := modelOf(channel("SR", []float64{10}, []float64{400}, []float64{777}), channel("CR", []float64{0}, []float64{50}, []float64{50}))
 	m.Channels[0].Blinded = true
-	p := runGrid(t, &model.Grid{Labels: []string{"mass"}, Points: []model.Point{point(m, 1)}}, study.GridOptions{}).Points[0]
+	p := runGrid(t, &model.Grid{Labels: []string{"mass"}, Points: []model.Point{point(m, 1)}}, study.GridOptions{Options: asymptotic}).Points[0]
 	if near(t, "the grid's limit", p.ExpectedLimit[2], excludedSignal(400)/10, 1e-3); !math.IsNaN(p.Limit) || !math.IsNaN(p.Z) {
 		t.Errorf("the point has observed results: %+v", p)
 	}
-	r, err := study.Reach(t.Context(), m, study.ReachOptions{Luminosity: 1, Steps: 2})
+	r, err := study.Reach(t.Context(), m, study.ReachOptions{Options: asymptotic, Luminosity: 1, Steps: 2})
 	if err != nil {
 		t.Fatal(err)
 	}

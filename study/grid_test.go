@@ -91,7 +91,7 @@ func TestMassLimits(t *testing.T) {
 		p.CrossSection, p.TheoryDown, p.TheoryUp = math.Exp(-mass/150), 0.2, 0.1
 		grid.Points = append(grid.Points, p)
 	}
-	r := runGrid(t, grid, study.GridOptions{})
+	r := runGrid(t, grid, study.GridOptions{Options: asymptotic})
 	for name, signal := range map[string]float64{
 		"observed": excludedSignal(b), "expected": excludedSignal(b),
 		"observed_theory_down": excludedSignal(b) / 0.8, "observed_theory_up": excludedSignal(b) / 1.1,
@@ -157,20 +157,16 @@ func TestNoContoursWherePointsCoincide(t *testing.T) {
 // sparse has few events, and a systematic that rules out an exact sum.
 func sparse(s float64) *model.Model { return withRate(counting(s, 1.2, 1), 1, "rate", 0.2) }
 
-func TestAutoThrowsToysWhereTheyMatter(t *testing.T) {
+func TestEveryPointHasTheLimitThatItHasAlone(t *testing.T) {
 	grid := &model.Grid{Labels: []string{"x", "y"}, Points: []model.Point{point(sparse(0.2), 0, 0), point(sparse(3.6), 1, 0), point(sparse(0.3), 0, 1)}}
 	options := study.GridOptions{Options: infer.Options{Toys: 500}}
 	r := runGrid(t, grid, options)
-	if far := r.Points[0]; far.Method != infer.Asymptotic || !far.ApproximateLimit || !far.ApproximateTest {
-		t.Errorf("far from the contour: %+v", far)
-	}
-	alone, err := infer.Limit(t.Context(), sparse(3.6), options.Options)
-	if p := r.Points[1]; err != nil || p.TestMethod != infer.Toys || p.ApproximateLimit || p.ApproximateTest || p.Limit != alone.Limit {
-		t.Errorf("near the contour: %+v, %v", p, err)
-	}
-	options.Everywhere = true
-	if far := runGrid(t, grid, options).Points[0]; far.Method != infer.Toys || far.ApproximateLimit {
-		t.Errorf("everywhere: %+v", far)
+	for i, p := range r.Points {
+		m, _ := grid.Points[i].Model()
+		alone, err := infer.Limit(t.Context(), m, options.Options)
+		if err != nil || p.TestMethod != infer.Toys || p.LimitMethod != infer.Toys || p.Limit != alone.Limit {
+			t.Errorf("point %d: %+v, %v", i, p, err)
+		}
 	}
 }
 
@@ -179,7 +175,7 @@ func TestAFailedPointLeavesTheRest(t *testing.T) {
 	grid := &model.Grid{Labels: []string{"mass"}, Points: []model.Point{
 		point(counting(100, 400, 400), 1), broken, point(counting(math.NaN(), 400, 400), 3), point(counting(10, 400, 400), 4),
 	}}
-	r := runGrid(t, grid, study.GridOptions{GlobalToys: 100})
+	r := runGrid(t, grid, study.GridOptions{Options: asymptotic, GlobalToys: 100})
 	if r.Failed != 2 || r.Points[1].Error != "no such file" || !math.IsNaN(r.Points[2].CLs) || r.Global == nil {
 		t.Errorf("%+v", r)
 	}
@@ -196,7 +192,7 @@ func TestBestRegion(t *testing.T) {
 		Labels: []string{"mass"}, Points: []model.Point{point(regions(90, 10), 1), point(regions(45, 20), 2), point(regions(9, 0), 3)},
 		Overlapping: []string{"loose", "tight"}, Luminosity: 10,
 	}
-	r := runGrid(t, grid, study.GridOptions{})
+	r := runGrid(t, grid, study.GridOptions{Options: asymptotic})
 	if got := []string{r.Points[0].Region, r.Points[1].Region, r.Points[2].Region}; !slices.Equal(got, []string{"loose", "tight", "loose"}) {
 		t.Errorf("regions %q", got)
 	}

@@ -20,7 +20,7 @@ func runReach(t *testing.T, m *model.Model, options study.ReachOptions) *study.R
 }
 
 func TestReachOfACount(t *testing.T) {
-	r := runReach(t, counting(10, 100, 100), study.ReachOptions{Luminosity: 100, To: 300})
+	r := runReach(t, counting(10, 100, 100), study.ReachOptions{Options: asymptotic, Luminosity: 100, To: 300})
 	z := asimovZ(10, 100)
 	near(t, "discovery", r.Discovery, 100*25/(z*z), 0.05)
 	near(t, "evidence", r.Evidence, 100*9/(z*z), 0.05)
@@ -93,7 +93,7 @@ func TestMassReach(t *testing.T) {
 	for mass := 100.0; mass <= 900; mass += 50 {
 		grid.Points = append(grid.Points, point(counting(2000*math.Exp(-mass/150), 400, 380), mass))
 	}
-	r, err := study.GridReach(t.Context(), grid, study.ReachOptions{Steps: 3})
+	r, err := study.GridReach(t.Context(), grid, study.ReachOptions{Options: asymptotic, Steps: 3})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -24,15 +24,12 @@ func TestMetricIsOneMatrix(t *testing.T) {
 			background.Rates = append(background.Rates, model.Rate{Parameter: model.Element("s", i), Up: 1.1 + 0.1*float64(i), Down: 0.9})
 		}
 		signal := model.Sample{Name: "s", Yields: []float64{1, 4, 8}, Factors: []model.Factor{{Parameter: "mu"}}}
-		b, err := Compile(&model.Model{POI: "mu", Parameters: parameters, Channels: []model.Channel{
+		b := compile(t, &model.Model{POI: "mu", Parameters: parameters, Channels: []model.Channel{
 			{Name: "c", Data: []float64{33, 21, 19}, Samples: []model.Sample{signal, background}},
 		}})
-		if err != nil {
-			t.Fatal(err)
-		}
 		n := len(parameters)
 		v := slices.Repeat([]float64{0.7}, n)
-		m := b.NewMetric(b.Observed(), v, v, make([]bool, n))
+		m := b.NewMetric(b.Observed, v, v, make([]bool, n))
 		m.Stiffen(v)
 
 		inverse, unit := mat.NewDense(n, n, nil), make([]float64, n)

@@ -16,9 +16,9 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
-func compile(t testing.TB, m *model.Model) *Binned {
+func compile(t testing.TB, m *model.Model) *Likelihood {
 	t.Helper()
-	b, err := Compile(m)
+	b, err := new(Compiler).Compile(m)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +45,7 @@ func TestValueAndGradientMatchTheDefinition(t *testing.T) {
 			x[0] = 0 // a factor of zero still has a derivative
 		}
 		o, gradient := b.NewObjective(), make([]float64, len(x))
-		o.SetData(b.Observed())
+		o.SetData(b.Observed)
 		reference := func(x []float64) float64 { return referenceNLL(m, x) }
 		if got, want := o.Evaluate(x, gradient)+o.Constant(), reference(x); math.Abs(got-want) > 1e-9*want {
 			t.Fatalf("seed %d: value %v, want %v", seed, got, want)
@@ -61,7 +61,7 @@ func TestValueAndGradientMatchTheDefinition(t *testing.T) {
 }
 
 // hessian differentiates the gradient, which is itself checked against the definition.
-func hessian(o Objective, x []float64) *mat.Dense {
+func hessian(o *Objective, x []float64) *mat.Dense {
 	h := mat.NewDense(len(x), len(x), nil)
 	fd.Jacobian(h, func(gradient, x []float64) { o.Evaluate(x, gradient) }, x, &fd.JacobianSettings{Formula: fd.Central, Step: 1e-6})
 	return h
@@ -76,7 +76,7 @@ func TestFisherMatrixInvertsTheHessian(t *testing.T) {
 		x := somewhere(rng, m)
 		b := compile(t, m)
 		o, n := b.NewObjective(), len(x)
-		o.SetData(b.Asimov(x))
+		o.SetData(o.Asimov(x))
 		h := hessian(o, x)
 
 		held, want, v, got := make([]bool, n), make([]float64, n), make([]float64, n), make([]float64, n)
@@ -96,7 +96,7 @@ func TestFisherMatrixInvertsTheHessian(t *testing.T) {
 		if ratio := math.Abs(mat.Inner(miss, h, miss)) / mat.Inner(size, h, size); ratio > 1e-6 {
 			t.Fatalf("seed %d: the solution's squared error is %g of its size", seed, ratio)
 		}
-		spaces[o.(*binnedObjective).inBinSpace]++
+		spaces[o.inBinSpace]++
 	}
 	if spaces[true] < 20 || spaces[false] < 20 {
 		t.Errorf("both ways of solving must be tried, got %v", spaces)
@@ -115,7 +115,7 @@ func TestCovarianceIsTheInverseHessian(t *testing.T) {
 		s.BinFactors = append(s.BinFactors, model.BinFactor{Parameters: []string{"extra[0]", "extra[1]", "extra[2]", "extra[3]"}})
 		b, n := compile(t, m), len(m.Parameters)
 		o, x := b.NewObjective(), make([]float64, n)
-		o.SetData(b.Observed())
+		o.SetData(b.Observed)
 		for i, p := range m.Parameters {
 			x[i] = p.Init
 		}
@@ -163,16 +163,16 @@ func TestValueKeepsItsDigitsAtHugeCounts(t *testing.T) {
 
 func TestOutcomesHoldAllTheProbability(t *testing.T) {
 	b := compile(t, synthetic.Counting{Bins: 2, Signal: 3, Background: 1, Simulated: 4}.Model(0))
-	law := b.Distribution([]float64{1, 1, 1})
+	law := b.NewObjective().Distribution([]float64{1, 1, 1})
 	total, mean := 0.0, 0.0
-	for _, o := range Outcomes([]Distribution{law}, 1e6) {
+	for _, o := range Outcomes([]*Distribution{law}, 1e6) {
 		p := math.Exp(law.LogDensity(o.Data) + o.LogBase)
-		total, mean = total+p, mean+p*(o.Data[0]+o.Data[1])
+		total, mean = total+p, mean+p*(o.Data[1][0]+o.Data[1][1])
 	}
 	if math.Abs(total-1) > 1e-6 || math.Abs(mean-4) > 1e-5 {
 		t.Errorf("probability %v and mean count %v, want 1 and 4", total, mean)
 	}
-	if Outcomes([]Distribution{law}, 100) != nil {
+	if Outcomes([]*Distribution{law}, 100) != nil {
 		t.Error("the limit was ignored")
 	}
 }
@@ -183,7 +183,7 @@ func BenchmarkEvaluate(b *testing.B) {
 			m := synthetic.Search(mc.Stream(1), size)
 			l, x := compile(b, m), somewhere(mc.Stream(2), m)
 			o, gradient := l.NewObjective(), make([]float64, len(x))
-			o.SetData(l.Observed())
+			o.SetData(l.Observed)
 			for b.Loop() {
 				o.Evaluate(x, gradient)
 			}

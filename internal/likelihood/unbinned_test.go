@@ -9,31 +9,40 @@ import (
 	"github.com/wilks-hep/wilks/mc"
 )
 
-func peakOverPower(t *testing.T) *Unbinned {
+func peakOverPower(t *testing.T) *Likelihood {
 	t.Helper()
 	signal, err := dist.Truncate(dist.Cauchy{Location: 3, Scale: 0.2}, 1, 10)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return NewUnbinned([]float64{1.2, 3, 7}, []float64{1, 2, 1}, signal, NewContinuum(1, 10, MaxDegree, true))
+	return threePlaces(t, []float64{1, 2, 1}, signal)
 }
 
 func TestUnbinnedGradientMatchesDifferences(t *testing.T) {
 	checkUnbinnedGradient(t, peakOverPower(t))
-	checkUnbinnedGradient(t, narrowPeak())
+	checkUnbinnedGradient(t, narrowPeak(t))
 }
 
 // narrowPeak has events beyond the reach of its signal.
-func narrowPeak() *Unbinned {
-	return NewUnbinned([]float64{1.2, 3, 7}, []float64{1, 2, 3}, dist.Normal{Mean: 3, Sigma: 0.01}, NewContinuum(1, 10, MaxDegree, true))
+func narrowPeak(t *testing.T) *Likelihood {
+	return threePlaces(t, []float64{1, 2, 3}, dist.Normal{Mean: 3, Sigma: 0.01})
 }
 
-func checkUnbinnedGradient(t *testing.T, l *Unbinned) {
+func threePlaces(t *testing.T, counts []float64, signal dist.Distribution) *Likelihood {
+	t.Helper()
+	l, err := NewUnbinned([]float64{1.2, 3, 7}, counts, signal, NewContinuum(1, 10, MaxDegree, true))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return l
+}
+
+func checkUnbinnedGradient(t *testing.T, l *Likelihood) {
 	t.Helper()
 	x := []float64{2, 5, 1.5, 0.3, -0.2, 0.1}
 	o, gradient, unused := l.NewObjective(), make([]float64, len(x)), make([]float64, len(x))
-	o.SetData(l.Observed())
-	if whole := o.Evaluate(x, gradient) + o.Constant(); !(math.Abs(whole+l.Distribution(x).LogDensity(l.Observed())) < 1e-12) {
+	o.SetData(l.Observed)
+	if whole := o.Evaluate(x, gradient) + o.Constant(); !(math.Abs(whole+o.Distribution(x).LogDensity(l.Observed)) < 1e-12) {
 		t.Errorf("the objective %v is not minus the log-density", whole)
 	}
 	for i := range x {
@@ -50,11 +59,11 @@ func TestUnbinnedDataFollowTheirParameters(t *testing.T) {
 	l := peakOverPower(t)
 	for _, x := range [][]float64{{10, 40, 1.5, 0.3, -0.2, 0.1}, {-2, 40, 1, 0, 0, 0}} {
 		o, gradient := l.NewObjective(), make([]float64, len(x))
-		o.SetData(l.Asimov(x))
+		o.SetData(o.Asimov(x))
 		if o.Evaluate(x, gradient); !(max(slices.Max(gradient), -slices.Min(gradient)) < 1e-6) {
 			t.Errorf("gradient on Asimov data: %v", gradient)
 		}
-		law, sums, squares := l.Distribution(x), make([]float64, len(x)), make([]float64, len(x))
+		law, sums, squares := o.Distribution(x), make([]float64, len(x)), make([]float64, len(x))
 		for toy := range uint64(2000) {
 			o.SetData(law.Draw(nil, mc.Stream(toy)))
 			o.Evaluate(x, gradient)
@@ -73,14 +82,15 @@ func TestUnbinnedDataFollowTheirParameters(t *testing.T) {
 // Over toys, the variance of the gradient at the truth is the curvature on Asimov data.
 func TestCrowdedToysAreSmallAndKeepTheInformation(t *testing.T) {
 	const toys = 2000
-	l := narrowPeak()
+	l := narrowPeak(t)
 	for _, x := range [][]float64{{5, 1000, 1.5, 0.3, -0.2, 0.1}, {300, 1e8, 1, 0, 0, 0}} {
-		o, law := l.NewObjective(), l.Distribution(x)
+		o := l.NewObjective()
+		law := o.Distribution(x)
 		gradient, squares := make([]float64, len(x)), make([]float64, len(x))
 		for toy := range uint64(toys) {
 			data := law.Draw(nil, mc.Stream(toy))
-			if len(data) > 2*len(l.grid) {
-				t.Fatalf("a toy has %d places", len(data)/placeLength)
+			if len(data[1]) > 2*len(l.terms[0].term.(*unbinned).grid) {
+				t.Fatalf("a toy has %d places", len(data[1])/placeLength)
 			}
 			o.SetData(data)
 			o.Evaluate(x, gradient)
@@ -88,7 +98,7 @@ func TestCrowdedToysAreSmallAndKeepTheInformation(t *testing.T) {
 				squares[i] += g * g / toys
 			}
 		}
-		o.SetData(l.Asimov(x))
+		o.SetData(o.Asimov(x))
 		for i := range x {
 			moved, step := slices.Clone(x), 1e-3*max(x[i], 1)
 			moved[i] += step

@@ -84,10 +84,11 @@ func (f *Fit) Of(data likelihood.Data, x []float64) *Fit {
 
 // Reset gives the Fit other data, and reuses the storage of all its Points. It suits a long run of toys.
 func (f *Fit) Reset(data likelihood.Data) {
-	for _, p := range append(f.points, f.Best) {
-		if p.X != nil {
-			f.spare = append(f.spare, p.X)
-		}
+	for _, p := range f.points {
+		f.spare = append(f.spare, p.X)
+	}
+	if f.Best.X != nil {
+		f.spare = append(f.spare, f.Best.X)
 	}
 	f.Data, f.Best, f.points, f.active = data, Point{}, f.points[:0], nil
 }

@@ -10,28 +10,31 @@ import (
 	"gonum.org/v1/gonum/optimize"
 
 	"github.com/wilks-hep/wilks/internal/likelihood"
-	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/synthetic"
 	"github.com/wilks-hep/wilks/mc"
 	"github.com/wilks-hep/wilks/model"
 )
 
-func fitterOf(t testing.TB, m *model.Model) *Fitter {
+func fitterOf(t testing.TB, m *model.Model) *Fit {
 	t.Helper()
-	l, err := likelihood.Compile(m)
+	l, err := new(likelihood.Compiler).Compile(m)
 	if err != nil {
 		t.Fatal(err)
 	}
-	f := NewFitter(l)
-	f.SetData(l.Observed())
-	return f
+	return NewFitter(t.Context(), l).NewFit(l.Observed)
+}
+
+// fitFrom returns the minimum that a fit reaches from a start, with no memory of the fit before it.
+func fitFrom(f *Fit, start []float64) (float64, error) {
+	f.Reset(f.Data)
+	err := f.Minimize(start)
+	return f.Best.Value, err
 }
 
 // independentMinimum is gonum's BFGS, on the angles u of x = lower + (upper - lower) sin^2 u.
-func independentMinimum(f *Fitter, start []float64) float64 {
-	if c, ok := f.Objective.(minimize.Cornered); ok {
-		c.Round(1e-12) // as sharp as a fit ever makes it
-	}
+func independentMinimum(f *Fit, start []float64) float64 {
+	f.Value(start)
+	f.Objective.Round(1e-12) // as sharp as a fit ever makes it
 	n := len(start)
 	x, u, gradient := make([]float64, n), make([]float64, n), make([]float64, n)
 	lower := func(i int) float64 { return max(f.Lower[i], min(-20, start[i])) }
@@ -63,12 +66,12 @@ func TestFitsMatchAnIndependentMinimiser(t *testing.T) {
 	bounded, matched := 0, 0
 	for seed := range uint64(models) {
 		f := fitterOf(t, synthetic.Random(mc.Stream(seed)))
-		x := f.Start()
-		got, err := f.Free(x)
+		got, err := fitFrom(f, f.Objective.Nominal())
+		x := f.Best.X
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		if want := independentMinimum(f, Nominal(f.Likelihood)); got > want+1e-5 {
+		if want := independentMinimum(f, f.Objective.Nominal()); got > want+1e-5 {
 			t.Errorf("seed %d: minimum %v, but another minimiser reaches %v", seed, got, want)
 		} else if got > want-1e-4 {
 			matched++
@@ -92,7 +95,7 @@ func oneBin(data float64, background model.Sample, parameters ...model.Parameter
 }
 
 // gridMinimum is the brute-force minimum over the one parameter of a model.
-func gridMinimum(f *Fitter) float64 {
+func gridMinimum(f *Fit) float64 {
 	least := math.Inf(1)
 	for x := -5.0; x <= 5; x += 1e-4 {
 		least = min(least, f.Value([]float64{x}))
@@ -108,7 +111,7 @@ func TestOneSidedSystematics(t *testing.T) {
 		p := model.Systematic("t")
 		p.Constraint.Observed = c.aux
 		f := fitterOf(t, oneBin(70, model.Sample{Yields: []float64{100}, Shapes: []model.Shape{{Parameter: "t", Up: []float64{c.up}, Down: []float64{c.down}}}}, p))
-		got, err := f.Free([]float64{c.start})
+		got, err := fitFrom(f, []float64{c.start})
 		if want := gridMinimum(f); err != nil || math.Abs(got-want) > 1e-6 {
 			t.Errorf("%s: minimum %v, %v; want %v", name, got, err, want)
 		}
@@ -118,18 +121,16 @@ func TestOneSidedSystematics(t *testing.T) {
 func TestMinimumOnTheFloorOfAnEmptyBin(t *testing.T) {
 	// max(3 + 4t, 0) + t^2/2 is least at the corner t = -3/4.
 	f := fitterOf(t, oneBin(0, model.Sample{Yields: []float64{3}, Shapes: []model.Shape{{Parameter: "t", Up: []float64{7}, Down: []float64{-1}}}}, model.Systematic("t")))
-	if got, err := f.Free([]float64{0}); err != nil || math.Abs(got-9.0/32) > 1e-6 {
+	if got, err := fitFrom(f, []float64{0}); err != nil || math.Abs(got-9.0/32) > 1e-6 {
 		t.Errorf("minimum %v, %v; want 9/32", got, err)
 	}
 }
 
 func TestAFitAllocatesNothing(t *testing.T) {
 	f := fitterOf(t, synthetic.Search(mc.Stream(1), synthetic.BenchmarkSizes()[0]))
-	start, x := Nominal(f.Likelihood), Nominal(f.Likelihood)
+	start := f.Objective.Nominal()
 	if n := testing.AllocsPerRun(5, func() {
-		copy(x, start)
-		f.SetData(f.Likelihood.Observed())
-		if _, err := f.Free(x); err != nil {
+		if _, err := fitFrom(f, start); err != nil {
 			t.Fatal(err)
 		}
 	}); n > 0 {
@@ -140,8 +141,8 @@ func TestAFitAllocatesNothing(t *testing.T) {
 var stress = flag.Int("stress", 150, "the number of hostile models to fit")
 
 // scattered returns a random start.
-func scattered(rng *rand.Rand, f *Fitter) []float64 {
-	x := Nominal(f.Likelihood)
+func scattered(rng *rand.Rand, f *Fit) []float64 {
+	x := f.Objective.Nominal()
 	for i := range x {
 		if x[i] == 0 {
 			x[i] = rng.NormFloat64()
@@ -158,28 +159,22 @@ func TestHostileModels(t *testing.T) {
 	var posed, failed, short, elsewhere, illFailed int
 	for seed := range uint64(*stress) {
 		rng := mc.Stream(seed, 1)
-		l, err := likelihood.Compile(synthetic.Hostile(rng))
+		f := fitterOf(t, synthetic.Hostile(rng))
+		err := f.Search(nil)
+		got, x := f.Best.Value, f.Best.X
 		if err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
-		}
-		f := NewFitter(l)
-		f.SetData(l.Observed())
-		curve, err := f.Search(l.Observed(), l.POI(), f.Start())
-		got, x := curve.Best.Value, curve.Best.X
-		if err != nil {
-			x = f.Start()
+			x = f.Objective.Nominal()
 		} else if math.IsNaN(got) || slices.ContainsFunc(x, math.IsNaN) {
 			t.Fatalf("seed %d: NaN from a fit that succeeded", seed)
 		}
 		polished := independentMinimum(f, x)
 		least := polished
 		for range 20 {
-			f.SetData(l.Observed())
-			if value, err := f.Free(scattered(rng, f)); err == nil {
+			if value, err := fitFrom(f, scattered(rng, f)); err == nil {
 				least = min(least, value)
 			}
 		}
-		if !(least < 10+2*float64(l.Bins())) {
+		if !(least < 10+2*float64(len(f.Data[1]))) {
 			if err != nil {
 				illFailed++
 			}
@@ -209,8 +204,7 @@ func BenchmarkFit(b *testing.B) {
 		b.Run(size.String(), func(b *testing.B) {
 			f := fitterOf(b, synthetic.Search(mc.Stream(1), size))
 			for b.Loop() {
-				f.SetData(f.Likelihood.Observed())
-				if _, err := f.Free(Nominal(f.Likelihood)); err != nil {
+				if _, err := fitFrom(f, f.Objective.Nominal()); err != nil {
 					b.Fatal(err)
 				}
 			}

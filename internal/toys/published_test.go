@@ -28,20 +28,18 @@ func exclusionPlan(t testing.TB) Plan {
 		m, err = load.Model(*modelPath, load.Options{Patches: slices.DeleteFunc([]string{*patchPath}, func(p string) bool { return p == "" })})
 	}
 	check(t, err)
-	l, err := likelihood.Compile(m)
+	l, err := new(likelihood.Compiler).Compile(m)
 	check(t, err)
-	f := profile.NewFitter(l)
-	f.Lower[l.POI()] = 0
-	curve, err := f.Fit(l.Observed(), l.POI(), profile.Nominal(l))
+	fit := profile.NewFitter(t.Context(), l).NewFit(l.Observed)
+	fit.Lower[l.POI] = 0
+	check(t, fit.Minimize(l.Nominal()))
+	null, err := fit.At(0)
 	check(t, err)
-	null, err := curve.At(t.Context(), 0)
+	tested, err := fit.At(1)
 	check(t, err)
-	tested, err := curve.At(t.Context(), 1)
-	check(t, err)
-	return Plan{
-		Likelihood: l, Observed: l.Observed(), Best: curve.Best.X, Statistic: TwoSided,
-		Tested: [][]float64{tested.X}, Alternative: null.X, Sources: [][]float64{null.X, tested.X},
-	}
+	return Plan{Observed: fit, Design: Design{
+		Statistic: TwoSided, Tested: [][]float64{tested.X}, Alternative: null.X, Sources: [][]float64{null.X, tested.X},
+	}}
 }
 
 func check(t testing.TB, err error) {
@@ -55,8 +53,9 @@ func TestToyFitsDoNotFail(t *testing.T) {
 	e, err := New(exclusionPlan(t), Runner{})
 	check(t, err)
 	check(t, e.Grow(t.Context(), *toyCount))
-	made, retried, failed := e.Fits()
-	if t.Logf("%d fits, %d retried, %d failed", made, retried, failed); failed*10_000 > made {
+	tally, err := e.Tally()
+	check(t, err)
+	if t.Logf("%d fits, %d retried, %d failed", tally.Fits, tally.Retried, tally.Failed); tally.Failed*10_000 > tally.Fits {
 		t.Fail()
 	}
 }
@@ -66,16 +65,14 @@ func TestQuickFitsMatchCarefulOnes(t *testing.T) {
 	plan := exclusionPlan(t)
 	e, err := New(plan, Runner{})
 	check(t, err)
-	quick, careful, poi := e.newRecorder(), profile.NewFitter(plan.Likelihood), plan.Likelihood.POI()
-	careful.Lower[poi] = 0
+	quick, careful := e.newWorker(t.Context()), plan.Observed
 	worst := 0.0
 	for i := range 300 {
-		quick.throw(make(record, e.recordLength()), i)
-		careful.SetData(quick.data)
-		want, err := careful.Free(slices.Clone(plan.Sources[i%2]))
-		check(t, err)
+		e.throw(quick, i, make([]float64, e.stride()))
+		careful = careful.Of(quick.Data, plan.Sources[i%2])
+		check(t, careful.Minimize(plan.Sources[i%2]))
 		// The quick fit may be the lower, where its second fit led it to a better minimum.
-		worst = math.Max(worst, careful.Value(quick.best)-want)
+		worst = math.Max(worst, careful.Value(quick.Best.X)-careful.Best.Value)
 	}
 	if t.Logf("quick fits are at most %.2g above careful ones", worst); worst > 1e-3 {
 		t.Fail()
@@ -84,26 +81,25 @@ func TestQuickFitsMatchCarefulOnes(t *testing.T) {
 
 func BenchmarkModel(b *testing.B) {
 	plan := exclusionPlan(b)
-	f := profile.NewFitter(plan.Likelihood)
 	b.Run("gradient", func(b *testing.B) {
-		f.SetData(plan.Observed)
 		for b.Loop() {
-			f.Value(plan.Best)
+			plan.Observed.Value(plan.Observed.Best.X)
 		}
 	})
 	b.Run("fit", func(b *testing.B) {
+		fit, start := plan.Observed.NewFit(plan.Observed.Data), plan.Observed.Objective.Nominal()
+		copy(fit.Lower, plan.Observed.Lower)
 		for b.Loop() {
-			f.SetData(plan.Observed)
-			_, err := f.Free(profile.Nominal(plan.Likelihood))
-			check(b, err)
+			fit.Reset(fit.Data)
+			check(b, fit.Minimize(start))
 		}
 	})
 	b.Run("toy", func(b *testing.B) {
 		e, err := New(plan, Runner{Threads: 1})
 		check(b, err)
-		r, out := e.newRecorder(), make(record, e.recordLength())
+		worker, out := e.newWorker(b.Context()), make([]float64, e.stride())
 		for i := 0; b.Loop(); i++ {
-			r.throw(out, i)
+			e.throw(worker, i, out)
 		}
 	})
 }

@@ -73,12 +73,12 @@ func mustRead(t *testing.T, path, text string) *model.Model {
 // wantYields compares every bin's expected total, with the parameters at a point or else at their starts.
 func wantYields(t *testing.T, m *model.Model, at point, want ...float64) {
 	t.Helper()
-	compiled, err := likelihood.Compile(m)
+	compiled, err := new(likelihood.Compiler).Compile(m)
 	if err != nil {
 		t.Fatal(err)
 	}
 	x, moved := make([]float64, len(m.Parameters)), 0
-	for i, p := range compiled.Parameters() {
+	for i, p := range compiled.Parameters {
 		x[i] = p.Init
 		if value, ok := at[p.Name]; ok {
 			x[i], moved = value, moved+1
@@ -87,9 +87,7 @@ func wantYields(t *testing.T, m *model.Model, at point, want ...float64) {
 	if moved != len(at) {
 		t.Fatalf("the model lacks one of %v: it has %+v", at, m.Parameters)
 	}
-	yields := compiled.NewYields()
-	yields.Predict(x)
-	if got := yields.Bins(); !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-10 }) {
+	if got := compiled.NewObjective().Means(nil, x); !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-10 }) {
 		t.Errorf("at %v the yields are %v, want %v", at, got, want)
 	}
 }
