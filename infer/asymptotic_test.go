@@ -178,8 +178,8 @@ func TestNoLimitWhereTheBackgroundCanMakeUpForAnySignal(t *testing.T) {
 	m := counted(5, 100, 100, 0)
 	m.Parameters = append(m.Parameters, model.Parameter{Name: "k", Init: 1, Min: math.Inf(-1), Max: math.Inf(1)})
 	m.Channels[0].Samples[1].Factors = []model.Factor{{Parameter: "k"}}
-	if r := answer(t, Limit, m, Options{}); !math.IsNaN(r.Limit) || !math.IsNaN(r.ExpectedLimit[median]) || len(r.Notes) == 0 {
-		t.Errorf("limit %v, expected %v, notes %q", r.Limit, r.ExpectedLimit, r.Notes)
+	if _, err := Limit(t.Context(), m, Options{}); err == nil || !strings.Contains(err.Error(), `"mu" from "k"`) {
+		t.Errorf("got %v, want an error that names both", err)
 	}
 }
 

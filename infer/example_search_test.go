@@ -22,9 +22,9 @@ func countingExperiment(signal, background, observed float64) *model.Model {
 	return m
 }
 
-// With many events, Z = sqrt(2 (n ln(n/b) - n + b)).
+// By the asymptotic formulae, Z = sqrt(2 (n ln(n/b) - n + b)).
 func ExampleTest() {
-	r, err := infer.Test(context.Background(), countingExperiment(100, 1000, 1100), infer.Options{})
+	r, err := infer.Test(context.Background(), countingExperiment(100, 1000, 1100), infer.Options{Method: infer.Asymptotic})
 	if err != nil {
 		log.Fatal(err)
 	}

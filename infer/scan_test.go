@@ -54,7 +54,7 @@ func TestScanFindsBothMinimaOfACoupling(t *testing.T) {
 
 func TestScanOfTwoParametersOfInterest(t *testing.T) {
 	m := controlled(90, 240)
-	m.Parameters[1].Max = 1.1 // which must not clip a scanned factor
+	m.Parameters[1].Customary[1] = 1.1 // which must not clip a scanned factor
 	r := diagnosed(t, Scan, m, ScanOptions{Y: ScanRange{Name: "k"}})
 	rise := func(mu, k float64) float64 { return poissonDeviance(90, 10*mu+50*k) + poissonDeviance(240, 200*k) }
 	for row, k := range r.Axes[1].Values {

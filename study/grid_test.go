@@ -199,6 +199,7 @@ func TestBestRegion(t *testing.T) {
 	near(t, "limit", r.Points[1].Limit, excludedSignal(100)/20, 1e-3)
 	near(t, "expected events", r.Regions[0].ExpectedEvents[2], excludedSignal(900), 0.01)
 	near(t, "visible cross section", r.Regions[1].Visible, excludedSignal(100)/10, 0.001)
+	r = runGrid(t, grid, study.GridOptions{})
 	near(t, "events where none were seen", r.Regions[2].Events, -math.Log(0.05), 0.01)
 
 	for want, options := range map[string]study.GridOptions{
