@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
-	"github.com/expr-lang/expr/file"
-	"github.com/expr-lang/expr/parser"
 )
 
 const (
@@ -40,37 +38,11 @@ type compiler struct {
 }
 
 func (c *compiler) compile(expression string) error {
-	if err := checkText(expression); err != nil {
+	tree, err := Parse(expression)
+	if err != nil {
 		return err
 	}
-	tree, err := parser.Parse(strings.NewReplacer("TMath::", "", "std::", "", "@", positional).Replace(expression))
-	if syntax, ok := errors.AsType[*file.Error](err); ok {
-		return fmt.Errorf("%s; check the parentheses, and write a product as 2*x", syntax.Message)
-	} else if err != nil {
-		return err
-	}
-	return c.add(tree.Node)
-}
-
-func checkText(expression string) error {
-	if len(expression) > maxLength {
-		return fmt.Errorf("longer than %d characters", maxLength)
-	}
-	if strings.Contains(expression, "//") || strings.Contains(expression, "/*") {
-		return errSyntax // the parser would drop the rest as a comment
-	}
-	depth := 0
-	for _, r := range expression {
-		switch r {
-		case '(':
-			if depth++; depth > maxNesting {
-				return fmt.Errorf("parentheses nested more than %d deep", maxNesting)
-			}
-		case ')':
-			depth--
-		}
-	}
-	return nil
+	return c.add(tree)
 }
 
 // add appends the steps that compute a node; the last of them is its value.
@@ -157,17 +129,17 @@ func domainOf(name string, arguments []ast.Node) domain {
 	case "acosh":
 		return fromOne
 	case "^", "**", "pow", "power":
-		if !isWholePower(arguments[1]) {
+		if !isWhole(arguments[1]) { // any base has a whole power
 			return notNegative
 		}
 	}
 	return everywhere
 }
 
-// isWholePower reports whether an exponent is a whole number, of which any base has a power.
-func isWholePower(exponent ast.Node) bool {
+// isWhole reports whether a node is a constant whole number.
+func isWhole(node ast.Node) bool {
 	var c compiler
-	if c.add(exponent) != nil { // it holds a name
+	if c.add(node) != nil { // it holds a name
 		return false
 	}
 	value := (&Formula{c.steps}).Eval(nil, nil)

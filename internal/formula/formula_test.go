@@ -13,6 +13,7 @@ func TestValues(t *testing.T) {
 		"1/2": 0.5, "-a^2": -4, "2**3**2": 512, "a^-1*b": 1.5, "(@0*@1/@0)": 3, "1.*a + .5 + 1e1 + 2./b*3": 14.5,
 		"a<b ? 1 : log(-1)": 1, "(a>1)*b + (a==b)": 3, "a>1 && !(b>5)": 1, "TMath::Power(a,b)": 8, "max(a,min(b,7))": 3,
 		"TMath::Pi() - pi": 0, "TMath::Exp(log(b))": 3, "log10(1000)": 3, "abs(a-b)": 1, "7%a": 1,
+		"!0*b": 3, "!(0*b)": 1, "b*!0*a": 6, "!a/b": 0, "!0%a*b": 3, "-!0*b": -3, "!!a*b": 3, "not 0*b": 3, "a+!0+b": 6, "a!=!b": 1,
 		strings.Repeat("a+", 99) + "a": 200,
 	} {
 		f, err := Compile(expression, names)
@@ -58,7 +59,7 @@ func TestEvalDoesNotAllocate(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for expression, want := range map[string]string{
 		"": "unexpected", "2a": "2*x", "c": `"c" is not defined`, "@2": `"@2"`, "a//b": "only numbers", `"a"`: "only numbers",
-		"sin(a,b)": "2 argument", "a.b": "only numbers", strings.Repeat("(", 65): "nested",
+		"a!b": "negation", "a not b": "negation", "sin(a,b)": "2 argument", "a.b": "only numbers", strings.Repeat("(", 65): "nested",
 		strings.Repeat("a+", 600) + "a": "more than 1024", strings.Repeat(" ", 9000): "longer",
 	} {
 		if _, err := Compile(expression, names); err == nil || !strings.Contains(err.Error(), want) {

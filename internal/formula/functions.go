@@ -35,7 +35,7 @@ func unary(name string) function {
 		return func(x, _ float64) (_, _, _ float64) { return x, 1, 0 }
 	case "-":
 		return func(x, _ float64) (_, _, _ float64) { return -x, -1, 0 }
-	case "!", "not":
+	case "!":
 		return test(func(x, _ float64) bool { return x == 0 })
 	case "abs", "fabs":
 		return smooth(math.Abs, func(x, _ float64) float64 { return math.Copysign(1, x) })

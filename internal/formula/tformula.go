@@ -3,24 +3,19 @@ package formula
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
-	"github.com/expr-lang/expr/parser"
 )
 
 // CheckTFormula refuses an expression that ROOT's TFormula, which follows C++, evaluates otherwise
 // than Compile: a division of integers that leaves a remainder, or a chain of comparisons.
 // Faults of syntax are left to Compile.
 func CheckTFormula(expression string) error {
-	if err := checkText(expression); err != nil {
-		return err
-	}
 	var fault error
-	if tree, err := parser.Parse(strings.NewReplacer("TMath::", "", "std::", "", "@", positional).Replace(expression)); err == nil {
-		ast.Find(tree.Node, func(node ast.Node) bool {
+	if tree, err := Parse(expression); err == nil {
+		ast.Find(tree, func(node ast.Node) bool {
 			if n, ok := node.(*ast.BinaryNode); ok && fault == nil {
 				fault = checkOperation(n)
 			}
@@ -65,14 +60,4 @@ func hasIntegerType(node ast.Node) bool {
 		return keepsType(n.Callee.String()) && all(n.Arguments...)
 	}
 	return false
-}
-
-// isWhole reports whether a node is a constant whole number.
-func isWhole(node ast.Node) bool {
-	f, err := Compile(node.String(), nil)
-	if err != nil {
-		return false
-	}
-	value := f.Eval(nil, nil)
-	return value == math.Trunc(value)
 }

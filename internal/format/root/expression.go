@@ -12,7 +12,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
-	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/parser/operator"
 
 	"github.com/wilks-hep/wilks/internal/formula"
@@ -113,69 +112,53 @@ func synonym(word string) (string, bool) {
 
 func placeholder(i int) string { return "branch" + strconv.Itoa(i) }
 
-// translate rewrites tokens for package formula, with a placeholder for each branch. A "!" gets parentheses
-// around its operand, as the parser would take !a*b for !(a*b).
-func (e *expression) translate(tokens []string, s *scan) (string, error) {
-	var plain []string
-	var negations []int // The depth of each "!" whose operand has not ended.
-	depth := 0
+// translate rewrites tokens for package formula, with a placeholder for each branch.
+func (e *expression) translate(tokens []string, s *scan) (_ string, err error) {
+	plain := make([]string, len(tokens))
 	for i, word := range tokens {
 		isCall := i+1 < len(tokens) && tokens[i+1] == "("
-		word, isOperand, err := e.translateWord(word, isCall, s)
-		if err != nil {
+		if plain[i], err = e.translateWord(word, isCall, s); err != nil {
 			return "", err
-		}
-		switch word {
-		case "!":
-			word, negations = "(!", append(negations, depth)
-		case "(":
-			depth++
-		case ")":
-			depth, isOperand = depth-1, true
-		}
-		plain = append(plain, word)
-		for isOperand && len(negations) > 0 && negations[len(negations)-1] == depth {
-			plain, negations = append(plain, ")"), negations[:len(negations)-1]
 		}
 	}
 	return strings.Join(plain, " "), nil
 }
 
-func (e *expression) translateWord(word string, isCall bool, s *scan) (plain string, isOperand bool, err error) {
+func (e *expression) translateWord(word string, isCall bool, s *scan) (string, error) {
 	if isCall || s.tree.index(word) < 0 {
 		if plain, found := synonym(word); found {
-			return plain, !isCall && slices.Contains([]string{"0", "1", "pi"}, plain), nil
+			return plain, nil
 		}
 		switch first, _ := utf8.DecodeRuneInString(word); {
 		case first == '.' || unicode.IsDigit(first):
 			x, err := strconv.ParseFloat(strings.TrimRight(word, "fFuUlL"), 64)
 			if err != nil {
-				return "", false, fmt.Errorf("%.80q: %q is not a number; write a product as 2*x", e.text, word)
+				return "", fmt.Errorf("%.80q: %q is not a number; write a product as 2*x", e.text, word)
 			}
-			return strconv.FormatFloat(x, 'e', -1, 64), true, nil
+			return strconv.FormatFloat(x, 'e', -1, 64), nil
 		case word == "<<" || word == ">>" || word == "@":
-			return "", false, fmt.Errorf("%.80q: %s is not supported", e.text, word)
+			return "", fmt.Errorf("%.80q: %s is not supported", e.text, word)
 		case word != "" && first != '_' && !unicode.IsLetter(first):
-			return word, false, nil
+			return word, nil
 		case isCall:
-			return strings.TrimPrefix(word, "np."), false, nil
+			return strings.TrimPrefix(word, "np."), nil
 		}
 	}
 	c, err := s.column(word)
 	if err != nil {
-		return "", false, err
+		return "", err
 	}
 	e.columns, e.blocks = append(e.columns, c), append(e.blocks, c.block)
-	return placeholder(len(e.columns) - 1), true, nil
+	return placeholder(len(e.columns) - 1), nil
 }
 
 // checkLogic refuses &, | and ~ unless they mean what &&, || and ! do, and what C++ and Python read differently.
 func (e *expression) checkLogic(plain string) error {
-	parsed, err := parser.Parse(strings.ReplaceAll(plain, "::", "_"))
+	parsed, err := formula.Parse(plain)
 	if err != nil {
 		return err
 	}
-	misused := ast.Find(parsed.Node, func(node ast.Node) bool {
+	misused := ast.Find(parsed, func(node ast.Node) bool {
 		switch n := node.(type) {
 		case *ast.BinaryNode:
 			return (n.Operator == "and" || n.Operator == "or") && (!e.isTruth(n.Left) || !e.isTruth(n.Right))
@@ -184,7 +167,7 @@ func (e *expression) checkLogic(plain string) error {
 		}
 		return false
 	})
-	comparedNegation := ast.Find(parsed.Node, func(node ast.Node) bool {
+	comparedNegation := ast.Find(parsed, func(node ast.Node) bool {
 		comparison, ok := node.(*ast.BinaryNode)
 		if !ok || !isComparison(comparison.Operator) {
 			return false
