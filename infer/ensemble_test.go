@@ -155,12 +155,16 @@ func TestThreadsChangeNoDigit(t *testing.T) {
 		test, limit, interval := answer(t, Test, lowCounts(), o), answer(t, Limit, lowCounts(), o), answer(t, Interval, lowCounts(), o)
 		return fmt.Sprint(test.Z, test.CLs, test.ExpectedCLs, *test.Errors, limit.Limit, limit.Scan, *limit.Errors, interval.Interval)
 	}
-	one := all(Options{Seed: 5, Threads: 1})
-	if eight := all(Options{Seed: 5, Threads: 8}); one != eight {
+	one := all(Options{Seed: 5, Threads: 1, Toys: 300})
+	if eight := all(Options{Seed: 5, Threads: 8, Toys: 300}); one != eight {
 		t.Errorf("1 thread:  %s\n8 threads: %s", one, eight)
 	}
-	if one == all(Options{Seed: 6}) {
+	if one == all(Options{Seed: 6, Toys: 300}) {
 		t.Error("the seed changes nothing")
+	}
+	// The default number of toys follows their errors.
+	if one, eight := jsonOf(t, answer(t, Test, lowCounts(), Options{Threads: 1})), jsonOf(t, answer(t, Test, lowCounts(), Options{Threads: 8})); one != eight {
+		t.Errorf("1 thread:  %s\n8 threads: %s", one, eight)
 	}
 }
 

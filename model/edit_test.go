@@ -49,25 +49,24 @@ func requireFault(t *testing.T, err error, want string) {
 
 func TestCheckedRefuses(t *testing.T) {
 	for want, spoil := range map[string]func(m *model.Model, top *model.Sample){
-		"no channels":                    func(m *model.Model, _ *model.Sample) { m.Channels = nil },
-		`channel "SR" appears twice`:     func(m *model.Model, _ *model.Sample) { m.Channels[1].Name = "SR" },
-		`sample "fakes" appears twice`:   func(_ *model.Model, s *model.Sample) { s.Name = "fakes" },
-		`"jes": it appears twice`:        func(_ *model.Model, s *model.Sample) { s.Shapes = append(s.Shapes, s.Shapes[0]) },
-		`"k": it appears twice`:          func(_ *model.Model, s *model.Sample) { s.Factors = append(s.Factors, s.Factors[0]) },
-		`"k" is defined twice`:           func(m *model.Model, _ *model.Sample) { m.Parameters[0].Name = "k" },
-		`"top" has 1 bins`:               func(_ *model.Model, s *model.Sample) { s.Yields = s.Yields[:1] },
-		"down: bin 2 holds NaN":          func(_ *model.Model, s *model.Sample) { s.Shapes[0].Down[1] = math.NaN() },
-		`"stat" has 1 parameters`:        func(_ *model.Model, s *model.Sample) { s.BinFactors[0].Parameters = []string{"stat[0]"} },
-		`did you mean "jes"`:             func(_ *model.Model, s *model.Sample) { s.Shapes[0].Parameter = "jse" },
-		"zero or more":                   func(m *model.Model, _ *model.Sample) { m.Channels[1].Samples[0].Rates[0].Down = -0.1 },
-		"cannot be negative":             func(m *model.Model, _ *model.Sample) { m.Channels[0].Data[0] = -1 },
-		"every channel or for none":      func(m *model.Model, _ *model.Sample) { m.Channels[1].Data = nil },
-		"edges must increase":            func(m *model.Model, _ *model.Sample) { m.Channels[0].Edges = []float64{0, 2, 1} },
-		"outside its bounds":             func(m *model.Model, _ *model.Sample) { m.Parameters[1].Init = -1 },
-		"the lower first":                func(m *model.Model, _ *model.Sample) { m.Parameters[1].Min = math.NaN() },
-		"width above zero":               func(m *model.Model, _ *model.Sample) { m.Parameters[2].Constraint.Sigma = 0 },
-		"rules out the value 0":          func(m *model.Model, _ *model.Sample) { m.Parameters[3].Init = 0 },
-		`uses the parameter of interest`: func(m *model.Model, _ *model.Sample) { m.Channels[0].Samples[0].Factors = nil },
+		"no channels":                  func(m *model.Model, _ *model.Sample) { m.Channels = nil },
+		`channel "SR" appears twice`:   func(m *model.Model, _ *model.Sample) { m.Channels[1].Name = "SR" },
+		`sample "fakes" appears twice`: func(_ *model.Model, s *model.Sample) { s.Name = "fakes" },
+		`"jes": it appears twice`:      func(_ *model.Model, s *model.Sample) { s.Shapes = append(s.Shapes, s.Shapes[0]) },
+		`"k": it appears twice`:        func(_ *model.Model, s *model.Sample) { s.Factors = append(s.Factors, s.Factors[0]) },
+		`"k" is defined twice`:         func(m *model.Model, _ *model.Sample) { m.Parameters[0].Name = "k" },
+		`"top" has 1 bins`:             func(_ *model.Model, s *model.Sample) { s.Yields = s.Yields[:1] },
+		"down: bin 2 holds NaN":        func(_ *model.Model, s *model.Sample) { s.Shapes[0].Down[1] = math.NaN() },
+		`"stat" has 1 parameters`:      func(_ *model.Model, s *model.Sample) { s.BinFactors[0].Parameters = []string{"stat[0]"} },
+		`did you mean "jes"`:           func(_ *model.Model, s *model.Sample) { s.Shapes[0].Parameter = "jse" },
+		"zero or more":                 func(m *model.Model, _ *model.Sample) { m.Channels[1].Samples[0].Rates[0].Down = -0.1 },
+		"cannot be negative":           func(m *model.Model, _ *model.Sample) { m.Channels[0].Data[0] = -1 },
+		"every channel or for none":    func(m *model.Model, _ *model.Sample) { m.Channels[1].Data = nil },
+		"edges must increase":          func(m *model.Model, _ *model.Sample) { m.Channels[0].Edges = []float64{0, 2, 1} },
+		"outside its bounds":           func(m *model.Model, _ *model.Sample) { m.Parameters[1].Init = -1 },
+		"the lower first":              func(m *model.Model, _ *model.Sample) { m.Parameters[1].Min = math.NaN() },
+		"width above zero":             func(m *model.Model, _ *model.Sample) { m.Parameters[2].Constraint.Sigma = 0 },
+		"rules out the value 0":        func(m *model.Model, _ *model.Sample) { m.Parameters[3].Init = 0 },
 		"limit of 100000 bins": func(m *model.Model, _ *model.Sample) {
 			m.Channels[0].Samples[0].Yields = make([]float64, model.MaxBins)
 		},
@@ -79,6 +78,15 @@ func TestCheckedRefuses(t *testing.T) {
 		_, err := m.Checked()
 		requireFault(t, err, want)
 	}
+}
+
+func TestOnlyQuestionsNeedASignal(t *testing.T) {
+	m := twoRegions()
+	m.Channels[0].Samples[0].Factors = nil
+	if _, err := m.Checked(); err != nil {
+		t.Error(err)
+	}
+	requireFault(t, m.CheckPOI(), "uses the parameter of interest")
 }
 
 func TestCheckedEmptiesANegativeBackground(t *testing.T) {

@@ -81,7 +81,7 @@ func TestDiagnosticsExplainMistakes(t *testing.T) {
 	run("fit --blind=").fails(exitUsage, "name the channels")
 	run("fit --blind *").fails(exitFailed, "every channel is blinded")
 	run("fit --minos stats").fails(exitFailed, `"stat"`)
-	run("fit --asimov -1").fails(exitFailed, "at least 0")
+	run("fit --asimov -1").fails(exitFailed, "from 0")
 	run("fit --nuisances fitted").fails(exitUsage, "--asimov")
 	run("rank --blind SR").fails(exitFailed, "--asimov 1")
 	run("rank --group jets").fails(exitUsage, "name and patterns")
@@ -104,14 +104,14 @@ func TestReportSaysHowToReproduceIt(t *testing.T) {
 			Observed float64 `json:"limit_obs"`
 		}
 	}
-	wilks(t, "report", workspace, "--seed", "7", "--posterior=false", "--json").decode(&page)
+	wilks(t, "report", workspace, "--seed", "7", "--method", "asymptotic", "--posterior=false", "--json").decode(&page)
 	if len(page.Inputs) != 1 || page.Inputs[0].SHA256 != fmt.Sprintf("%x", sha256.Sum256([]byte(contents))) {
 		t.Errorf("the inputs are %v", page.Inputs)
 	}
 	if page.Seed != 7 || !strings.Contains(page.Command, `it'\''s.json' --seed 7`) {
 		t.Errorf("the seed is %d and the command %s", page.Seed, page.Command)
 	}
-	wilks(t, "limit", workspace).succeeds(round.Number(page.Limit.Observed))
+	wilks(t, "limit", workspace, "--method", "asymptotic").succeeds(round.Number(page.Limit.Observed))
 	if !strings.Contains(strings.Join(page.Findings, ""), "mu < "+round.Number(page.Limit.Observed)) {
 		t.Errorf("the findings are %q", page.Findings)
 	}

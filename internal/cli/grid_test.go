@@ -63,7 +63,7 @@ signal:
 			t.Fatal(err)
 		}
 	}
-	o := wilks(t, "grid", filepath.Join(folder, "a.yaml"))
+	o := wilks(t, "grid", filepath.Join(folder, "a.yaml"), "--method", "asymptotic")
 	if o.fails(exitFailed, "1 of the points failed", "s_150"); strings.Count(o.stdout, "asymptotic") != 2 || !strings.Contains(o.stdout, "Expected exclusion") {
 		t.Errorf("the other points are missing from:\n%s", o.stdout)
 	}

@@ -170,7 +170,7 @@ var printed = map[string]string{
 		scale {.value} ± {.error} [{.interval.0}, {.interval.1}]
 		Goodness of fit: chi2 = {goodness.chi2} for {goodness.dof} degrees of freedom, p = {goodness.p}
 		landau 0 {ranking.0.p}`,
-	"data fit ../../examples/diphoton.csv --range 100,160 --signal normal:125,2": `
+	"data fit ../../examples/diphoton.csv --range 100,160 --signal normal:125,2 --method asymptotic": `
 		signal {parameters.0.value} ± {parameters.0.error}
 		signal, 68.27% interval [{signal_interval.0}, {signal_interval.1}]
 		Local significance Z {Z_obs}
