@@ -23,6 +23,8 @@ type candidate struct {
 	covariance   [][]float64
 	distribution dist.Distribution
 	goodness     Goodness
+	// better is a lower minimum that a profile has come upon.
+	better []float64
 }
 
 // A role says how a parameter is estimated.
@@ -43,7 +45,7 @@ func (o *observations) fitFamily(ctx context.Context, family dist.Family, values
 		return nil, err
 	}
 	c := &candidate{observations: o, family: family, rough: r, x: r.start(family.Name)}
-	c.problem = problem{cost: c.costOf(ctx, o.cost), spread: r.spread}
+	c.problem = problem{ctx: ctx, family: family, cost: c.costOf(ctx, o.cost), spread: r.spread}
 	if family.Name == "lognormal" {
 		c.problem.spread = 1
 	}
@@ -53,15 +55,20 @@ func (o *observations) fitFamily(ctx context.Context, family dist.Family, values
 	if !isFinite(c.problem.cost(c.x)) {
 		return nil, impossible(family, o.sample)
 	}
+	return c, c.settle(ctx)
+}
+
+// settle fits from x, and tests the fit.
+func (c *candidate) settle(ctx context.Context) error {
 	if err := c.maximise(); err != nil {
-		return nil, fmt.Errorf("%s: %w", family.Name, err)
+		return fmt.Errorf("%s: %w", c.family.Name, err)
 	}
 	if c.weighted {
 		c.goodness = c.testWeighted(ctx)
 	} else {
 		c.goodness = c.test(ctx)
 	}
-	return c, nil
+	return nil
 }
 
 // maximise finds the best fit, and refuses one that is no proper maximum.

@@ -117,15 +117,10 @@ func (o *observations) fit(ctx context.Context, options FitOptions) (*Fit, error
 	if err != nil {
 		return nil, err
 	}
-	best := candidates[0]
-	fit := &Fit{
-		Family: best.family.Name, Distribution: best.distribution, Method: "unbinned", Weighted: o.weighted, N: o.sample.size,
-		CL: cl, LogLikelihood: -best.least, Goodness: best.goodness, Notes: notes,
+	fit, err := candidates[0].result(ctx, cl, notes)
+	if err != nil {
+		return nil, err
 	}
-	if o.bins != nil {
-		fit.Method, fit.N = "binned", floats.Sum(o.bins.counts)
-	}
-	best.addErrors(fit)
 	if math.IsNaN(fit.Goodness.P) {
 		fit.Notes = append(fit.Notes, "there are too few values, or too few different ones, to test the goodness of fit")
 	}
@@ -134,6 +129,26 @@ func (o *observations) fit(ctx context.Context, options FitOptions) (*Fit, error
 	}
 	fit.Ranking = append(fit.Ranking, failures...)
 	return fit, ctx.Err()
+}
+
+// result adds the errors to a fit, and starts again if their profiles come upon a lower minimum.
+func (c *candidate) result(ctx context.Context, cl float64, notes []string) (*Fit, error) {
+	fit := &Fit{
+		Family: c.family.Name, Distribution: c.distribution, Method: "unbinned", Weighted: c.weighted, N: c.sample.size,
+		CL: cl, LogLikelihood: -c.least, Goodness: c.goodness, Notes: notes,
+	}
+	if c.bins != nil {
+		fit.Method, fit.N = "binned", floats.Sum(c.bins.counts)
+	}
+	c.addErrors(fit)
+	if c.better == nil {
+		return fit, nil
+	}
+	c.x, c.better = c.better, nil
+	if err := c.settle(ctx); err != nil {
+		return nil, err
+	}
+	return c.result(ctx, cl, notes)
 }
 
 func (o *observations) usualFamilies() (families []dist.Family, notes []string) {

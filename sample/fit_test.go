@@ -67,6 +67,32 @@ func TestStronglyCorrelatedParameters(t *testing.T) {
 	}
 }
 
+// The likelihood of a narrow Cauchy peak has a maximum at each cluster, and the fit starts at the lesser one.
+func TestProfileLeadsToTheHigherMaximum(t *testing.T) {
+	s, options := of(-2.4, -1.6, 0, 2, 2.1), family("cauchy")
+	options.Fixed, options.CL = map[string]float64{"scale": 0.3}, 0.95
+	best, highest := 0.0, math.Inf(-1)
+	for location := -3.0; location < 3; location += 1e-4 {
+		if height := -observe(s, nil, nil).cost(dist.Cauchy{Location: location, Scale: 0.3}); height > highest {
+			best, highest = location, height
+		}
+	}
+	near(t, "location", must(s.Fit(t.Context(), options)).Parameters[0].Value, best, 1e-4)
+}
+
+// A parabola would put the lower ends below zero, where the likelihood is singular.
+func TestIntervalEndsNearASingularBound(t *testing.T) {
+	s, options := of(0.02, 0.3, 0.45, 0.97), family("beta")
+	options.Bins = 8
+	fit := must(s.Fit(t.Context(), options))
+	for _, p := range fit.Parameters {
+		for _, end := range p.Interval {
+			options.Fixed = map[string]float64{p.Name: end}
+			near(t, "fall at an end of "+p.Name, fit.LogLikelihood-must(s.Fit(t.Context(), options)).LogLikelihood, 0.5, 1e-5)
+		}
+	}
+}
+
 func TestCondensingKeepsTheLikelihood(t *testing.T) {
 	peaks := must(dist.Mix([]dist.Distribution{dist.Cauchy{Location: 5, Scale: 0.01}, dist.Normal{Sigma: 1}}, []float64{1, 4}))
 	for _, d := range []dist.Distribution{

@@ -62,7 +62,7 @@ func (c *candidate) refit(ctx context.Context, b *bins, cost func(dist.Distribut
 	if dof < 1 {
 		return nil, 0
 	}
-	_, _ = refit.minimise(x) // a search that stops short has still come closer than the unbinned fit
+	refit.newFit(x).Descend(x) // a search that stops short has still come closer than the unbinned fit
 	d, _ = c.build(x)
 	return d, dof
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/model"
 )
 
 // A Curve is a model for least squares.
@@ -97,7 +99,7 @@ func (s *squares) sum(x []float64) float64 {
 }
 
 // minimise moves x to the minimum, and returns the inverse of J'J there. A Gauss-Newton step is
-// exact for a linear model and gives the last digits of any other; where it fails, the minimiser
+// exact for a linear model and gives the last digits of any other; where it fails, the fitter
 // takes over.
 func (s *squares) minimise(x []float64) (*mat.Dense, error) {
 	sum := s.sum(x)
@@ -163,7 +165,7 @@ func (s *squares) sizes() []float64 {
 	return sizes
 }
 
-// descend runs the minimiser, on the sum scaled to a log-likelihood by the present scatter.
+// descend runs the fitter, on the sum scaled to a log-likelihood by the present scatter.
 func (s *squares) descend(x []float64, sum float64) {
 	s.sum(x)
 	variance, sizes := sum/float64(len(s.y)), s.sizes()
@@ -174,8 +176,8 @@ func (s *squares) descend(x []float64, sum float64) {
 		floats.Scale(-1/variance, gradient)
 		return value
 	}, sizes)
-	lower, upper := slices.Repeat([]float64{math.Inf(-1)}, len(x)), slices.Repeat([]float64{math.Inf(1)}, len(x))
-	minimize.New(objective, lower, upper).Minimize(x, minimize.Options{}) // the caller judges where it ends
+	free := slices.Repeat([]model.Parameter{{Min: math.Inf(-1), Max: math.Inf(1)}}, len(x))
+	profile.NewFunctionFitter(s.ctx, objective, free).NewFit(nil).Descend(x) // the caller judges where it ends
 }
 
 func (s *squares) result(x []float64, covariance *mat.Dense, cl float64) *Regression {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/minimize"
 )
 
 // addErrors fills in the parameters, their covariance, and notes on what they lack.
@@ -22,15 +23,15 @@ func (c *candidate) addErrors(fit *Fit) {
 		switch edgeCost := c.least - math.Log1p(-fit.CL); { // there twice the rise is chi-square with two degrees of freedom
 		case c.roles[i] == regular && c.weighted:
 			if widening := fit.Covariance[i][i] / c.covariance[i][i]; widening > 0 {
-				estimate.Interval = c.problem.interval(c.x, i, c.least+widening*rise, math.Sqrt(c.covariance[i][i]))
+				estimate.Interval = c.interval(i, c.least+widening*rise)
 			}
 		case c.roles[i] == regular:
-			estimate.Interval = c.problem.interval(c.x, i, c.least+rise, estimate.Error)
+			estimate.Interval = c.interval(i, c.least+rise)
 		case c.roles[i] != edge || c.weighted:
 		case p.Whole:
 			estimate.Interval = c.wholeEdge(i, edgeCost)
 		default:
-			estimate.Interval = c.problem.interval(c.x, i, edgeCost, 0)
+			estimate.Interval = c.interval(i, edgeCost)
 		}
 		if p.Name == "dof" && estimate.Interval[1] == maxDOF {
 			estimate.Interval[1] = math.Inf(1)
@@ -41,6 +42,16 @@ func (c *candidate) addErrors(fit *Fit) {
 		c.widenOverWhole(fit, c.least+rise)
 	}
 	c.noteGaps(fit)
+}
+
+// interval is that of the problem, and takes note of a lower minimum.
+func (c *candidate) interval(i int, cost float64) [2]float64 {
+	const beyondRounding = 1e-3
+	ends, lowest := c.problem.interval(c.x, i, cost)
+	if lowest.Value < c.least-beyondRounding {
+		c.better = lowest.X
+	}
+	return ends
 }
 
 func (c *candidate) noteGaps(fit *Fit) {
@@ -59,7 +70,7 @@ func (c *candidate) noteGaps(fit *Fit) {
 // sandwich returns the covariance of a weighted fit, C J C. C is the inverse Hessian, and J is the sum
 // of g g' times the squared weight, where g is the gradient of a value's log-likelihood.
 func (c *candidate) sandwich() [][]float64 {
-	free, steps := c.problem.inside(c.x), c.problem.steps(c.x)
+	free, steps := c.problem.inside(c.x), minimize.Steps(c.problem.cost, c.x, c.problem.lower, c.problem.upper, c.problem.spread)
 	result, sides := square(len(c.x)), make([][2]dist.Distribution, len(c.x))
 	for i, row := range result {
 		floats.ScaleTo(row, 0, c.covariance[i]) // which keeps the NaN of a parameter that is not free

@@ -13,8 +13,8 @@ func (c *candidate) atWhole(k int) (x []float64, cost float64) {
 	if c.bins == nil && c.window == nil && c.roles[1] != fixed { // then matching the mean is the best fit
 		return x, c.problem.cost(x)
 	}
-	cost, _ = c.problem.fix(0, float64(k)).minimise(x) // the fit at the k that wins is checked
-	return x, cost
+	c.problem.fix(0, float64(k)).newFit(x).Descend(x) // the fit at the k that wins is checked
+	return x, c.problem.cost(x)
 }
 
 // wholeLimit is how far the search for a whole number goes, in multiples of its start.
@@ -74,7 +74,7 @@ func (c *candidate) widenOverWhole(fit *Fit, cost float64) {
 	}
 	for _, k := range slices.Compact(ks) {
 		x, _ := c.atWhole(k)
-		ends := c.problem.fix(0, float64(k)).interval(x, 1, cost, 0)
+		ends, _ := c.problem.fix(0, float64(k)).interval(x, 1, cost)
 		other.Interval = [2]float64{min(other.Interval[0], ends[0]), max(other.Interval[1], ends[1])}
 	}
 }

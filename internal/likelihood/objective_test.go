@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/internal/stream"
 	"github.com/wilks-hep/wilks/internal/synthetic"
-	"github.com/wilks-hep/wilks/mc"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -38,7 +38,7 @@ func somewhere(rng *rand.Rand, m *model.Model) []float64 {
 
 func TestValueAndGradientMatchTheDefinition(t *testing.T) {
 	for seed := range uint64(150) {
-		rng := mc.Stream(seed)
+		rng := stream.New(seed)
 		m := synthetic.Random(rng)
 		b, x := compile(t, m), somewhere(rng, m)
 		if seed%3 == 0 {
@@ -71,7 +71,7 @@ func hessian(o *Objective, x []float64) *mat.Dense {
 func TestFisherMatrixInvertsTheHessian(t *testing.T) {
 	spaces := map[bool]int{}
 	for seed := range uint64(200) {
-		rng := mc.Stream(seed)
+		rng := stream.New(seed)
 		m := synthetic.Random(rng)
 		x := somewhere(rng, m)
 		b := compile(t, m)
@@ -105,7 +105,7 @@ func TestFisherMatrixInvertsTheHessian(t *testing.T) {
 
 func TestCovarianceIsTheInverseHessian(t *testing.T) {
 	for seed := range uint64(10) {
-		rng := mc.Stream(seed)
+		rng := stream.New(seed)
 		m := synthetic.Search(rng, synthetic.Size{Channels: 2, Bins: 4, Backgrounds: 2, Systematics: 5})
 		for i := range 4 { // a second parameter in each bin
 			p := model.Parameter{Name: model.Element("extra", i), Init: 1, Max: 10, Constraint: model.Constraint{Shape: model.Poisson, Observed: 30, Tau: 30}}
@@ -180,8 +180,8 @@ func TestOutcomesHoldAllTheProbability(t *testing.T) {
 func BenchmarkEvaluate(b *testing.B) {
 	for _, size := range synthetic.BenchmarkSizes() {
 		b.Run(size.String(), func(b *testing.B) {
-			m := synthetic.Search(mc.Stream(1), size)
-			l, x := compile(b, m), somewhere(mc.Stream(2), m)
+			m := synthetic.Search(stream.New(1), size)
+			l, x := compile(b, m), somewhere(stream.New(2), m)
 			o, gradient := l.NewObjective(), make([]float64, len(x))
 			o.SetData(l.Observed)
 			for b.Loop() {
@@ -194,7 +194,7 @@ func BenchmarkEvaluate(b *testing.B) {
 func BenchmarkCompile(b *testing.B) {
 	for _, size := range synthetic.BenchmarkSizes() {
 		b.Run(size.String(), func(b *testing.B) {
-			m := synthetic.Search(mc.Stream(1), size)
+			m := synthetic.Search(stream.New(1), size)
 			for b.Loop() {
 				compile(b, m)
 			}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/wilks-hep/wilks/dist"
-	"github.com/wilks-hep/wilks/mc"
+	"github.com/wilks-hep/wilks/internal/stream"
 )
 
 func peakOverPower(t *testing.T) *Likelihood {
@@ -65,7 +65,7 @@ func TestUnbinnedDataFollowTheirParameters(t *testing.T) {
 		}
 		law, sums, squares := o.Distribution(x), make([]float64, len(x)), make([]float64, len(x))
 		for toy := range uint64(2000) {
-			o.SetData(law.Draw(nil, mc.Stream(toy)))
+			o.SetData(law.Draw(nil, stream.New(toy)))
 			o.Evaluate(x, gradient)
 			for i, g := range gradient {
 				sums[i], squares[i] = sums[i]+g, squares[i]+g*g
@@ -88,7 +88,7 @@ func TestCrowdedToysAreSmallAndKeepTheInformation(t *testing.T) {
 		law := o.Distribution(x)
 		gradient, squares := make([]float64, len(x)), make([]float64, len(x))
 		for toy := range uint64(toys) {
-			data := law.Draw(nil, mc.Stream(toy))
+			data := law.Draw(nil, stream.New(toy))
 			if len(data[1]) > 2*len(l.terms[0].term.(*unbinned).grid) {
 				t.Fatalf("a toy has %d places", len(data[1])/placeLength)
 			}

@@ -47,6 +47,9 @@ const flatPivot = 1e-9
 // variance. Each of the blocks lists variables that have no second derivative with those of any other.
 func NewCovariance(objective Objective, x []float64, held []bool, blocks [][]int) (*Covariance, error) {
 	c := &Covariance{root: make([][]float64, len(x)), place: make([]place, len(x)), blocks: make([]block, len(blocks))}
+	if v, ok := objective.(*values); ok {
+		return c, v.invertHessian(c.root, x, held)
+	}
 	for b, variables := range blocks {
 		free := slices.DeleteFunc(slices.Clone(variables), func(i int) bool { return held[i] })
 		c.blocks[b] = block{free, kernel.NewCholesky(len(free))}

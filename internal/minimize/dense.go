@@ -28,6 +28,9 @@ func FactorHessian(evaluate func(x, gradient []float64) float64, x, gradient, sc
 	return d.factor
 }
 
+// denseStep is the share of a scale over which the gradient is differenced.
+const denseStep = 1e-4
+
 type dense struct {
 	evaluate                              func(x, gradient []float64) float64
 	scales, x, gradient, shifted, hessian []float64
@@ -47,7 +50,7 @@ func (d *dense) Linearise(bool) {
 	for i, x := range d.x {
 		row := d.hessian[i*n:][:n]
 		clear(row)
-		for _, h := range []float64{1e-4 * d.scales[i], -1e-4 * d.scales[i]} {
+		for _, h := range []float64{denseStep * d.scales[i], -denseStep * d.scales[i]} {
 			d.x[i] = x + h
 			if isFinite(d.evaluate(d.x, d.shifted)) {
 				kernel.AddScaled(d.shifted, -1, d.gradient)

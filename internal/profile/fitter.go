@@ -10,7 +10,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/minimize"
-	"github.com/wilks-hep/wilks/mc"
+	"github.com/wilks-hep/wilks/internal/stream"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -84,7 +84,7 @@ func (f *Fit) solve(x []float64) (float64, error) {
 		case attempts:
 			return math.NaN(), fmt.Errorf("did not converge from any of %d starts: %s", attempts, failure)
 		}
-		f.randomStart(x, spreadPerAttempt*float64(attempt-1), mc.Stream(uint64(attempt)))
+		f.randomStart(x, spreadPerAttempt*float64(attempt-1), stream.New(uint64(attempt)))
 		if attempt == 1 && failure == minimize.BadStart && f.Objective != nil {
 			copy(x, f.Objective.Raised())
 		}
@@ -100,6 +100,8 @@ func (f *Fit) descend(x []float64, options minimize.Options) minimize.Summary {
 		f.activate()
 		options.Warm = false
 	}
+	// A plain function's curvature is cheap, and may differ by any factor from that of the last fit.
+	options.Warm = options.Warm && f.Objective != nil
 	summary := f.minimizer.Minimize(x, options)
 	f.Tally.Evaluations += summary.Evaluations
 	f.Options.Warm = summary.Status == minimize.Converged

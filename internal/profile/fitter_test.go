@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/optimize"
 
 	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/stream"
 	"github.com/wilks-hep/wilks/internal/synthetic"
-	"github.com/wilks-hep/wilks/mc"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -65,7 +65,7 @@ func TestFitsMatchAnIndependentMinimiser(t *testing.T) {
 	const models = 200
 	bounded, matched := 0, 0
 	for seed := range uint64(models) {
-		f := fitterOf(t, synthetic.Random(mc.Stream(seed)))
+		f := fitterOf(t, synthetic.Random(stream.New(seed)))
 		got, err := fitFrom(f, f.Objective.Nominal())
 		x := f.Best.X
 		if err != nil {
@@ -127,7 +127,7 @@ func TestMinimumOnTheFloorOfAnEmptyBin(t *testing.T) {
 }
 
 func TestAFitAllocatesNothing(t *testing.T) {
-	f := fitterOf(t, synthetic.Search(mc.Stream(1), synthetic.BenchmarkSizes()[0]))
+	f := fitterOf(t, synthetic.Search(stream.New(1), synthetic.BenchmarkSizes()[0]))
 	start := f.Objective.Nominal()
 	if n := testing.AllocsPerRun(5, func() {
 		if _, err := fitFrom(f, start); err != nil {
@@ -158,7 +158,7 @@ func scattered(rng *rand.Rand, f *Fit) []float64 {
 func TestHostileModels(t *testing.T) {
 	var posed, failed, short, elsewhere, illFailed int
 	for seed := range uint64(*stress) {
-		rng := mc.Stream(seed, 1)
+		rng := stream.New(seed, 1)
 		f := fitterOf(t, synthetic.Hostile(rng))
 		err := f.Search(nil)
 		got, x := f.Best.Value, f.Best.X
@@ -202,7 +202,7 @@ func TestHostileModels(t *testing.T) {
 func BenchmarkFit(b *testing.B) {
 	for _, size := range synthetic.BenchmarkSizes() {
 		b.Run(size.String(), func(b *testing.B) {
-			f := fitterOf(b, synthetic.Search(mc.Stream(1), size))
+			f := fitterOf(b, synthetic.Search(stream.New(1), size))
 			for b.Loop() {
 				if _, err := fitFrom(f, f.Objective.Nominal()); err != nil {
 					b.Fatal(err)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/minimize"
-	"github.com/wilks-hep/wilks/mc"
+	"github.com/wilks-hep/wilks/internal/stream"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -88,7 +88,7 @@ func (f *Fit) descendBelow(x []float64, value float64) (lower float64, found boo
 func (f *Fit) multistart(x []float64, value float64) float64 {
 	const operations, mostStarts, evaluationsPerStart = 8e6, 30, 12
 	implausible := 10 + 2*float64(len(slices.Concat(f.Data[1:]...)))
-	rng, before := mc.Stream(0), f.Tally.Evaluations
+	rng, before := stream.New(0), f.Tally.Evaluations
 	start := make([]float64, len(x))
 	for starts, effort := 0.0, 1.0; ; starts++ {
 		if f.deceptive || value > implausible {
