@@ -1,120 +1,81 @@
 package hepdata
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/internal/format/series"
+	"github.com/wilks-hep/wilks/internal/format/table"
 )
 
-// A companion is a dependent variable that holds another's error, as "Background uncertainty" does.
-type companion struct {
-	*variable
-	// heading is its whole name, and label what is left of that without the other's.
-	heading, label string
-	// doubtful says that its name does not settle whose error it is.
-	doubtful bool
-}
-
-const errorWords = `err(ors?)?|unc(ert(aint(y|ies))?)?|stat(istical)?|syst?(ematics?)?`
-
-// word matches any of some lower-case words, where no letter touches them.
-func word(words string) *regexp.Regexp {
-	return regexp.MustCompile(`(^|[^a-z])(` + words + `)($|[^a-z])`)
-}
-
-var (
-	errorWord = word(errorWords)
-	dataWord  = word(`data|obs|observed`)
-	sideWord  = word(`up(per)?|down|dn|low(er)?|high|plus|minus|[+-][\s)\]]*$`)
-	ratioWord = word(`rel(ative)?|frac(tion(al)?)?`)
-	joinWord  = word(`on|of|in|the`)
-	onlyError = regexp.MustCompile(`^(` + errorWords + `|total|mc|on|of|in|the|rel(ative)?|up|down|[^a-z])+$`)
-)
-
-// pairCompanions gives each variable that is named as an error to the one that it belongs to: that with the longest
-// name within its own or, if it names none, the nearest prediction before it.
-func pairCompanions(variables []*variable, names map[*variable]string) {
-	const mostCompared = 2000 // The search is quadratic, and no table of yields has more.
-	variables = variables[:min(len(variables), mostCompared)]
-	lower := map[*variable]string{}
-	var yields []*variable
+// findCompanions sets the variables side by side as the columns of a table, whose rules say
+// which of them hold the errors of others, as "Background uncertainty" does.
+func findCompanions(variables []*variable, names map[*variable]string) (*table.Errors, error) {
+	drawnAbout := map[string]string{}
 	for _, v := range variables {
-		if lower[v] = strings.ToLower(names[v]); !errorWord.MatchString(lower[v]) {
-			yields = append(yields, v)
+		if values, err := series.Floats(v.values); err == nil && !table.IsError(names[v]) {
+			drawnAbout[fmt.Sprint(values)] = names[v]
 		}
 	}
-	var previous *variable
+	var columns []table.Column
 	for _, v := range variables {
-		name := lower[v]
-		if !errorWord.MatchString(name) {
-			if !dataWord.MatchString(name) {
-				previous = v
+		column := table.Column{Heading: names[v], Cells: v.values, IsError: table.IsError(names[v])}
+		if strings.Contains(v.unit, "%") {
+			column.Heading += " [%]"
+		}
+		if column.IsError && slices.ContainsFunc(v.errors, func(stated []statedError) bool { return len(stated) > 0 }) {
+			sides, err := v.band(names[v], drawnAbout)
+			if err != nil {
+				return nil, fmt.Errorf("the variable %q: %w", names[v], err)
 			}
+			v.column, columns = -1, append(columns, sides...)
 			continue
 		}
-		owner, c := previous, companion{v, names[v], name, !onlyError.MatchString(name)}
-		for _, other := range yields {
-			before, after, found := strings.Cut(name, lower[other])
-			// What follows the name may give a cause, as in "Top JES uncertainty"; what precedes it may name another sample.
-			if found && len(before+after) < len(c.label) && !startsWithLetter(after) && (before == "" || onlyError.MatchString(before)) {
-				owner, c.label, c.doubtful = other, before+after, false
-			}
-		}
-		if owner != nil {
-			owner.companions = append(owner.companions, c)
-		}
+		v.column, columns = len(columns), append(columns, column)
 	}
+	return table.ErrorsAmong("the table", columns), nil
 }
 
-func startsWithLetter(text string) bool { return text != "" && text[0] >= 'a' && text[0] <= 'z' }
-
-// sourcesFor returns the errors that the companion gives to some values.
-func (c companion) sourcesFor(values []float64) ([]series.Source, error) {
-	if len(c.values) != len(values) {
-		return nil, fmt.Errorf("it has %d values for %d bins", len(c.values), len(values))
-	}
-	label := joinWord.ReplaceAllString(ratioWord.ReplaceAllString(c.label, " "), " ")
-	if series.IsPlainError(label) {
-		label = series.Total
-	}
-	if slices.ContainsFunc(c.errors, func(stated []statedError) bool { return len(stated) > 0 }) {
-		return c.band(values, label)
-	}
-	percent := strings.Contains(c.label+c.unit, "%")
-	switch {
-	case c.doubtful:
-		return nil, errors.New("it could be this variable's error or another's; begin its name with that of the one it belongs to")
-	case sideWord.MatchString(c.label) || !percent && ratioWord.MatchString(c.label):
-		return nil, errors.New("it could be a shift, a fraction or a shifted yield; move it into the errors of the values")
-	}
-	s := series.Source{Label: label, Up: make([]float64, len(values)), Down: make([]float64, len(values))}
-	for i, text := range c.values {
-		if percent {
-			text = strings.TrimSuffix(text, "%") + "%"
-		}
-		var err error
-		if s.Up[i], s.Down[i], err = (statedError{plus: text, symmetric: true}).shifts(values[i]); err != nil {
-			return nil, fmt.Errorf("bin %d: %w", i+1, err)
-		}
-	}
-	return []series.Source{s}, nil
-}
-
-// band returns the errors of a companion that draws them about zero or about the values. Any other holds yields of its own.
-func (c companion) band(values []float64, label string) ([]series.Source, error) {
-	centres, err := series.Floats(c.values)
-	if isBand := err == nil && (slices.Equal(centres, values) || floats.Norm(centres, 1) == 0); !isBand {
+// band returns a column for each side of the errors that a variable draws about zero, or about the values of
+// another, which then owns them. One that has any other values holds yields of its own.
+func (v *variable) band(name string, drawnAbout map[string]string) (sides []table.Column, err error) {
+	centres, err := series.Floats(v.values)
+	owner, isOwned := drawnAbout[fmt.Sprint(centres)]
+	if err != nil || !isOwned && floats.Norm(centres, 1) != 0 {
 		return nil, nil
 	}
-	sources, err := c.sources(values)
-	if len(sources) == 1 && series.IsPlainError(sources[0].Label) {
-		sources[0].Label = label
+	if floats.Norm(centres, 1) == 0 {
+		owner = ""
+	}
+	sources, err := v.sources(centres)
+	for _, s := range sources {
+		for side, shifts := range [][]float64{s.Up, s.Down} {
+			heading := strings.Join([]string{[]string{"error up", "error down"}[side], owner, name, s.Label}, " ")
+			column := table.Column{Heading: heading, IsError: true}
+			for _, shift := range shifts {
+				column.Cells = append(column.Cells, strconv.FormatFloat(shift, 'g', -1, 64))
+			}
+			sides = append(sides, column)
+		}
+	}
+	return sides, err
+}
+
+// companionSources returns the errors that other variables hold for this one's values.
+func (v *variable) companionSources(values []float64) ([]series.Source, error) {
+	errors, err := v.companions()
+	if err != nil || v.column < 0 {
+		return nil, err
+	}
+	sources, err := errors.Sources(v.column, values)
+	for i, s := range sources {
+		if series.IsPlainError(s.Label) { // Beside the variable's own errors, it counts for what they leave unexplained.
+			sources[i].Label = series.Total
+		}
 	}
 	return sources, err
 }

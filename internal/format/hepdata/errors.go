@@ -44,13 +44,6 @@ func (v *variable) sources(values []float64) ([]series.Source, error) {
 			sources[index[k]].Up[bin], sources[index[k]].Down[bin] = up, down
 		}
 	}
-	for _, c := range v.companions {
-		more, err := c.sourcesFor(values)
-		if err != nil {
-			return nil, fmt.Errorf("the variable %q: %w", c.heading, err)
-		}
-		sources = append(sources, more...)
-	}
 	return sources, nil
 }
 

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/format/series"
+	"github.com/wilks-hep/wilks/internal/format/table"
 )
 
 // An axis is an independent variable. Lows and highs are empty strings where a point has no bin.
@@ -24,9 +26,10 @@ type variable struct {
 	qualifiers []string
 	axes       []axis
 	values     []string
-	// errors holds the errors of each value, and companions the variables that hold more of them.
 	errors     [][]statedError
-	companions []companion
+	// companions tells which other variables hold more of its errors. It knows this one as a column, or not at all as -1.
+	companions func() (*table.Errors, error)
+	column     int
 }
 
 // entries names each variable by its heading or, where headings repeat, by the qualifiers that differ.
@@ -54,9 +57,10 @@ func entries(variables []*variable) ([]series.Entry, error) {
 			names[v] = strings.Join(parts, ", ")
 		}
 	}
-	pairCompanions(variables, names)
+	companions := sync.OnceValues(func() (*table.Errors, error) { return findCompanions(variables, names) })
 	list := make([]series.Entry, len(variables))
 	for i, v := range variables {
+		v.companions = companions
 		list[i] = series.Entry{Name: names[v], Kind: "variable", Read: v.read, Matrix: v.matrix}
 	}
 	return list, nil
@@ -85,7 +89,11 @@ func (v *variable) read() (*series.Series, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.SetErrors(sources)
+	more, err := v.companionSources(s.Sums)
+	if err != nil {
+		return nil, err
+	}
+	s.SetErrors(append(sources, more...))
 	if len(v.axes) == 1 {
 		lows, lowErr := series.Floats(v.axes[0].lows)
 		highs, highErr := series.Floats(v.axes[0].highs)

@@ -13,9 +13,10 @@ const (
 )
 
 var (
-	fraction   = regexp.MustCompile(`\\[dt]?frac\s*\{((?:[^{}]|\{[^{}]*\})*)\}`)
-	decoration = regexp.MustCompile(`\\(math[a-z]+|text[a-z]*|rm|it|bf|mbox|left|right|langle|rangle|[,;:! ])|#(it|bf)|[$\\{}\[\]()<>⟨⟩~]`)
-	per        = regexp.MustCompile(`(^|[\s_])per[\s_]`)
+	superscripts = strings.NewReplacer("⁻¹", "^-1", "²", "^2", "−", "-")
+	fraction     = regexp.MustCompile(`\\[dt]?frac\s*\{((?:[^{}]|\{[^{}]*\})*)\}`)
+	decoration   = regexp.MustCompile(`\\(math[a-z]+|text[a-z]*|rm|it|bf|mbox|left|right|langle|rangle|[,;:! ])|#(it|bf)|[$\\{}\[\]()<>⟨⟩~]`)
+	per          = regexp.MustCompile(`(^|[\s_])per[\s_]`)
 	// Natural units: GeV/c and GeV/c^2 are GeV.
 	lightSpeed = regexp.MustCompile(`ev\s*/\s*c(\s*(\^|\*\*)?\s*[24])?\b`)
 	power      = regexp.MustCompile(`\s*(?:\^|\*\*)\s*`)
@@ -30,7 +31,10 @@ var (
 
 // plain returns a heading in lower case without LaTeX or brackets, and with a slash before every divisor.
 func plain(heading string) string {
-	text := strings.NewReplacer("⁻¹", "^-1", "²", "^2", "−", "-").Replace(strings.ToLower(heading))
+	text := superscripts.Replace(strings.ToLower(heading))
+	if !strings.ContainsAny(text, `/\#${}[]()<>⟨⟩~^*-`) && !strings.Contains(text, "per") { // Most headings have nothing to rewrite.
+		return strings.TrimSpace(text)
+	}
 	text = decoration.ReplaceAllString(fraction.ReplaceAllString(text, "$1/"), " ")
 	text = power.ReplaceAllString(per.ReplaceAllString(text, "/"), "^")
 	text = inverse.ReplaceAllString(lightSpeed.ReplaceAllString(text, "ev"), "/$1 $2^$3")

@@ -23,11 +23,13 @@ type Header struct {
 }
 
 func (h *Header) index() {
-	h.exact, h.folded, h.bare = map[string][]int{}, map[string][]int{}, map[string][]int{}
+	n := len(h.names)
+	h.exact, h.folded, h.bare = make(map[string][]int, n), make(map[string][]int, n), make(map[string][]int, n)
 	for column, name := range h.names {
 		h.exact[name] = append(h.exact[name], column)
-		h.folded[Fold(name)] = append(h.folded[Fold(name)], column)
-		h.bare[bare(name)] = append(h.bare[bare(name)], column)
+		folded, bare := Fold(name), bare(name)
+		h.folded[folded] = append(h.folded[folded], column)
+		h.bare[bare] = append(h.bare[bare], column)
 	}
 }
 
@@ -52,6 +54,9 @@ func (h *Header) Column(name string) (int, error) {
 			return 0, fmt.Errorf("%s has several columns; name one of %s", h.source, suggest.List(h.names))
 		}
 		return max(0, slices.IndexFunc(h.names, func(name string) bool { return !IsRemark(name) })), nil
+	}
+	if found := h.exact[name]; len(found) == 1 {
+		return found[0], nil
 	}
 	// Brackets may be left out on one side only: "SR[1]" is not "SR[0]".
 	for _, found := range [][]int{h.exact[strings.TrimSpace(name)], h.folded[Fold(name)], h.bare[Fold(name)], h.folded[bare(name)]} {

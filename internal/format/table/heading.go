@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // A sense is what some words of a heading say about an error, as a set of bits.
@@ -120,8 +121,11 @@ func wordsOf(heading string, isName func(string) bool) (words []string) {
 	if name, unit := SplitUnit(heading); (knownUnit().MatchString(unit) || plainUnit().MatchString(unit)) && vocabulary[unit] != percent {
 		heading = name
 	}
-	heading = differential().ReplaceAllString(heading, "delta $1")
-	heading = spellings.Replace(strings.ToLower(camelCase().ReplaceAllString(heading, "$1 $2")))
+	if strings.ContainsFunc(heading, unicode.IsUpper) {
+		heading = differential().ReplaceAllString(heading, "delta $1")
+		heading = camelCase().ReplaceAllString(heading, "$1 $2")
+	}
+	heading = spellings.Replace(strings.ToLower(heading))
 	for _, word := range wordPattern().FindAllString(heading, maxWords) {
 		words = append(words, unglue(word, isName)...)
 	}
@@ -130,7 +134,7 @@ func wordsOf(heading string, isName func(string) bool) (words []string) {
 
 func unglue(word string, isName func(string) bool) []string {
 	const longest = 60 // It bounds the recursion.
-	if vocabulary[word] != 0 || len(word) > longest || slices.Contains([]string{"func", "trunc", "covariance"}, word) {
+	if vocabulary[word] != 0 || len(word) > longest || strings.Trim(word, "0123456789") == "" || slices.Contains([]string{"func", "trunc", "covariance"}, word) {
 		return []string{word}
 	}
 	parts := []string{word}
@@ -143,6 +147,12 @@ func unglue(word string, isName func(string) bool) []string {
 		}
 	}
 	return slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+}
+
+// IsError reports whether a heading has a word that names nothing but an error. A sign of ± may be a particle's charge.
+func IsError(heading string) bool {
+	words := wordsOf(heading, func(string) bool { return false })
+	return senseOf(slices.DeleteFunc(words, func(word string) bool { return word == "pm" })).has(surelyError)
 }
 
 // IsRemark reports whether a heading is that of a column of remarks.

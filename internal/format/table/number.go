@@ -39,6 +39,9 @@ func (m marks) parse(cell []byte) (float64, error) {
 	if len(cell) == 0 {
 		return 0, errEmpty
 	}
+	if first := cell[0] | ' '; first >= 'a' && first <= 'z' { // A word in either case, as most headings are.
+		return 0, errText
+	}
 	if x, ok := m.parsePlain(cell); ok {
 		return x, nil
 	}

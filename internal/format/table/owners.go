@@ -3,10 +3,10 @@ package table
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/quantity"
-	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
 // An errorColumn holds an error of a column of values.
@@ -41,14 +41,8 @@ type Errors struct {
 // Errors looks among some columns for the errors of others. Only the name of a cross section may be abbreviated.
 // A value of -1 stands for a cross section that the table lacks.
 func (t *Table) Errors(values, among []int) *Errors {
-	e := t.newErrors(values)
-	for _, column := range values {
-		if column >= 0 && quantity.Picobarns(t.Unit(column)) > 0 {
-			e.abbreviate(column)
-		}
-	}
-	e.assign(among)
-	return e
+	isCrossSection := func(column int) bool { return quantity.Picobarns(t.Unit(column)) > 0 }
+	return t.findErrors(values, among, isCrossSection)
 }
 
 // histogramErrors tells the values from the errors by the headings alone.
@@ -63,27 +57,65 @@ func (t *Table) histogramErrors() *Errors {
 			values = append(values, column)
 		}
 	}
-	e := t.newErrors(values)
-	for _, column := range values {
-		e.abbreviate(column)
+	return t.findErrors(values, among, nil)
+}
+
+// A Column is one of some that another format holds side by side. Its numbers have decimal points.
+type Column struct {
+	Heading string
+	Cells   []string
+	IsError bool
+}
+
+// ErrorsAmong gives the errors among such columns to the others. Messages call them all by name.
+func ErrorsAmong(name string, columns []Column) *Errors {
+	t := &Table{Header: Header{source: name, marks: marks{point: true}}}
+	var values, among []int
+	for i, c := range columns {
+		t.names = append(t.names, c.Heading)
+		if c.IsError {
+			among = append(among, i)
+		} else {
+			values = append(values, i)
+		}
+		for row, cell := range c.Cells {
+			if row == len(t.rows) {
+				t.rows = append(t.rows, nil)
+			}
+			t.rows[row] = append(t.rows[row], make([]string, i+1-len(t.rows[row]))...)
+			t.rows[row][i] = cell
+		}
 	}
-	e.assign(among)
-	return e
+	t.index()
+	return t.findErrors(values, among, nil)
 }
 
+// words returns those of a column's heading, which the caller must not change.
 func (t *Table) words(column int) []string {
-	return wordsOf(t.names[column], func(word string) bool { return t.bare[word] != nil })
+	if t.headings == nil {
+		t.headings = make([][]string, len(t.names))
+	}
+	if t.headings[column] == nil {
+		t.headings[column] = wordsOf(t.names[column], func(word string) bool { return t.bare[word] != nil })
+	}
+	return t.headings[column]
 }
 
-func (t *Table) newErrors(values []int) *Errors {
+// findErrors lets the name of every value be abbreviated, unless mayAbbreviate says which.
+func (t *Table) findErrors(values, among []int, mayAbbreviate func(column int) bool) *Errors {
 	e := &Errors{table: t, values: slices.Sorted(slices.Values(values)), samples: map[int]string{}, of: map[int][]errorColumn{},
 		named: map[string][]int{}, abbreviated: map[string][]int{}, isError: map[int]bool{}}
 	for _, column := range values {
-		if column >= 0 {
-			key := strings.Join(t.words(column), "")
-			e.named[key] = append(e.named[key], column)
+		if column < 0 {
+			continue
+		}
+		key := strings.Join(t.words(column), "")
+		e.named[key] = append(e.named[key], column)
+		if mayAbbreviate == nil || mayAbbreviate(column) {
+			e.abbreviate(column)
 		}
 	}
+	e.assign(among)
 	return e
 }
 
@@ -183,7 +215,7 @@ func (e *Errors) parse(column int) (c errorColumn, isError bool) {
 	if !senseOf(words).has(surelyError | perhapsError | up | down | cause | relative) {
 		return c, false
 	}
-	owners, rest := e.findOwners(column, words)
+	owners, rest := e.findOwners(column, slices.Clone(words))
 	c = errorColumn{column: column, owners: owners, sense: senseOf(rest)}
 	rest = slices.DeleteFunc(rest, func(word string) bool { return vocabulary[word]&^cause != 0 })
 	c.name = strings.Join(rest, "_")
@@ -261,6 +293,7 @@ func (e *Errors) Columns(value int) (columns []int) {
 
 // checkUnclear refuses a value that an error may or may not belong to.
 func (e *Errors) checkUnclear(value int) error {
+	const mostNamed = 4
 	if e.isError[value] {
 		return nil
 	}
@@ -268,8 +301,6 @@ func (e *Errors) checkUnclear(value int) error {
 		isLike := func(own errorColumn) bool { return own.sense.has(systematic) == c.sense.has(systematic) }
 		rivals := c.owners
 		switch {
-		case e.table.use(c.column) != Unstated:
-			continue
 		case !c.placed && c.owners != nil:
 			if !slices.Contains(c.owners, value) {
 				continue
@@ -283,12 +314,15 @@ func (e *Errors) checkUnclear(value int) error {
 		default:
 			rivals = []int{c.owners[0], value}
 		}
-		var names []string
-		for _, column := range rivals {
-			names = append(names, e.name(column))
+		if e.table.use(c.column) != Unstated {
+			continue
+		}
+		names := make([]string, min(len(rivals), mostNamed))
+		for i := range names {
+			names[i] = strconv.Quote(e.name(rivals[i]))
 		}
 		return fmt.Errorf("%s: column %q may be an error of %s, or of something else; begin its name with that of its column, as in %q, or delete it",
-			e.table.source, e.name(c.column), strings.Replace(suggest.List(names), `" and `, `" or `, 1), e.rename(value, c))
+			e.table.source, e.name(c.column), strings.Join(names, " or "), e.rename(value, c))
 	}
 	return nil
 }

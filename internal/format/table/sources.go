@@ -175,6 +175,9 @@ func (e *Errors) readFor(value int, c errorColumn, values []float64) ([]float64,
 // read returns the cells of an error as shifts of the values.
 func (e *Errors) read(c errorColumn, values []float64) ([]float64, error) {
 	t := e.table
+	if len(values) < t.Rows() && t.Text(len(values), c.column) != "" {
+		return nil, e.errorf(c, "has more than the %d values that it is the error of", len(values))
+	}
 	shifts := make([]float64, len(values))
 	for row := range shifts {
 		cell, inPercent := strings.CutSuffix(t.Text(row, c.column), "%")

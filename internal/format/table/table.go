@@ -16,8 +16,11 @@ import (
 // A Table is a whole file in memory, in which every number that is asked for must be there.
 type Table struct {
 	Header
-	rows  [][]string
+	rows [][]string
+	// lines has the number of each row in the file, if it comes from one.
 	lines []int
+	// headings has the words of each name, once they are asked for.
+	headings [][]string
 	// low and high are the columns of the bin edges, or -1.
 	low, high int
 	// errors and labels are found when the first histogram is read.
@@ -145,6 +148,9 @@ func (t *Table) Select(rows []int) *Table {
 
 // Errorf returns an error that names the file and a row's line.
 func (t *Table) Errorf(row int, format string, args ...any) error {
+	if t.lines == nil {
+		return fmt.Errorf("bin %d: %w", row+1, fmt.Errorf(format, args...))
+	}
 	return fmt.Errorf("%s, line %d: %w", t.source, t.lines[row], fmt.Errorf(format, args...))
 }
 
