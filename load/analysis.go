@@ -2,285 +2,79 @@ package load
 
 import (
 	"fmt"
-	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 
-	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/format/analysis"
 	"github.com/wilks-hep/wilks/internal/suggest"
-	"github.com/wilks-hep/wilks/model"
 )
 
 const analysisFormat = "analysis file"
 
-// A resolver reads what an analysis file refers to. The backgrounds are read at once, and a signal
-// point when its model is asked for, so its files stay open until the resolver is collected.
-type resolver struct {
-	*analysis.File
-	name   string
-	search *model.Search
-	// notes gives the yields of the scaled backgrounds.
-	notes []string
-
-	mutex  sync.Mutex
-	reader Reader
-}
-
-// placeholders holds the text for each {name} in a spec.
-type placeholders map[string]string
-
-func (p placeholders) with(name, text string) placeholders {
-	extended := placeholders{name: text}
-	maps.Copy(extended, p)
-	return extended
-}
-
 func readAnalysis(path string, text []byte, _ Options) (*document, error) {
-	r := &resolver{name: files.Name(path), reader: Reader{Dir: filepath.Dir(path)}}
-	doc, err := r.document(text)
+	file, err := analysis.Parse(text)
 	if err != nil {
-		r.reader.Close()
-		return nil, fmt.Errorf("%s: %w", r.name, err)
+		return nil, fmt.Errorf("%s: %w", files.Name(path), err)
+	}
+	r := &Reader{Dir: filepath.Dir(path)}
+	r.expectUses(file)
+	doc := &document{overlapping: file.Overlapping}
+	doc.model, doc.grid, err = file.Resolve(files.Name(path), analysisInputs{r})
+	if doc.grid == nil { // A signal point is read when its model is asked for.
+		r.Close()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", files.Name(path), err)
 	}
 	return doc, nil
 }
 
-func (r *resolver) document(text []byte) (doc *document, err error) {
-	if r.File, err = analysis.Parse(text); err != nil {
-		return nil, err
-	}
-	r.reader.expectUses(r.File)
-	if r.search, err = r.readBackgrounds(); err != nil {
-		return nil, err
-	}
-	doc = &document{overlapping: r.Overlapping}
-	if r.Signal == nil {
-		r.reader.Close()
-		doc.model = func() (*model.Model, error) { return r.model(nil, nil) }
-		return doc, nil
-	}
-	if doc.grid, err = r.grid(); err == nil {
-		doc.grid.Luminosity = r.Luminosity / 1000
-	}
-	return doc, err
-}
+// analysisInputs adds what only an analysis file asks of a Reader.
+type analysisInputs struct{ *Reader }
 
-func (r *resolver) readBackgrounds() (*model.Search, error) {
-	processes := map[string][]model.Process{}
-	for _, sample := range r.Backgrounds {
-		byChannel, notes, err := r.processes(sample, placeholders{"sample": sample.Name})
-		if err != nil {
-			return nil, err
-		}
-		for channel, p := range byChannel {
-			processes[channel] = append(processes[channel], p...)
-		}
-		r.notes = append(r.notes, notes...)
-	}
-	var regions []model.Region
-	for _, channel := range r.Channels {
-		region, err := r.region(channel, processes[channel.Name])
-		if err != nil {
-			return nil, err
-		}
-		regions = append(regions, region)
-	}
-	return model.NewSearch(regions...)
-}
+func (r analysisInputs) Path(path string) string { return r.resolve(path) }
 
-func (r *resolver) region(c analysis.Channel, backgrounds []model.Process) (region model.Region, err error) {
-	region = model.Region{Name: c.Name, Backgrounds: backgrounds, RegionOptions: c.Options}
-	if backgrounds == nil {
-		return region, c.Errorf("channel %q has no background", c.Name)
-	}
-	values := placeholders{"channel": c.Name}
-	spec := func(s analysis.Source) string { return analysis.Expand(strings.Join(s.Specs, ""), values) }
-	if region.Data, err = r.histogram(c.Data, values); err != nil {
-		return region, err
-	}
-	if c.BackgroundError.Specs != nil {
-		var nominal []*hist.Histogram
-		for _, p := range backgrounds {
-			nominal = append(nominal, p.Histogram)
-		}
-		if err := r.reader.BackgroundError(spec(c.BackgroundError), nominal, &region.RegionOptions); err != nil {
-			return region, c.BackgroundError.Errorf("%w", err)
-		}
-	}
-	if c.Covariance.Specs != nil {
-		if region.Covariance, err = r.reader.Covariance(spec(c.Covariance), spec(c.ThirdMoments)); err != nil {
-			return region, c.Covariance.Errorf("%w", err)
-		}
-	}
-	return region, nil
-}
-
-// histogram reads and adds the histograms of a source. It is nil if there are none.
-func (r *resolver) histogram(source analysis.Source, values placeholders) (*hist.Histogram, error) {
-	if source.Specs == nil {
+// Matching returns the placeholders' values for each histogram that a pattern matches, by its file, its name or both.
+func (r analysisInputs) Matching(pattern string) (matches []map[string]string, err error) {
+	if analysis.Placeholders(pattern) == nil {
 		return nil, nil
 	}
-	var terms []*hist.Histogram
-	for _, spec := range source.Specs {
-		spec = analysis.Expand(spec, values)
-		h, err := r.reader.Histogram(spec)
+	path, address, _ := strings.Cut(pattern, ":")
+	name, _, err := cutSettings(address)
+	if err != nil {
+		return nil, err
+	}
+	var candidates []string
+	for _, values := range r.matchingFiles(path) {
+		name := analysis.Expand(name, values)
+		if analysis.Placeholders(name) == nil {
+			matches = append(matches, values)
+			continue
+		}
+		src, err := r.open(r.resolve(analysis.Expand(path, values)))
 		if err != nil {
-			return nil, source.Errorf("%w", err)
+			return nil, err
 		}
-		h.Name, terms = spec, append(terms, h)
+		if candidates = src.names(); src.root != nil {
+			name = strings.TrimLeft(name, "/")
+		}
+		matches = append(matches, analysis.Match(name, candidates, values)...)
 	}
-	sum, err := hist.Sum(terms[0].Name, terms...)
-	if err != nil {
-		return nil, source.Errorf("%w", err)
+	switch {
+	case matches != nil:
+		return matches, nil
+	case candidates != nil:
+		return nil, fmt.Errorf("no histogram matches %q with numbers in its placeholders; %s", pattern, suggest.Phrase(name, candidates))
 	}
-	return sum, nil
+	return nil, fmt.Errorf("no file matches %q with numbers in its placeholders", r.resolve(path))
 }
 
-// processes returns a sample, scaled and with its systematics, in each channel that has it.
-// If it is scaled, a note gives its yields.
-func (r *resolver) processes(s analysis.Sample, values placeholders) (map[string][]model.Process, []string, error) {
-	weight, arithmetic, err := r.weight(s, values)
-	if err != nil {
-		return nil, nil, err
+func (r *Reader) matchingFiles(path string) []map[string]string {
+	if analysis.Placeholders(path) == nil {
+		return []map[string]string{{}}
 	}
-	byChannel := map[string][]model.Process{}
-	var yields []string
-	bins := 0
-	for _, channel := range r.Channels {
-		source, present := s.Histograms[channel.Name]
-		if !present {
-			continue
-		}
-		values := values.with("channel", channel.Name)
-		read := func(source analysis.Source) (*hist.Histogram, error) {
-			h, err := r.histogram(source, values)
-			if h == nil {
-				return nil, err
-			}
-			if !s.Weighted && h.Variances == nil && areCounts(h.Sums) {
-				h.Variances, h.Underflow.Variance, h.Overflow.Variance = h.Sums, h.Underflow.Sum, h.Overflow.Sum
-			}
-			return h.Scale(weight), nil
-		}
-		p := model.Process{Name: s.Name, Free: s.Free}
-		if p.Histogram, err = read(source); err != nil {
-			return nil, nil, err
-		}
-		final := inFinalBins(p.Histogram, channel.Options.Binning)
-		if bins += len(final.Sums); bins > model.MaxBins {
-			return nil, nil, source.Errorf("%w", model.CheckSize(bins, 0))
-		}
-		if err := r.addSystematics(&p, channel.Name, read); err != nil {
-			return nil, nil, err
-		}
-		byChannel[channel.Name] = []model.Process{p}
-		yield := fmt.Sprintf("%.6g in %s", final.Total().Sum, channel.Name)
-		if !s.Weighted && final.Total().Sum > (1+1e-6)*s.KFactor*s.CrossSection*r.Luminosity {
-			yield += " (more than before any cut: check generated)"
-		}
-		yields = append(yields, yield)
-	}
-	if arithmetic == "" {
-		return byChannel, nil, nil
-	}
-	return byChannel, []string{fmt.Sprintf("%s is scaled by %s; its yields are %s", s.Name, arithmetic, strings.Join(yields, ", "))}, nil
-}
-
-// inFinalBins returns a histogram in the bins that a channel asks for.
-func inFinalBins(h *hist.Histogram, binning hist.Binning) *hist.Histogram {
-	if binned, err := h.Rebin(binning); err == nil { // The model reports a binning that does not fit.
-		return binned
-	}
-	return h
-}
-
-// areCounts reports whether contents can be those of events with unit weights.
-func areCounts(sums []float64) bool {
-	return !slices.ContainsFunc(sums, func(x float64) bool { return x < 0 || x != float64(int64(x)) })
-}
-
-// weight returns the factor on a sample's histograms, and how it came about if it is not 1.
-func (r *resolver) weight(s analysis.Sample, values placeholders) (weight float64, arithmetic string, err error) {
-	if s.KFactor != 1 {
-		arithmetic = fmt.Sprintf("k %.6g", s.KFactor)
-	}
-	if s.Weighted {
-		return s.KFactor, arithmetic, nil
-	}
-	generated := s.Generated.Sum
-	if source := s.Generated.Cutflow; source.Specs != nil {
-		cutflow, err := r.histogram(source, values)
-		if err != nil {
-			return 0, "", err
-		}
-		if s.Generated.Bin > len(cutflow.Sums) || cutflow.Sums[s.Generated.Bin-1] <= 0 {
-			return 0, "", source.Errorf("%q has no positive sum of weights in bin %d, counting from 1", cutflow.Name, s.Generated.Bin)
-		}
-		for channel, own := range s.Histograms {
-			if analysis.Expand(own.Specs[0], values.with("channel", channel)) == cutflow.Name {
-				return 0, "", source.Errorf("generated must count the events before any cut, so it cannot come from the sample's own histogram")
-			}
-		}
-		generated = cutflow.Sums[s.Generated.Bin-1]
-	}
-	if arithmetic != "" {
-		arithmetic += " x "
-	}
-	arithmetic += fmt.Sprintf("%.6g pb x %.6g /fb / %.6g generated", s.CrossSection, r.Luminosity/1000, generated)
-	return s.KFactor * s.CrossSection * r.Luminosity / generated, arithmetic, nil
-}
-
-func (r *resolver) addSystematics(p *model.Process, channel string, read func(analysis.Source) (*hist.Histogram, error)) (err error) {
-	hasRate, isVaried := map[string]bool{}, map[string]bool{}
-	for _, s := range r.Systematics {
-		if !slices.Contains(s.Samples, p.Name) || !slices.Contains(s.Channels, channel) {
-			continue
-		}
-		up, hasShape := s.Up[channel]
-		if s.Rate != nil && hasRate[s.Name] || hasShape && isVaried[s.Name] {
-			return s.Errorf("an earlier entry already gives %q to sample %q in channel %q", s.Name, p.Name, channel)
-		}
-		if s.Rate != nil {
-			p.Rates, hasRate[s.Name] = append(p.Rates, *s.Rate), true
-		}
-		if !hasShape {
-			continue
-		}
-		v := model.Variation{Parameter: s.Name}
-		if v.Up, err = read(up); err != nil {
-			return err
-		}
-		if v.Down, err = read(s.Down[channel]); err != nil {
-			return err
-		}
-		p.Variations, isVaried[s.Name] = append(p.Variations, v), true
-	}
-	return nil
-}
-
-func (r *resolver) model(signal map[string][]model.Process, notes []string) (*model.Model, error) {
-	m, err := r.search.Model(signal)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", r.name, err)
-	}
-	m.Notes = slices.Concat(r.notes, notes, m.Notes)
-	return m, nil
-}
-
-// refuseOverlap keeps one likelihood from counting the same events twice.
-func refuseOverlap(m *model.Model, overlapping []string) error {
-	var kept []string
-	for _, c := range m.Channels {
-		if slices.Contains(overlapping, c.Name) {
-			kept = append(kept, c.Name)
-		}
-	}
-	if len(kept) > 1 {
-		return fmt.Errorf("the channels %s overlap, so they cannot be combined; keep one with the option Channels or the option DropChannels", suggest.List(kept))
-	}
-	return nil
+	path = filepath.Clean(r.resolve(path))
+	paths, _ := filepath.Glob(analysis.Glob(path)) // The pattern is well formed.
+	return analysis.Match(path, paths, map[string]string{})
 }

@@ -58,7 +58,7 @@ func findHistograms(dir, path string) (found []analysis.Found, err error) {
 	}
 	for _, e := range src.list() {
 		if h := e.Histogram; h != nil {
-			unitWeights := src.table == nil && h.Total().Sum > 0 && areCounts(h.Sums) && (h.Variances == nil || slices.Equal(h.Variances, h.Sums))
+			unitWeights := src.table == nil && h.Total().Sum > 0 && analysis.AreCounts(h.Sums) && (h.Variances == nil || slices.Equal(h.Variances, h.Sums))
 			found = append(found, analysis.Found{File: relativePath(dir, path), Name: e.Name, Unweighted: unitWeights})
 		}
 	}

@@ -2,14 +2,20 @@ package load
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/format/analysis"
 	"github.com/wilks-hep/wilks/internal/format/datacard"
+	"github.com/wilks-hep/wilks/internal/format/histfactory"
+	"github.com/wilks-hep/wilks/internal/format/hs3"
+	"github.com/wilks-hep/wilks/internal/format/points"
 	"github.com/wilks-hep/wilks/internal/format/root"
+	"github.com/wilks-hep/wilks/internal/jsondoc"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -25,16 +31,19 @@ type modelFormat struct {
 // modelFormats lists the formats. A file has the first that matches it.
 func modelFormats() []modelFormat {
 	return []modelFormat{
-		{"HS3", isHS3, readHS3},
-		{workspaceFormat, isWorkspace, readWorkspace},
-		{"HistFactory XML", isXML, readXML},
+		{"HS3", func(text []byte) bool {
+			return jsondoc.FirstKeyOf(text, "distributions", "channels") == "distributions"
+		}, readHS3},
+		{workspaceFormat, beginsWith("{"), readWorkspace},
+		{"HistFactory XML", beginsWith("<"), readXML},
 		{analysisFormat, func(text []byte) bool { return analysis.Detect(glance(text)) }, readAnalysis},
 		{"Combine datacard", func(text []byte) bool { return datacard.Matches(glance(text)) }, readDatacard},
 	}
 }
 
-// maxPoints is the most signal points in a grid.
-const maxPoints = 100_000
+func beginsWith(bracket string) func(text []byte) bool {
+	return func(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte(bracket)) }
+}
 
 // A document is a parsed file. A format's reader sets model, grid or both.
 type document struct {
@@ -77,10 +86,24 @@ func parseDocument(path string, text []byte, opts Options) (*document, error) {
 	if opts.SignalTable != "" {
 		err = doc.addSignalTable(opts)
 	}
-	if err == nil && doc.grid != nil && len(doc.grid.Points) > maxPoints {
-		err = fmt.Errorf("%s: there are more than the limit of %d signal points", name, maxPoints)
+	if err == nil && doc.grid != nil && len(doc.grid.Points) > points.Max {
+		err = fmt.Errorf("%s: there are more than the limit of %d signal points", name, points.Max)
 	}
 	return doc, err
+}
+
+// addSignalTable gives a background-only document the points of Options.SignalTable.
+func (d *document) addSignalTable(opts Options) error {
+	if d.model == nil || d.grid != nil {
+		return fmt.Errorf("%s already has signal points; the option SignalTable goes with a background-only model", d.name)
+	}
+	background, err := d.edited(d.model, Options{})
+	if err != nil {
+		return err
+	}
+	d.model, opts.Signal.POI = nil, cmp.Or(opts.Signal.POI, opts.POI)
+	d.grid, err = points.ReadSignals(opts.SignalTable, background, opts.Signal)
+	return err
 }
 
 // glance returns as much of a text as tells its format.
@@ -105,4 +128,29 @@ func findFormat(text []byte) (modelFormat, error) {
 
 func readDatacard(path string, text []byte, opts Options) (*document, error) {
 	return &document{model: func() (*model.Model, error) { return datacard.Read(path, text, opts.Mass) }}, nil
+}
+
+func readHS3(path string, text []byte, opts Options) (*document, error) {
+	name := files.Name(path)
+	parsed, err := hs3.Read(name, text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	build := func() (*model.Model, error) {
+		m, err := parsed.Model(opts.Measurement)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		return m, nil
+	}
+	return &document{model: build, measurements: parsed.Analyses()}, nil
+}
+
+func readXML(path string, text []byte, opts Options) (*document, error) {
+	config, err := histfactory.Read(files.Name(path), text)
+	if err != nil {
+		return nil, err
+	}
+	build := func() (*model.Model, error) { return config.ModelIn(filepath.Dir(path), opts.Measurement) }
+	return &document{model: build, measurements: config.Measurements()}, nil
 }

@@ -165,3 +165,17 @@ func applyEach[V any](m *model.Model, values map[string]V, edit func(*model.Mode
 	}
 	return m, nil
 }
+
+// refuseOverlap keeps one likelihood from counting the same events twice.
+func refuseOverlap(m *model.Model, overlapping []string) error {
+	var kept []string
+	for _, c := range m.Channels {
+		if slices.Contains(overlapping, c.Name) {
+			kept = append(kept, c.Name)
+		}
+	}
+	if len(kept) > 1 {
+		return fmt.Errorf("the channels %s overlap, so they cannot be combined; keep one with the option Channels or the option DropChannels", suggest.List(kept))
+	}
+	return nil
+}

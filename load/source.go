@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/wilks-hep/wilks/hist"
@@ -216,57 +215,15 @@ func (s *source) covariance(name string) (c *model.Covariance, err error) {
 		return c, err
 	}
 	if s.root != nil {
-		return s.covarianceFromROOT(s.orOnly(name))
+		c.Matrix, c.Labels, err = s.root.Matrix(s.orOnly(name))
+		return c, err
 	}
-	if e, err := series.Find(s.entries, name); err == nil && e.Matrix != nil {
-		if c.Matrix, c.Labels, err = e.Matrix(); err != nil {
-			return nil, fmt.Errorf("%s: %w", s.name, err)
-		}
-		return c, nil
+	e, err := series.Find(s.entries, name)
+	if err == nil {
+		c.Matrix, c.Labels, err = e.ReadMatrix()
 	}
-	h, err := s.read(name, settings{})
 	if err != nil {
-		return nil, err
-	}
-	c.Matrix, err = s.square(&h.Histogram)
-	return c, err
-}
-
-// covarianceFromROOT reads a TH2. If both axes have labels, it puts the rows in the order of the columns.
-func (s *source) covarianceFromROOT(name string) (*model.Covariance, error) {
-	stored, err := s.root.Stored(name)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := s.square(stored.Trimmed())
-	if err != nil {
-		return nil, err
-	}
-	x, y := stored.AxisLabels(0), stored.AxisLabels(1)
-	if x == nil || y == nil || slices.Contains(x[:len(rows)], "") {
-		return &model.Covariance{Matrix: rows}, nil
-	}
-	c := &model.Covariance{Matrix: rows, Labels: x[:len(rows)]}
-	if slices.Equal(c.Labels, y[:len(rows)]) {
-		return c, nil
-	}
-	c.Matrix = nil
-	for _, label := range c.Labels {
-		row := slices.Index(y[:len(rows)], label)
-		if row < 0 {
-			return nil, fmt.Errorf("%s: %q has the label %q on its x axis but not on its y axis; give both the same", s.name, name, label)
-		}
-		c.Matrix = append(c.Matrix, rows[row])
-	}
-	return c, nil
-}
-
-func (s *source) square(h *hist.Histogram) ([][]float64, error) {
-	if len(h.Axes) != 2 || len(h.Axes[0]) != len(h.Axes[1]) {
-		return nil, fmt.Errorf("%s: %q is not a square two-dimensional histogram, as a covariance is", s.name, h.Name)
-	}
-	if err := h.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.name, err)
 	}
-	return slices.Collect(slices.Chunk(h.Sums, len(h.Axes[0])-1)), nil
+	return c, nil
 }

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 
@@ -11,10 +10,6 @@ import (
 )
 
 const workspaceFormat = "pyhf workspace"
-
-func isWorkspace(text []byte) bool {
-	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{"))
-}
 
 // A namedPatch remembers what to call a patch in a message.
 type namedPatch struct {

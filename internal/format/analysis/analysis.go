@@ -1,5 +1,5 @@
 // Package analysis parses the analysis file, a YAML description of a search in terms of
-// histograms, and writes a first draft of one. It reads no histogram itself.
+// histograms, and writes a first draft of one. It opens no histogram itself, but asks its Inputs.
 package analysis
 
 import (

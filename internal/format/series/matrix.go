@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/wilks-hep/wilks/hist"
 )
 
 // Matrix builds a symmetric matrix from its entries in long form, of which one triangle is enough. It returns the labels too.
@@ -54,4 +56,29 @@ func distinct(all []string) []string {
 		slices.SortStableFunc(labels, func(a, b string) int { return cmp.Compare(position[a], position[b]) })
 	}
 	return labels
+}
+
+// Square returns the rows of a two-dimensional histogram that holds a covariance.
+func Square(h *hist.Histogram) ([][]float64, error) {
+	if len(h.Axes) != 2 || len(h.Axes[0]) != len(h.Axes[1]) {
+		return nil, fmt.Errorf("%q is not a square two-dimensional histogram, as a covariance is", h.Name)
+	}
+	if err := h.Validate(); err != nil {
+		return nil, err
+	}
+	return slices.Collect(slices.Chunk(h.Sums, len(h.Axes[0])-1)), nil
+}
+
+// ReadMatrix reads the entry as its format holds a matrix, or else as a square histogram.
+func (e *Entry) ReadMatrix() (matrix [][]float64, labels []string, err error) {
+	if e.Matrix != nil {
+		return e.Matrix()
+	}
+	s, err := e.Read()
+	if err != nil {
+		return nil, nil, fmt.Errorf("%q: %w", e.Name, err)
+	}
+	s.Name = e.Name
+	matrix, err = Square(&s.Histogram)
+	return matrix, nil, err
 }

@@ -1,4 +1,4 @@
-package load
+package points
 
 import (
 	"cmp"
@@ -25,45 +25,38 @@ type signalTable struct {
 	points []model.Point
 }
 
-// addSignalTable gives a background-only document the points of Options.SignalTable.
-func (d *document) addSignalTable(opts Options) error {
-	if d.model == nil || d.grid != nil {
-		return fmt.Errorf("%s already has signal points; the option SignalTable goes with a background-only model", d.name)
-	}
-	background, err := d.edited(d.model, Options{})
+// ReadSignals returns the grid of a table of yields. Each point adds them to a background-only model, as a signal like the one given.
+func ReadSignals(path string, background *model.Model, like model.Signal) (*model.Grid, error) {
+	columns, err := readPointTable(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	columns, err := readPointTable(opts.SignalTable)
-	if err != nil {
-		return err
-	}
-	if columns.Rows() > maxPoints {
-		return fmt.Errorf("%s: there are more than the limit of %d signal points", opts.SignalTable, maxPoints)
+	if columns.Rows() > Max {
+		return nil, fmt.Errorf("%s: there are more than the limit of %d signal points", path, Max)
 	}
 	t := &signalTable{pointColumns: columns, yields: map[string][]int{}, sources: map[int][]series.Source{}}
 	if err := t.assignColumns(background); err != nil {
-		return err
+		return nil, err
 	}
 	background = t.noteChannelsWithoutSignal(background)
-	d.model, d.grid = nil, new(model.Grid)
+	grid := new(model.Grid)
 	for _, column := range t.coordinates {
-		d.grid.Labels = append(d.grid.Labels, t.Names()[column])
+		grid.Labels = append(grid.Labels, t.Names()[column])
 	}
 	names := map[string]bool{}
 	for row := range t.Rows() {
 		point, yields, err := t.point(row)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if names[point.Name] {
-			return t.Errorf(row, "the point %q appears twice", point.Name)
+			return nil, t.Errorf(row, "the point %q appears twice", point.Name)
 		}
-		signal := model.Signal{Yields: yields, Norm: opts.Signal.Norm, POI: cmp.Or(opts.Signal.POI, opts.POI)}
+		signal := model.Signal{Yields: yields, Norm: like.Norm, POI: like.POI}
 		point.Model = func() (*model.Model, error) { return background.WithSignal(signal) }
-		d.grid.Points, names[point.Name] = append(d.grid.Points, point), true
+		grid.Points, names[point.Name] = append(grid.Points, point), true
 	}
-	return nil
+	return grid, nil
 }
 
 // assignColumns finds the yields, then their errors and the cross section's, and then the coordinates.

@@ -1,43 +1,31 @@
-package load
+package histfactory
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/files"
-	"github.com/wilks-hep/wilks/internal/format/histfactory"
 	"github.com/wilks-hep/wilks/internal/format/root"
 	"github.com/wilks-hep/wilks/model"
 )
 
-func isXML(text []byte) bool {
-	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("<"))
+// ModelIn is Model for a top-level file that lies in a folder.
+func (c *Config) ModelIn(folder, measurement string) (*model.Model, error) {
+	inputs := &diskFiles{folder: folder, found: make(map[string]string)}
+	defer inputs.cache.Close()
+	return c.Model(measurement, inputs)
 }
 
-func readXML(path string, text []byte, opts Options) (*document, error) {
-	config, err := histfactory.Read(files.Name(path), text)
-	if err != nil {
-		return nil, err
-	}
-	build := func() (*model.Model, error) {
-		inputs := &xmlInputs{folder: filepath.Dir(path), found: make(map[string]string)}
-		defer inputs.cache.Close()
-		return config.Model(opts.Measurement, inputs)
-	}
-	return &document{model: build, measurements: config.Measurements()}, nil
-}
-
-// xmlInputs opens the files that a HistFactory configuration in a folder names.
-type xmlInputs struct {
+// diskFiles opens the files that a HistFactory configuration in a folder names.
+type diskFiles struct {
 	folder string
 	found  map[string]string
 	cache  root.Cache
 }
 
-func (x *xmlInputs) Text(path string) ([]byte, error) {
+func (x *diskFiles) Text(path string) ([]byte, error) {
 	found, err := x.find(path)
 	if err != nil {
 		return nil, err
@@ -45,7 +33,7 @@ func (x *xmlInputs) Text(path string) ([]byte, error) {
 	return files.ReadText(found)
 }
 
-func (x *xmlInputs) Histogram(path, name string) (*hist.Histogram, error) {
+func (x *diskFiles) Histogram(path, name string) (*hist.Histogram, error) {
 	found, err := x.find(path)
 	if err != nil {
 		return nil, err
@@ -54,7 +42,7 @@ func (x *xmlInputs) Histogram(path, name string) (*hist.Histogram, error) {
 }
 
 // find tries a path from the working directory, as ROOT does, then from the configuration's folder and its parent.
-func (x *xmlInputs) find(path string) (string, error) {
+func (x *diskFiles) find(path string) (string, error) {
 	if found, ok := x.found[path]; ok {
 		return found, nil
 	}

@@ -1,4 +1,5 @@
-package load
+// Package points reads the tables that have a row for each signal point: those of cross sections, and those of yields.
+package points
 
 import (
 	"cmp"
@@ -9,13 +10,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wilks-hep/wilks/internal/format/analysis"
 	"github.com/wilks-hep/wilks/internal/format/series"
 	"github.com/wilks-hep/wilks/internal/format/table"
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
+
+// Max is the most signal points in a grid.
+const Max = 100_000
 
 // pointColumns holds the columns of a table with a row per signal point. One that is absent is -1.
 type pointColumns struct {
@@ -101,9 +104,10 @@ var (
 	reduction = regexp.MustCompile(`^br($|[^a-z])|branching|^filt|^eff|efficiency|^acc`)
 )
 
-// readCrossSections looks up each point by its coordinates, or else by its name. The table may lack
+// ReadCrossSections looks up each point by its coordinates, or else by its name. The table may lack
 // some labels, as a cross section often depends on one mass alone. Nothing is interpolated.
-func readCrossSections(path string, grid *model.Grid, stated []analysis.Point) error {
+// A point that has a cross section already needs no row.
+func ReadCrossSections(path string, grid *model.Grid) error {
 	t, err := readPointTable(path)
 	if err != nil {
 		return err
@@ -136,7 +140,7 @@ func readCrossSections(path string, grid *model.Grid, stated []analysis.Point) e
 		}
 		if row, hasRow := index[cmp.Or(pointName(values), point.Name)]; hasRow {
 			found, rows = append(found, point), append(rows, row)
-		} else if stated[i].CrossSection == 0 {
+		} else if point.CrossSection == 0 {
 			return fmt.Errorf("%s has no row for the point %q; add one", path, point.Name)
 		}
 	}
