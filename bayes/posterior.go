@@ -39,13 +39,7 @@ func PosteriorOf(ctx context.Context, c *infer.Compiled, options Options) (*Resu
 		return nil, err
 	}
 	p.weigh(r, a)
-	fitted := [][]float64{p.profile.Best.X}
-	for _, point := range p.profile.Points() {
-		if point.At <= r.Limit {
-			fitted = append(fitted, point.X)
-		}
-	}
-	r.Notes = append(r.Notes, p.likelihood.BoundNotes(fitted...)...)
+	r.Notes = append(r.Notes, p.likelihood.BoundNotes(p.fitted(r.Limit)...)...)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -61,6 +55,23 @@ func PosteriorOf(ctx context.Context, c *infer.Compiled, options Options) (*Resu
 		r.note("the model has no data, so all results are for the counts expected with no signal")
 	}
 	return r, nil
+}
+
+// fitted returns the fits up to a limit, and the one at the signal strength's upper bound if that cuts off the likelihood.
+func (p *problem) fitted(limit float64) [][]float64 {
+	const cutOff = 4.5 // in ln L: three sigma
+	fitted := [][]float64{p.profile.Best.X}
+	for _, point := range p.profile.Points() {
+		if point.At <= limit {
+			fitted = append(fitted, point.X)
+		}
+	}
+	if bound := p.profile.Upper[p.poi]; bound == p.prior.to && !math.IsInf(bound, 1) {
+		if point, err := p.profile.At(bound); err == nil && point.Value < p.profile.Best.Value+cutOff {
+			fitted = append(fitted, point.X)
+		}
+	}
+	return fitted
 }
 
 func (p *problem) newResult() *Result {

@@ -80,6 +80,8 @@ func newAnalysis(ctx context.Context, m *compiled.Model, options Options) (*anal
 		return nil, fmt.Errorf("the range of %q is %g to %g, and a test needs 0 and more in it; widen it", p.Name, p.Min, p.Max)
 	case p.Strict:
 		a.lowest = p.Min
+	case options.Statistic == Q && l.POIInFormula: // which may have no value below the parameter's range
+		a.lowest = min(p.Min, 0)
 	case options.Statistic == Q:
 		a.lowest = math.Inf(-1)
 	}
@@ -97,7 +99,7 @@ func newAnalysis(ctx context.Context, m *compiled.Model, options Options) (*anal
 	} else if l.Observed == nil {
 		a.notes.add("the model has no data, so there are no observed results")
 	}
-	return a, checkIdentified(a.expected.asimov)
+	return a, a.checkIdentified()
 }
 
 // observe makes the free fit to the data, and the one with no signal.
@@ -129,21 +131,23 @@ func (a *analysis) observe(m *compiled.Model) error {
 	return err
 }
 
-// checkIdentified refuses a parameter of interest that others can stand in for at any value.
-func checkIdentified(asimov *profile.Fit) error {
+// checkIdentified refuses a parameter of interest that others can stand in for at any value, and notes one for which they can up to a bound.
+func (a *analysis) checkIdentified() error {
+	const remedy = "fix or constrain one of them, or add a control region"
 	var names []string
-	others := asimov.Compensating()
+	others, everywhere := a.expected.asimov.Compensating()
 	for _, i := range others {
-		names = append(names, asimov.Parameters[i].Name)
+		names = append(names, a.Parameters[i].Name)
 	}
-	switch poi := asimov.Parameters[asimov.Objective.POI].Name; {
-	case others == nil:
-		return nil
-	case names == nil:
+	switch poi := a.Parameters[a.poi].Name; {
+	case everywhere && names == nil:
 		return fmt.Errorf("%q has no effect on the prediction; check the samples that it scales", poi)
-	default:
-		return fmt.Errorf("the data cannot tell %q from %s, which can make up for any value of it; fix or constrain one of them, or add a control region", poi, suggest.List(names))
+	case everywhere:
+		return fmt.Errorf("the data cannot tell %q from %s, which can make up for any value of it; %s", poi, suggest.List(names), remedy)
+	case names != nil:
+		a.notes.add("the data cannot tell %q from %s until a bound is reached, so its best fit is arbitrary and a limit rests on that bound; %s", poi, suggest.List(names), remedy)
 	}
+	return nil
 }
 
 func (a *analysis) nominal(mu float64) []float64 {

@@ -137,17 +137,24 @@ func (d *diagnosis) findErrors() {
 	if names := byRole[profile.Idle]; names != nil {
 		d.notes.add("without effect on the fit, and so left as they started, without an error: %s", suggest.List(names))
 	}
-	if d.errors.Covariance == nil {
+	switch {
+	case d.errors.Covariance != nil:
+	case d.Objective.AtEdge(d.Best.X) != nil:
+		d.errors.Degenerate = nil
+		d.notes.add("there are no Hessian errors on the edge of where a formula is defined; profile intervals still hold")
+	default:
 		d.notes.add("there are no Hessian errors, and other values fit as well as these: the data cannot settle some mix of %s; "+
 			"fix or constrain one of them", d.degenerate())
 	}
 }
 
-// degenerate names the parameters that the data cannot tell apart.
-func (d *diagnosis) degenerate() string {
+// degenerate names the parameters that the data cannot tell apart, but for some.
+func (d *diagnosis) degenerate(except ...int) string {
 	var names []string
 	for _, i := range d.errors.Degenerate {
-		names = append(names, d.name(i))
+		if !slices.Contains(except, i) {
+			names = append(names, d.name(i))
+		}
 	}
 	return suggest.List(names)
 }

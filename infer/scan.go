@@ -146,22 +146,14 @@ func (d *diagnosis) findScanned(ranges []ScanRange) (scanned []int, err error) {
 
 // axes chooses the values to scan. It also returns the fits within three sigma along each.
 func (d *diagnosis) axes(scanned []int, ranges []ScanRange, points int) (axes []ScanAxis, fitted [][]float64, err error) {
-	near, nearErr := d.intervals(scanned, 1, nil)
-	far, farErr := d.intervals(scanned, 3, nil)
-	if err := cmp.Or(nearErr, farErr); err != nil {
+	near, err := d.intervals(scanned, 1, nil)
+	if err != nil {
 		return nil, nil, err
 	}
 	axes = make([]ScanAxis, len(scanned))
 	for k, i := range scanned {
-		best, bounds, ends := d.Best.X[i], d.bounds(i), far[k].ends
-		for side, end := range ends {
-			// A profile may level off, or all but.
-			reach := 10 * size(near[k].ends[side]-best)
-			if math.IsInf(reach, 1) {
-				reach = 3 * max(math.Abs(best), 1)
-			}
-			ends[side] = min(max(end, best-reach), best+reach)
-		}
+		far := d.defaultRange(i, near[k])
+		best, bounds, ends := d.Best.X[i], d.bounds(i), far.ends
 		if r := ranges[k]; r.given() {
 			ends = [2]float64{max(r.From, bounds[0]), min(r.To, bounds[1])}
 			if ends != [2]float64{r.From, r.To} {
@@ -171,12 +163,46 @@ func (d *diagnosis) axes(scanned []int, ranges []ScanRange, points int) (axes []
 		if !(ends[0] < ends[1]) {
 			return nil, nil, fmt.Errorf("there is nothing to scan of %q; give a range within its bounds, %g and %g", d.name(i), bounds[0], bounds[1])
 		}
-		values := floats.Span(make([]float64, cmp.Or(points, [...]int{41, 25}[len(scanned)-1])), ends[0], ends[1])
-		values[len(values)-1] = ends[1]
+		values := evenly(cmp.Or(points, [...]int{41, 25}[len(scanned)-1]), ends[0], ends[1])
 		axes[k] = ScanAxis{Name: d.name(i), Best: best, Interval: d.explainEnds(near[k].ends, i), Values: values}
-		fitted = append(fitted, far[k].fitted...)
+		fitted = append(fitted, far.fitted...)
 	}
 	return axes, fitted, nil
+}
+
+// evenly returns n values from low to high, with both to the last digit.
+func evenly(n int, low, high float64) []float64 {
+	values := floats.Span(make([]float64, n), low, high)
+	values[n-1] = high
+	return values
+}
+
+// defaultRange reaches to three sigma. A profile may level off before that, or all but: the range then ends
+// at many times the one-sigma interval, or just past the 95% region if that is wider.
+func (d *diagnosis) defaultRange(parameter int, near interval) interval {
+	const most, pastRegion = 10, 2.1 // in units of that interval, and in sigmas
+	within := func(sigmas float64) interval {
+		found, err := d.intervals([]int{parameter}, sigmas, nil)
+		if err != nil { // fits fail that far out
+			return interval{ends: d.bounds(parameter)}
+		}
+		return found[0]
+	}
+	best, far := d.Best.X[parameter], within(3)
+	for side, end := range far.ends {
+		reach := most * size(near.ends[side]-best)
+		if math.IsInf(reach, 1) {
+			reach = 3 * max(math.Abs(best), 1)
+		}
+		if math.Abs(end-best) <= reach {
+			continue
+		}
+		if wider := math.Abs(within(pastRegion).ends[side] - best); !math.IsInf(wider, 1) {
+			reach = max(reach, wider)
+		}
+		far.ends[side] = min(max(end, best-reach), best+reach)
+	}
+	return far
 }
 
 // walk fills in -2 delta ln L at each value, going outwards from the curve's minimum so that every fit has a good start.

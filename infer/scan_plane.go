@@ -6,8 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/wilks-hep/wilks/internal/contour"
 	"github.com/wilks-hep/wilks/internal/profile"
 )
@@ -49,29 +47,62 @@ func (d *diagnosis) plane(scanned []int, axes []ScanAxis, progress func(done, to
 	if err != nil {
 		return nil, err
 	}
-	var x, y, heights []float64
-	for k, m := range meshes {
-		for row, b := range m.rows {
-			for column, a := range m.columns {
-				if !slices.ContainsFunc(meshes[k+1:], func(finer *mesh) bool { return finer.covers(a, b) }) {
-					x, y, heights = append(x, a), append(y, b), append(heights, m.heights[row][column])
-				}
-			}
+	plane := &ScanPlane{Rise: coarse.heights, Regions: []PlaneRegion{
+		{CL: oneSigmaCL, Level: planeLevel(oneSigmaCL)}, {CL: ninetyFiveCL, Level: planeLevel(ninetyFiveCL)},
+	}}
+	for _, points := range surfaces(meshes) {
+		surface, err := contour.New(points.x, points.y, points.heights)
+		if err != nil {
+			return nil, fmt.Errorf("%w; scan nearer to the best fit", err)
 		}
-	}
-	surface, err := contour.New(x, y, heights)
-	if err != nil {
-		return nil, fmt.Errorf("%w; scan nearer to the best fit", err)
-	}
-	plane := &ScanPlane{Rise: coarse.heights}
-	for _, cl := range []float64{oneSigmaCL, ninetyFiveCL} {
-		plane.Regions = append(plane.Regions, PlaneRegion{cl, planeLevel(cl), surface.Lines(planeLevel(cl))})
+		for i, region := range plane.Regions {
+			plane.Regions[i].Contours = append(region.Contours, surface.Lines(region.Level)...)
+		}
 	}
 	outer := plane.Regions[1].Contours
 	if outer == nil || slices.ContainsFunc(outer, func(c contour.Curve) bool { return c[0] != c[len(c)-1] }) {
 		d.notes.add("the 95%% region is not closed within the scan: it meets a bound or the end of a range, or the points are too few")
 	}
 	return plane, nil
+}
+
+// A surface is a set of points that are contoured together.
+type surface struct{ x, y, heights []float64 }
+
+// surfaces joins meshes, of which the first is the coarse one, and each replaces the earlier ones where it lies.
+// One that holds a whole region stays apart, as it may be far too narrow to triangulate with the rest.
+func surfaces(meshes []*mesh) []*surface {
+	all := []*surface{{}}
+	for k, m := range meshes {
+		s := all[0]
+		if k > 0 && m.enclosesRegion(meshes[0]) {
+			s = new(surface)
+			all = append(all, s)
+		}
+		for row, y := range m.rows {
+			for column, x := range m.columns {
+				if s != all[0] || !slices.ContainsFunc(meshes[k+1:], func(finer *mesh) bool { return finer.covers(x, y) }) {
+					s.x, s.y, s.heights = append(s.x, x), append(s.y, y), append(s.heights, m.heights[row][column])
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(all, func(s *surface) bool { return s.x == nil })
+}
+
+// enclosesRegion reports whether the 95% region meets the border of the mesh only where the whole scan ends.
+func (m *mesh) enclosesRegion(scan *mesh) bool {
+	innerEnd := func(k int, own, all []float64) bool {
+		return k == 0 && own[k] > all[0] || k == len(own)-1 && own[k] < slices.Max(all)
+	}
+	for row, heights := range m.heights {
+		for column, height := range heights {
+			if height < planeLevel(ninetyFiveCL) && (innerEnd(row, m.rows, scan.rows) || innerEnd(column, m.columns, scan.columns)) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (m *mesh) covers(x, y float64) bool {
@@ -109,10 +140,24 @@ func (d *diagnosis) fill(m *mesh, scanned []int, near []float64, progress func(d
 // around returns an item with its neighbours.
 func around[T any](items []T, k int) []T { return items[max(k-1, 0):min(k+2, len(items))] }
 
+// minimaAlong returns the fits at the minima of one parameter's profile. They may lie between the points of a mesh.
+func (d *diagnosis) minimaAlong(parameter int, values []float64) (minima [][]float64) {
+	curve := d.Along(parameter)
+	d.walk(curve, values, make([]float64, len(values)))
+	known := curve.Explore(values[0], values[len(values)-1])
+	for k, t := range known {
+		if !slices.ContainsFunc(around(known, k), func(other profile.Tangent) bool { return other.Value < t.Value }) {
+			point, _ := curve.At(t.At) // which is known
+			minima = append(minima, point.X)
+		}
+	}
+	return minima
+}
+
 // refine returns a mesh, and a finer one around each minimum whose 95% region is too small for it to show.
 func (d *diagnosis) refine(coarse *mesh, scanned []int) ([]*mesh, error) {
 	const points, sigmas, mostMeshes = 15, 3.5, 8
-	meshes, starts := []*mesh{coarse}, [][]float64{d.Best.X}
+	meshes, starts := []*mesh{coarse}, slices.Concat([][]float64{d.Best.X}, d.minimaAlong(scanned[0], coarse.columns), d.minimaAlong(scanned[1], coarse.rows))
 	for row := range coarse.rows {
 		for column := range coarse.columns {
 			lower := func(heights []float64) bool {
@@ -133,7 +178,7 @@ func (d *diagnosis) refine(coarse *mesh, scanned []int) ([]*mesh, error) {
 		tooCoarse := false
 		for k, values := range [][]float64{coarse.columns, coarse.rows} {
 			centre, sigma := local.Best.X[scanned[k]], local.Along(scanned[k]).Sigma()
-			axes[k] = floats.Span(make([]float64, points), max(centre-sigmas*sigma, values[0]), min(centre+sigmas*sigma, values[len(values)-1]))
+			axes[k] = evenly(points, max(centre-sigmas*sigma, values[0]), min(centre+sigmas*sigma, values[len(values)-1]))
 			tooCoarse = tooCoarse || values[1]-values[0] > sigmas/2*sigma
 		}
 		if !tooCoarse || !coarse.covers(x, y) || slices.ContainsFunc(meshes[1:], func(m *mesh) bool { return m.covers(x, y) }) {

@@ -117,7 +117,7 @@ func (c *Compiled) Validate(ctx context.Context, options ValidateOptions) (*Vali
 		return nil, err
 	}
 	if slices.Contains(d.errors.Degenerate, d.poi) { // its estimate would be where its fit began
-		return nil, fmt.Errorf("the data cannot tell %q from some mix of %s, so it has no estimate; fix or constrain one of them", d.source.POI, d.degenerate())
+		return nil, fmt.Errorf("the data cannot tell %q from %s, so it has no estimate; fix or constrain one of them", d.source.POI, cmp.Or(d.degenerate(d.poi), "the other parameters"))
 	}
 	r := &ValidateResult{
 		Injected: mu, CramerRao: math.Pow(d.errors.Sigma(d.poi), 2), Seed: cmp.Or(options.Seed, mc.DefaultSeed),
@@ -137,6 +137,9 @@ func (c *Compiled) Validate(ctx context.Context, options ValidateOptions) (*Vali
 	r.summarise(set, lowest)
 	if r.AtBound >= 0.01 {
 		d.notes.add("%.0f%% of the estimates are at the lower bound of %q: that biases them, and lets their variance fall below the Cramer-Rao bound", 100*r.AtBound, r.POI)
+	}
+	if capped := floats.Count(func(estimate float64) bool { return estimate >= d.Upper[d.poi] }, r.Estimates); 100*capped >= r.Toys {
+		d.notes.add("%d%% of the estimates are at the upper bound of %q, which biases them", 100*capped/r.Toys, r.POI)
 	}
 	_, r.Notes = d.finish()
 	return r, nil

@@ -6,24 +6,46 @@ import (
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
-// BoundNotes says which parameters a stated bound holds in some fits, and which lie beyond where other tools stop them.
+// HeldAt reports whether a stated bound holds a parameter at a fitted value. Tests may take the parameter of interest
+// below a lower bound that is not strict.
+func (l *Likelihood) HeldAt(parameter int, value float64) bool {
+	p := l.stated[parameter]
+	return p.HeldAt(value) && (parameter != l.POI || p.Strict || value >= p.Max)
+}
+
+// AtEdge names the parameters that put some fit on the edge of a formula's domain.
+func (l *Likelihood) AtEdge(fitted ...[]float64) (names []string) {
+	for _, t := range l.terms {
+		own := make([]float64, len(t.parameters))
+		for _, x := range fitted {
+			for _, k := range t.atEdge(t.gather(own, x)) {
+				if p := l.Parameters[t.parameters[k]]; !p.Fixed && !slices.Contains(names, p.Name) {
+					names = append(names, p.Name)
+				}
+			}
+		}
+	}
+	return names
+}
+
+// BoundNotes says which parameters a stated bound or a formula holds in some fits, and which lie beyond where other tools stop them.
 func (l *Likelihood) BoundNotes(fitted ...[]float64) (notes []string) {
 	var held, beyond []string
 	for i, p := range l.Parameters {
 		low, high := p.Span()
 		switch {
-		case i == l.POI:
-			if slices.ContainsFunc(fitted, func(x []float64) bool { return x[i] >= p.Max && !p.Fixed }) {
-				held = append(held, p.Name)
-			}
-		case slices.ContainsFunc(fitted, func(x []float64) bool { return p.HeldAt(x[i]) }):
+		case slices.ContainsFunc(fitted, func(x []float64) bool { return l.HeldAt(i, x[i]) }):
 			held = append(held, p.Name)
+		case i == l.POI:
 		case slices.ContainsFunc(fitted, func(x []float64) bool { return x[i] > high || x[i] < low && x[i] != 0 }):
 			beyond = append(beyond, p.Name)
 		}
 	}
 	if held != nil {
 		notes = append(notes, "a bound holds "+suggest.List(held)+" in a fit that the result rests on; unless that bound is meant, widen it with the option Bounds")
+	}
+	if edge := l.AtEdge(fitted...); edge != nil {
+		notes = append(notes, "a fit that the result rests on took "+suggest.List(edge)+" to the edge of where a formula is defined")
 	}
 	if beyond != nil {
 		notes = append(notes, "a fit took "+suggest.List(beyond)+" beyond the default range of other tools, which stop there and so give other numbers")

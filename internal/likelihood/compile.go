@@ -33,9 +33,20 @@ func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
 	if err != nil {
 		return nil, err
 	}
+	hasEdges := len(t.domains) > 0 // before those that bounds keep are dropped
 	l, err := link(m.Parameters, m.POI, t)
 	if err != nil {
 		return nil, err
+	}
+	l.POIInFormula, l.HasEdges = m.InFormula(m.POI), hasEdges
+	if l.POIInFormula {
+		l.Folded = []int{l.POI}
+	}
+	placed := &l.terms[0]
+	for _, k := range t.folded(placed.gather(make([]float64, len(t.parameters)), l.Nominal())) {
+		if p := int(placed.parameters[k]); !slices.Contains(l.Folded, p) {
+			l.Folded = append(l.Folded, p)
+		}
 	}
 	return l.WithDataOf(m), nil
 }
@@ -86,13 +97,6 @@ func (c *Compiler) background(samples []located) (*templates, error) {
 		c.backgrounds = slices.Insert(c.backgrounds[:min(len(c.backgrounds), mostBackgrounds-1)], 0, background{samples, t})
 	}
 	return t, err
-}
-
-// Backgrounds returns the number of backgrounds that the Compiler holds.
-func (c *Compiler) Backgrounds() int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return len(c.backgrounds)
 }
 
 // sameSample compares the long lists of modifiers itself, as reflection is slow, and leaves all else to that.

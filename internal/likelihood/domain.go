@@ -2,6 +2,8 @@ package likelihood
 
 import (
 	"math"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/model"
@@ -14,45 +16,72 @@ import (
 // A domain is such an expression.
 type domain struct {
 	formulaUse
-	// only is the one parameter that the expression depends on, or -1 if there are several.
-	only int
+	// used lists the parameters that the expression depends on.
+	used []int
 }
 
 func domainsOf(f formulaUse) (domains []domain) {
 	for _, margin := range f.formula.Margins() {
-		var used []int
+		d := domain{formulaUse: formulaUse{margin, f.parameters, f.sample}}
 		for k, p := range f.parameters {
-			if margin.Uses(k) {
-				used = append(used, p)
+			if margin.Uses(k) && !slices.Contains(d.used, p) {
+				d.used = append(d.used, p)
 			}
 		}
-		d := domain{formulaUse{margin, f.parameters, f.sample}, -1}
-		if len(used) == 1 {
-			d.only = used[0]
-		}
-		if used != nil {
+		if d.used != nil {
 			domains = append(domains, d)
 		}
 	}
 	return domains
 }
 
+func (d *domain) margin(x []float64) float64 { return d.formula.Eval(d.arguments(nil, x), nil) }
+
+// restrict also drops the domains that the bounds then keep, as that of sqrt(r*k). A barrier would push fits off those bounds.
 func (t *templates) restrict(parameters []model.Parameter) {
 	x := make([]float64, len(parameters))
 	for _, d := range t.domains {
-		if d.only < 0 {
+		if len(d.used) > 1 {
 			continue
 		}
-		p := &parameters[d.only]
+		p := &parameters[d.used[0]]
 		inside := func(value float64) bool {
-			x[d.only] = value
-			return d.formula.Eval(d.arguments(nil, x), nil) >= 0
+			x[d.used[0]] = value
+			return d.margin(x) >= 0
 		}
 		if inside(p.Init) {
 			p.Min = minimize.Edge(inside, p.Init, p.Min)
 			p.Max = minimize.Edge(inside, p.Init, p.Max)
 		}
 	}
+	t.domains = slices.DeleteFunc(slices.Clone(t.domains), func(d domain) bool { return len(d.used) > 1 && !d.canBeLeft(x, parameters) })
+}
+
+// canBeLeft reports whether the expression is negative at any of some points, near and far, within the bounds. It overwrites x.
+func (d *domain) canBeLeft(x []float64, parameters []model.Parameter) bool {
+	const points, decades = 200, 3
+	rng := rand.New(rand.NewPCG(0, 0))
+	for range points {
+		for _, i := range d.used {
+			p := &parameters[i]
+			x[i] = min(max(p.Init+rng.NormFloat64()*math.Pow(10, decades*rng.Float64()), p.Min), p.Max)
+		}
+		if d.margin(x) < 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// atEdge leaves out an edge where a parameter is zero, as for sqrt(r). That is a floor like any other.
+func (t *templates) atEdge(x []float64) (parameters []int) {
+	const onEdge = 1e-6
+	for _, d := range t.domains {
+		if d.margin(x) < onEdge && (len(d.used) > 1 || math.Abs(x[d.used[0]]) > onEdge) {
+			parameters = append(parameters, d.used...)
+		}
+	}
+	return parameters
 }
 
 // A barrier is a domain's term at the point last evaluated.
@@ -67,7 +96,7 @@ func (y *templateState) addBarriers(x, gradient []float64) (sum float64) {
 	for k, d := range y.domains {
 		b := &y.barriers[k]
 		b.curvature = negligible
-		if d.only >= 0 {
+		if len(d.used) == 1 {
 			continue
 		}
 		y.arguments = d.arguments(y.arguments[:0], x)

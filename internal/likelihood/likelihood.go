@@ -42,6 +42,8 @@ type term interface {
 	cost() float64
 	// restrict narrows the bounds of the parameters to where the term is defined.
 	restrict(parameters []model.Parameter)
+	// atEdge lists the parameters that put x on the edge of that domain.
+	atEdge(x []float64) []int
 	// law returns how the term's data are distributed at x, where its bins have the given means.
 	law(x, means []float64) law
 	newState() state
@@ -108,11 +110,18 @@ type Likelihood struct {
 	Parameters []model.Parameter
 	// POI is the index of the parameter of interest, or -1 if there is none.
 	POI int
+	// POIInFormula says that a formula takes it, so that the yields need not be linear in it.
+	POIInFormula bool
+	// Folded lists that parameter if so, and then those in which a formula both rises and falls. Each may have several minima.
+	Folded []int
+	// HasEdges says that some formula is defined in only part of the space.
+	HasEdges bool
 	// Observed is nil if there are no data.
 	Observed Data
 	// Notes tell the user of the model's peculiarities.
 	Notes []string
 
+	stated      []model.Parameter // with the model's own bounds
 	terms       []placedTerm
 	rows        int
 	constraints constraints
@@ -129,7 +138,7 @@ const mostDerivatives, mostFactored = 50_000_000, 5000
 
 // link joins terms into a Likelihood without data. Every parameter that they name must be listed.
 func link(parameters []model.Parameter, poi string, terms ...term) (*Likelihood, error) {
-	l := &Likelihood{Parameters: slices.Clone(parameters), POI: -1, constraints: newConstraints(parameters)}
+	l := &Likelihood{Parameters: slices.Clone(parameters), POI: -1, stated: parameters, constraints: newConstraints(parameters)}
 	index := make(map[string]int32, len(parameters))
 	for i, p := range parameters {
 		index[p.Name] = int32(i)
@@ -173,7 +182,7 @@ func (l *Likelihood) Raised() []float64 {
 	x := l.Nominal()
 	for _, local := range l.layout.locals {
 		if p := l.Parameters[local.parameter]; p.Constraint.Shape == model.Gaussian && !p.Fixed {
-			x[local.parameter] = min(p.Init+p.Constraint.Sigma, p.Max)
+			x[local.parameter] = min(max(p.Init, 0)+p.Constraint.Sigma, p.Max)
 		}
 	}
 	return x

@@ -35,6 +35,27 @@ func (t *templates) noteSteepRate(parameter int32, sample int, logUp, logDown fl
 	}
 }
 
+// folded lists the parameters in which some formula both rises and falls near x.
+func (t *templates) folded(x []float64) (parameters []int) {
+	for _, f := range t.formulas {
+		arguments, slopes := f.arguments(nil, x), make([]float64, len(f.parameters))
+		for k, p := range f.parameters {
+			var rises, falls bool
+			for _, move := range [...]float64{-4, -2, -0.9, -0.3, 0.3, 0.9, 2, 4} {
+				arguments[k] = x[p] + move
+				if value := f.formula.Eval(arguments, slopes); !math.IsNaN(value) {
+					rises, falls = rises || slopes[k] > 0, falls || slopes[k] < 0
+				}
+			}
+			arguments[k] = x[p]
+			if rises && falls {
+				parameters = append(parameters, p)
+			}
+		}
+	}
+	return parameters
+}
+
 // appendRivals freezes the residuals, so that the objective splits into one function per parameter:
 //
 //	phi(t) = (t - aux)^2 / (2 sigma^2) + sum over bins of (1 - n/nu) nu(t).

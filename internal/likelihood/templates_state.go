@@ -19,6 +19,7 @@ type templateState struct {
 	norm          []float64 // by sample: the product of its factors and rates
 	exponent      []float64 // by sample
 	formulaSlopes [][]float64
+	movedSlopes   []float64 // room for those of one formula
 	arguments     []float64
 	shape         []float64 // by cell: the morphed yield
 	stretch       []float64 // by cell: its derivative by the shift
@@ -138,5 +139,28 @@ func (y *templateState) linearise(j jacobian, weights, diagonal []float64, far b
 		y.shapes.addBending(diagonal)
 		y.rates.addBending(diagonal)
 		y.logRates.addBending(diagonal)
+		y.addFormulaBending(diagonal)
+	}
+}
+
+// addFormulaBending adds the formulas' own second derivatives, from differences. Where a yield
+// is least in a parameter, as with interference, they are all the curvature that there is.
+func (y *templateState) addFormulaBending(diagonal []float64) {
+	const share, leastStep = 1e-5, 1e-9
+	for k, f := range y.formulas {
+		y.arguments = f.arguments(y.arguments[:0], y.x)
+		y.movedSlopes = append(y.movedSlopes[:0], y.arguments...)
+		value := nonzero(f.formula.Eval(y.arguments, nil))
+		for i, p := range f.parameters {
+			step := share*math.Abs(y.x[p]) + leastStep
+			y.arguments[i] += step
+			f.formula.Eval(y.arguments, y.movedSlopes)
+			y.arguments[i] = y.x[p]
+			slope := y.formulaSlopes[k][i] * value
+			// A slope that changes by much of itself is at an edge, unless it is all but zero.
+			if change := y.movedSlopes[i] - slope; math.Abs(change) < max(math.Abs(slope)/10, 1) {
+				diagonal[p] += y.byNorm[f.sample] / value * change / step
+			}
+		}
 	}
 }

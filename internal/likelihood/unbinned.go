@@ -87,6 +87,7 @@ func (l *unbinned) reaches() []reach {
 func (l *unbinned) bins() int                  { return len(l.grid) / placeLength }
 func (l *unbinned) rows() int                  { return firstShape + l.continuum.degree }
 func (l *unbinned) restrict([]model.Parameter) {}
+func (l *unbinned) atEdge([]float64) []int     { return nil }
 
 func (l *unbinned) cost() float64 {
 	const perPlace = 40 // an exponential and a logarithm

@@ -9,6 +9,9 @@ func (m *Minimizer) descendIntoKinks(start []float64, options Options) Status {
 		m.rounding = firstRounding
 	}
 	m.rounding = max(m.rounding, firstRounding*roundingFactor)
+	if m.onKink { // its curvature would freeze a start that lies off it
+		m.curvature.built = false
+	}
 	for first := true; ; first, m.rounding = false, m.rounding*roundingFactor {
 		m.kinks.Round(m.rounding)
 		status := m.descend(options)
@@ -16,11 +19,16 @@ func (m *Minimizer) descendIntoKinks(start []float64, options Options) Status {
 			m.startAt(start)
 			status = m.descend(options)
 		}
+		if wider := m.rounding / roundingFactor; status == Stalled && !first && wider < stallTolerance {
+			// The minimum of the wider rounding was near enough, and no step since has gone uphill.
+			status, m.summary.Distance = Converged, wider
+		}
 		if status != Converged {
 			return status
 		}
 		m.revisit()
-		if !m.kinks.NearKink() || options.Smooth && m.rounding < firstRounding {
+		m.onKink = m.kinks.NearKink()
+		if !m.onKink || options.Smooth && m.rounding < firstRounding {
 			return Converged
 		}
 		if m.rounding < max(100*options.Tolerance, lastRounding) {

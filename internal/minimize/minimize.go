@@ -15,6 +15,7 @@ type Minimizer struct {
 	objective Objective
 	kinks     Kinked  // nil for a smooth objective
 	rounding  float64 // of the kinks, when the last minimisation ended
+	onKink    bool    // it ended near one
 	summary   Summary
 
 	at, trial, best point
@@ -163,8 +164,21 @@ func (m *Minimizer) doubtful(arrived bool, options Options) bool {
 	case !arrived || m.summary.Distance < 0:
 		return c.age > 0 || c.far
 	default:
-		return !options.Quick && (c.far || c.age > 0 && c.value-m.at.value > 1)
+		return !options.Quick && (c.far || c.age > 0 && c.value-m.at.value > 1) || c.age > 0 && m.overlooksVariable()
 	}
+}
+
+// overlooksVariable reports whether a variable has an effect that it lacked where the curvature was built, as one that
+// acts on a signal does if that was zero. No step moves such a variable.
+func (m *Minimizer) overlooksVariable() bool {
+	const leastCurvature, leastSlope = 1e-30, 1e-15
+	m.objective.Diagonal(m.work)
+	for i, curvature := range m.work {
+		if curvature < leastCurvature && !m.held[i] && math.Abs(m.at.gradient[i]) > leastSlope {
+			return true
+		}
+	}
+	return false
 }
 
 // review adapts the curvature to how the last step went: length is 1 where it predicted well.

@@ -156,9 +156,26 @@ func (f *Fit) Sigma() float64 {
 	f.function.Factor(held, damping)
 	f.function.Solve(f.gradient, unit)
 	if sigma := math.Sqrt(f.gradient[f.along]); sigma > 0 && sigma < math.Inf(1) {
-		return sigma
+		return f.borneOut(sigma)
 	}
 	return 1
+}
+
+// borneOut raises an error until the likelihood changes over it. At the edge of a square root, the Fisher matrix gives next to none.
+func (f *Fit) borneOut(sigma float64) float64 {
+	const growth, mostSteps, slight = 4, 30, 0.05 // the last in ln L
+	if f.Objective == nil || !f.Objective.POIInFormula || f.along != f.Objective.POI {
+		return sigma
+	}
+	x := slices.Clone(f.Best.X)
+	for range mostSteps {
+		x[f.along] = f.Best.At + sigma
+		if x[f.along] > f.Upper[f.along] || f.Value(x) > f.Best.Value+slight {
+			break
+		}
+		sigma *= growth
+	}
+	return sigma
 }
 
 // linearise builds the Fisher matrix at the best fit, in place of the minimiser's.

@@ -159,17 +159,32 @@ func (f *Fit) followers(parameter int, point Point) []int {
 }
 
 // Compensating lists the parameters that make up for the one that the Fit follows, if the data
-// cannot tell it from some mix of them at any higher value. It returns nil if they can.
-func (f *Fit) Compensating() []int {
+// cannot tell it from some mix of them as it rises. It reports whether they do so at any value, or only up to a bound.
+func (f *Fit) Compensating() (others []int, everywhere bool) {
 	const flat, far = 1e-3, 1e3 // in -2 delta ln L, and in units of Sigma
 	sigma := f.Sigma()
+	f.function.Diagonal(f.gradient)
+	alone := 1 / math.Sqrt(f.gradient[f.along]) // the error if the others were known
 	var point Point
 	for distance := sigma; distance <= far*sigma; distance *= 10 {
 		var err error
 		point, err = f.At(min(f.Best.At+distance, f.Upper[f.along]))
 		if err != nil || 2*(point.Value-f.Best.Value) > flat || point.At == f.Upper[f.along] {
-			return nil
+			return f.compensatingNearby(sigma, alone), false
 		}
+	}
+	return f.followers(f.along, point), true
+}
+
+// compensatingNearby lists those that leave the profile flat over the error that the parameter would have alone.
+func (f *Fit) compensatingNearby(sigma, alone float64) []int {
+	const dwarfs, flat = 10, 1e-8
+	if !(sigma > dwarfs*alone) || f.Objective.POIInFormula { // a formula can make that error meaningless
+		return nil
+	}
+	point, err := f.At(min(f.Best.At+alone, f.Upper[f.along]))
+	if err != nil || 2*(point.Value-f.Best.Value) > flat {
+		return nil
 	}
 	return f.followers(f.along, point)
 }

@@ -100,8 +100,8 @@ func (f *Fit) descend(x []float64, options minimize.Options) minimize.Summary {
 		f.activate()
 		options.Warm = false
 	}
-	// A plain function's curvature is cheap, and may differ by any factor from that of the last fit.
-	options.Warm = options.Warm && f.Objective != nil
+	// A plain function's curvature is cheap, and may differ by any factor from that of the last fit. So may that near a formula's edge.
+	options.Warm = options.Warm && f.Objective != nil && !f.Objective.HasEdges
 	summary := f.minimizer.Minimize(x, options)
 	f.Tally.Evaluations += summary.Evaluations
 	f.Options.Warm = summary.Status == minimize.Converged

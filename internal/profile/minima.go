@@ -23,6 +23,7 @@ func (f *Fit) tryRivals(x []float64, value float64) float64 {
 	copy(f.slopes, f.minimizer.Gradient())
 	f.tried = f.tried[:0]
 	f.listRivals(0)
+	f.addLadderRivals(x)
 	for len(f.rivals) > 0 && len(f.tried) < mostTried {
 		rival := f.rivals[0]
 		f.rivals = slices.Delete(f.rivals, 0, 1)
@@ -47,6 +48,49 @@ func (f *Fit) listRivals(slack float64) {
 	if f.Objective != nil {
 		f.rivals = append(f.rivals[:0], f.Objective.Rivals(slack)...)
 		f.rivals = slices.DeleteFunc(f.rivals, func(r likelihood.Rival) bool { return f.Holds(r.Parameter) })
+	}
+}
+
+// addLadderRivals looks for other valleys in the parameters that formulas fold. Toys try only that of interest, which is the first.
+func (f *Fit) addLadderRivals(x []float64) {
+	const mostFolded = 8
+	if f.Objective == nil {
+		return
+	}
+	for _, i := range f.Objective.Folded[:min(len(f.Objective.Folded), mostFolded)] {
+		if !f.Holds(i) && (i == f.Objective.POI || !f.Options.Quick) {
+			f.addLadderRival(x, i)
+		}
+	}
+}
+
+// addLadderRival doubles a parameter from rung to rung, with the others as in the minimum x.
+// With interference, as in mu - sqrt(mu), a valley may lie on any scale.
+func (f *Fit) addLadderRival(x []float64, parameter int) {
+	const lowestRung, highestRung = 0x1p-8, 0x1p20
+	rungs := []float64{0, x[parameter]}
+	for rung := lowestRung; rung <= highestRung; rung *= 2 {
+		rungs = append(rungs, rung, -rung)
+	}
+	for k, rung := range rungs {
+		rungs[k] = min(max(rung, f.Lower[parameter]), f.Upper[parameter])
+	}
+	slices.Sort(rungs)
+	rungs = slices.Compact(rungs)
+	values := make([]float64, len(rungs))
+	f.trial = append(f.trial[:0], x...)
+	for k, rung := range rungs {
+		f.trial[parameter] = rung
+		values[k] = f.Value(f.trial)
+	}
+	rival, lowest := x[parameter], math.Inf(1)
+	for k, value := range values {
+		if rungs[k] != x[parameter] && value < lowest && value == slices.Min(values[max(k-1, 0):min(k+2, len(values))]) {
+			rival, lowest = rungs[k], value
+		}
+	}
+	if rival != x[parameter] {
+		f.rivals = slices.Insert(f.rivals, 0, likelihood.Rival{Parameter: parameter, Value: rival})
 	}
 }
 
