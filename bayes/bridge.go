@@ -11,8 +11,8 @@ import (
 	"github.com/wilks-hep/wilks/mc"
 )
 
-// logIntegral returns the logarithm of the target's integral, by Meng and Wong's bridge sampling. Each half
-// of the chains is bridged to a normal fitted to the other: one fitted to the same draws would bias the result.
+// logIntegral returns the logarithm of the target's integral, by bridge sampling (Meng and Wong, Statistica Sinica 6 (1996) 831).
+// Each half of the chains is bridged to a normal fitted to the other: one fitted to the same draws would bias the result.
 func (e *ensemble) logIntegral() estimate {
 	halves := [2][]walker{e.walkers[:chains/2], e.walkers[chains/2:]}
 	var parts [2]estimate
@@ -49,7 +49,8 @@ func (e *ensemble) logRatios(walkers []walker, proposal *normal, key uint64) (dr
 	ratios := make([]float64, proposalsPerDraw*len(walkers)*e.length())
 	for n := 0; n < len(ratios) && e.ctx.Err() == nil; n++ {
 		proposal.deviate(offset, scratch, rng)
-		if ratios[n] = math.Inf(-1); e.contains(floats.AddTo(u, proposal.mean, offset)) {
+		ratios[n] = math.Inf(-1)
+		if e.contains(floats.AddTo(u, proposal.mean, offset)) {
 			ratios[n] = proposal.metric.Square(offset)/2 - logPeak - potential(u, scratch)
 		}
 	}
@@ -57,9 +58,12 @@ func (e *ensemble) logRatios(walkers []walker, proposal *normal, key uint64) (dr
 }
 
 // bridge finds the ln Z at which the two samples agree on the overlap of the two densities.
-// The error follows from that of each mean, and is infinite if they hardly overlap.
+// The error follows from that of each mean (Frühwirth-Schnatter, Econometrics J. 7 (2004) 143), and is infinite if they hardly overlap.
 func bridge(drawn, proposed nuts.Series) estimate {
-	const fewestShared = 3 // effective draws in the overlap
+	const (
+		fewestShared      = 3        // effective draws in the overlap
+		margin, tolerance = 30, 1e-5 // of the search for ln Z
+	)
 	sorted := drawn.Sorted()
 	share := float64(len(sorted)) / float64(len(sorted)+len(proposed[0]))
 	overlaps := func(logZ float64) (ofDrawn, ofProposed nuts.Series) {
@@ -75,7 +79,7 @@ func bridge(drawn, proposed nuts.Series) estimate {
 	logZ, err := minimize.Root(func(logZ float64) float64 {
 		a, b := overlaps(logZ)
 		return math.Log(mean(a) / mean(b))
-	}, sorted[0]-30, sorted[len(sorted)-1]+30, 1e-5)
+	}, sorted[0]-margin, sorted[len(sorted)-1]+margin, tolerance)
 	a, b := overlaps(logZ)
 	if err != nil || !(mean(a)*float64(len(sorted)) > fewestShared) {
 		return estimate{math.NaN(), math.Inf(1)}

@@ -37,19 +37,27 @@ type precision struct {
 	mostNodes int
 }
 
+// longestStep is that in ln mu near the start, over which a cubic still follows the likelihood.
+const longestStep = 0.5
+
 // trace walks outwards from the best fit, and then fills in.
 func (p *problem) trace(marginal func(float64) (estimate, error), goal precision) (*curve, error) {
+	const (
+		priorTail    = 1e-3 // the start lies inside these tails of the prior
+		shortestStep = 1e-9
+	)
 	c := &curve{prior: p.prior, marginal: marginal, peak: math.Inf(-1)}
 	low, high := math.Log(p.prior.from), math.Log(p.prior.to)
-	start, step := min(max(math.Log(max(p.profile.Best.At, p.sigma)), low), high), 0.5
+	start := min(max(math.Log(max(p.profile.Best.At, p.sigma)), low), high)
+	step := longestStep
 	if d := p.prior.ofLog; d != nil {
-		start = min(max(start, dist.Quantile(d, 1e-3)), dist.Quantile(d, 1-1e-3))
-		if math.IsInf(p.prior.logDensity(math.Exp(start)), -1) { // in a gap
+		start = min(max(start, dist.Quantile(d, priorTail)), dist.Quantile(d, 1-priorTail))
+		if math.IsInf(p.prior.logDensity(math.Exp(start)), -1) { // in a gap, which a slightly more central quantile leaves
 			start = dist.Quantile(d, 0.01+0.98*dist.CDF(d, start))
 		}
 		step = min(step, dist.Quantile(d, 0.75)-dist.Quantile(d, 0.25))
 	}
-	step = max(min(step, p.sigma/math.Exp(start)), 1e-9)
+	step = max(min(step, p.sigma/math.Exp(start)), shortestStep)
 	if _, err := c.add(start); err != nil {
 		return nil, err
 	}
@@ -63,12 +71,13 @@ func (p *problem) trace(marginal func(float64) (estimate, error), goal precision
 }
 
 func (c *curve) add(y float64) (node, error) {
+	const impossible = 100 // a fall in ln L that stands for an infinite one, and keeps the interpolation finite
 	e, err := c.marginal(c.mu(y))
 	if err != nil {
 		return node{}, err
 	}
-	if len(c.nodes) > 0 && !(e.value > math.Inf(-1)) { // keep the interpolation finite
-		e = estimate{value: slices.MaxFunc(c.nodes, func(a, b node) int { return cmp.Compare(a.value, b.value) }).value - 100}
+	if len(c.nodes) > 0 && !(e.value > math.Inf(-1)) {
+		e = estimate{value: slices.MaxFunc(c.nodes, func(a, b node) int { return cmp.Compare(a.value, b.value) }).value - impossible}
 	}
 	k := node{y: y, estimate: e}
 	c.nodes = slices.Insert(c.nodes, c.find(y), k)
@@ -94,9 +103,16 @@ func (c *curve) height(y float64) float64 {
 
 // walk adds nodes in growing steps, up to the end of the prior or until no weight can be left.
 func (c *curve) walk(start, step, end, drop float64) error {
-	const farthestUp, farthestDown = 45, 600
-	for y := start; y != end; step = min(1.5*step, 0.5+(y-start)/4+max(start-y, 0)) {
-		if y += step; (y-end)*step > -step*step/4 {
+	const (
+		farthestUp, farthestDown = 45, 600 // in ln mu; a posterior with weight beyond is improper
+		absurd                   = 10      // in ln mu above the start, where fits may fail
+		growth                   = 1.5
+		// Above the peak the likelihood falls as exp(-mu), so a step upwards gains only this share of the way covered.
+		upwardShare = 0.25
+	)
+	for y := start; y != end; step = min(growth*step, longestStep+upwardShare*math.Abs(y-start)) {
+		y += step
+		if (y-end)*step > -step*step/4 { // past the end, or within a quarter of a step of it
 			y = end
 		}
 		if y > start+farthestUp || y < start-farthestDown {
@@ -104,7 +120,7 @@ func (c *curve) walk(start, step, end, drop float64) error {
 		}
 		k, err := c.add(y)
 		if err != nil {
-			if y > start+10 && c.prior.ofLog == nil { // fits fail at absurd strengths, and the weight has not fallen off
+			if y > start+absurd && c.prior.ofLog == nil { // and the weight has not fallen off
 				return ErrImproper
 			}
 			return err
@@ -124,6 +140,7 @@ func (c *curve) walk(start, step, end, drop float64) error {
 
 // refine halves each interval until its midpoint is predicted as well as its weight demands.
 func (c *curve) refine(goal precision) error {
+	const narrowest = 1e-10 // in ln mu, which ends the search at a step
 	for added := true; added; {
 		added = false
 		for i := 0; i+1 < len(c.nodes) && len(c.nodes) < goal.mostNodes; i++ {
@@ -138,7 +155,8 @@ func (c *curve) refine(goal precision) error {
 			}
 			height := max(c.heightOf(c.nodes[i]), c.heightOf(k), c.heightOf(c.nodes[i+2]), predictedHeight)
 			miss := math.Abs(k.value-predicted) - k.err
-			settled := !(miss*math.Exp(min(height-c.peak, 0)/3) > goal.tolerance) || middle-c.nodes[i].y < 1e-10
+			weight := math.Exp(min(height-c.peak, 0) / 3) // The cube root keeps the tails good enough for a limit.
+			settled := !(miss*weight > goal.tolerance) || middle-c.nodes[i].y < narrowest
 			c.nodes[i].settled, c.nodes[i+1].settled, added = settled, settled, true
 			i++
 		}
@@ -146,7 +164,7 @@ func (c *curve) refine(goal precision) error {
 	return nil
 }
 
-// at interpolates the log marginal likelihood, by the cubic through the four nearest nodes.
+// at interpolates the log marginal likelihood, by Lagrange's cubic through the four nearest nodes.
 func (c *curve) at(y float64) (sum float64) {
 	first := max(min(c.find(y)-2, len(c.nodes)-4), 0)
 	near := c.nodes[first:min(first+4, len(c.nodes))]
@@ -173,18 +191,19 @@ func (c *curve) posterior() (ofLog dist.Distribution, logTotal float64, err erro
 	if err != nil {
 		return nil, 0, err
 	}
-	y := dist.Quantile(ofLog, 0.4321)
+	y := dist.Quantile(ofLog, offCentre)
 	return ofLog, c.height(y) - ofLog.LogPDF(y), nil
 }
 
 // hasMoment reports whether the weight of mu^power has died away where the curve ends.
 func (c *curve) hasMoment(power float64) bool {
+	const diedAway = 5 // in the logarithm
 	last := c.nodes[len(c.nodes)-1]
 	greatest := math.Inf(-1)
 	for _, k := range c.nodes[1:] {
 		greatest = max(greatest, c.heightOf(k)+power*k.y)
 	}
-	return last.y == math.Log(c.prior.to) || c.heightOf(last)+power*last.y < greatest-5
+	return last.y == math.Log(c.prior.to) || c.heightOf(last)+power*last.y < greatest-diedAway
 }
 
 // worstError returns the largest error of a node, each weighed by the posterior there.

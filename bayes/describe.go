@@ -12,18 +12,23 @@ import (
 
 // describeExact fills in the estimates from the posterior of ln mu.
 func (p *problem) describeExact(r *Result, ofLog dist.Distribution) {
+	const (
+		nearZero = 8     // in ln mu below the median
+		inside   = 1e-12 // in ln mu, against rounding at the curve's ends
+	)
 	quantile := func(share float64) float64 {
-		if share == 0 && ofLog.Support().Min < dist.Median(ofLog)-8 {
+		if share == 0 && ofLog.Support().Min < dist.Median(ofLog)-nearZero {
 			return p.prior.from // which the curve stops short of
 		}
 		return min(max(math.Exp(dist.Quantile(ofLog, share)), p.prior.from), p.prior.to)
 	}
 	logDensity := func(mu float64) float64 {
-		y := min(max(math.Log(mu), ofLog.Support().Min+1e-12), ofLog.Support().Max-1e-12)
+		y := min(max(math.Log(mu), ofLog.Support().Min+inside), ofLog.Support().Max-inside)
 		return ofLog.LogPDF(y) - y
 	}
 	cl := p.options.CL
-	r.Limit, r.Median, r.Interval = quantile(cl), quantile(0.5), [2]float64{quantile((1 - cl) / 2), quantile((1 + cl) / 2)}
+	r.Limit, r.Median = quantile(cl), quantile(0.5)
+	r.Interval = [2]float64{quantile((1 - cl) / 2), quantile((1 + cl) / 2)}
 	r.Mean = dist.Expect(ofLog, math.Exp)
 	r.Std = math.Sqrt(dist.Expect(ofLog, func(y float64) float64 { return square(math.Exp(y) - r.Mean) }))
 	r.MAP = maximise(logDensity, quantile(0), quantile(0.999))
@@ -59,7 +64,7 @@ func (p *problem) describeDraws(r *Result, s nuts.Series) {
 	r.Density = p.tabulate(logDensity, from, to)
 	r.Density.Edges, r.Density.Drawn = histogram(sorted, from, to)
 
-	// The mode and the shortest interval have no formula for their errors: take the scatter among half chains.
+	// The mode and the shortest interval have no formula for their errors: take the spread among half chains.
 	var modes, lows, highs []float64
 	for _, half := range s.Halves() {
 		part := nuts.Series{half}.Sorted()
@@ -67,20 +72,22 @@ func (p *problem) describeDraws(r *Result, s nuts.Series) {
 		ends := p.shortest(part)
 		modes, lows, highs = append(modes, mode(logDensity)), append(lows, ends[0]), append(highs, ends[1])
 	}
-	gain := math.Cbrt(float64(len(modes))) // the place of a flat extremum converges as the cube root
+	// The place of a flat extremum converges as the cube root (Kim and Pollard, Ann. Stat. 18 (1990) 191).
+	gain := math.Cbrt(float64(len(modes)))
 	e.MAP, e.Shortest = stat.StdDev(modes, nil)/gain, [2]float64{stat.StdDev(lows, nil) / gain, stat.StdDev(highs, nil) / gain}
 }
 
-// shortest returns the narrowest interval that holds the share CL of sorted draws. One that starts
-// among the very first starts at the prior's bound, if that is about as near.
+// shortest returns the narrowest interval that holds the share CL of sorted draws (Chen and Shao,
+// J. Comput. Graph. Stat. 8 (1999) 69). It starts at the prior's bound, if it is then about as narrow.
 func (p *problem) shortest(sorted []float64) [2]float64 {
+	const aboutAsNarrow = 1.002
 	span, best := min(int(p.options.CL*float64(len(sorted))), len(sorted)-1), 0
 	for i := range len(sorted) - span {
 		if sorted[i+span]-sorted[i] < sorted[best+span]-sorted[best] {
 			best = i
 		}
 	}
-	if width := sorted[best+span] - sorted[best]; sorted[span]-p.prior.from < 1.002*width {
+	if width := sorted[best+span] - sorted[best]; sorted[span]-p.prior.from < aboutAsNarrow*width {
 		return [2]float64{p.prior.from, sorted[span]}
 	}
 	return [2]float64{sorted[best], sorted[best+span]}
@@ -88,9 +95,10 @@ func (p *problem) shortest(sorted []float64) [2]float64 {
 
 // bulk returns a range that shows the posterior and its interval, without the far part of a heavy tail.
 func (p *problem) bulk(quantile func(float64) float64) (from, to float64) {
-	tail := (1 - p.options.CL) / 2
-	low, high := quantile(min(tail, 0.025)), quantile(max(1-tail, 0.975))
-	margin := 0.4 * (high - low)
+	const leastTail, marginShare = 0.025, 0.4
+	tail := min((1-p.options.CL)/2, leastTail)
+	low, high := quantile(tail), quantile(1-tail)
+	margin := marginShare * (high - low)
 	return max(low-margin, p.prior.from), min(high+margin, p.prior.to)
 }
 
@@ -123,7 +131,8 @@ func histogram(sorted []float64, from, to float64) (edges, density []float64) {
 // maximise returns where f is greatest in a range, ends included, by ever finer grids.
 // What only rounding sets apart from the lower end counts as that end.
 func maximise(f func(float64) float64, from, to float64) (best float64) {
-	end, resolution := from, 2e-5*(to-from)
+	const rounding = 2e-5 // as a share of the range
+	end, resolution := from, rounding*(to-from)
 	for _, points := range []int{129, 17, 17, 17, 17} {
 		grid, top, greatest := floats.Span(make([]float64, points), from, to), 0, math.Inf(-1)
 		for i, x := range grid {

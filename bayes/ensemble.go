@@ -18,7 +18,8 @@ var ErrNotConverged = errors.New("the chains did not converge")
 
 const (
 	chains = 4
-	// The largest R-hat accepted for the signal strength, and for any other parameter.
+	// The largest R-hat accepted for the signal strength, and for any other parameter
+	// (Vehtari, Gelman, Simpson, Carpenter and Bürkner, Bayesian Anal. 16 (2021) 667).
 	poiRHat, nuisanceRHat = 1.01, 1.05
 	// mostDivergent is the largest share of trajectories that may diverge.
 	mostDivergent = 0.01
@@ -45,24 +46,27 @@ func newEnsemble(t *target, key uint64) *ensemble {
 	e := &ensemble{target: t, key: key, normal: t.start}
 	for c := range e.walkers {
 		rng, potential := mc.Stream(t.options.Seed, key, uint64(c)), t.newPotential()
-		start := t.scatter(potential, rng)
-		if c > 0 && c <= len(t.links) && t.contains(t.links[c-1].there) { // so that R-hat shows it if jumps fail
-			start = t.links[c-1].there
+		start := t.overdispersedStart(potential, rng)
+		if c > 0 && c <= len(t.jumps) && t.contains(t.jumps[c-1].there) { // so that R-hat shows it if jumps fail
+			start = t.jumps[c-1].there
 		}
 		e.walkers[c].Chain = nuts.New(potential, t.lower, t.upper, start, rng)
 	}
 	return e
 }
 
-// scatter draws a start from the first approximation, pulled in until the density there is not absurdly low.
-func (t *target) scatter(potential nuts.Potential, rng *rand.Rand) []float64 {
+// overdispersedStart draws from the first approximation, widened as R-hat needs (Gelman and Rubin, Stat. Sci. 7 (1992) 457),
+// and then pulled in until the density is not absurdly low.
+func (t *target) overdispersedStart(potential nuts.Potential, rng *rand.Rand) []float64 {
+	const widest, narrowest = 1.5, 1e-6 // in standard deviations
 	mean := t.start.mean
 	offset, u, gradient := make([]float64, len(mean)), make([]float64, len(mean)), make([]float64, len(mean))
 	t.start.deviate(offset, gradient, rng)
-	highest := potential(mean, gradient) + 10 + 2*float64(len(mean))
-	for reach := 1.5; reach > 1e-6; reach /= 2 {
+	highest := potential(mean, gradient) + 10 + 2*float64(len(mean)) // A normal draw costs 1/2 in each dimension.
+	for reach := widest; reach > narrowest; reach /= 2 {
 		for i := range u {
-			if u[i] = mean[i] + reach*offset[i]; u[i] < t.lower[i] || u[i] > t.upper[i] {
+			u[i] = mean[i] + reach*offset[i]
+			if u[i] < t.lower[i] || u[i] > t.upper[i] {
 				u[i] = min(max(mean[i]-reach*offset[i], t.lower[i]), t.upper[i])
 			}
 		}
@@ -75,6 +79,7 @@ func (t *target) scatter(potential nuts.Potential, rng *rand.Rand) []float64 {
 
 // advance adds n draws to each chain. Given an acceptance, it tunes their steps towards it.
 func (e *ensemble) advance(n int, acceptance float64) error {
+	const drawsPerReport = 64
 	var done atomic.Int64
 	before := chains * e.length()
 	return parallel.For(e.ctx, e.options.Threads, chains, func(_, c int) error {
@@ -83,7 +88,7 @@ func (e *ensemble) advance(n int, acceptance float64) error {
 			if err := e.ctx.Err(); err != nil {
 				return err
 			}
-			for _, m := range e.links {
+			for _, m := range e.jumps {
 				w.Jump(m.reflect)
 			}
 			transition := w.Next()
@@ -91,8 +96,11 @@ func (e *ensemble) advance(n int, acceptance float64) error {
 				w.Step = tuner.Update(w.Step, transition)
 			}
 			x, value := w.At()
-			w.draws, w.values, w.diverged = append(w.draws, slices.Clone(x)), append(w.values, value), append(w.diverged, transition.Diverged)
-			if count := int(done.Add(1)); count%64 == 0 {
+			w.draws = append(w.draws, slices.Clone(x))
+			w.values = append(w.values, value)
+			w.diverged = append(w.diverged, transition.Diverged)
+			count := int(done.Add(1))
+			if count%drawsPerReport == 0 {
 				e.options.Progress(before+count, before+chains*n)
 			}
 		}
@@ -100,7 +108,8 @@ func (e *ensemble) advance(n int, acceptance float64) error {
 	})
 }
 
-// warmUp tunes the step in windows, and fits the metric to the draws before each.
+// warmUp tunes the step in windows, and fits the metric to the draws before each, less their first fifth.
+// Stan adapts in the same way (Carpenter et al., J. Stat. Softw. 76 (2017) 1).
 func (e *ensemble) warmUp(acceptance float64, windows ...int) error {
 	for _, n := range windows {
 		if e.length() > 0 {
@@ -177,7 +186,12 @@ type goal struct {
 // run warms up and draws until the chains agree and the goal is met. If too many trajectories
 // diverge, it starts again with shorter steps.
 func (e *ensemble) run(g goal) (*Diagnostics, error) {
-	const firstRound, mostNumbers = 250, 1 << 25
+	const (
+		firstRound, mostNumbers = 250, 1 << 25 // draws per chain; and the numbers kept, which take 256 MiB
+		// These are factors on the chains' length. The estimate of what is needed is noisy, so it is followed in stages.
+		leastIfUnconverged, mostNeeded, mostGrowth, margin = 1.4, 3, 8, 1.1
+		budgetShare, leastRound                            = 0.8, 25
+	)
 	longest := max(min(g.longest, mostNumbers/chains/len(e.held)), firstRound)
 	acceptances := []float64{0.8, 0.93, 0.985}
 	if err := e.warmUp(acceptances[0], 25, 60, 25); err != nil {
@@ -190,7 +204,8 @@ func (e *ensemble) run(g goal) (*Diagnostics, error) {
 		d := e.diagnose()
 		fault := d.fault()
 		if d.divergent() {
-			if acceptances = acceptances[1:]; len(acceptances) == 0 {
+			acceptances = acceptances[1:]
+			if len(acceptances) == 0 {
 				return nil, fault
 			}
 			if err := e.warmUp(acceptances[0], 100, 100); err != nil {
@@ -201,9 +216,9 @@ func (e *ensemble) run(g goal) (*Diagnostics, error) {
 		}
 		needed, welcome := g.shortfall(d)
 		if fault != nil {
-			needed = max(needed, 1.4)
+			needed = max(needed, leastIfUnconverged)
 		}
-		growth := max(min(needed, 3), min(welcome, 0.8*g.budget/e.work()))
+		growth := max(min(needed, mostNeeded), min(welcome, budgetShare*g.budget/e.work()))
 		exhausted := e.length() >= longest || d.Gradients > g.mostGradients
 		switch {
 		case exhausted && fault == nil && needed > 1:
@@ -211,7 +226,7 @@ func (e *ensemble) run(g goal) (*Diagnostics, error) {
 		case exhausted || growth <= 1:
 			return d, fault
 		}
-		more = min(int(float64(e.length())*(min(1.1*growth, 8)-1))+25, longest-e.length())
+		more = min(int(float64(e.length())*(min(margin*growth, mostGrowth)-1))+leastRound, longest-e.length())
 	}
 }
 

@@ -24,17 +24,18 @@ func (p *problem) modeJumps(x []float64, held []bool) (jumps []modeJump) {
 		}
 	}
 	for _, mode := range fit.Modes(farBelow) {
-		i, metric, column := mode.Parameter, p.likelihood.NewMetric(fit.Data, x, nil, held), make([]float64, len(x))
+		i := mode.Parameter
+		metric := p.likelihood.NewMetric(fit.Data, x, nil, held)
 		metric.Stiffen(p.stiffness(x))
-		covarianceColumn(column, metric, i)
-		if math.Abs(x[i]) > clearly*math.Sqrt(column[i]) {
+		if math.Abs(x[i]) > clearly*math.Sqrt(covarianceColumn(metric, len(x), i)[i]) {
 			jumps = append(jumps, modeJump{i, slices.Clone(x), mode.X})
 		}
 	}
 	return jumps
 }
 
-// reflect carries x from either mode's side to the other's. It is its own inverse and keeps volumes, as a Metropolis move must.
+// reflect carries x from either mode's side to the other's. It is its own inverse and keeps volumes,
+// as a deterministic Metropolis move must (Tierney, Ann. Appl. Probab. 8 (1998) 1).
 func (m modeJump) reflect(x []float64) {
 	at, middle := x[m.index], (m.here[m.index]+m.there[m.index])/2
 	sign := math.Copysign(1, (at-middle)*(m.here[m.index]-middle))
@@ -46,9 +47,9 @@ func (m modeJump) reflect(x []float64) {
 
 // findModeJumps looks for rivals to the mode nearest the fit, and puts them in the target's coordinates.
 func (t *target) findModeJumps() {
-	t.links = t.modeJumps(t.fit, t.held)
-	for _, m := range t.links {
-		for _, s := range t.softened {
+	t.jumps = t.modeJumps(t.fit, t.held)
+	for _, m := range t.jumps {
+		for _, s := range t.transforms {
 			least := min(1, (s.parameter(t.start.mean[s.index])-s.edge)/s.width) / 2 // the edge has no coordinate
 			for _, x := range [][]float64{m.here, m.there} {
 				x[s.index] = s.coordinate(s.edge + s.width*max((x[s.index]-s.edge)/s.width, least))

@@ -38,7 +38,7 @@ func PosteriorOf(ctx context.Context, c *infer.Compiled, options Options) (*Resu
 	if err != nil {
 		return nil, err
 	}
-	p.weigh(r, a)
+	p.addBayesFactors(r, a)
 	r.Notes = append(r.Notes, p.likelihood.BoundNotes(p.fitted(r.Limit)...)...)
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ type answer struct {
 
 // solve chooses the method, and fills in the estimates.
 func (p *problem) solve(r *Result) (answer, error) {
-	const budget, budgetIfAsked = 4e7, 2e9
+	const budget, budgetIfAsked = 4e7, 2e9 // in operations for each signal strength
 	r.Reason = "as asked"
 	switch p.options.Method {
 	case Quadrature:
@@ -110,7 +110,8 @@ func (p *problem) solve(r *Result) (answer, error) {
 		r.Reason = "too many nuisance parameters for quadrature"
 		if q := p.newQuadrature(budget); q != nil {
 			r.Reason = "few dimensions"
-			if a, err := q.solve(r); !errors.Is(err, errInaccurate) {
+			a, err := q.solve(r)
+			if !errors.Is(err, errInaccurate) {
 				return a, err
 			}
 			r.Reason = "quadrature proved too coarse"
@@ -125,9 +126,13 @@ var errInaccurate = errors.New("quadrature is not accurate on this model; use th
 const quadratureTolerance = 5e-3
 
 func (q *quadrature) solve(r *Result) (answer, error) {
-	goal := precision{drop: 11 - math.Log(1-q.options.CL), tolerance: 1e-3, mostNodes: 400}
-	if q.evaluations(float64(len(q.fine.nodes))) < 200 {
-		goal.drop, goal.tolerance, goal.mostNodes = goal.drop+4, 1e-6, 2000
+	const (
+		tailDrop, finerDrop = 11, 4 // in the log posterior, below the tail that the limit leaves out
+		cheap               = 200   // evaluations for each signal strength
+	)
+	goal := precision{drop: tailDrop - math.Log(1-q.options.CL), tolerance: 1e-3, mostNodes: 400}
+	if q.evaluations(float64(len(q.fine.nodes))) < cheap {
+		goal = precision{drop: goal.drop + finerDrop, tolerance: 1e-6, mostNodes: 2000}
 	}
 	c, err := q.trace(q.marginal, goal)
 	if err != nil {
@@ -152,8 +157,9 @@ func (q *quadrature) solve(r *Result) (answer, error) {
 	return answer{c, at, func() (estimate, error) { return estimate{logTotal, c.worstError()}, nil }}, nil
 }
 
-// weigh adds the marginal likelihoods, the Bayes factors and the decisions. One that fails is withheld.
-func (p *problem) weigh(r *Result, a answer) {
+// addBayesFactors adds those, the marginal likelihoods and the decisions (Kass and Raftery,
+// J. Am. Stat. Assoc. 90 (1995) 773). One that fails is withheld.
+func (p *problem) addBayesFactors(r *Result, a answer) {
 	attempt := func(what string, integrate func() (estimate, error)) estimate {
 		e, err := integrate()
 		if err != nil {

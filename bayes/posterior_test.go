@@ -295,7 +295,7 @@ func TestChainsInDifferentModesGiveNoResult(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	target.links = nil
+	target.jumps = nil
 	e := newEnsemble(target, 0)
 	target.start.mean[1] *= -1
 	e.walkers[0] = newEnsemble(target, 1).walkers[0]

@@ -14,7 +14,7 @@ import (
 	"github.com/wilks-hep/wilks/internal/likelihood"
 )
 
-// A Prior is what is believed of the signal strength before the data. The zero value is flat on mu >= 0.
+// A Prior is the distribution of the signal strength before the data. The zero value is flat on mu >= 0.
 type Prior struct {
 	// Min and Max cut the prior to a range, within mu >= 0. A Max of zero means none.
 	Min, Max float64
@@ -27,7 +27,7 @@ type Prior struct {
 const flat, jeffreys, logUniform = "flat", "jeffreys", "log-uniform"
 
 // Jeffreys returns the prior that is the square root of the Fisher information on the signal
-// strength, with the nuisance parameters at their nominal values.
+// strength, with the nuisance parameters at their nominal values (Jeffreys, Proc. R. Soc. Lond. A 186 (1946) 453).
 func Jeffreys() Prior { return Prior{name: jeffreys} }
 
 // LogUniform returns the prior 1/mu above a positive lower bound.
@@ -114,17 +114,27 @@ func (b priorDensity) distributed(d dist.Distribution) (priorDensity, error) {
 	return b, nil
 }
 
-// Densities are tabulated and normalised for ln mu within this distance of 0.
-const logReach = 60
+const (
+	// Densities are tabulated and normalised for ln mu within logReach of 0.
+	logReach = 60
+	// offCentre is a quantile at which a density is sure to be positive. The median may lie in a gap between equal parts.
+	offCentre = 0.4321
+)
 
 // proportional normalises a density, unless it has weight left at an open end of the range.
 func (b priorDensity) proportional(density func(float64) float64) (priorDensity, error) {
+	const (
+		farOut     = 5     // in ln mu, past which NaN is taken for 0 times an overflow
+		negligible = 1e-7  // as a density of ln mu
+		lastTail   = 1e-10 // the probability beyond what counts as an end
+		beyond     = 1e-6  // the share past such an end at which the density is tried
+	)
 	low, high := max(math.Log(b.from), -logReach), min(math.Log(b.to), logReach)
 	var fault error
 	perLog := func(y float64) float64 {
 		mu := math.Exp(y)
 		value := density(mu)
-		if math.IsNaN(value) && math.Abs(y) > 5 { // as when 0 meets an overflow, far out
+		if math.IsNaN(value) && math.Abs(y) > farOut {
 			return 0
 		}
 		if !(value >= 0 && value < math.Inf(1)) && fault == nil {
@@ -133,19 +143,18 @@ func (b priorDensity) proportional(density func(float64) float64) (priorDensity,
 		return value * mu
 	}
 	d, err := dist.FromDensity(perLog, low, high)
-	if err = cmp.Or(fault, err); err != nil {
+	if err := cmp.Or(fault, err); err != nil {
 		return b, err
 	}
-	const negligible = 1e-7
 	logTotal := 0.0
 	if (b.from > 0 || dist.PDF(d, low) < negligible) && (b.to < math.Inf(1) || dist.PDF(d, high) < negligible) {
-		y := dist.Quantile(d, 0.4321) // not the median, which may lie in a gap between equal parts
+		y := dist.Quantile(d, offCentre)
 		b.ofLog, logTotal = d, math.Log(perLog(y))-d.LogPDF(y)
 		// Where a formula such as mu<5 ends, chains need a bound to bounce off.
-		if end := math.Exp(dist.Quantile(d, 1e-10)); density(end*0.999999) == 0 {
+		if end := math.Exp(dist.Quantile(d, lastTail)); density(end*(1-beyond)) == 0 {
 			b.from = end
 		}
-		if end := math.Exp(dist.UpperQuantile(d, 1e-10)); density(end*1.000001) == 0 {
+		if end := math.Exp(dist.UpperQuantile(d, lastTail)); density(end*(1+beyond)) == 0 {
 			b.to = end
 		}
 	}
@@ -160,11 +169,13 @@ func (b priorDensity) proportional(density func(float64) float64) (priorDensity,
 
 // jeffreysDensity interpolates the logarithm of the information in ln mu.
 func jeffreysDensity(l *likelihood.Likelihood) func(float64) float64 {
+	const spacing = 0.125
 	objective, x := l.NewObjective(), l.Nominal()
 	var logMus, logRoots []float64
-	for y := -float64(logReach); y <= logReach; y += 0.125 {
+	for y := -float64(logReach); y <= logReach; y += spacing {
 		x[l.POI] = math.Exp(y)
-		logMus, logRoots = append(logMus, y), append(logRoots, math.Log(max(objective.Information(x, l.POI), 1e-300))/2)
+		logMus = append(logMus, y)
+		logRoots = append(logRoots, math.Log(max(objective.Information(x, l.POI), 1e-300))/2)
 	}
 	var spline interp.AkimaSpline
 	_ = spline.Fit(logMus, logRoots) // it always returns nil

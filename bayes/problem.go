@@ -49,7 +49,8 @@ func newProblem(ctx context.Context, m *compiled.Model, options Options) (*probl
 	if poi.Max < cmp.Or(prior.Max, math.Inf(1)) {
 		prior.Max = poi.Max
 	}
-	if p.prior, err = prior.resolve(l); err != nil {
+	p.prior, err = prior.resolve(l)
+	if err != nil {
 		return nil, fmt.Errorf("the prior %q: %w", prior.name, err)
 	}
 	if l.Observed == nil {
@@ -71,6 +72,7 @@ func newProblem(ctx context.Context, m *compiled.Model, options Options) (*probl
 // stiffness returns what the Fisher matrix at a minimum x lacks to describe the nuisances' posterior:
 // the width of their ranges, and the slope of any that is pressed against a bound.
 func (p *problem) stiffness(x []float64) []float64 {
+	const widest = 1e-4 // The prior on an infinite range counts as 100 times wider than the parameter's size.
 	extra := make([]float64, len(x))
 	p.profile.Gradient(x, extra)
 	for i, slope := range extra {
@@ -81,7 +83,7 @@ func (p *problem) stiffness(x []float64) []float64 {
 		}
 		extra[i] = slope * slope
 		if p.likelihood.Parameters[i].Constraint.Shape == model.Unconstrained {
-			extra[i] += max(12/(width*width), 1e-4/(1+x[i]*x[i]))
+			extra[i] += max(12/(width*width), widest/(1+x[i]*x[i])) // A flat prior has the variance width^2/12.
 		}
 	}
 	return extra
@@ -98,7 +100,8 @@ func (p *problem) approximate(mu float64) (profile.Point, *likelihood.Metric, er
 	return fit, metric, nil
 }
 
-// laplace returns Laplace's approximation to the log marginal likelihood at a signal strength, less a constant.
+// laplace returns Laplace's approximation to the log marginal likelihood at a signal strength, less a constant
+// (Tierney and Kadane, J. Am. Stat. Assoc. 81 (1986) 82).
 func (p *problem) laplace(mu float64) (estimate, error) {
 	fit, metric, err := p.approximate(mu)
 	if err != nil {
@@ -141,9 +144,10 @@ func constraintLaw(c model.Constraint, observed float64) (law dist.Distribution,
 // An estimate is a number with its numerical or Monte Carlo error.
 type estimate struct{ value, err float64 }
 
-// covarianceColumn writes column i of the inverse of a metric.
-func covarianceColumn(dst []float64, metric *likelihood.Metric, i int) {
-	unit := make([]float64, len(dst))
+// covarianceColumn returns column i of the inverse of a metric in n parameters.
+func covarianceColumn(metric *likelihood.Metric, n, i int) []float64 {
+	column, unit := make([]float64, n), make([]float64, n)
 	unit[i] = 1
-	metric.Solve(dst, unit)
+	metric.Solve(column, unit)
+	return column
 }

@@ -12,6 +12,7 @@ import (
 
 // A quadrature integrates over the nuisances at one signal strength. Its rules are nested over the
 // shared parameters; within those the blocks are independent, so their integrals multiply.
+// It is adaptive Gaussian quadrature about the mode (Naylor and Smith, Appl. Stat. 31 (1982) 214).
 type quadrature struct {
 	*problem
 	order  []int // the free nuisances: the shared ones, then each block's
@@ -26,6 +27,9 @@ type quadrature struct {
 	shift, step []float64
 	root        kernel.Cholesky
 }
+
+// leastPivot is the share of a diagonal entry below which a Cholesky pivot is rounding error.
+const leastPivot = 1e-14
 
 // A rule is Gauss and Legendre's on [0, 1].
 type rule struct{ nodes, weights []float64 }
@@ -51,7 +55,8 @@ func (p *problem) newQuadrature(budget float64) *quadrature {
 	}
 	q.shared = len(q.order)
 	for _, block := range blocks {
-		if block = slices.DeleteFunc(block, func(i int) bool { return p.held[i] }); len(block) > 0 {
+		block = slices.DeleteFunc(block, func(i int) bool { return p.held[i] })
+		if len(block) > 0 {
 			q.order = append(q.order, block...)
 			q.ends = append(q.ends, len(q.order))
 		}
@@ -59,9 +64,10 @@ func (p *problem) newQuadrature(budget float64) *quadrature {
 	if q.ends == nil && q.shared > 0 { // the innermost integral is always a block's
 		q.shared, q.ends = q.shared-1, []int{q.shared}
 	}
-	for _, n := range []int{48, 32, 20} {
-		// A finer rule than the least is taken only where it costs next to nothing.
-		if cost := q.evaluations(float64(n)) * p.likelihood.Cost(); cost <= budget/8 || n == 20 && cost <= budget {
+	const fewestNodes, trifle = 20, 1.0 / 8 // A finer rule is taken only for that share of the budget.
+	for _, n := range []int{48, 32, fewestNodes} {
+		cost := q.evaluations(float64(n)) * p.likelihood.Cost()
+		if cost <= trifle*budget || n == fewestNodes && cost <= budget {
 			q.fine, q.coarse = newRule(n), newRule(n*3/4)
 			return q
 		}
@@ -99,12 +105,12 @@ func (q *quadrature) marginal(mu float64) (estimate, error) {
 func (q *quadrature) factor(metric *likelihood.Metric) {
 	q.root = kernel.NewCholesky(len(q.order))
 	for k, i := range q.order {
-		covarianceColumn(q.gradient, metric, i)
+		column := covarianceColumn(metric, len(q.held), i)
 		for l, j := range q.order[:k+1] {
-			q.root.Row(k)[l] = q.gradient[j]
+			q.root.Row(k)[l] = column[j]
 		}
 	}
-	q.root.Factor(1e-14)
+	q.root.Factor(leastPivot)
 }
 
 // given returns the approximate mean and width of the k-th nuisance, given those before it.
@@ -139,14 +145,15 @@ func (q *quadrature) nest(r rule, k, end int, f func() float64) (sum float64) {
 
 // overBlocks returns the integral of exp(least - objective) over all blocks, at the current shared nuisances.
 func (q *quadrature) overBlocks(r rule, least float64) float64 {
+	const underflow = 600 // in the exponent
 	base := q.centre()
-	if !(base-least < 600) {
+	if !(base-least < underflow) {
 		return 0
 	}
 	logProduct, first := least-base, q.shared
 	for _, end := range q.ends {
 		logProduct += math.Log(q.nest(r, first, end, func() float64 { return math.Exp(base - q.profile.Value(q.x)) }))
-		q.rest(first, end)
+		q.placeAtMeans(first, end)
 		first = end
 	}
 	return math.Exp(logProduct)
@@ -154,23 +161,27 @@ func (q *quadrature) overBlocks(r rule, least float64) float64 {
 
 // centre moves the blocks to about their minimum by Newton steps, and returns the objective there.
 func (q *quadrature) centre() float64 {
+	const mostSteps, backtrack, shortest = 12, 3, 0.1
 	evaluate := func() float64 {
-		q.rest(q.shared, len(q.order))
+		q.placeAtMeans(q.shared, len(q.order))
 		return q.profile.Gradient(q.x, q.gradient)
 	}
 	clear(q.shift)
 	value, length := evaluate(), 1.0
-	for range 12 {
+	for range mostSteps {
 		if value == math.Inf(1) || q.newtonStep() < 1 {
 			break
 		}
 		kernel.AddScaled(q.shift, length, q.step)
-		if moved := evaluate(); moved < value {
+		moved := evaluate()
+		if moved < value {
 			value = moved
 			continue
 		}
 		kernel.AddScaled(q.shift, -length, q.step)
-		if value, length = evaluate(), length/3; length < 0.1 {
+		value = evaluate()
+		length /= backtrack
+		if length < shortest {
 			break
 		}
 	}
@@ -199,12 +210,13 @@ func (q *quadrature) newtonStep() (length float64) {
 	return length
 }
 
-// rest puts nuisances at their approximate means, but no more than most of the way to a bound.
-func (q *quadrature) rest(first, end int) {
+// placeAtMeans puts nuisances at their approximate means, but no more than most of the way to a bound.
+func (q *quadrature) placeAtMeans(first, end int) {
+	const most = 0.9
 	clear(q.z[first:end])
 	for k := first; k < end; k++ {
 		i := q.order[k]
 		mean, _ := q.given(k)
-		q.x[i] = min(max(mean, 0.1*q.mode[i]+0.9*q.profile.Lower[i]), 0.1*q.mode[i]+0.9*q.profile.Upper[i])
+		q.x[i] = min(max(mean, (1-most)*q.mode[i]+most*q.profile.Lower[i]), (1-most)*q.mode[i]+most*q.profile.Upper[i])
 	}
 }

@@ -139,7 +139,8 @@ func (c *Chains) WriteCSV(w io.Writer) error {
 	var row []any
 	for chain, draws := range c.Draws {
 		for n, draw := range draws {
-			if row = append(row[:0], chain+1, n+1, 0); c.Diverged[chain][n] {
+			row = append(row[:0], chain+1, n+1, 0)
+			if c.Diverged[chain][n] {
 				row[2] = 1
 			}
 			for _, x := range draw {

@@ -11,11 +11,11 @@ import (
 
 // sample finds the posterior by NUTS. Laplace's approximation first shows that it is proper, and where it lies.
 func (p *problem) sample(r *Result) (answer, error) {
-	sketch, err := p.trace(p.laplace, precision{drop: 12, tolerance: 0.1, mostNodes: 80})
+	laplace, err := p.trace(p.laplace, precision{drop: 12, tolerance: 0.1, mostNodes: 80})
 	if err != nil {
 		return answer{}, err
 	}
-	ofLog, _, err := sketch.posterior()
+	ofLog, _, err := laplace.posterior()
 	if err != nil {
 		return answer{}, fmt.Errorf("the posterior of ln mu: %w", err)
 	}
@@ -24,7 +24,8 @@ func (p *problem) sample(r *Result) (answer, error) {
 		return answer{}, err
 	}
 	e := newEnsemble(t, math.MaxUint64)
-	if r.Diagnostics, err = e.run(e.posteriorGoal()); err != nil {
+	r.Diagnostics, err = e.run(e.posteriorGoal())
+	if err != nil {
 		return answer{}, err
 	}
 	if d := r.Diagnostics; d.Divergences > 0 {
@@ -32,7 +33,7 @@ func (p *problem) sample(r *Result) (answer, error) {
 	}
 	r.Method, r.Chains = NUTS, e.export()
 	p.describeDraws(r, e.strengths())
-	return answer{sketch, p.sampleAt, func() (estimate, error) { return trusted(e.logIntegral()) }}, nil
+	return answer{laplace, p.sampleAt, func() (estimate, error) { return trusted(e.logIntegral()) }}, nil
 }
 
 func (e *ensemble) posteriorGoal() goal {
@@ -40,18 +41,22 @@ func (e *ensemble) posteriorGoal() goal {
 		leastSamples   = 1000
 		leastInTail    = 10 // effective samples beyond each end of the interval
 		limitPrecision = 0.005
+		// Chains that need more than these for each effective sample are stuck.
+		drawsPerSample, gradientsPerSample, leastLongest = 3, 5000, 25_000
 	)
 	asked := float64(e.options.EffectiveSamples)
 	least := max(cmp.Or(asked, leastSamples), 2*leastInTail/(1-e.options.CL))
 	effort := int(min(least, mostSamples))
-	return goal{budget: 1e10, longest: max(25_000, 3*effort), mostGradients: 5000 * max(effort, leastSamples), shortfall: func(d *Diagnostics) (needed, welcome float64) {
+	shortfall := func(d *Diagnostics) (needed, welcome float64) {
 		if asked == 0 {
 			s := e.strengths()
 			limit, mcError := s.Quantile(s.Sorted(), e.options.CL)
 			welcome = square(mcError / limit / limitPrecision)
 		}
 		return least / d.EffectiveSamples, welcome
-	}}
+	}
+	longest := max(leastLongest, drawsPerSample*effort)
+	return goal{shortfall: shortfall, budget: 1e10, longest: longest, mostGradients: gradientsPerSample * max(effort, leastSamples)}
 }
 
 // sampleAt integrates over the nuisances at one signal strength, by chains of their own.
@@ -66,13 +71,14 @@ func (p *problem) sampleAt(mu float64) (estimate, error) {
 	}
 	e := newEnsemble(t, math.Float64bits(mu))
 	var integral estimate
-	_, err = e.run(goal{budget: 3e9, longest: 12_000, mostGradients: 1_500_000, shortfall: func(d *Diagnostics) (needed, welcome float64) {
+	shortfall := func(d *Diagnostics) (needed, welcome float64) {
 		if d.fault() != nil {
 			return 0, 0
 		}
 		integral = e.logIntegral()
 		return 0, square(integral.err / precision)
-	}})
+	}
+	_, err = e.run(goal{shortfall: shortfall, budget: 3e9, longest: 12_000, mostGradients: 1_500_000})
 	if err != nil {
 		return estimate{}, err
 	}
@@ -83,7 +89,8 @@ func square(x float64) float64 { return x * x }
 
 // trusted refuses a bridge so weak that its error estimate is itself in doubt.
 func trusted(e estimate) (estimate, error) {
-	if !(e.err < 0.5) {
+	const largestError = 0.5
+	if !(e.err < largestError) {
 		return e, fmt.Errorf("the posterior is too far from normal for bridge sampling, whose error in the logarithm is %.2g", e.err)
 	}
 	return e, nil
@@ -91,7 +98,7 @@ func trusted(e estimate) (estimate, error) {
 
 // strengths returns the draws of the signal strength.
 func (e *ensemble) strengths() nuts.Series {
-	for _, s := range e.softened {
+	for _, s := range e.transforms {
 		if s.index == e.poi {
 			return e.series(e.poi).Map(s.parameter)
 		}
@@ -106,7 +113,7 @@ func (e *ensemble) export() *Chains {
 	}
 	for _, w := range e.walkers {
 		draws := w.draws
-		if e.softened != nil {
+		if e.transforms != nil {
 			draws = make([][]float64, len(w.draws))
 			for n, u := range w.draws {
 				draws[n] = e.parameters(nil, u)

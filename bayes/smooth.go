@@ -13,6 +13,7 @@ import (
 
 // A smoother estimates the density of draws as the prior times the exponential of a polynomial, by a Poisson
 // regression on their histogram. Unlike a kernel estimate it is right at a bound, and keeps the prior's poles and steps.
+// This is Lindsey's method, with the prior as the carrier (Efron and Tibshirani, Ann. Stat. 24 (1996) 2431).
 type smoother struct {
 	prior         priorDensity
 	edges         []float64
@@ -22,14 +23,16 @@ type smoother struct {
 }
 
 func newSmoother(prior priorDensity, sorted []float64, from, to float64) *smoother {
+	const bins, leastScale = 200, 20 // The scale is at least the range over that.
 	quantile := func(share float64) float64 { return stat.Quantile(share, stat.Empirical, sorted, nil) }
-	s := &smoother{prior: prior, edges: floats.Span(make([]float64, 201), from, to), centre: quantile(0.5)}
-	s.scale = max(quantile(0.9)-quantile(0.1), (to-from)/20)
+	s := &smoother{prior: prior, edges: floats.Span(make([]float64, bins+1), from, to), centre: quantile(0.5)}
+	s.scale = max(quantile(0.9)-quantile(0.1), (to-from)/leastScale)
 	for i, low := range s.edges[:len(s.edges)-1] {
 		// Substituting mu = low + t^4 tames a pole at the lower edge.
-		s.logMasses = append(s.logMasses, math.Log(integrate.Fixed(func(t float64) float64 {
+		mass := integrate.Fixed(func(t float64) float64 {
 			return 4 * t * t * t * math.Exp(prior.logDensity(low+t*t*t*t)-prior.logDensity(s.centre))
-		}, 0, math.Pow(s.edges[i+1]-low, 0.25)))+prior.logDensity(s.centre))
+		}, 0, math.Pow(s.edges[i+1]-low, 0.25))
+		s.logMasses = append(s.logMasses, math.Log(mass)+prior.logDensity(s.centre))
 	}
 	return s
 }
@@ -46,23 +49,25 @@ func (s *smoother) basis(mu float64) []float64 {
 	return values
 }
 
-// choose fits with two terms more than Akaike's criterion prefers, and keeps that number.
-// The extra terms turn bias, which no error shows, into scatter.
+// choose fits with more terms than Akaike's criterion prefers (IEEE Trans. Autom. Control 19 (1974) 716), and keeps that number.
+// The extra terms turn bias, which no error shows, into variance.
 func (s *smoother) choose(sorted []float64, effectiveSize float64) (logDensity func(float64) float64) {
-	best, bestTerms := math.Inf(-1), 3
-	for s.terms = 3; s.terms <= 10; s.terms++ {
+	const fewest, most, extra = 3, 10, 2
+	best, bestTerms := math.Inf(-1), fewest
+	for s.terms = fewest; s.terms <= most; s.terms++ {
 		_, meanLog := s.fit(sorted)
 		if score := meanLog*min(effectiveSize, float64(len(sorted))) - float64(s.terms); score > best {
 			best, bestTerms = score, s.terms
 		}
 	}
-	s.terms = bestTerms + 2
+	s.terms = bestTerms + extra
 	logDensity, _ = s.fit(sorted)
 	return logDensity
 }
 
 // fit returns the log-density, and the log-likelihood per draw. It iterates weighted least squares from the histogram itself.
 func (s *smoother) fit(sorted []float64) (logDensity func(float64) float64, meanLog float64) {
+	const iterations, logUnderflow = 12, -700
 	bins, n := len(s.logMasses), float64(len(sorted))
 	shares, logMeans, bases := make([]float64, bins), make([]float64, bins), make([][]float64, bins)
 	for i := range shares {
@@ -70,7 +75,7 @@ func (s *smoother) fit(sorted []float64) (logDensity func(float64) float64, mean
 		logMeans[i], bases[i] = math.Log(shares[i]+0.5/n), s.basis((s.edges[i]+s.edges[i+1])/2)
 	}
 	weights := make([]float64, s.terms)
-	for range 12 {
+	for range iterations {
 		normal := kernel.NewCholesky(s.terms)
 		clear(weights)
 		for i, basis := range bases {
@@ -81,11 +86,11 @@ func (s *smoother) fit(sorted []float64) (logDensity func(float64) float64, mean
 				}
 			}
 		}
-		normal.Factor(1e-14)
+		normal.Factor(leastPivot)
 		normal.Solve(weights)
 		meanLog = 0
 		for i, basis := range bases {
-			logMeans[i] = max(min(s.logMasses[i]+floats.Dot(weights, basis), 0), -700)
+			logMeans[i] = max(min(s.logMasses[i]+floats.Dot(weights, basis), 0), logUnderflow)
 			meanLog += shares[i]*logMeans[i] - math.Exp(logMeans[i])
 		}
 	}

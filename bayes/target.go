@@ -12,44 +12,44 @@ import (
 )
 
 // A target is a density to draw from: the whole posterior, or the nuisances' at one signal strength.
-// Its coordinates are the parameters, except for the softened ones.
+// Its coordinates are the parameters, except for those that have a transform.
 type target struct {
 	*problem
 	held         []bool
 	lower, upper []float64
-	softened     []softening
-	// start is the first approximation, around the fit, and links lead from its mode to others.
+	transforms   []softplus
+	// start is the first approximation, around the fit, and jumps lead from its mode to others.
 	start *normal
 	fit   []float64
-	links []modeJump
+	jumps []modeJump
 }
 
-// A softening x = width ln(1 + exp(u/width)) moves a zero or a pole of the density from x = 0
+// A softplus transform, x = width ln(1 + exp(u/width)), moves a zero or a pole of the density from x = 0
 // to u = -Inf, where leapfrog steps cannot trip over it. Far above its width it changes nothing,
 // and far below it is a logarithm. Both x and u count from an edge, and downwards if the width is negative.
-type softening struct {
+type softplus struct {
 	index       int
 	edge, width float64
 }
 
-func (s softening) parameter(u float64) float64 {
+func (s softplus) parameter(u float64) float64 {
 	z := (u - s.edge) / s.width
 	return s.edge + s.width*(max(z, 0)+math.Log1p(math.Exp(-math.Abs(z))))
 }
 
-func (s softening) coordinate(x float64) float64 {
+func (s softplus) coordinate(x float64) float64 {
 	return x + s.width*math.Log(s.slope(x))
 }
 
 // slope returns dx/du, which is 0 at the edge and beyond.
-func (s softening) slope(x float64) float64 { return -math.Expm1(-max((x-s.edge)/s.width, 0)) }
+func (s softplus) slope(x float64) float64 { return -math.Expm1(-max((x-s.edge)/s.width, 0)) }
 
 // nuisancesAt returns the target at a fixed signal strength.
 func (p *problem) nuisancesAt(mu float64) (*target, error) {
 	t, err := p.newTarget(mu)
 	if err == nil {
-		t.release()
-		t.straighten()
+		t.transformPressedBounds()
+		t.transformFactors()
 		t.findModeJumps()
 	}
 	return t, err
@@ -65,63 +65,74 @@ func (p *problem) newTarget(mu float64) (*target, error) {
 	return t, nil
 }
 
-// whole returns the target over all parameters, given a sketch of the posterior of ln mu.
-func (p *problem) whole(sketch dist.Distribution) (*target, error) {
-	quantile := func(share float64) float64 { return math.Exp(dist.Quantile(sketch, share)) }
+// whole returns the target over all parameters, given Laplace's approximation to the posterior of ln mu.
+func (p *problem) whole(laplace dist.Distribution) (*target, error) {
+	quantile := func(share float64) float64 { return math.Exp(dist.Quantile(laplace, share)) }
 	t, err := p.newTarget(quantile(0.5))
 	if err != nil {
 		return nil, err
 	}
 	t.held[p.poi], t.lower[p.poi], t.upper[p.poi] = false, p.prior.from, p.prior.to
+	const (
+		probe, steep = 20, 0.5 // A prior is steep if its logarithm changes by that much over sigma/probe.
+		slightly     = 0.01    // the share of the precision that keeps the first normal proper
+	)
 	low, high := quantile(0.025), quantile(0.975)
 	sigma := (high - low) / 4
-	if steepness := math.Abs(p.prior.logDensity(p.prior.from) - p.prior.logDensity(p.prior.from+sigma/20)); low < 2*sigma && (!(steepness < 0.5) || p.onlySignal()) {
-		s := t.soften(p.poi, 0, sigma/2)
+	change := math.Abs(p.prior.logDensity(p.prior.from) - p.prior.logDensity(p.prior.from+sigma/probe))
+	if low < 2*sigma && (!(change < steep) || p.onlySignal()) {
+		s := t.transform(p.poi, 0, sigma/2)
 		sigma = (s.coordinate(high) - s.coordinate(low)) / 4
 	}
-	// Make the signal strength no wider than the sketch has it.
-	t.start.extra[p.poi] = 0.01 / (sigma * sigma)
+	// Make the signal strength no wider than the approximation has it.
+	t.start.extra[p.poi] = slightly / (sigma * sigma)
 	t.start = t.newNormal(t.start.mean, t.start.extra)
 	t.start.extra[p.poi] += max(1/(sigma*sigma)-1/t.start.variance(p.poi), 0)
 	t.start = t.newNormal(t.start.mean, t.start.extra)
-	t.straighten()
+	t.transformFactors()
 	t.findModeJumps()
 	return t, nil
 }
 
-// release softens each bound that the fit presses a parameter hard against. The density falls
+// transformPressedBounds moves to infinity each bound that the fit presses a parameter hard against. The density falls
 // exponentially from there, and in many such dimensions no normal overlaps it.
-func (t *target) release() {
+func (t *target) transformPressedBounds() {
 	const hard = 3 // times the slope that the curvature gives at one sigma
 	slopes, diagonal := make([]float64, len(t.held)), make([]float64, len(t.held))
 	t.profile.Gradient(t.fit, slopes)
 	t.likelihood.NewMetric(t.profile.Data, t.fit, nil, t.held).Diagonal(diagonal)
 	for i, x := range t.fit {
 		pressed := x == t.lower[i] && slopes[i] > 0 || x == t.upper[i] && slopes[i] < 0
-		if reach := 1 / slopes[i]; !t.held[i] && pressed && square(hard*reach)*diagonal[i] < 1 && math.Abs(reach) < (t.upper[i]-t.lower[i])/hard {
+		reach := 1 / slopes[i]
+		if !t.held[i] && pressed && square(hard*reach)*diagonal[i] < 1 && math.Abs(reach) < (t.upper[i]-t.lower[i])/hard {
 			t.start.mean[i] += reach
-			t.soften(i, x, reach)
+			t.transform(i, x, reach)
 		}
 	}
 	t.start = t.newNormal(t.start.mean, t.start.extra)
 }
 
-// straighten softens each factor whose constraint, by a few counts, leaves weight near 0. It also takes
+// transformFactors transforms each factor whose constraint, by a few counts, leaves weight near 0. It also takes
 // the logarithm of each free factor that is clear of 0 and trades off against others: as the data fix
 // their product, that turns a curved ridge into a straight one.
-func (t *target) straighten() {
+func (t *target) transformFactors() {
+	const (
+		fewCounts           = 8
+		clearOfZero, trades = 2, 3 // in standard deviations; and as the factor by which the others widen its error
+		logarithmic         = 5    // the width, over the factor, at which the softplus is nearly a logarithm
+	)
 	diagonal := make([]float64, len(t.held))
 	t.start.metric.Diagonal(diagonal)
 	for i, parameter := range t.likelihood.Parameters {
 		x, c := t.start.mean[i], parameter.Constraint
-		if t.held[i] || !(x > 0) || slices.ContainsFunc(t.softened, func(s softening) bool { return s.index == i }) {
+		if t.held[i] || !(x > 0) || slices.ContainsFunc(t.transforms, func(s softplus) bool { return s.index == i }) {
 			continue
 		}
-		if count := t.profile.Data.Auxiliary()[i]; c.Shape == model.Poisson && count > 0 && count < 8 {
-			t.soften(i, 0, min(x, 1/c.Tau+x/2))
+		if count := t.profile.Data.Auxiliary()[i]; c.Shape == model.Poisson && count > 0 && count < fewCounts {
+			t.transform(i, 0, min(x, 1/c.Tau+x/2))
 		} else if c.Shape == model.Unconstrained && t.lower[i] >= 0 {
-			if variance := t.start.variance(i); x*x > 4*variance && variance*diagonal[i] > 9 {
-				t.soften(i, 0, 5*x)
+			if variance := t.start.variance(i); x*x > square(clearOfZero)*variance && variance*diagonal[i] > square(trades) {
+				t.transform(i, 0, logarithmic*x)
 			}
 		}
 	}
@@ -134,18 +145,19 @@ func (p *problem) onlySignal() bool {
 	return found
 }
 
-func (t *target) soften(i int, edge, width float64) softening {
-	s := softening{i, edge, width}
+func (t *target) transform(i int, edge, width float64) softplus {
+	s := softplus{i, edge, width}
 	t.start.extra[i] *= square(s.slope(t.start.mean[i]))
-	t.softened = append(t.softened, s)
-	t.lower[i], t.upper[i], t.start.mean[i] = s.coordinate(t.lower[i]), s.coordinate(t.upper[i]), s.coordinate(t.start.mean[i])
+	t.transforms = append(t.transforms, s)
+	t.lower[i], t.upper[i] = s.coordinate(t.lower[i]), s.coordinate(t.upper[i])
+	t.start.mean[i] = s.coordinate(t.start.mean[i])
 	return s
 }
 
 // parameters turns coordinates into parameters, reusing dst.
 func (t *target) parameters(dst, u []float64) []float64 {
 	dst = append(dst[:0], u...)
-	for _, s := range t.softened {
+	for _, s := range t.transforms {
 		dst[s.index] = s.parameter(u[s.index])
 	}
 	return dst
@@ -166,7 +178,7 @@ func (t *target) newPotential() nuts.Potential {
 			value -= logPrior
 			gradient[t.poi] -= slope
 		}
-		for _, s := range t.softened {
+		for _, s := range t.transforms {
 			slope := s.slope(x[s.index])
 			value -= math.Log(slope)
 			gradient[s.index] = gradient[s.index]*slope - (1-slope)/s.width
@@ -177,9 +189,11 @@ func (t *target) newPotential() nuts.Potential {
 
 // withSlope also returns the slope of the log-density. Its error costs a chain speed, not accuracy.
 func (b *priorDensity) withSlope(mu float64) (logDensity, slope float64) {
-	step := 1e-7 * mu
+	const relativeStep = 1e-7
+	step := relativeStep * mu
 	logDensity = b.logDensity(mu)
-	if slope = (b.logDensity(mu+step) - logDensity) / step; math.IsNaN(slope - slope) {
+	slope = (b.logDensity(mu+step) - logDensity) / step
+	if math.IsNaN(slope - slope) {
 		slope = 0
 	}
 	return logDensity, slope
@@ -202,7 +216,7 @@ type normal struct {
 
 func (t *target) newNormal(mean, extra []float64) *normal {
 	x, slopes := t.parameters(nil, mean), slices.Repeat([]float64{1}, len(mean))
-	for _, s := range t.softened {
+	for _, s := range t.transforms {
 		slopes[s.index] = s.slope(x[s.index])
 	}
 	n := &normal{mean, extra, t.likelihood.NewMetric(t.profile.Data, x, slopes, t.held)}
@@ -210,11 +224,7 @@ func (t *target) newNormal(mean, extra []float64) *normal {
 	return n
 }
 
-func (n *normal) variance(i int) float64 {
-	column := make([]float64, len(n.mean))
-	covarianceColumn(column, n.metric, i)
-	return column[i]
-}
+func (n *normal) variance(i int) float64 { return covarianceColumn(n.metric, len(n.mean), i)[i] }
 
 // deviate writes a draw, less the mean.
 func (n *normal) deviate(dst, scratch []float64, rng *rand.Rand) {
@@ -225,6 +235,11 @@ func (n *normal) deviate(dst, scratch []float64, rng *rand.Rand) {
 // fitNormal centres a normal on draws, and moves its diagonal until its variances are within their noise
 // of the draws'. That takes in what the Fisher matrix misses: bounds, priors and one-sided systematics.
 func (t *target) fitNormal(draws [][]float64, previous *normal) *normal {
+	const (
+		rounds     = 3
+		noiseScale = 2.5 // That of ln variance is sqrt(2/n) for independent draws, and more for a chain's.
+		mostMisfit = 4   // in ln variance, for one round
+	)
 	mean, variance := moments(draws)
 	for i, held := range t.held {
 		if held {
@@ -232,8 +247,8 @@ func (t *target) fitNormal(draws [][]float64, previous *normal) *normal {
 		}
 	}
 	n := t.newNormal(mean, slices.Clone(previous.extra))
-	noise := 2.5 / math.Sqrt(float64(len(draws)))
-	for range 3 {
+	noise := noiseScale / math.Sqrt(float64(len(draws)))
+	for range rounds {
 		for i := range mean {
 			if t.held[i] || !(variance[i] > 0) {
 				continue
@@ -242,13 +257,14 @@ func (t *target) fitNormal(draws [][]float64, previous *normal) *normal {
 			misfit := math.Log(modelled / variance[i])
 			misfit -= min(max(misfit, -noise), noise)
 			// Half steps, as correlated parameters move together.
-			n.extra[i] += math.Expm1(min(misfit, 4)/2) / modelled
+			n.extra[i] += math.Expm1(min(misfit, mostMisfit)/2) / modelled
 		}
 		n.metric.Stiffen(n.extra)
 	}
 	return n
 }
 
+// moments takes one pass over the draws (Welford, Technometrics 4 (1962) 419).
 func moments(draws [][]float64) (mean, variance []float64) {
 	mean, variance = make([]float64, len(draws[0])), make([]float64, len(draws[0]))
 	for n, draw := range draws {

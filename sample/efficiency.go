@@ -31,7 +31,7 @@ func NewEfficiency(passed, total int, cl float64) (*Efficiency, error) {
 	z := dist.UpperQuantile(dist.Normal{Sigma: 1}, tail)
 	e := &Efficiency{Value: k / n, CL: cl, Interval: [2]float64{0, 1}, Wilson: [2]float64{0, 1}, Jeffreys: [2]float64{0, 1}}
 	wilson := around((k+z*z/2)/(n+z*z), z*math.Sqrt(k*(n-k)/n+z*z/4)/(n+z*z))
-	jeffreys := central(UpdateBeta(dist.Beta{Alpha: 0.5, Beta: 0.5}, k, n-k), cl)
+	jeffreys := central(dist.Beta{Alpha: k + 0.5, Beta: n - k + 0.5}, cl)
 	if passed > 0 {
 		e.Interval[0], e.Wilson[0], e.Jeffreys[0] = dist.Quantile(dist.Beta{Alpha: k, Beta: n - k + 1}, tail), wilson[0], jeffreys[0]
 	}

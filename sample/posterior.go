@@ -9,23 +9,6 @@ import (
 	"github.com/wilks-hep/wilks/dist"
 )
 
-// UpdateBeta returns the posterior of the chance of a success.
-func UpdateBeta(prior dist.Beta, successes, failures float64) dist.Beta {
-	return dist.Beta{Alpha: prior.Alpha + successes, Beta: prior.Beta + failures}
-}
-
-// UpdateGamma returns the posterior of a rate, after a number of events in an exposure such as a time.
-func UpdateGamma(prior dist.Gamma, events, exposure float64) dist.Gamma {
-	return dist.Gamma{Shape: prior.Shape + events, Rate: prior.Rate + exposure}
-}
-
-// UpdateNormal returns the posterior of a quantity that was measured with a normal error.
-func UpdateNormal(prior dist.Normal, measured, sigma float64) dist.Normal {
-	both := math.Hypot(prior.Sigma, sigma)
-	gain := prior.Sigma / both
-	return dist.Normal{Mean: prior.Mean + gain*gain*(measured-prior.Mean), Sigma: gain * sigma}
-}
-
 // Posterior updates a conjugate prior on the one parameter of the family that is not fixed: a beta
 // prior on p, a gamma prior on a rate or a Poisson mean, or a normal prior on a normal mean.
 // For any other prior, give the product of prior and likelihood to [dist.FromDensity].
@@ -62,21 +45,23 @@ func (s *Sample) update(family, parameter string, known float64, prior dist.Dist
 		prior = dist.Beta{Alpha: 1, Beta: 1}
 	}
 	switch prior := prior.(type) {
-	case dist.Beta:
+	case dist.Beta: // Alpha gains the successes, and Beta the failures.
 		if family == "bernoulli" || family == "binomial" && parameter == "p" {
-			return UpdateBeta(prior, sum, total-sum), nil
+			return dist.Beta{Alpha: prior.Alpha + sum, Beta: prior.Beta + (total - sum)}, nil
 		} else if parameter == "p" {
-			return UpdateBeta(prior, total, sum-total), nil
+			return dist.Beta{Alpha: prior.Alpha + total, Beta: prior.Beta + (sum - total)}, nil
 		}
-	case dist.Gamma:
+	case dist.Gamma: // Shape gains the events, and Rate the exposure.
 		if family == "poisson" {
-			return UpdateGamma(prior, sum, s.size), nil
+			return dist.Gamma{Shape: prior.Shape + sum, Rate: prior.Rate + s.size}, nil
 		} else if parameter == "rate" {
-			return UpdateGamma(prior, total, sum), nil
+			return dist.Gamma{Shape: prior.Shape + total, Rate: prior.Rate + sum}, nil
 		}
 	case dist.Normal:
 		if family == "normal" && parameter == "mean" {
-			return UpdateNormal(prior, s.moments().mean, known/math.Sqrt(s.size)), nil
+			sigma := known / math.Sqrt(s.size)
+			gain := prior.Sigma / math.Hypot(prior.Sigma, sigma)
+			return dist.Normal{Mean: prior.Mean + gain*gain*(s.moments().mean-prior.Mean), Sigma: gain * sigma}, nil
 		}
 	}
 	return nil, errors.New("the prior is not conjugate: use beta for p, gamma for a rate or a Poisson mean, or normal for a normal mean")

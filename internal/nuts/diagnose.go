@@ -89,7 +89,7 @@ func (s Series) Bulk() (rHat, size float64) {
 }
 
 // effectiveSize returns the number of independent draws whose mean would be as precise. It sums
-// autocorrelations in pairs while those are positive and falling, as Geyer does, and is 0 if no chain moves.
+// autocorrelations in pairs while those are positive and falling (Geyer, Stat. Sci. 7 (1992) 473), and is 0 if no chain moves.
 func (s Series) effectiveSize() float64 {
 	const longestLag = 2000 // beyond it the rest are taken to stay as high
 	halves := s.Halves()

@@ -1,6 +1,6 @@
-// Package nuts is the No-U-Turn sampler of Hoffman and Gelman, with multinomial draws from each
-// trajectory, reflection at bounds and steps that divide where the density is stiff, and the
-// diagnostics of its chains. It knows no physics.
+// Package nuts is the No-U-Turn sampler (Hoffman and Gelman, J. Mach. Learn. Res. 15 (2014) 1593), with multinomial
+// draws from each trajectory (Betancourt, arXiv:1701.02434), reflection at bounds and steps that divide where the density is stiff.
+// The diagnostics of its chains are those of Vehtari et al., Bayesian Anal. 16 (2021) 667. It knows no physics.
 package nuts
 
 import (
