@@ -123,8 +123,14 @@ func (c *Compiled) BestFit(ctx context.Context, h Hypothesis) ([]float64, error)
 
 // evaluate lends an Objective for a calculation at x.
 func (c *Compiled) evaluate(x []float64, use func(*likelihood.Objective)) error {
-	if n := len(c.inner().Likelihood().Parameters); len(x) != n {
-		return fmt.Errorf("there are %d values for %d parameters; give one for each", len(x), n)
+	parameters := c.inner().Likelihood().Parameters
+	if len(x) != len(parameters) {
+		return fmt.Errorf("there are %d values for %d parameters; give one for each", len(x), len(parameters))
+	}
+	for i, value := range x {
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			return fmt.Errorf("the value of %q is %v; give a finite one", parameters[i].Name, value)
+		}
 	}
 	c.inner().Evaluate(use)
 	return nil

@@ -2,10 +2,10 @@ package likelihood
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/internal/stream"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -60,7 +60,7 @@ func (t *templates) restrict(parameters []model.Parameter) {
 // canBeLeft reports whether the expression is negative at any of some points, near and far, within the bounds. It overwrites x.
 func (d *domain) canBeLeft(x []float64, parameters []model.Parameter) bool {
 	const points, decades = 200, 3
-	rng := rand.New(rand.NewPCG(0, 0))
+	rng := stream.New(0)
 	for range points {
 		for _, i := range d.used {
 			p := &parameters[i]
