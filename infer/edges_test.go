@@ -205,6 +205,9 @@ func TestDegenerateModelsNameTheirParameters(t *testing.T) {
 	if !hasNote(r.Notes, `"mu" from "twin"`) {
 		t.Errorf("a limit that only a floor sets has the notes %q", r.Notes)
 	}
+	if notes := answer(t, Limit, counted(1e10, 1e12, 1e12, 100), asymptotically).Notes; notes != nil {
+		t.Errorf("a limit that a systematic error sets has the notes %q", notes)
+	}
 }
 
 func TestABackgroundOfZeroWithAnError(t *testing.T) {

@@ -119,7 +119,7 @@ func (r *GridReachResult) add(luminosity float64, result, discovery *GridResult)
 		return c.farthest(last)
 	}
 	point.Exclusion, point.Evidence, point.Discovery = reach(result, "expected"), reach(discovery, "evidence_expected"), reach(discovery, "discovery_expected")
-	r.Notes = union(r.Notes, result.Notes)
+	r.Notes = union(r.Notes, result.Notes, discovery.Notes)
 	if math.IsNaN(point.Exclusion + point.Evidence + point.Discovery) {
 		r.Notes = union(r.Notes, []string{"where a reach is missing, it lies outside the grid"})
 	}

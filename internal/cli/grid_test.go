@@ -19,12 +19,12 @@ func TestStudiesWriteTheirFiguresAndTables(t *testing.T) {
 		printed string
 		files   map[string]string // by flag
 	}{
-		{[]string{"grid", resonanceSearch}, "Expected exclusion", map[string]string{"plot": "a.pdf", "plot-p0": "b.svg", "table": "c.tex", "table-contours": "d.yaml"}},
-		{[]string{"grid", stopSearch}, "Visible [fb]", map[string]string{"plot": "a.svg", "plot-p0": "b.pdf", "table": "c.yaml", "table-contours": "d.csv", "table-regions": "e.tex"}},
+		{[]string{"grid", resonanceSearch, "--method", "asymptotic"}, "Expected exclusion", map[string]string{"plot": "a.pdf", "plot-p0": "b.svg", "table": "c.tex", "table-contours": "d.yaml"}},
+		{[]string{"grid", stopSearch, "--method", "asymptotic"}, "Visible [fb]", map[string]string{"plot": "a.svg", "plot-p0": "b.pdf", "table": "c.yaml", "table-contours": "d.csv", "table-regions": "e.tex"}},
 		{[]string{"grid", stopSearch, "--where", "m_neutralino=100", "--channels", "SR_mid"}, "m_stop", map[string]string{"plot": "a.svg", "table": "b.csv"}},
 		{[]string{"grid", resonanceSearch, "--point", "1200"}, "1200", map[string]string{"plot": "a.svg", "plot-p0": "b.svg", "table": "c.yaml", "table-contours": "d.csv"}},
-		{[]string{"reach", resonanceSearch, "--steps", "2", "--to", "0.3 /ab"}, "300", map[string]string{"plot": "a.svg", "table": "b.yaml"}},
-		{[]string{"reach", stopSearch, "--steps", "2", "--to", "300"}, "m_stop", map[string]string{"plot": "a.svg", "table": "b.tex"}},
+		{[]string{"reach", resonanceSearch, "--steps", "2", "--to", "0.3 /ab", "--method", "asymptotic"}, "300", map[string]string{"plot": "a.svg", "table": "b.yaml"}},
+		{[]string{"reach", stopSearch, "--steps", "2", "--to", "300", "--method", "asymptotic"}, "m_stop", map[string]string{"plot": "a.svg", "table": "b.tex"}},
 		{[]string{"reach", resonanceSearch, "--point", "2200"}, "Discovery", map[string]string{"plot": "a.svg", "table": "b.tex"}},
 		{cuts, "keeps above 2", map[string]string{"plot": "a.svg", "plot-roc": "b.svg", "table": "c.yaml"}},
 		{with(cuts, "--keep", "window"), "keeps 2 to 4", map[string]string{"plot": "a.svg", "table": "c.tex"}},

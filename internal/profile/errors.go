@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/model"
 )
 
 // A Role says what part a parameter has in a fit.
@@ -186,5 +187,9 @@ func (f *Fit) compensatingNearby(sigma, alone float64) []int {
 	if err != nil || 2*(point.Value-f.Best.Value) > flat {
 		return nil
 	}
-	return f.followers(f.along, point)
+	others := f.followers(f.along, point)
+	if slices.ContainsFunc(others, func(i int) bool { return f.Parameters[i].Constraint.Shape != model.Unconstrained }) {
+		return nil // a systematic error can dwarf the statistical one by any factor
+	}
+	return others
 }
