@@ -13,7 +13,7 @@ import (
 // are not allowed. Its derivatives are differences, whose steps are chosen again with its curvature, and after a long move.
 // Equal bounds mark a variable that has no derivative. spread is a generous error for one without a lower bound.
 func Values(f func(x []float64) float64, lower, upper []float64, spread float64) Objective {
-	v := &values{f: f, lower: lower, upper: upper, spread: spread}
+	v := &values{f: f, lower: lower, upper: upper, spread: spread, errors: make([]float64, len(lower)), steps: make([]float64, len(lower))}
 	v.dense = Dense(v.differentiate, make([]float64, len(lower))).(*dense)
 	return v
 }
@@ -27,10 +27,11 @@ func Steps(f func(x []float64) float64, x, lower, upper []float64, spread float6
 
 type values struct {
 	*dense
-	f               func(x []float64) float64
-	lower, upper    []float64
-	spread          float64
-	steps, chosenAt []float64
+	f            func(x []float64) float64
+	lower, upper []float64
+	spread       float64
+	// The steps are shares of the conditional errors at chosenAt.
+	steps, errors, chosenAt []float64
 }
 
 const (
@@ -62,16 +63,21 @@ func (v *values) moved(x []float64, i int, shift float64) float64 {
 func (v *values) chooseSteps(x []float64) {
 	value := v.f(x)
 	share := math.Pow(roundoff*max(1, math.Abs(value)), 0.25)
-	v.steps, v.chosenAt = v.steps[:0], append(v.chosenAt[:0], x...)
+	v.chosenAt = append(v.chosenAt[:0], x...)
 	for i := range x {
-		h := v.size(x, i)
-		for ; h > tiny && v.lower[i] < v.upper[i]; h /= 2 {
+		isWithinError := func(h float64) bool {
 			up, down := v.moved(x, i, h)-value, v.moved(x, i, -h)-value
-			if math.Abs(up+down) < 1 || !isFinite(up+down) && min(math.Abs(up), math.Abs(down)) < 1 {
-				break
-			}
+			return math.Abs(up+down) < 1 || !isFinite(up+down) && min(math.Abs(up), math.Abs(down)) < 1
 		}
-		v.steps = append(v.steps, math.Ldexp(1, math.Ilogb(max(h*share, roundoff*math.Abs(x[i])))))
+		h := v.size(x, i)
+		if near := 2 * v.errors[i]; near > tiny && near < h && !isWithinError(near) { // The last search saves most of this one.
+			h = v.errors[i]
+		}
+		for h > tiny && v.lower[i] < v.upper[i] && !isWithinError(h) {
+			h /= 2
+		}
+		v.errors[i] = h
+		v.steps[i] = math.Ldexp(1, math.Ilogb(max(h*share, roundoff*math.Abs(x[i]))))
 	}
 	floats.ScaleTo(v.scales, 1/denseStep, v.steps)
 }
@@ -83,7 +89,7 @@ func (v *values) differentiate(x, gradient []float64) float64 {
 		return value
 	}
 	for i := range x {
-		if v.steps == nil || math.Abs(x[i]-v.chosenAt[i]) > min(v.size(v.chosenAt, i), v.size(x, i)) {
+		if v.chosenAt == nil || math.Abs(x[i]-v.chosenAt[i]) > min(v.size(v.chosenAt, i), v.size(x, i)) {
 			v.chooseSteps(x)
 		}
 	}
@@ -105,8 +111,11 @@ func (v *values) differentiate(x, gradient []float64) float64 {
 
 func (v *values) Linearise(far bool) {
 	if !far { // A start has the steps of a point nearby, or its own.
+		before := slices.Clone(v.steps)
 		v.chooseSteps(v.x)
-		v.differentiate(v.x, v.gradient)
+		if !slices.Equal(before, v.steps) {
+			v.differentiate(v.x, v.gradient)
+		}
 	}
 	v.dense.Linearise(far)
 }
