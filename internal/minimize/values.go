@@ -10,7 +10,7 @@ import (
 )
 
 // Values makes an Objective of a function of a few variables that is known only by its values, and is +Inf where they
-// are not allowed. Its derivatives are differences, whose steps are chosen again with its curvature, and after a long move.
+// are not allowed. Its derivatives are differences, whose steps are chosen again after a long move.
 // Equal bounds mark a variable that has no derivative. spread is a generous error for one without a lower bound.
 func Values(f func(x []float64) float64, lower, upper []float64, spread float64) Objective {
 	v := &values{f: f, lower: lower, upper: upper, spread: spread, errors: make([]float64, len(lower)), steps: make([]float64, len(lower))}
@@ -107,17 +107,6 @@ func (v *values) differentiate(x, gradient []float64) float64 {
 		}
 	}
 	return value
-}
-
-func (v *values) Linearise(far bool) {
-	if !far { // A start has the steps of a point nearby, or its own.
-		before := slices.Clone(v.steps)
-		v.chooseSteps(v.x)
-		if !slices.Equal(before, v.steps) {
-			v.differentiate(v.x, v.gradient)
-		}
-	}
-	v.dense.Linearise(far)
 }
 
 // invertHessian writes the rows of R, where RR' is the covariance. A difference of differences along the variables would
