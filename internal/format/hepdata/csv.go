@@ -13,7 +13,8 @@ import (
 
 // DetectCSV reports whether text has HEPData's mark for metadata near its start.
 func DetectCSV(text string) bool {
-	return strings.HasPrefix(strings.TrimLeft(text, "\" \r\n"), "#: ") || strings.Contains(text[:min(len(text), 1000)], "#: table_doi:")
+	start := text[:min(len(text), 1000)]
+	return strings.HasPrefix(strings.TrimLeft(text, "\" \r\n"), "#: ") || strings.Contains(start, "#: table_doi:") || strings.Contains(start, "\n#: name:")
 }
 
 // A section is one dependent variable: its qualifiers, a header and the rows.

@@ -26,6 +26,17 @@ func TestDescriptionOfSeveralLines(t *testing.T) {
 	}
 }
 
+func TestDetectedBelowALineOfASpreadsheet(t *testing.T) {
+	const text = "sep=,\n#: name: T\nm,N,stat +,stat -\n25,7,2,-2\n"
+	entries, err := ParseCSV(text)
+	if !DetectCSV(text) || err != nil {
+		t.Fatal(DetectCSV(text), err)
+	}
+	if got, err := entries[0].Read(); err != nil || !slices.Equal(got.Variances, []float64{4}) {
+		t.Error(got, err)
+	}
+}
+
 func TestEditedInASpreadsheet(t *testing.T) {
 	for _, text := range []string{
 		"m,m LOW,m HIGH,N,stat +,stat -,lumi +,lumi -,Remarks\n25,0,50,\"1,200.5\",2,−2,3,-1,ok\n75,50,100,3,1,-1,4,-2\n",
