@@ -98,6 +98,16 @@ func TestFormulasAtTheEdgeOfTheirDomain(t *testing.T) {
 	}
 }
 
+// As the signal grows, the fit must jump from its valley to the steep edge of the formula.
+func TestAnEdgeThatHoldsAMinimumOfItsOwn(t *testing.T) {
+	m := region([]float64{50}, []model.Sample{scaled("s", "mu", 10), withFormula("b", "1+(1+x0)^0.3", []string{"x"}, 20)}, gaussianOf("x", 0.4))
+	expectProfile(t, m, func(mu float64) float64 {
+		return least(func(u float64) float64 {
+			return halfDeviance(50, 10*mu+20+20*u) + math.Pow((math.Pow(u, 1/0.3)-1)/0.4, 2)/2
+		}, 0, 2)
+	}, 10)
+}
+
 // The sum of a and b is measured to be 0 +- 0.5.
 func TestAnEdgeInTwoParameters(t *testing.T) {
 	for _, n := range []float64{40, 70} {

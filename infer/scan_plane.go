@@ -56,7 +56,7 @@ func (d *diagnosis) plane(scanned []int, axes []ScanAxis, progress func(done, to
 			return nil, fmt.Errorf("%w; scan nearer to the best fit", err)
 		}
 		for i, region := range plane.Regions {
-			plane.Regions[i].Contours = append(region.Contours, surface.Lines(region.Level)...)
+			plane.Regions[i].Contours = slices.Concat(region.Contours, surface.Lines(region.Level))
 		}
 	}
 	outer := plane.Regions[1].Contours

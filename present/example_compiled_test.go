@@ -2,6 +2,7 @@ package present_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -43,8 +44,8 @@ func Example_compiled() {
 	fmt.Printf("CLs %.4f, mu < %.3f\n", test.CLs, limit.Limit)
 
 	folder := must(os.MkdirTemp("", "figures"))
-	defer os.RemoveAll(folder)
-	fmt.Println("saved:", present.Limit(limit).Save(filepath.Join(folder, "limit.pdf")) == nil)
+	err = present.Limit(limit).Save(filepath.Join(folder, "limit.pdf"))
+	fmt.Println("saved:", errors.Join(err, os.RemoveAll(folder)) == nil)
 	// Output:
 	// yields [[20] [100]], -ln L 4.990, gradient [3.333]
 	// CLs 0.0601, mu < 1.045

@@ -109,7 +109,7 @@ func (y *templateState) addBarriers(x, gradient []float64) (sum float64) {
 		for i, p := range d.parameters {
 			gradient[p] += slope * b.slopes[i]
 		}
-		b.curvature = y.rounding / math.Pow(u, 2)
+		b.curvature = y.rounding / (u * u)
 		y.rounded = true
 	}
 	return sum

@@ -34,8 +34,6 @@ type term interface {
 	// names lists the parameters, and reaches the bins that each acts on.
 	names() []string
 	reaches() []reach
-	// bins is the number of counts that the term predicts. For unbinned events they are the nodes of a quadrature.
-	bins() int
 	// rows is the number of rows that it fills in the Fisher matrix, the bins first.
 	rows() int
 	// cost is the rough number of arithmetic operations in one evaluation.
@@ -112,7 +110,7 @@ type Likelihood struct {
 	POI int
 	// POIInFormula says that a formula takes it, so that the yields need not be linear in it.
 	POIInFormula bool
-	// Folded lists that parameter if so, and then those in which a formula both rises and falls. Each may have several minima.
+	// Folded lists that parameter if so, and then those in which a formula turns or ends. Each may have several minima.
 	Folded []int
 	// HasEdges says that some formula is defined in only part of the space.
 	HasEdges bool

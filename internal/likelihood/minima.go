@@ -35,8 +35,11 @@ func (t *templates) noteSteepRate(parameter int32, sample int, logUp, logDown fl
 	}
 }
 
-// folded lists the parameters in which some formula both rises and falls near x.
+// folded lists the parameters in which some formula both rises and falls near x, or has an edge: its steep side can hold a minimum of its own.
 func (t *templates) folded(x []float64) (parameters []int) {
+	for _, d := range t.domains {
+		parameters = append(parameters, d.used...)
+	}
 	for _, f := range t.formulas {
 		arguments, slopes := f.arguments(nil, x), make([]float64, len(f.parameters))
 		for k, p := range f.parameters {

@@ -67,7 +67,6 @@ type binError struct {
 
 func (t *templates) names() []string  { return t.parameters }
 func (t *templates) reaches() []reach { return t.reach }
-func (t *templates) bins() int        { return t.binCount }
 func (t *templates) rows() int        { return t.binCount + len(t.domains) + t.kinkRows() }
 
 func (t *templates) cost() float64 {

@@ -73,11 +73,12 @@ func (f *Fit) startAt(at float64) []float64 {
 		return x
 	}
 	share := (at - nearest.At) / (next.At - nearest.At)
-	line := append(f.trial[:0], x...)
+	f.trial = append(f.trial[:0], x...)
+	line := f.trial
 	for i, near := range nearest.X {
 		line[i] = min(max(near+share*(next.X[i]-near), f.Lower[i]), f.Upper[i])
 	}
-	line[f.along], f.trial = at, line
+	line[f.along] = at
 	if math.Abs(share) < 1 || math.Abs(share) < farthestExtrapolation && f.Value(line) < f.Value(x) {
 		copy(x, line)
 	}

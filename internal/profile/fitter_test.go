@@ -118,6 +118,28 @@ func TestOneSidedSystematics(t *testing.T) {
 	}
 }
 
+// The yield 100 - 20 |t| fits best at a negative t, and has a second minimum at a positive one.
+func TestALowerMinimumInATaskMovesTheBestFit(t *testing.T) {
+	p := model.Systematic("t")
+	p.Constraint.Observed = -0.5
+	f := fitterOf(t, oneBin(70, model.Sample{Yields: []float64{100}, Shapes: []model.Shape{{Parameter: "t", Up: []float64{80}, Down: []float64{80}}}}, p))
+	x := []float64{1}
+	if !f.Descend(x) || x[0] < 0 {
+		t.Fatalf("there is no second minimum: %v", x)
+	}
+	f, rounds := f.Of(f.Data, x), 0
+	err := f.Settle(func() error {
+		rounds++
+		return f.Each(2, 3, nil, func(fit *Fit, i int) error {
+			_, err := fit.At(-1 - float64(i))
+			return err
+		})
+	})
+	if want := gridMinimum(f); err != nil || rounds != 2 || math.Abs(f.Best.Value-want) > 1e-6 || f.SecondMinimum != 0 {
+		t.Errorf("after %d rounds the best fit is %+v, %v; want the value %v", rounds, f.Best, err, want)
+	}
+}
+
 func TestMinimumOnTheFloorOfAnEmptyBin(t *testing.T) {
 	// max(3 + 4t, 0) + t^2/2 is least at the corner t = -3/4.
 	f := fitterOf(t, oneBin(0, model.Sample{Yields: []float64{3}, Shapes: []model.Shape{{Parameter: "t", Up: []float64{7}, Down: []float64{-1}}}}, model.Systematic("t")))

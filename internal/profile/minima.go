@@ -51,26 +51,32 @@ func (f *Fit) listRivals(slack float64) {
 	}
 }
 
-// addLadderRivals looks for other valleys in the parameters that formulas fold. Toys try only that of interest, which is the first.
+// addLadderRivals looks for other valleys in the parameters that formulas fold.
 func (f *Fit) addLadderRivals(x []float64) {
-	const mostFolded = 8
 	if f.Objective == nil {
 		return
 	}
-	for _, i := range f.Objective.Folded[:min(len(f.Objective.Folded), mostFolded)] {
-		if !f.Holds(i) && (i == f.Objective.POI || !f.Options.Quick) {
+	most := 8
+	if f.Options.Quick {
+		most = 2
+	}
+	for _, i := range f.Objective.Folded[:min(len(f.Objective.Folded), most)] {
+		if !f.Holds(i) {
 			f.addLadderRival(x, i)
 		}
 	}
 }
 
 // addLadderRival doubles a parameter from rung to rung, with the others as in the minimum x.
-// With interference, as in mu - sqrt(mu), a valley may lie on any scale.
+// With interference, as in mu - sqrt(mu), a valley may lie on any scale. A constraint keeps it within some sigmas.
 func (f *Fit) addLadderRival(x []float64, parameter int) {
-	const lowestRung, highestRung = 0x1p-8, 0x1p20
-	rungs := []float64{0, x[parameter]}
-	for rung := lowestRung; rung <= highestRung; rung *= 2 {
-		rungs = append(rungs, rung, -rung)
+	centre, shortest, longest := 0.0, 0x1p-8, 0x1p20
+	if p := f.Parameters[parameter]; p.Constraint.Shape == model.Gaussian {
+		centre, shortest, longest = p.Init, p.Constraint.Sigma/4, 8*p.Constraint.Sigma
+	}
+	rungs := []float64{centre, x[parameter]}
+	for step := shortest; step <= longest; step *= 2 {
+		rungs = append(rungs, centre+step, centre-step)
 	}
 	for k, rung := range rungs {
 		rungs[k] = min(max(rung, f.Lower[parameter]), f.Upper[parameter])
