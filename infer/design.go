@@ -1,12 +1,11 @@
 package infer
 
 import (
+	"cmp"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
 )
 
@@ -26,9 +25,19 @@ const (
 type design struct {
 	stream    uint64
 	statistic toys.Statistic
-	// tested are the values of mu to fit at, in rising order, and sources those to throw toys from.
-	tested, sources []float64
-	alternative     float64
+	// tested are the values of mu to fit at, in rising order.
+	tested      []float64
+	alternative float64
+	sources     []source
+}
+
+// A source of toys is the alternative, tilted towards the hypothesis at mu.
+type source struct{ mu, tilt float64 }
+
+// sourceAt returns the source whose toys have a deficit, in standard deviations of the alternative, against the hypothesis at mu.
+func sourceAt(mu, deficit float64, law gaussianLaw) source {
+	const steepest = 10
+	return source{mu, min(max(-deficit/law.separation, -steepest), steepest)}
 }
 
 // statistic returns the chosen statistic in the terms of toys, given what the profile likelihood ratio would be.
@@ -66,19 +75,23 @@ func (e *experiment) possible(low, high float64) float64 {
 
 // plan fits the hypotheses of a design.
 func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
-	var hypotheses [][]float64
-	for _, mu := range slices.Concat([]float64{d.alternative}, d.tested, d.sources) {
+	var failure error
+	fitted := func(mu float64) []float64 {
 		x, err := q.hypothesis(mu)
-		if err != nil {
-			return toys.Plan{}, err
-		}
-		hypotheses = append(hypotheses, x)
+		failure = cmp.Or(failure, err)
+		return x
 	}
-	n := 1 + len(d.tested)
-	plan := toys.Plan{Observed: q.On(q.Fitter), Smooth: smooth, Design: toys.Design{
-		Statistic: d.statistic, Seed: a.options.Seed, Stream: d.stream,
-		Alternative: hypotheses[0], Tested: hypotheses[1:n], Sources: hypotheses[n:],
-	}}
+	plan := toys.Plan{Smooth: smooth, Design: toys.Design{Statistic: d.statistic, Seed: a.options.Seed, Stream: d.stream, Alternative: fitted(d.alternative)}}
+	for _, mu := range d.tested {
+		plan.Tested = append(plan.Tested, fitted(mu))
+	}
+	for _, s := range d.sources {
+		plan.Sources = append(plan.Sources, toys.Source{Towards: fitted(s.mu), Tilt: s.tilt})
+	}
+	if failure != nil {
+		return plan, failure
+	}
+	plan.Observed = q.On(q.Fitter)
 	if d.tested[0] == 0 {
 		plan.Observed.Lower[a.poi] = 0 // a deficit is no evidence of a signal
 	}
@@ -91,32 +104,11 @@ func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
 		a.notes.add("the data are fractional and the events few, so they are rounded to whole counts for comparing with possible outcomes")
 		plan.Observed = plan.Observed.Of(whole, q.Best.X)
 	}
-	if x := sourceNearData(q.Fit, plan.Sources); x != nil {
-		plan.Sources = append(plan.Sources, x)
-	}
 	return plan, nil
 }
 
 // coarseGrain is the step of a statistic, in standard deviations, from which single outcomes and their ties matter.
 const coarseGrain = 0.03
-
-// sourceNearData returns the best fit, with mu free to be negative, if no source is near
-// it. Toys from there populate the edge of the tail, however far out that is.
-func sourceNearData(fit *profile.Fit, sources [][]float64) []float64 {
-	const near = 1 // in standard deviations
-	best, poi := fit.Best, fit.Objective.POI
-	if best.At <= fit.Lower[poi] && best.Slope > 0 {
-		free := fit.On(fit.Fitter)
-		free.Lower[poi] = math.Inf(-1)
-		if free.Minimize(best.X) == nil { // a source only saves toys, so any good one will do
-			best = free.Best
-		}
-	}
-	if slices.ContainsFunc(sources, func(x []float64) bool { return 2*(fit.Value(x)-best.Value) < near*near }) {
-		return nil
-	}
-	return best.X
-}
 
 // bandProbabilities returns the quantiles of a Band.
 func bandProbabilities() []float64 {

@@ -120,7 +120,7 @@ func (a *analysis) testBackground(name string, e *experiment, stream uint64, siz
 	guess = max(guess, 0)
 	ensemble, figures, err := a.answer(question{
 		name: name, experiment: e, asymptotic: []float64{guess}, farOut: guess > beyondDoubt,
-		design: design{stream: stream, statistic: a.statistic(toys.TwoSided), tested: []float64{0}, alternative: size, sources: []float64{0, size}},
+		design: design{stream: stream, statistic: a.statistic(toys.TwoSided), tested: []float64{0}, alternative: size, sources: []source{{0, 0}, {0, 0}, {0, 0}, {0, 1}}},
 		figures: func(ensemble *toys.Ensemble) []figure {
 			p := pValueAt(ensemble, 0, true)
 			z := significance(min(p.Log, -math.Ln2))

@@ -42,9 +42,13 @@ func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bo
 	var ensemble *toys.Ensemble
 	if !math.IsInf(asimov.Value, 1) { // else the signal is impossible, and has no toys
 		var last toys.Figures
+		sources := []source{{mu, 0}, {mu, 1}, sourceAt(mu, bandSigmas[len(bandSigmas)-1], law)}
+		if observed {
+			sources = append(sources, sourceAt(mu, law.deficit(q.Value), law))
+		}
 		ensemble, _, err = a.answer(question{
 			name: "exclusion", experiment: e, asymptotic: guess[:],
-			design: design{stream: exclusionStream, statistic: a.statistic(toys.Upper), tested: []float64{mu}, sources: []float64{0, mu}},
+			design: design{stream: exclusionStream, statistic: a.statistic(toys.Upper), tested: []float64{mu}, sources: sources},
 			farOut: law.separation > beyondDoubt && !(observed && guess[observedCurve] > unitNormal.LogSurvival(beyondDoubt)),
 			figures: func(ensemble *toys.Ensemble) (figures []figure) {
 				var found []toys.Estimate

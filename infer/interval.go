@@ -147,7 +147,10 @@ func (a *analysis) end(end *figure, stream uint64, low, high, tolerance float64)
 			low = max(low, 1.01*best)
 		}
 		nodes := a.nodes(low, max(e.possible(low, high), 1.005*low))
-		return design{stream: stream, statistic: toys.TwoSided, tested: nodes, sources: nodes, alternative: best}
+		// One tail begins at the data, and the other as far beyond the tested value.
+		middle := nodes[len(nodes)/2]
+		sources := []source{{middle, 0}, {middle, 0}, {middle, 1}, {middle, 2}}
+		return design{stream: stream, statistic: toys.TwoSided, tested: nodes, sources: sources, alternative: best}
 	}
 	ensemble, figures, err := a.answer(question{
 		name: "the interval", experiment: e, design: span(low, high), asymptotic: []float64{end.value},

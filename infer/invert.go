@@ -51,6 +51,20 @@ func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected 
 		return guess, mcErrors, curve, err
 	}
 	s := limitSearch{analysis: a, experiment: e, wanted: wanted, firstHigh: above * math.Exp(slices.Max(logGuesses))}
+	s.sources = []source{{}}
+	for _, i := range wanted {
+		q, asimov, err := a.exclusionStatistics(e, guess[i])
+		if err != nil {
+			return guess, mcErrors, nil, err
+		}
+		law := a.law(guess[i], asimov.Value)
+		if i == observedCurve {
+			near := sourceAt(guess[i], law.deficit(q.Value), law)
+			s.sources = append(s.sources, near, near)
+		} else {
+			s.sources = append(s.sources, sourceAt(guess[i], -bandSigmas[i], law))
+		}
+	}
 	ensemble, figures, err := a.answer(question{
 		name: "the limit", experiment: e, asymptotic: logGuesses, widen: s.widen, figures: s.figures,
 		design: s.span(below*math.Exp(slices.Min(logGuesses)), s.firstHigh),
@@ -77,6 +91,7 @@ type limitSearch struct {
 	experiment *experiment
 	wanted     []int
 	firstHigh  float64
+	sources    []source
 
 	// The CLs curves of one ensemble, at the size that it had, in rising order of mu.
 	ensemble *toys.Ensemble
@@ -87,12 +102,7 @@ type limitSearch struct {
 
 func (s *limitSearch) span(low, high float64) design {
 	nodes := s.nodes(low, max(s.experiment.possible(low, high), 1.01*low))
-	// Toys with no signal serve every mu: weighted up to it, they are the tail that CLs+b measures.
-	sources := []float64{0, 0}
-	for k := len(nodes) - 1; k >= 0; k -= 2 {
-		sources = append(sources, nodes[k])
-	}
-	return design{stream: limitStream, statistic: s.statistic(toys.Upper), tested: nodes, sources: sources}
+	return design{stream: limitStream, statistic: s.statistic(toys.Upper), tested: nodes, sources: s.sources}
 }
 
 // tabulate finds the curves at an ensemble's nodes, unless they are known.

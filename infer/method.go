@@ -103,10 +103,10 @@ func (a *analysis) regime(q question) (regime, error) {
 		return 0, err
 	}
 	contrast := a.Objective.Distribution(tested).Contrast(a.Objective.Distribution(alternative))
-	switch counted, effective := contrast.Events(); {
-	case counted < fewestForSmooth || contrast.Grain() > coarseGrain:
+	switch {
+	case contrast.Leading(q.tested[0]-q.alternative) < fewestForSmooth || contrast.Grain() > coarseGrain:
 		return discrete, nil
-	case effective < fewestForGaussian:
+	case contrast.Events() < fewestForGaussian:
 		return smooth, nil
 	}
 	return gaussian, nil

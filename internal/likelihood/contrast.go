@@ -76,21 +76,45 @@ func (c Contrast) Separation() float64 {
 	return math.Sqrt(sum)
 }
 
-// Events returns the count of the single bin whose L would have the kurtosis of all the counts' part, under the
-// poorer of the two distributions. The second value has the Gaussian measurements too, and says how normal L is.
-func (c Contrast) Events() (counted, effective float64) {
-	var variance, fourth float64
-	for i, a := range c.bases {
-		if b := c.means[i]; a > 0 && b > 0 {
-			uu := math.Pow(math.Log(b/a), 2)
-			variance += min(a, b) * uu
-			fourth += min(a, b) * uu * uu
-		}
+// Events returns the count of the single bin whose L would have the same kurtosis, under the poorer of the two distributions.
+func (c Contrast) Events() float64 {
+	variance, fourth := floats.Dot(c.pulls, c.pulls), 0.0
+	for mean, u := range c.counts {
+		variance += mean * u * u
+		fourth += mean * u * u * u * u
 	}
 	if fourth == 0 {
-		return 0, 0
+		return 0
 	}
-	return variance * variance / fourth, math.Pow(variance+floats.Dot(c.pulls, c.pulls), 2) / fourth
+	return variance * variance / fourth
+}
+
+// Leading returns the effective number of events in the bins that a signal fills most. It says how far L lies, squared
+// and in standard deviations, from the outcome in which they are all empty. sign is that of the hypothesis's signal less the base's.
+func (c Contrast) Leading(sign float64) float64 {
+	const leastStep = 0.15 // as a share of that of the count which varies L most
+	var lead, largest, sum, variance float64
+	for mean, u := range c.counts {
+		if sign*u > 0 && mean*u*u > largest {
+			lead, largest = u, mean*u*u
+		}
+	}
+	for mean, u := range c.counts {
+		if u/lead > leastStep {
+			sum += mean * u
+			variance += mean * u * u
+		}
+	}
+	return sum * sum / max(variance, negligible)
+}
+
+// counts yields the lower mean and the step of each count that both distributions allow.
+func (c Contrast) counts(yield func(mean, u float64) bool) {
+	for i, a := range c.bases {
+		if b := c.means[i]; a > 0 && b > 0 && !yield(min(a, b), math.Log(b/a)) {
+			return
+		}
+	}
 }
 
 // Grain returns the spacing of L's values in standard deviations: the step of the count that varies it most,

@@ -54,6 +54,32 @@ func (o *Objective) Distribution(x []float64) *Distribution {
 	return d
 }
 
+// Tilted returns the distribution whose density is in proportion to p(from)^(1-tilt) p(to)^tilt. Given their likelihood ratio,
+// its data are distributed as under either (Siegmund, Ann. Statist. 4 (1976) 673). Unbinned events only come near to that.
+func (o *Objective) Tilted(from, to []float64, tilt float64) *Distribution {
+	x := make([]float64, len(from))
+	for i := range x {
+		x[i] = from[i] + tilt*(to[i]-from[i])
+	}
+	d, ends := o.Distribution(x), [2]*Distribution{o.Distribution(from), o.Distribution(to)}
+	for k, l := range d.laws {
+		counts, ok := l.(*poissons)
+		if !ok {
+			continue
+		}
+		means := slices.Clone(ends[0].laws[k].means())
+		for i, b := range ends[1].laws[k].means() {
+			if a := means[i]; a > 0 && b > 0 {
+				means[i] = min(a*math.Pow(b/a, tilt), max(a, b)+math.Abs(2*tilt*(b-a))) // a rare count must not grow without end
+			} else {
+				means[i] = max(a+tilt*(b-a), 0)
+			}
+		}
+		d.laws[k] = newPoissons(means, counts.typical)
+	}
+	return d
+}
+
 // Asimov returns the data that x predicts, auxiliary measurements included.
 func (o *Objective) Asimov(x []float64) Data {
 	d := o.Distribution(x)

@@ -24,6 +24,7 @@ type Ensemble struct {
 	poi             int
 	mus             []float64
 	tested, sources []*likelihood.Distribution
+	starts          [][]float64 // of the fits to each source's toys
 	alternative     *likelihood.Distribution
 	contrasts       []likelihood.Contrast // of each tested hypothesis with the alternative
 	observed        record
@@ -41,8 +42,13 @@ func New(plan Plan, runner Runner) (*Ensemble, error) {
 		e.tested = append(e.tested, objective.Distribution(x))
 		e.contrasts = append(e.contrasts, e.tested[k].Contrast(e.alternative))
 	}
-	for _, x := range plan.Sources {
-		e.sources = append(e.sources, objective.Distribution(x))
+	for _, source := range plan.Sources {
+		e.sources = append(e.sources, objective.Tilted(plan.Alternative, source.Towards, source.Tilt))
+		start := slices.Clone(plan.Alternative)
+		for i, x := range source.Towards {
+			start[i] += min(max(source.Tilt, 0), 1) * (x - start[i])
+		}
+		e.starts = append(e.starts, start)
 	}
 	like := plan.Observed.Along(e.poi)
 	like.Upper[e.poi] = min(like.Upper[e.poi], e.highestMu())
@@ -76,10 +82,7 @@ func (e *Ensemble) highestMu() float64 {
 	if e.Statistic == Upper {
 		return 2 * highest
 	}
-	for _, x := range append([][]float64{e.Observed.Best.X, e.Alternative}, e.Sources...) {
-		highest = max(highest, x[e.poi])
-	}
-	return 1e3 * highest
+	return 1e3 * max(highest, e.Observed.Best.At, e.Alternative[e.poi])
 }
 
 // tolerance is that of the fits. Small models have discrete outcomes, whose ties call for more digits.
@@ -123,10 +126,10 @@ func (e *Ensemble) Enumerate(ctx context.Context, limit int) error {
 func (e *Ensemble) draw(dst likelihood.Data, index int) (likelihood.Data, []float64) {
 	if e.Exact() {
 		data := e.outcomes[index].Data
-		return data, e.Sources[floats.MaxIdx(e.sourceDensities(data))]
+		return data, e.starts[floats.MaxIdx(e.sourceDensities(data))]
 	}
 	source, round := index%len(e.sources), index/len(e.sources)
-	return e.sources[source].Draw(dst, mc.Stream(e.Seed, e.Stream, uint64(source), uint64(round))), e.Sources[source]
+	return e.sources[source].Draw(dst, mc.Stream(e.Seed, e.Stream, uint64(source), uint64(round))), e.starts[source]
 }
 
 func (e *Ensemble) sourceDensities(data likelihood.Data) []float64 {

@@ -31,9 +31,15 @@ type Design struct {
 	// Tested holds hypotheses in order of mu. Between them, the Ensemble interpolates.
 	Tested      [][]float64
 	Alternative []float64
-	// Sources are the hypotheses that toys come from in turn. They must cover the others, and the observed data.
-	Sources [][]float64
+	// Sources are where toys come from in turn. They should lie where the tails begin that are to be measured.
+	Sources []Source
 	Seed    uint64
 	// Stream tells apart the ensembles that share a Seed.
 	Stream uint64
+}
+
+// A Source is the alternative, tilted towards a hypothesis: by 0 it is the alternative itself, and by 1 the hypothesis.
+type Source struct {
+	Towards []float64
+	Tilt    float64
 }

@@ -2,43 +2,38 @@ package main
 
 import (
 	"math"
+	"slices"
 	"testing"
-
-	"github.com/wilks-hep/wilks/infer"
-	"github.com/wilks-hep/wilks/internal/synthetic"
 )
 
 func TestCoverage(t *testing.T) {
 	for _, c := range []struct {
-		synthetic.Counting
-		experiments int
-		allowance   float64 // for profiling
-	}{
-		{lowCountModels()[0], 4000, 0},
-		{lowCountModels()[4], 4000, 0},
-		{lowCountModels()[8], 1000, 0.01},
-		{lowCountModels()[13], 30, 0.01},
-	} {
-		limits, intervals, err := coverage(t.Context(), c.Counting, c.experiments)
+		row, experiments int
+		allowance        float64 // for profiling
+	}{{0, 4000, 0}, {4, 4000, 0}, {8, 1000, 0.01}, {13, 60, 0.01}} {
+		limits, intervals, err := coverage(t.Context(), lowCountModels()[c.row], c.experiments)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for level, got := range map[float64]float64{0.95: limits, 0.9: intervals} {
 			if got < level-c.allowance-2*math.Sqrt(level*(1-level)/float64(c.experiments)) {
-				t.Errorf("%+v: coverage %v at the level %v", c.Counting, got, level)
+				t.Errorf("row %d: coverage %v at the level %v", c.row, got, level)
 			}
 		}
 	}
 }
 
-// This rung is about the lowest that auto leaves to the asymptotic formulae.
-func TestAsymptoticRung(t *testing.T) {
-	limit, cls, z, err := climb(t.Context(), synthetic.Counting{Bins: 1, Signal: 1, Background: 100})
+// The rungs are one that is summed, one with a few events, one that is smoothed, and one that the formulae describe.
+func TestEveryDefaultFigureIsNearConvergedToys(t *testing.T) {
+	rungs := ladder()
+	subjects := slices.Concat([]subject{rungs[2], rungs[9], rungs[20], rungs[15]}, random(0, 2))
+	records, err := compare(t.Context(), subjects, converged(t.Context(), 2000))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if limit.method != infer.Asymptotic || math.Abs(limit.auto/limit.converged-1) > 0.05 ||
-		math.Abs(cls.auto/cls.converged-1) > 0.2 || math.Abs(z.auto-z.converged) > 0.1 {
-		t.Errorf("limit %+v, CLs %+v, Z %+v", limit, cls, z)
+	for i, r := range records {
+		if r.beyond > 0 || r.count != len(subjects) {
+			t.Errorf("%s: %+v", kinds[i].name, r)
+		}
 	}
 }
