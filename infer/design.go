@@ -28,16 +28,19 @@ type design struct {
 	// tested are the values of mu to fit at, in rising order.
 	tested      []float64
 	alternative float64
-	sources     []source
+	// The stand-in for the statistic is made for the observed data if nearData is set, and otherwise for the Asimov data.
+	nearData bool
+	sources  []source
 }
 
-// A source of toys is the alternative, tilted towards the hypothesis at mu.
-type source struct{ mu, tilt float64 }
+// A source of toys is the hypothesis at one mu, tilted by the stand-in for another.
+type source struct{ hypothesis, guide, tilt float64 }
 
-// sourceAt returns the source whose toys have a deficit, in standard deviations of the alternative, against the hypothesis at mu.
-func sourceAt(mu, deficit float64, law gaussianLaw) source {
+// sourcesAt returns those that have a deficit against the hypothesis at mu, in standard deviations of the background: that hypothesis's, then the background's.
+func sourcesAt(mu, deficit float64, law gaussianLaw) []source {
 	const steepest = 10
-	return source{mu, min(max(-deficit/law.separation, -steepest), steepest)}
+	tilt := min(max(-deficit/law.separation, -steepest), steepest)
+	return []source{{mu, mu, tilt - 1}, {0, mu, tilt}}
 }
 
 // statistic returns the chosen statistic in the terms of toys, given what the profile likelihood ratio would be.
@@ -76,17 +79,29 @@ func (e *experiment) possible(low, high float64) float64 {
 // plan fits the hypotheses of a design.
 func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
 	var failure error
-	fitted := func(mu float64) []float64 {
-		x, err := q.hypothesis(mu)
+	fitted := func(fit func(float64) ([]float64, error), mu float64) []float64 {
+		x, err := fit(mu)
 		failure = cmp.Or(failure, err)
 		return x
 	}
-	plan := toys.Plan{Smooth: smooth, Design: toys.Design{Statistic: d.statistic, Seed: a.options.Seed, Stream: d.stream, Alternative: fitted(d.alternative)}}
+	plan := toys.Plan{Smooth: smooth, Design: toys.Design{
+		Statistic: d.statistic, Seed: a.options.Seed, Stream: d.stream, Alternative: fitted(q.hypothesis, d.alternative),
+	}}
+	guide := q.hypothesis
+	switch {
+	case d.statistic != toys.Upper:
+		plan.Base = plan.Alternative
+	case d.nearData:
+		plan.Base = q.Best.X
+	default:
+		plan.Base, guide = q.null, (&experiment{Fit: q.asimov}).hypothesis
+	}
 	for _, mu := range d.tested {
-		plan.Tested = append(plan.Tested, fitted(mu))
+		plan.Tested = append(plan.Tested, fitted(q.hypothesis, mu))
+		plan.Guides = append(plan.Guides, fitted(guide, mu))
 	}
 	for _, s := range d.sources {
-		plan.Sources = append(plan.Sources, toys.Source{Towards: fitted(s.mu), Tilt: s.tilt})
+		plan.Sources = append(plan.Sources, toys.Source{Hypothesis: fitted(q.hypothesis, s.hypothesis), Guide: fitted(guide, s.guide), Tilt: s.tilt})
 	}
 	if failure != nil {
 		return plan, failure

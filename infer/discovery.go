@@ -2,6 +2,7 @@ package infer
 
 import (
 	"math"
+	"slices"
 
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
@@ -120,7 +121,7 @@ func (a *analysis) testBackground(name string, e *experiment, stream uint64, siz
 	guess = max(guess, 0)
 	ensemble, figures, err := a.answer(question{
 		name: name, experiment: e, asymptotic: []float64{guess}, farOut: guess > beyondDoubt,
-		design: design{stream: stream, statistic: a.statistic(toys.TwoSided), tested: []float64{0}, alternative: size, sources: []source{{0, 0}, {0, 0}, {0, 0}, {0, 1}}},
+		design: design{stream: stream, statistic: a.statistic(toys.TwoSided), tested: []float64{0}, alternative: size, sources: append(slices.Repeat([]source{{hypothesis: size}}, 3), source{})},
 		figures: func(ensemble *toys.Ensemble) []figure {
 			p := pValueAt(ensemble, 0, true)
 			z := significance(min(p.Log, -math.Ln2))

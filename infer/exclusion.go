@@ -42,9 +42,12 @@ func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bo
 	var ensemble *toys.Ensemble
 	if !math.IsInf(asimov.Value, 1) { // else the signal is impossible, and has no toys
 		var last toys.Figures
-		sources := []source{{mu, 0}, {mu, 1}, sourceAt(mu, bandSigmas[len(bandSigmas)-1], law)}
-		if observed {
-			sources = append(sources, sourceAt(mu, law.deficit(q.Value), law))
+		// The band matters where it crosses 1 - CL.
+		sigmas := min(max(law.separation-separationAtLimit(a.alpha(), 0), bandSigmas[0]), -bandSigmas[0])
+		sources := append(sourcesAt(mu, -sigmas, law), source{0, mu, 0}, source{mu, mu, 0})
+		sources = append(sources, sourcesAt(mu, -bandSigmas[0], law)...)
+		if observed && q.Value > 0 {
+			sources = append(sources, sourcesAt(mu, law.deficit(q.Value), law)...)
 		}
 		ensemble, _, err = a.answer(question{
 			name: "exclusion", experiment: e, asymptotic: guess[:],

@@ -51,18 +51,20 @@ func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected 
 		return guess, mcErrors, curve, err
 	}
 	s := limitSearch{analysis: a, experiment: e, wanted: wanted, firstHigh: above * math.Exp(slices.Max(logGuesses))}
-	s.sources = []source{{}}
+	s.nearData = !expected && e.Best.At > 0 && a.options.Statistic != Ratio
 	for _, i := range wanted {
-		q, asimov, err := a.exclusionStatistics(e, guess[i])
-		if err != nil {
+		mu := guess[i]
+		q, asimov, err := a.exclusionStatistics(e, mu)
+		switch law := a.law(mu, asimov.Value); {
+		case err != nil:
 			return guess, mcErrors, nil, err
-		}
-		law := a.law(guess[i], asimov.Value)
-		if i == observedCurve {
-			near := sourceAt(guess[i], law.deficit(q.Value), law)
-			s.sources = append(s.sources, near, near)
-		} else {
-			s.sources = append(s.sources, sourceAt(guess[i], -bandSigmas[i], law))
+		case s.nearData:
+			s.sources = []source{{mu, mu, -1}, {mu, mu, -1}, {mu, mu, 0}, {0, mu, min(e.Best.At/(mu-e.Best.At), 1)}}
+		case i == observedCurve:
+			near := sourcesAt(mu, law.deficit(q.Value), law)
+			s.sources = append(s.sources, near[0], near[0], near[1], source{mu, mu, 0})
+		default:
+			s.sources = append(s.sources, sourcesAt(mu, -bandSigmas[i], law)...)
 		}
 	}
 	ensemble, figures, err := a.answer(question{
@@ -91,6 +93,7 @@ type limitSearch struct {
 	experiment *experiment
 	wanted     []int
 	firstHigh  float64
+	nearData   bool
 	sources    []source
 
 	// The CLs curves of one ensemble, at the size that it had, in rising order of mu.
@@ -102,7 +105,7 @@ type limitSearch struct {
 
 func (s *limitSearch) span(low, high float64) design {
 	nodes := s.nodes(low, max(s.experiment.possible(low, high), 1.01*low))
-	return design{stream: limitStream, statistic: s.statistic(toys.Upper), tested: nodes, sources: s.sources}
+	return design{stream: limitStream, statistic: s.statistic(toys.Upper), tested: nodes, nearData: s.nearData, sources: s.sources}
 }
 
 // tabulate finds the curves at an ensemble's nodes, unless they are known.

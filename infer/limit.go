@@ -76,7 +76,7 @@ func (a *analysis) limit() (*LimitResult, error) {
 			return err
 		}
 		// After a clear excess, toys near the observed limit say nothing of the expected ones.
-		if expected && guess[observedCurve] > 2*guess[observedCurve-1] {
+		if expected && guess[observedCurve] > guess[observedCurve-1] {
 			return toys.Each(func() error { return settle(e, guess, false, true) }, func() error { return settle(e, guess, true, false) })
 		}
 		return settle(e, guess, observed, expected)

@@ -93,7 +93,7 @@ const (
 
 func (a *analysis) regime(q question) (regime, error) {
 	// docs/calibration.md has the models on which these were set.
-	const fewestForSmooth, fewestForGaussian = 8, 100
+	const fewestForSmooth, fewestForGaussian = 2, 100
 	alternative, err := q.hypothesis(q.alternative)
 	if err != nil {
 		return 0, err

@@ -120,7 +120,7 @@ func (c Contrast) counts(yield func(mean, u float64) bool) {
 // Grain returns the spacing of L's values in standard deviations: the step of the count that varies it most,
 // times the characteristic function at that step's frequency, which is 1 on a lattice and 0 once all else blurs it.
 func (c Contrast) Grain() float64 {
-	k, lead := c.Cumulants()[1], 0
+	k, lead := c.Cumulants(c, -1), 0
 	if len(k.steps) == 0 {
 		return 0
 	}
@@ -130,14 +130,16 @@ func (c Contrast) Grain() float64 {
 		}
 	}
 	var values [2]complex128
-	k.AddCharacteristic(values[:], 2*math.Pi/k.steps[lead], 0, 0)
+	k.Characteristic(values[:], 2*math.Pi/k.steps[lead], 0, 0)
 	return math.Abs(k.steps[lead]) / math.Sqrt(k.Variance) * cmplx.Abs(values[1])
 }
 
-// Cumulants describes the distribution of L under one of the two, where it is finite.
+// Cumulants describes the distribution of L, where it is finite.
 type Cumulants struct {
 	// Mass is the probability of no event in a bin where one would be decisive.
 	Mass, Mean, Variance float64
+	// LogNormaliser is the logarithm of the mean of exp(tilt L), before the tilt.
+	LogNormaliser float64
 	// LongestStep is the largest |u| of a count that may hold an event.
 	LongestStep float64
 
@@ -155,39 +157,44 @@ const (
 	impossibleCount = 1e-12
 )
 
-// Cumulants describes L under the hypothesis, then under the base.
-func (c Contrast) Cumulants() (both [2]Cumulants) {
+// Cumulants describes L under any hypothesis, given by its Contrast with the same base, whose density is multiplied by exp(tilt L).
+func (c Contrast) Cumulants(under Contrast, tilt float64) Cumulants {
 	gaussian := floats.Dot(c.pulls, c.pulls)
-	for h, means := range [2][]float64{c.means, c.bases} {
-		k := Cumulants{Mass: 1, Mean: (0.5 - float64(h)) * gaussian, Variance: gaussian, second: gaussian}
-		for i, mean := range means {
-			excess := c.means[i] - c.bases[i]
-			u := math.Log1p(excess / c.bases[i])
-			k.Mean -= excess
-			switch {
-			case excess == 0 || mean < impossibleCount:
-				continue
-			case !(math.Abs(u) < decisive):
-				k.Mass *= math.Exp(-mean)
-				continue
-			case mean > largeCount:
-				k.second += mean * u * u
-				k.third += mean * u * u * u
-			default:
-				k.means = append(k.means, mean)
-				k.steps = append(k.steps, u)
-			}
-			k.Mean += mean * u
-			k.Variance += mean * u * u
-			k.LongestStep = max(k.LongestStep, math.Abs(u))
+	centre := floats.Dot(c.pulls, under.pulls) - gaussian/2
+	k := Cumulants{Mass: 1, Mean: centre + tilt*gaussian, Variance: gaussian, second: gaussian, LogNormaliser: tilt * (centre + tilt*gaussian/2)}
+	for i, mean := range under.means {
+		excess := c.means[i] - c.bases[i]
+		u := math.Log1p(excess / c.bases[i])
+		k.Mean -= excess
+		k.LogNormaliser -= tilt * excess
+		if excess == 0 {
+			continue
 		}
-		both[h] = k
+		if !(math.Abs(u) < decisive) {
+			k.Mass *= math.Exp(-mean)
+			continue
+		}
+		k.LogNormaliser += mean * math.Expm1(tilt*u)
+		mean *= math.Exp(tilt * u)
+		switch {
+		case mean < impossibleCount:
+			continue
+		case mean > largeCount:
+			k.second += mean * u * u
+			k.third += mean * u * u * u
+		default:
+			k.means = append(k.means, mean)
+			k.steps = append(k.steps, u)
+		}
+		k.Mean += mean * u
+		k.Variance += mean * u * u
+		k.LongestStep = max(k.LongestStep, math.Abs(u))
 	}
-	return both
+	return k
 }
 
-// AddCharacteristic adds to dst[j] the characteristic function, at the frequency j*spacing, of L - origin + a Gaussian jitter.
-func (k *Cumulants) AddCharacteristic(dst []complex128, spacing, origin, jitter float64) {
+// Characteristic sets dst[j] to the characteristic function, at the frequency j*spacing, of L - origin + a Gaussian jitter.
+func (k *Cumulants) Characteristic(dst []complex128, spacing, origin, jitter float64) {
 	const vanishing = -37 // the logarithm of a double's precision
 	turns, phases := make([]complex128, len(k.steps)), make([]complex128, len(k.steps))
 	centre := k.Mean - origin
@@ -196,6 +203,7 @@ func (k *Cumulants) AddCharacteristic(dst []complex128, spacing, origin, jitter 
 		centre -= k.means[i] * u
 	}
 	total := floats.Sum(k.means)
+	clear(dst)
 	for j := range dst {
 		w := float64(j) * spacing
 		damping := -(k.second + jitter*jitter) * w * w / 2
@@ -208,7 +216,7 @@ func (k *Cumulants) AddCharacteristic(dst []complex128, spacing, origin, jitter 
 			phases[i] *= turns[i]
 		}
 		if real(exponent) > vanishing {
-			dst[j] += complex(k.Mass, 0) * cmplx.Exp(exponent)
+			dst[j] = complex(k.Mass, 0) * cmplx.Exp(exponent)
 		}
 	}
 }

@@ -54,25 +54,25 @@ func (o *Objective) Distribution(x []float64) *Distribution {
 	return d
 }
 
-// Tilted returns the distribution whose density is in proportion to p(from)^(1-tilt) p(to)^tilt. Given their likelihood ratio,
-// its data are distributed as under either (Siegmund, Ann. Statist. 4 (1976) 673). Unbinned events only come near to that.
-func (o *Objective) Tilted(from, to []float64, tilt float64) *Distribution {
-	x := make([]float64, len(from))
-	for i := range x {
-		x[i] = from[i] + tilt*(to[i]-from[i])
+// Tilted returns the distribution at x, with its density multiplied by (p(guide)/p(base))^tilt. Given that ratio,
+// its data are distributed as at x (Siegmund, Ann. Statist. 4 (1976) 673). Unbinned events only come near to that.
+func (o *Objective) Tilted(x, base, guide []float64, tilt float64) *Distribution {
+	moved := slices.Clone(x)
+	for i := range moved {
+		moved[i] += tilt * (guide[i] - base[i])
 	}
-	d, ends := o.Distribution(x), [2]*Distribution{o.Distribution(from), o.Distribution(to)}
+	d, own, from, to := o.Distribution(moved), o.Distribution(x), o.Distribution(base), o.Distribution(guide)
 	for k, l := range d.laws {
 		counts, ok := l.(*poissons)
 		if !ok {
 			continue
 		}
-		means := slices.Clone(ends[0].laws[k].means())
-		for i, b := range ends[1].laws[k].means() {
-			if a := means[i]; a > 0 && b > 0 {
-				means[i] = min(a*math.Pow(b/a, tilt), max(a, b)+math.Abs(2*tilt*(b-a))) // a rare count must not grow without end
-			} else {
-				means[i] = max(a+tilt*(b-a), 0)
+		means := slices.Clone(own.laws[k].means())
+		for i, mean := range means {
+			a, b := from.laws[k].means()[i], to.laws[k].means()[i]
+			means[i] = max(mean+tilt*(b-a), 0)
+			if mean > 0 && a > 0 && b > 0 {
+				means[i] = min(mean*math.Pow(b/a, tilt), mean+2*math.Abs(tilt*(b-a))) // a rare count must not grow without end
 			}
 		}
 		d.laws[k] = newPoissons(means, counts.typical)

@@ -1,6 +1,7 @@
 package toys
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -21,13 +22,15 @@ type Ensemble struct {
 	// outcomes lists every possible data set, if the Ensemble holds those in place of toys.
 	outcomes []likelihood.Outcome
 
-	poi             int
-	mus             []float64
-	tested, sources []*likelihood.Distribution
-	starts          [][]float64 // of the fits to each source's toys
-	alternative     *likelihood.Distribution
-	contrasts       []likelihood.Contrast // of each tested hypothesis with the alternative
-	observed        record
+	poi                     int
+	mus                     []float64
+	tested, guides, sources []*likelihood.Distribution
+	alternative, base       *likelihood.Distribution
+	starts                  [][]float64 // of the fits to each source's toys
+	// These compare the tested hypotheses, their guides and the alternative with the base.
+	ofTested, ofGuides []likelihood.Contrast
+	ofAlternative      likelihood.Contrast
+	observed           record
 }
 
 // groups is the number of parts that toys are split into, to estimate errors by the jackknife.
@@ -36,19 +39,18 @@ const groups = 20
 // New returns an empty Ensemble.
 func New(plan Plan, runner Runner) (*Ensemble, error) {
 	objective := plan.Observed.Objective
-	e := &Ensemble{Plan: plan, poi: objective.POI, alternative: objective.Distribution(plan.Alternative)}
+	e := &Ensemble{Plan: plan, poi: objective.POI, alternative: objective.Distribution(plan.Alternative), base: objective.Distribution(plan.Base)}
+	e.ofAlternative = e.alternative.Contrast(e.base)
 	for k, x := range plan.Tested {
 		e.mus = append(e.mus, x[e.poi])
 		e.tested = append(e.tested, objective.Distribution(x))
-		e.contrasts = append(e.contrasts, e.tested[k].Contrast(e.alternative))
+		e.guides = append(e.guides, objective.Distribution(plan.Guides[k]))
+		e.ofTested = append(e.ofTested, e.tested[k].Contrast(e.base))
+		e.ofGuides = append(e.ofGuides, e.guides[k].Contrast(e.base))
 	}
 	for _, source := range plan.Sources {
-		e.sources = append(e.sources, objective.Tilted(plan.Alternative, source.Towards, source.Tilt))
-		start := slices.Clone(plan.Alternative)
-		for i, x := range source.Towards {
-			start[i] += min(max(source.Tilt, 0), 1) * (x - start[i])
-		}
-		e.starts = append(e.starts, start)
+		e.sources = append(e.sources, objective.Tilted(source.Hypothesis, plan.Base, source.Guide, source.Tilt))
+		e.starts = append(e.starts, e.startOf(source))
 	}
 	like := plan.Observed.Along(e.poi)
 	like.Upper[e.poi] = min(like.Upper[e.poi], e.highestMu())
@@ -65,14 +67,30 @@ func New(plan Plan, runner Runner) (*Ensemble, error) {
 	return e, nil
 }
 
-// batchSize gives each group every source equally often.
+// startOf returns the parameters that a source resembles, as far as its signal strength lies between the hypotheses'.
+func (e *Ensemble) startOf(s Source) []float64 {
+	from, to := s.Hypothesis[e.poi], s.Guide[e.poi]
+	mu := min(max(from+s.Tilt*(to-e.Base[e.poi]), min(to, e.Alternative[e.poi])), max(to, e.Alternative[e.poi]))
+	start := slices.Clone(s.Hypothesis)
+	for i := range start {
+		start[i] += (mu - from) / cmp.Or(to-e.Base[e.poi], 1) * (s.Guide[i] - e.Base[i])
+	}
+	return start
+}
+
+// batchSize has every source equally often.
 func (e *Ensemble) batchSize() int {
 	least := 400
 	if e.Smooth {
-		least = 40
+		least = 60
 	}
-	round := groups * len(e.Sources)
-	return round * ((least + round - 1) / round)
+	return (least + len(e.Sources) - 1) / len(e.Sources) * len(e.Sources)
+}
+
+// group returns that of the toy with an index. Over many toys, each group has every source equally often.
+func (e *Ensemble) group(index int) int32 {
+	source, round := index%len(e.Sources), index/len(e.Sources)
+	return int32((round + source*max(groups/len(e.Sources), 1)) % groups)
 }
 
 // highestMu bounds the best fit, which runs off to infinity in a toy that finds the signal's efficiency to be zero.

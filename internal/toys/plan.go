@@ -20,7 +20,7 @@ type Plan struct {
 	Observed *profile.Fit
 	// Typical says that the data are the alternative's Asimov data, and so stand for its median outcome.
 	Typical bool
-	// Smooth lets each toy speak for others with a similar likelihood ratio. It needs more than a few events.
+	// Smooth lets each toy speak for others with a similar S. It needs more than a few events.
 	Smooth bool
 	Design
 }
@@ -31,6 +31,10 @@ type Design struct {
 	// Tested holds hypotheses in order of mu. Between them, the Ensemble interpolates.
 	Tested      [][]float64
 	Alternative []float64
+	// The statistic at each tested hypothesis is nearly a function of S, the simple log-likelihood ratio of its guide to
+	// the base. So it is if those are the two fits that make the statistic, for data like the ones at which its tail begins.
+	Guides [][]float64
+	Base   []float64
 	// Sources are where toys come from in turn. They should lie where the tails begin that are to be measured.
 	Sources []Source
 	Seed    uint64
@@ -38,8 +42,8 @@ type Design struct {
 	Stream uint64
 }
 
-// A Source is the alternative, tilted towards a hypothesis: by 0 it is the alternative itself, and by 1 the hypothesis.
+// A Source is a hypothesis whose density is multiplied by exp(Tilt S), for some guide.
 type Source struct {
-	Towards []float64
-	Tilt    float64
+	Hypothesis, Guide []float64
+	Tilt              float64
 }

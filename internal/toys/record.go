@@ -4,10 +4,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
 )
 
-// A record is all that is kept of one data set: a header, then three numbers for each tested hypothesis.
+// A record is all that is kept of one data set: a header, then four numbers for each tested hypothesis.
 // A weight is the logarithm of a density over that of the mixture which the toy came from.
 type record []float64
 
@@ -20,6 +21,7 @@ const (
 
 const (
 	testedWeight = iota
+	standIn      // S
 	twiceDeltaNLL
 	slope
 	nodeLength
@@ -32,7 +34,9 @@ func (r record) node(k int) []float64 {
 // fill makes the record of a fit's data, whose mixture has the given log-density.
 func (e *Ensemble) fill(out record, fit *profile.Fit, start []float64, logMixture float64) error {
 	out[alternativeWeight] = e.alternative.LogDensity(fit.Data) - logMixture
+	base := e.base.LogDensity(fit.Data)
 	for k, law := range e.tested {
+		out.node(k)[standIn] = e.guides[k].LogDensity(fit.Data) - base
 		out.node(k)[testedWeight] = law.LogDensity(fit.Data) - logMixture
 	}
 	if e.Statistic == Ratio {
@@ -103,21 +107,27 @@ func (e *Ensemble) newInterpolator(mu float64) interpolator {
 // impossible is a log-weight that only a probability of zero gives.
 const impossible = -1e50
 
-func (in *interpolator) weight(r record) (weight float64) {
+// linear interpolates a node's number that is linear in the data.
+func (in *interpolator) linear(r record, number int) (sum float64) {
 	for i, c := range in.coefficients {
-		w := r.node(in.first + i)[testedWeight]
-		if w < impossible {
-			return w // at a node, and so taken to be here
+		value := r.node(in.first + i)[number]
+		if math.Abs(value) > -impossible {
+			return value // at a node, and so taken to be here
 		}
-		weight += c * w
+		sum += c * value
 	}
-	return weight
+	return sum
+}
+
+// blend does the same for the Contrasts of the nodes.
+func (in *interpolator) blend(contrasts []likelihood.Contrast) (blend likelihood.Contrast, shift float64) {
+	return likelihood.Blend(contrasts[in.first:][:len(in.coefficients)], in.coefficients)
 }
 
 func (in *interpolator) statistic(r record) float64 {
 	switch {
 	case in.Statistic == Ratio:
-		return 2 * (r[alternativeWeight] - in.weight(r))
+		return 2 * (r[alternativeWeight] - in.linear(r, testedWeight))
 	case in.Statistic == Upper && r[muHat] >= in.mu:
 		return 0
 	}

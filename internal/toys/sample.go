@@ -10,83 +10,91 @@ import (
 
 // A Sample is an Ensemble's view of one tested mu: the distribution of the statistic under both hypotheses.
 //
-// The statistic follows the simple log-likelihood ratio L closely, and the distribution of L is known. So the toys are
-// sorted by L into strata, each of which gets its exact probability, and they need only show how the statistic differs
-// from L (post-stratification: Owen, Monte Carlo Theory, Methods and Examples, section 8.4).
+// The statistic follows its stand-in S closely, and the distribution of S is known. So the toys are sorted
+// by S into strata, each of which gets its exact probability, and they need only show how the statistic differs
+// from S (post-stratification: Owen, Monte Carlo Theory, Methods and Examples, section 8.4).
 type Sample struct {
 	// Observed is the statistic of the observed data.
 	Observed float64
 	entries  []entry // in falling order of the statistic
-	// factors has, for each stratum, how its weights grow when each group of toys is left out.
-	factors        []replicas
+	// factors has, for each stratum and hypothesis, how the weights grow when each group of toys is left out.
+	factors [][2]replicas
+	// The weights under the tested hypothesis are relative to exp(-offset), so that a tail of any depth can be held.
+	offset         float64
 	tie            float64
 	exact, typical bool
 }
 
-// An entry is a data set's statistic and its weights, which are those of the two hypotheses relative to their sum.
+// An entry is a data set's statistic, and its probability under both hypotheses.
 type entry struct {
-	statistic float64
-	// ratio is L, and mass the probability under the sum of the hypotheses.
-	ratio, mass    float64
+	statistic      float64
+	weights        [2]float64
 	group, stratum int32
 }
 
 // A toy is an entry with what stratifying and smoothing need.
 type toy struct {
 	entry
-	place  float64 // L with its jitter
-	record record
+	standIn, place float64 // S, and the same with its jitter
+	record         record
 }
+
+// largestExponent is the largest whose exponential a double holds, with room to spare.
+const largestExponent = 600
 
 // At returns the Sample for a mu within the tested range.
 func (e *Ensemble) At(mu float64) *Sample {
 	in := e.newInterpolator(mu)
-	contrast, shift := likelihood.Blend(e.contrasts[in.first:][:len(in.coefficients)], in.coefficients)
-	asToy := func(r record) toy {
-		tested, alternative := in.weight(r)+shift, r[alternativeWeight]
-		return toy{entry: entry{statistic: in.statistic(r), ratio: tested - alternative, mass: math.Exp(tested) + math.Exp(alternative)}, record: r}
+	hypothesis, weightShift := in.blend(e.ofTested)
+	guide, standInShift := in.blend(e.ofGuides)
+	s := &Sample{Observed: in.statistic(e.observed), tie: e.tie(), exact: e.Exact(), typical: e.Typical}
+	if ratio := in.linear(e.observed, testedWeight) - e.observed[alternativeWeight]; ratio < -largestExponent && ratio > impossible {
+		s.offset = -ratio
 	}
-	observed := asToy(e.observed)
-	s := &Sample{Observed: observed.statistic, tie: e.tie(), exact: e.Exact(), typical: e.Typical, entries: make([]entry, 0, e.Len())}
+	logShare := 0.0
+	if !s.exact {
+		logShare = -math.Log(float64(e.Len()))
+	}
 	toys := make([]toy, 0, e.Len())
 	for i, r := range e.All() {
-		t := asToy(r)
-		t.group = int32(i / len(e.Sources) % groups)
-		if !s.exact {
-			t.mass /= float64(e.Len())
-		}
-		if t.mass > 0 {
-			toys = append(toys, t)
-		}
+		logTested := min(in.linear(r, testedWeight)+weightShift+s.offset, largestExponent)
+		weights := [2]float64{math.Exp(logTested + logShare), math.Exp(record(r)[alternativeWeight] + logShare)}
+		toys = append(toys, toy{entry{in.statistic(r), weights, e.group(i), 0}, in.linear(r, standIn) + standInShift, 0, r})
 	}
-	if s.exact {
-		s.addStratum(toys, 0)
+	s.entries = make([]entry, 0, len(toys))
+	if s.exact || s.offset > 0 {
+		s.addStratum(toys, [2]float64{})
 	} else {
-		law := newRatioLaw(contrast)
+		law := newStandInLaw(guide, [2]likelihood.Contrast{hypothesis, e.ofAlternative})
 		toys = s.stratify(toys, law)
-		if smoother := in.newSmoother(contrast, law, observed); smoother != nil {
-			smoother.replace(s, toys)
+		if e.Smooth {
+			in.newSmoother(guide, law).replace(s, toys, in.linear(e.observed, standIn)+standInShift)
 		}
 	}
 	slices.SortFunc(s.entries, func(a, b entry) int { return cmp.Compare(b.statistic, a.statistic) })
 	return s
 }
 
-// stratify adds the toys in strata. It returns those whose L is finite in order of it,
-// with masses that now average to 1 in each stratum. The others make the first stratum.
-func (s *Sample) stratify(toys []toy, law *ratioLaw) []toy {
+// stratify adds the toys in strata. It returns those whose S is finite in order of it,
+// with weights that now average to 1 in each stratum. The others make the first stratum.
+func (s *Sample) stratify(toys []toy, law *standInLaw) []toy {
 	const fewest = 8 // in a stratum; with fewer, the ratio of two sums over them is biased
+	const rounding = 1e-9
 	finite := toys[:0]
 	var infinite []toy
 	for _, t := range toys {
-		t.place = t.ratio + law.jitter*t.record[jitter]
+		t.place = t.standIn + law.jitter*t.record[jitter]
 		if law.covers(t.place) {
 			finite = append(finite, t)
 		} else {
 			infinite = append(infinite, t)
 		}
 	}
-	s.addStratum(infinite, 2-law.mass(math.Inf(-1), math.Inf(1)))
+	rest := law.below(math.Inf(1))
+	for h, p := range rest {
+		rest[h] = max(1-p-rounding, 0)
+	}
+	s.addStratum(infinite, rest)
 	slices.SortFunc(finite, func(a, b toy) int { return cmp.Compare(a.place, b.place) })
 	count := max(len(finite)/max(fewest, int(math.Sqrt(float64(len(finite)))/2)), 1)
 	from := math.Inf(-1)
@@ -96,37 +104,49 @@ func (s *Sample) stratify(toys []toy, law *ratioLaw) []toy {
 			to = (finite[end-1].place + finite[end].place) / 2
 		}
 		members := finite[k*len(finite)/count : end]
-		total := s.addStratum(members, law.mass(from, to))
+		totals := s.addStratum(members, law.between(from, to))
 		for i := range members {
-			members[i].mass *= float64(len(members)) / total
+			for h, total := range totals {
+				members[i].weights[h] = members[i].weights[h] / cmp.Or(total, 1) * float64(len(members))
+			}
 		}
 		from = to
 	}
 	return finite
 }
 
-// addStratum scales the toys to a mass, unless that is too small to be known. It returns the mass that they had.
-func (s *Sample) addStratum(members []toy, mass float64) (total float64) {
-	var byGroup, factors replicas
-	for _, t := range members {
-		byGroup[t.group] += t.mass
-		total += t.mass
-	}
-	scale := mass / total
-	for omitted := range factors {
-		rest := total - byGroup[omitted]
-		switch {
-		case mass < noise && omitted < groups:
-			scale, factors[omitted] = 1, groups/(groups-1.0)
-		case rest > noise*total:
-			factors[omitted] = total / rest
+// addStratum scales the toys to their probabilities, where those are known to be above 0. It returns those that they had.
+func (s *Sample) addStratum(members []toy, probabilities [2]float64) (totals [2]float64) {
+	var byGroup, factors [2]replicas
+	for i := range members {
+		for h, weight := range members[i].weights {
+			byGroup[h][members[i].group] += weight
+			totals[h] += weight
 		}
 	}
-	for _, t := range members {
-		t.mass *= scale
-		t.stratum = int32(len(s.factors))
-		s.entries = append(s.entries, t.entry)
+	for h, total := range totals {
+		for omitted := range factors[h] {
+			rest := total - byGroup[h][omitted]
+			switch {
+			case probabilities[h] > 0 && rest > noise*total:
+				factors[h][omitted] = total / rest
+			case omitted < groups:
+				factors[h][omitted] = groups / (groups - 1.0)
+			default:
+				factors[h][omitted] = 1
+			}
+		}
+	}
+	for i := range members {
+		e := members[i].entry
+		for h, p := range probabilities {
+			if p > 0 && totals[h] > 0 {
+				e.weights[h] = e.weights[h] / totals[h] * p
+			}
+		}
+		e.stratum = int32(len(s.factors))
+		s.entries = append(s.entries, e)
 	}
 	s.factors = append(s.factors, factors)
-	return total
+	return totals
 }

@@ -41,10 +41,6 @@ func (s *Sample) estimate(r replicas) Estimate {
 // A Ranking holds the tail probabilities of each entry of a Sample, to say what each data set would give if it were observed.
 type Ranking struct {
 	*Sample
-	// weights has each entry's probabilities. Those under the tested hypothesis are relative to exp(-offset),
-	// so that a tail of any depth can be held.
-	weights [][2]float64
-	offset  float64
 	lastTie []int // by entry: the last entry of its tail
 	// observed is the last entry of the data's tail, or -1.
 	observed int
@@ -55,24 +51,12 @@ type Ranking struct {
 
 // Rank prepares a Sample for questions.
 func (s *Sample) Rank() *Ranking {
-	const largestExponent = 600 // which a double can hold
 	n := len(s.entries)
-	r := &Ranking{Sample: s, weights: make([][2]float64, n), lastTie: make([]int, n), tails: make([][2]float64, n), observed: -1}
-	highest := math.Inf(-1)
-	for i, e := range s.entries {
-		if e.statistic >= s.Observed-s.tie {
-			r.observed, highest = i, max(highest, e.ratio)
-		}
-	}
-	if highest < -largestExponent && highest > impossible {
-		r.offset = -highest
-	}
+	r := &Ranking{Sample: s, lastTie: make([]int, n), tails: make([][2]float64, n), observed: -1}
 	last := 0
 	for i, e := range s.entries {
-		odds := math.Exp(min(e.ratio, largestExponent))
-		r.weights[i] = [2]float64{e.mass * odds / (1 + odds), e.mass / (1 + odds)}
-		if r.offset > 0 {
-			r.weights[i][tested] = e.mass * math.Exp(min(e.ratio+r.offset, largestExponent))
+		if e.statistic >= s.Observed-s.tie {
+			r.observed = i
 		}
 		last = max(last, i)
 		for last+1 < n && s.entries[last+1].statistic >= e.statistic-s.tie {
@@ -88,9 +72,9 @@ func (r *Ranking) sum(omitted int) {
 	var sum [2]float64
 	for i := range r.entries {
 		if e := &r.entries[i]; int(e.group) != omitted {
-			factor := r.factors[e.stratum][omitted]
-			sum[tested] += factor * r.weights[i][tested]
-			sum[alternative] += factor * r.weights[i][alternative]
+			factors := &r.factors[e.stratum]
+			sum[tested] += factors[tested][omitted] * e.weights[tested]
+			sum[alternative] += factors[alternative][omitted] * e.weights[alternative]
 		}
 		r.tails[i] = sum
 	}
@@ -179,19 +163,13 @@ func (r *Ranking) Power(alpha float64, onCLs bool) (size, power Estimate) {
 	return r.estimate(sizes), r.estimate(powers)
 }
 
-// probabilities returns those of an entry under both hypotheses.
-func (r *Ranking) probabilities(i int) [2]float64 {
-	e := r.entries[i]
-	return [2]float64{e.mass / (1 + math.Exp(-e.ratio)), r.weights[i][alternative]}
-}
-
 // Span returns the range of the statistic that holds all but a thousandth at each end of both distributions.
 func (r *Ranking) Span() (low, high float64) {
 	const end = 1e-3
 	low, high = math.Inf(1), math.Inf(-1)
 	var above [2]float64
-	for i, e := range r.entries {
-		for h, p := range r.probabilities(i) {
+	for _, e := range r.entries {
+		for h, p := range e.weights {
 			if above[h] < 1-end && above[h]+p > end && math.Abs(e.statistic) < -impossible {
 				low, high = min(low, e.statistic), max(high, e.statistic)
 			}
@@ -205,11 +183,10 @@ func (r *Ranking) Span() (low, high float64) {
 func (r *Ranking) Histogram(edges []float64) (ofTested, ofAlternative []float64) {
 	r.sum(groups)
 	ofTested, ofAlternative = make([]float64, len(edges)-1), make([]float64, len(edges)-1)
-	for i, e := range r.entries {
+	for _, e := range r.entries {
 		if above, _ := slices.BinarySearch(edges, e.statistic+max(r.tie, 1e-12)); above > 0 && above < len(edges) {
-			p := r.probabilities(i)
-			ofTested[above-1] += p[tested] / r.totals[tested]
-			ofAlternative[above-1] += p[alternative] / r.totals[alternative]
+			ofTested[above-1] += e.weights[tested] * math.Exp(-r.offset) / r.totals[tested]
+			ofAlternative[above-1] += e.weights[alternative] / r.totals[alternative]
 		}
 	}
 	return ofTested, ofAlternative
