@@ -67,3 +67,6 @@ type Summary struct {
 	Distance                                float64
 	Iterations, Evaluations, Linearisations int
 }
+
+// Least returns the estimated value at the minimum itself.
+func (s Summary) Least() float64 { return s.Value - max(s.Distance, 0) }

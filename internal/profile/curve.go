@@ -79,7 +79,11 @@ func (f *Fit) startAt(at float64) []float64 {
 		line[i] = min(max(near+share*(next.X[i]-near), f.Lower[i]), f.Upper[i])
 	}
 	line[f.along] = at
-	if math.Abs(share) < 1 || math.Abs(share) < farthestExtrapolation && f.Value(line) < f.Value(x) {
+	sure := 1.0
+	if f.Options.Quick {
+		sure = 3 // to spare the evaluations of a toy, which is tried again if that was too far
+	}
+	if math.Abs(share) < sure || math.Abs(share) < farthestExtrapolation && f.Value(line) < f.Value(x) {
 		copy(x, line)
 	}
 	return x

@@ -172,7 +172,7 @@ func (f *Fit) Descend(x []float64) bool {
 
 // clearlyLower is the gain by which one fit beats another beyond doubt.
 func (f *Fit) clearlyLower() float64 {
-	return max(100*f.Options.Tolerance, 1e-7)
+	return max(10*f.Options.Tolerance, 1e-7)
 }
 
 // Settle runs work that depends on the best fit, and runs it again for as long as it improves that.

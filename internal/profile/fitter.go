@@ -91,7 +91,7 @@ func (f *Fit) solve(x []float64) (float64, error) {
 		summary = f.descend(x, f.Options)
 	}
 	f.Tally.WorstDistance = max(f.Tally.WorstDistance, summary.Distance)
-	return f.tryRivals(x, summary.Value), nil
+	return f.tryRivals(x, summary.Least()), nil
 }
 
 // descend moves x to the nearest minimum. Every minimisation goes through it.

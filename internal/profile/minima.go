@@ -22,7 +22,9 @@ func (f *Fit) tryRivals(x []float64, value float64) float64 {
 	const mostTried = 8
 	copy(f.slopes, f.minimizer.Gradient())
 	f.tried = f.tried[:0]
-	f.listRivals(0)
+	// A rough fit passes over the rivals that promise little, which seldom keep even that.
+	slack := -min(150*f.Options.Tolerance, 0.5)
+	f.listRivals(slack)
 	f.addLadderRivals(x)
 	for len(f.rivals) > 0 && len(f.tried) < mostTried {
 		rival := f.rivals[0]
@@ -37,7 +39,7 @@ func (f *Fit) tryRivals(x []float64, value float64) float64 {
 			value, f.SecondMinimum = lower, rival.Parameter
 			copy(x, f.trial)
 			copy(f.slopes, f.minimizer.Gradient())
-			f.listRivals(0)
+			f.listRivals(slack)
 		}
 	}
 	return value
@@ -124,12 +126,12 @@ func (f *Fit) Modes(slack float64) (modes []Mode) {
 
 // descendBelow fits roughly from x, and goes on to a proper fit only if that ends below value.
 func (f *Fit) descendBelow(x []float64, value float64) (lower float64, found bool) {
-	summary := f.descend(x, minimize.Options{Tolerance: rough, Quick: true})
-	if summary.Status != minimize.Converged || summary.Value > value-rough {
+	summary := f.descend(x, minimize.Options{Tolerance: max(rough, 10*f.Options.Tolerance), Quick: true})
+	if summary.Status != minimize.Converged || summary.Least() > value-max(rough, f.Options.Tolerance) {
 		return 0, false
 	}
 	summary = f.descend(x, f.Options)
-	return summary.Value, summary.Status == minimize.Converged && summary.Value < value
+	return summary.Least(), summary.Status == minimize.Converged && summary.Least() < value
 }
 
 // multistart fits from random starts, for about a millisecond's work, and moves x to any lower minimum.

@@ -103,13 +103,16 @@ func (e *Ensemble) highestMu() float64 {
 	return 1e3 * max(highest, e.Observed.Best.At, e.Alternative[e.poi])
 }
 
-// tolerance is that of the fits. Small models have discrete outcomes, whose ties call for more digits.
+// tolerance is that of the fits. Small models have discrete outcomes, whose ties call for more
+// digits. Smoothing has no ties, and the residuals of a large model hide the errors of rough fits.
 func (e *Ensemble) tolerance() float64 {
 	const mostInSmall = 30
-	switch {
+	switch large := len(e.Alternative) > mostInSmall; {
+	case e.Smooth && large:
+		return 3e-3
 	case e.Smooth:
-		return 1e-4
-	case len(e.Alternative) > mostInSmall:
+		return 1e-5
+	case large:
 		return 1e-6
 	}
 	return 1e-9
