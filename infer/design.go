@@ -55,7 +55,7 @@ func (a *analysis) statistic(profiled toys.Statistic) toys.Statistic {
 // which may be summed exactly and so has no Monte Carlo error to hide that of interpolation.
 func (a *analysis) nodes(low, high float64) []float64 {
 	const fewest, mostInCheap = 4, 10
-	ratio := 1.7
+	ratio := 1.9
 	if len(a.Parameters) <= mostInCheap {
 		ratio = 1.3
 	}

@@ -28,6 +28,9 @@ func (a *analysis) expectDiscovery(r *TestResult) error {
 	return err
 }
 
+// An expected significance that is well past 5 sigma decides nothing, and the formulae may be off by a share of it.
+const pastDiscovery, pastDiscoveryGap = 5.5, 0.015
+
 // expectSignal tests the background on the Asimov data at a signal strength, without the bins that have no background.
 // It returns the median significance, that of the Asimov data, and the statistic's distributions.
 func (a *analysis) expectSignal(mu, observed float64) (median figure, asimovZ float64, h *Hypotheses, err error) {
@@ -57,7 +60,11 @@ func (a *analysis) expectSignal(mu, observed float64) (median figure, asimovZ fl
 	if a.options.Power {
 		h.Power = &Power{Size: a.alpha(), Power: math.Exp(unitNormal.LogSurvival(significance(math.Log(a.alpha())) - law.separation))}
 	}
-	median, ensemble, err := a.testBackground("the expected significance", e, expectedDiscoveryStream, mu, asimovZ, zTolerance)
+	wanted := ofZ
+	if asimovZ > pastDiscovery {
+		wanted.gap = pastDiscoveryGap * asimovZ
+	}
+	median, ensemble, err := a.testBackground("the expected significance", e, expectedDiscoveryStream, mu, asimovZ, wanted)
 	if ensemble != nil {
 		h = a.describe(ensemble, 0, observed)
 	}
@@ -92,7 +99,7 @@ func (a *analysis) discover(r *TestResult) error {
 		}
 		size, guess = a.options.Mu, (q+asimov.Value)/(2*math.Sqrt(asimov.Value))
 	}
-	z, _, err := a.testBackground("discovery", e, discoveryStream, size, guess, zTolerance)
+	z, _, err := a.testBackground("discovery", e, discoveryStream, size, guess, ofZ)
 	logP0 := unitNormal.LogSurvival(z.value)
 	r.Z, r.P0, r.Log10P0 = z.value, math.Exp(logP0), logP0/math.Ln10
 	r.Errors.Z, r.Errors.P0 = z.mcError, z.mcError*math.Exp(unitNormal.LogPDF(z.value))
@@ -113,7 +120,7 @@ func (a *analysis) discoveryStatistic(e *experiment, mu float64) (float64, error
 
 // testBackground returns the significance of an experiment, given the asymptotic one. Its toys
 // have no signal, or one of some size, which lands them where the tail begins.
-func (a *analysis) testBackground(name string, e *experiment, stream uint64, size, guess, tolerance float64) (figure, *toys.Ensemble, error) {
+func (a *analysis) testBackground(name string, e *experiment, stream uint64, size, guess float64, wanted precision) (figure, *toys.Ensemble, error) {
 	const slightest = 1e-4 // a significance that fits cannot tell from none
 	if !(guess > slightest) && a.options.Statistic != Ratio {
 		return figure{value: guess}, nil, nil
@@ -127,7 +134,7 @@ func (a *analysis) testBackground(name string, e *experiment, stream uint64, siz
 			z := significance(min(p.Log, -math.Ln2))
 			// dZ = p/phi(Z) d ln p
 			mcError := p.Error * math.Exp(unitNormal.LogSurvival(z)-unitNormal.LogPDF(z))
-			return []figure{{max(z, 0), mcError, tolerance * max(guess/beyondDoubt, 1)}}
+			return []figure{{max(z, 0), mcError, wanted.times(max(guess/beyondDoubt, 1))}}
 		},
 	})
 	if ensemble == nil {

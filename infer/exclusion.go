@@ -57,7 +57,7 @@ func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bo
 				var found []toys.Estimate
 				found, last = curvesAt(ensemble, mu, true)
 				for i, cls := range found {
-					figures = append(figures, figure{cls.Log, cls.Error, a.toleranceOfCLs(i, guess[i], observed, expected)})
+					figures = append(figures, figure{cls.Log, cls.Error, a.precisionOfCLs(i, guess[i], observed, expected)})
 				}
 				return figures
 			},
@@ -83,18 +83,18 @@ func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bo
 // beyondDoubt is a significance at which no correction could change a conclusion.
 const beyondDoubt = 7
 
-// toleranceOfCLs is that of the i-th curve's ln CLs, whose asymptotic value is given. Below 1 - CL it grows with
+// precisionOfCLs is that of the i-th curve's ln CLs, whose asymptotic value is given. Below 1 - CL it grows with
 // the square of the logarithm; above 0.3, where the best fit nears the tested value, CLs decides nothing.
-func (a *analysis) toleranceOfCLs(i int, logCLs float64, observed, expected bool) float64 {
+func (a *analysis) precisionOfCLs(i int, logCLs float64, observed, expected bool) precision {
 	const largest = 0.3
-	tolerance := clsTolerance * math.Pow(max(logCLs/math.Log(a.alpha()), 1), 2)
+	factor := math.Pow(max(logCLs/math.Log(a.alpha()), 1), 2)
 	switch {
 	case logCLs > math.Log(max(largest, 2*a.alpha())) || i == observedCurve && !observed || i != observedCurve && !expected:
-		return math.Inf(1)
+		return precision{}
 	case i == observedCurve || i == median:
-		return tolerance
+		return ofCLs.times(factor)
 	}
-	return tolerance * bandTolerance / limitTolerance
+	return ofOuterCLs.times(factor)
 }
 
 func (g gaussianLaw) exclusionPower(alpha float64) *Power {

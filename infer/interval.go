@@ -56,16 +56,16 @@ func (c *Compiled) Interval(ctx context.Context, options Options) (*IntervalResu
 	if err != nil {
 		return nil, err
 	}
-	ends, tolerance := [2]figure{{value: guess[0]}, {value: guess[1]}}, endTolerance*(guess[1]-guess[0])
-	steps := []func() error{func() error { return a.lowerEnd(&ends[0], tolerance) }}
+	ends, wanted := [2]figure{{value: guess[0]}, {value: guess[1]}}, ofEnd.times(guess[1]-guess[0])
+	steps := []func() error{func() error { return a.lowerEnd(&ends[0], wanted) }}
 	switch {
 	case math.IsNaN(guess[1]):
-		tolerance = endTolerance * e.Best.At
+		wanted = ofEnd.times(e.Best.At)
 		a.notes.add("the interval has no upper end: other parameters can make up for any signal")
 	case guess[1] == e.Upper[a.poi]:
 		a.notes.add("the interval ends at the upper bound of %q", a.summary.POI)
 	default:
-		steps = append(steps, func() error { return a.end(&ends[1], upperEndStream, 0.8*guess[1], 1.5*guess[1], tolerance) })
+		steps = append(steps, func() error { return a.end(&ends[1], upperEndStream, 0.8*guess[1], 1.5*guess[1], wanted) })
 	}
 	if err := toys.Each(steps...); err != nil {
 		return nil, err
@@ -114,7 +114,7 @@ func (a *analysis) asymptoticInterval(e *experiment) (ends [2]float64, err error
 }
 
 // lowerEnd moves the end to 0 if that is accepted.
-func (a *analysis) lowerEnd(end *figure, tolerance float64) error {
+func (a *analysis) lowerEnd(end *figure, wanted precision) error {
 	e := a.observed
 	best, critical := e.Best.At, significance(math.Log(a.alpha()))
 	if best == 0 || a.options.Method == Asymptotic {
@@ -126,19 +126,19 @@ func (a *analysis) lowerEnd(end *figure, tolerance float64) error {
 	}
 	if !e.onlySignal {
 		guess := math.Sqrt(q0)
-		z, _, err := a.testBackground("the interval", e, discoveryStream, best, guess, 2*zTolerance+math.Abs(guess-critical)/2)
+		z, _, err := a.testBackground("the interval", e, discoveryStream, best, guess, ofZ.times(2+10*math.Abs(guess-critical)))
 		if err != nil || z.value < critical {
 			end.value = 0
 			return err
 		}
 	}
 	guess := max(end.value, best/10)
-	return a.end(end, lowerEndStream, 0.6*guess, min(1.4*guess, 0.99*best), tolerance)
+	return a.end(end, lowerEndStream, 0.6*guess, min(1.4*guess, 0.99*best), wanted)
 }
 
 // end moves an asymptotic end to the outermost accepted mu, which it expects from low to high. At low counts the
 // p-value is a sawtooth, which can cross alpha more than once, so the search comes in from where it is well below.
-func (a *analysis) end(end *figure, stream uint64, low, high, tolerance float64) error {
+func (a *analysis) end(end *figure, stream uint64, low, high float64, wanted precision) error {
 	const wellBelow, nearest = 0.4, 1e-4 // in ln p, and as a share of the best fit
 	e, upper, logAlpha := a.observed, stream == upperEndStream, math.Log(a.alpha())
 	best := e.Best.At
@@ -171,7 +171,7 @@ func (a *analysis) end(end *figure, stream uint64, low, high, tolerance float64)
 		},
 		figures: func(ensemble *toys.Ensemble) []figure {
 			found := a.outermost(ensemble, upper)
-			found.tolerance = tolerance
+			found.precision = wanted
 			return []figure{found}
 		},
 	})

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -30,7 +31,7 @@ func (a *analysis) crossing(e *toys.Ensemble, accepted, rejected profile.Tangent
 
 // settleLimits keeps an experiment's asymptotic limits, or replaces them by those of an ensemble.
 func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected bool) (found, mcErrors limits, curve clsCurve, err error) {
-	const below, above = 0.85, 1.3 // the span of the toys about the asymptotic limits
+	const below, above = 0.92, 1.2 // the span of the toys about the asymptotic limits
 	if curve, err = a.asymptoticCurve(e); err != nil {
 		return guess, mcErrors, nil, err
 	}
@@ -167,10 +168,7 @@ func (s *limitSearch) widen(e *toys.Ensemble, d *design) bool {
 func (s *limitSearch) figures(e *toys.Ensemble) (figures []figure) {
 	s.tabulate(e)
 	for _, i := range s.wanted {
-		f := figure{value: missing, tolerance: bandTolerance}
-		if i == median || i == observedCurve {
-			f.tolerance = limitTolerance
-		}
+		f := figure{value: missing, precision: cmp.Or(map[int]precision{median: ofMedianLimit, observedCurve: ofLimit}[i], ofOuterLimit)}
 		if k := s.firstExcluded(i); k > 0 {
 			node := slices.Index(e.Nodes(), s.mus[k])
 			before := slices.Index(s.mus, e.Nodes()[node-1])

@@ -9,23 +9,33 @@ import (
 	"github.com/wilks-hep/wilks/internal/toys"
 )
 
-// A figure is a number that an ensemble gives, on a scale on which it has a fixed tolerance.
+// A figure is a number that an ensemble gives, on a scale on which it has a fixed precision.
 type figure struct {
 	value, mcError float64
-	// tolerance is how far a default result may lie from that of endless toys. It is infinite where the figure does not matter.
-	tolerance float64
+	precision
 }
 
-// The tolerances: of the logarithms of a limit and of a CLs near 1 - CL, of Z, and of an interval's end over its width.
-const (
-	limitTolerance, bandTolerance = 0.03, 0.05
-	clsTolerance                  = 0.1
-	zTolerance                    = 0.05
-	endTolerance                  = 0.04
-)
+// A precision says how well a figure must be known. The zero value is for one that does not matter.
+type precision struct {
+	// aim is the Monte Carlo error at which toys stop. Where they are costly, they stop at enough.
+	aim, enough float64
+	// gap is the distance from toys within which the asymptotic formulae will do.
+	gap float64
+}
 
-// As shares of a tolerance: the Monte Carlo error at which toys stop, and the gap within which the formulae will do.
-const aim, closeEnough = 0.25, 0.5
+func (p precision) times(factor float64) precision {
+	return precision{factor * p.aim, factor * p.enough, factor * p.gap}
+}
+
+// A default result is to be within 3% of endless toys on the observed and median limits, 5% on the other limits, 15% on
+// a CLs near 1 - CL, 0.05 on Z, and 4% of its width on an interval's end. So errors aim at a quarter of that, and gaps at half.
+var (
+	ofLimit, ofMedianLimit, ofOuterLimit = precision{0.007, 0.01, 0.015}, precision{0.007, 0.015, 0.015}, precision{0.012, 0.03, 0.025}
+	// The formulae may be off on an outer CLs by as much as goes with 2.5% on its limit.
+	ofCLs, ofOuterCLs = precision{0.025, 0.05, 0.075}, precision{0.05, 0.1, 0.17}
+	ofZ               = precision{0.012, 0.025, 0.025}
+	ofEnd             = precision{0.008, 0.015, 0.02}
+)
 
 // A question has figures that come from the asymptotic formulae or from an ensemble.
 type question struct {
@@ -51,7 +61,7 @@ func (a *analysis) answer(q question) (*toys.Ensemble, []figure, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	reason := "%s rests on too few events for the asymptotic formulae"
+	reason := "%s rests on too few events for the asymptotic formulae to hold in every figure"
 	switch {
 	case method != Auto:
 		reason = "%.0sas requested"
@@ -123,7 +133,7 @@ func (a *analysis) trialAgrees(q question) (bool, error) {
 	plan.Seed = 0
 	ensemble, err := toys.New(plan, toys.Runner{Threads: a.options.Threads})
 	for n := 0; err == nil && n < mostToys; n = ensemble.Len() {
-		if n > a.budget(ensemble)/2 {
+		if n > a.budget(ensemble, cheapWork) {
 			break
 		}
 		if err = ensemble.Grow(a.ctx, max(3*n, ensemble.BatchSize)); err != nil {
@@ -131,12 +141,11 @@ func (a *analysis) trialAgrees(q question) (bool, error) {
 		}
 		agree := true
 		for i, f := range q.figures(ensemble) {
-			gap, allowed := math.Abs(f.value-q.asymptotic[i]), closeEnough*f.tolerance
-			switch {
-			case math.IsInf(f.tolerance, 1):
-			case !(gap-f.mcError < allowed):
+			switch gap := math.Abs(f.value - q.asymptotic[i]); {
+			case f.gap == 0:
+			case !(gap-2*f.mcError < f.gap):
 				return false, nil
-			case !(gap+f.mcError < allowed):
+			case !(gap+f.mcError < f.gap):
 				agree = false
 			}
 		}
@@ -182,9 +191,9 @@ func (a *analysis) newEnsemble(q question, d design, r regime) (*toys.Ensemble, 
 		return nil, err
 	}
 	if method != Toys {
-		limit := min(a.budget(ensemble), mostOutcomes)
+		limit := min(a.budget(ensemble, mostWork), mostOutcomes)
 		if method == Exact {
-			limit = 4 * a.budget(ensemble)
+			limit = 8 * a.budget(ensemble, mostWork)
 		}
 		if err := ensemble.Enumerate(a.ctx, limit); err != nil || ensemble.Exact() {
 			return ensemble, err
@@ -200,10 +209,16 @@ func (a *analysis) newEnsemble(q question, d design, r regime) (*toys.Ensemble, 
 	return ensemble, ensemble.Grow(a.ctx, first)
 }
 
-// budget returns the most data sets that an ensemble gets by default: about a second's work.
-// It counts evaluations of the likelihood and never the clock, so that results repeat.
-func (a *analysis) budget(e *toys.Ensemble) int {
-	const operations, most, evaluationsPerFit = 1.5e10, 200_000, 6
+// The work that toys get, in operations: while they count as cheap, and at most for a test at one mu. A search over mu gets three times that.
+// A core does about 1e10 in a second.
+const cheapWork, mostWork = 5e8, 2.4e9
+
+// budget returns the number of data sets that some work buys. It counts evaluations of the likelihood and never the clock, so that results repeat.
+func (a *analysis) budget(e *toys.Ensemble, operations float64) int {
+	const most, evaluationsPerFit = 200_000, 4
+	if len(e.Tested) > 1 {
+		operations *= 3
+	}
 	fewest := 1000.0
 	if e.Smooth {
 		fewest = 100
@@ -217,29 +232,33 @@ func (a *analysis) budget(e *toys.Ensemble) int {
 
 // refine adds toys until the errors are within their aims or the budget is spent, or to the number asked for.
 func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figure) ([]figure, error) {
-	const fastestGrowth, overshoot = 8, 1.3 // the error is itself uncertain, so the toys go somewhat past the aim
+	// An error is itself uncertain. So the toys go somewhat past what they need, and only a clear shortfall gets a note.
+	const fastestGrowth, overshoot, tooFew = 8, 1.25, 1.5
 	if a.options.Toys > 0 && !e.Exact() {
 		if err := e.Grow(a.ctx, a.options.Toys*len(e.Sources)); err != nil {
 			return nil, err
 		}
 		return measure(e), nil
 	}
-	for budget := a.budget(e); ; {
-		figures, worst := measure(e), 0.0
+	cheap, budget := a.budget(e, cheapWork), a.budget(e, mostWork)
+	for {
+		// These are the numbers of toys for the aims, and for what is enough.
+		figures, forAims, forEnough := measure(e), 0.0, 0.0
 		for _, f := range figures {
-			if share := f.mcError / f.tolerance; share > worst {
-				worst = share
+			if f.aim > 0 && f.mcError > 0 {
+				forAims = max(forAims, float64(e.Len())*math.Pow(f.mcError/f.aim, 2))
+				forEnough = max(forEnough, float64(e.Len())*math.Pow(f.mcError/f.enough, 2))
 			}
 		}
-		if worst <= aim || e.Len() >= budget {
-			if worst > closeEnough {
+		needed := max(min(forAims, float64(cheap)), forEnough)
+		if needed <= float64(e.Len()) || e.Len() >= budget {
+			if forEnough > tooFew*float64(e.Len()) {
 				a.notes.add("the default number of toys left a Monte Carlo error above its aim; the option Toys asks for more")
 			}
 			return figures, nil
 		}
-		wanted := float64(e.Len()) * min(overshoot*math.Pow(worst/aim, 2), fastestGrowth)
-		batches := math.Ceil(min(wanted, float64(budget)) / float64(e.BatchSize))
-		if err := e.Grow(a.ctx, int(batches)*e.BatchSize); err != nil {
+		wanted := min(overshoot*needed, fastestGrowth*float64(e.Len()), float64(budget))
+		if err := e.Grow(a.ctx, int(math.Ceil(wanted/float64(e.BatchSize)))*e.BatchSize); err != nil {
 			return nil, err
 		}
 	}
