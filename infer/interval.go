@@ -149,7 +149,7 @@ func (a *analysis) end(end *figure, stream uint64, low, high float64, wanted pre
 		nodes := a.nodes(low, max(e.possible(low, high), 1.005*low))
 		// One tail begins at the data, and the other as far beyond the tested value.
 		middle := nodes[len(nodes)/2]
-		sources := []source{{middle, middle, -1}, {middle, middle, -1}, {middle, middle, 0}, {middle, middle, 1}}
+		sources := []source{{middle, middle, -1}, {middle, middle, -1}, {middle, middle, 0}, {middle, middle, 1}, {middle, middle, 1}}
 		return design{stream: stream, statistic: toys.TwoSided, tested: nodes, sources: sources, alternative: best}
 	}
 	ensemble, figures, err := a.answer(question{

@@ -13,8 +13,10 @@ import (
 // crossing returns where an ensemble's log-probability passes ln alpha, and that place's Monte
 // Carlo error. It is given the straightened values at a mu that is accepted and at one that is not.
 func (a *analysis) crossing(e *toys.Ensemble, accepted, rejected profile.Tangent, logP func(mu float64, withError bool) toys.Estimate) figure {
-	slope, precision := (rejected.Value-accepted.Value)/(rejected.At-accepted.At), 1e-3
+	const lastStep, coarsest = 0.02, 0.05 // of mu, and of the bracket: a Newton step that short is far within the toys' error
+	slope := (rejected.Value - accepted.Value) / (rejected.At - accepted.At)
 	guess := accepted.At - accepted.Value/slope
+	precision := min(math.Pow(lastStep*guess/(guess-accepted.At), 2), coarsest)
 	if e.Exact() || math.IsInf(slope, 0) { // a sum jumps, and has no error to hide that
 		slope, guess, precision = math.NaN(), rejected.At, 1e-5
 	}

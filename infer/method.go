@@ -103,7 +103,11 @@ const (
 
 func (a *analysis) regime(q question) (regime, error) {
 	// docs/calibration.md has the models on which these were set.
-	const fewestForSmooth, fewestForGaussian = 2, 100
+	const fewestForGaussian = 100
+	fewestForSmooth := 2.0 // the many uncertainties of a large model blur even a few events
+	if a.Objective.Small() {
+		fewestForSmooth = 10
+	}
 	alternative, err := q.hypothesis(q.alternative)
 	if err != nil {
 		return 0, err
@@ -125,7 +129,7 @@ func (a *analysis) regime(q question) (regime, error) {
 // trialAgrees throws a few toys to see whether the formulae are close enough. Their seed
 // is fixed, so the choice of method depends on the model and the data alone.
 func (a *analysis) trialAgrees(q question) (bool, error) {
-	const mostToys = 200
+	const mostToys = 300
 	plan, err := a.plan(q, q.design, true)
 	if err != nil {
 		return false, err
@@ -145,7 +149,7 @@ func (a *analysis) trialAgrees(q question) (bool, error) {
 			case f.gap == 0:
 			case !(gap-2*f.mcError < f.gap):
 				return false, nil
-			case !(gap+f.mcError < f.gap):
+			case !(gap+1.5*f.mcError < f.gap):
 				agree = false
 			}
 		}
@@ -241,6 +245,10 @@ func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figur
 		return measure(e), nil
 	}
 	cheap, budget := a.budget(e, cheapWork), a.budget(e, mostWork)
+	if a.Objective.Small() {
+		budget *= 2 // its toys can always go for their aims
+		cheap = budget
+	}
 	for {
 		// These are the numbers of toys for the aims, and for what is enough.
 		figures, forAims, forEnough := measure(e), 0.0, 0.0

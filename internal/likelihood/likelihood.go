@@ -205,6 +205,9 @@ func (l *Likelihood) Cost() float64 {
 	return cost
 }
 
+// Small reports whether an evaluation is so cheap that thousands of toys take no time: up to about 30 bins and 50 parameters.
+func (l *Likelihood) Small() bool { return l.Cost() < 25e3 }
+
 // Background returns data without the bins that only a signal can fill, and whether those held any events.
 func (l *Likelihood) Background(data Data) (rest Data, hadEvents bool) {
 	if len(l.signalOnly) == 0 {

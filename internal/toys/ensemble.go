@@ -81,7 +81,9 @@ func (e *Ensemble) startOf(s Source) []float64 {
 // batchSize has every source equally often.
 func (e *Ensemble) batchSize() int {
 	least := 400
-	if e.Smooth {
+	if e.Smooth && e.Observed.Objective.Small() {
+		least = 150
+	} else if e.Smooth {
 		least = 60
 	}
 	return (least + len(e.Sources) - 1) / len(e.Sources) * len(e.Sources)
@@ -106,8 +108,7 @@ func (e *Ensemble) highestMu() float64 {
 // tolerance is that of the fits. Small models have discrete outcomes, whose ties call for more
 // digits. Smoothing has no ties, and the residuals of a large model hide the errors of rough fits.
 func (e *Ensemble) tolerance() float64 {
-	const mostInSmall = 30
-	switch large := len(e.Alternative) > mostInSmall; {
+	switch large := !e.Observed.Objective.Small(); {
 	case e.Smooth && large:
 		return 3e-3
 	case e.Smooth:
@@ -116,14 +117,6 @@ func (e *Ensemble) tolerance() float64 {
 		return 1e-6
 	}
 	return 1e-9
-}
-
-// tie is the difference within which two values of the statistic are the same.
-func (e *Ensemble) tie() float64 {
-	if e.Smooth {
-		return 0
-	}
-	return 100 * e.tolerance()
 }
 
 // Nodes returns the tested values of mu.

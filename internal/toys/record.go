@@ -104,6 +104,18 @@ func (e *Ensemble) newInterpolator(mu float64) interpolator {
 	return interpolator{e, mu, above, first, coefficients}
 }
 
+// tie is the difference within which two values of the statistic are the same. Between
+// nodes it takes in the errors of the slopes, which go as the square root of the fits' tolerance.
+func (in *interpolator) tie() float64 {
+	switch {
+	case in.Smooth:
+		return 0
+	case len(in.coefficients) > 1:
+		return math.Sqrt(in.tolerance())
+	}
+	return 100 * in.tolerance()
+}
+
 // impossible is a log-weight that only a probability of zero gives.
 const impossible = -1e50
 

@@ -47,7 +47,7 @@ func (e *Ensemble) At(mu float64) *Sample {
 	in := e.newInterpolator(mu)
 	hypothesis, weightShift := in.blend(e.ofTested)
 	guide, standInShift := in.blend(e.ofGuides)
-	s := &Sample{Observed: in.statistic(e.observed), tie: e.tie(), exact: e.Exact(), typical: e.Typical}
+	s := &Sample{Observed: in.statistic(e.observed), tie: in.tie(), exact: e.Exact(), typical: e.Typical}
 	if ratio := in.linear(e.observed, testedWeight) - e.observed[alternativeWeight]; ratio < -largestExponent && ratio > impossible {
 		s.offset = -ratio
 	}
@@ -71,8 +71,19 @@ func (e *Ensemble) At(mu float64) *Sample {
 			in.newSmoother(guide, law).replace(s, toys, in.linear(e.observed, standIn)+standInShift)
 		}
 	}
-	slices.SortFunc(s.entries, func(a, b entry) int { return cmp.Compare(b.statistic, a.statistic) })
+	slices.SortFunc(s.entries, func(a, b entry) int { return order(b.statistic, a.statistic) })
 	return s
+}
+
+// order is cmp.Compare without its care for NaN, which would double the cost of sorting.
+func order(a, b float64) int {
+	if a < b {
+		return -1
+	}
+	if a > b {
+		return 1
+	}
+	return 0
 }
 
 // stratify adds the toys in strata. It returns those whose S is finite in order of it,
@@ -95,7 +106,7 @@ func (s *Sample) stratify(toys []toy, law *standInLaw) []toy {
 		rest[h] = max(1-p-rounding, 0)
 	}
 	s.addStratum(infinite, rest)
-	slices.SortFunc(finite, func(a, b toy) int { return cmp.Compare(a.place, b.place) })
+	slices.SortFunc(finite, func(a, b toy) int { return order(a.place, b.place) })
 	count := max(len(finite)/max(fewest, int(math.Sqrt(float64(len(finite)))/2)), 1)
 	from := math.Inf(-1)
 	for k := range count {
