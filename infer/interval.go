@@ -197,17 +197,26 @@ func (a *analysis) outermost(e *toys.Ensemble, upper bool) figure {
 	}
 	p := func(mu float64, withError bool) toys.Estimate { return pValueAt(e, mu, withError) }
 	var rejected profile.Tangent
+	doubtful := missing // the outermost mu that is rejected only within the toys' error
 	for k, mu := range mus {
-		here := profile.Tangent{At: mu, Value: a.straighten(p(mu, false).Log)}
+		estimate := p(mu, true)
+		here := profile.Tangent{At: mu, Value: a.straighten(estimate.Log)}
 		switch {
 		case here.Value < 0 && k > 0:
-			return a.crossing(e, here, rejected, p)
+			end := a.crossing(e, here, rejected, p)
+			if doubt := math.Abs(doubtful-end.value) / 2; doubt > end.mcError {
+				end.mcError = doubt
+			}
+			return end
 		case here.Value < 0 && upper:
 			return figure{value: mu} // as far as the signal is possible
 		case here.Value < 0:
 			return figure{} // accepted as near to 0 as can be told
 		}
 		rejected = here
+		if math.IsNaN(doubtful) && a.straighten(estimate.Log+2*estimate.Error) < 0 {
+			doubtful = mu
+		}
 	}
 	return figure{value: rejected.At}
 }

@@ -207,8 +207,11 @@ func (a *analysis) newEnsemble(q question, d design, r regime) (*toys.Ensemble, 
 		return nil, errors.New("the outcomes are too many to sum, or continuous; use the option Method = toys or auto")
 	}
 	first := ensemble.BatchSize
+	if ensemble.Smooth && a.Objective.Small() {
+		first *= 3 // a rare toy with a large weight is then less often missed, by the errors too
+	}
 	if a.options.Toys > 0 {
-		first = min(first, a.options.Toys*len(plan.Sources))
+		first = min(ensemble.BatchSize, a.options.Toys*len(plan.Sources))
 	}
 	return ensemble, ensemble.Grow(a.ctx, first)
 }
@@ -246,8 +249,7 @@ func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figur
 	}
 	cheap, budget := a.budget(e, cheapWork), a.budget(e, mostWork)
 	if a.Objective.Small() {
-		budget *= 2 // its toys can always go for their aims
-		cheap = budget
+		cheap = budget // its toys can always go for their aims
 	}
 	for {
 		// These are the numbers of toys for the aims, and for what is enough.

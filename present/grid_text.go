@@ -57,16 +57,28 @@ func (t *Text) addPoints(r *study.GridResult) {
 	figure := func(value, mcError float64, approximate bool) string {
 		return either(approximate && isNumber(value), "~"+round.Number(value), measured(value, mcError))
 	}
+	// Toys spend little on a CLs that is far too small to matter, so only a bound on it can be quoted.
+	cls := func(value, mcError float64, approximate bool) string {
+		const smallest, roughest = 1e-3, 0.15
+		if bound := math.Pow(10, math.Ceil(math.Log10(value+2*mcError))); bound <= smallest && mcError > roughest*value {
+			return "< " + round.Number(bound)
+		}
+		return figure(value, mcError, approximate)
+	}
 	errs := func(p study.Point) *study.PointErrors { return cmp.Or(p.Errors, &study.PointErrors{}) }
 	columns := []pointColumn{
 		{"Region", func(p study.Point) string { return cmp.Or(p.Region, "-") }},
 		{"Events", func(p study.Point) string { return round.Number(p.Events) }},
 		{"Z", func(p study.Point) string { return figure(p.Z, errs(p).Z, p.ApproximateTest && p.Z > 0) }},
-		{"Z exp", func(p study.Point) string { return round.Number(p.ExpectedZ) }},
-		{"CLs", func(p study.Point) string { return figure(p.CLs, errs(p).CLs, p.ApproximateTest) }},
-		{"CLs exp", func(p study.Point) string { return figure(p.ExpectedCLs[median], 0, p.ApproximateTest) }},
+		{"Z exp", func(p study.Point) string { return measured(p.ExpectedZ, errs(p).ExpectedZ) }},
+		{"CLs", func(p study.Point) string { return cls(p.CLs, errs(p).CLs, p.ApproximateTest) }},
+		{"CLs exp", func(p study.Point) string {
+			return cls(p.ExpectedCLs[median], errs(p).ExpectedCLs[median], p.ApproximateTest)
+		}},
 		{"Limit", func(p study.Point) string { return figure(p.Limit, errs(p).Limit, p.ApproximateLimit) }},
-		{"Limit exp", func(p study.Point) string { return figure(p.ExpectedLimit[median], 0, p.ApproximateLimit) }},
+		{"Limit exp", func(p study.Point) string {
+			return figure(p.ExpectedLimit[median], errs(p).ExpectedLimit[median], p.ApproximateLimit)
+		}},
 		{"Limit [pb]", func(p study.Point) string { return figure(p.CrossSectionLimit, 0, p.ApproximateLimit) }},
 		{"Exp [pb]", func(p study.Point) string { return figure(p.ExpectedCrossSectionLimit[median], 0, p.ApproximateLimit) }},
 		{"Method", pointMethod},

@@ -92,6 +92,20 @@ func methodCaption(m infer.Method) string {
 // TestText words the tests of the background and of the signal.
 func TestText(r *infer.TestResult) (t Text) {
 	mcErrors := cmp.Or(r.Errors, &infer.TestErrors{})
+	if !math.IsNaN(r.ExpectedZ) {
+		t.addDiscovery(r, mcErrors)
+	}
+	if !math.IsNaN(r.ExpectedZ) && r.Exclusion != nil {
+		t.Line("")
+	}
+	if r.Exclusion != nil {
+		t.addExclusion(r, mcErrors)
+	}
+	t.addMethod(r.Summary)
+	return t
+}
+
+func (t *Text) addDiscovery(r *infer.TestResult, mcErrors *infer.TestErrors) {
 	t.Line("Discovery: %s", discoveryVerdict(r.Z))
 	if !math.IsNaN(r.Z) {
 		const smallest = 1e-300 // below it a p-value underflows, and only its logarithm is known
@@ -99,13 +113,17 @@ func TestText(r *infer.TestResult) (t Text) {
 		t.Row("  Significance Z", measured(r.Z, mcErrors.Z))
 		t.Row("  p-value p0", p0)
 	}
-	t.Row(fmt.Sprintf("  Expected Z at %s = 1 (%s)", r.POI, expectationWord(r.Expected)), r.ExpectedZ)
+	t.Row(fmt.Sprintf("  Expected Z at %s = 1 (%s)", r.POI, expectationWord(r.Expected)), measured(r.ExpectedZ, mcErrors.ExpectedZ))
+	if r.AsimovZ > 0 && r.AsimovZ != r.ExpectedZ {
+		t.Row("  The same, of the Asimov data", r.AsimovZ)
+	}
 	if !math.IsNaN(r.MuHat) {
 		t.Row("  Best-fit "+r.POI, r.MuHat)
 	}
 	t.addPower(r.Discovery)
+}
 
-	t.Line("")
+func (t *Text) addExclusion(r *infer.TestResult, mcErrors *infer.TestErrors) {
 	t.Line("Exclusion: %s", exclusionVerdict(r))
 	if !math.IsNaN(r.CLs) {
 		t.Row("  CLs", measured(r.CLs, mcErrors.CLs))
@@ -114,8 +132,6 @@ func TestText(r *infer.TestResult) (t Text) {
 	}
 	t.addPower(r.Exclusion)
 	t.addBand("CLs", r.Expected, r.ExpectedCLs, mcErrors.ExpectedCLs)
-	t.addMethod(r.Summary)
-	return t
 }
 
 func (t *Text) addPower(h *infer.Hypotheses) {
