@@ -3,6 +3,7 @@ package infer
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/toys"
@@ -62,8 +63,12 @@ func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bo
 				return figures
 			},
 		})
+		if err != nil {
+			return err
+		}
 		if ensemble != nil {
-			tails, curves, h = last, append(last.Band, last.CLs), a.describe(ensemble, mu, q.Value)
+			tails, h = last, a.describe(ensemble, mu, q.Value)
+			curves = slices.Concat(last.Band, []toys.Estimate{last.CLs})
 		}
 	}
 	if expected {
@@ -77,7 +82,7 @@ func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bo
 		r.CLb, r.Errors.CLb = probability(tails.CLb)
 	}
 	r.Exclusion = h
-	return err
+	return nil
 }
 
 // beyondDoubt is a significance at which no correction could change a conclusion.

@@ -17,6 +17,9 @@ func (a *analysis) crossing(e *toys.Ensemble, accepted, rejected profile.Tangent
 	slope := (rejected.Value - accepted.Value) / (rejected.At - accepted.At)
 	guess := accepted.At - accepted.Value/slope
 	precision := min(math.Pow(lastStep*guess/(guess-accepted.At), 2), coarsest)
+	if e.Smooth {
+		precision = 0.01 // the last step is taken, and leaves about a tenth of itself
+	}
 	if e.Exact() || math.IsInf(slope, 0) { // a sum jumps, and has no error to hide that
 		slope, guess, precision = math.NaN(), rejected.At, 1e-5
 	}
@@ -104,6 +107,7 @@ type limitSearch struct {
 	size     int
 	mus      []float64
 	curves   [][]toys.Estimate
+	found    []figure
 }
 
 func (s *limitSearch) span(low, high float64) design {
@@ -116,7 +120,7 @@ func (s *limitSearch) tabulate(e *toys.Ensemble) {
 	if e == s.ensemble && e.Len() == s.size {
 		return
 	}
-	s.ensemble, s.size, s.mus, s.curves = e, e.Len(), nil, nil
+	s.ensemble, s.size, s.mus, s.curves, s.found = e, e.Len(), nil, nil, nil
 	for _, mu := range e.Nodes() {
 		s.at(mu, false)
 	}
@@ -143,20 +147,19 @@ func (s *limitSearch) firstExcluded(i int) int {
 
 // widen extends the span until it holds each limit. Far out, nuisance parameters can hide a signal, and CLs may level off. It then gives up.
 func (s *limitSearch) widen(e *toys.Ensemble, d *design) bool {
-	const growth, farthest, farthestForEdges = 1.7, 20, 2
+	const growth, farthest, farthestForEdges = 1.7, 20, 2.8
 	s.tabulate(e)
 	low, high := d.tested[0], d.tested[len(d.tested)-1]
 	newLow, newHigh := low, high
 	for _, i := range s.wanted {
-		reach := float64(farthestForEdges)
-		if i == median || i == observedCurve {
-			reach = farthest
-		}
 		switch k := s.firstExcluded(i); {
 		case k == 0:
 			newLow = low / growth
-		case k < 0 && high < reach*s.firstHigh:
-			newHigh = s.experiment.possible(high, growth*high)
+		case k > 0:
+		case (i == median || i == observedCurve) && high < farthest*s.firstHigh:
+			newHigh = max(newHigh, s.experiment.possible(high, growth*high))
+		case high < growth*s.firstHigh:
+			newHigh = s.experiment.possible(high, farthestForEdges*s.firstHigh)
 		}
 	}
 	if newLow == low && newHigh == high {
@@ -167,9 +170,9 @@ func (s *limitSearch) widen(e *toys.Ensemble, d *design) bool {
 }
 
 // figures returns the logarithm of each wanted limit: where its curve first falls to alpha, or NaN.
-func (s *limitSearch) figures(e *toys.Ensemble) (figures []figure) {
+func (s *limitSearch) figures(e *toys.Ensemble) []figure {
 	s.tabulate(e)
-	for _, i := range s.wanted {
+	for _, i := range s.wanted[len(s.found):] {
 		f := figure{value: missing, precision: cmp.Or(map[int]precision{median: ofMedianLimit, observedCurve: ofLimit}[i], ofOuterLimit)}
 		if k := s.firstExcluded(i); k > 0 {
 			node := slices.Index(e.Nodes(), s.mus[k])
@@ -180,9 +183,9 @@ func (s *limitSearch) figures(e *toys.Ensemble) (figures []figure) {
 			limit := s.crossing(e, point(before), point(k), func(mu float64, withError bool) toys.Estimate { return s.at(mu, withError)[i] })
 			f.value, f.mcError = math.Log(limit.value), limit.mcError/limit.value
 		}
-		figures = append(figures, f)
+		s.found = append(s.found, f)
 	}
-	return figures
+	return s.found
 }
 
 // interpolate is a clsCurve: linear between the values found, and NaN outside them.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/toys"
+	"github.com/wilks-hep/wilks/mc"
 )
 
 // A figure is a number that an ensemble gives, on a scale on which it has a fixed precision.
@@ -61,6 +62,7 @@ func (a *analysis) answer(q question) (*toys.Ensemble, []figure, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	var trial *toys.Ensemble
 	reason := "%s rests on too few events for the asymptotic formulae to hold in every figure"
 	switch {
 	case method != Auto:
@@ -69,14 +71,14 @@ func (a *analysis) answer(q question) (*toys.Ensemble, []figure, error) {
 		a.because("%s rests on many events, and is far from any threshold", q.name)
 		return nil, nil, nil
 	case regime == gaussian:
-		if agree, err := a.trialAgrees(q); agree || err != nil {
+		if trial, err = a.failedTrial(q); trial == nil {
 			a.because("%s rests on many events, and trial toys confirm the asymptotic formulae", q.name)
 			return nil, nil, err
 		}
 		reason = "%s rests on many events, but trial toys do not confirm the asymptotic formulae"
 	}
 	a.because(reason, q.name)
-	ensemble, figures, err := a.converge(q, regime)
+	ensemble, figures, err := a.converge(q, regime, trial)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -126,15 +128,15 @@ func (a *analysis) regime(q question) (regime, error) {
 	return gaussian, nil
 }
 
-// trialAgrees throws a few toys to see whether the formulae are close enough. Their seed
-// is fixed, so the choice of method depends on the model and the data alone.
-func (a *analysis) trialAgrees(q question) (bool, error) {
+// failedTrial throws a few toys, and returns them unless they show the formulae to be close enough.
+// They have the default seed, so the choice of method depends on the model and the data alone.
+func (a *analysis) failedTrial(q question) (*toys.Ensemble, error) {
 	const mostToys = 300
 	plan, err := a.plan(q, q.design, true)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	plan.Seed = 0
+	plan.Seed = mc.DefaultSeed
 	ensemble, err := toys.New(plan, toys.Runner{Threads: a.options.Threads})
 	for n := 0; err == nil && n < mostToys; n = ensemble.Len() {
 		if n > a.budget(ensemble, cheapWork) {
@@ -148,28 +150,32 @@ func (a *analysis) trialAgrees(q question) (bool, error) {
 			switch gap := math.Abs(f.value - q.asymptotic[i]); {
 			case f.gap == 0:
 			case !(gap-2*f.mcError < f.gap):
-				return false, nil
+				return ensemble, nil
 			case !(gap+1.5*f.mcError < f.gap):
 				agree = false
 			}
 		}
 		if agree {
-			return true, nil
+			return nil, nil
 		}
 	}
-	return false, err
+	if err != nil {
+		return nil, err
+	}
+	return ensemble, nil
 }
 
-// converge returns an ensemble that covers the answer and is precise enough.
-func (a *analysis) converge(q question, r regime) (*toys.Ensemble, []figure, error) {
+// converge returns an ensemble that covers the answer and is precise enough. It goes on from a trial's toys, if they are those that it would throw.
+func (a *analysis) converge(q question, r regime, trial *toys.Ensemble) (*toys.Ensemble, []figure, error) {
 	const mostDesigns = 10
 	d := q.design
 	widened := func(e *toys.Ensemble) bool { return q.widen != nil && q.widen(e, &d) }
 	for range mostDesigns {
-		ensemble, err := a.newEnsemble(q, d, r)
+		ensemble, err := a.newEnsemble(q, d, r, trial)
 		if err != nil {
 			return nil, nil, err
 		}
+		trial = nil
 		if widened(ensemble) {
 			continue
 		}
@@ -183,7 +189,7 @@ func (a *analysis) converge(q question, r regime) (*toys.Ensemble, []figure, err
 }
 
 // newEnsemble returns an exact sum if that is allowed and possible, and otherwise a first batch of toys.
-func (a *analysis) newEnsemble(q question, d design, r regime) (*toys.Ensemble, error) {
+func (a *analysis) newEnsemble(q question, d design, r regime, trial *toys.Ensemble) (*toys.Ensemble, error) {
 	const mostOutcomes = 50_000
 	method := a.options.Method
 	plan, err := a.plan(q, d, method == Auto && r != discrete)
@@ -206,8 +212,11 @@ func (a *analysis) newEnsemble(q question, d design, r regime) (*toys.Ensemble, 
 	if method == Exact {
 		return nil, errors.New("the outcomes are too many to sum, or continuous; use the option Method = toys or auto")
 	}
+	if trial != nil && trial.Seed == plan.Seed && a.options.Toys == 0 {
+		ensemble, trial.Runner = trial, ensemble.Runner
+	}
 	first := ensemble.BatchSize
-	if ensemble.Smooth && a.Objective.Small() {
+	if a.Objective.Small() {
 		first *= 3 // a rare toy with a large weight is then less often missed, by the errors too
 	}
 	if a.options.Toys > 0 {

@@ -132,7 +132,7 @@ func (e *Ensemble) Enumerate(ctx context.Context, limit int) error {
 		return nil
 	}
 	e.Smooth = false
-	e.Tolerance, e.BatchSize, e.runner = e.tolerance(), len(e.outcomes), Runner{Threads: e.runner.Threads}
+	e.Tolerance, e.BatchSize, e.Runner = e.tolerance(), len(e.outcomes), Runner{Threads: e.Runner.Threads}
 	return e.Grow(ctx, len(e.outcomes))
 }
 

@@ -73,7 +73,7 @@ func From(like *profile.Fit, truth []float64, seed, stream uint64) Job {
 // A Set is a growing list of the measurements of toys.
 type Set struct {
 	Job
-	runner  Runner
+	Runner  Runner
 	workers []*profile.Fit
 	records []float64
 }
@@ -90,7 +90,7 @@ const (
 
 // NewSet returns an empty Set.
 func NewSet(job Job, runner Runner) *Set {
-	return &Set{Job: job, runner: runner, workers: make([]*profile.Fit, parallel.Workers(runner.Threads))}
+	return &Set{Job: job, Runner: runner, workers: make([]*profile.Fit, parallel.Workers(runner.Threads))}
 }
 
 func (s *Set) stride() int { return headerLength + s.Width }
@@ -164,8 +164,8 @@ func (s *Set) Grow(ctx context.Context, n int) error {
 			return err
 		}
 		s.records = append(s.records, records...)
-		if s.runner.Progress != nil {
-			s.runner.Progress(last, n)
+		if s.Runner.Progress != nil {
+			s.Runner.Progress(last, n)
 		}
 	}
 	return pending
@@ -173,11 +173,11 @@ func (s *Set) Grow(ctx context.Context, n int) error {
 
 func (s *Set) batch(ctx context.Context, first, last int) ([]float64, error) {
 	compute := func() ([]float64, error) { return s.compute(ctx, first, last) }
-	if s.runner.Batch == nil {
+	if s.Runner.Batch == nil {
 		return compute()
 	}
 	key := sha256.Sum256(fmt.Append(nil, s.Identity, s.Like.Lower, s.Like.Upper, first, last))
-	records, err := s.runner.Batch(fmt.Sprintf("%.16x", key), first/s.BatchSize, compute)
+	records, err := s.Runner.Batch(fmt.Sprintf("%.16x", key), first/s.BatchSize, compute)
 	if want := (last - first) * s.stride(); err == nil && len(records) != want {
 		return nil, fmt.Errorf("a stored batch of toys has %d numbers, not %d; delete the checkpoint", len(records), want)
 	}
@@ -190,7 +190,7 @@ func (s *Set) compute(ctx context.Context, first, last int) ([]float64, error) {
 	run := min(max(int(operationsPerRun/s.Like.Objective.Cost()), 1), longestRun)
 	n := last - first
 	records := make([]float64, n*s.stride())
-	return records, parallel.For(ctx, s.runner.Threads, (n+run-1)/run, func(worker, task int) error {
+	return records, parallel.For(ctx, s.Runner.Threads, (n+run-1)/run, func(worker, task int) error {
 		if s.workers[worker] == nil {
 			s.workers[worker] = s.newWorker(ctx)
 		}

@@ -72,7 +72,7 @@ func (m *smoother) replace(s *Sample, toys []toy, observed float64) {
 	}
 	// The window narrows as the toys grow, at the rate that balances bias and variance.
 	window := max(int(math.Pow(float64(len(toys)), 0.8)), fewestDonors)
-	donors := max(window/2, fewestDonors)
+	donors := max(window/4, fewestDonors)
 	s.entries, s.factors = slices.DeleteFunc(s.entries, func(e entry) bool { return e.stratum > 0 }), s.factors[:1]
 	cell, turn := make([]toy, donors), 0.0
 	for from := m.law.low; m.law.covers(from); from += width {
