@@ -148,8 +148,7 @@ func (p *Page) addGrid(r *study.GridResult) {
 	s := p.section("Exclusion and discovery", gridConventions(r), contourText(r))
 	s.figure("Exclusion.", GridExclusion(r))
 	s.figure("Significance.", GridDiscovery(r))
-	const lead = "Limits are on the signal strength. An approximate figure is asymptotic, with too few events, where toys could change no conclusion."
-	s = p.section("Points", lead, nil)
+	s = p.section("Points", "Limits are on the signal strength, unless their column has the unit of a cross section.", nil)
 	s.table("Signal points", PointTable(r))
 	s.table("Limits on any signal, by region", RegionTable(r))
 }

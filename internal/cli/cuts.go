@@ -21,7 +21,7 @@ func cutsCommand() *cobra.Command {
 		Use:   "cuts",
 		Short: "The best threshold or window on a histogram",
 		Long: `Cuts scans a threshold or a window over the bin edges, and finds the one at which
-counting events has the best expected significance. The errors that the background
+counting events has the best significance on Asimov data. The errors that the background
 stores count as an uncertainty, so a cut gains little from a lucky gap in the simulation.`,
 		Example: `  wilks cuts --signal 1,3,6,4 --background 900,120,14,3 --background-error 10%
   wilks cuts --signal h.root:zprime --background h.root:dy --keep window --plot cuts.pdf --plot-roc roc.pdf`,

@@ -35,7 +35,7 @@ a gamma prior on a rate or a Poisson mean, or a normal prior on a normal mean.`,
 	}
 	cmd.Flags().StringVar(&f.family, "dist", "", "the `NAME` of the data's distribution")
 	cmd.Flags().StringVar(&f.prior, "prior", "", "the prior, as `NAME:P1,P2`")
-	cmd.Flags().Var(parameterValues{&f.fixed}, "fix", "hold a parameter at a value")
+	cmd.Flags().Var(parameterValues{&f.fixed}, "fix", "hold a parameter at a value, as `NAME=VALUE`")
 	f.registerCounts(cmd)
 	levelFlag(cmd, &f.cl, "0.95")
 	f.out.register(cmd, "the posterior")

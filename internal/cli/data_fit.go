@@ -41,7 +41,7 @@ func dataFitCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.families, "dist", nil, "the `NAMES` of the distributions to fit")
-	flags.Var(parameterValues{&f.options.Fixed}, "fix", "hold a parameter at a value (repeatable)")
+	flags.Var(parameterValues{&f.options.Fixed}, "fix", "hold a parameter at a value, as `NAME=VALUE` (repeatable)")
 	parsedFlag(cmd, &f.options.Range, "range", "fit only the values in `LOW,HIGH`, with the distribution truncated to match", quantity.Range)
 	flags.IntVar(&f.options.Bins, "bins", 0, "make the fit binned, in `N` bins")
 	flags.BoolVar(&f.histogram, "histogram", false, "read the argument as a histogram, given as for wilks test")

@@ -34,7 +34,7 @@ In a formula they are x, or x1, x2 and so on; its parameters are those of --star
 		RunE: f.run,
 	}
 	cmd.Flags().StringVar(&f.formula, "formula", "", "the `FORMULA` to fit (default: linear)")
-	cmd.Flags().Var(parameterValues{&f.start}, "start", "a parameter of the formula, and a first guess (repeatable)")
+	cmd.Flags().Var(parameterValues{&f.start}, "start", "a parameter of the formula and a first guess, as `NAME=VALUE` (repeatable)")
 	cmd.MarkFlagsRequiredTogether("formula", "start")
 	cmd.Flags().StringVar(&f.errors, "errors", "", "the `COLUMN` of errors on Y (default: equal ones, from the scatter)")
 	levelFlag(cmd, &f.options.CL, "0.6827")

@@ -25,7 +25,7 @@ patchset or a table of yields. Along one mass it finds where exclusion, evidence
 and discovery end; over two, their contours. A point that fails is reported, the
 rest go on, and the exit status is 1.`,
 		Example: `  wilks grid analysis.yaml --plot limits.pdf --plot-p0 p0.pdf --table limits.yaml --global
-  wilks grid workspace.json --patchset patchset.json --method asymptotic --plot contours.pdf
+  wilks grid workspace.json --patchset patchset.json --only exclusion --plot contours.pdf
   wilks grid workspace.json --signal-table yields.csv --region 'SR*' --lumi 139`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if options.Options, err = flags.checked(cmd); err != nil {

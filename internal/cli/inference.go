@@ -29,7 +29,7 @@ func (f *inferenceFlags) register(cmd *cobra.Command) {
 
 // registerQuestion adds the flag of commands that test both for a signal and against one.
 func (f *inferenceFlags) registerQuestion(cmd *cobra.Command) {
-	choiceFlag(cmd, &f.options.Only, "only", "answer just one of the two questions", "both", "exclusion", "discovery")
+	choiceFlag(cmd, &f.options.Only, "only", "answer just one of the two questions, and save the other's toys", "both", "exclusion", "discovery")
 }
 
 // registerExclusion adds the flags of commands that use CLs.

@@ -13,7 +13,8 @@ func limitCommand() *cobra.Command {
 		Use:   "limit [FILE]",
 		Short: "How much signal is still allowed?",
 		Long: `Limit gives the observed and expected upper limits on the signal strength, by CLs.
-There is no range to choose, and no bound in a file clips the result.`,
+There is no range to choose. A file's bound on the signal strength clips the result
+only if a formula depends on that parameter.`,
 		Example: `  wilks limit --signal 12,11 --background 50,52 --background-error 3,7 --data 51,48
   wilks limit --signal 1 --background 0 --data 0 --cl 0.9
   wilks limit workspace.json --patchset patchset.json --point gluino_1400 --json`,

@@ -31,7 +31,7 @@ func reachCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "reach [FILE]",
 		Short: "Sensitivity against luminosity",
-		Long: `Reach scales a search to other luminosities. For one signal it gives the expected
+		Long: `Reach scales a search to other luminosities. For one signal it gives the median
 significance and limit, and the luminosity for 3 sigma, 5 sigma and exclusion; for
 a grid of signals, the masses within reach. Relative uncertainties stay as they
 are, except for those that --shrink names.`,
