@@ -61,7 +61,50 @@ func (c *Compiled) analyse(ctx context.Context, options Options) (*analysis, err
 	if source := m.Source(); !source.HasSignal() {
 		return nil, fmt.Errorf("the signal that %q scales is zero in every bin, so there is nothing to test; check the signal's name, range and channels", source.POI)
 	}
-	return newAnalysis(ctx, m, options)
+	// Questions that agree in these options start from the same fits.
+	type footing struct {
+		Statistic
+		Expectation
+		expectedOnly bool
+	}
+	var fitter *profile.Fitter
+	shared, err := compiled.Remember(m, footing{options.Statistic, options.Expected, options.ExpectedOnly}, func() (*analysis, error) {
+		a, err := newAnalysis(ctx, m, options)
+		if err != nil {
+			return nil, err
+		}
+		fitter = a.Fitter
+		return a.on(context.Background(), &profile.Fitter{Tally: a.Tally}, Options{}), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if fitter == nil {
+		fitter = profile.NewFitter(ctx, m.Likelihood())
+		fitter.Tally = shared.Tally
+	}
+	return shared.on(ctx, fitter, options), ctx.Err()
+}
+
+// on returns a copy of a new analysis, for another question.
+func (a analysis) on(ctx context.Context, fitter *profile.Fitter, options Options) *analysis {
+	a.ctx, a.Fitter, a.options, a.notes = ctx, fitter, options.withDefaults(), slices.Clone(a.notes)
+	a.options.Expected, a.summary.CL = a.summary.Expected, a.options.CL
+	a.summary.Channels = slices.Clone(a.summary.Channels)
+	fork := func(e experiment) *experiment {
+		same := e.Fit == e.asimov
+		if e.Fit, e.asimov = e.On(fitter), e.asimov.On(fitter); same {
+			e.asimov = e.Fit
+		}
+		return &e
+	}
+	same := a.observed == a.expected
+	if a.expected = fork(*a.expected); same {
+		a.observed = a.expected
+	} else if a.observed != nil {
+		a.observed = fork(*a.observed)
+	}
+	return &a
 }
 
 func newAnalysis(ctx context.Context, m *compiled.Model, options Options) (*analysis, error) {

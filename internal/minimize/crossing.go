@@ -29,6 +29,7 @@ func Crossing(f Sloped, from, guess, bound, share float64) (float64, error) {
 	lastStep := math.Sqrt(share) // the error after a Newton step is about its square
 	first := min(math.Abs(guess-from), room)
 	low, high := 0.0, math.Inf(1)
+	var last sample
 	for distance, steps := first, 0; distance > first/widestSearch; steps++ {
 		if distance > first*widestSearch {
 			return bound, nil
@@ -48,9 +49,14 @@ func Crossing(f Sloped, from, guess, bound, share float64) (float64, error) {
 		}
 		next := distance - value/(direction*slope)
 		newton := next >= low && next <= high && isFinite(slope) && steps < mostNewtonSteps
+		here := sample{distance, value, direction * slope}
+		bend, doubt := newtonError(last, here)
+		last = here
 		switch {
 		case newton && math.Abs(next-distance) < lastStep*distance && math.Abs(value) < 10*lastStep:
 			return place(next), nil
+		case newton && math.Abs(next-distance) < 20*lastStep*distance && doubt < 10*share*distance && next+bend > low && next+bend < high:
+			return place(next + bend), nil
 		case high-low < share*low:
 			return place((low + high) / 2), nil
 		case newton && next > low && next < high:
@@ -63,6 +69,16 @@ func Crossing(f Sloped, from, guess, bound, share float64) (float64, error) {
 		distance = min(distance, room)
 	}
 	return from, nil
+}
+
+// newtonError returns what a Newton step from b lacks of the root, going by the cubic through the inverse
+// function at a and b, and roughly what that cubic lacks in turn. Both are NaN or infinite if a has no slope.
+func newtonError(a, b sample) (bend, doubt float64) {
+	rise, run := a.value-b.value, a.length-b.length
+	t := -b.value / rise
+	second, third := run-rise/b.slope, rise/a.slope+rise/b.slope-2*run // divided differences, in units of the rise
+	doubt = t * t * (math.Abs(second) + math.Abs(third)) * min(math.Abs(run/b.length), 1)
+	return t * t * (second + (t-1)*third), doubt
 }
 
 // rootOf is Root for a function that may fail.

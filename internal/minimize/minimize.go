@@ -111,7 +111,7 @@ func (m *Minimizer) descend(options Options) Status {
 		m.curvature.value, m.curvature.age = m.at.value, 1
 	} else {
 		m.curvature.damping = 0
-		m.linearise(true)
+		m.linearise(!options.Near)
 	}
 	for milestone := m.at.value; m.summary.Iterations < maxIterations; {
 		m.summary.Iterations++

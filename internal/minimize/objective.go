@@ -33,6 +33,8 @@ type Options struct {
 	Tolerance float64
 	// Warm starts from the curvature that the last minimisation ended with.
 	Warm bool
+	// Near trusts the start's own curvature, as Warm does the last one. It suits a start from a neighbouring minimum.
+	Near bool
 	// Quick skips the search for negative curvature. It suits random data, which never put a start on a saddle.
 	Quick bool
 	// Smooth leaves kinks rounded, widely enough for differences of the gradient to give the Hessian.

@@ -39,7 +39,7 @@ func (m *Minimizer) leaveSaddle() bool {
 	return found
 }
 
-// findNegativeCurvature solves H p = b for a random b by conjugate gradients, preconditioned by M,
+// findNegativeCurvature solves H p = -b for a random b by conjugate gradients, preconditioned by M and the history,
 // with H from differences of the gradient. The residual's part along an eigenvector of negative
 // eigenvalue, about 1 at first, cannot shrink until some direction shows negative curvature: so a
 // small residual vouches for a minimum. Such a direction is left in the step, scaled to one standard deviation.
@@ -57,20 +57,20 @@ func (m *Minimizer) findNegativeCurvature() bool {
 	m.objective.Diagonal(residual)
 	var source rand.PCG
 	for i, d := range residual {
-		residual[i] = math.Sqrt(d) * (float64(source.Uint64()>>11)*0x1p-51 - 2)
+		residual[i] = math.Sqrt(d) * (2 - float64(source.Uint64()>>11)*0x1p-51)
 	}
 	clear(direction)
 	lastSize, squaredLength := 1.0, 0.0
 	for range maxProducts {
-		m.objective.Solve(m.step, residual)
-		size := kernel.Dot(residual, m.step)
+		m.history.step(m.step, residual, m.work, m.objective)
+		size := -kernel.Dot(residual, m.step)
 		if !(size > smallResidual) {
 			return false
 		}
 		beta := size / lastSize
 		kernel.AddScaled(m.step, beta, direction)
 		copy(direction, m.step)
-		lastSize, squaredLength = size, size+beta*beta*squaredLength // in the metric M
+		lastSize, squaredLength = size, size+beta*beta*squaredLength // in the preconditioner's metric
 
 		clear(m.step)
 		kernel.AddScaled(m.step, 1/math.Sqrt(squaredLength), direction)
@@ -85,7 +85,7 @@ func (m *Minimizer) findNegativeCurvature() bool {
 		if curvature <= 0 {
 			return true
 		}
-		kernel.AddScaled(residual, -size/curvature, change)
+		kernel.AddScaled(residual, size/curvature, change)
 	}
 	return false
 }

@@ -22,7 +22,7 @@ func (f *Fit) At(at float64) (Point, error) {
 	x := f.startAt(at)
 	lower, upper := f.Lower[f.along], f.Upper[f.along]
 	f.Hold(f.along, at)
-	value, err := f.solve(x)
+	value, err := f.solve(x, !f.Options.Quick)
 	if err == nil && f.deceptive {
 		value = f.multistart(x, value)
 	}
@@ -120,7 +120,7 @@ const Precision = 1e-7
 // Crossing returns where the square root of TwiceDeltaNLL reaches a number of sigmas, on the side of the
 // best fit where guess lies. If that is not before the parameter's bound, it returns the bound.
 func (f *Fit) Crossing(sigmas, guess float64) (at float64, err error) {
-	offset, bound := guess-f.Best.At, f.Upper[f.along]
+	offset, bound := f.refine(sigmas, guess-f.Best.At), f.Upper[f.along]
 	if offset < 0 {
 		bound = f.Lower[f.along]
 	}
@@ -134,6 +134,31 @@ func (f *Fit) Crossing(sigmas, guess float64) (at float64, err error) {
 		return err
 	})
 	return at, err
+}
+
+// refine improves a guess at a crossing's offset from the best fit. As a function of the square root of the profile,
+// the offset is nearly linear: the cubic through the nearest known point, and one well inside it, gives its bend.
+func (f *Fit) refine(sigmas, offset float64) float64 {
+	const apart, trusted = 0.8, 1.5 // as factors on the square root, and on the guess
+	var inverse []Tangent
+	for _, t := range f.Tangents() {
+		if root := math.Sqrt(t.Value); (t.At-f.Best.At)*offset > 0 && t.Slope*offset > 0 {
+			inverse = append(inverse, Tangent{root, t.At - f.Best.At, 2 * root / t.Slope})
+		}
+	}
+	slices.SortFunc(inverse, func(a, b Tangent) int { return cmp.Compare(math.Abs(a.At-sigmas), math.Abs(b.At-sigmas)) })
+	if len(inverse) == 0 {
+		return offset
+	}
+	nearest := inverse[0]
+	better := Spline(inverse[:1], sigmas)
+	if k := slices.IndexFunc(inverse, func(t Tangent) bool { return t.At < apart*nearest.At }); k > 0 {
+		better = Hermite(inverse[k], nearest, sigmas)
+	}
+	if ratio := better / offset; ratio > 1/trusted && ratio < trusted {
+		return better
+	}
+	return offset
 }
 
 // Interval returns the Crossing on each side. This is the method of MINOS (James and Roos, Comput. Phys. Commun. 10 (1975) 343).

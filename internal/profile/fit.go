@@ -128,7 +128,7 @@ func (f *Fit) Constant() float64 {
 // Minimize sets Best to the minimum that a fit reaches from start.
 func (f *Fit) Minimize(start []float64) error {
 	x := f.copyOf(start)
-	value, err := f.solve(x)
+	value, err := f.solve(x, false)
 	if err != nil {
 		return fmt.Errorf("the fit with every parameter free %w", err)
 	}

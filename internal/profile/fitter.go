@@ -69,13 +69,15 @@ func NewFunctionFitter(ctx context.Context, function minimize.Objective, paramet
 }
 
 // solve moves x to the lowest minimum that it can find, and returns the value there. A fit that fails is tried again from other starts.
-func (f *Fit) solve(x []float64) (float64, error) {
+func (f *Fit) solve(x []float64, near bool) (float64, error) {
 	const attempts, spreadPerAttempt = 6, 0.1 // in standard deviations
 	if err := f.ctx.Err(); err != nil {
 		return math.NaN(), err
 	}
 	f.Tally.Fits++
-	summary := f.descend(x, f.Options)
+	options := f.Options
+	options.Near = near
+	summary := f.descend(x, options)
 	failure := summary.Status
 	for attempt := 1; summary.Status != minimize.Converged; attempt++ {
 		switch attempt {
@@ -101,7 +103,9 @@ func (f *Fit) descend(x []float64, options minimize.Options) minimize.Summary {
 		options.Warm = false
 	}
 	// A plain function's curvature is cheap, and may differ by any factor from that of the last fit. So may that near a formula's edge.
-	options.Warm = options.Warm && f.Objective != nil && !f.Objective.HasEdges
+	if f.Objective == nil || f.Objective.HasEdges {
+		options.Warm, options.Near = false, false
+	}
 	summary := f.minimizer.Minimize(x, options)
 	f.Tally.Evaluations += summary.Evaluations
 	f.Options.Warm = summary.Status == minimize.Converged
