@@ -3,16 +3,16 @@ package formula
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
+
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
-var negation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`!=?|\bnot\b`) })
+var negation = lazy.Regexp(`!=?|\bnot\b`)
 
 // Parse returns the tree of an expression. A negation binds as tightly as a sign, as in C++, so that !a*b is (!a)*b.
 // The parser binds it less tightly than a product, so it is given a plus sign in its place, which is then changed back.

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 // A job is an array that Slurm has accepted.
@@ -21,14 +23,14 @@ type job struct {
 
 var (
 	// submitted matches what sbatch --parsable prints. A site's wrapper may print other lines.
-	submitted = regexp.MustCompile(`(?m)^(\d+)(?:;(\S+))?$`)
+	submitted = lazy.Regexp(`(?m)^(\d+)(?:;(\S+))?$`)
 	// tooLong matches sbatch's refusals for MaxArraySize, and for an account's or a QOS's limit on queued jobs.
-	tooLong = regexp.MustCompile(`Invalid job array specification|MaxSubmitJob`)
+	tooLong = lazy.Regexp(`Invalid job array specification|MaxSubmitJob`)
 	// interfering matches the variables that would hide a job from squeue or scancel, or keep sbatch from returning.
-	interfering = regexp.MustCompile(`^(SQUEUE_|SCANCEL_|SBATCH_WAIT=)`)
+	interfering = lazy.Regexp(`^(SQUEUE_|SCANCEL_|SBATCH_WAIT=)`)
 )
 
-func isTooLong(err error) bool { return err != nil && tooLong.MatchString(err.Error()) }
+func isTooLong(err error) bool { return err != nil && tooLong().MatchString(err.Error()) }
 
 func submit(ctx context.Context, args []string) (job, error) {
 	if _, err := exec.LookPath("sbatch"); err != nil {
@@ -38,7 +40,7 @@ func submit(ctx context.Context, args []string) (job, error) {
 	if err != nil {
 		return job{}, err
 	}
-	matches := submitted.FindAllStringSubmatch(out, -1)
+	matches := submitted().FindAllStringSubmatch(out, -1)
 	if matches == nil {
 		return job{}, fmt.Errorf("sbatch printed %q in place of a job's number; if it queued a job, cancel that", out)
 	}
@@ -89,7 +91,7 @@ const grace = 20 * time.Second
 func call(ctx context.Context, program string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", `trap '' INT TERM HUP; exec "$0" "$@"`, program}, args...)...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), interfering.MatchString)
+	cmd.Env = slices.DeleteFunc(os.Environ(), interfering().MatchString)
 	cmd.Stderr = &stderr
 	cmd.Cancel = func() error { return os.ErrProcessDone }
 	cmd.WaitDelay = grace

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 // A Request is what to ask of sbatch.
@@ -24,9 +25,9 @@ const defaultTasks = 32
 
 var (
 	// sbatch takes any unambiguous beginning of a long option, and short ones without a value in a bunch.
-	arrayOption   = regexp.MustCompile(`^(?:--ar(?:r|ra|ray)?(?:=|$)|-a)\s*(.*)`)
-	refusedOption = regexp.MustCompile(`^(?:--(?:wr(?:ap?)?|wait|te[a-z-]*|qui(?:et?)?|ch(?:d|di|dir)?)(?:[= ]|$)|-[HhOsvV]*[DQW]|-[HhOsvV]+a)`)
-	arrayValue    = regexp.MustCompile(`^(?:(\d{1,9})-(\d{1,9}))?(%\d+)?$`)
+	arrayOption   = lazy.Regexp(`^(?:--ar(?:r|ra|ray)?(?:=|$)|-a)\s*(.*)`)
+	refusedOption = lazy.Regexp(`^(?:--(?:wr(?:ap?)?|wait|te[a-z-]*|qui(?:et?)?|ch(?:d|di|dir)?)(?:[= ]|$)|-[HhOsvV]*[DQW]|-[HhOsvV]+a)`)
+	arrayValue    = lazy.Regexp(`^(?:(\d{1,9})-(\d{1,9}))?(%\d+)?$`)
 )
 
 // NewRequest checks a user's options for sbatch. From --array, or else SBATCH_ARRAY_INX, it takes the
@@ -35,9 +36,9 @@ func NewRequest(tasks, cores int, options []string) (Request, error) {
 	r := Request{cores: max(cores, 1)}
 	source, array := "SBATCH_ARRAY_INX", os.Getenv("SBATCH_ARRAY_INX")
 	for i := 0; i < len(options); i++ {
-		match := arrayOption.FindStringSubmatch(options[i])
+		match := arrayOption().FindStringSubmatch(options[i])
 		switch {
-		case refusedOption.MatchString(options[i]):
+		case refusedOption().MatchString(options[i]):
 			return r, fmt.Errorf("sbatch cannot be given %q: wilks supplies the script and the working directory, "+
 				"reads the job's number and does the waiting; leave it out", options[i])
 		case match == nil:
@@ -49,7 +50,7 @@ func NewRequest(tasks, cores int, options []string) (Request, error) {
 			source, array = "--array", match[1]
 		}
 	}
-	parts := arrayValue.FindStringSubmatch(array)
+	parts := arrayValue().FindStringSubmatch(array)
 	if parts == nil {
 		return r, fmt.Errorf("sbatch's %s is %q, but every task must run; write 1-N%%M for N tasks with M at once, or just %%M", source, array)
 	}

@@ -1,14 +1,15 @@
 package yamldoc
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 var (
-	fence = regexp.MustCompile("(?m)^```[a-z]*[ \r]*$")
+	fence = lazy.Regexp("(?m)^```[a-z]*[ \r]*$")
 	// spacing matches the indentation of a line, and the space after a colon.
-	spacing = regexp.MustCompile(`(?m)^[- \x{a0}]+|:\x{a0}+`)
+	spacing = lazy.Regexp(`(?m)^[- \x{a0}]+|:\x{a0}+`)
 )
 
 // Unpasted undoes what copying from a web page does to YAML, keeping the lines in place:
@@ -17,5 +18,5 @@ func Unpasted(text string) string {
 	if !strings.Contains(text, "```") && !strings.Contains(text, "\u00a0") {
 		return text
 	}
-	return spacing.ReplaceAllStringFunc(fence.ReplaceAllString(text, ""), func(s string) string { return strings.ReplaceAll(s, "\u00a0", " ") })
+	return spacing().ReplaceAllStringFunc(fence().ReplaceAllString(text, ""), func(s string) string { return strings.ReplaceAll(s, "\u00a0", " ") })
 }

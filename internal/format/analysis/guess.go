@@ -182,12 +182,12 @@ func placeVariation(f Found, placed map[string]place) bool {
 func (g *guess) takeSignal() *guessedSample {
 	families := map[string][]*guessedSample{}
 	for _, s := range g.samples {
-		form := numbers.ReplaceAllString(s.name, "#")
+		form := numbers().ReplaceAllString(s.name, "#")
 		families[form] = append(families[form], s)
 	}
 	var family []*guessedSample
 	for _, s := range g.samples {
-		members := families[numbers.ReplaceAllString(s.name, "#")]
+		members := families[numbers().ReplaceAllString(s.name, "#")]
 		isSeries := len(members) >= fewestPoints && hasLongNumber(s.name) && !isBackground(s.name) // Not slices such as DY_HT200.
 		if !isData(s.name) && (isSignal(s.name) || isSeries) && len(members) > len(family) {
 			family = members
@@ -214,10 +214,10 @@ func (g *guess) takeSignal() *guessedSample {
 // generalised replaces the numbers in which a family's names differ by placeholders.
 func (s *guessedSample) generalised(family []*guessedSample) *guessedSample {
 	position, labels := -1, []string{"{mass}", "{mass2}", "{mass3}", "{mass4}"}
-	pattern := numbers.ReplaceAllStringFunc(s.name, func(number string) string {
+	pattern := numbers().ReplaceAllStringFunc(s.name, func(number string) string {
 		position++
 		varies := slices.ContainsFunc(family, func(other *guessedSample) bool {
-			return numbers.FindAllString(other.name, -1)[position] != number
+			return numbers().FindAllString(other.name, -1)[position] != number
 		})
 		if varies && len(labels) > 0 {
 			number, labels = labels[0], labels[1:]

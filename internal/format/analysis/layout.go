@@ -1,9 +1,10 @@
 package analysis
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 // A reading is what a histogram's file and name are taken to say.
@@ -13,7 +14,7 @@ type reading struct {
 	wholeFile bool
 }
 
-var numbers = regexp.MustCompile(`[0-9]+(?:p[0-9]+)?`)
+var numbers = lazy.Regexp(`[0-9]+(?:p[0-9]+)?`)
 
 func isBackground(name string) bool {
 	return hasWord(name, "background", "backgrounds", "bkg", "ttbar", "tt", "top", "singletop", "dy", "drell", "drellyan", "qcd", "multijet",
@@ -30,7 +31,7 @@ func isRegion(name string) bool {
 
 // hasLongNumber reports whether a name holds a number that could be a mass.
 func hasLongNumber(name string) bool {
-	return slices.ContainsFunc(numbers.FindAllString(name, -1), func(n string) bool { return len(n) > 1 })
+	return slices.ContainsFunc(numbers().FindAllString(name, -1), func(n string) bool { return len(n) > 1 })
 }
 
 // fewestPoints is how many names must differ only in their numbers to pass for signal points.
@@ -41,7 +42,7 @@ func sampleScore(names map[string]bool) int {
 	score := 0
 	families := map[string]int{}
 	for name := range names {
-		form := numbers.ReplaceAllString(name, "#")
+		form := numbers().ReplaceAllString(name, "#")
 		families[form]++
 		switch {
 		case isRegion(name):

@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/wilks-hep/wilks/internal/formula"
+	"github.com/wilks-hep/wilks/internal/lazy"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -105,9 +104,7 @@ func replaceTerms(expression string, replace func(term string) string) string {
 	return termPattern().ReplaceAllStringFunc(expression, replace)
 }
 
-var termPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`x\[\d+\]|@\d+|[\d.]+(?:[eE][-+]?\d+)?|(?:\w+::)?\w+`)
-})
+var termPattern = lazy.Regexp(`x\[\d+\]|@\d+|[\d.]+(?:[eE][-+]?\d+)?|(?:\w+::)?\w+`)
 
 // scaleColumns attaches a rateParam. As in Combine, the channel and the process must each exist, but need not meet.
 func (c *card) scaleColumns(v *variable, channels, processes string) error {

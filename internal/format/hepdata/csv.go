@@ -3,12 +3,12 @@ package hepdata
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/format/series"
 	"github.com/wilks-hep/wilks/internal/format/table"
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 // DetectCSV reports whether text has HEPData's mark for metadata near its start.
@@ -52,7 +52,7 @@ func ParseCSV(text string) ([]series.Entry, error) {
 }
 
 // metadata matches the lines about the whole table, such as "#: name: Table 1". Other remarks are qualifiers.
-var metadata = regexp.MustCompile(`^[" ]*#:? *(table_doi|name|description|data_file|data_license|keyword [^:]*):`)
+var metadata = lazy.Regexp(`^[" ]*#:? *(table_doi|name|description|data_file|data_license|keyword [^:]*):`)
 
 // withoutMetadata returns the lines of a text, blank where they hold a title or metadata. HEPData writes a description
 // with its line breaks, unquoted, so one runs on to the next line of metadata that does not begin a table.
@@ -65,7 +65,7 @@ func withoutMetadata(text string) []string {
 		if !strings.Contains(line, "#") {
 			continue
 		}
-		key := metadata.FindStringSubmatch(line)
+		key := metadata().FindStringSubmatch(line)
 		if key == nil {
 			continue
 		}
@@ -131,7 +131,7 @@ func (s *section) variable() (*variable, error) {
 	if slices.ContainsFunc(header[:value+1], func(h string) bool { return strings.HasSuffix(h, " +") || strings.HasSuffix(h, " -") }) {
 		return nil, errors.New("the header does not end with its errors in pairs of + and -; use the file as HEPData wrote it")
 	}
-	if value > 0 && edge.MatchString(header[value]) && stem(header[value]) == stem(header[value-1]) {
+	if value > 0 && edge().MatchString(header[value]) && stem(header[value]) == stem(header[value-1]) {
 		return nil, fmt.Errorf("the header ends with the bin edges %q, and has no column of values", header[value])
 	}
 	column := func(i int) []string {
@@ -148,7 +148,7 @@ func (s *section) variable() (*variable, error) {
 		v.qualifiers = append(v.qualifiers, strings.Trim(qualifier, ", \t\r"))
 	}
 	for i := 0; i < value; i++ {
-		a := axis{unit: unitOf(edge.ReplaceAllString(header[i], "")), labels: column(i)}
+		a := axis{unit: unitOf(edge().ReplaceAllString(header[i], "")), labels: column(i)}
 		if i+1 < value && strings.EqualFold(header[i+1], header[i]+" LOW") {
 			i++
 		}

@@ -3,11 +3,11 @@ package hepdata
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/format/table"
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 // tidy undoes what people do to a table in a spreadsheet: they add titles, units and remarks,
@@ -55,11 +55,11 @@ func (s *section) dropTitles() error {
 	return nil
 }
 
-var edge = regexp.MustCompile(`(?i) (LOW|HIGH)$`)
+var edge = lazy.Regexp(`(?i) (LOW|HIGH)$`)
 
 // stem returns what the headings of one axis, or of one error, have in common.
 func stem(heading string) string {
-	return strings.ToLower(strings.TrimRight(edge.ReplaceAllString(heading, ""), " +-"))
+	return strings.ToLower(strings.TrimRight(edge().ReplaceAllString(heading, ""), " +-"))
 }
 
 // arrange puts the columns in HEPData's order, without those of remarks, and checks the length of each row.

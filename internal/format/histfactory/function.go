@@ -3,13 +3,12 @@ package histfactory
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/wilks-hep/wilks/internal/formula"
+	"github.com/wilks-hep/wilks/internal/lazy"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -62,11 +61,9 @@ func (b *builder) defineDependent(e *element, name, list string) {
 }
 
 var (
-	dependentPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^\s,\[\]]+)\s*(?:\[([^\]]*)\])?`) })
+	dependentPattern = lazy.Regexp(`([^\s,\[\]]+)\s*(?:\[([^\]]*)\])?`)
 	// A word is a number, a reference by position, or a name.
-	wordPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`[\d.]+(?:[eE][-+]?\d+)?|@\d+|x\[\d+\]|[A-Za-z_]\w*(?:::\w+)*`)
-	})
+	wordPattern = lazy.Regexp(`[\d.]+(?:[eE][-+]?\d+)?|@\d+|x\[\d+\]|[A-Za-z_]\w*(?:::\w+)*`)
 )
 
 // maxExpression bounds a formula with others substituted into it, each of which can double it.

@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/format/series"
 	"github.com/wilks-hep/wilks/internal/format/table"
+	"github.com/wilks-hep/wilks/internal/lazy"
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
@@ -100,8 +100,8 @@ func (c *pointColumns) crossSections(among []int) (points []model.Point, others 
 
 // These match the folded headings of factors that a cross section or a yield may or may not include.
 var (
-	kFactor   = regexp.MustCompile(`^k(fac|n*lo|$)`)
-	reduction = regexp.MustCompile(`^br($|[^a-z])|branching|^filt|^eff|efficiency|^acc`)
+	kFactor   = lazy.Regexp(`^k(fac|n*lo|$)`)
+	reduction = lazy.Regexp(`^br($|[^a-z])|branching|^filt|^eff|efficiency|^acc`)
 )
 
 // ReadCrossSections looks up each point by its coordinates, or else by its name. The table may lack
@@ -162,7 +162,7 @@ func (c *pointColumns) setCrossSections(points []*model.Point, columns []int) er
 		case !c.HasDigits(column):
 		case quantity.Picobarns(c.Unit(column)) > 0:
 			return fmt.Errorf("%s: the cross section may be %q or %q; keep one", c.path, c.Names()[c.crossSection], heading)
-		case kFactor.MatchString(table.Fold(heading)) || reduction.MatchString(table.Fold(heading)):
+		case kFactor().MatchString(table.Fold(heading)) || reduction().MatchString(table.Fold(heading)):
 			return fmt.Errorf("%s: the cross sections may or may not include the factor %q; give them with it, and delete that column", c.path, heading)
 		}
 	}

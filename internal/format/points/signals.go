@@ -3,13 +3,13 @@ package points
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/format/series"
 	"github.com/wilks-hep/wilks/internal/format/table"
+	"github.com/wilks-hep/wilks/internal/lazy"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -84,10 +84,10 @@ func (t *signalTable) assignColumns(background *model.Model) error {
 }
 
 var (
-	eventsUnit = regexp.MustCompile(`(?i) *[\[(](events|counts|entries)[\])]$`)
+	eventsUnit = lazy.Regexp(`(?i) *[\[(](events|counts|entries)[\])]$`)
 	// massSplitting matches coordinates that could pass for errors, and usualCoordinate all that need not come first.
-	massSplitting   = regexp.MustCompile(`(?i)^(d|delta|δ)[_ ]?(m(ass)?\d*|m[_ (].*)?( *[\[(].*)?$`)
-	usualCoordinate = regexp.MustCompile(`^[mM]([^a-z]|$)|(?i:mass|^c?_?tau|lifetime|width|coupling|^tan|[\[(]([kmgt]?ev|[mcuµ]m|[npf]s)[\])]$)`)
+	massSplitting   = lazy.Regexp(`(?i)^(d|delta|δ)[_ ]?(m(ass)?\d*|m[_ (].*)?( *[\[(].*)?$`)
+	usualCoordinate = lazy.Regexp(`^[mM]([^a-z]|$)|(?i:mass|^c?_?tau|lifetime|width|coupling|^tan|[\[(]([kmgt]?ev|[mcuµ]m|[npf]s)[\])]$)`)
 )
 
 // findYields returns the columns that name a bin, without regard to case and spacing where that leaves no doubt.
@@ -103,7 +103,7 @@ func (t *signalTable) findYields(background *model.Model) (columns []int, err er
 		}
 	}
 	for column, heading := range t.Names() {
-		name, bin, indexed := model.SplitElement(eventsUnit.ReplaceAllString(heading, ""))
+		name, bin, indexed := model.SplitElement(eventsUnit().ReplaceAllString(heading, ""))
 		c := cmp.Or(exact[name], folded[table.Fold(name)])
 		if whole := exact[heading]; whole != nil {
 			c, bin, indexed = whole, 0, false
@@ -134,7 +134,7 @@ func (t *signalTable) readErrors(yields []int) (others []int, err error) {
 		switch heading := t.Names()[column]; {
 		case strings.HasPrefix(table.Fold(heading), "theory"):
 			theory = append(theory, column)
-		case massSplitting.MatchString(heading):
+		case massSplitting().MatchString(heading):
 			others = append(others, column)
 		default:
 			among = append(among, column)
@@ -169,7 +169,7 @@ func (t *signalTable) findCoordinates(columns, yields []int, headings []string) 
 	for _, column := range columns {
 		heading := t.Names()[column]
 		stem, _ := table.SplitUnit(heading)
-		isPlaced := len(yields) == 0 || column < yields[0] || yieldsFirst || usualCoordinate.MatchString(heading) || massSplitting.MatchString(heading)
+		isPlaced := len(yields) == 0 || column < yields[0] || yieldsFirst || usualCoordinate().MatchString(heading) || massSplitting().MatchString(heading)
 		switch {
 		case isElement(heading) || isElement(stem) || resembles(stem, headings) || t.HasDigits(column) && !isPlaced:
 			return fmt.Errorf("column %q names no bin of the model, and is not taken for a coordinate, which goes before the yields; %s",
@@ -178,7 +178,7 @@ func (t *signalTable) findCoordinates(columns, yields []int, headings []string) 
 			if firstText < 0 {
 				firstText = column
 			}
-		case kFactor.MatchString(table.Fold(heading)):
+		case kFactor().MatchString(table.Fold(heading)):
 			return fmt.Errorf("the yields may or may not include the factor %q; give them with it, and delete that column", heading)
 		default:
 			t.coordinates = append(t.coordinates, column)

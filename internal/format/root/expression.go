@@ -3,11 +3,9 @@ package root
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -15,6 +13,7 @@ import (
 	"github.com/expr-lang/expr/parser/operator"
 
 	"github.com/wilks-hep/wilks/internal/formula"
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 // A scan reads the branches that some expressions use, each once, a block of entries at a time.
@@ -96,9 +95,7 @@ func (e *expression) compile(s *scan) error {
 }
 
 // token matches a number, a name, an operator of two characters, or any other character but a space.
-var token = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\w*|[\pL_$]([\pL\w.$]|::)*|&&|\|\||\*\*|<<|>>|[<>=!]=|\S`)
-})
+var token = lazy.Regexp(`(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\w*|[\pL_$]([\pL\w.$]|::)*|&&|\|\||\*\*|<<|>>|[<>=!]=|\S`)
 
 // synonym gives package formula's spelling of the words and operators of C++, TTree::Draw and NumPy.
 // It keeps "and" and "or" for & and |, so that checkLogic can find them.

@@ -1,9 +1,10 @@
 package series
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 const (
@@ -14,19 +15,19 @@ const (
 
 var (
 	superscripts = strings.NewReplacer("⁻¹", "^-1", "²", "^2", "−", "-")
-	fraction     = regexp.MustCompile(`\\[dt]?frac\s*\{((?:[^{}]|\{[^{}]*\})*)\}`)
-	decoration   = regexp.MustCompile(`\\(math[a-z]+|text[a-z]*|rm|it|bf|mbox|left|right|langle|rangle|[,;:! ])|#(it|bf)|[$\\{}\[\]()<>⟨⟩~]`)
-	per          = regexp.MustCompile(`(^|[\s_])per[\s_]`)
+	fraction     = lazy.Regexp(`\\[dt]?frac\s*\{((?:[^{}]|\{[^{}]*\})*)\}`)
+	decoration   = lazy.Regexp(`\\(math[a-z]+|text[a-z]*|rm|it|bf|mbox|left|right|langle|rangle|[,;:! ])|#(it|bf)|[$\\{}\[\]()<>⟨⟩~]`)
+	per          = lazy.Regexp(`(^|[\s_])per[\s_]`)
 	// Natural units: GeV/c and GeV/c^2 are GeV.
-	lightSpeed = regexp.MustCompile(`ev\s*/\s*c(\s*(\^|\*\*)?\s*[24])?\b`)
-	power      = regexp.MustCompile(`\s*(?:\^|\*\*)\s*`)
-	inverse    = regexp.MustCompile(`(?:` + numberPattern + `\s*)?(` + unitPattern + `)\^?-([12])\b`)
+	lightSpeed = lazy.Regexp(`ev\s*/\s*c(\s*(\^|\*\*)?\s*[24])?\b`)
+	power      = lazy.Regexp(`\s*(?:\^|\*\*)\s*`)
+	inverse    = lazy.Regexp(`(?:` + numberPattern + `\s*)?(` + unitPattern + `)\^?-([12])\b`)
 	// A denominator begins with a width, a unit or both. The rest may be a remark.
-	denominator = regexp.MustCompile(`^\s*` + numberPattern + `?\s*([\pL]+(?:\^[0-9])?)?\s*(=?)`)
-	knownUnit   = regexp.MustCompile(`^` + unitPattern + `(\^[0-9])?$`)
-	anyWidth    = regexp.MustCompile(`^\s*(bin[\s_-]*(width|size)|width|unit|delta|δ)`)
-	derivative  = regexp.MustCompile(`(^|[^a-z])d\s*(\^?[0-9]\s*)?(n|sig|σ|gamma|γ|b|r|p|events)[^/]*/\s*d|densit|differential`)
-	yieldPer    = regexp.MustCompile(`^\s*(events|entries|candidates|counts)\s*/`)
+	denominator = lazy.Regexp(`^\s*` + numberPattern + `?\s*([\pL]+(?:\^[0-9])?)?\s*(=?)`)
+	knownUnit   = lazy.Regexp(`^` + unitPattern + `(\^[0-9])?$`)
+	anyWidth    = lazy.Regexp(`^\s*(bin[\s_-]*(width|size)|width|unit|delta|δ)`)
+	derivative  = lazy.Regexp(`(^|[^a-z])d\s*(\^?[0-9]\s*)?(n|sig|σ|gamma|γ|b|r|p|events)[^/]*/\s*d|densit|differential`)
+	yieldPer    = lazy.Regexp(`^\s*(events|entries|candidates|counts)\s*/`)
 )
 
 // plain returns a heading in lower case without LaTeX or brackets, and with a slash before every divisor.
@@ -35,9 +36,9 @@ func plain(heading string) string {
 	if !strings.ContainsAny(text, `/\#${}[]()<>⟨⟩~^*-`) && !strings.Contains(text, "per") { // Most headings have nothing to rewrite.
 		return strings.TrimSpace(text)
 	}
-	text = decoration.ReplaceAllString(fraction.ReplaceAllString(text, "$1/"), " ")
-	text = power.ReplaceAllString(per.ReplaceAllString(text, "/"), "^")
-	text = inverse.ReplaceAllString(lightSpeed.ReplaceAllString(text, "ev"), "/$1 $2^$3")
+	text = decoration().ReplaceAllString(fraction().ReplaceAllString(text, "$1/"), " ")
+	text = power().ReplaceAllString(per().ReplaceAllString(text, "/"), "^")
+	text = inverse().ReplaceAllString(lightSpeed().ReplaceAllString(text, "ev"), "/$1 $2^$3")
 	return strings.TrimSpace(strings.ReplaceAll(text, "^1", ""))
 }
 
@@ -49,7 +50,7 @@ type divisor struct {
 
 func divisors(heading, axisUnit string) (found []divisor) {
 	for _, text := range strings.Split(heading, "/")[1:] {
-		parts := denominator.FindStringSubmatch(text)
+		parts := denominator().FindStringSubmatch(text)
 		number, unit, isSetting := parts[1], parts[2], parts[3] != "" // As in "m/GeV = 500".
 		d := divisor{width: 1}
 		if number != "" {
@@ -57,9 +58,9 @@ func divisors(heading, axisUnit string) (found []divisor) {
 		}
 		switch {
 		case isSetting:
-		case unit != "" && unit == axisUnit || knownUnit.MatchString(unit):
+		case unit != "" && unit == axisUnit || knownUnit().MatchString(unit):
 			found = append(found, divisor{d.width, unit})
-		case number != "" && !strings.HasSuffix(unit, "b") && unit != "bin" || anyWidth.MatchString(text): // Not "139 fb^-1".
+		case number != "" && !strings.HasSuffix(unit, "b") && unit != "bin" || anyWidth().MatchString(text): // Not "139 fb^-1".
 			found = append(found, d)
 		}
 	}
@@ -71,12 +72,12 @@ func divisors(heading, axisUnit string) (found []divisor) {
 func (s *Series) MeaningOf(heading, axisUnit string, qualifiers ...string) Meaning {
 	heading, axisUnit = plain(heading), plain(axisUnit)
 	for _, qualifier := range qualifiers {
-		if qualifier = plain(qualifier); yieldPer.MatchString(qualifier) && !strings.Contains(heading, qualifier) {
+		if qualifier = plain(qualifier); yieldPer().MatchString(qualifier) && !strings.Contains(heading, qualifier) {
 			heading += " " + qualifier
 		}
 	}
 	found := divisors(heading, axisUnit)
-	if found == nil && derivative.MatchString(heading) {
+	if found == nil && derivative().MatchString(heading) {
 		found = []divisor{{width: 1}}
 	}
 	switch {

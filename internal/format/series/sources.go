@@ -3,12 +3,12 @@ package series
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 // A Source is an error as a file lists it: a label, which may be empty, and the signed shifts of each bin.
@@ -33,18 +33,18 @@ type role struct {
 }
 
 var (
-	statisticalWord  = regexp.MustCompile(`^((mc|data)?stat(s|istics?|istical|err|error|unc)?|poisson)[0-9]*$`)
-	systematicWord   = regexp.MustCompile(`^sys(t|ts|tematics?|err|terr)?$`)
-	uncorrelatedWord = regexp.MustCompile(`(^|[^a-z])((un|non|not)[ -]?cor|bin[ -]by[ -]bin|independent)`)
-	correlatedWord   = regexp.MustCompile(`^cor(r|related)?$`)
+	statisticalWord  = lazy.Regexp(`^((mc|data)?stat(s|istics?|istical|err|error|unc)?|poisson)[0-9]*$`)
+	systematicWord   = lazy.Regexp(`^sys(t|ts|tematics?|err|terr)?$`)
+	uncorrelatedWord = lazy.Regexp(`(^|[^a-z])((un|non|not)[ -]?cor|bin[ -]by[ -]bin|independent)`)
+	correlatedWord   = lazy.Regexp(`^cor(r|related)?$`)
 	// A word that only joins or counts others, as in "stat $\oplus$ syst" and "error_2".
-	fillerWord = regexp.MustCompile(`^(and|plus|oplus|otimes|pm|mathrm|text|rm|combined|overall|uncor(r|related)?)$`)
-	numbered   = regexp.MustCompile(`^error_?[0-9]*$`)
+	fillerWord = lazy.Regexp(`^(and|plus|oplus|otimes|pm|mathrm|text|rm|combined|overall|uncor(r|related)?)$`)
+	numbered   = lazy.Regexp(`^error_?[0-9]*$`)
 )
 
 func roleOf(label string) role {
 	lower := strings.ToLower(strings.TrimSpace(label))
-	if lower == "" || numbered.MatchString(lower) { // HEPData's downloads call an unlabelled source "error".
+	if lower == "" || numbered().MatchString(lower) { // HEPData's downloads call an unlabelled source "error".
 		return role{independent: true, general: true}
 	}
 	var r role
@@ -52,12 +52,12 @@ func roleOf(label string) role {
 	correlated := false
 	for _, word := range strings.FieldsFunc(label, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		folded := strings.ToLower(word)
-		statistical := statisticalWord.MatchString(folded)
+		statistical := statisticalWord().MatchString(folded)
 		r.statistical = r.statistical || statistical
-		r.systematic = r.systematic || systematicWord.MatchString(folded)
+		r.systematic = r.systematic || systematicWord().MatchString(folded)
 		r.total = r.total || folded == "total" || folded == "tot"
-		correlated = correlated || correlatedWord.MatchString(folded)
-		if !statistical && !fillerWord.MatchString(folded) && !(hist.Systematic{Name: word}).IsGeneral() {
+		correlated = correlated || correlatedWord().MatchString(folded)
+		if !statistical && !fillerWord().MatchString(folded) && !(hist.Systematic{Name: word}).IsGeneral() {
 			causes = append(causes, word)
 		}
 	}
@@ -66,7 +66,7 @@ func roleOf(label string) role {
 		r.general = false
 	}
 	r.total = r.general && (r.total || r.statistical && r.systematic)
-	r.independent = uncorrelatedWord.MatchString(lower) || !correlated && (r.statistical || r.general && !r.systematic)
+	r.independent = uncorrelatedWord().MatchString(lower) || !correlated && (r.statistical || r.general && !r.systematic)
 	if r.general {
 		r.name = "syst"
 	}
@@ -76,7 +76,7 @@ func roleOf(label string) role {
 // IsPlainError reports whether a label says only "error" or the like, with no kind and no cause.
 func IsPlainError(label string) bool {
 	r := roleOf(label)
-	return r.general && r.independent && !r.statistical && !uncorrelatedWord.MatchString(strings.ToLower(label))
+	return r.general && r.independent && !r.statistical && !uncorrelatedWord().MatchString(strings.ToLower(label))
 }
 
 // covers reports whether a source would be a part of r, if r is a total.

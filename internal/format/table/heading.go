@@ -1,11 +1,11 @@
 package table
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 // A sense is what some words of a heading say about an error, as a set of bits.
@@ -94,26 +94,21 @@ func sampleOf(word string) string {
 	return word
 }
 
-// pattern compiles an expression on first use, so that a run without tables does not pay for it.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 // maxWords bounds the quadratic search for a column's name within another's.
 const maxWords = 24
 
 var (
-	camelCase = pattern(`(\p{Ll})(\p{Lu})`)
+	camelCase = lazy.Regexp(`(\p{Ll})(\p{Lu})`)
 	// differential matches the start of "dB".
-	differential = pattern(`^d(\p{Lu})`)
+	differential = lazy.Regexp(`^d(\p{Lu})`)
 	// spellings are replaced in a heading before it is cut into words.
 	spellings = strings.NewReplacer("+/-", " pm ", "+-", " pm ", "±", " pm ", "−", "-", "sum w2", "sumw2", "sum_w2", "sumw2",
 		"1sigma", "sigma", "1 sigma", "sigma", "1σ", "σ", "δ", " δ ", "σ", " σ ")
 	// wordPattern matches an index, a word, or a sign that joins no two words.
-	wordPattern = pattern(`\[\d+\]|[\pL\pN]+|%|\B[+-]|[+-]\B`)
+	wordPattern = lazy.Regexp(`\[\d+\]|[\pL\pN]+|%|\B[+-]|[+-]\B`)
 	// errorEnding and affix cut a word that was written without a break, as "bkgerrup" and "dbkg".
-	errorEnding = pattern(`^(.*?)(errors?|err|uncertainty|uncert|unc|syst?|stat|sumw2|variance|sigma)(up|down|dn|plus|minus|hi|high|lo|low|rel|\d+)?$`)
-	affix       = pattern(`^(error|err|unc|stat|syst|sys|sigma|delta|rel|d)?(.+?)(up|down)?$`)
+	errorEnding = lazy.Regexp(`^(.*?)(errors?|err|uncertainty|uncert|unc|syst?|stat|sumw2|variance|sigma)(up|down|dn|plus|minus|hi|high|lo|low|rel|\d+)?$`)
+	affix       = lazy.Regexp(`^(error|err|unc|stat|syst|sys|sigma|delta|rel|d)?(.+?)(up|down)?$`)
 )
 
 // wordsOf cuts a heading into lower-case words, without a unit other than percent. isName tells the names of columns.

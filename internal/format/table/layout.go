@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/width"
+
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 // The layout is judged from the first sampleRows rows. Past sampleBytes, leastRows are enough.
@@ -247,8 +249,8 @@ func isLabel(heading string) bool {
 
 // knownUnit matches the units that are recognised without brackets. The plainUnits could also be names.
 var (
-	knownUnit = pattern(`(?i)^(%|percent|[kmgt]?ev(/c.*)?|[muµμnpfa]b|[muµμnpf]s|[cmuµμn]m|m?rad|deg|(events|entries|1|[npf]b) ?/.+)$`)
-	plainUnit = pattern(`(?i)^(events|entries|counts|units?|a\.?u\.?|[ms])$`)
+	knownUnit = lazy.Regexp(`(?i)^(%|percent|[kmgt]?ev(/c.*)?|[muµμnpfa]b|[muµμnpf]s|[cmuµμn]m|m?rad|deg|(events|entries|1|[npf]b) ?/.+)$`)
+	plainUnit = lazy.Regexp(`(?i)^(events|entries|counts|units?|a\.?u\.?|[ms])$`)
 )
 
 func areUnits(row []string, columns int) bool {

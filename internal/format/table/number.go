@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/wilks-hep/wilks/internal/lazy"
 	"github.com/wilks-hep/wilks/internal/quantity"
 )
 
@@ -153,11 +154,11 @@ func isNumber(cell string) bool {
 
 var (
 	// errorValue matches what a spreadsheet writes for a formula that failed.
-	errorValue   = pattern(`^#(N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?|NULL!)`)
-	standIn      = pattern(`(?i)^(|n/?a|nan|null|none|--?|\?|[+-]?(inf|infinity|∞))$`)
-	leadingDigit = pattern(`^[^\pL]*\d`)
+	errorValue   = lazy.Regexp(`^#(N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?|NULL!)`)
+	standIn      = lazy.Regexp(`(?i)^(|n/?a|nan|null|none|--?|\?|[+-]?(inf|infinity|∞))$`)
+	leadingDigit = lazy.Regexp(`^[^\pL]*\d`)
 	// flawedNumber matches the likes of <1, 1O.5, 12 ± 3, 5% and "about 2.5".
-	flawedNumber = pattern(`^[<>≤≥~≈=+−± -]+\d|^\d.*[.,±]|^\d+ ?%$| [+-]?\d*\.\d+$`)
+	flawedNumber = lazy.Regexp(`^[<>≤≥~≈=+−± -]+\d|^\d.*[.,±]|^\d+ ?%$| [+-]?\d*\.\d+$`)
 )
 
 // isWord reports whether a cell is neither a number nor one of the usual stand-ins for one.
