@@ -121,21 +121,46 @@ type record struct {
 	count, beyond                                     int
 }
 
+// gap returns how far the i-th figure lies from a reference's, and whether that is within its tolerance.
+func (f figures) gap(reference figures, i int) (gap float64, within bool) {
+	gap = (f.Values[i] - reference.Values[i]) / reference.unit(i)
+	return gap, math.Abs(gap) <= kinds[i].tolerance || math.IsNaN(f.Values[i]) && math.IsNaN(reference.Values[i])
+}
+
+// A reference gives the figures of a subject from some multiple of its usual toys.
+type reference func(s subject, multiple int) (figures, error)
+
+// settle returns the default figures and the reference's. Where those disagree, the reference gets ten times the toys, so that its own error is not to blame.
+func settle(ctx context.Context, s subject, r reference) (got, want figures, err error) {
+	for _, multiple := range []int{1, 10} {
+		if want, err = r(s, multiple); err != nil {
+			break
+		}
+		got, err = measure(ctx, s.model, infer.Options{}, want.Values[observedLimit])
+		agree := true
+		for i := range kinds {
+			_, within := got.gap(want, i)
+			agree = agree && within
+		}
+		if agree || err != nil {
+			break
+		}
+	}
+	return got, want, err
+}
+
 // compare holds the default run, and the asymptotic formulae, against a reference.
-func compare(ctx context.Context, subjects []subject, reference func(subject) (figures, error)) (records [len(kinds)]record, err error) {
+func compare(ctx context.Context, subjects []subject, truth reference) (records [len(kinds)]record, err error) {
 	for _, s := range subjects {
-		want, err := reference(s)
-		got, defaultErr := measure(ctx, s.model, infer.Options{}, want.Values[observedLimit])
+		got, want, err := settle(ctx, s, truth)
 		asymptotic, asymptoticErr := measure(ctx, s.model, infer.Options{Method: infer.Asymptotic}, want.Values[observedLimit])
-		if err = cmp.Or(err, defaultErr, asymptoticErr); err != nil {
+		if err = cmp.Or(err, asymptoticErr); err != nil {
 			return records, fmt.Errorf("%s: %w", s.name, err)
 		}
 		for i, k := range kinds {
-			r, gap := &records[i], (got.Values[i]-want.Values[i])/want.unit(i)
-			if math.IsNaN(got.Values[i]) && math.IsNaN(want.Values[i]) {
-				continue
-			}
-			if !(math.Abs(gap) <= k.tolerance) {
+			r := &records[i]
+			gap, within := got.gap(want, i)
+			if !within {
 				r.beyond++
 				log.Printf("%s: %s is %.4g ± %.2g, and the reference %.4g ± %.2g", s.name, k.name, got.Values[i], got.Errors[i], want.Values[i], want.Errors[i])
 			}
@@ -145,7 +170,7 @@ func compare(ctx context.Context, subjects []subject, reference func(subject) (f
 			if math.Abs(gap) > math.Abs(r.worst) {
 				r.worst, r.where = gap, s.name
 			}
-			if gap := (asymptotic.Values[i] - want.Values[i]) / want.unit(i); math.Abs(gap) > math.Abs(r.worstAsymptotic) {
+			if gap, _ := asymptotic.gap(want, i); math.Abs(gap) > math.Abs(r.worstAsymptotic) {
 				r.worstAsymptotic = gap
 			}
 			r.count++
@@ -157,9 +182,9 @@ func compare(ctx context.Context, subjects []subject, reference func(subject) (f
 }
 
 // converged returns the figures from so many toys per hypothesis.
-func converged(ctx context.Context, toys int) func(subject) (figures, error) {
-	return func(s subject) (figures, error) {
-		return measure(ctx, s.model, infer.Options{Method: infer.Toys, Toys: toys, Seed: 2}, 0)
+func converged(ctx context.Context, toys int) reference {
+	return func(s subject, multiple int) (figures, error) {
+		return measure(ctx, s.model, infer.Options{Method: infer.Toys, Toys: multiple * toys, Seed: 2}, 0)
 	}
 }
 
