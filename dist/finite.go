@@ -34,8 +34,8 @@ func Partitions(sizes ...int) *big.Int {
 	return ways
 }
 
-// normalize returns the probabilities that are proportional to the weights.
-func normalize(weights []float64) ([]float64, error) {
+// Normalize returns the probabilities that are proportional to the weights.
+func Normalize(weights []float64) ([]float64, error) {
 	total := floats.Sum(weights)
 	if !(total > 0) || math.IsInf(total, 0) || floats.Min(weights) < 0 {
 		return nil, errors.New("probabilities must be finite, not negative, and not all zero")
@@ -53,12 +53,12 @@ func Bayes(prior, likelihood []float64) (posterior []float64, total float64, err
 	if len(prior) != len(likelihood) {
 		return nil, 0, errors.New("each hypothesis needs a prior and a likelihood")
 	}
-	joint, err := normalize(prior)
+	joint, err := Normalize(prior)
 	if err != nil {
 		return nil, 0, err
 	}
 	floats.Mul(joint, likelihood)
-	posterior, err = normalize(joint)
+	posterior, err = Normalize(joint)
 	return posterior, floats.Sum(joint), err
 }
 
@@ -67,7 +67,7 @@ type Joint [][]float64
 
 // NewJoint returns the table that is proportional to the given counts or weights.
 func NewJoint(weights [][]float64) (Joint, error) {
-	chances, err := normalize(slices.Concat(weights...))
+	chances, err := Normalize(slices.Concat(weights...))
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (t Joint) Marginal() []float64 {
 }
 
 // Given returns P(Y = j | X = i) for each j. It fails if X is never i.
-func (t Joint) Given(i int) ([]float64, error) { return normalize(t[i]) }
+func (t Joint) Given(i int) ([]float64, error) { return Normalize(t[i]) }
 
 // Independent reports whether each entry is, but for rounding, the product of its marginals.
 func (t Joint) Independent() bool {

@@ -13,7 +13,7 @@ func Mix(components []Distribution, weights []float64) (Distribution, error) {
 	if len(components) != len(weights) {
 		return nil, errors.New("a mixture needs one weight for each component")
 	}
-	chances, err := normalize(weights)
+	chances, err := Normalize(weights)
 	if err != nil {
 		return nil, err
 	}

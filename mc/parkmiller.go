@@ -6,20 +6,20 @@ import "fmt"
 // It is here for teaching: its period is short and its tuples lie on planes. Use [Stream] for work.
 type ParkMiller struct{ state uint64 }
 
-// parkMillerModulus is one more than the largest value of a [ParkMiller].
-const parkMillerModulus = 1<<31 - 1
+// ParkMillerModulus is one more than the largest value of a [ParkMiller].
+const ParkMillerModulus = 1<<31 - 1
 
 // NewParkMiller returns the generator that starts from a seed.
 func NewParkMiller(seed uint64) (*ParkMiller, error) {
-	if seed == 0 || seed >= parkMillerModulus {
-		return nil, fmt.Errorf("the seed of Park-Miller must lie from 1 to %d, not at %d", parkMillerModulus-1, seed)
+	if seed == 0 || seed >= ParkMillerModulus {
+		return nil, fmt.Errorf("the seed of Park-Miller must lie from 1 to %d, not at %d", ParkMillerModulus-1, seed)
 	}
 	return &ParkMiller{seed}, nil
 }
 
 // Next returns the next value.
 func (g *ParkMiller) Next() uint32 {
-	g.state = g.state * 16807 % parkMillerModulus
+	g.state = g.state * 16807 % ParkMillerModulus
 	return uint32(g.state)
 }
 

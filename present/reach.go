@@ -77,7 +77,7 @@ func ReachText(r *study.ReachResult) (t Text) {
 	t.Row("Luminosity [/fb]", "Expected Z", "Expected limit", "-1 sigma", "+1 sigma", "Method")
 	for _, p := range r.Points {
 		mcErrors := cmp.Or(p.Errors, &infer.LimitErrors{}).ExpectedLimit
-		t.Row(p.Luminosity, p.ExpectedZ, measured(p.ExpectedLimit[median], mcErrors[median]), p.ExpectedLimit[1], p.ExpectedLimit[3], p.Method)
+		t.Row(p.Luminosity, measured(p.ExpectedZ, p.ZError), measured(p.ExpectedLimit[median], mcErrors[median]), p.ExpectedLimit[1], p.ExpectedLimit[3], p.Method)
 	}
 	t.addProjection(r.Projection)
 	return t

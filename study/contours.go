@@ -133,7 +133,10 @@ func (r *GridResult) criteria() (all []criterion) {
 		}
 		all = append(all, c)
 	}
-	observed := slices.ContainsFunc(r.Points, func(p Point) bool { return !math.IsNaN(p.CLs) })
+	has := func(figure func(*Point) float64) bool {
+		return slices.ContainsFunc(r.Points, func(p Point) bool { return p.fitted() && !math.IsNaN(figure(&p)) })
+	}
+	observed := has(func(p *Point) float64 { return p.CLs })
 	if observed {
 		exclusion("observed", func(p *Point) (float64, float64) { return p.CLs, p.Limit })
 	}
@@ -147,13 +150,17 @@ func (r *GridResult) criteria() (all []criterion) {
 			})
 		}
 	}
-	for i, name := range bandContours {
-		exclusion(name, func(p *Point) (float64, float64) { return p.ExpectedCLs[i], p.ExpectedLimit[i] })
+	if has(func(p *Point) float64 { return p.ExpectedCLs[median] }) {
+		for i, name := range bandContours {
+			exclusion(name, func(p *Point) (float64, float64) { return p.ExpectedCLs[i], p.ExpectedLimit[i] })
+		}
 	}
 	// A significance falls with the cross section, by orders of magnitude, so its logarithm is the smoother.
 	expectedZ, observedZ := func(p *Point) float64 { return math.Log(max(p.ExpectedZ, 0)) }, func(p *Point) float64 { return p.Z }
-	all = append(all, criterion{"evidence_expected", math.Log(evidence), expectedZ}, criterion{"discovery_expected", math.Log(discovery), expectedZ})
-	if observed {
+	if has(expectedZ) {
+		all = append(all, criterion{"evidence_expected", math.Log(evidence), expectedZ}, criterion{"discovery_expected", math.Log(discovery), expectedZ})
+	}
+	if has(observedZ) {
 		all = append(all, criterion{"evidence_observed", evidence, observedZ}, criterion{"discovery_observed", discovery, observedZ})
 	}
 	return all

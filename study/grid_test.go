@@ -214,3 +214,22 @@ func TestBestRegion(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheQuestionAskedHasContours(t *testing.T) {
+	grid := &model.Grid{Labels: []string{"mass"}}
+	for mass := 100.0; mass < 900; mass += 100 {
+		grid.Points = append(grid.Points, point(counting(2000*math.Exp(-mass/150), 400, 520), mass))
+	}
+	for only, want := range map[infer.Question][]string{
+		infer.Exclusion: {"observed", "expected_minus2", "expected_minus1", "expected", "expected_plus1", "expected_plus2"},
+		infer.Discovery: {"evidence_expected", "discovery_expected", "evidence_observed", "discovery_observed"},
+	} {
+		var names []string
+		for _, c := range runGrid(t, grid, study.GridOptions{Options: infer.Options{Method: infer.Asymptotic, Only: only}}).Contours {
+			names = append(names, c.Name)
+		}
+		if !slices.Equal(names, want) {
+			t.Errorf("only %v: the contours are %v", only, names)
+		}
+	}
+}
