@@ -161,10 +161,13 @@ func (d *diagnosis) newPropagation(x []float64) *propagation {
 
 func (p *propagation) predict(dst, x []float64) []float64 {
 	dst = p.objective.Yields(dst[:0], x)
-	for _, samples := range split(p.source, dst) {
-		dst = append(dst, samples[0]...)
-		for _, sample := range samples[1:] {
-			floats.Add(dst[len(dst)-len(sample):], sample)
+	cells := dst
+	for _, c := range p.source.Channels {
+		bins := c.Bins()
+		dst = append(dst, make([]float64, bins)...)
+		for range c.Samples {
+			floats.Add(dst[len(dst)-bins:], cells[:bins])
+			cells = cells[bins:]
 		}
 	}
 	return dst
