@@ -92,3 +92,20 @@ func TestBinsHoldWholeStepsOfRoundedValues(t *testing.T) {
 		}
 	}
 }
+
+// The errors of a family with a location cannot depend on where the values lie.
+func TestErrorsIgnoreAnOffset(t *testing.T) {
+	values := draw(dist.Student{DOF: 12}, 2000, 3)
+	for _, bins := range []int{0, 30} {
+		options := family("scaled-student")
+		options.Bins = bins
+		want := must(must(New(slices.Clone(values), Weights{})).Fit(t.Context(), options))
+		for _, offset := range []float64{1e7, -1e10} {
+			moved := slices.Clone(values)
+			floats.AddConst(offset, moved)
+			for i, p := range must(must(New(moved, Weights{})).Fit(t.Context(), options)).Parameters {
+				near(t, "the error of "+p.Name, p.Error, want.Parameters[i].Error, 1e-4)
+			}
+		}
+	}
+}

@@ -113,6 +113,7 @@ func (v *values) differentiate(x, gradient []float64) float64 {
 // lose the digits of strongly correlated ones, so a second pass differentiates along the axes found by the first.
 func (v *values) invertHessian(root [][]float64, x []float64, held []bool) error {
 	const flat = 1e-3 // as a share of the curvature that the first pass led one to expect
+	const leastGrains = 10
 	var free []int
 	for i := range x {
 		if !held[i] {
@@ -126,15 +127,18 @@ func (v *values) invertHessian(root [][]float64, x []float64, held []bool) error
 	// huge beside its error, which calls for longer steps.
 	v.chooseSteps(x)
 	size := max(1, math.Abs(v.f(x)))
-	usual := math.Sqrt(roundoff * size)
-	target := usual
+	target := math.Sqrt(roundoff * size)
 	for _, i := range free {
-		grain := roundoff / 10 * math.Abs(x[i]) * math.Sqrt(usual) / v.steps[i] // in units of the error
-		target = max(target, min(math.Pow(size*grain, 2.0/3), 0.25))
+		grain := roundoff / 10 * math.Abs(x[i]) / v.errors[i]
+		needed := math.Pow(size*grain, 2.0/3)
+		if math.IsInf(v.lower[i], -1) { // A location is subtracted without loss, so its step need only span some grains.
+			needed = math.Pow(leastGrains*grain, 2)
+		}
+		target = max(target, min(needed, 0.25))
 	}
 	axes := mat.NewDense(len(x), len(free), nil)
 	for k, i := range free {
-		axes.Set(i, k, v.steps[i]*math.Sqrt(target/usual))
+		axes.Set(i, k, v.errors[i]*math.Sqrt(target))
 	}
 	v.whiten(x, axes, target)
 	if !(v.whiten(x, axes, target) > flat*target) {
@@ -152,6 +156,8 @@ func (v *values) invertHessian(root [][]float64, x []float64, held []bool) error
 func (v *values) whiten(x []float64, axes *mat.Dense, target float64) float64 {
 	const leastShare = 1e-7 // of the target, which bounds how far an axis is stretched
 	_, n := axes.Dims()
+	// Steps are made exact, since far from zero a variable moves only by whole grains.
+	axes.Apply(func(i, _ int, step float64) float64 { return (x[i] + step) - x[i] }, axes)
 	var hessian mat.SymDense
 	fd.Hessian(&hessian, func(u []float64) float64 {
 		at := slices.Clone(x)
