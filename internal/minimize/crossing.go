@@ -55,7 +55,7 @@ func Crossing(f Sloped, from, guess, bound, share float64) (float64, error) {
 		switch {
 		case newton && math.Abs(next-distance) < lastStep*distance && math.Abs(value) < 10*lastStep:
 			return place(next), nil
-		case newton && math.Abs(next-distance) < 20*lastStep*distance && doubt < 10*share*distance && next+bend > low && next+bend < high:
+		case newton && math.Abs(next-distance) < 20*lastStep*distance && doubt < 3*share*distance && next+bend > low && next+bend < high:
 			return place(next + bend), nil
 		case high-low < share*low:
 			return place((low + high) / 2), nil

@@ -25,3 +25,17 @@ func TestRoot(t *testing.T) {
 		t.Errorf("exp has no root, got error %v", err)
 	}
 }
+
+func TestCrossingKeepsItsPrecision(t *testing.T) {
+	const share = 1e-7
+	for _, power := range []float64{0.3, 0.8, 1.2, 2, 5} {
+		for guess := 0.2; guess < 20; guess *= 1.01 {
+			got, err := Crossing(func(x float64) (value, slope float64, err error) {
+				return math.Pow(x/3, power) - 1, power / 3 * math.Pow(x/3, power-1), nil
+			}, 0, guess, math.Inf(1), share)
+			if err != nil || math.Abs(got/3-1) > 3*share {
+				t.Errorf("power %v from %v: got %v, %v; want 3", power, guess, got, err)
+			}
+		}
+	}
+}
