@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -69,6 +70,48 @@ func TestScanOfTwoParametersOfInterest(t *testing.T) {
 		}
 		for _, point := range contours[0] {
 			within(t, "the sigmas on a contour", math.Sqrt(rise(point[0], point[1])), math.Sqrt(level), 0.01)
+		}
+	}
+}
+
+// With enough signal, the background does best to collapse into a narrow valley on the edge of its formula, or beside it.
+func TestScanFindsAValleyAtAnEdge(t *testing.T) {
+	for _, c := range []struct {
+		expression               string
+		factor                   func(u float64) float64 // of u = 1 + x + y
+		free                     []model.Parameter
+		data, signal, background []float64
+		highest                  float64
+	}{
+		{
+			"1+0.2*log(1+x0)", func(u float64) float64 { return 1 + 0.2*math.Log(u) }, []model.Parameter{gaussianOf("x", 0.4)},
+			[]float64{13, 9}, []float64{2, 1.3}, []float64{11.4, 7}, 7,
+		},
+		{
+			"0.5+0.5*pow(1+x0+x1,0.3)", func(u float64) float64 { return 0.5 + 0.5*math.Pow(u, 0.3) },
+			[]model.Parameter{gaussianOf("x", 0.24), gaussianOf("y", 0.32)},
+			[]float64{27, 9}, []float64{10, 5}, []float64{21, 10}, 2,
+		},
+	} {
+		m := region(c.data, []model.Sample{
+			{Name: "signal", Yields: c.signal, Factors: []model.Factor{{Parameter: "mu"}}},
+			withFormula("background", c.expression, namesOf(c.free), c.background...),
+		}, c.free...)
+		profile := func(mu float64) float64 {
+			deviance := func(logU float64) float64 {
+				u := math.Exp(logU)
+				sum := math.Pow((u-1)/0.4, 2) // the least that x and y can cost, as their errors add up to 0.4
+				for bin, n := range c.data {
+					sum += poissonDeviance(n, max(mu*c.signal[bin]+c.factor(u)*c.background[bin], 1e-300))
+				}
+				return sum
+			}
+			return min(least(deviance, -60, -2), least(deviance, -2, 2))
+		}
+		lowest := least(profile, 0, c.highest)
+		scan := diagnosed(t, Scan, m, ScanOptions{Points: 15})
+		for i, mu := range scan.Axes[0].Values {
+			within(t, fmt.Sprint("the rise of ", c.expression, " at ", mu), scan.Line.Rise[i], profile(mu)-lowest, 1e-3)
 		}
 	}
 }

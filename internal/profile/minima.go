@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -76,30 +77,64 @@ func (f *Fit) addLadderRival(x []float64, parameter int) {
 	if p := f.Parameters[parameter]; p.Constraint.Shape == model.Gaussian {
 		centre, shortest, longest = p.Init, p.Constraint.Sigma/4, 8*p.Constraint.Sigma
 	}
-	rungs := []float64{centre, x[parameter]}
+	places := []float64{centre, x[parameter]}
 	for step := shortest; step <= longest; step *= 2 {
-		rungs = append(rungs, centre+step, centre-step)
+		places = append(places, centre+step, centre-step)
 	}
-	for k, rung := range rungs {
-		rungs[k] = min(max(rung, f.Lower[parameter]), f.Upper[parameter])
+	for k, at := range places {
+		places[k] = min(max(at, f.Lower[parameter]), f.Upper[parameter])
 	}
-	slices.Sort(rungs)
-	rungs = slices.Compact(rungs)
-	values := make([]float64, len(rungs))
+	slices.Sort(places)
 	f.trial = append(f.trial[:0], x...)
-	for k, rung := range rungs {
-		f.trial[parameter] = rung
-		values[k] = f.Value(f.trial)
+	var rungs []Tangent
+	for _, at := range slices.Compact(places) {
+		rungs = append(rungs, f.rung(parameter, at))
 	}
-	rival, lowest := x[parameter], math.Inf(1)
-	for k, value := range values {
-		if rungs[k] != x[parameter] && value < lowest && value == slices.Min(values[max(k-1, 0):min(k+2, len(values))]) {
-			rival, lowest = rungs[k], value
+	if f.Objective.HasEdges {
+		rungs = f.approachEdges(parameter, rungs)
+	}
+	rival := Tangent{At: x[parameter], Value: math.Inf(1)}
+	for k, r := range rungs {
+		if r.At != x[parameter] && r.Value < rival.Value && r.Value <= min(rungs[max(k-1, 0)].Value, rungs[min(k+1, len(rungs)-1)].Value) {
+			rival = r
 		}
 	}
-	if rival != x[parameter] {
-		f.rivals = slices.Insert(f.rivals, 0, likelihood.Rival{Parameter: parameter, Value: rival})
+	if rival.At != x[parameter] {
+		f.rivals = slices.Insert(f.rivals, 0, likelihood.Rival{Parameter: parameter, Value: rival.At})
 	}
+}
+
+// rung evaluates the trial point with one parameter moved.
+func (f *Fit) rung(parameter int, at float64) Tangent {
+	f.trial[parameter] = at
+	return Tangent{At: at, Value: f.Value(f.trial)}
+}
+
+// approachEdges adds rungs that halve the distance to each place where the likelihood ends. A formula such as
+// log(1 + x) or pow(1 + x, 0.3) changes without limit there, so a valley may lie however near to it.
+func (f *Fit) approachEdges(parameter int, rungs []Tangent) []Tangent {
+	halvings := 30
+	if f.Options.Quick {
+		halvings = 10
+	}
+	outside := func(r Tangent) bool {
+		return math.IsInf(r.Value, 1) || r.At != 0 && (r.At == f.Lower[parameter] || r.At == f.Upper[parameter]) // the ladder itself closes in on 0
+	}
+	for k := range len(rungs) - 1 {
+		good, bad := rungs[k], rungs[k+1]
+		if outside(good) {
+			good, bad = bad, good
+		}
+		for step := 0; step < halvings && outside(bad) && !outside(good); step++ {
+			if middle := f.rung(parameter, (good.At+bad.At)/2); outside(middle) {
+				bad = middle
+			} else {
+				good, rungs = middle, append(rungs, middle)
+			}
+		}
+	}
+	slices.SortFunc(rungs, func(a, b Tangent) int { return cmp.Compare(a.At, b.At) })
+	return rungs
 }
 
 // A Mode is a minimum at which one parameter has the opposite sign from that at the best fit.
