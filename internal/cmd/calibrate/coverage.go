@@ -74,8 +74,7 @@ func covers(ctx context.Context, truth *infer.Compiled, data infer.Data) (holds 
 		return holds, err
 	}
 	options := infer.Options{Seed: uint64(crc32.ChecksumIEEE(fmt.Append(nil, data))), Threads: 1}
-	limit, err := c.Limit(ctx, options)
-	if err != nil {
+	if holds[0], err = limitCovers(ctx, c, options); err != nil {
 		return holds, err
 	}
 	options.CL = 0.9
@@ -83,7 +82,26 @@ func covers(ctx context.Context, truth *infer.Compiled, data infer.Data) (holds 
 	if err != nil {
 		return holds, err
 	}
-	return [2]bool{limit.Limit >= 1, interval.Interval[0] <= 1 && interval.Interval[1] >= 1}, nil
+	holds[1] = interval.Interval[0] <= 1 && interval.Interval[1] >= 1
+	return holds, nil
+}
+
+// limitCovers sets the limit only if CLs at the true signal is near 0.05. Elsewhere that CLs says which side the limit is on, at a tenth of the cost.
+func limitCovers(ctx context.Context, c *infer.Compiled, options infer.Options) (bool, error) {
+	const alpha, near = 0.05, 1.4
+	options.Only = infer.Exclusion
+	test, err := c.Test(ctx, options)
+	if err != nil {
+		return false, err
+	}
+	if test.CLs < alpha/near || test.CLs > alpha*near {
+		return test.CLs > alpha, nil
+	}
+	limit, err := c.Limit(ctx, options)
+	if err != nil {
+		return false, err
+	}
+	return limit.Limit >= 1, nil
 }
 
 func printCoverage(ctx context.Context, out io.Writer, experiments int) error {
