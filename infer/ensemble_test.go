@@ -50,8 +50,8 @@ func onOffCLs(s, b, tau, n float64) float64 {
 	observed := onOffQ(s, b, tau, n, tau, true)
 	tail := func(signal float64) (p float64) {
 		_, factor := onOff(signal, b, tau, n, tau)
-		for i := 0.0; i < 60; i++ {
-			for j := 0.0; j < 60; j++ {
+		for i := 0.0; i < 60+2*(s+b); i++ {
+			for j := 0.0; j < 60+2*tau; j++ {
 				if onOffQ(s, b, tau, i, j, true) >= observed-1e-9 {
 					p += distuv.Poisson{Lambda: signal + factor*b}.Prob(i) * distuv.Poisson{Lambda: factor * tau}.Prob(j)
 				}

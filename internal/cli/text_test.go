@@ -24,7 +24,7 @@ var printed = map[string]string{
 	"test --method toys --toys 400 --power --test-poi 1.5" + twoBins: `
 		Significance Z {Z_obs} ± {mc_error.Z_obs}
 		p-value p0 {p0_obs} ± {mc_error.p0_obs}
-		Expected Z at mu = 1 (post-fit) {Z_exp}
+		Expected Z at mu = 1 (post-fit) {Z_exp} ± {mc_error.Z_exp}
 		Best-fit mu {mu_hat}
 		Power {discovery.power.power} ± {discovery.power.power_mc_error}
 		Exclusion: mu = {test_poi} is not excluded at 95% CL.
@@ -37,9 +37,10 @@ var printed = map[string]string{
 		Exclusion: mu = 3 is excluded at 95% CL.
 		Expected CLs (post-fit) {CLs_exp.0} {CLs_exp.1} {CLs_exp.2} {CLs_exp.3} {CLs_exp.4}`,
 	"limit --cl 0.9" + twoBins: `
-		Observed limit: mu above {limit_obs} is excluded at 90% CL.
+		Observed limit: mu above {limit_obs} ± {mc_error.limit_obs} is excluded at 90% CL.`,
+	"limit --method asymptotic" + twoBins: `
 		Expected limit (post-fit) {limit_exp.0} {limit_exp.1} {limit_exp.2} {limit_exp.3} {limit_exp.4}`,
-	"limit --asimov 1" + twoBins:       `Asimov limit: mu above {limit_obs} is excluded at 95% CL.`,
+	"limit --asimov 1" + twoBins:       `Asimov limit: mu above {limit_obs} ± {mc_error.limit_obs} is excluded at 95% CL.`,
 	"limit --signal 5 --background 90": `With no signal, mu above {limit_exp.2} is expected to be excluded at 95% CL.`,
 	"interval" + twoBins:               `At 95% CL, mu lies between {interval.0} and {interval.1}. The best fit is {mu_hat}.`,
 	"fit --yields --minos *" + twoBins: `
@@ -201,7 +202,7 @@ var printed = map[string]string{
 		The fit describes the data: the saturated likelihood test gives p = {fit.goodness_of_fit.saturated.p_value}, with 1 degrees of freedom.
 		The upward uncertainty of mu is {rank.statistical.up} statistical and {rank.systematic.up} systematic.
 		With a flat prior, mu < {posterior.limit_obs} has a probability of 95%.
-		Observed limit: mu above {limit.limit_obs} is excluded at 95% CL.
+		Observed limit: mu above {limit.limit_obs} ± {limit.mc_error.limit_obs} is excluded at 95% CL.
 		@fit.parameters.2
 		background_error_SR[1] {.value} ± {.error} {.pull} {.constraint}
 		@rank.impacts.0

@@ -38,7 +38,8 @@ func exclusionPlan(t testing.TB) Plan {
 	tested, err := fit.At(1)
 	check(t, err)
 	return Plan{Observed: fit, Design: Design{
-		Statistic: TwoSided, Tested: [][]float64{tested.X}, Alternative: null.X, Sources: [][]float64{null.X, tested.X},
+		Statistic: TwoSided, Tested: [][]float64{tested.X}, Alternative: null.X, Guides: [][]float64{tested.X}, Base: null.X,
+		Sources: []Source{{Hypothesis: null.X, Guide: tested.X}, {Hypothesis: tested.X, Guide: tested.X}},
 	}}
 }
 
@@ -69,8 +70,8 @@ func TestQuickFitsMatchCarefulOnes(t *testing.T) {
 	worst := 0.0
 	for i := range 300 {
 		e.throw(quick, i, make([]float64, e.stride()))
-		careful = careful.Of(quick.Data, plan.Sources[i%2])
-		check(t, careful.Minimize(plan.Sources[i%2]))
+		careful = careful.Of(quick.Data, plan.Sources[i%2].Hypothesis)
+		check(t, careful.Minimize(plan.Sources[i%2].Hypothesis))
 		// The quick fit may be the lower, where its second fit led it to a better minimum.
 		worst = math.Max(worst, careful.Value(quick.Best.X)-careful.Best.Value)
 	}
