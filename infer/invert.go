@@ -16,10 +16,7 @@ func (a *analysis) crossing(e *toys.Ensemble, accepted, rejected profile.Tangent
 	const lastStep, coarsest = 0.02, 0.05 // of mu, and of the bracket: a Newton step that short is far within the toys' error
 	slope := (rejected.Value - accepted.Value) / (rejected.At - accepted.At)
 	guess := accepted.At - accepted.Value/slope
-	precision := min(math.Pow(lastStep*guess/(guess-accepted.At), 2), coarsest)
-	if e.Smooth {
-		precision = 0.01 // the last step is taken, and leaves about a tenth of itself
-	}
+	precision := min(square(lastStep*guess/(guess-accepted.At)), coarsest)
 	if e.Exact() || math.IsInf(slope, 0) { // a sum jumps, and has no error to hide that
 		slope, guess, precision = math.NaN(), rejected.At, 1e-5
 	}

@@ -265,8 +265,8 @@ func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figur
 		figures, forAims, forEnough := measure(e), 0.0, 0.0
 		for _, f := range figures {
 			if f.aim > 0 && f.mcError > 0 {
-				forAims = max(forAims, float64(e.Len())*math.Pow(f.mcError/f.aim, 2))
-				forEnough = max(forEnough, float64(e.Len())*math.Pow(f.mcError/f.enough, 2))
+				forAims = max(forAims, float64(e.Len())*square(f.mcError/f.aim))
+				forEnough = max(forEnough, float64(e.Len())*square(f.mcError/f.enough))
 			}
 		}
 		needed := max(min(forAims, float64(cheap)), forEnough)
@@ -306,3 +306,5 @@ func methodOf(e *toys.Ensemble) Method {
 	}
 	return Toys
 }
+
+func square(x float64) float64 { return x * x }
