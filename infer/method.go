@@ -131,36 +131,33 @@ func (a *analysis) regime(q question) (regime, error) {
 // failedTrial throws a few toys, and returns them unless they show the formulae to be close enough.
 // They have the default seed, so the choice of method depends on the model and the data alone.
 func (a *analysis) failedTrial(q question) (*toys.Ensemble, error) {
-	const mostToys = 300
+	const finest = 0.7 // as a share of its aim: the error at which a figure that is still in doubt goes to toys
 	plan, err := a.plan(q, q.design, true)
 	if err != nil {
 		return nil, err
 	}
 	plan.Seed = mc.DefaultSeed
 	ensemble, err := toys.New(plan, toys.Runner{Threads: a.options.Threads})
-	for n := 0; err == nil && n < mostToys; n = ensemble.Len() {
-		if n > a.budget(ensemble, cheapWork) {
-			break
-		}
-		if err = ensemble.Grow(a.ctx, max(3*n, ensemble.BatchSize)); err != nil {
-			break
+	if err != nil {
+		return nil, err
+	}
+	for n := ensemble.BatchSize; ensemble.Len() <= a.budget(ensemble, cheapWork); n = max(2*n, 3*ensemble.BatchSize) {
+		if err := ensemble.Grow(a.ctx, n); err != nil {
+			return nil, err
 		}
 		agree := true
 		for i, f := range q.figures(ensemble) {
 			switch gap := math.Abs(f.value - q.asymptotic[i]); {
-			case f.gap == 0:
-			case !(gap-2*f.mcError < f.gap):
-				return ensemble, nil
-			case !(gap+1.5*f.mcError < f.gap):
+			case f.gap == 0 || gap+1.5*f.mcError < f.gap:
+			case gap-2*f.mcError < f.gap && (f.mcError > finest*f.aim || n == ensemble.BatchSize):
 				agree = false
+			default:
+				return ensemble, nil
 			}
 		}
 		if agree {
 			return nil, nil
 		}
-	}
-	if err != nil {
-		return nil, err
 	}
 	return ensemble, nil
 }
