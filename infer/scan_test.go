@@ -115,3 +115,26 @@ func TestScanFindsAValleyAtAnEdge(t *testing.T) {
 		}
 	}
 }
+
+// The slope at this edge is so steep that fits stall on it.
+func TestProfileAlongASteepSharedEdge(t *testing.T) {
+	for _, c := range []struct{ data, signal, background []float64 }{
+		{[]float64{15, 4}, []float64{2.5, 6}, []float64{11, 6.5}},
+		{[]float64{100, 45}, []float64{6, 12}, []float64{200, 100}},
+	} {
+		m := region(c.data, []model.Sample{
+			{Name: "signal", Yields: c.signal, Factors: []model.Factor{{Parameter: "mu"}}},
+			withFormula("background", "0.5+0.5*pow(1+(x0+x1),0.3)", []string{"x", "y"}, c.background...),
+		}, gaussianOf("x", 0.39), gaussianOf("y", 0.52))
+		expectProfile(t, m, func(mu float64) float64 {
+			cost := func(root float64) float64 { // of pow(1+x+y, 0.3)
+				sum := math.Pow((math.Pow(root, 1/0.3)-1)/0.65, 2)
+				for bin, n := range c.data {
+					sum += poissonDeviance(n, mu*c.signal[bin]+(0.5+0.5*root)*c.background[bin])
+				}
+				return sum / 2
+			}
+			return min(cost(0), least(cost, 0, 2))
+		}, 5)
+	}
+}

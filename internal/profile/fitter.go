@@ -79,7 +79,16 @@ func (f *Fit) solve(x []float64, near bool) (float64, error) {
 	options.Near = near
 	summary := f.descend(x, options)
 	failure := summary.Status
-	for attempt := 1; summary.Status != minimize.Converged; attempt++ {
+	for attempt, lowestOnEdge := 1, math.Inf(1); summary.Status != minimize.Converged; attempt++ {
+		// A minimum on an edge has no slope to judge it by. It is believed if it lies
+		// on the very edge, as that of a logarithm cannot, and another start agrees.
+		if summary.Status == minimize.Stalled && f.onSharedEdge(x) {
+			value, barred := f.unrounded(x)
+			if !barred && math.Abs(value-lowestOnEdge) < rough {
+				return f.tryRivals(x, value), nil
+			}
+			lowestOnEdge = min(lowestOnEdge, value)
+		}
 		switch attempt {
 		case 1:
 			f.Tally.Retried++
@@ -94,6 +103,20 @@ func (f *Fit) solve(x []float64, near bool) (float64, error) {
 	}
 	f.Tally.WorstDistance = max(f.Tally.WorstDistance, summary.Distance)
 	return f.tryRivals(x, summary.Least()), nil
+}
+
+// onSharedEdge reports whether x is at an edge that several parameters share. The slope
+// of pow(1 + x + y, 0.3) is so steep there that a barrier's minimum lies within rounding errors of it, and fits stall.
+func (f *Fit) onSharedEdge(x []float64) bool {
+	return f.Objective != nil && f.Objective.HasEdges && len(f.Objective.AtEdge(x)) > 1
+}
+
+// unrounded returns the value at x with no barrier, and whether the last fit's barrier acted there.
+func (f *Fit) unrounded(x []float64) (value float64, barred bool) {
+	f.Value(x)
+	barred = f.Objective.NearKink()
+	f.Objective.Round(0)
+	return f.Value(x), barred
 }
 
 // descend moves x to the nearest minimum. Every minimisation goes through it.

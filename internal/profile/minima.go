@@ -59,6 +59,9 @@ func (f *Fit) addLadderRivals(x []float64) {
 	if f.Objective == nil {
 		return
 	}
+	if f.Objective.HasEdges {
+		f.Objective.Round(0) // a barrier would hide a valley on its edge
+	}
 	most := 8
 	if f.Options.Quick {
 		most = 2
@@ -162,11 +165,16 @@ func (f *Fit) Modes(slack float64) (modes []Mode) {
 // descendBelow fits roughly from x, and goes on to a proper fit only if that ends below value.
 func (f *Fit) descendBelow(x []float64, value float64) (lower float64, found bool) {
 	summary := f.descend(x, minimize.Options{Tolerance: max(rough, 10*f.Options.Tolerance), Quick: true})
-	if summary.Status != minimize.Converged || summary.Least() > value-max(rough, f.Options.Tolerance) {
+	if summary.Status == minimize.Converged && summary.Least() <= value-max(rough, f.Options.Tolerance) {
+		if summary = f.descend(x, f.Options); summary.Status == minimize.Converged {
+			return summary.Least(), summary.Least() < value
+		}
+	}
+	if summary.Status != minimize.Stalled || !f.onSharedEdge(x) {
 		return 0, false
 	}
-	summary = f.descend(x, f.Options)
-	return summary.Least(), summary.Status == minimize.Converged && summary.Least() < value
+	lower, _ = f.unrounded(x) // though the fit stalled, it may beat one that converged
+	return lower, lower < value-rough
 }
 
 // multistart fits from random starts, for about a millisecond's work, and moves x to any lower minimum.
