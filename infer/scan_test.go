@@ -100,7 +100,7 @@ func TestScanFindsAValleyAtAnEdge(t *testing.T) {
 		profile := func(mu float64) float64 {
 			deviance := func(logU float64) float64 {
 				u := math.Exp(logU)
-				sum := math.Pow((u-1)/0.4, 2) // the least that x and y can cost, as their errors add up to 0.4
+				sum := (u - 1) * (u - 1) / 0.16 // the least that x and y can cost, as their errors add up to 0.4
 				for bin, n := range c.data {
 					sum += poissonDeviance(n, max(mu*c.signal[bin]+c.factor(u)*c.background[bin], 1e-300))
 				}

@@ -132,7 +132,7 @@ func (v *values) invertHessian(root [][]float64, x []float64, held []bool) error
 		grain := roundoff / 10 * math.Abs(x[i]) / v.errors[i]
 		needed := math.Pow(size*grain, 2.0/3)
 		if math.IsInf(v.lower[i], -1) { // A location is subtracted without loss, so its step need only span some grains.
-			needed = math.Pow(leastGrains*grain, 2)
+			needed = leastGrains * leastGrains * grain * grain
 		}
 		target = max(target, min(needed, 0.25))
 	}
