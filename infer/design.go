@@ -30,7 +30,10 @@ type design struct {
 	alternative float64
 	// The stand-in for the statistic is made for the observed data if nearData is set, and otherwise for the Asimov data.
 	nearData bool
-	sources  []source
+	// deep says that the data have a deep deficit. The stand-in is then made for them, against the background.
+	// remote says that they lie beyond any toys, which then give only expected results.
+	deep, remote bool
+	sources      []source
 }
 
 // A source of toys is the hypothesis at one mu, tilted by the stand-in for another.
@@ -41,6 +44,50 @@ func sourcesAt(mu, deficit float64, law gaussianLaw) []source {
 	const steepest = 10
 	tilt := min(max(-deficit/law.separation, -steepest), steepest)
 	return []source{{mu, mu, tilt - 1}, {0, mu, tilt}}
+}
+
+// deepDeficit is that, in standard deviations, from which toys that are made for the band seldom reach the data.
+const deepDeficit = 3
+
+// sourcesAtData returns those of sourcesAt for an experiment's own deficit. If that is deep, their tilts can fall
+// short of it, as they take S to be Gaussian and have a bound. So they are steepened until toys land about the data.
+func (e *experiment) sourcesAtData(mu, deficit float64, law gaussianLaw) ([]source, error) {
+	const within, step, mostSteps = 1, 1.05, 400 // within is in standard deviations
+	sources := sourcesAt(mu, deficit, law)
+	if !(deficit > deepDeficit) {
+		return sources, nil
+	}
+	x, err := e.At(mu)
+	if err != nil {
+		return nil, err
+	}
+	guide, base := e.Objective.Distribution(x.X), e.Objective.Distribution(e.null)
+	standIn, observed := guide.Contrast(base), guide.LogDensity(e.Data)-base.LogDensity(e.Data)
+	for i := range sources {
+		hypothesis, err := e.hypothesis(sources[i].hypothesis)
+		if err != nil {
+			return nil, err
+		}
+		under := e.Objective.Distribution(hypothesis).Contrast(base)
+		for range mostSteps {
+			if k := standIn.Cumulants(under, sources[i].tilt); !(k.Mean-within*math.Sqrt(k.Variance) > observed) {
+				break
+			}
+			sources[i].tilt *= step
+		}
+	}
+	return sources, nil
+}
+
+// isRemote reports, and notes, a deficit whose probability is too small for the weight of a toy to hold.
+// CLs is there the simple likelihood ratio, and the formulae are off by about the inverse square of the deficit.
+func (a *analysis) isRemote(deficit float64) bool {
+	const deepest = 20
+	if !(deficit > deepest) || math.IsInf(deficit, 1) || a.options.Method == Asymptotic {
+		return false
+	}
+	a.notes.add("the data lie more than %d sigma below the background, beyond any toys, so the observed exclusion is from the asymptotic formulae; check the data and the background", deepest)
+	return true
 }
 
 // statistic returns the chosen statistic in the terms of toys, given what the profile likelihood ratio would be.
@@ -69,7 +116,12 @@ func (a *analysis) nodes(low, high float64) []float64 {
 func (e *experiment) possible(low, high float64) float64 {
 	const clearance, step = 1.15, 1.05
 	for high = min(high, e.Upper[e.Objective.POI]); high > low*step; high /= step {
-		if _, err := e.At(min(clearance*high, e.Upper[e.Objective.POI])); err == nil {
+		// An empty bin of the data allows a yield of zero, which the Asimov data do not.
+		beyond := min(clearance*high, e.Upper[e.Objective.POI])
+		if _, err := e.At(beyond); err != nil {
+			continue
+		}
+		if _, err := e.asimov.At(beyond); err == nil {
 			return high
 		}
 	}
@@ -93,6 +145,8 @@ func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
 		plan.Base = plan.Alternative
 	case d.nearData:
 		plan.Base = q.Best.X
+	case d.deep:
+		plan.Base = q.null
 	default:
 		plan.Base, guide = q.null, (&experiment{Fit: q.asimov}).hypothesis
 	}
@@ -105,6 +159,9 @@ func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
 	}
 	if failure != nil {
 		return plan, failure
+	}
+	if d.remote {
+		q.experiment = &experiment{Fit: q.asimov, predicted: true}
 	}
 	plan.Observed = q.On(q.Fitter)
 	if d.tested[0] == 0 {

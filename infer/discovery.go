@@ -126,9 +126,13 @@ func (a *analysis) testBackground(name string, e *experiment, stream uint64, siz
 		return figure{value: guess}, nil, nil
 	}
 	guess = max(guess, 0)
+	sources := append(slices.Repeat([]source{{hypothesis: size}}, 3), source{})
+	if best := e.Best.At; a.options.Statistic == Ratio && best > size {
+		sources = append(sources, source{hypothesis: best}, source{hypothesis: best}) // the excess is beyond the tested signal
+	}
 	ensemble, figures, err := a.answer(question{
 		name: name, experiment: e, asymptotic: []float64{guess}, farOut: guess > beyondDoubt,
-		design: design{stream: stream, statistic: a.statistic(toys.TwoSided), tested: []float64{0}, alternative: size, sources: append(slices.Repeat([]source{{hypothesis: size}}, 3), source{})},
+		design: design{stream: stream, statistic: a.statistic(toys.TwoSided), tested: []float64{0}, alternative: size, sources: sources},
 		figures: func(ensemble *toys.Ensemble) []figure {
 			p := pValueAt(ensemble, 0, true)
 			z := significance(min(p.Log, -math.Ln2))

@@ -3,7 +3,6 @@ package infer
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/toys"
@@ -31,6 +30,7 @@ func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bo
 	for i, logCLs := range guess {
 		curves[i].Log = logCLs
 	}
+	remote := a.isRemote(law.deficit(q.Value))
 	if !observed {
 		q.Value = missing
 	}
@@ -47,18 +47,26 @@ func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bo
 		sigmas := min(max(law.separation-separationAtLimit(a.alpha(), 0), bandSigmas[0]), -bandSigmas[0])
 		sources := append(sourcesAt(mu, -sigmas, law), source{0, mu, 0}, source{mu, mu, 0})
 		sources = append(sources, sourcesAt(mu, -bandSigmas[0], law)...)
-		if observed && q.Value > 0 {
-			sources = append(sources, sourcesAt(mu, law.deficit(q.Value), law)...)
+		fromToys := observed && !remote
+		if fromToys && q.Value > 0 {
+			near, err := e.sourcesAtData(mu, law.deficit(q.Value), law)
+			if err != nil {
+				return err
+			}
+			sources = append(sources, near...)
 		}
 		ensemble, _, err = a.answer(question{
 			name: "exclusion", experiment: e, asymptotic: guess[:],
-			design: design{stream: exclusionStream, statistic: a.statistic(toys.Upper), tested: []float64{mu}, sources: sources},
-			farOut: law.separation > beyondDoubt && !(observed && guess[observedCurve] > unitNormal.LogSurvival(beyondDoubt)),
+			design: design{
+				stream: exclusionStream, statistic: a.statistic(toys.Upper), tested: []float64{mu}, sources: sources,
+				deep: fromToys && law.deficit(q.Value) > deepDeficit, remote: remote,
+			},
+			farOut: law.separation > beyondDoubt && !(fromToys && guess[observedCurve] > unitNormal.LogSurvival(beyondDoubt)),
 			figures: func(ensemble *toys.Ensemble) (figures []figure) {
 				var found []toys.Estimate
 				found, last = curvesAt(ensemble, mu, true)
 				for i, cls := range found {
-					figures = append(figures, figure{cls.Log, cls.Error, a.precisionOfCLs(i, guess[i], observed, expected)})
+					figures = append(figures, figure{cls.Log, cls.Error, a.precisionOfCLs(i, guess[i], fromToys, expected)})
 				}
 				return figures
 			},
@@ -67,8 +75,10 @@ func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bo
 			return err
 		}
 		if ensemble != nil {
-			tails, h = last, a.describe(ensemble, mu, q.Value)
-			curves = slices.Concat(last.Band, []toys.Estimate{last.CLs})
+			h = a.describe(ensemble, mu, q.Value)
+			if copy(curves, last.Band); !remote {
+				tails, curves[observedCurve] = last, last.CLs
+			}
 		}
 	}
 	if expected {

@@ -37,6 +37,11 @@ func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected 
 	if curve, err = a.asymptoticCurve(e); err != nil {
 		return guess, mcErrors, nil, err
 	}
+	remote, err := a.remoteAt(e, guess[median])
+	if err != nil {
+		return guess, mcErrors, nil, err
+	}
+	observed = observed && !remote
 	var wanted []int
 	var logGuesses []float64
 	for i, mu := range guess {
@@ -46,14 +51,16 @@ func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected 
 		}
 	}
 	if wanted == nil {
-		a.because("the limit has no finite value to check")
+		if !remote {
+			a.because("the limit has no finite value to check")
+		}
 		return guess, mcErrors, curve, nil
 	}
 	if a.options.Method == Asymptotic {
 		_, _, err = a.answer(question{})
 		return guess, mcErrors, curve, err
 	}
-	s := limitSearch{analysis: a, experiment: e, wanted: wanted, firstHigh: above * math.Exp(slices.Max(logGuesses))}
+	s := limitSearch{analysis: a, experiment: e, wanted: wanted, remote: remote, firstHigh: above * math.Exp(slices.Max(logGuesses))}
 	s.nearData = !expected && e.Best.At > 0 && a.options.Statistic != Ratio
 	for _, i := range wanted {
 		mu := guess[i]
@@ -64,7 +71,11 @@ func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected 
 		case s.nearData:
 			s.sources = []source{{mu, mu, -1}, {mu, mu, -1}, {mu, mu, 0}, {0, mu, min(e.Best.At/(mu-e.Best.At), 1)}}
 		case i == observedCurve:
-			near := sourcesAt(mu, law.deficit(q.Value), law)
+			s.deep = law.deficit(q.Value) > deepDeficit
+			near, err := e.sourcesAtData(mu, law.deficit(q.Value), law)
+			if err != nil {
+				return guess, mcErrors, nil, err
+			}
 			s.sources = append(s.sources, near[0], near[0], near[1], source{mu, mu, 0})
 		default:
 			s.sources = append(s.sources, sourcesAt(mu, -bandSigmas[i], law)...)
@@ -87,7 +98,23 @@ func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected 
 	if cls := math.Exp(s.curves[top][observedCurve].Log); observed && guess[observedCurve] > 0 && cls > a.alpha() {
 		a.notes.add("CLs is back at %.2g by mu = %.3g, far above the limit, where nuisance parameters hide the signal", cls, s.mus[top])
 	}
-	return guess, mcErrors, s.interpolate, err
+	formulae := curve
+	return guess, mcErrors, func(mu float64) limits {
+		logCLs := s.interpolate(mu)
+		if remote {
+			logCLs[observedCurve] = formulae(mu)[observedCurve]
+		}
+		return logCLs
+	}, err
+}
+
+// remoteAt is isRemote for an experiment's deficit against a limit, if there is one.
+func (a *analysis) remoteAt(e *experiment, mu float64) (bool, error) {
+	if math.IsNaN(mu) || e.Best.At > 0 || a.options.Method == Asymptotic {
+		return false, nil
+	}
+	q, asimov, err := a.exclusionStatistics(e, mu)
+	return err == nil && a.isRemote(a.law(mu, asimov.Value).deficit(q.Value)), err
 }
 
 // A limitSearch finds some of an experiment's limits in ensembles.
@@ -97,6 +124,8 @@ type limitSearch struct {
 	wanted     []int
 	firstHigh  float64
 	nearData   bool
+	deep       bool
+	remote     bool
 	sources    []source
 
 	// The CLs curves of one ensemble, at the size that it had, in rising order of mu.
@@ -109,7 +138,7 @@ type limitSearch struct {
 
 func (s *limitSearch) span(low, high float64) design {
 	nodes := s.nodes(low, max(s.experiment.possible(low, high), 1.01*low))
-	return design{stream: limitStream, statistic: s.statistic(toys.Upper), tested: nodes, nearData: s.nearData, sources: s.sources}
+	return design{stream: limitStream, statistic: s.statistic(toys.Upper), tested: nodes, nearData: s.nearData, deep: s.deep, remote: s.remote, sources: s.sources}
 }
 
 // tabulate finds the curves at an ensemble's nodes, unless they are known.
@@ -171,7 +200,7 @@ func (s *limitSearch) figures(e *toys.Ensemble) []figure {
 	s.tabulate(e)
 	for _, i := range s.wanted[len(s.found):] {
 		f := figure{value: missing, precision: cmp.Or(map[int]precision{median: ofMedianLimit, observedCurve: ofLimit}[i], ofOuterLimit)}
-		if k := s.firstExcluded(i); k > 0 {
+		if k := s.firstExcluded(i); k > 0 && !math.IsNaN(s.curves[k-1][i].Log) { // NaN if no toy reached the data
 			node := slices.Index(e.Nodes(), s.mus[k])
 			before := slices.Index(s.mus, e.Nodes()[node-1])
 			point := func(k int) profile.Tangent {

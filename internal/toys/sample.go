@@ -115,7 +115,11 @@ func (s *Sample) stratify(toys []toy, law *standInLaw) []toy {
 			to = (finite[end-1].place + finite[end].place) / 2
 		}
 		members := finite[k*len(finite)/count : end]
-		totals := s.addStratum(members, law.between(from, to))
+		var probabilities [2]float64
+		if law.knows(to) {
+			probabilities = law.between(from, to)
+		}
+		totals := s.addStratum(members, probabilities)
 		for i := range members {
 			for h, total := range totals {
 				members[i].weights[h] = members[i].weights[h] / cmp.Or(total, 1) * float64(len(members))

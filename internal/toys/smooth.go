@@ -66,7 +66,7 @@ func (m *smoother) replace(s *Sample, toys []toy, observed float64) {
 	for i, t := range toys {
 		pulls[i] = m.pull(t)
 	}
-	unknown := observed < m.law.means[tested] && m.law.between(observed-m.separation, observed)[tested] == 0
+	unknown := !m.law.knows(observed) || observed < m.law.means[tested] && m.law.between(observed-m.separation, observed)[tested] == 0
 	if unknown || len(toys) < fewestDonors || slices.ContainsFunc(pulls, func(pull float64) bool { return math.IsInf(pull, 0) }) {
 		return
 	}

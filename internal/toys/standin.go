@@ -94,6 +94,13 @@ func (law *standInLaw) covers(s float64) bool {
 	return s >= law.low && s < law.low+(gridPoints-1)*law.step
 }
 
+// knows reports whether the law can be trusted at a value of S. Far into the alternative's
+// tail, the masses that were dropped as noise are no longer a negligible share.
+func (law *standInLaw) knows(s float64) bool {
+	const deepest = 1e6 * noise
+	return s > law.means[alternative] || law.below(s)[alternative] > deepest
+}
+
 // below returns the probabilities of the finite values of S up to s.
 func (law *standInLaw) below(s float64) (p [2]float64) {
 	place := min(max((s-law.low)/law.step, 0), gridPoints-1)

@@ -1,0 +1,62 @@
+package infer
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// logPoissonSum returns the logarithm of the probability of the counts from first to last, however small it is.
+func logPoissonSum(first, last, mean float64) float64 {
+	var terms []float64
+	for n := first; n <= last; n++ {
+		terms = append(terms, distuv.Poisson{Lambda: mean}.LogProb(n))
+	}
+	return floats.LogSumExp(terms)
+}
+
+// The deficits run from 5 to 300 sigma, and the signals down to a twentieth of a sigma.
+func TestDeepDeficitsHaveTheirCLsAndLimit(t *testing.T) {
+	for _, c := range []struct{ s, b, n float64 }{{3, 50, 5}, {1, 500, 385}, {10, 500, 350}, {10, 500, 200}, {10, 500, 0}, {100, 1e5, 0}} {
+		cls := func(s float64) float64 { return math.Exp(logPoissonSum(0, c.n, s+c.b) - logPoissonSum(0, c.n, c.b)) }
+		limit := bisect(func(s float64) float64 { return cls(s) - 0.05 }, 0, 100) / c.s
+		median := bisect(func(s float64) float64 { return poissonCDF(c.b, s+c.b)/poissonCDF(c.b, c.b) - 0.05 }, 0, 1000) / c.s
+		for _, options := range []Options{{}, {Method: Toys, Toys: 1000}, {Statistic: Ratio}} {
+			name, m := fmt.Sprintf("%+v by %v and %v: ", c, options.Method, options.Statistic), counted(c.s, c.b, c.n, 0)
+			options.Only = Exclusion
+			expectNear(t, name+"CLs", answer(t, Test, m, options).CLs/cls(c.s), 1, 0.15)
+			r := answer(t, Limit, m, options)
+			expectNear(t, name+"limit", r.Limit/limit, 1, 0.03)
+			expectNear(t, name+"median limit", r.ExpectedLimit[2]/median, 1, 0.03)
+		}
+	}
+}
+
+// In one bin the simple ratio ranks outcomes by their counts, whatever the signal.
+func TestTheSimpleRatioSeesAnExcessFarAboveItsSignal(t *testing.T) {
+	const b, n = 5, 30
+	r := answer(t, Test, counted(1, b, n, 0), Options{Method: Toys, Statistic: Ratio, Only: Discovery})
+	expectNear(t, "Z", r.Z, -distuv.UnitNormal.Quantile(math.Exp(logPoissonSum(n, 200, b))), 0.005)
+}
+
+// The data allow a yield of zero, which the background's Asimov data do not.
+func TestANegativeSignalInAnEmptyBinHasAMedianLimit(t *testing.T) {
+	const b = 5
+	r := answer(t, Limit, counted(-1, b, 0, 0), Options{})
+	want := bisect(func(s float64) float64 { return (1-poissonCDF(b-1, b-s))/(1-poissonCDF(b-1, b)) - 0.05 }, 0, b-0.01)
+	expectNear(t, "median limit", r.ExpectedLimit[2], want, 0.01)
+}
+
+// So far out, CLs is the profile likelihood ratio of the signal to none. The background is fitted to the sum of both counts.
+func TestADeepDeficitWithAPoorlyKnownBackground(t *testing.T) {
+	const b, n, simulated = 500, 100, 400
+	nll := func(s float64) float64 {
+		rate := bisect(func(r float64) float64 { return n*b/(s+r*b) + simulated/r - b - simulated }, 0.01, 2)
+		return halfDeviance(n, s+rate*b) + halfDeviance(simulated, rate*simulated)
+	}
+	want := bisect(func(s float64) float64 { return math.Exp(nll(0)-nll(s)) - 0.05 }, 0, 100)
+	expectNear(t, "limit", answer(t, Limit, counted(1, b, n, simulated), Options{}).Limit/want, 1, 0.03)
+}
