@@ -69,7 +69,11 @@ func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected 
 		case err != nil:
 			return guess, mcErrors, nil, err
 		case s.nearData:
-			s.sources = []source{{mu, mu, -1}, {mu, mu, -1}, {mu, mu, 0}, {0, mu, min(e.Best.At/(mu-e.Best.At), 1)}}
+			background := source{0, mu, min(e.Best.At/(mu-e.Best.At), 1)}
+			if e.onlySignal {
+				background.tilt = 0 // a tilt would fill the bins that the background cannot
+			}
+			s.sources = []source{{mu, mu, -1}, {mu, mu, -1}, {mu, mu, 0}, background}
 		case i == observedCurve:
 			s.deep = law.deficit(q.Value) > deepDeficit
 			near, err := e.sourcesAtData(mu, law.deficit(q.Value), law)

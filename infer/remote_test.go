@@ -60,3 +60,11 @@ func TestADeepDeficitWithAPoorlyKnownBackground(t *testing.T) {
 	want := bisect(func(s float64) float64 { return math.Exp(nll(0)-nll(s)) - 0.05 }, 0, 100)
 	expectNear(t, "limit", answer(t, Limit, counted(1, b, n, simulated), Options{}).Limit/want, 1, 0.03)
 }
+
+// Every outcome of the background has fewer events, so CLb is 1.
+func TestManyEventsWithoutBackgroundHaveALimit(t *testing.T) {
+	for _, n := range []float64{10, 62} {
+		want := bisect(func(s float64) float64 { return poissonCDF(n, s) - 0.05 }, 0, 200)
+		expectNear(t, "limit", answer(t, Limit, counted(1, 0, n, 0), Options{Method: Toys}).Limit/want, 1, 0.01)
+	}
+}
