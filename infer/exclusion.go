@@ -3,6 +3,7 @@ package infer
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/toys"
@@ -19,6 +20,11 @@ func (a *analysis) exclude(r *TestResult) error {
 func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bool) error {
 	mu := a.options.Mu
 	q, asimov, err := a.exclusionStatistics(e, mu)
+	impossible := err != nil && a.ctx.Err() == nil || math.IsInf(asimov.Value, 1)
+	if impossible && a.options.Method != Asymptotic && e.emptiesRareBin(mu) {
+		return fmt.Errorf("at %s = %g the signal makes the yield negative in a bin that is often empty, so neither the formulae "+
+			"nor toys give its CLs; merge that bin with a neighbour, or set its signal to zero", a.summary.POI, mu)
+	}
 	if err != nil {
 		return err
 	}
@@ -93,6 +99,16 @@ func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bo
 	}
 	r.Exclusion = h
 	return nil
+}
+
+// emptiesRareBin reports whether a signal leaves some bins no yield, in which the background often gives no event
+// either. The Asimov data then rule the signal out, as they have a fraction of an event there, but real outcomes do not.
+func (e *experiment) emptiesRareBin(mu float64) bool {
+	x := slices.Clone(e.null)
+	x[e.Objective.POI] = mu
+	background := e.Objective.Distribution(e.null)
+	empty := e.Objective.Distribution(x).Contrast(background).Cumulants(background.Contrast(background), 0).Mass
+	return empty > bandProbabilities()[0] && empty < 1
 }
 
 // beyondDoubt is a significance at which no correction could change a conclusion.

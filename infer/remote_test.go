@@ -3,10 +3,13 @@ package infer
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/wilks-hep/wilks/internal/synthetic"
 )
 
 // logPoissonSum returns the logarithm of the probability of the counts from first to last, however small it is.
@@ -66,5 +69,17 @@ func TestManyEventsWithoutBackgroundHaveALimit(t *testing.T) {
 	for _, n := range []float64{10, 62} {
 		want := bisect(func(s float64) float64 { return poissonCDF(n, s) - 0.05 }, 0, 200)
 		expectNear(t, "limit", answer(t, Limit, counted(1, 0, n, 0), Options{Method: Toys}).Limit/want, 1, 0.01)
+	}
+}
+
+// The second bin is empty in 99 experiments of 100, so it cannot make the median CLs zero.
+func TestASignalThatEmptiesARareBinIsRefused(t *testing.T) {
+	m := synthetic.Counting{Bins: 2, Signal: 55, Background: 100}.Model(0)
+	c := &m.Channels[0]
+	copy(c.Samples[0].Yields, []float64{55, -0.022})
+	copy(c.Samples[1].Yields, []float64{100, 0.01})
+	copy(c.Data, []float64{120, 0})
+	if _, err := Test(t.Context(), m, Options{}); err == nil || !strings.Contains(err.Error(), "often empty") {
+		t.Errorf("the error is %v", err)
 	}
 }

@@ -83,7 +83,7 @@ func (law *standInLaw) masses(k likelihood.Cumulants, tilt float64) []float64 {
 		case mass < noise:
 			masses[j] = 0
 		case tilt != 0:
-			masses[j] *= math.Exp(k.LogNormaliser + math.Pow(tilt*law.jitter, 2)/2 - tilt*law.centre(j))
+			masses[j] *= math.Exp(k.LogNormaliser + tilt*tilt*law.jitter*law.jitter/2 - tilt*law.centre(j))
 		}
 	}
 	return masses
