@@ -217,6 +217,9 @@ func (e *experiment) hypothesis(mu float64) ([]float64, error) {
 	if mu == 0 {
 		return e.null, nil
 	}
+	if _, err := e.Approach(mu, math.Inf(1)); err != nil { // which finds a start where a negative signal spoils the usual ones
+		return nil, err
+	}
 	point, err := e.At(mu)
 	return point.X, err
 }

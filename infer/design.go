@@ -3,9 +3,11 @@ package infer
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
 )
 
@@ -113,15 +115,16 @@ func (a *analysis) nodes(low, high float64) []float64 {
 }
 
 // possible returns the highest mu from low to high that is well short of making a yield negative, as a negative signal can.
-func (e *experiment) possible(low, high float64) float64 {
+// That depends on the data, since an empty bin allows a yield of zero.
+func possible(low, high float64, fits ...*profile.Fit) float64 {
 	const clearance, step = 1.15, 1.05
-	for high = min(high, e.Upper[e.Objective.POI]); high > low*step; high /= step {
-		// An empty bin of the data allows a yield of zero, which the Asimov data do not.
-		beyond := min(clearance*high, e.Upper[e.Objective.POI])
-		if _, err := e.At(beyond); err != nil {
-			continue
+	bound := fits[0].Upper[fits[0].Objective.POI]
+	for high = min(high, bound); high > low*step; high /= step {
+		fails := func(fit *profile.Fit) bool {
+			_, err := fit.At(min(clearance*high, bound))
+			return err != nil
 		}
-		if _, err := e.asimov.At(beyond); err == nil {
+		if !slices.ContainsFunc(fits, fails) {
 			return high
 		}
 	}

@@ -109,7 +109,7 @@ func unifiedInterval(n, b, cl float64) (ends [2]float64) {
 	for s := 0.0005; s < 25; s += 0.001 {
 		order := func(k float64) float64 { return halfDeviance(k, s+b) - halfDeviance(k, max(k, b)) }
 		p := 0.0
-		for k := 0.0; k < 70; k++ {
+		for k := 0.0; k < 70+1.5*b; k++ {
 			if order(k) >= order(n) {
 				p += distuv.Poisson{Lambda: s + b}.Prob(k)
 			}

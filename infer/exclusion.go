@@ -22,8 +22,7 @@ func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bo
 	q, asimov, err := a.exclusionStatistics(e, mu)
 	impossible := err != nil && a.ctx.Err() == nil || math.IsInf(asimov.Value, 1)
 	if impossible && a.options.Method != Asymptotic && e.emptiesRareBin(mu) {
-		return fmt.Errorf("at %s = %g the signal makes the yield negative in a bin that is often empty, so neither the formulae "+
-			"nor toys give its CLs; merge that bin with a neighbour, or set its signal to zero", a.summary.POI, mu)
+		return a.emptiedBinError(mu)
 	}
 	if err != nil {
 		return err
@@ -99,6 +98,11 @@ func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bo
 	}
 	r.Exclusion = h
 	return nil
+}
+
+func (a *analysis) emptiedBinError(mu float64) error {
+	return fmt.Errorf("at %s = %.3g the signal makes the yield negative in a bin that is often empty, so neither the formulae "+
+		"nor toys give its CLs; merge that bin with a neighbour, or set its signal to zero", a.summary.POI, mu)
 }
 
 // emptiesRareBin reports whether a signal leaves some bins no yield, in which the background often gives no event

@@ -90,7 +90,7 @@ func (a *analysis) asymptoticInterval(e *experiment) (ends [2]float64, err error
 		if err != nil || math.IsInf(t.Value, 1) {
 			return math.Inf(1), 0, err
 		}
-		asimov, err := e.asimov.TwiceDeltaNLL(mu)
+		asimov, err := e.asimov.Approach(mu, profile.RuledOut)
 		value, slope = withSlope(t, asimov, func(t, asimov float64) float64 {
 			law := a.law(mu, asimov)
 			deficit, _ := law.logTails(law.deficit(t))
@@ -146,7 +146,7 @@ func (a *analysis) end(end *figure, stream uint64, low, high float64, wanted pre
 		if upper {
 			low = max(low, 1.01*best)
 		}
-		nodes := a.nodes(low, max(e.possible(low, high), 1.005*low))
+		nodes := a.nodes(low, max(possible(low, high, e.Fit), 1.005*low))
 		// One tail begins at the data, and the other as far beyond the tested value.
 		middle := nodes[len(nodes)/2]
 		sources := []source{{middle, middle, -1}, {middle, middle, -1}, {middle, middle, 0}, {middle, middle, 1}, {middle, middle, 1}}

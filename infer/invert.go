@@ -140,8 +140,12 @@ type limitSearch struct {
 	found    []figure
 }
 
+func (s *limitSearch) possible(low, high float64) float64 {
+	return possible(low, high, s.experiment.Fit, s.experiment.asimov)
+}
+
 func (s *limitSearch) span(low, high float64) design {
-	nodes := s.nodes(low, max(s.experiment.possible(low, high), 1.01*low))
+	nodes := s.nodes(low, max(s.possible(low, high), 1.01*low))
 	return design{stream: limitStream, statistic: s.statistic(toys.Upper), tested: nodes, nearData: s.nearData, deep: s.deep, remote: s.remote, sources: s.sources}
 }
 
@@ -187,9 +191,9 @@ func (s *limitSearch) widen(e *toys.Ensemble, d *design) bool {
 			newLow = low / growth
 		case k > 0:
 		case (i == median || i == observedCurve) && high < farthest*s.firstHigh:
-			newHigh = max(newHigh, s.experiment.possible(high, growth*high))
+			newHigh = max(newHigh, s.possible(high, growth*high))
 		case high < growth*s.firstHigh:
-			newHigh = s.experiment.possible(high, farthestForEdges*s.firstHigh)
+			newHigh = s.possible(high, farthestForEdges*s.firstHigh)
 		}
 	}
 	if newLow == low && newHigh == high {

@@ -73,6 +73,10 @@ func (a *analysis) limit() (*LimitResult, error) {
 	err := a.eachExperiment(func(e *experiment, observed, expected bool) error {
 		guess, err := a.asymptoticLimits(e, observed)
 		if err != nil {
+			const pastTheBand = 4 // in standard deviations
+			if mu := pastTheBand * e.asimov.Sigma(); a.ctx.Err() == nil && e.emptiesRareBin(mu) {
+				return a.emptiedBinError(mu)
+			}
 			return err
 		}
 		// After a clear excess, toys near the observed limit say nothing of the expected ones.

@@ -67,6 +67,8 @@ func (a *analysis) answer(q question) (*toys.Ensemble, []figure, error) {
 	switch {
 	case method != Auto:
 		reason = "%.0sas requested"
+	case a.Objective.POIInFormula:
+		reason = "%s rests on a signal that is not linear in its strength, as the asymptotic formulae need"
 	case regime == gaussian && q.farOut:
 		a.because("%s rests on many events, and is far from any threshold", q.name)
 		return nil, nil, nil
@@ -96,6 +98,7 @@ type regime int
 
 const (
 	// discrete: the events are so few, or so little blurred, that single outcomes and their ties matter.
+	// A signal that is not linear in mu is put here too, as smoothing takes the best fit to be nearly linear in the data.
 	discrete regime = iota
 	// smooth: they do not, but the ratio is skewed.
 	smooth
@@ -120,7 +123,7 @@ func (a *analysis) regime(q question) (regime, error) {
 	}
 	contrast := a.Objective.Distribution(tested).Contrast(a.Objective.Distribution(alternative))
 	switch {
-	case contrast.Leading(q.tested[0]-q.alternative) < fewestForSmooth || contrast.Grain() > coarseGrain:
+	case a.Objective.POIInFormula, contrast.Leading(q.tested[0]-q.alternative) < fewestForSmooth || contrast.Grain() > coarseGrain:
 		return discrete, nil
 	case contrast.Events() < fewestForGaussian:
 		return smooth, nil

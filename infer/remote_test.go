@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/wilks-hep/wilks/internal/synthetic"
+	"github.com/wilks-hep/wilks/model"
 )
 
 // logPoissonSum returns the logarithm of the probability of the counts from first to last, however small it is.
@@ -81,5 +82,58 @@ func TestASignalThatEmptiesARareBinIsRefused(t *testing.T) {
 	copy(c.Data, []float64{120, 0})
 	if _, err := Test(t.Context(), m, Options{}); err == nil || !strings.Contains(err.Error(), "often empty") {
 		t.Errorf("the error is %v", err)
+	}
+}
+
+// The second bin is emptied at mu = 5, and holds an event in one experiment of a hundred. So it hardly changes the first bin's results.
+func TestANegativeSignalInARareBin(t *testing.T) {
+	withRareBin := func(simulated float64) *model.Model {
+		m := synthetic.Counting{Bins: 2, Signal: 1, Background: 1, Simulated: simulated}.Model(0)
+		c := m.Channels[0]
+		copy(c.Samples[0].Yields, []float64{5, -0.002})
+		copy(c.Samples[1].Yields, []float64{100, 0.01})
+		copy(c.Data, []float64{100, 0})
+		return m
+	}
+	events := 5 * answer(t, Limit, withRareBin(100), Options{}).Limit
+	if onOffCLs(0.97*events, 100, 100, 100) < 0.05 || onOffCLs(1.03*events, 100, 100, 100) > 0.05 {
+		t.Errorf("CLs does not cross 0.05 near %v events", events)
+	}
+	expectNear(t, "upper end", answer(t, Interval, withRareBin(0), Options{}).Interval[1], unifiedInterval(100, 100, 0.95)[1]/5, 0.04)
+	if _, err := Limit(t.Context(), withRareBin(0), Options{}); err == nil || !strings.Contains(err.Error(), "merge that bin") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+// The yields go as mu - sqrt(mu), whose slope at zero is infinite.
+func TestTheDefaultSignificanceWithInterference(t *testing.T) {
+	signal, interference, background, data := []float64{20, 30}, []float64{45, 10}, []float64{500, 200}, []float64{480, 215}
+	q0 := func(n []float64) float64 {
+		nll := func(root float64) (sum float64) {
+			for i := range n {
+				sum += halfDeviance(n[i], background[i]+root*(root*signal[i]-interference[i]))
+			}
+			return sum
+		}
+		lowest := nll(0)
+		for root := 0.01; root < 2.5; root += 0.01 {
+			lowest = min(lowest, nll(root))
+		}
+		return 2 * (nll(0) - lowest)
+	}
+	p, observed := 0.0, q0(data)
+	for i := 410.0; i < 600; i++ {
+		for j := 140.0; j < 270; j++ {
+			if q0([]float64{i, j}) >= observed {
+				p += distuv.Poisson{Lambda: background[0]}.Prob(i) * distuv.Poisson{Lambda: background[1]}.Prob(j)
+			}
+		}
+	}
+	m := region(data, []model.Sample{scaled("s", "mu", signal...), withFormula("i", "-sqrt(x0)", []string{"mu"}, interference...), {Name: "b", Yields: background}})
+	// A slight uncertainty rules out an exact sum.
+	m.Channels[0].Samples[2].Rates = []model.Rate{{Parameter: "norm", Up: 1.0001, Down: 0.9999}}
+	m.Parameters = append(m.Parameters, gaussianOf("norm", 1))
+	if z := answer(t, Test, m, Options{Only: Discovery}).Z; math.Abs(z+distuv.UnitNormal.Quantile(p)) > 0.05 {
+		t.Errorf("Z = %v, want %v", z, -distuv.UnitNormal.Quantile(p))
 	}
 }

@@ -98,17 +98,21 @@ func (f *Fit) TwiceDeltaNLL(at float64) (Tangent, error) {
 // Approach is TwiceDeltaNLL for a value that may be impossible, such as one that makes a yield negative. If the fit there
 // fails, it walks out from the best fit in steps that halve the distance, and returns +Inf once the profile passes enough.
 func (f *Fit) Approach(at, enough float64) (Tangent, error) {
-	const mostSteps = 30
+	const mostFits = 100 // enough for one event in a bin whose yield is running out to pass RuledOut
 	t, err := f.TwiceDeltaNLL(at)
-	for good, bad, steps := f.Best.At, at, 0; err != nil && f.ctx.Err() == nil && steps < mostSteps; steps++ {
-		switch nearer, failed := f.TwiceDeltaNLL((good + bad) / 2); {
+	good, bad := f.Best.At, at
+	for next, fits := (good+bad)/2, 0; err != nil && f.ctx.Err() == nil && fits < mostFits; fits++ {
+		switch nearer, failed := f.TwiceDeltaNLL(next); {
 		case failed != nil:
-			bad = nearer.At
+			bad, next = next, (good+next)/2
+		case next == at:
+			return nearer, nil
 		case nearer.Value >= enough:
 			return Tangent{at, math.Inf(1), 0}, nil
+		case next == bad:
+			good, bad, next = next, at, at
 		default:
-			good, bad = nearer.At, at
-			t, err = f.TwiceDeltaNLL(at)
+			good, next = next, bad // which may succeed from this nearer start
 		}
 	}
 	return t, err
