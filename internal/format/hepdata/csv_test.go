@@ -65,3 +65,18 @@ func TestEditedInASpreadsheet(t *testing.T) {
 		}
 	}
 }
+
+func TestEdgesWithCommasAreReadAsValuesAre(t *testing.T) {
+	const head = "#: name: T\nm [GeV],m [GeV] LOW,m [GeV] HIGH,Events\n"
+	entries, err := ParseCSV(head + "250,200,500,1.4\n750,500,\"1,000\",0.25\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := entries[0].Read()
+	if err != nil || !slices.Equal(s.Edges, []float64{200, 500, 1000}) {
+		t.Errorf("got %+v, %v", s, err)
+	}
+	if _, err := ParseCSV(head + "250,200,500\n750,500,\"1,000\",\"0,25\"\n1500\n"); err == nil {
+		t.Error("rows that are cut short were read")
+	}
+}

@@ -34,6 +34,11 @@ func tidy(sections []*section, separator byte) error {
 		}
 		for _, row := range s.rows[1:] {
 			numbers = append(numbers, row[first:])
+			for column, heading := range s.rows[0][:first] {
+				if edge().MatchString(heading) {
+					numbers = append(numbers, row[column:][:1])
+				}
+			}
 		}
 	}
 	return table.UsePoints(numbers)
