@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -96,6 +97,10 @@ func (a *analysis) discover(r *TestResult) error {
 		asimov, err := a.asimov(x).TwiceDeltaNLL(0)
 		if err != nil {
 			return err
+		}
+		if a.options.Method == Asymptotic && a.Objective.ForDiscovery() != a.Objective.Likelihood {
+			return errors.New("a bin has signal but no background, so the simple likelihood ratio has no asymptotic significance; " +
+				"use the option Statistic = qtilde, or the option Method = auto")
 		}
 		size, guess = a.options.Mu, (q+asimov.Value)/(2*math.Sqrt(asimov.Value))
 	}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/wilks-hep/wilks/internal/synthetic"
+	"github.com/wilks-hep/wilks/model"
 )
 
 // The models run from a poorly known background of a few events to a well known one of hundreds.
@@ -57,5 +58,16 @@ func TestAStrayEventInATailLeavesTheFormulae(t *testing.T) {
 	m.Channels[0].Data[4] = 0
 	if r := answer(t, Limit, m, Options{}); r.Method != Asymptotic {
 		t.Errorf("the method is %v: %s", r.Method, r.Reason)
+	}
+}
+
+func TestTheSimpleRatioHasNoAsymptoticSignificanceWithoutBackground(t *testing.T) {
+	m := region([]float64{0, 5}, []model.Sample{scaled("s", "mu", 1, 1), {Name: "b", Yields: []float64{0, 5}}})
+	if _, err := Test(t.Context(), m, Options{Statistic: Ratio, Method: Asymptotic}); err == nil {
+		t.Error("the formulae gave a significance")
+	}
+	// Five or more events have a probability of 0.56, which is no excess.
+	if z := answer(t, Test, m, Options{Statistic: Ratio}).Z; z != 0 {
+		t.Errorf("Z = %v", z)
 	}
 }

@@ -236,6 +236,9 @@ func (s settings) contents(stored *series.Series) (*hist.Histogram, error) {
 		return &stored.Histogram, nil
 	case stored.Meaning == series.Density:
 		return stored.Integrate(1)
+	case stored.Meaning == series.Scaled:
+		return nil, errors.New("its name says that its values are multiplied by a factor; divide them by it in a copy of the file, " +
+			"or after its name add :counts (:density if they are per unit of width) to keep the factor")
 	}
 	return nil, errors.New("its values may be divided by the bin width, and the file does not settle it; " +
 		"after its name add :counts to take them as they are, or :density (:density=50 for events per 50) to multiply by the width")

@@ -51,7 +51,7 @@ func (s *source) list() (entries []Entry) {
 			e.Remark = strings.TrimPrefix(e.Remark, strconv.Quote(name)+": ")
 		} else {
 			e.Histogram = &stored.Histogram
-			e.Remark = [...]string{series.Density: "a density, multiplied by the bin width in use", series.Unstated: "needs :counts or :density"}[stored.Meaning]
+			e.Remark = [...]string{series.Density: "a density, multiplied by the bin width in use", series.Unstated: "needs :counts or :density", series.Scaled: "scaled, so needs :counts or :density"}[stored.Meaning]
 		}
 		entries = append(entries, e)
 	}

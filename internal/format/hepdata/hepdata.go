@@ -12,6 +12,7 @@ import (
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/format/series"
 	"github.com/wilks-hep/wilks/internal/format/table"
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 // An axis is an independent variable. Lows and highs are empty strings where a point has no bin.
@@ -120,7 +121,13 @@ func (a axis) names() []string {
 	return a.labels
 }
 
+// factor matches the end of "Signal x 10" or of "Signal ($\times$20)", and not a name such as X500 or x1.
+var factor = lazy.Regexp(`(×|\\times|[ (]x)[\s${]*([2-9]|\d[\d.])`)
+
 func (v *variable) meaning(s *series.Series) series.Meaning {
+	if factor().MatchString(v.name + " " + v.unit) {
+		return series.Scaled
+	}
 	axisUnit := ""
 	if len(v.axes) > 0 {
 		axisUnit = v.axes[0].unit

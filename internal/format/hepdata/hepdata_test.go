@@ -79,6 +79,8 @@ func TestMeaning(t *testing.T) {
 		"Events / 139 fb$^{-1}$": series.Counts, "Dijet/Diboson": series.Counts, "Background/Data": series.Counts, "Events (50 GeV)^{-1}": series.Counts,
 		"<Events / 10 GeV>": series.Unstated, "Events / GeV / rad": series.Unstated, "Events / GeV^2": series.Unstated, "Event density": series.Unstated,
 		`Events / $\Delta m$`: series.Unstated, "Events / unit mass": series.Unstated, "Events / MeV (post-fit)": series.Unstated, "Events / 0.1": series.Unstated,
+		"Signal x 10": series.Scaled, `Signal ($\times$20)`: series.Scaled, "Signal ×5": series.Scaled, "ttH (x100)": series.Scaled,
+		"Signal X500": series.Counts, "Signal x1": series.Counts, `$\sigma\times$BR`: series.Counts, "Max 10": series.Counts,
 	} {
 		if got := (&variable{name: heading, axes: []axis{{unit: "GeV"}}}).meaning(s); got != want {
 			t.Errorf("%s means %d, want %d", heading, got, want)

@@ -32,6 +32,8 @@ const (
 	Density
 	// Unstated is either: the file does not say.
 	Unstated
+	// Scaled is either of those times a factor that the name states, as a signal is enlarged for a plot.
+	Scaled
 )
 
 // Volumes returns each bin's width, or its area in two dimensions. It is nil without edges.
