@@ -59,11 +59,11 @@ func (e *experiment) sourcesAtData(mu, deficit float64, law gaussianLaw) ([]sour
 	if !(deficit > deepDeficit) {
 		return sources, nil
 	}
-	x, err := e.At(mu)
+	x, err := e.hypothesis(mu)
 	if err != nil {
 		return nil, err
 	}
-	guide, base := e.Objective.Distribution(x.X), e.Objective.Distribution(e.null)
+	guide, base := e.Objective.Distribution(x), e.Objective.Distribution(e.null)
 	standIn, observed := guide.Contrast(base), guide.LogDensity(e.Data)-base.LogDensity(e.Data)
 	for i := range sources {
 		hypothesis, err := e.hypothesis(sources[i].hypothesis)

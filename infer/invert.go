@@ -57,10 +57,11 @@ func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected 
 		return guess, mcErrors, curve, nil
 	}
 	if a.options.Method == Asymptotic {
-		_, _, err = a.answer(question{})
-		return guess, mcErrors, curve, err
+		a.because("as requested")
+		return guess, mcErrors, curve, nil
 	}
-	s := limitSearch{analysis: a, experiment: e, wanted: wanted, remote: remote, firstHigh: above * math.Exp(slices.Max(logGuesses))}
+	s := limitSearch{analysis: a, experiment: e, wanted: wanted, firstHigh: above * math.Exp(slices.Max(logGuesses))}
+	s.design = design{stream: limitStream, statistic: a.statistic(toys.Upper), remote: remote}
 	s.nearData = !expected && e.Best.At > 0 && a.options.Statistic != Ratio
 	for _, i := range wanted {
 		mu := guess[i]
@@ -127,10 +128,7 @@ type limitSearch struct {
 	experiment *experiment
 	wanted     []int
 	firstHigh  float64
-	nearData   bool
-	deep       bool
-	remote     bool
-	sources    []source
+	design     // without its tested values, which span chooses
 
 	// The CLs curves of one ensemble, at the size that it had, in rising order of mu.
 	ensemble *toys.Ensemble
@@ -145,8 +143,9 @@ func (s *limitSearch) possible(low, high float64) float64 {
 }
 
 func (s *limitSearch) span(low, high float64) design {
-	nodes := s.nodes(low, max(s.possible(low, high), 1.01*low))
-	return design{stream: limitStream, statistic: s.statistic(toys.Upper), tested: nodes, nearData: s.nearData, deep: s.deep, remote: s.remote, sources: s.sources}
+	d := s.design
+	d.tested = s.nodes(low, max(s.possible(low, high), 1.01*low))
+	return d
 }
 
 // tabulate finds the curves at an ensemble's nodes, unless they are known.
