@@ -240,8 +240,15 @@ func (p projector) find(goal string, measure func(luminosity float64, options in
 	by := func(method infer.Method) minimize.Sloped {
 		options := p.options.Options
 		options.Method = method
+		known := map[float64]gain{} // each search begins where the last one ended
 		return func(logLuminosity float64) (value, slope float64, err error) {
-			last, err = measure(math.Exp(logLuminosity), options)
+			var found bool
+			if last, found = known[logLuminosity]; found {
+				return last.value, missing, nil
+			}
+			if last, err = measure(math.Exp(logLuminosity), options); err == nil {
+				known[logLuminosity] = last
+			}
 			p.result.count(last.Summary)
 			return last.value, missing, err
 		}
