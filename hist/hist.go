@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // A Histogram holds the sum of weights in each bin.
@@ -202,18 +204,16 @@ func (h *Histogram) Validate() error {
 	}
 	for i, sum := range h.Sums {
 		switch {
-		case !finite(sum):
+		case !finite.Is(sum):
 			return fmt.Errorf("%q: bin %d holds %g", h.Name, i+1, sum)
-		case h.Variances != nil && (!finite(h.Variances[i]) || h.Variances[i] < 0):
+		case h.Variances != nil && (!finite.Is(h.Variances[i]) || h.Variances[i] < 0):
 			return fmt.Errorf("%q: bin %d has a variance of %g", h.Name, i+1, h.Variances[i])
-		case h.Edges != nil && (!finite(h.Edges[i+1]-h.Edges[i]) || h.Edges[i+1] <= h.Edges[i]):
+		case h.Edges != nil && (!finite.Is(h.Edges[i+1]-h.Edges[i]) || h.Edges[i+1] <= h.Edges[i]):
 			return fmt.Errorf("%q: bin %d runs from %g to %g; edges must be finite and rise", h.Name, i+1, h.Edges[i], h.Edges[i+1])
 		}
 	}
 	return h.validateSystematics()
 }
-
-func finite(x float64) bool { return x-x == 0 }
 
 // Uniform returns the edges of equal bins from low to high.
 func Uniform(bins int, low, high float64) []float64 {
@@ -238,7 +238,7 @@ func Edges(lows, highs []float64) ([]float64, error) {
 		if high <= lows[i] || high > edges[i+1] && !touches {
 			return nil, fmt.Errorf("bin %d, from %g to %g, is out of order or overlaps the next; sort the bins by their edges", i+1, lows[i], high)
 		}
-		contiguous = contiguous && touches && finite(high-lows[i])
+		contiguous = contiguous && touches && finite.Is(high-lows[i])
 	}
 	if !contiguous {
 		return nil, nil

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // A Systematic is a source of error that moves all bins together.
@@ -78,7 +80,7 @@ func (h *Histogram) validateSystematics() error {
 			if len(shifts) != len(h.Sums) {
 				return fmt.Errorf("%q has %d bins, but its error %q has %d", h.Name, len(h.Sums), s.Name, len(shifts))
 			}
-			if i := slices.IndexFunc(shifts, func(x float64) bool { return !finite(x) }); i >= 0 {
+			if i := slices.IndexFunc(shifts, func(x float64) bool { return !finite.Is(x) }); i >= 0 {
 				return fmt.Errorf("%q: the error %q is %g in bin %d", h.Name, s.Name, shifts[i], i+1)
 			}
 		}

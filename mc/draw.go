@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // MaxDraws is the most values that a function of this package holds in memory.
@@ -105,7 +106,7 @@ func Integrate(ctx context.Context, f func(x []float64) float64, box []dist.Unif
 			x[j] = side.Rand(r)
 		}
 		y := f(x)
-		if !isFinite(y) && fault == nil {
+		if !finite.Is(y) && fault == nil {
 			fault = fmt.Errorf("the integrand is %g at %g; it must be finite over the whole range", y, x)
 		}
 		step := y - mean // Welford's update
@@ -116,5 +117,3 @@ func Integrate(ctx context.Context, f func(x []float64) float64, box []dist.Unif
 	sigma := math.Sqrt(squares / float64(n-1) / float64(n))
 	return Estimate{volume * mean, volume * sigma, n >= 1000 && largest > squares/10}, errors.Join(fault, err)
 }
-
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

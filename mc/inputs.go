@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
@@ -44,7 +45,7 @@ func newJointInputs(inputs []Input, correlations []Correlation) (*jointInputs, e
 			return nil, fmt.Errorf("the input %q is given twice", input.Name)
 		}
 		m := input.Distribution.Moments()
-		if !isFinite(m.Mean) {
+		if !finite.Is(m.Mean) {
 			m.Mean = dist.Median(input.Distribution)
 		}
 		sigma := math.Sqrt(m.Variance)

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // RunningMean draws n values, and returns their mean after each of a growing series of counts.
@@ -31,7 +32,7 @@ func Means(ctx context.Context, d dist.Distribution, terms, n int, r *rand.Rand)
 	if terms < 1 || terms > MaxDraws {
 		return nil, nil, fmt.Errorf("a mean must have from 1 to %d terms, not %d", MaxDraws, terms)
 	}
-	if m := d.Moments(); m.Variance > 0 && isFinite(m.Variance) {
+	if m := d.Moments(); m.Variance > 0 && finite.Is(m.Variance) {
 		limit = &dist.Normal{Mean: m.Mean, Sigma: math.Sqrt(m.Variance / float64(terms))}
 	}
 	means, err = collect(ctx, n, func() float64 {

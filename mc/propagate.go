@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/sample"
 )
 
@@ -112,7 +113,7 @@ func (p *Propagation) linearise(functions []Function, joint *jointInputs) error 
 	var shifts [][]float64
 	for _, f := range functions {
 		out := Output{Name: f.Name, Value: f.Value(joint.centres)}
-		if !isFinite(out.Value) {
+		if !finite.Is(out.Value) {
 			return fmt.Errorf("%s is %g at the given values", f.Name, out.Value)
 		}
 		shift := f.shifts(joint.centres, joint.sigmas)
@@ -158,15 +159,15 @@ func finiteCorrelation(columns [][]float64) [][]float64 {
 	if len(columns) == 1 {
 		return [][]float64{{1}}
 	}
-	finite := make([][]float64, len(columns))
+	kept := make([][]float64, len(columns))
 	for row := range columns[0] {
-		if !slices.ContainsFunc(columns, func(c []float64) bool { return !isFinite(c[row]) }) {
+		if !slices.ContainsFunc(columns, func(c []float64) bool { return !finite.Is(c[row]) }) {
 			for i, c := range columns {
-				finite[i] = append(finite[i], c[row])
+				kept[i] = append(kept[i], c[row])
 			}
 		}
 	}
-	joint, err := sample.NewJoint(finite, sample.Weights{})
+	joint, err := sample.NewJoint(kept, sample.Weights{})
 	if err != nil {
 		return nil
 	}
@@ -174,7 +175,7 @@ func finiteCorrelation(columns [][]float64) [][]float64 {
 }
 
 func (o *Output) summarise(values []float64) error {
-	s, err := sample.New(slices.DeleteFunc(values, func(x float64) bool { return !isFinite(x) }), sample.Weights{})
+	s, err := sample.New(slices.DeleteFunc(values, func(x float64) bool { return !finite.Is(x) }), sample.Weights{})
 	if err != nil {
 		return fmt.Errorf("among the Monte Carlo draws: %w", err)
 	}
@@ -198,7 +199,7 @@ func (o *Output) notes(draws int) (notes []string) {
 	for _, c := range o.Contributions {
 		rounding += 1e-10 * math.Abs(c.Shift) // they may cancel
 	}
-	if !(miss <= (0.1+noise)*o.Error+rounding) || !isFinite(o.Error) {
+	if !(miss <= (0.1+noise)*o.Error+rounding) || !finite.Is(o.Error) {
 		notes = append(notes, o.Name+" is far from normal, so a linear error does not describe it; use the Monte Carlo interval")
 	}
 	return notes

@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // A Covariance describes the total background of a simplified likelihood, in the histograms' own bins.
@@ -172,7 +174,7 @@ func (b builder) skew(background *Sample, matrix [][]float64) error {
 			if bb := linear[i] * linear[j]; bb > 0 {
 				row[j] = 2 * m2 * bb / (bb + math.Sqrt(bb*bb+8*quadratic[i]*quadratic[j]*m2))
 			}
-			if !isFinite(row[j]) {
+			if !finite.Is(row[j]) {
 				return fmt.Errorf("those of bins %d and %d do not fit their covariance", first+i+1, first+j+1)
 			}
 		}

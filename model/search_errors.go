@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
@@ -49,7 +50,7 @@ func (b builder) backgroundErrors(samples []Sample) error {
 // statedVariances returns the squares of the user's errors in the final bins.
 func (b builder) statedVariances() ([]float64, error) {
 	if b.BackgroundError == nil {
-		if !(b.RelativeBackgroundError > 0 && isFinite(b.RelativeBackgroundError)) {
+		if !(b.RelativeBackgroundError > 0 && finite.Is(b.RelativeBackgroundError)) {
 			return nil, fmt.Errorf("the relative background error is %g; give a number above zero", b.RelativeBackgroundError)
 		}
 		return squares(b.total.Scale(b.RelativeBackgroundError).Sums), nil
@@ -145,7 +146,7 @@ func (b builder) poissonFactors(samples []Sample, yields, variances []float64, s
 	var names []string
 	for i, variance := range variances {
 		tau := yields[i] * yields[i] / variance
-		if yields[i] <= 0 || tau == 0 || !isFinite(tau) {
+		if yields[i] <= 0 || tau == 0 || !finite.Is(tau) {
 			continue
 		}
 		if names == nil {

@@ -3,8 +3,8 @@ package model
 import (
 	"errors"
 	"fmt"
-	"math"
 
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
@@ -127,7 +127,7 @@ func (p *Parameter) validate() error {
 	switch {
 	case p.Name == "":
 		return errors.New("it needs a name")
-	case !isFinite(p.Init):
+	case !finite.Is(p.Init):
 		return fmt.Errorf("its initial value is %g; give a finite number", p.Init)
 	case !(p.Min <= p.Max):
 		return fmt.Errorf("its bounds are [%g, %g]; give two numbers, the lower first", p.Min, p.Max)
@@ -137,11 +137,11 @@ func (p *Parameter) validate() error {
 	switch c := p.Constraint; c.Shape {
 	case Unconstrained:
 	case Gaussian:
-		if !isFinite(c.Observed) || !isFinite(c.Sigma) || c.Sigma <= 0 {
+		if !finite.Is(c.Observed) || !finite.Is(c.Sigma) || c.Sigma <= 0 {
 			return fmt.Errorf("its Gaussian constraint is %g +- %g; both must be finite, and the width above zero", c.Observed, c.Sigma)
 		}
 	case Poisson:
-		if !isFinite(c.Observed) || !isFinite(c.Tau) || c.Observed < 0 || c.Tau <= 0 {
+		if !finite.Is(c.Observed) || !finite.Is(c.Tau) || c.Observed < 0 || c.Tau <= 0 {
 			return fmt.Errorf("its Poisson constraint has the count %g and the mean %g; both must be finite, the count zero or more and the mean above zero", c.Observed, c.Tau)
 		}
 		if p.Init < 0 || p.Init == 0 && c.Observed > 0 {
@@ -220,11 +220,9 @@ func validatePerBin(values []float64, bins int) error {
 		return fmt.Errorf("%d values for %d bins; give one per bin", len(values), bins)
 	}
 	for i, x := range values {
-		if !isFinite(x) {
+		if !finite.Is(x) {
 			return fmt.Errorf("bin %d holds %g; give a finite number", i+1, x)
 		}
 	}
 	return nil
 }
-
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

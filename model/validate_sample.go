@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
@@ -96,7 +97,7 @@ func (v *validator) rate(r *Rate) error {
 	switch {
 	case err != nil:
 		return err
-	case !isFinite(r.Up) || !isFinite(r.Down) || r.Up < 0 || r.Down < 0:
+	case !finite.Is(r.Up) || !finite.Is(r.Down) || r.Up < 0 || r.Down < 0:
 		return fmt.Errorf("up is %g and down is %g; give finite factors of zero or more, such as 1.1 and 0.9", r.Up, r.Down)
 	case r.Interpolation < Polynomial || r.Interpolation > LogPolynomial:
 		return fmt.Errorf("it has the unknown interpolation %d", r.Interpolation)
@@ -113,7 +114,7 @@ func (v *validator) shape(s *Shape, bins int) error {
 		return err
 	case s.Interpolation != Polynomial && s.Interpolation != Piecewise && s.Interpolation != Parabolic:
 		return errors.New("its interpolation must be polynomial, piecewise or parabolic")
-	case !isFinite(s.Width) || s.Width < 0:
+	case !finite.Is(s.Width) || s.Width < 0:
 		return fmt.Errorf("its width is %g; give a finite number above zero", s.Width)
 	}
 	if err := validatePerBin(s.Up, bins); err != nil {

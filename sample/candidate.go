@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // A candidate is the fit of one family.
@@ -52,7 +53,7 @@ func (o *observations) fitFamily(ctx context.Context, family dist.Family, values
 	for i, p := range family.Parameters {
 		c.addParameter(i, p, values)
 	}
-	if !isFinite(c.problem.cost(c.x)) {
+	if !finite.Is(c.problem.cost(c.x)) {
 		return nil, impossible(family, o.sample)
 	}
 	return c, c.settle(ctx)
@@ -132,7 +133,7 @@ func (c *candidate) addParameter(i int, p dist.Parameter, values map[string]floa
 	if role != regular || c.x[i] > bounds[1] {
 		c.x[i] = min(max(c.x[i], bounds[0]), bounds[1])
 	}
-	if role == regular && len(values) > 0 && !(c.x[i] >= bounds[0] && isFinite(c.x[i])) {
+	if role == regular && len(values) > 0 && !(c.x[i] >= bounds[0] && finite.Is(c.x[i])) {
 		c.x[i] = min(c.rough.spread, bounds[1]) // the values have no spread to start from, but a fixed parameter may make up for it
 	}
 	c.roles = append(c.roles, role)
@@ -152,7 +153,7 @@ func (c *candidate) build(x []float64) (dist.Distribution, error) {
 func (c *candidate) costOf(ctx context.Context, cost func(dist.Distribution) float64) func([]float64) float64 {
 	return func(x []float64) float64 {
 		if d, err := c.build(x); err == nil && ctx.Err() == nil {
-			if value := cost(d); isFinite(value) {
+			if value := cost(d); finite.Is(value) {
 				return value
 			}
 		}

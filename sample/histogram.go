@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // Edges proposes equal bins for a histogram. With bins = 0 their width follows Freedman and
@@ -23,7 +24,7 @@ func (s *Sample) Edges(bins int) []float64 {
 	}
 	switch count := math.Ceil((high - low) / (2 * spread) * math.Cbrt(s.size)); {
 	case bins > 0:
-	case high-low < 30*step || !isFinite(count):
+	case high-low < 30*step || !finite.Is(count):
 		bins = 30
 	default:
 		bins = int(min(max(count, 5), 100))

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // An Alternative says which departures from the null hypothesis a test looks for.
@@ -49,7 +50,7 @@ func CompareMeans(a, b *Sample, alternative Alternative) (*TTest, error) {
 }
 
 func tTest(difference, sigma, dof float64, alternative Alternative) (*TTest, error) {
-	if !(sigma > 0) || !isFinite(difference) {
+	if !(sigma > 0) || !finite.Is(difference) {
 		return nil, errors.New("a test of a mean needs a finite mean, and at least two values that differ")
 	}
 	t, student := difference/sigma, dist.Student{DOF: dof}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // observations are what a fit sees, binned or not.
@@ -55,7 +56,7 @@ func (s *Sample) observe(options FitOptions) (*observations, error) {
 		return nil, fmt.Errorf("a binned fit takes from 2 to %d bins, not %d", maxBins, options.Bins)
 	}
 	edges := s.Edges(options.Bins)
-	if window != nil && isFinite(window.High-window.Low) && !s.Whole() {
+	if window != nil && finite.Is(window.High-window.Low) && !s.Whole() {
 		edges = hist.Uniform(options.Bins, window.Low, window.High)
 	}
 	return observe(s, window, s.bin(edges[1:len(edges)-1])), nil
@@ -125,7 +126,7 @@ func binsOf(h *hist.Histogram) (b *bins, weighted bool, err error) {
 		return &bins{h.Edges, h.Sums, h.Sums}, false, nil
 	}
 	scale := floats.Sum(h.Sums) / floats.Sum(h.Variances)
-	if !(scale > 0) || !isFinite(scale) {
+	if !(scale > 0) || !finite.Is(scale) {
 		return nil, false, errors.New("weighted bins need a positive total, and errors")
 	}
 	b = &bins{h.Edges, slices.Clone(h.Sums), slices.Clone(h.Variances)}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/model"
@@ -89,7 +90,7 @@ func (p problem) interval(x []float64, i int, cost float64) (ends [2]float64, lo
 	for side, limit := range []*float64{&fit.Lower[i], &fit.Upper[i]} {
 		bound, guess := *limit, x[i]+float64(2*side-1)*reach
 		for stage := 1.0; stage <= stages; stage++ {
-			if isFinite(bound) {
+			if finite.Is(bound) {
 				*limit = bound + (x[i]-bound)*math.Pow(shareLeft, stage)
 			}
 			ends[side], _ = fit.Crossing(sigmas, guess)

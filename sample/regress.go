@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/model"
@@ -92,7 +93,7 @@ func (s *squares) sum(x []float64) float64 {
 		}
 	}
 	sum := floats.Dot(s.residuals, s.residuals)
-	if !isFinite(sum+mat.Sum(s.jacobian)) || s.ctx.Err() != nil {
+	if !finite.Is(sum+mat.Sum(s.jacobian)) || s.ctx.Err() != nil {
 		return math.Inf(1)
 	}
 	return sum
@@ -103,7 +104,7 @@ func (s *squares) sum(x []float64) float64 {
 // takes over.
 func (s *squares) minimise(x []float64) (*mat.Dense, error) {
 	sum := s.sum(x)
-	if !isFinite(sum) {
+	if !finite.Is(sum) {
 		return nil, errors.New("the curve or its slope is not finite at the start; give other starting values")
 	}
 	noise := 1e-28 * sum
@@ -158,7 +159,7 @@ func (s *squares) gaussNewton() (step []float64, gain float64, inverse *mat.Dens
 func (s *squares) sizes() []float64 {
 	sizes := make([]float64, len(s.curve.Start))
 	for j := range sizes {
-		if sizes[j] = 1 / mat.Norm(s.jacobian.ColView(j), 2); !isFinite(sizes[j]) {
+		if sizes[j] = 1 / mat.Norm(s.jacobian.ColView(j), 2); !finite.Is(sizes[j]) {
 			sizes[j] = 1
 		}
 	}

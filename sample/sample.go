@@ -171,5 +171,3 @@ func (s *Sample) distinct(yield func(x, weight float64) bool) {
 		total = 0
 	}
 }
-
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

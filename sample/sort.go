@@ -1,6 +1,10 @@
 package sample
 
-import "sort"
+import (
+	"sort"
+
+	"github.com/wilks-hep/wilks/internal/finite"
+)
 
 // pairs are finite values, and their weights or nil.
 type pairs struct{ values, weights []float64 }
@@ -45,7 +49,7 @@ func (p pairs) sort(level int) {
 	}
 	buckets := min(p.Len(), maxBuckets)
 	scale := (float64(buckets) - 0.5) / (high - low)
-	if level == maxLevels || scale == 0 || !isFinite(scale) { // the values span too many orders of magnitude
+	if level == maxLevels || scale == 0 || !finite.Is(scale) { // the values span too many orders of magnitude
 		sort.Sort(p)
 		return
 	}

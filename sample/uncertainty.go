@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/minimize"
 )
 
@@ -61,7 +62,7 @@ func (c *candidate) noteGaps(fit *Fit) {
 		}
 		if c.weighted && !p.Fixed && math.IsNaN(p.Error) {
 			fit.Notes = append(fit.Notes, "with event weights, "+p.Name+" has no interval either")
-		} else if !p.Fixed && !isFinite(p.Interval[1]-p.Interval[0]) {
+		} else if !p.Fixed && !finite.Is(p.Interval[1]-p.Interval[0]) {
 			fit.Notes = append(fit.Notes, "the profile likelihood does not close the interval of "+p.Name)
 		}
 	}

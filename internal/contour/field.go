@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // A hessian holds the second derivatives in xx, xy and yy.
@@ -52,10 +54,10 @@ func newField(points []Point, values []float64, neighbours [][]int32, distinct [
 	f := &field{points, values, neighbours, make([]Point, n), make([]hessian, n), slices.Repeat([]float64{1}, n)}
 	slopes := make([]float64, n)
 	for i := range points { // an infinite value says nothing of the slope nearby
-		if !finite(values[i]) {
+		if !finite.Is(values[i]) {
 			f.trust[i] = 0
 		}
-		neighbours[i] = slices.DeleteFunc(neighbours[i], func(j int32) bool { return !finite(values[i]) || !finite(values[j]) })
+		neighbours[i] = slices.DeleteFunc(neighbours[i], func(j int32) bool { return !finite.Is(values[i]) || !finite.Is(values[j]) })
 	}
 	for i := range points {
 		slopes[i] = f.steadySlope(i)

@@ -3,6 +3,8 @@ package contour
 import (
 	"math"
 	"slices"
+
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // A side spans an unsampled area if it is this many times longer than the spacing at both its ends.
@@ -58,7 +60,7 @@ func (m *mesh) aspect() float64 {
 	median := func(direction Point) float64 {
 		var spacings []float64
 		for i := range m.plane {
-			if s := m.spacing(int32(i), direction); finite(s) {
+			if s := m.spacing(int32(i), direction); finite.Is(s) {
 				spacings = append(spacings, s)
 			}
 		}

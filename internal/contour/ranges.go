@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // Ranges returns, in order, the stretches of x over which the curve through the points (x[i], y[i]) is at least level.
@@ -12,7 +14,7 @@ import (
 func Ranges(x, y []float64, level float64) (ranges [][2]float64) {
 	var known []Point
 	for i := range x {
-		if finite(x[i]) && !math.IsNaN(y[i]) {
+		if finite.Is(x[i]) && !math.IsNaN(y[i]) {
 			known = append(known, Point{x[i], y[i]})
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // samples holds the distinct points in two sets of coordinates. The plane is an affine image of the caller's
@@ -26,7 +28,7 @@ func newSamples(x, y, z []float64) (*samples, error) {
 			}
 		}
 		switch {
-		case !finite(p[0]) || !finite(p[1]):
+		case !finite.Is(p[0]) || !finite.Is(p[1]):
 		case math.IsNaN(v):
 			s.missing = append(s.missing, p)
 		default:
@@ -40,19 +42,17 @@ func newSamples(x, y, z []float64) (*samples, error) {
 	return s, nil
 }
 
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
-
 // capInfinities replaces infinities by the ceiling, or by values so large that a level lies a millionth of the way to them.
 func capInfinities(values []float64, ceiling float64) {
 	const factor = 1e6
 	largest := 1.0
 	for _, v := range values {
-		if finite(v) {
+		if finite.Is(v) {
 			largest = max(largest, math.Abs(v))
 		}
 	}
 	for i, v := range values {
-		if !finite(v) {
+		if !finite.Is(v) {
 			values[i] = min(math.Copysign(factor*largest, v), ceiling)
 		}
 	}
@@ -60,7 +60,7 @@ func capInfinities(values []float64, ceiling float64) {
 
 // logSpaced reports whether the values span two decades and their middle one is nearer the centre on a log scale.
 func logSpaced(values []float64) bool {
-	v := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !finite(v) })
+	v := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !finite.Is(v) })
 	slices.Sort(v)
 	v = slices.Compact(v)
 	if len(v) < 3 || v[0] <= 0 || v[len(v)-1] < 99.9*v[0] {
@@ -86,7 +86,7 @@ func (s *samples) fitUnitSquare() bool {
 	}
 	size := minus(hi, lo)
 	s.transform(func(p Point) Point { return Point{(p[0] - lo[0]) / size[0], (p[1] - lo[1]) / size[1]} })
-	return size[0] > 0 && size[1] > 0 && finite(size[0]) && finite(size[1])
+	return size[0] > 0 && size[1] > 0 && finite.Is(size[0]) && finite.Is(size[1])
 }
 
 // straighten shears a narrow diagonal strip, such as a grid in a mass and a small splitting, until it lies level.

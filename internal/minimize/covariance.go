@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
@@ -194,7 +195,7 @@ func (d *differencer) change(variables []int) []float64 {
 		for _, i := range variables {
 			x[i] = d.x[i] + float64(1-2*side)*d.steps[i]
 		}
-		if !isFinite(d.objective.Evaluate(x, gradient)) {
+		if !finite.Is(d.objective.Evaluate(x, gradient)) {
 			copy(gradient, d.at)
 			sides = 1
 		}

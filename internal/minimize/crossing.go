@@ -3,6 +3,8 @@ package minimize
 import (
 	"cmp"
 	"math"
+
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // A Sloped function returns its value and its slope. The slope is NaN where it is not known.
@@ -48,7 +50,7 @@ func Crossing(f Sloped, from, guess, bound, share float64) (float64, error) {
 			low = distance
 		}
 		next := distance - value/(direction*slope)
-		newton := next >= low && next <= high && isFinite(slope) && steps < mostNewtonSteps
+		newton := next >= low && next <= high && finite.Is(slope) && steps < mostNewtonSteps
 		here := sample{distance, value, direction * slope}
 		bend, doubt := newtonError(last, here)
 		last = here

@@ -3,6 +3,7 @@ package minimize
 import (
 	"math"
 
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
@@ -52,7 +53,7 @@ func (d *dense) Linearise(bool) {
 		clear(row)
 		for _, h := range []float64{denseStep * d.scales[i], -denseStep * d.scales[i]} {
 			d.x[i] = x + h
-			if isFinite(d.evaluate(d.x, d.shifted)) {
+			if finite.Is(d.evaluate(d.x, d.shifted)) {
 				kernel.AddScaled(d.shifted, -1, d.gradient)
 				kernel.AddScaled(row, 1/h, d.shifted)
 				break

@@ -1,5 +1,7 @@
 package minimize
 
+import "github.com/wilks-hep/wilks/internal/finite"
+
 const firstRounding, roundingFactor, lastRounding = 0.03, 0.03, 1e-6
 
 // descendIntoKinks minimises ever sharper roundings of the objective, each from the
@@ -34,7 +36,7 @@ func (m *Minimizer) descendIntoKinks(start []float64, options Options) Status {
 		if m.rounding < max(100*options.Tolerance, lastRounding) {
 			// The value is the true one; the gradient stays rounded, which is the profile's slope.
 			m.kinks.Round(0)
-			if value := m.objective.Evaluate(m.at.x, m.work); isFinite(value) {
+			if value := m.objective.Evaluate(m.at.x, m.work); finite.Is(value) {
 				m.at.value = value
 			} else {
 				m.kinks.Round(m.rounding)

@@ -3,6 +3,7 @@ package minimize
 import (
 	"math"
 
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
@@ -79,7 +80,7 @@ func nextLength(low, high sample) float64 {
 		return 4 * low.length
 	}
 	fraction := 0.25
-	if rise := high.value - low.value; isFinite(rise) {
+	if rise := high.value - low.value; finite.Is(rise) {
 		fraction = min(max(-low.slope*width/(2*(rise-low.slope*width)), 0.1), 0.7)
 	}
 	return low.length + fraction*width

@@ -2,6 +2,8 @@ package minimize
 
 import (
 	"math"
+
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // A Minimizer takes L-BFGS steps preconditioned by the objective's own curvature,
@@ -102,7 +104,7 @@ func (m *Minimizer) startAt(x []float64) {
 
 func (m *Minimizer) descend(options Options) Status {
 	m.evaluate(&m.at)
-	if !isFinite(m.at.value) {
+	if !finite.Is(m.at.value) {
 		return BadStart
 	}
 	m.current = true
@@ -244,8 +246,4 @@ func (m *Minimizer) clamp(i int, x float64) float64 {
 // noise is the rounding error of the objective's value.
 func (m *Minimizer) noise() float64 {
 	return 1e-14 + 1e-12*math.Abs(m.at.value)
-}
-
-func isFinite(x float64) bool {
-	return math.Abs(x) <= math.MaxFloat64
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
@@ -76,7 +77,7 @@ func (m *Minimizer) findNegativeCurvature() bool {
 		kernel.AddScaled(m.step, 1/math.Sqrt(squaredLength), direction)
 		copy(m.trial.x, m.at.x)
 		kernel.AddScaled(m.trial.x, difference, m.step)
-		if m.evaluate(&m.trial); !isFinite(m.trial.value) {
+		if m.evaluate(&m.trial); !finite.Is(m.trial.value) {
 			return false
 		}
 		change := m.trial.gradient

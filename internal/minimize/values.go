@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // Values makes an Objective of a function of a few variables that is known only by its values, and is +Inf where they
@@ -67,7 +69,7 @@ func (v *values) chooseSteps(x []float64) {
 	for i := range x {
 		isWithinError := func(h float64) bool {
 			up, down := v.moved(x, i, h)-value, v.moved(x, i, -h)-value
-			return math.Abs(up+down) < 1 || !isFinite(up+down) && min(math.Abs(up), math.Abs(down)) < 1
+			return math.Abs(up+down) < 1 || !finite.Is(up+down) && min(math.Abs(up), math.Abs(down)) < 1
 		}
 		h := v.size(x, i)
 		if near := 2 * v.errors[i]; near > tiny && near < h && !isWithinError(near) { // The last search saves most of this one.
@@ -85,7 +87,7 @@ func (v *values) chooseSteps(x []float64) {
 func (v *values) differentiate(x, gradient []float64) float64 {
 	value := v.f(x)
 	clear(gradient)
-	if !isFinite(value) {
+	if !finite.Is(value) {
 		return value
 	}
 	for i := range x {
@@ -98,11 +100,11 @@ func (v *values) differentiate(x, gradient []float64) float64 {
 			return math.Inf(1)
 		}
 		switch up, down := v.moved(x, i, h), v.moved(x, i, -h); {
-		case isFinite(up - down):
+		case finite.Is(up - down):
 			gradient[i] = (up - down) / (2 * h)
-		case isFinite(up):
+		case finite.Is(up):
 			gradient[i] = (up - value) / h
-		case isFinite(down):
+		case finite.Is(down):
 			gradient[i] = (value - down) / h
 		}
 	}
@@ -167,7 +169,7 @@ func (v *values) whiten(x []float64, axes *mat.Dense, target float64) float64 {
 		return v.f(at)
 	}, make([]float64, n), &fd.Settings{Formula: fd.Central, Step: 1})
 	var eigen mat.EigenSym
-	if !isFinite(mat.Sum(&hessian)) || !eigen.Factorize(&hessian, true) {
+	if !finite.Is(mat.Sum(&hessian)) || !eigen.Factorize(&hessian, true) {
 		return math.NaN()
 	}
 	var turn mat.Dense

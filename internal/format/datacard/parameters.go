@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/formula"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
@@ -201,7 +202,7 @@ func (s *scope) evaluate(f *function) error {
 	if err != nil {
 		return err
 	}
-	if f.start = compiled.Eval(starts, nil); !isFinite(f.start) {
+	if f.start = compiled.Eval(starts, nil); !finite.Is(f.start) {
 		return fmt.Errorf("formula %q is %g where its arguments start; change their starts", f.Name, f.start)
 	}
 	return nil

@@ -2,17 +2,18 @@ package datacard
 
 import (
 	"fmt"
-	"math"
 	"path"
 	"strconv"
 	"strings"
+
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // number reads a finite number.
 func number(word string) (float64, error) {
 	x, err := strconv.ParseFloat(strings.Replace(word, "−", "-", 1), 64)
 	switch {
-	case err == nil && isFinite(x):
+	case err == nil && finite.Is(x):
 		return x, nil
 	case strings.Contains(word, ","):
 		return 0, fmt.Errorf("%.40q is not a number; write a decimal point, no commas, and spaces between columns", word)
@@ -66,5 +67,3 @@ func matchesWildcard(pattern, name string) bool {
 	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name) // A faulty pattern matches nothing.
 	return matched
 }
-
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
