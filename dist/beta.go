@@ -29,16 +29,10 @@ func (d Beta) LogPDF(x float64) float64 {
 }
 
 // LogCDF returns ln P(X <= x).
-func (d Beta) LogCDF(x float64) float64 {
-	lower, _ := logBetaTails(d.Alpha, d.Beta, x, 1-x)
-	return lower
-}
+func (d Beta) LogCDF(x float64) float64 { return betaTails(d.Alpha, d.Beta, x, 1-x).lower }
 
 // LogSurvival returns ln P(X > x).
-func (d Beta) LogSurvival(x float64) float64 {
-	_, upper := logBetaTails(d.Alpha, d.Beta, x, 1-x)
-	return upper
-}
+func (d Beta) LogSurvival(x float64) float64 { return betaTails(d.Alpha, d.Beta, x, 1-x).upper }
 
 // Moments returns the mean, variance and shape.
 func (d Beta) Moments() Moments {

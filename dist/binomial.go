@@ -26,26 +26,20 @@ func (d Binomial) LogPDF(k float64) float64 {
 }
 
 // LogCDF returns ln P(X <= k).
-func (d Binomial) LogCDF(k float64) float64 {
-	lower, _ := d.logTails(k)
-	return lower
-}
+func (d Binomial) LogCDF(k float64) float64 { return d.tails(k).lower }
 
 // LogSurvival returns ln P(X > k).
-func (d Binomial) LogSurvival(k float64) float64 {
-	_, upper := d.logTails(k)
-	return upper
-}
+func (d Binomial) LogSurvival(k float64) float64 { return d.tails(k).upper }
 
-func (d Binomial) logTails(k float64) (lower, upper float64) {
-	switch k = math.Floor(k); {
+func (d Binomial) tails(k float64) tails {
+	k = math.Floor(k)
+	switch {
 	case k < 0:
-		return math.Inf(-1), 0
+		return allAbove
 	case k >= d.N:
-		return 0, math.Inf(-1)
+		return allBelow
 	}
-	upper, lower = logBetaTails(k+1, d.N-k, d.P, 1-d.P)
-	return lower, upper
+	return betaTails(k+1, d.N-k, d.P, 1-d.P).swapped()
 }
 
 // Moments returns the mean, variance and shape.
@@ -99,23 +93,16 @@ func (d Pascal) LogPDF(k float64) float64 {
 }
 
 // LogCDF returns ln P(X <= k).
-func (d Pascal) LogCDF(k float64) float64 {
-	lower, _ := d.logTails(k)
-	return lower
-}
+func (d Pascal) LogCDF(k float64) float64 { return d.tails(k).lower }
 
 // LogSurvival returns ln P(X > k).
-func (d Pascal) LogSurvival(k float64) float64 {
-	_, upper := d.logTails(k)
-	return upper
-}
+func (d Pascal) LogSurvival(k float64) float64 { return d.tails(k).upper }
 
-func (d Pascal) logTails(k float64) (lower, upper float64) {
+func (d Pascal) tails(k float64) tails {
 	if math.IsInf(k, 1) {
-		return 0, math.Inf(-1)
+		return allBelow
 	}
-	upper, lower = Binomial{math.Floor(k), d.P}.logTails(d.K - 1)
-	return lower, upper
+	return Binomial{math.Floor(k), d.P}.tails(d.K - 1).swapped()
 }
 
 // Moments returns the mean, variance and shape.

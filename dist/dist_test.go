@@ -40,7 +40,7 @@ func TestQuantileAtAStep(t *testing.T) {
 
 func TestLandauPeak(t *testing.T) {
 	d := Landau{0, 1}
-	near(t, "peak", Mode(d), climb(d, -0.3, -0.1), 1e-8)
+	near(t, "peak", Mode(d), localMaximum(d, -0.3, -0.1), 1e-8)
 }
 
 func TestMultinomial(t *testing.T) {

@@ -21,6 +21,7 @@ type Parameter struct {
 	Name     string
 	Min, Max float64
 	Whole    bool
+	domain   string // the same in words
 }
 
 const (
@@ -31,10 +32,13 @@ const (
 // Families returns every family that has a name.
 func Families() []Family {
 	inf := math.Inf(1)
-	number := func(name string) Parameter { return Parameter{name, -inf, inf, false} }
-	positive := func(name string) Parameter { return Parameter{name, tiny, inf, false} }
-	whole := func(name string, least float64) Parameter { return Parameter{name, least, maxWhole, true} }
-	chance, success := Parameter{"p", 0, 1, false}, Parameter{"p", tiny, 1, false}
+	number := func(name string) Parameter { return Parameter{name, -inf, inf, false, "a finite number"} }
+	positive := func(name string) Parameter { return Parameter{name, tiny, inf, false, "a positive number"} }
+	notNegative := func(name string) Parameter { return Parameter{name, 0, inf, false, "zero or a positive number"} }
+	whole := func(name string, least float64) Parameter {
+		return Parameter{name, least, maxWhole, true, fmt.Sprintf("a whole number from %g to %g", least, maxWhole)}
+	}
+	chance, success := Parameter{"p", 0, 1, false, "from 0 to 1"}, Parameter{"p", tiny, 1, false, "above 0 and at most 1"}
 	family := func(name string, build func([]float64) Distribution, p ...Parameter) Family {
 		return Family{name, p, build}
 	}
@@ -48,7 +52,7 @@ func Families() []Family {
 		family("beta", func(p []float64) Distribution { return Beta{p[0], p[1]} }, positive("alpha"), positive("beta")),
 		family("chi2", func(p []float64) Distribution { return ChiSquare(p[0]) }, positive("dof")),
 		family("noncentral-chi2", func(p []float64) Distribution { return NoncentralChiSquare{p[0], p[1]} },
-			positive("dof"), Parameter{"noncentrality", 0, inf, false}),
+			positive("dof"), notNegative("noncentrality")),
 		family("student", func(p []float64) Distribution { return Student{p[0]} }, positive("dof")),
 		family("scaled-student", func(p []float64) Distribution { return Linear(Student{p[0]}, p[2], p[1]) },
 			positive("dof"), number("location"), positive("scale")),
@@ -61,7 +65,7 @@ func Families() []Family {
 		family("binomial", func(p []float64) Distribution { return Binomial{p[0], p[1]} }, whole("n", 0), chance),
 		family("geometric", func(p []float64) Distribution { return Geometric(p[0]) }, success),
 		family("pascal", func(p []float64) Distribution { return Pascal{p[0], p[1]} }, whole("k", 1), success),
-		family("poisson", func(p []float64) Distribution { return Poisson{p[0]} }, Parameter{"mean", 0, inf, false}),
+		family("poisson", func(p []float64) Distribution { return Poisson{p[0]} }, notNegative("mean")),
 	}
 }
 
@@ -131,23 +135,7 @@ func (f Family) New(values ...float64) (Distribution, error) {
 // Check returns an error if the parameter cannot take a value.
 func (p Parameter) Check(value float64) error {
 	if !(value >= p.Min && value <= p.Max) || math.IsInf(value, 0) || p.Whole && value != math.Floor(value) {
-		return fmt.Errorf("%s must be %s, not %g", p.Name, p.domain(), value)
+		return fmt.Errorf("%s must be %s, not %g", p.Name, p.domain, value)
 	}
 	return nil
-}
-
-func (p Parameter) domain() string {
-	switch {
-	case p.Whole:
-		return fmt.Sprintf("a whole number from %g to %g", p.Min, p.Max)
-	case p.Max == 1 && p.Min == tiny:
-		return "above 0 and at most 1"
-	case p.Max == 1:
-		return "from 0 to 1"
-	case p.Min == tiny:
-		return "a positive number"
-	case p.Min == 0:
-		return "zero or a positive number"
-	}
-	return "a finite number"
 }

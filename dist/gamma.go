@@ -47,16 +47,10 @@ func (d Gamma) LogPDF(x float64) float64 {
 }
 
 // LogCDF returns ln P(X <= x).
-func (d Gamma) LogCDF(x float64) float64 {
-	lower, _ := logGammaTails(d.Shape, d.Rate*x)
-	return lower
-}
+func (d Gamma) LogCDF(x float64) float64 { return gammaTails(d.Shape, d.Rate*x).lower }
 
 // LogSurvival returns ln P(X > x).
-func (d Gamma) LogSurvival(x float64) float64 {
-	_, upper := logGammaTails(d.Shape, d.Rate*x)
-	return upper
-}
+func (d Gamma) LogSurvival(x float64) float64 { return gammaTails(d.Shape, d.Rate*x).upper }
 
 // Rand draws a value.
 func (d Gamma) Rand(r *rand.Rand) float64 {

@@ -23,18 +23,18 @@ func (d Landau) LogPDF(x float64) float64 {
 }
 
 // LogCDF returns ln P(X <= x).
-func (d Landau) LogCDF(x float64) float64 { return d.logTail(x, false) }
+func (d Landau) LogCDF(x float64) float64 { return d.tails(x).lower }
 
 // LogSurvival returns ln P(X > x).
-func (d Landau) LogSurvival(x float64) float64 { return d.logTail(x, true) }
+func (d Landau) LogSurvival(x float64) float64 { return d.tails(x).upper }
 
-func (d Landau) logTail(x float64, upper bool) float64 {
+func (d Landau) tails(x float64) tails {
 	z := (x - d.Location) / d.Scale
 	_, tail := standardLandau(z)
-	if upper == (z >= 0) {
-		return tail
+	if z < 0 {
+		return fromLower(tail)
 	}
-	return logComplement(tail)
+	return fromUpper(tail)
 }
 
 // Moments returns an infinite mean and NaN for the rest.
@@ -103,7 +103,7 @@ func (l *landauStretch) fill(start float64) {
 	}
 }
 
-// at is the barycentric interpolation formula.
+// at is the barycentric interpolation formula (Berrut and Trefethen, SIAM Rev. 46 (2004) 501).
 func (l *landauStretch) at(s float64) (density, tail float64) {
 	total := 0.0
 	for i := range landauNodes {

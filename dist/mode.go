@@ -21,14 +21,14 @@ func searchMode(d Distribution) float64 {
 			best, highest = i, height
 		}
 	}
-	if peak := climb(d, grid[max(best-1, 0)], grid[min(best+1, n)]); d.LogPDF(peak) >= highest {
+	if peak := localMaximum(d, grid[max(best-1, 0)], grid[min(best+1, n)]); d.LogPDF(peak) >= highest {
 		return peak
 	}
 	return grid[best]
 }
 
-// climb returns the first point between from and to at which the density stops rising.
-func climb(d Distribution, from, to float64) float64 {
+// localMaximum returns the first point between from and to at which the density stops rising.
+func localMaximum(d Distribution, from, to float64) float64 {
 	if d.Support().Discrete {
 		return firstWhere(from, to, func(x float64) bool { return d.LogPDF(math.Floor(x)+1) <= d.LogPDF(math.Floor(x)) })
 	}

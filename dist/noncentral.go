@@ -41,24 +41,16 @@ func (d NoncentralChiSquare) mode() float64 {
 }
 
 // LogCDF returns ln P(X <= x).
-func (d NoncentralChiSquare) LogCDF(x float64) float64 {
-	lower, _ := d.logTails(x)
-	return lower
-}
+func (d NoncentralChiSquare) LogCDF(x float64) float64 { return d.tails(x).lower }
 
 // LogSurvival returns ln P(X > x).
-func (d NoncentralChiSquare) LogSurvival(x float64) float64 {
-	_, upper := d.logTails(x)
-	return upper
-}
+func (d NoncentralChiSquare) LogSurvival(x float64) float64 { return d.tails(x).upper }
 
-func (d NoncentralChiSquare) logTails(x float64) (lower, upper float64) {
+func (d NoncentralChiSquare) tails(x float64) tails {
 	if x < d.cumulant(1) {
-		lower = d.mix(Gamma.LogCDF, x, d.peak(x))
-		return lower, logComplement(lower)
+		return fromLower(d.mix(Gamma.LogCDF, x, d.peak(x)))
 	}
-	upper = d.mix(Gamma.LogSurvival, x, d.peak(x))
-	return logComplement(upper), upper
+	return fromUpper(d.mix(Gamma.LogSurvival, x, d.peak(x)))
 }
 
 // peak returns the j that contributes most at x, the root of j (j + DOF/2) = Noncentrality x / 4.

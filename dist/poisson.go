@@ -32,23 +32,16 @@ func (d Poisson) LogPDF(k float64) float64 {
 }
 
 // LogCDF returns ln P(X <= k).
-func (d Poisson) LogCDF(k float64) float64 {
-	lower, _ := d.logTails(k)
-	return lower
-}
+func (d Poisson) LogCDF(k float64) float64 { return d.tails(k).lower }
 
 // LogSurvival returns ln P(X > k).
-func (d Poisson) LogSurvival(k float64) float64 {
-	_, upper := d.logTails(k)
-	return upper
-}
+func (d Poisson) LogSurvival(k float64) float64 { return d.tails(k).upper }
 
-func (d Poisson) logTails(k float64) (lower, upper float64) {
+func (d Poisson) tails(k float64) tails {
 	if k < 0 {
-		return math.Inf(-1), 0
+		return allAbove
 	}
-	upper, lower = logGammaTails(math.Floor(k)+1, d.Mean)
-	return lower, upper
+	return gammaTails(math.Floor(k)+1, d.Mean).swapped()
 }
 
 // Rand draws a count, exactly and without allocating.
@@ -74,7 +67,8 @@ func (d Poisson) randByInversion(r *rand.Rand) float64 {
 	return k
 }
 
-// randByRejection is Hörmann's transformed rejection with a squeeze (PTRS), for means from 10.
+// randByRejection is Hörmann's transformed rejection with a squeeze (PTRS), for means from 10
+// (Insurance Math. Econom. 12 (1993) 39).
 func (d Poisson) randByRejection(r *rand.Rand) float64 {
 	b := 0.931 + 2.53*math.Sqrt(d.Mean)
 	a := -0.059 + 0.02483*b

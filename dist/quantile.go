@@ -38,24 +38,23 @@ func quantile(d Distribution, p float64, upper bool) float64 {
 	case ok:
 		return own.quantile(p, upper)
 	}
-	return searchQuantile(d, p, upper)
+	return searchQuantile(d, p, upper, d.Support())
 }
 
-func searchQuantile(d Distribution, p float64, upper bool) float64 {
-	return searchQuantileWithin(d, p, upper, d.Support().Min, d.Support().Max)
+func logTail(d Distribution, x float64, upper bool) float64 {
+	if upper {
+		return d.LogSurvival(x)
+	}
+	return d.LogCDF(x)
 }
 
-func searchQuantileWithin(d Distribution, p float64, upper bool, from, to float64) float64 {
+// searchQuantile bisects a range that is known to hold the quantile.
+func searchQuantile(d Distribution, p float64, upper bool, within Support) float64 {
 	logP, slack := math.Log(p), 0.0
 	if d.Support().Discrete {
 		slack = 1e-14 * (1 - logP) // a step that reaches p exactly must count, despite rounding
 	}
-	x := firstWhere(from, to, func(x float64) bool {
-		if upper {
-			return d.LogSurvival(x) <= logP+slack
-		}
-		return d.LogCDF(x) >= logP-slack
-	})
+	x := firstWhere(within.Min, within.Max, func(x float64) bool { return side(upper)*logTail(d, x, upper) <= side(upper)*logP+slack })
 	if x == -math.MaxFloat64 { // it lies beyond the finite numbers
 		return math.Inf(-1)
 	}

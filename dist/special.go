@@ -10,6 +10,15 @@ const (
 	epsilon    = 0x1p-53
 )
 
+// tails are ln P(X <= x) and ln P(X > x). The smaller is computed, and gives the other.
+type tails struct{ lower, upper float64 }
+
+var allAbove, allBelow = tails{math.Inf(-1), 0}, tails{0, math.Inf(-1)}
+
+func fromLower(logP float64) tails { return tails{logP, logComplement(logP)} }
+func fromUpper(logP float64) tails { return tails{logComplement(logP), logP} }
+func (t tails) swapped() tails     { return tails{t.upper, t.lower} }
+
 // logComplement returns ln(1 - p) from ln p, keeping its digits at both ends.
 func logComplement(logP float64) float64 {
 	if logP > -math.Ln2 {
@@ -50,7 +59,7 @@ func deviance(k, mean float64) float64 {
 }
 
 // logPoisson returns ln(mean^k exp(-mean) / k!) for real k >= 0. Stirling's formula is taken
-// out first, so that no large terms cancel.
+// out first, so that no large terms cancel (Loader, Fast and Accurate Computation of Binomial Probabilities, 2000).
 func logPoisson(k, mean float64) float64 {
 	switch {
 	case k == 0:
@@ -61,63 +70,58 @@ func logPoisson(k, mean float64) float64 {
 	return -stirlingError(k) - deviance(k, mean) - 0.5*math.Log(k) - logSqrt2Pi
 }
 
-// logGammaTails returns the logarithms of the regularised incomplete gamma functions
-// P(a, x) and Q(a, x), for a > 0.
-func logGammaTails(a, x float64) (lower, upper float64) {
+// gammaTails returns the logarithms of the regularised incomplete gamma functions
+// P(a, x) and Q(a, x), for a > 0, by a series and a continued fraction (Press et al., Numerical Recipes, 3rd ed., section 6.2).
+func gammaTails(a, x float64) tails {
+	const tinyShape, hugeShape, nearMean = 1e-4, 1e5, 0.02
 	switch {
 	case x <= 0:
-		return math.Inf(-1), 0
+		return allAbove
 	case math.IsInf(x, 1):
-		return 0, math.Inf(-1)
-	case a > 1e5 && math.Abs(x-a) < 0.02*a:
-		return logGammaTailsUniform(a, x)
+		return allBelow
+	case a > hugeShape && math.Abs(x-a) < nearMean*a:
+		return gammaTailsUniform(a, x)
+	case x < a+1 && a < tinyShape:
+		return gammaTailsOfTinyShape(a, x)
 	case x < a+1:
-		if a < 1e-4 {
-			return logGammaTailsOfTinyShape(a, x)
-		}
 		sum := 1.0
 		for term, n := 1.0, a+1; term > sum*epsilon; n++ {
 			term *= x / n
 			sum += term
 		}
-		lower = logPoisson(a, x) + math.Log(sum)
-		return lower, logComplement(lower)
+		return fromLower(logPoisson(a, x) + math.Log(sum))
 	}
 	fraction := continuedFraction(x-a+1, func(n float64) (float64, float64) { return n * (a - n), x - a + 1 + 2*n })
-	upper = logPoisson(a, x) + math.Log(a) - math.Log(fraction)
-	return logComplement(upper), upper
+	return fromUpper(logPoisson(a, x) + math.Log(a) - math.Log(fraction))
 }
 
-// logGammaTailsOfTinyShape keeps the digits of a P(a, x) that is within about a of 1, for x < a + 1:
+// gammaTailsOfTinyShape keeps the digits of a P(a, x) that is within about a of 1, for x < a + 1:
 // P = x^a / a! (1 + a sum (-x)^n / (n! (a + n))), with ln a! by its series in the zeta function.
-func logGammaTailsOfTinyShape(a, x float64) (lower, upper float64) {
+func gammaTailsOfTinyShape(a, x float64) tails {
 	const euler, zeta2, zeta3 = 0.5772156649015329, math.Pi * math.Pi / 6, 1.2020569031595943
 	sum, term := 0.0, 1.0
 	for n := 1.0; n < 20; n++ {
 		term *= -x / n
 		sum += term / (a + n)
 	}
-	lower = a*(math.Log(x)+euler-a*(zeta2/2-a*zeta3/3)) + math.Log1p(a*sum)
-	return lower, logComplement(lower)
+	return fromLower(a*(math.Log(x)+euler-a*(zeta2/2-a*zeta3/3)) + math.Log1p(a*sum))
 }
 
-// logGammaTailsUniform is Temme's expansion, Q = Phi(-z) + phi(z) (c0 + c1/a) / sqrt(a), for
-// large a and x near it, where the series and the fraction would take sqrt(a) steps.
-func logGammaTailsUniform(a, x float64) (lower, upper float64) {
+// gammaTailsUniform is Temme's expansion, Q = Phi(-z) + phi(z) (c0 + c1/a) / sqrt(a), for
+// large a and x near it, where the series and the fraction would take sqrt(a) steps (SIAM J. Math. Anal. 10 (1979) 757).
+func gammaTailsUniform(a, x float64) tails {
 	z := math.Copysign(math.Sqrt(2*deviance(a, x)), x-a)
 	eta := z / math.Sqrt(a)
 	c0 := -1.0/3 + eta*(1.0/12+eta*(-2.0/135+eta*(1.0/864+eta/2835)))
 	c1 := -1.0/540 + eta*(-1.0/288+eta/378)
 	correction := (c0 + c1/a) / math.Sqrt(a)
 	if z < 0 {
-		lower = logNormalTail(-z) + math.Log1p(-correction*normalHazard(-z))
-		return lower, logComplement(lower)
+		return fromLower(logNormalTail(-z) + math.Log1p(-correction*normalHazard(-z)))
 	}
-	upper = logNormalTail(z) + math.Log1p(correction*normalHazard(z))
-	return logComplement(upper), upper
+	return fromUpper(logNormalTail(z) + math.Log1p(correction*normalHazard(z)))
 }
 
-// continuedFraction returns b0 + a1/(b1 + a2/(b2 + ...)) by Lentz's method; terms gives a_n and b_n.
+// continuedFraction returns b0 + a1/(b1 + a2/(b2 + ...)) by Lentz's method (Appl. Opt. 15 (1976) 668); terms gives a_n and b_n.
 func continuedFraction(b0 float64, terms func(n float64) (a, b float64)) float64 {
 	value, c, d := b0, b0, 0.0
 	for n := 1.0; n < 1e7; n++ {
@@ -155,23 +159,21 @@ func logBinomial(k, m, p, q float64) float64 {
 	return logPoisson(k, n*p) + logPoisson(m, n*q) - logPoisson(n, n)
 }
 
-// logBetaTails returns the logarithms of the regularised incomplete beta function I_x(a, b) and
+// betaTails returns the logarithms of the regularised incomplete beta function I_x(a, b) and
 // of its complement, for a, b > 0. The caller gives y = 1 - x, which it may know more precisely.
-func logBetaTails(a, b, x, y float64) (lower, upper float64) {
+func betaTails(a, b, x, y float64) tails {
 	switch {
 	case x <= 0:
-		return math.Inf(-1), 0
+		return allAbove
 	case y <= 0:
-		return 0, math.Inf(-1)
+		return allBelow
 	case x*(b+1) > y*(a+1):
-		upper = logBetaLower(b, a, y, x)
-		return logComplement(upper), upper
+		return fromUpper(logBetaLower(b, a, y, x))
 	}
-	lower = logBetaLower(a, b, x, y)
-	return lower, logComplement(lower)
+	return fromLower(logBetaLower(a, b, x, y))
 }
 
-// logBetaLower is the continued fraction of DiDonato and Morris, for x up to about a/(a+b).
+// logBetaLower is the continued fraction of DiDonato and Morris (ACM Trans. Math. Softw. 18 (1992) 360), for x up to about a/(a+b).
 func logBetaLower(a, b, x, y float64) float64 {
 	gap := a*y - b*x + 1
 	fraction := continuedFraction(gap*(a/(a+1)), func(n float64) (float64, float64) {

@@ -39,8 +39,7 @@ func (d Student) LogSurvival(t float64) float64 {
 	case t > powerLaw:
 		return d.LogPDF(t) + math.Log(t) - math.Log(d.DOF)
 	}
-	both, _ := logBetaTails(d.DOF/2, 0.5, d.DOF/(d.DOF+t*t), t*t/(d.DOF+t*t))
-	return both - math.Ln2
+	return betaTails(d.DOF/2, 0.5, d.DOF/(d.DOF+t*t), t*t/(d.DOF+t*t)).lower - math.Ln2
 }
 
 // Moments returns the mean, variance and shape.
@@ -60,7 +59,7 @@ func (d Student) quantile(p float64, upper bool) float64 {
 	if p == 0.5 {
 		return 0
 	}
-	return searchQuantile(d, p, upper)
+	return searchQuantile(d, p, upper, realLine())
 }
 
 // withTail marks the moments that are lost to a tail P(|X| > x) ~ x^-index, on both sides or on

@@ -56,15 +56,15 @@ func (d sum) convolve(logF func(float64) float64, x float64) float64 {
 
 // integrate returns the part of E[f(x - A)] in which a continuous A is below a limit.
 func (d sum) integrate(logF func(float64) float64, x, limit float64) float64 {
-	support, knots := d.a.Support(), slices.Clone(d.aMarks)
+	support, points := d.a.Support(), slices.Clone(d.aMarks)
 	for _, mark := range d.bMarks {
-		knots = append(knots, x-mark)
+		points = append(points, x-mark)
 	}
-	for i, knot := range knots {
-		knots[i] = min(max(knot, support.Min), support.Max, limit)
+	for i, point := range points {
+		points[i] = min(max(point, support.Min), support.Max, limit)
 	}
-	slices.Sort(knots)
-	return integrate.Over(weighted(d.a, func(y float64) float64 { return math.Exp(logF(x - y)) }), knots...)
+	slices.Sort(points)
+	return integrate.Over(weighted(d.a, func(y float64) float64 { return math.Exp(logF(x - y)) }), points...)
 }
 
 func (d sum) Moments() Moments { return momentsOf(d) }
@@ -76,7 +76,7 @@ func (d sum) Rand(r *rand.Rand) float64 { return d.a.Rand(r) + d.b.Rand(r) }
 func (d sum) quantile(p float64, upper bool) float64 {
 	at := func(p float64) float64 { return quantile(d.a, p, upper) + quantile(d.b, p, upper) }
 	far, near := at(p/2), at(math.Sqrt(p))
-	x := searchQuantileWithin(d, p, upper, min(far, near), max(far, near))
+	x := searchQuantile(d, p, upper, Support{Min: min(far, near), Max: max(far, near)})
 	if whole := math.Round(x); d.Support().Discrete && math.Abs(x-whole) < 1e-9*(1+math.Abs(x)) && PDF(d, whole) > 0 {
 		return whole // a transformed term has its steps a rounding error early
 	}

@@ -52,28 +52,19 @@ func (d transformed) LogPDF(y float64) float64 {
 	return density - math.Log(math.Abs(d.mapping.Slope(x)))
 }
 
-func (d transformed) LogCDF(y float64) float64 {
-	switch {
-	case y < d.support.Min:
-		return math.Inf(-1)
-	case y >= d.support.Max:
-		return 0
-	case d.falling:
-		return d.base.LogSurvival(justBelow(d.base, d.preimage(y)))
-	}
-	return d.base.LogCDF(d.preimage(y))
-}
+func (d transformed) LogCDF(y float64) float64      { return d.logTail(y, false) }
+func (d transformed) LogSurvival(y float64) float64 { return d.logTail(y, true) }
 
-func (d transformed) LogSurvival(y float64) float64 {
+func (d transformed) logTail(y float64, upper bool) float64 {
 	switch {
-	case y < d.support.Min:
+	case y < d.support.Min && upper, y >= d.support.Max && !upper:
 		return 0
-	case y >= d.support.Max:
+	case y < d.support.Min, y >= d.support.Max:
 		return math.Inf(-1)
 	case d.falling:
-		return d.base.LogCDF(justBelow(d.base, d.preimage(y)))
+		return logTail(d.base, justBelow(d.base, d.preimage(y)), !upper)
 	}
-	return d.base.LogSurvival(d.preimage(y))
+	return logTail(d.base, d.preimage(y), upper)
 }
 
 // justBelow returns a point at which the CDF is P(X < x).

@@ -10,11 +10,12 @@ import (
 
 // Truncate returns the distribution of X given that from <= X <= to.
 func Truncate(d Distribution, from, to float64) (Distribution, error) {
-	t := truncated{base: d, below: justBelow(d, from), from: from, to: to}
-	if t.logMass = LogProbability(d, t.below, to); !(t.logMass > math.Inf(-1)) {
+	below := justBelow(d, from)
+	logMass := LogProbability(d, below, to)
+	if !(logMass > math.Inf(-1)) {
 		return nil, fmt.Errorf("the distribution has no probability between %g and %g", from, to)
 	}
-	return t, nil
+	return truncated{d, below, from, to, logMass}, nil
 }
 
 type truncated struct {

@@ -18,50 +18,51 @@ const (
 	maxDepth  = 300
 )
 
-// A Piece is an interval on which Fixed is accurate, and the integral over it.
-type Piece struct {
-	From, To, Value float64
-
-	uncertainty float64
-	depth       int
+// A piece is an interval, with the integral of a function over it.
+type piece struct {
+	f                            func(float64) float64
+	from, to, value, uncertainty float64
+	depth                        int
 }
 
-// Over returns the integral of f from the first of the ascending knots to the last, or NaN if it
-// does not converge. The knots should mark where f changes; the outer two may be infinite if
-// at least two others are not. f may have integrable singularities at knots.
-func Over(f func(float64) float64, knots ...float64) float64 {
-	knots = slices.Compact(slices.Clone(knots))
-	n := len(knots)
-	if n < 2 {
-		return 0
-	}
-	var jobs []job
-	for i := range n - 1 {
-		switch from, to := knots[i], knots[i+1]; {
-		case math.IsInf(from, -1) && n > 2:
-			jobs = append(jobs, newJob(tail(f, to, to-knots[i+2]), 0, 1, 0))
-		case math.IsInf(to, 1) && n > 2:
-			jobs = append(jobs, newJob(tail(f, from, from-knots[i-1]), 0, 1, 0))
-		default:
-			jobs = append(jobs, newJob(f, from, to, 0))
-		}
-	}
-	_, total := refine(jobs)
+func newPiece(f func(float64) float64, from, to float64, depth int) piece {
+	middle := from + (to-from)/2
+	value := Fixed(f, from, middle) + Fixed(f, middle, to)
+	return piece{f, from, to, value, math.Abs(value - Fixed(f, from, to)), depth}
+}
+
+// Over returns the integral of f from the first of the ascending breakpoints to the last, or NaN if it
+// does not converge. They should mark where f changes; the outer two may be infinite if
+// at least two others are not. f may have integrable singularities at breakpoints.
+func Over(f func(float64) float64, breakpoints ...float64) float64 {
+	_, total := refine(divide(f, breakpoints))
 	return total
 }
 
-// Pieces divides the range of the finite, ascending knots into pieces, and also returns what Over would.
-func Pieces(f func(float64) float64, knots []float64) (pieces []Piece, total float64) {
-	var jobs []job
-	for i := range len(knots) - 1 {
-		jobs = append(jobs, newJob(f, knots[i], knots[i+1], 0))
+// Pieces is Over for finite breakpoints. It also returns the ends of pieces on which Fixed is accurate, and their integrals.
+func Pieces(f func(float64) float64, breakpoints []float64) (ends, values []float64, total float64) {
+	pieces, total := refine(divide(f, breakpoints))
+	slices.SortFunc(pieces, func(a, b piece) int { return cmp.Compare(a.from, b.from) })
+	ends = []float64{breakpoints[0]}
+	for _, p := range pieces {
+		ends, values = append(ends, p.to), append(values, p.value)
 	}
-	jobs, total = refine(jobs)
-	for _, j := range jobs {
-		pieces = append(pieces, j.Piece)
+	return ends, values, total
+}
+
+func divide(f func(float64) float64, breakpoints []float64) (pieces []piece) {
+	points := slices.Compact(slices.Clone(breakpoints))
+	for i := range len(points) - 1 {
+		switch from, to := points[i], points[i+1]; {
+		case math.IsInf(from, -1) && len(points) > 2:
+			pieces = append(pieces, newPiece(tail(f, to, to-points[i+2]), 0, 1, 0))
+		case math.IsInf(to, 1) && len(points) > 2:
+			pieces = append(pieces, newPiece(tail(f, from, from-points[i-1]), 0, 1, 0))
+		default:
+			pieces = append(pieces, newPiece(f, from, to, 0))
+		}
 	}
-	slices.SortFunc(pieces, func(a, b Piece) int { return cmp.Compare(a.From, b.From) })
-	return pieces, total
+	return pieces
 }
 
 var rule = sync.OnceValues(func() (nodes, weights []float64) {
@@ -88,33 +89,22 @@ func tail(f func(float64) float64, edge, scale float64) func(float64) float64 {
 	return func(t float64) float64 { return f(edge+scale*(1-t)/t) * math.Abs(scale) / t / t }
 }
 
-type job struct {
-	Piece
-	f func(float64) float64
-}
-
-func newJob(f func(float64) float64, from, to float64, depth int) job {
-	middle := from + (to-from)/2
-	value := Fixed(f, from, middle) + Fixed(f, middle, to)
-	return job{Piece{from, to, value, math.Abs(value - Fixed(f, from, to)), depth}, f}
-}
-
 // divisible reports whether the nodes in the halves of p would still differ from their ends.
-func (p *Piece) divisible() bool {
-	return p.depth < maxDepth && p.To-p.From > 1e-13*max(math.Abs(p.From), math.Abs(p.To))
+func (p *piece) divisible() bool {
+	return p.depth < maxDepth && p.to-p.from > 1e-13*max(math.Abs(p.from), math.Abs(p.to))
 }
 
-// refine halves the worst piece until the error is small enough.
-func refine(jobs []job) ([]job, float64) {
+// refine halves the worst piece until the error is small enough, as QUADPACK's QAG does (Piessens et al., Springer, 1983).
+func refine(pieces []piece) ([]piece, float64) {
 	for splits := 0; ; splits++ {
 		var total, size, uncertainty, reducible float64
 		worst := -1
-		for i := range jobs {
-			p := &jobs[i].Piece
-			total, size, uncertainty = total+p.Value, size+math.Abs(p.Value), uncertainty+p.uncertainty
+		for i := range pieces {
+			p := &pieces[i]
+			total, size, uncertainty = total+p.value, size+math.Abs(p.value), uncertainty+p.uncertainty
 			if p.divisible() {
 				reducible += p.uncertainty
-				if worst < 0 || p.uncertainty > jobs[worst].uncertainty {
+				if worst < 0 || p.uncertainty > pieces[worst].uncertainty {
 					worst = i
 				}
 			}
@@ -123,11 +113,11 @@ func refine(jobs []job) ([]job, float64) {
 			if !(uncertainty <= accepted*size) || math.IsInf(total, 0) {
 				total = math.NaN()
 			}
-			return jobs, total
+			return pieces, total
 		}
-		j := jobs[worst]
-		middle := j.From + (j.To-j.From)/2
-		jobs[worst] = newJob(j.f, j.From, middle, j.depth+1)
-		jobs = append(jobs, newJob(j.f, middle, j.To, j.depth+1))
+		halved := pieces[worst]
+		middle := halved.from + (halved.to-halved.from)/2
+		pieces[worst] = newPiece(halved.f, halved.from, middle, halved.depth+1)
+		pieces = append(pieces, newPiece(halved.f, middle, halved.to, halved.depth+1))
 	}
 }
