@@ -35,11 +35,11 @@ func (o *output) write(cmd *cobra.Command, result any, notes []string, text pres
 	if !o.json {
 		return o.writeBytes(cmd, []byte(withFlags(text.String())))
 	}
-	data, err := jsonio.MarshalResult(result, slices.Concat(notes, o.jsonNotes))
+	data, err := jsonio.MarshalResult(result, slices.Concat(notes, o.jsonNotes), jsonio.Rewording(withFlags))
 	if err != nil {
 		return err
 	}
-	return o.writeBytes(cmd, []byte(withFlags(string(data))))
+	return o.writeBytes(cmd, data)
 }
 
 // writeBytes sends data to standard output, or replaces the output file atomically.

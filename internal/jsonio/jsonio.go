@@ -4,6 +4,7 @@ package jsonio
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -11,10 +12,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	legacy "github.com/go-json-experiment/json/v1"
+
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // formatVersion is the version of every result. It changes when a key goes or changes its meaning.
@@ -22,25 +26,48 @@ const formatVersion = 1
 
 // Marshal returns a value as indented JSON, with each list of numbers on one line.
 // It escapes every control code, since JSON is often read on a terminal.
-func Marshal(value any) ([]byte, error) {
-	indented, err := json.Marshal(value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true),
-		legacy.OmitEmptyWithLegacySemantics(true), json.WithMarshalers(json.MarshalToFunc(writeNumber)))
-	out := make([]byte, 0, len(indented)+1)
-	inList := false
-	for line := range bytes.Lines(indented) {
+func Marshal(value any, own ...*json.Marshalers) ([]byte, error) {
+	var text layout
+	marshalers := json.JoinMarshalers(append(own, json.MarshalToFunc(writeNumber), json.MarshalToFunc(writeNumbers))...)
+	err := json.MarshalWrite(&text, value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true),
+		legacy.OmitEmptyWithLegacySemantics(true), json.WithMarshalers(marshalers))
+	text.add(text.unfinished)
+	return append(bytes.TrimSpace(text.done), '\n'), err
+}
+
+// Rewording makes Marshal pass each string through a function.
+func Rewording(reword func(string) string) *json.Marshalers {
+	return json.MarshalToFunc(func(e *jsontext.Encoder, s *string) error { return e.WriteToken(jsontext.String(reword(*s))) })
+}
+
+// A layout joins the lines of each list of numbers as they are written, so that the whole is held only once.
+type layout struct {
+	done, unfinished []byte
+	inList           bool
+}
+
+func (l *layout) Write(text []byte) (int, error) {
+	l.unfinished = append(l.unfinished, text...)
+	end := bytes.LastIndexByte(l.unfinished, '\n') + 1
+	l.add(l.unfinished[:end])
+	l.unfinished = slices.Delete(l.unfinished, 0, end)
+	return len(text), nil
+}
+
+func (l *layout) add(lines []byte) {
+	for line := range bytes.Lines(lines) {
 		item := bytes.TrimSpace(line)
 		isNumber := strings.IndexByte("-0123456789n", item[0]) >= 0 // as a member starts with its quoted key
 		switch {
-		case isNumber && inList:
-			out = append(append(out, ' '), item...)
-		case isNumber || inList && item[0] == ']':
-			out = append(out, item...)
+		case isNumber && l.inList:
+			l.done = append(append(l.done, ' '), item...)
+		case isNumber || l.inList && item[0] == ']':
+			l.done = append(l.done, item...)
 		default:
-			out = appendPrintable(append(out, '\n'), bytes.TrimSuffix(line, []byte("\n")))
+			l.done = appendPrintable(append(l.done, '\n'), bytes.TrimSuffix(line, []byte("\n")))
 		}
-		inList = isNumber
+		l.inList = isNumber
 	}
-	return append(bytes.TrimSpace(out), '\n'), err
 }
 
 func appendPrintable(out, line []byte) []byte {
@@ -48,21 +75,30 @@ func appendPrintable(out, line []byte) []byte {
 		if r <= math.MaxUint16 && !strconv.IsGraphic(r) {
 			out = fmt.Appendf(out, `\u%04x`, r)
 		} else {
-			out = append(out, string(r)...)
+			out = utf8.AppendRune(out, r)
 		}
 	}
 	return out
 }
 
 func writeNumber(e *jsontext.Encoder, x *float64) error {
-	if math.Abs(*x) < math.Inf(1) {
+	if finite.Is(*x) {
 		return e.WriteToken(jsontext.Float(*x))
 	}
 	return e.WriteToken(jsontext.Null)
 }
 
+// writeNumbers spares a long list the reflection that each call of writeNumber costs the library.
+func writeNumbers(e *jsontext.Encoder, list *[]float64) error {
+	err := e.WriteToken(jsontext.BeginArray)
+	for i := range *list {
+		err = cmp.Or(err, writeNumber(e, &(*list)[i]))
+	}
+	return cmp.Or(err, e.WriteToken(jsontext.EndArray))
+}
+
 // MarshalResult returns the members of a struct or a map, between the format's version and the notes.
-func MarshalResult(result any, notes []string) ([]byte, error) {
+func MarshalResult(result any, notes []string, own ...*json.Marshalers) ([]byte, error) {
 	value := reflect.ValueOf(result)
 	body := reflect.New(value.Type())
 	body.Elem().Set(value)
@@ -74,7 +110,7 @@ func MarshalResult(result any, notes []string) ([]byte, error) {
 	whole.Field(0).SetInt(formatVersion)
 	whole.Field(1).Set(plain(body).Elem())
 	whole.Field(2).Set(reflect.ValueOf(notes))
-	return Marshal(whole.Interface())
+	return Marshal(whole.Interface(), own...)
 }
 
 // UnmarshalResult reads what MarshalResult wrote into the struct that result points to.
