@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/profile"
@@ -24,7 +23,7 @@ type analysis struct {
 	lowest  float64
 	summary Summary
 	notes   notes
-	reasons []string // for the choice of method
+	reasons reasons // for the choice of method
 
 	// observed is nil if there are no observed results. expected is the same experiment if they are post-fit.
 	observed, expected *experiment
@@ -252,7 +251,7 @@ func (a *analysis) finish(reach float64) Summary {
 		a.notes.secondMinimum(a.observed.Fit)
 	}
 	a.notes.bounds(a.Objective.Likelihood, fitted...)
-	a.summary.Fits, a.summary.Reason = fitsOf(a.Tally), strings.Join(a.reasons, "; ")
+	a.summary.Fits, a.summary.Reason = fitsOf(a.Tally), a.reasons.String()
 	a.summary.Notes = a.notes
 	return a.summary
 }

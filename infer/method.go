@@ -2,9 +2,7 @@ package infer
 
 import (
 	"errors"
-	"fmt"
 	"math"
-	"slices"
 
 	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/mc"
@@ -66,7 +64,7 @@ func (a *analysis) answer(q question) (*toys.Ensemble, []figure, error) {
 	reason := "%s rests on too few events for the asymptotic formulae to hold in every figure"
 	switch {
 	case method != Auto:
-		reason = "%.0sas requested"
+		reason = "as requested"
 	case a.Objective.POIInFormula:
 		reason = "%s rests on a signal that is not linear in its strength, as the asymptotic formulae need"
 	case regime == gaussian && q.farOut:
@@ -87,11 +85,7 @@ func (a *analysis) answer(q question) (*toys.Ensemble, []figure, error) {
 	return ensemble, figures, a.count(ensemble)
 }
 
-func (a *analysis) because(format string, args ...any) {
-	if reason := fmt.Sprintf(format, args...); !slices.Contains(a.reasons, reason) {
-		a.reasons = append(a.reasons, reason)
-	}
-}
+func (a *analysis) because(text string, question ...string) { a.reasons.add(text, question...) }
 
 // A regime says how the log-likelihood ratio of a question is distributed.
 type regime int
