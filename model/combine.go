@@ -63,7 +63,8 @@ func Combine(parts []Part, options CombineOptions) (*Model, error) {
 		return nil, fmt.Errorf("the models' parameters of interest are %s; make them one with the option Rename, or choose one with the option POI",
 			suggest.List(slices.Sorted(maps.Keys(pois))))
 	}
-	if joined, err = joined.withNames(options.Rename); err != nil || options.POI == "" {
+	joined, err = joined.withNames(options.Rename)
+	if err != nil || options.POI == "" {
 		return joined, err
 	}
 	return joined.WithPOI(options.POI)
@@ -71,31 +72,24 @@ func Combine(parts []Part, options CombineOptions) (*Model, error) {
 
 // separateNames returns the parameters and sets of which each part keeps its own.
 func separateNames(parts []Part, patterns, names []string) (map[string]bool, error) {
-	owners := make(map[string]int)
-	for _, part := range parts {
-		for set := range part.Model.constrainedSets() {
-			owners[set]++
-		}
-	}
 	separate, err := matchNames("parameter", patterns, names)
 	if err != nil {
 		return nil, err
 	}
-	for set, n := range owners {
-		separate[set] = separate[set] || n > 1
-	}
-	return separate, nil
-}
-
-// constrainedSets returns the names of the per-bin sets that have a constraint.
-func (m *Model) constrainedSets() map[string]bool {
-	sets := make(map[string]bool)
-	for _, p := range m.Parameters {
-		if set, _, ok := SplitElement(p.Name); ok && p.Constraint.Shape != Unconstrained {
-			sets[set] = true
+	owner := make(map[string]int) // of each constrained set
+	for i, part := range parts {
+		for _, p := range part.Model.Parameters {
+			set, _, isElement := SplitElement(p.Name)
+			if !isElement || p.Constraint.Shape == Unconstrained {
+				continue
+			}
+			if other, owned := owner[set]; owned && other != i {
+				separate[set] = true
+			}
+			owner[set] = i
 		}
 	}
-	return sets
+	return separate, nil
 }
 
 func (part Part) renaming(suffix string, separate, taken map[string]bool) Renaming {

@@ -3,7 +3,6 @@ package model
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -11,11 +10,14 @@ import (
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
-// clone returns a model whose lists of channels, parameters and notes may be changed.
-// The samples are still shared.
+// clone returns a model whose lists of channels, samples, parameters and notes may be changed.
+// The samples' yields and modifiers are still shared.
 func (m *Model) clone() *Model {
 	c := *m
 	c.Channels, c.Parameters, c.Notes = slices.Clone(m.Channels), slices.Clone(m.Parameters), slices.Clip(m.Notes)
+	for i := range c.Channels {
+		c.Channels[i].Samples = slices.Clone(c.Channels[i].Samples)
+	}
 	return &c
 }
 
@@ -41,33 +43,29 @@ func (m *Model) filterChannels(patterns []string, keep bool) (*Model, error) {
 	if len(edited.Channels) == 0 {
 		return nil, errors.New("no channel is left; keep at least one")
 	}
-	edited.dropParametersUnusedSince(m)
-	return edited, nil
+	return edited.dropUnused(m.usedParameters()), nil
 }
 
-// dropParametersUnusedSince removes the parameters that an earlier model used and this one does not, except the POI.
-func (m *Model) dropParametersUnusedSince(earlier *Model) {
-	before, now := earlier.usedParameters(), m.usedParameters()
-	m.Parameters = slices.DeleteFunc(m.Parameters, func(p Parameter) bool {
-		return before[p.Name] && !now[p.Name] && p.Name != m.POI
-	})
+// dropUnused removes from a clone those of some parameters that no sample names, except the POI.
+func (m *Model) dropUnused(among map[string]bool) *Model {
+	used := m.usedParameters()
+	m.Parameters = slices.DeleteFunc(m.Parameters, func(p Parameter) bool { return among[p.Name] && !used[p.Name] && p.Name != m.POI })
+	return m
 }
 
 // MatchParameters returns the positions of the parameters that match a pattern, as for WithChannels.
 // The name of a per-bin set matches all its elements.
-func (m *Model) MatchParameters(patterns ...string) ([]int, error) {
+func (m *Model) MatchParameters(patterns ...string) (found []int, err error) {
 	if len(patterns) == 0 {
 		return nil, nil
 	}
-	names := m.parameterNames()
-	sets := map[string]bool{}
-	for _, p := range m.Parameters {
-		if set, _, ok := SplitElement(p.Name); ok && !sets[set] {
-			names, sets[set] = append(names, set), true
+	names := m.parameterAndSetNames()
+	for _, pattern := range patterns {
+		if set, _, ok := SplitElement(pattern); ok && slices.Contains(names, set) && !slices.Contains(names, pattern) {
+			return nil, fmt.Errorf("the set %q has no element %q; elements count from 0", set, pattern)
 		}
 	}
 	matched, err := matchNames("parameter", patterns, names)
-	var found []int
 	for i, p := range m.Parameters {
 		if set, _, _ := SplitElement(p.Name); matched[p.Name] || matched[set] {
 			found = append(found, i)
@@ -80,9 +78,14 @@ func (m *Model) MatchParameters(patterns ...string) ([]int, error) {
 func matchNames(kind string, patterns, names []string) (map[string]bool, error) {
 	matched := make(map[string]bool)
 	for _, pattern := range patterns {
-		found := false
+		found := slices.Contains(names, pattern)
+		if found { // or "stat[1]" would match "stat1" too
+			matched[pattern] = true
+			continue
+		}
 		for _, name := range names {
-			if matchesPattern(pattern, name) {
+			// A slash is an ordinary character in a name, so it is hidden from path.Match.
+			if ok, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00")); ok {
 				matched[name], found = true, true
 			}
 		}
@@ -91,12 +94,6 @@ func matchNames(kind string, patterns, names []string) (map[string]bool, error) 
 		}
 	}
 	return matched, nil
-}
-
-func matchesPattern(pattern, name string) bool {
-	// A slash is an ordinary character in a name, so it is hidden from path.Match.
-	ok, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
-	return ok || pattern == name
 }
 
 // WithFixed holds the parameters that match a pattern at a value, widening their bounds if need be. A constraint stays as it is.
@@ -129,10 +126,7 @@ func (m *Model) WithStart(pattern string, value float64) (*Model, error) {
 }
 
 func (m *Model) editParameters(pattern string, edit func(*Parameter)) (*Model, error) {
-	found, err := m.findParameters(pattern)
-	if err != nil && strings.ContainsAny(pattern, "*?[") {
-		found, err = m.MatchParameters(pattern)
-	}
+	found, err := m.MatchParameters(pattern)
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +144,7 @@ func (m *Model) editParameters(pattern string, edit func(*Parameter)) (*Model, e
 // WithPOI makes another parameter the one of interest. The former one stays as a
 // nuisance parameter, if any sample uses it.
 func (m *Model) WithPOI(name string) (*Model, error) {
-	found, err := m.findParameters(name)
+	found, err := m.MatchParameters(name)
 	if err != nil {
 		return nil, err
 	}
@@ -163,31 +157,5 @@ func (m *Model) WithPOI(name string) (*Model, error) {
 func (m *Model) withPOINamed(name string) *Model {
 	edited := m.clone()
 	edited.POI = name
-	if name != m.POI && !m.usedParameters()[m.POI] {
-		edited.Parameters = slices.DeleteFunc(edited.Parameters, func(p Parameter) bool { return p.Name == m.POI })
-	}
-	return edited
-}
-
-// findParameters returns the position of the parameter with a name, or else those of the per-bin set's elements.
-func (m *Model) findParameters(name string) ([]int, error) {
-	var elements []int
-	sets := make(map[string]bool)
-	for i, p := range m.Parameters {
-		if p.Name == name {
-			return []int{i}, nil
-		}
-		set, _, _ := SplitElement(p.Name)
-		sets[set] = true
-		if set == name {
-			elements = append(elements, i)
-		}
-	}
-	if elements != nil {
-		return elements, nil
-	}
-	if set, _, ok := SplitElement(name); ok && sets[set] {
-		return nil, fmt.Errorf("the set %q has no element %q; elements count from 0", set, name)
-	}
-	return nil, fmt.Errorf("the model has no parameter %q; %s", name, suggest.Phrase(name, slices.Sorted(maps.Keys(sets))))
+	return edited.dropUnused(map[string]bool{m.POI: true})
 }

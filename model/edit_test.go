@@ -134,7 +134,8 @@ func TestEditsReturnCopies(t *testing.T) {
 		{parameters(m.WithoutParameters("stat[1]", "k")), "mu jes stat[0]"},
 		{parameters(m.WithoutParameters("mu")), `"mu" is the parameter of interest, and cannot be dropped`},
 		{parameters(m.WithPOI("stat")), `"stat" is a set of 2 parameters; choose one, such as "stat[0]"`},
-		{parameters(m.WithFixed("jse", 1)), `the model has no parameter "jse"; did you mean "jes"?`},
+		{parameters(m.WithFixed("jse", 1)), `no parameter matches "jse"; did you mean "jes"?`},
+		{parameters(m.WithFixed("stat[2]", 1)), `the set "stat" has no element "stat[2]"; elements count from 0`},
 		{rename("stat", "mc"), "mu k jes mc[0] mc[1]"},
 		{rename("k", "mu"), "mu jes stat[0] stat[1]"},
 	} {
@@ -202,5 +203,13 @@ func TestCombine(t *testing.T) {
 	requireFault(t, err, `"jes" have different constraints`)
 	if !reflect.DeepEqual(a, twoRegions()) {
 		t.Error("combining changed a part")
+	}
+}
+
+func TestAnElementsNameIsNoPattern(t *testing.T) {
+	m := twoRegions()
+	m.Parameters = append(m.Parameters, model.Systematic("stat1"))
+	if found, err := m.MatchParameters("stat[1]"); err != nil || len(found) != 1 || m.Parameters[found[0]].Name != "stat[1]" {
+		t.Errorf("got %v, %v", found, err)
 	}
 }

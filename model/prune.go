@@ -15,13 +15,12 @@ func (m *Model) WithoutSamples(patterns ...string) (*Model, error) {
 	edited := m.clone()
 	for i := range edited.Channels {
 		c := &edited.Channels[i]
-		c.Samples = slices.DeleteFunc(slices.Clone(c.Samples), func(s Sample) bool { return matched[s.Name] })
+		c.Samples = slices.DeleteFunc(c.Samples, func(s Sample) bool { return matched[s.Name] })
 		if len(c.Samples) == 0 {
 			return nil, fmt.Errorf("no sample is left in channel %q; keep one, or drop the channel", c.Name)
 		}
 	}
-	edited.dropParametersUnusedSince(m)
-	return edited, nil
+	return edited.dropUnused(m.usedParameters()), nil
 }
 
 // WithoutParameters drops the parameters and per-bin sets that match a pattern, with their
@@ -31,43 +30,31 @@ func (m *Model) WithoutParameters(patterns ...string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	dropped := make(map[string]bool)
+	blank := Renaming{Parameters: map[string]string{}}
 	for _, i := range positions {
-		dropped[m.Parameters[i].Name] = true
+		blank.Parameters[m.Parameters[i].Name] = ""
 	}
-	if dropped[m.POI] {
+	dropped := func(name string) bool { return blank.parameter(name) != name }
+	if dropped(m.POI) {
 		return nil, fmt.Errorf("%q is the parameter of interest, and cannot be dropped", m.POI)
 	}
-	edited := m.withOwnSamples()
-	edited.Parameters = slices.DeleteFunc(edited.Parameters, func(p Parameter) bool { return dropped[p.Name] })
-	for _, c := range edited.Channels {
-		for i := range c.Samples {
-			if err := c.Samples[i].dropModifiers(dropped); err != nil {
-				return nil, err
+	for s := range m.samples {
+		for _, f := range s.Formulas {
+			if i := slices.IndexFunc(f.Parameters, dropped); i >= 0 {
+				return nil, fmt.Errorf("the formula %q needs %q; fix that parameter instead of dropping it", f.Name, f.Parameters[i])
 			}
 		}
 	}
+	edited := m.renamed(blank)
+	edited.Parameters = slices.DeleteFunc(edited.Parameters, func(p Parameter) bool { return p.Name == "" })
+	for s := range edited.samples {
+		s.Factors = slices.DeleteFunc(s.Factors, func(f Factor) bool { return f.Parameter == "" })
+		s.Rates = slices.DeleteFunc(s.Rates, func(r Rate) bool { return r.Parameter == "" })
+		s.Shapes = slices.DeleteFunc(s.Shapes, func(shape Shape) bool { return shape.Parameter == "" })
+		s.BinFactors = slices.DeleteFunc(s.BinFactors, func(f BinFactor) bool { return cmp.Or(f.Parameters...) == "" })
+		s.BinErrors = slices.DeleteFunc(s.BinErrors, func(e BinError) bool { return cmp.Or(e.Parameters...) == "" })
+	}
 	return edited, nil
-}
-
-func (s *Sample) dropModifiers(dropped map[string]bool) error {
-	for _, f := range s.Formulas {
-		if i := slices.IndexFunc(f.Parameters, func(name string) bool { return dropped[name] }); i >= 0 {
-			return fmt.Errorf("the formula %q needs %q; fix that parameter instead of dropping it", f.Name, f.Parameters[i])
-		}
-	}
-	for name := range s.references() {
-		if dropped[*name] {
-			*name = ""
-		}
-	}
-	isEmpty := func(names []string) bool { return cmp.Or(names...) == "" }
-	s.Factors = slices.DeleteFunc(s.Factors, func(f Factor) bool { return f.Parameter == "" })
-	s.Rates = slices.DeleteFunc(s.Rates, func(r Rate) bool { return r.Parameter == "" })
-	s.Shapes = slices.DeleteFunc(s.Shapes, func(shape Shape) bool { return shape.Parameter == "" })
-	s.BinFactors = slices.DeleteFunc(s.BinFactors, func(f BinFactor) bool { return isEmpty(f.Parameters) })
-	s.BinErrors = slices.DeleteFunc(s.BinErrors, func(e BinError) bool { return isEmpty(e.Parameters) })
-	return nil
 }
 
 // WithoutUnused drops the parameters that no sample names, except the POI.

@@ -51,48 +51,37 @@ func (r Renaming) parameter(name string) string {
 	return name
 }
 
+// renamed returns a clone with other names, whose lists of modifiers may be changed too.
 func (m *Model) renamed(r Renaming) *Model {
-	edited := m.withOwnSamples()
+	edited := m.clone()
 	edited.POI = r.parameter(m.POI)
-	for i := range edited.Parameters {
-		edited.Parameters[i].Name = r.parameter(m.Parameters[i].Name)
+	for i, p := range m.Parameters {
+		edited.Parameters[i].Name = r.parameter(p.Name)
 	}
-	for i := range edited.Channels {
-		c := &edited.Channels[i]
-		c.Name = cmp.Or(r.Channels[c.Name], c.Name)
-		for j := range c.Samples {
-			s := &c.Samples[j]
-			s.Name = cmp.Or(r.Samples[s.Name], s.Name)
-			for name := range s.references() {
-				*name = r.parameter(*name)
-			}
-		}
+	for i, c := range m.Channels {
+		edited.Channels[i].Name = cmp.Or(r.Channels[c.Name], c.Name)
+	}
+	one := func(name *string) { *name = r.parameter(*name) }
+	all := func(names *[]string) { *names = changed(*names, one) }
+	for s := range edited.samples {
+		s.Name = cmp.Or(r.Samples[s.Name], s.Name)
+		s.Factors = changed(s.Factors, func(f *Factor) { one(&f.Parameter) })
+		s.Rates = changed(s.Rates, func(rate *Rate) { one(&rate.Parameter) })
+		s.Shapes = changed(s.Shapes, func(shape *Shape) { one(&shape.Parameter) })
+		s.Formulas = changed(s.Formulas, func(f *Formula) { all(&f.Parameters) })
+		s.BinFactors = changed(s.BinFactors, func(f *BinFactor) { all(&f.Parameters) })
+		s.BinErrors = changed(s.BinErrors, func(e *BinError) { all(&e.Parameters) })
 	}
 	return edited
 }
 
-// withOwnSamples is clone, but the samples, their modifiers and the names in those may be changed too.
-func (m *Model) withOwnSamples() *Model {
-	edited := m.clone()
-	for i := range edited.Channels {
-		samples := slices.Clone(m.Channels[i].Samples)
-		for j := range samples {
-			s := &samples[j]
-			s.Factors, s.Rates, s.Shapes = slices.Clone(s.Factors), slices.Clone(s.Rates), slices.Clone(s.Shapes)
-			s.Formulas, s.BinFactors, s.BinErrors = slices.Clone(s.Formulas), slices.Clone(s.BinFactors), slices.Clone(s.BinErrors)
-			for k := range s.Formulas {
-				s.Formulas[k].Parameters = slices.Clone(s.Formulas[k].Parameters)
-			}
-			for k := range s.BinFactors {
-				s.BinFactors[k].Parameters = slices.Clone(s.BinFactors[k].Parameters)
-			}
-			for k := range s.BinErrors {
-				s.BinErrors[k].Parameters = slices.Clone(s.BinErrors[k].Parameters)
-			}
-		}
-		edited.Channels[i].Samples = samples
+// changed returns a copy of a list that may be shared, with a change made to each item.
+func changed[T any](list []T, change func(*T)) []T {
+	list = slices.Clone(list)
+	for i := range list {
+		change(&list[i])
 	}
-	return edited
+	return list
 }
 
 // mergeParameters makes one parameter of those with the same name. It has the first's initial value, if its bounds allow.
@@ -114,12 +103,14 @@ func (m *Model) mergeParameters() error {
 		case first.Fixed != p.Fixed || p.Fixed && first.Init != p.Init:
 			return fmt.Errorf("the parameters named %q are not fixed alike; %s", p.Name, remedy)
 		}
-		if differed := first.mergeBounds(p); differed && !p.Fixed {
+		differed := first.mergeBounds(p)
+		if differed && !p.Fixed {
 			widened = append(widened, p.Name)
 		}
 		first.Groups = slices.Compact(slices.Sorted(slices.Values(slices.Concat(first.Groups, p.Groups))))
 	}
-	if m.Parameters = merged; widened != nil {
+	m.Parameters = merged
+	if widened != nil {
 		m.Notes = append(m.Notes, "parameters of one name had different bounds, and now have the widest of those that are stated: "+suggest.List(widened))
 	}
 	return nil

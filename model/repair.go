@@ -1,35 +1,35 @@
 package model
 
 import (
-	"fmt"
 	"slices"
 )
 
-// withoutNegativeBackground empties the backgrounds of each bin where their nominal total
-// is negative. index gives each parameter's position.
-func (m *Model) withoutNegativeBackground(index map[string]int) *Model {
+// Checked returns the model as inference needs it, or an error that names the place of a fault. Where a bin's nominal
+// background total is negative, it sets the bin's backgrounds and their variations to zero, with a note.
+// It does not change m, and returns it if all is well.
+func (m *Model) Checked() (*Model, error) {
+	v := validator{Model: m}
+	if err := v.validate(); err != nil {
+		return nil, err
+	}
 	repaired := m
-	for i := range m.Channels {
-		c := &m.Channels[i]
-		bins := m.negativeBins(c, index)
+	for i, c := range m.Channels {
+		bins := m.negativeBins(&c, v.index)
 		if len(bins) == 0 {
 			continue
 		}
 		if repaired == m {
 			repaired = m.clone()
 		}
-		samples := slices.Clone(c.Samples)
-		for j := range samples {
-			if !samples[j].Uses(m.POI) {
-				samples[j].emptyBins(bins)
+		for j := range c.Samples {
+			if s := &repaired.Channels[i].Samples[j]; !s.Uses(m.POI) {
+				s.emptyBins(bins)
 			}
 		}
-		repaired.Channels[i].Samples = samples
-		repaired.Notes = append(repaired.Notes, fmt.Sprintf(
-			"channel %q: the background total is negative in %s, so the backgrounds and their variations are set to zero there",
-			c.Name, describeBins(bins, c.Edges)))
+		repaired.note(c.Name, "the background total is negative in %s, so the backgrounds and their variations are set to zero there",
+			describeBins(bins, c.Edges))
 	}
-	return repaired
+	return repaired, nil
 }
 
 // negativeBins returns the bins whose backgrounds, times their factors' initial values, sum to less than zero.
@@ -70,12 +70,6 @@ func (s *Sample) emptyBins(bins []int) {
 		return values
 	}
 	s.Yields = emptied(s.Yields)
-	s.Shapes = slices.Clone(s.Shapes)
-	for i := range s.Shapes {
-		s.Shapes[i].Up, s.Shapes[i].Down = emptied(s.Shapes[i].Up), emptied(s.Shapes[i].Down)
-	}
-	s.BinErrors = slices.Clone(s.BinErrors)
-	for i := range s.BinErrors {
-		s.BinErrors[i].Errors = emptied(s.BinErrors[i].Errors)
-	}
+	s.Shapes = changed(s.Shapes, func(shape *Shape) { shape.Up, shape.Down = emptied(shape.Up), emptied(shape.Down) })
+	s.BinErrors = changed(s.BinErrors, func(e *BinError) { e.Errors = emptied(e.Errors) })
 }

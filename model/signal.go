@@ -91,7 +91,7 @@ func (b signalBuilder) add(c *Channel, s Sample, h *hist.Histogram) error {
 			b.sources[cause], b.Parameters = name, append(b.Parameters, Systematic(name))
 		}
 	}
-	c.Samples = append(slices.Clip(c.Samples), s)
+	c.Samples = append(c.Samples, s)
 	set := freshName("staterror_"+c.Name+"_signal", b.taken)
 	builder{model: b.Model}.poissonFactors(c.Samples[len(c.Samples)-1:], h.Sums, h.Variances, set)
 	return nil

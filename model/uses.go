@@ -1,7 +1,6 @@
 package model
 
 import (
-	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -12,8 +11,16 @@ import (
 // Uses reports whether a parameter scales the sample, as a factor or in a formula.
 // A signal sample is one that uses the POI.
 func (s *Sample) Uses(parameter string) bool {
-	return slices.Contains(s.Factors, Factor{parameter}) ||
-		slices.ContainsFunc(s.Formulas, func(f Formula) bool { return slices.Contains(f.Parameters, parameter) })
+	return slices.Contains(s.Factors, Factor{parameter}) || s.inFormula(parameter)
+}
+
+func (s *Sample) inFormula(parameter string) bool {
+	return slices.ContainsFunc(s.Formulas, func(f Formula) bool { return slices.Contains(f.Parameters, parameter) })
+}
+
+// samples yields those of all channels.
+func (m *Model) samples(yield func(*Sample) bool) {
+	m.anySample(func(s *Sample) bool { return !yield(s) })
 }
 
 func (m *Model) anySample(holds func(*Sample) bool) bool {
@@ -29,9 +36,7 @@ func (m *Model) anySample(holds func(*Sample) bool) bool {
 
 // InFormula reports whether a formula of some sample takes a parameter. One of interest that none does is a signal strength.
 func (m *Model) InFormula(parameter string) bool {
-	return m.anySample(func(s *Sample) bool {
-		return slices.ContainsFunc(s.Formulas, func(f Formula) bool { return slices.Contains(f.Parameters, parameter) })
-	})
+	return m.anySample(func(s *Sample) bool { return s.inFormula(parameter) })
 }
 
 // HasSignal reports whether the parameter of interest can change a yield: whether it scales a sample that is not empty, or acts in some other way.
@@ -63,57 +68,35 @@ func (s *Sample) Scale(value func(parameter string) float64) float64 {
 	return scale
 }
 
-// references yields the place of every parameter name in the sample's modifiers.
-// The name is empty where a per-bin modifier leaves a bin alone.
-func (s *Sample) references() iter.Seq[*string] {
-	return func(yield func(*string) bool) {
-		more := true
-		visit := func(name *string) { more = more && yield(name) }
-		visitAll := func(names []string) {
-			for i := range names {
-				visit(&names[i])
-			}
-		}
-		for i := range s.Factors {
-			visit(&s.Factors[i].Parameter)
-		}
-		for i := range s.Rates {
-			visit(&s.Rates[i].Parameter)
-		}
-		for i := range s.Shapes {
-			visit(&s.Shapes[i].Parameter)
-		}
-		for _, f := range s.Formulas {
-			visitAll(f.Parameters)
-		}
-		for _, f := range s.BinFactors {
-			visitAll(f.Parameters)
-		}
-		for _, e := range s.BinErrors {
-			visitAll(e.Parameters)
-		}
-	}
-}
-
 // usedParameters returns the set of names that the modifiers hold.
 func (m *Model) usedParameters() map[string]bool {
 	used := make(map[string]bool, len(m.Parameters))
-	for _, c := range m.Channels {
-		for i := range c.Samples {
-			for name := range c.Samples[i].references() {
-				used[*name] = true
-			}
+	mark := func(names ...string) {
+		for _, name := range names {
+			used[name] = true
+		}
+	}
+	for s := range m.samples {
+		for _, f := range s.Factors {
+			mark(f.Parameter)
+		}
+		for _, r := range s.Rates {
+			mark(r.Parameter)
+		}
+		for _, shape := range s.Shapes {
+			mark(shape.Parameter)
+		}
+		for _, f := range s.Formulas {
+			mark(f.Parameters...)
+		}
+		for _, f := range s.BinFactors {
+			mark(f.Parameters...)
+		}
+		for _, e := range s.BinErrors {
+			mark(e.Parameters...)
 		}
 	}
 	return used
-}
-
-func (m *Model) parameterNames() []string {
-	names := make([]string, len(m.Parameters))
-	for i, p := range m.Parameters {
-		names[i] = p.Name
-	}
-	return names
 }
 
 // ChannelNames returns the channels' names, in order.
@@ -128,10 +111,8 @@ func (m *Model) ChannelNames() []string {
 // sampleNames returns each name that a sample has in some channel, in sorted order.
 func (m *Model) sampleNames() []string {
 	var names []string
-	for _, c := range m.Channels {
-		for _, s := range c.Samples {
-			names = append(names, s.Name)
-		}
+	for s := range m.samples {
+		names = append(names, s.Name)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -1,8 +1,10 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/suggest"
@@ -14,36 +16,19 @@ const (
 	maxParameters = 500_000
 )
 
-// Checked returns the model as inference needs it, or an error that names the place of a fault. Where a bin's nominal
-// background total is negative, it sets the bin's backgrounds and their variations to zero, with a note.
-// It does not change m, and returns it if all is well.
-func (m *Model) Checked() (*Model, error) {
-	v, err := m.validated()
-	if err != nil {
-		return nil, err
-	}
-	return m.withoutNegativeBackground(v.index), nil
-}
-
 // Validate reports the first fault in the model's structure or numbers. A model may still await its signal.
-func (m *Model) Validate() error {
-	_, err := m.validated()
-	return err
-}
+func (m *Model) Validate() error { return (&validator{Model: m}).validate() }
 
 // CheckPOI returns an error unless the model has a parameter of interest, and a sample that depends on it.
 func (m *Model) CheckPOI() error {
 	if m.POI == "" {
 		return errors.New("the model has no parameter of interest; name one with the option POI")
 	}
-	if m.anySample(func(s *Sample) bool { return s.Uses(m.POI) }) {
-		return nil
-	}
-	used := m.usedParameters()
-	if used[m.POI] {
+	if m.anySample(func(s *Sample) bool { return s.Uses(m.POI) }) || m.usedParameters()[m.POI] {
 		return nil
 	}
 	var factors []string
+	used := m.usedParameters()
 	for _, p := range m.Parameters {
 		if used[p.Name] && p.Constraint.Shape == Unconstrained {
 			factors = append(factors, p.Name)
@@ -58,58 +43,59 @@ func (m *Model) CheckPOI() error {
 
 // A validator walks a model once.
 type validator struct {
-	model *Model
+	*Model
 	index map[string]int
-	uses  []parameterUse
-	// sample counts the samples visited so far.
-	sample int32
+	// visited counts the samples so far. lastHolder has, by parameter and kind of modifier, the count at the last one that held it.
+	visited    int32
+	lastHolder [][modifierKinds]int32
 }
 
-// A parameterUse records for each kind of modifier
-// that a sample may hold only once per parameter, the last sample that did.
-type parameterUse struct {
-	factor, rate, shape int32
+// inside puts the kind and the name, if it has one, of a place before an error. It keeps nil.
+func inside(kind, name string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case name == "":
+		return fmt.Errorf("%s: %w", kind, err)
+	}
+	return fmt.Errorf("%s %q: %w", kind, name, err)
 }
 
-func (m *Model) validated() (*validator, error) {
-	if err := m.validateSize(); err != nil {
-		return nil, err
-	}
-	n := len(m.Parameters)
-	v := &validator{model: m, index: make(map[string]int, n), uses: make([]parameterUse, n)}
-	for i := range m.Parameters {
-		p := &m.Parameters[i]
-		v.index[p.Name] = i
-		if len(v.index) <= i {
-			return nil, fmt.Errorf("parameter %q is defined twice; rename one", p.Name)
-		}
-		if err := p.validate(); err != nil {
-			return nil, fmt.Errorf("parameter %q: %w", p.Name, err)
-		}
-	}
-	names := make(map[string]bool, len(m.Channels))
-	for i := range m.Channels {
-		c := &m.Channels[i]
-		if names[c.Name] {
-			return nil, fmt.Errorf("channel %q appears twice; rename or remove one", c.Name)
-		}
-		names[c.Name] = true
-		if err := v.channel(c); err != nil {
-			return nil, fmt.Errorf("channel %q: %w", c.Name, err)
-		}
-	}
-	return v, nil
-}
-
-func (m *Model) validateSize() error {
-	bins := 0
-	for i := range m.Channels {
-		bins += m.Channels[i].Bins()
-	}
-	if len(m.Channels) == 0 {
+func (v *validator) validate() error {
+	if len(v.Channels) == 0 {
 		return errors.New("the model has no channels")
 	}
-	return CheckSize(bins, len(m.Parameters))
+	bins := 0
+	for _, c := range v.Channels {
+		bins += c.Bins()
+	}
+	if err := CheckSize(bins, len(v.Parameters)); err != nil {
+		return err
+	}
+	v.index, v.lastHolder = make(map[string]int, len(v.Parameters)), make([][modifierKinds]int32, len(v.Parameters))
+	for i, p := range v.Parameters {
+		v.index[p.Name] = i
+		if len(v.index) <= i {
+			return fmt.Errorf("parameter %q is defined twice; rename one", p.Name)
+		}
+		if err := p.validate(); err != nil {
+			return fmt.Errorf("parameter %q: %w", p.Name, err)
+		}
+	}
+	if name, repeated := firstRepeated(v.ChannelNames()); repeated {
+		return fmt.Errorf("channel %q appears twice; rename or remove one", name)
+	}
+	return checkEach(v.Channels, func(c *Channel) error { return inside("channel", c.Name, v.channel(c)) })
+}
+
+// checkEach returns the first error of a check on each item.
+func checkEach[T any](items []T, check func(*T) error) error {
+	for i := range items {
+		if err := check(&items[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // CheckSize refuses a model that is too large. A reader can call it before it has built all of one.
@@ -175,10 +161,7 @@ func (v *validator) channel(c *Channel) error {
 			return fmt.Errorf("sample %q: %w", s.Name, err)
 		}
 	}
-	if err := validateEdges(c.Edges, bins); err != nil {
-		return err
-	}
-	return v.data(c.Data, bins)
+	return cmp.Or(validateEdges(c.Edges, bins), v.data(c.Data, bins))
 }
 
 func validateEdges(edges []float64, bins int) error {
@@ -194,22 +177,21 @@ func validateEdges(edges []float64, bins int) error {
 }
 
 func (v *validator) data(data []float64, bins int) error {
-	first := v.model.Channels[0].Name
+	first := v.Channels[0].Name
 	switch {
-	case data == nil && v.model.HasData():
+	case data == nil && v.HasData():
 		return fmt.Errorf("it has no data, but channel %q has; give data for every channel or for none", first)
 	case data == nil:
 		return nil
-	case !v.model.HasData():
+	case !v.HasData():
 		return fmt.Errorf("it has data, but channel %q has none; give data for every channel or for none", first)
 	}
-	if err := validatePerBin(data, bins); err != nil {
-		return fmt.Errorf("data: %w", err)
-	}
-	for i, n := range data {
-		if n < 0 {
-			return fmt.Errorf("data: bin %d holds %g; a count cannot be negative", i+1, n)
-		}
+	return inside("data", "", cmp.Or(validatePerBin(data, bins), refuseNegative("a count", data)))
+}
+
+func refuseNegative(what string, values []float64) error {
+	if i := slices.IndexFunc(values, func(x float64) bool { return x < 0 }); i >= 0 {
+		return fmt.Errorf("bin %d holds %g; %s cannot be negative", i+1, values[i], what)
 	}
 	return nil
 }

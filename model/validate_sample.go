@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/finite"
@@ -11,92 +12,61 @@ import (
 )
 
 func (v *validator) modifiedSample(s *Sample) error {
-	v.sample++
+	v.visited++
 	bins := len(s.Yields)
-	if err := validatePerBin(s.Yields, bins); err != nil {
-		return err
-	}
 	if s.Morph.Skew != nil {
 		if err := validatePerBin(s.Morph.Skew, bins); err != nil {
 			return fmt.Errorf("skew: %w", err)
 		}
 	}
-	for _, f := range s.Factors {
-		if err := v.factor(f); err != nil {
-			return fmt.Errorf("factor %q: %w", f.Parameter, err)
-		}
-	}
-	for _, f := range s.Formulas {
-		if err := v.formula(f); err != nil {
-			return fmt.Errorf("formula %q: %w", f.Name, err)
-		}
-	}
-	for i := range s.Rates {
-		if err := v.rate(&s.Rates[i]); err != nil {
-			return fmt.Errorf("rate systematic %q: %w", s.Rates[i].Parameter, err)
-		}
-	}
-	for i := range s.Shapes {
-		if err := v.shape(&s.Shapes[i], bins); err != nil {
-			return fmt.Errorf("shape systematic %q: %w", s.Shapes[i].Parameter, err)
-		}
-	}
-	for _, f := range s.BinFactors {
-		if err := v.perBinParameters(f.Parameters, bins); err != nil {
-			return fmt.Errorf("per-bin factor: %w", err)
-		}
-	}
-	for _, e := range s.BinErrors {
-		if err := v.binError(e, bins); err != nil {
-			return fmt.Errorf("per-bin error: %w", err)
-		}
+	return cmp.Or(
+		validatePerBin(s.Yields, bins),
+		checkEach(s.Factors, func(f *Factor) error { return inside("factor", f.Parameter, v.once(factorKind, f.Parameter)) }),
+		checkEach(s.Formulas, func(f *Formula) error { return inside("formula", f.Name, v.formula(f)) }),
+		checkEach(s.Rates, func(r *Rate) error { return inside("rate systematic", r.Parameter, v.rate(r)) }),
+		checkEach(s.Shapes, func(shape *Shape) error { return inside("shape systematic", shape.Parameter, v.shape(shape, bins)) }),
+		checkEach(s.BinFactors, func(f *BinFactor) error { return inside("per-bin factor", "", v.perBinParameters(f.Parameters, bins)) }),
+		checkEach(s.BinErrors, func(e *BinError) error { return inside("per-bin error", "", v.binError(e, bins)) }),
+	)
+}
+
+// A sample may hold each of these kinds of modifier only once for a parameter.
+const (
+	factorKind = iota
+	rateKind
+	shapeKind
+	modifierKinds
+)
+
+func (v *validator) defined(name *string) error {
+	if _, ok := v.index[*name]; !ok {
+		return fmt.Errorf("the model defines no parameter %q; %s", *name, suggest.Phrase(*name, slices.Sorted(maps.Keys(v.index))))
 	}
 	return nil
 }
 
-// use marks a parameter as used, and requires that the model defines it.
-func (v *validator) use(name string) (*parameterUse, error) {
+// once requires that the model defines a parameter, and that the current sample has no other modifier of a kind for it.
+func (v *validator) once(kind int, name string) error {
 	i, ok := v.index[name]
-	if !ok {
-		return nil, fmt.Errorf("the model defines no parameter %q; %s", name, suggest.Phrase(name, v.model.parameterNames()))
-	}
-	return &v.uses[i], nil
-}
-
-// once requires that last, the sample that last held a modifier, is not the current one.
-func (v *validator) once(last *int32) error {
-	if *last == v.sample {
+	switch {
+	case !ok:
+		return v.defined(&name)
+	case v.lastHolder[i][kind] == v.visited:
 		return errors.New("it appears twice; remove or rename one")
 	}
-	*last = v.sample
+	v.lastHolder[i][kind] = v.visited
 	return nil
 }
 
-func (v *validator) factor(f Factor) error {
-	use, err := v.use(f.Parameter)
-	if err != nil {
-		return err
-	}
-	return v.once(&use.factor)
-}
-
-func (v *validator) formula(f Formula) error {
+func (v *validator) formula(f *Formula) error {
 	if f.Expression == "" {
 		return errors.New("its expression is empty")
 	}
-	for _, name := range f.Parameters {
-		if _, err := v.use(name); err != nil {
-			return err
-		}
-	}
-	return nil
+	return checkEach(f.Parameters, v.defined)
 }
 
 func (v *validator) rate(r *Rate) error {
-	use, err := v.use(r.Parameter)
 	switch {
-	case err != nil:
-		return err
 	case !finite.Is(r.Up) || !finite.Is(r.Down) || r.Up < 0 || r.Down < 0:
 		return fmt.Errorf("up is %g and down is %g; give finite factors of zero or more, such as 1.1 and 0.9", r.Up, r.Down)
 	case r.Interpolation < Polynomial || r.Interpolation > LogPolynomial:
@@ -104,26 +74,17 @@ func (v *validator) rate(r *Rate) error {
 	case r.Interpolation == LogPolynomial && (r.Up == 0 || r.Down == 0):
 		return fmt.Errorf("up is %g and down is %g; a log-normal needs factors above zero", r.Up, r.Down)
 	}
-	return v.once(&use.rate)
+	return v.once(rateKind, r.Parameter)
 }
 
 func (v *validator) shape(s *Shape, bins int) error {
-	use, err := v.use(s.Parameter)
 	switch {
-	case err != nil:
-		return err
 	case s.Interpolation != Polynomial && s.Interpolation != Piecewise && s.Interpolation != Parabolic:
 		return errors.New("its interpolation must be polynomial, piecewise or parabolic")
 	case !finite.Is(s.Width) || s.Width < 0:
 		return fmt.Errorf("its width is %g; give a finite number above zero", s.Width)
 	}
-	if err := validatePerBin(s.Up, bins); err != nil {
-		return fmt.Errorf("up: %w", err)
-	}
-	if err := validatePerBin(s.Down, bins); err != nil {
-		return fmt.Errorf("down: %w", err)
-	}
-	return v.once(&use.shape)
+	return cmp.Or(inside("up", "", validatePerBin(s.Up, bins)), inside("down", "", validatePerBin(s.Down, bins)), v.once(shapeKind, s.Parameter))
 }
 
 func (v *validator) perBinParameters(names []string, bins int) error {
@@ -131,23 +92,14 @@ func (v *validator) perBinParameters(names []string, bins int) error {
 		set, _, _ := SplitElement(cmp.Or(names...))
 		return fmt.Errorf("%q has %d parameters for %d bins; give one per bin", set, len(names), bins)
 	}
-	for _, name := range names {
-		if name == "" {
-			continue
+	return checkEach(names, func(name *string) error {
+		if *name == "" {
+			return nil
 		}
-		if _, err := v.use(name); err != nil {
-			return err
-		}
-	}
-	return nil
+		return v.defined(name)
+	})
 }
 
-func (v *validator) binError(e BinError, bins int) error {
-	if err := cmp.Or(v.perBinParameters(e.Parameters, bins), validatePerBin(e.Errors, bins)); err != nil {
-		return err
-	}
-	if i := slices.IndexFunc(e.Errors, func(x float64) bool { return x < 0 }); i >= 0 {
-		return fmt.Errorf("bin %d holds %g; an error cannot be negative", i+1, e.Errors[i])
-	}
-	return nil
+func (v *validator) binError(e *BinError, bins int) error {
+	return cmp.Or(v.perBinParameters(e.Parameters, bins), validatePerBin(e.Errors, bins), refuseNegative("an error", e.Errors))
 }
