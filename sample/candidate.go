@@ -41,12 +41,15 @@ const (
 // maxDOF stands for infinitely many degrees of freedom, to which a Student fit to normal data runs.
 const maxDOF = 1e6
 
+// beyondRounding is the least change of ln L that sets two minima apart.
+const beyondRounding = 1e-3
+
 func (o *observations) fitFamily(ctx context.Context, family dist.Family, values map[string]float64, r rough) (*candidate, error) {
 	if err := checkFixed(family, values); err != nil {
 		return nil, err
 	}
 	c := &candidate{observations: o, family: family, rough: r, x: r.start(family.Name)}
-	c.problem = problem{ctx: ctx, family: family, cost: c.costOf(ctx, o.cost), spread: r.spread}
+	c.problem = problem{ctx: ctx, family: family, cost: c.costOf(o.cost), spread: r.spread}
 	if family.Name == "lognormal" {
 		c.problem.spread = 1
 	}
@@ -56,45 +59,44 @@ func (o *observations) fitFamily(ctx context.Context, family dist.Family, values
 	if !finite.Is(c.problem.cost(c.x)) {
 		return nil, impossible(family, o.sample)
 	}
-	return c, c.settle(ctx)
+	return c, c.settle()
 }
 
 // settle fits from x, and tests the fit.
-func (c *candidate) settle(ctx context.Context) error {
+func (c *candidate) settle() error {
 	if err := c.maximise(); err != nil {
 		return fmt.Errorf("%s: %w", c.family.Name, err)
 	}
-	if c.weighted {
-		c.goodness = c.testWeighted(ctx)
-	} else {
-		c.goodness = c.test(ctx)
-	}
+	c.goodness = c.test()
 	return nil
 }
 
 // maximise finds the best fit, and refuses one that is no proper maximum.
 func (c *candidate) maximise() (err error) {
+	const (
+		nearlyNormal = 1000 // degrees of freedom
+		collapsed    = 1e-9 // the interquartile range, over the values' own
+	)
 	if c.roles[0] == searched {
-		if c.weighted {
-			return fmt.Errorf("with event weights, fix the whole number %s", c.family.Parameters[0].Name)
-		}
 		if err := c.searchWhole(); err != nil {
 			return err
 		}
 	}
-	if c.least, err = c.problem.minimise(c.x); err != nil {
+	c.least, err = c.problem.minimise(c.x)
+	if err != nil {
 		return err
 	}
-	if c.problem.upper[0] == maxDOF && c.x[0] > 1000 { // the search may stop on the last, almost flat, slope
+	if c.problem.upper[0] == maxDOF && c.x[0] > nearlyNormal { // the search may stop on the last, almost flat, slope
 		x := slices.Clone(c.x)
-		if least, err := c.problem.fix(0, maxDOF).minimise(x); err == nil && least < c.least+1e-3 {
+		if least, err := c.problem.fix(0, maxDOF).minimise(x); err == nil && least < c.least+beyondRounding {
 			c.x, c.least = x, least
 		}
 	}
-	if c.distribution, err = c.build(c.x); err != nil {
+	c.distribution, err = c.build(c.x)
+	if err != nil {
 		return err
 	}
-	if !c.discrete() && dist.Quantile(c.distribution, 0.75)-dist.Quantile(c.distribution, 0.25) < 1e-9*c.rough.spread {
+	if !c.discrete() && dist.Quantile(c.distribution, 0.75)-dist.Quantile(c.distribution, 0.25) < collapsed*c.rough.spread {
 		return errors.New("the fit shrinks to a point; it needs more values that differ")
 	}
 	c.covariance = c.problem.covariance(c.x)
@@ -140,19 +142,20 @@ func (c *candidate) addParameter(i int, p dist.Parameter, values map[string]floa
 	c.problem.lower, c.problem.upper = append(c.problem.lower, bounds[0]), append(c.problem.upper, bounds[1])
 }
 
+// build returns a member of the family, truncated to the window.
 func (c *candidate) build(x []float64) (dist.Distribution, error) {
 	d, err := c.family.New(x...)
-	if err != nil {
-		return nil, err
+	if err != nil || c.window == nil {
+		return d, err
 	}
-	return c.restrict(d)
+	return dist.Truncate(d, c.window.Low, c.window.High)
 }
 
 // costOf turns a cost of distributions into one of parameters. After cancellation it is infinite
 // everywhere, which ends any search at once.
-func (c *candidate) costOf(ctx context.Context, cost func(dist.Distribution) float64) func([]float64) float64 {
+func (c *candidate) costOf(cost func(dist.Distribution) float64) func([]float64) float64 {
 	return func(x []float64) float64 {
-		if d, err := c.build(x); err == nil && ctx.Err() == nil {
+		if d, err := c.build(x); err == nil && c.problem.ctx.Err() == nil {
 			if value := cost(d); finite.Is(value) {
 				return value
 			}

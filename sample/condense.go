@@ -6,9 +6,6 @@ import (
 	"github.com/wilks-hep/wilks/hist"
 )
 
-// A node is a place at which a sum over a sample evaluates its term, and how often that counts.
-type node struct{ x, count float64 }
-
 // Condense returns places and counts that stand for the values in a range, in any sum of a function
 // that is smooth over the given resolution. They are few, however many the values are. At a
 // resolution of zero they are just the different values. It refuses event weights.
@@ -18,7 +15,7 @@ func (s *Sample) Condense(r hist.Range, resolution float64) (places, counts []fl
 	}
 	if inside, err := s.Within(r); err == nil { // or else there are none
 		for _, n := range inside.condense(resolution) {
-			places, counts = append(places, n.x), append(counts, n.count)
+			places, counts = append(places, n.from), append(counts, n.count)
 		}
 	}
 	return places, counts, nil
@@ -31,7 +28,7 @@ func (s *Sample) Condense(r hist.Range, resolution float64) (places, counts []fl
 // is of fourth order in the run's width. A run is 32 times narrower than its distance from the values
 // that lie 3% of the sample away on either side. So it resolves every peak, and the two ends, where
 // a density may be singular.
-func (s *Sample) condense(widest float64) []node {
+func (s *Sample) condense(widest float64) []cell {
 	const narrowness = 32
 	if s.eventWeights { // a Gauss rule needs weights of one sign
 		negative := s.reweighted(func(w float64) float64 { return max(-w, 0) }).condense(widest)
@@ -41,7 +38,7 @@ func (s *Sample) condense(widest float64) []node {
 		return append(s.reweighted(func(w float64) float64 { return max(w, 0) }).condense(widest), negative...)
 	}
 	away := s.Len() / narrowness
-	var nodes []node
+	var nodes []cell
 	for from := 0; from < s.Len(); {
 		x := s.values[from]
 		width := min(x-s.values[max(from-away, 0)], s.values[min(from+away, s.Len()-1)]-x) / narrowness
@@ -56,7 +53,8 @@ func (s *Sample) condense(widest float64) []node {
 func (s *Sample) reweighted(count func(weight float64) float64) *Sample {
 	r := &Sample{reached: []float64{0}}
 	for i, w := range s.weights {
-		if w = count(w); w > 0 {
+		w = count(w)
+		if w > 0 {
 			r.size += w
 			r.values, r.weights, r.reached = append(r.values, s.values[i]), append(r.weights, w), append(r.reached, r.size)
 		}
@@ -65,10 +63,10 @@ func (s *Sample) reweighted(count func(weight float64) float64) *Sample {
 }
 
 // appendRun adds the two-point Gauss rule of the values from one index up to another.
-func (s *Sample) appendRun(nodes []node, from, to int) []node {
+func (s *Sample) appendRun(nodes []cell, from, to int) []cell {
 	first, width := s.values[from], s.values[to-1]-s.values[from]
 	if width == 0 {
-		return append(nodes, node{first, s.before(to) - s.before(from)})
+		return append(nodes, node(first, s.before(to)-s.before(from)))
 	}
 	var count, m1, m2, m3 float64
 	for i := from; i < to; i++ {
@@ -80,27 +78,27 @@ func (s *Sample) appendRun(nodes []node, from, to int) []node {
 	lean := (m3 - m1*(3*variance+m1*m1)) / (2 * variance)
 	reach := math.Sqrt(lean*lean + variance)
 	if !(variance > 1e-12) { // one value has nearly all the weight
-		return append(nodes, node{first + width*m1, count})
+		return append(nodes, node(first+width*m1, count))
 	}
 	return append(nodes,
-		node{first + width*(m1+lean-reach), count * (1 + lean/reach) / 2},
-		node{first + width*(m1+lean+reach), count * (1 - lean/reach) / 2})
+		node(first+width*(m1+lean-reach), count*(1+lean/reach)/2),
+		node(first+width*(m1+lean+reach), count*(1-lean/reach)/2))
 }
 
 // onLattice shares each node among the four nearest whole numbers, by cubic interpolation, so that
 // a mass can stand in for a density. Their counts keep the node's moments, and some are negative.
-func onLattice(nodes []node) []node {
-	var whole []node
+func onLattice(nodes []cell) []cell {
+	var whole []cell
 	for _, n := range nodes {
-		if k := math.Round(n.x); math.Abs(n.x-k) < 1e-9 {
-			whole = append(whole, node{k, n.count})
+		if k := math.Round(n.from); math.Abs(n.from-k) < 1e-9 {
+			whole = append(whole, node(k, n.count))
 			continue
 		}
-		k := math.Floor(n.x)
-		t := n.x - k
+		k := math.Floor(n.from)
+		t := n.from - k
 		whole = append(whole,
-			node{k - 1, -n.count * t * (t - 1) * (t - 2) / 6}, node{k, n.count * (t + 1) * (t - 1) * (t - 2) / 2},
-			node{k + 1, -n.count * (t + 1) * t * (t - 2) / 2}, node{k + 2, n.count * (t + 1) * t * (t - 1) / 6})
+			node(k-1, -n.count*t*(t-1)*(t-2)/6), node(k, n.count*(t+1)*(t-1)*(t-2)/2),
+			node(k+1, -n.count*(t+1)*t*(t-2)/2), node(k+2, n.count*(t+1)*t*(t-1)/6))
 	}
 	return whole
 }

@@ -48,7 +48,8 @@ func Correlation(covariance [][]float64) [][]float64 {
 	for i, row := range covariance {
 		for j, c := range row {
 			r := c / (math.Sqrt(covariance[i][i]) * math.Sqrt(covariance[j][j]))
-			if correlation[i][j] = min(max(r, -1), 1); i == j && r > 0 {
+			correlation[i][j] = min(max(r, -1), 1)
+			if i == j && r > 0 {
 				correlation[i][j] = 1
 			}
 		}
@@ -71,24 +72,9 @@ func (l Linear) Apply(columns [][]float64) []float64 {
 	return values
 }
 
-// Estimator returns the linear function of the other variables that estimates the first with
-// the least mean square error, and that error.
-func (j *Joint) Estimator() (estimator Linear, meanSquareError float64, err error) {
-	var others [][]float64
-	for _, row := range j.Covariance[1:] {
-		others = append(others, row[1:])
-	}
-	shared := j.Covariance[0][1:]
-	slopes, err := solve(others, shared)
-	if err != nil {
-		return Linear{}, 0, err
-	}
-	return Linear{j.Means[0] - floats.Dot(slopes, j.Means[1:]), slopes}, j.Covariance[0][0] - floats.Dot(slopes, shared), nil
-}
-
 // Fisher returns the linear function that best separates two samples: positive for a, negative for
 // b, and zero half way. The separation is the distance between its two means, over the quadrature
-// sum of its two standard deviations.
+// sum of its two standard deviations (Fisher, Ann. Eugen. 7 (1936) 179).
 func Fisher(a, b *Joint) (discriminant Linear, separation float64, err error) {
 	n := len(a.Means)
 	if len(b.Means) != n {

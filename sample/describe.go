@@ -3,8 +3,11 @@ package sample
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/dist"
 )
@@ -112,7 +115,8 @@ func (s *Sample) Describe(options DescribeOptions) (*Description, error) {
 
 // level checks a confidence level, for which zero stands for the usual one.
 func level(cl, usual float64) (float64, error) {
-	if cl = cmp.Or(cl, usual); !(cl > 0 && cl < 1) {
+	cl = cmp.Or(cl, usual)
+	if !(cl > 0 && cl < 1) {
 		return 0, fmt.Errorf("the confidence level must lie between 0 and 1, such as 0.95, not at %g", cl)
 	}
 	return cl, nil
@@ -190,7 +194,8 @@ func (s *Sample) frequencies() (mode float64, list []Frequency[float64]) {
 		if weight > highest {
 			mode, highest = x, weight
 		}
-		if different++; different <= maxFrequencies {
+		different++
+		if different <= maxFrequencies {
 			list = append(list, Frequency[float64]{x, weight, weight / s.size})
 		}
 	}
@@ -206,18 +211,12 @@ func (s *Sample) frequencies() (mode float64, list []Frequency[float64]) {
 // Categories returns the shares of labelled counts, the most frequent first.
 func Categories(counts map[string]float64) []Frequency[string] {
 	var list []Frequency[string]
+	total := floats.Sum(slices.Sorted(maps.Values(counts))) // in an order that repeats
 	for label, count := range counts {
-		list = append(list, Frequency[string]{Value: label, Count: count})
+		list = append(list, Frequency[string]{label, count, count / total})
 	}
 	slices.SortFunc(list, func(a, b Frequency[string]) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Value, b.Value))
 	})
-	total := 0.0
-	for _, f := range list {
-		total += f.Count
-	}
-	for i := range list {
-		list[i].Share = list[i].Count / total
-	}
 	return list
 }

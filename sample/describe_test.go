@@ -111,12 +111,9 @@ func TestEfficiency(t *testing.T) {
 	near(t, "Wilson's pull", (p-0.35)/math.Sqrt(p*(1-p)/20), 1.6448536269514722, 1e-12)
 }
 
-func TestLinearEstimatorAndFisher(t *testing.T) {
+func TestCorrelationAndFisher(t *testing.T) {
 	joint := must(NewJoint([][]float64{{1, 3, 2, 6}, {0, 1, 2, 3}}, Weights{}))
 	near(t, "correlation", joint.Correlation[0][1], 7/math.Sqrt(70), 1e-14)
-	line, meanSquare, _ := joint.Estimator()
-	near(t, "estimate", line.Apply([][]float64{{10}})[0], 0.9+14, 1e-14)
-	near(t, "mean square error", meanSquare, (14-9.8)/3, 1e-14)
 
 	covariance := [][]float64{{1, 0.5}, {0.5, 1}}
 	f, separation, _ := Fisher(&Joint{Means: []float64{3, 0}, Covariance: covariance}, &Joint{Means: []float64{0, 0}, Covariance: covariance})

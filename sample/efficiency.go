@@ -11,9 +11,10 @@ import (
 type Efficiency struct {
 	Value float64 `json:"efficiency"`
 	CL    float64 `json:"cl"`
-	// Interval is that of Clopper and Pearson, which never covers less than CL.
+	// Interval is that of Clopper and Pearson, which never covers less than CL (Biometrika 26 (1934) 404).
 	Interval [2]float64 `json:"interval"`
-	// Wilson inverts the normal approximation, and Jeffreys is Bayesian. Both cover CL on average.
+	// Wilson inverts the normal approximation, and Jeffreys is Bayesian. Both cover CL on average
+	// (Brown, Cai and DasGupta, Stat. Sci. 16 (2001) 101).
 	Wilson   [2]float64 `json:"wilson"`
 	Jeffreys [2]float64 `json:"jeffreys"`
 }

@@ -9,8 +9,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/suggest"
@@ -64,7 +62,7 @@ type Parameter struct {
 	Fixed    bool       `json:"fixed,omitempty"`
 }
 
-// A Rank places one family by Akaike's criterion, 2 k - 2 ln L: the smaller, the better.
+// A Rank places one family by Akaike's criterion, 2 k - 2 ln L: the smaller, the better (IEEE Trans. Autom. Control 19 (1974) 716).
 type Rank struct {
 	Family string    `json:"name"`
 	Values []float64 `json:"values"`
@@ -117,7 +115,7 @@ func (o *observations) fit(ctx context.Context, options FitOptions) (*Fit, error
 	if err != nil {
 		return nil, err
 	}
-	fit, err := candidates[0].result(ctx, cl, notes)
+	fit, err := candidates[0].result(cl, notes)
 	if err != nil {
 		return nil, err
 	}
@@ -132,23 +130,23 @@ func (o *observations) fit(ctx context.Context, options FitOptions) (*Fit, error
 }
 
 // result adds the errors to a fit, and starts again if their profiles come upon a lower minimum.
-func (c *candidate) result(ctx context.Context, cl float64, notes []string) (*Fit, error) {
+func (c *candidate) result(cl float64, notes []string) (*Fit, error) {
 	fit := &Fit{
 		Family: c.family.Name, Distribution: c.distribution, Method: "unbinned", Weighted: c.weighted, N: c.sample.size,
 		CL: cl, LogLikelihood: -c.least, Goodness: c.goodness, Notes: notes,
 	}
 	if c.bins != nil {
-		fit.Method, fit.N = "binned", floats.Sum(c.bins.counts)
+		fit.Method, fit.N = "binned", totalCount(c.bins)
 	}
 	c.addErrors(fit)
 	if c.better == nil {
 		return fit, nil
 	}
 	c.x, c.better = c.better, nil
-	if err := c.settle(ctx); err != nil {
+	if err := c.settle(); err != nil {
 		return nil, err
 	}
-	return c.result(ctx, cl, notes)
+	return c.result(cl, notes)
 }
 
 func (o *observations) usualFamilies() (families []dist.Family, notes []string) {

@@ -21,36 +21,40 @@ type Goodness struct {
 	KS float64 `json:"ks,omitempty"`
 }
 
-const minExpected = 5
+const (
+	minExpected = 5
+	// A bin's sum of squared weights only estimates its variance, so it needs more values.
+	minWeighted = 100
+)
 
-// test is Pearson's, in bins that each expect at least five values. It fits the parameters again
-// to those bins: only then does the statistic follow chi-square with one degree less for each.
-func (c *candidate) test(ctx context.Context) Goodness {
-	g := Goodness{ChiSquare: math.NaN(), P: math.NaN()}
-	b := c.bins
-	if b == nil {
-		b, g.KS = c.sample.bin(c.sample.equalChances(c.distribution)), c.sample.distance(c.distribution)
+var untested = Goodness{ChiSquare: math.NaN(), P: math.NaN()}
+
+func chiSquareTest(chiSquare float64, dof int) Goodness {
+	return Goodness{ChiSquare: chiSquare, DOF: dof, P: dist.Survival(dist.ChiSquare(float64(dof)), chiSquare)}
+}
+
+// test is Pearson's, or for event weights that of least squares. It fits the parameters again to its bins: only then does
+// the statistic follow chi-square with one degree less for each (Chernoff and Lehmann, Ann. Math. Stat. 25 (1954) 579).
+func (c *candidate) test() Goodness {
+	bins := c.bins
+	if bins == nil {
+		bins = c.sample.equallyLikelyBins(c.distribution)
 	}
-	b = b.expecting(c.distribution, c.sample.size)
-	d, dof := c.refit(ctx, b, b.cost)
-	if d == nil {
-		return g
+	if c.weighted {
+		return c.refit(merged(bins, func(b cell) bool { return b.count >= minWeighted }), leastSquares, leastSquares)
 	}
-	g.ChiSquare, g.DOF = 0, dof
-	for i, count := range b.counts {
-		expected := c.sample.size * math.Exp(logChance(d, b.edges[i], b.edges[i+1]))
-		g.ChiSquare += (count - expected) * (count - expected) / expected
+	g := c.refit(expecting(bins, c.distribution, c.sample.size), negativeLogLikelihood, c.halfPearson)
+	if c.bins == nil {
+		g.KS = c.sample.distance(c.distribution)
 	}
-	g.P = dist.Survival(dist.ChiSquare(float64(dof)), g.ChiSquare)
 	return g
 }
 
-// refit minimises a cost over the regular parameters, and counts the degrees of freedom that the
-// bins have left. It returns nil if there are none.
-func (c *candidate) refit(ctx context.Context, b *bins, cost func(dist.Distribution) float64) (d dist.Distribution, dof int) {
+// refit minimises a cost over the regular parameters, and tests twice a statistic there, if the bins have degrees of freedom left.
+func (c *candidate) refit(bins []cell, cost, statistic func([]cell, dist.Distribution) float64) Goodness {
 	refit, x := c.problem, slices.Clone(c.x)
-	refit.cost = c.costOf(ctx, cost)
-	dof = len(b.counts) - 1
+	refit.cost = c.costOf(func(d dist.Distribution) float64 { return cost(bins, d) })
+	dof := len(bins) - 1
 	for i, role := range c.roles {
 		if role == edge || c.x[i] == maxDOF {
 			refit = refit.fix(i, x[i])
@@ -59,41 +63,35 @@ func (c *candidate) refit(ctx context.Context, b *bins, cost func(dist.Distribut
 			dof--
 		}
 	}
-	if dof < 1 {
-		return nil, 0
+	if dof < 1 || c.weighted && slices.ContainsFunc(bins, func(b cell) bool { return b.variance <= 0 }) {
+		return untested
 	}
 	refit.newFit(x).Descend(x) // a search that stops short has still come closer than the unbinned fit
-	d, _ = c.build(x)
-	return d, dof
+	d, err := c.build(x)
+	if err != nil {
+		return untested
+	}
+	return chiSquareTest(2*statistic(bins, d), dof)
 }
 
-// testWeighted is the least-squares test, with each bin's sum of squared weights as its variance.
-// That is an estimate, so a bin needs more values than in Pearson's test.
-func (c *candidate) testWeighted(ctx context.Context) Goodness {
-	const fewest = 100
-	g := Goodness{ChiSquare: math.NaN(), P: math.NaN()}
-	b := c.bins
-	if b == nil {
-		b = c.sample.bin(c.sample.equalChances(c.distribution))
+func (c *candidate) halfPearson(bins []cell, d dist.Distribution) (sum float64) {
+	for _, b := range bins {
+		expected := c.sample.size * b.chance(d)
+		sum += (b.count - expected) * (b.count - expected) / expected
 	}
-	reached := append([]float64{0}, floats.CumSum(make([]float64, len(b.counts)), b.counts)...)
-	b = b.merged(func(from, to int) bool { return reached[to]-reached[from] >= fewest })
-	if slices.Min(b.variances) <= 0 {
-		return g
+	return sum / 2
+}
+
+// leastSquares returns half the sum of squared residuals over their variances, at the total number that makes it least.
+func leastSquares(bins []cell, d dist.Distribution) float64 {
+	var counts, shared, chances float64
+	for _, b := range bins {
+		chance := b.chance(d)
+		counts += b.count * b.count / b.variance
+		shared += b.count * chance / b.variance
+		chances += chance * chance / b.variance
 	}
-	squares := func(d dist.Distribution) float64 { // least over the total number
-		var counts, shared, chances float64
-		for i, count := range b.counts {
-			chance, variance := math.Exp(logChance(d, b.edges[i], b.edges[i+1])), b.variances[i]
-			counts, shared, chances = counts+count*count/variance, shared+count*chance/variance, chances+chance*chance/variance
-		}
-		return max(counts-shared*shared/chances, 0)
-	}
-	if d, dof := c.refit(ctx, b, func(d dist.Distribution) float64 { return squares(d) / 2 }); d != nil {
-		g.ChiSquare, g.DOF = squares(d), dof
-		g.P = dist.Survival(dist.ChiSquare(float64(dof)), g.ChiSquare)
-	}
-	return g
+	return max(counts-shared*shared/chances, 0) / 2
 }
 
 // TestFit is Pearson's test of a distribution that was fitted to the sample by other means. Each fitted
@@ -101,35 +99,35 @@ func (c *candidate) testWeighted(ctx context.Context) Goodness {
 // changes could absorb is taken out of the statistic, which costs a degree of freedom for each.
 // The p-value is NaN for too few values, and for event weights.
 func (s *Sample) TestFit(ctx context.Context, d dist.Distribution, changes ...func(from, to float64) float64) Goodness {
-	untested := Goodness{ChiSquare: math.NaN(), P: math.NaN()}
 	if s.eventWeights {
 		return untested
 	}
-	b := s.bin(s.equalChances(d)).expecting(d, s.size)
+	bins := expecting(s.equallyLikelyBins(d), d, s.size)
 	var slopes [][]float64
-	var errors []float64
-	for i := range b.counts {
-		from, to := b.edges[i], b.edges[i+1]
-		row := []float64{math.Exp(logChance(d, from, to))}
+	var counts, errors []float64
+	for _, b := range bins {
+		row := []float64{b.chance(d)}
 		for _, change := range changes {
-			row = append(row, change(from, to))
+			row = append(row, change(b.from, b.to))
 		}
-		slopes, errors = append(slopes, row), append(errors, math.Sqrt(s.size*row[0]))
+		slopes = append(slopes, row)
+		counts, errors = append(counts, b.count), append(errors, math.Sqrt(s.size*row[0]))
 	}
 	linear := Curve{make([]string, len(slopes[0])), make([]float64, len(slopes[0])), func(i int, x, gradient []float64) float64 {
 		copy(gradient, slopes[i])
 		return floats.Dot(x, gradient)
 	}}
-	r, err := Regress(ctx, linear, b.counts, RegressOptions{Errors: errors})
+	r, err := Regress(ctx, linear, counts, RegressOptions{Errors: errors})
 	if err != nil {
 		return untested
 	}
 	return r.Goodness
 }
 
-// equalChances returns the inner edges of about 2 n^0.4 bins that are equally likely under a distribution.
-func (s *Sample) equalChances(d dist.Distribution) []float64 {
-	n := math.Floor(min(s.size/minExpected, 2*math.Pow(s.size, 0.4), 100))
+// equallyLikelyBins counts the values in about 2 n^0.4 bins that are equally likely under a distribution.
+func (s *Sample) equallyLikelyBins(d dist.Distribution) []cell {
+	const mostBins = 100
+	n := math.Floor(min(s.size/minExpected, 2*math.Pow(s.size, 0.4), mostBins))
 	var edges []float64
 	for i := 1.0; i < n; i++ {
 		edge := dist.Quantile(d, i/n)
@@ -144,7 +142,7 @@ func (s *Sample) equalChances(d dist.Distribution) []float64 {
 		edges = append(edges, edge)
 	}
 	slices.Sort(edges)
-	return slices.Compact(edges)
+	return s.bin(slices.Compact(edges))
 }
 
 func (s *Sample) repeats(i int) bool {
@@ -152,22 +150,29 @@ func (s *Sample) repeats(i int) bool {
 }
 
 // expecting joins neighbouring bins until each expects enough of n values.
-func (b *bins) expecting(d dist.Distribution, n float64) *bins {
-	return b.merged(func(from, to int) bool {
-		return n*math.Exp(logChance(d, b.edges[from], b.edges[to])) > minExpected-1e-6
-	})
+func expecting(bins []cell, d dist.Distribution, n float64) []cell {
+	const rounding = 1e-6
+	return merged(bins, func(b cell) bool { return b.from < b.to && n*b.chance(d) > minExpected-rounding })
 }
 
-// merged joins neighbouring bins until there is enough between the edges of each, given by their indices.
-func (b *bins) merged(enough func(from, to int) bool) *bins {
-	joined := &bins{edges: []float64{b.edges[0]}}
-	for from, to, last := 0, 1, len(b.counts); to <= last; to++ {
-		if to == last || enough(from, to) && enough(to, last) {
-			joined.edges, joined.counts = append(joined.edges, b.edges[to]), append(joined.counts, floats.Sum(b.counts[from:to]))
-			joined.variances, from = append(joined.variances, floats.Sum(b.variances[from:to])), to
+// merged joins neighbouring bins until each has enough.
+func merged(bins []cell, enough func(cell) bool) (joined []cell) {
+	open, rest := cell{from: bins[0].from}, cell{to: bins[len(bins)-1].to, count: totalCount(bins)}
+	for i, b := range bins {
+		open = cell{open.from, b.to, open.count + b.count, open.variance + b.variance}
+		rest.from, rest.count = b.to, rest.count-b.count
+		if i == len(bins)-1 || enough(open) && enough(rest) {
+			joined, open = append(joined, open), cell{from: b.to}
 		}
 	}
 	return joined
+}
+
+func totalCount(bins []cell) (sum float64) {
+	for _, b := range bins {
+		sum += b.count
+	}
+	return sum
 }
 
 // distance returns the largest gap between the sample's CDF and a distribution's. Both rise, so

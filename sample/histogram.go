@@ -9,8 +9,9 @@ import (
 )
 
 // Edges proposes equal bins for a histogram. With bins = 0 their width follows Freedman and
-// Diaconis. They cover the sample, but for a far tail that would squeeze the rest into a few
-// bins. Values that are whole, or rounded to some step, get bins of whole steps, and lie at no edge.
+// Diaconis (Z. Wahrscheinlichkeitstheorie verw. Gebiete 57 (1981) 453). They cover the sample,
+// but for a far tail that would squeeze the rest into a few bins.
+// Values that are whole, or rounded to some step, get bins of whole steps, and lie at no edge.
 func (s *Sample) Edges(bins int) []float64 {
 	first, third := s.Quantile(0.25), s.Quantile(0.75)
 	spread, low, high := third-first, s.Min(), s.Max()

@@ -41,7 +41,7 @@ func (s *Sample) TestMean(mean float64, alternative Alternative) (*TTest, error)
 	return tTest(m.mean-mean, m.meanError, s.size-1, alternative)
 }
 
-// CompareMeans is Welch's test of whether two samples share a mean. Their variances may differ.
+// CompareMeans is Welch's test of whether two samples share a mean. Their variances may differ (Biometrika 34 (1947) 28).
 func CompareMeans(a, b *Sample, alternative Alternative) (*TTest, error) {
 	ma, mb := a.moments(), b.moments()
 	sigma := math.Hypot(ma.meanError, mb.meanError)

@@ -21,23 +21,47 @@ type observations struct {
 	// window, if not nil, is the range to which the distribution is truncated.
 	window *hist.Range
 	// bins is nil for an unbinned fit.
-	bins *bins
+	bins []cell
 	// lattice and condensed are the nodes for discrete and for continuous families.
-	lattice, condensed func() []node
+	lattice, condensed func() []cell
 	whole              bool
 	// weighted is set for event weights, which are scaled to add up to their effective number.
 	weighted bool
 }
 
-// bins holds counts between edges, of which the outer two may be infinite. A bin includes its lower edge.
-type bins struct{ edges, counts, variances []float64 }
+// A cell is one term of a log-likelihood. It is a bin, which includes its lower edge and may be infinite,
+// or a node of a condensed sample, whose ends are equal and which has no variance.
+type cell struct{ from, to, count, variance float64 }
+
+func node(x, count float64) cell { return cell{from: x, to: x, count: count} }
+
+// logChance returns the logarithm of a bin's probability, or of the density at a node.
+func (c cell) logChance(d dist.Distribution) float64 {
+	switch {
+	case c.from == c.to:
+		return d.LogPDF(c.from)
+	case d.Support().Discrete:
+		return dist.LogProbability(d, math.Ceil(c.from)-1, math.Ceil(c.to)-1)
+	}
+	return dist.LogProbability(d, c.from, c.to)
+}
+
+func (c cell) chance(d dist.Distribution) float64 { return math.Exp(c.logChance(d)) }
+
+// cellsOf returns a histogram's bins, with its weights multiplied by a scale.
+func cellsOf(h *hist.Histogram, scale float64) (bins []cell) {
+	for i, sum := range h.Sums {
+		bins = append(bins, cell{h.Edges[i], h.Edges[i+1], scale * sum, scale * scale * h.Variances[i]})
+	}
+	return bins
+}
 
 var errEventWeights = errors.New("this needs observed events or plain counts, not event weights")
 
-func observe(s *Sample, window *hist.Range, b *bins) *observations {
-	o := &observations{sample: s, window: window, bins: b, whole: s.Whole(), weighted: s.eventWeights}
-	o.condensed = sync.OnceValue(func() []node { return s.condense(math.Inf(1)) })
-	o.lattice = sync.OnceValue(func() []node { return onLattice(o.condensed()) })
+func observe(s *Sample, window *hist.Range, bins []cell) *observations {
+	o := &observations{sample: s, window: window, bins: bins, whole: s.Whole(), weighted: s.eventWeights}
+	o.condensed = sync.OnceValue(func() []cell { return s.condense(math.Inf(1)) })
+	o.lattice = sync.OnceValue(func() []cell { return onLattice(o.condensed()) })
 	return o
 }
 
@@ -45,7 +69,8 @@ func (s *Sample) observe(options FitOptions) (*observations, error) {
 	window := options.Range
 	if window != nil {
 		var err error
-		if s, err = s.Within(*window); err != nil {
+		s, err = s.Within(*window)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -75,10 +100,8 @@ func (s *Sample) Within(r hist.Range) (*Sample, error) {
 }
 
 // bin counts the values between the given inner edges and beyond them.
-func (s *Sample) bin(inner []float64) *bins {
-	edges := slices.Concat([]float64{math.Inf(-1)}, inner, []float64{math.Inf(1)})
-	h := s.Histogram(edges)
-	return &bins{edges, h.Sums, h.Variances}
+func (s *Sample) bin(inner []float64) []cell {
+	return cellsOf(s.Histogram(slices.Concat([]float64{math.Inf(-1)}, inner, []float64{math.Inf(1)})), 1)
 }
 
 func observeHistogram(h *hist.Histogram, options FitOptions) (*observations, error) {
@@ -93,13 +116,13 @@ func observeHistogram(h *hist.Histogram, options FitOptions) (*observations, err
 		return nil, err
 	}
 	h.Variances = h.TotalVariances()
-	b, weighted, err := binsOf(h)
+	bins, weighted, err := binsOf(h)
 	if err != nil {
 		return nil, err
 	}
-	centres, counts := make([]float64, len(h.Sums)), make([]float64, len(h.Sums))
-	for i, count := range b.counts {
-		centres[i], counts[i] = (h.Edges[i]+h.Edges[i+1])/2, max(count, 0)
+	centres, counts := make([]float64, len(bins)), make([]float64, len(bins))
+	for i, b := range bins {
+		centres[i], counts[i] = (b.from+b.to)/2, max(b.count, 0)
 	}
 	s, err := New(centres, Weights{counts, true})
 	if err != nil {
@@ -107,14 +130,14 @@ func observeHistogram(h *hist.Histogram, options FitOptions) (*observations, err
 	}
 	last := h.Edges[len(h.Sums)]
 	window := &hist.Range{Low: h.Edges[0], High: math.Nextafter(last, math.Inf(-1))}
-	o := observe(s, window, b)
+	o := observe(s, window, bins)
 	o.weighted = weighted
 	o.whole = o.whole && last-h.Edges[0] == float64(len(h.Sums))
 	return o, nil
 }
 
 // binsOf returns a histogram's counts or, if its errors are not those of counts, its weights scaled to their effective number.
-func binsOf(h *hist.Histogram) (b *bins, weighted bool, err error) {
+func binsOf(h *hist.Histogram) (bins []cell, weighted bool, err error) {
 	for i, count := range h.Sums {
 		plain := count >= 0 && count == math.Floor(count)
 		if !plain && h.Variances == nil {
@@ -123,61 +146,38 @@ func binsOf(h *hist.Histogram) (b *bins, weighted bool, err error) {
 		weighted = weighted || !plain || h.Variances != nil && math.Abs(h.Variances[i]-count) > 0.1*count && count > 0
 	}
 	if !weighted {
-		return &bins{h.Edges, h.Sums, h.Sums}, false, nil
+		h.Variances = h.Sums
+		return cellsOf(h, 1), false, nil
 	}
 	scale := floats.Sum(h.Sums) / floats.Sum(h.Variances)
 	if !(scale > 0) || !finite.Is(scale) {
 		return nil, false, errors.New("weighted bins need a positive total, and errors")
 	}
-	b = &bins{h.Edges, slices.Clone(h.Sums), slices.Clone(h.Variances)}
-	floats.Scale(scale, b.counts)
-	floats.Scale(scale*scale, b.variances)
-	return b, true, nil
-}
-
-// restrict truncates a distribution to the window.
-func (o *observations) restrict(d dist.Distribution) (dist.Distribution, error) {
-	if o.window == nil {
-		return d, nil
-	}
-	return dist.Truncate(d, o.window.Low, o.window.High)
+	return cellsOf(h, scale), true, nil
 }
 
 // cost returns the negative log-likelihood; for bins, less a term that depends on the counts alone.
 func (o *observations) cost(d dist.Distribution) float64 {
-	if o.bins != nil {
-		return o.bins.cost(d)
+	switch {
+	case o.bins != nil:
+		return negativeLogLikelihood(o.bins, d)
+	case d.Support().Discrete && o.whole:
+		return negativeLogLikelihood(o.lattice(), d)
 	}
-	nodes := o.condensed
-	if d.Support().Discrete && o.whole {
-		nodes = o.lattice
-	}
-	// A compensated sum, since differences of it serve as derivatives.
-	var sum, lost float64
-	for _, n := range nodes() {
-		term := -n.count*d.LogPDF(n.x) - lost
-		next := sum + term
-		sum, lost = next, next-sum-term
-	}
-	return sum
+	return negativeLogLikelihood(o.condensed(), d)
 }
 
-func (b *bins) cost(d dist.Distribution) float64 {
-	sum := 0.0
-	for i, count := range b.counts {
-		if count != 0 {
-			sum -= count * logChance(d, b.edges[i], b.edges[i+1])
+// negativeLogLikelihood is a compensated sum (Kahan, Commun. ACM 8 (1965) 40), since differences of it serve as derivatives.
+func negativeLogLikelihood(cells []cell, d dist.Distribution) float64 {
+	var sum, lost float64
+	for _, c := range cells {
+		if c.count != 0 {
+			term := -c.count*c.logChance(d) - lost
+			next := sum + term
+			sum, lost = next, next-sum-term
 		}
 	}
 	return sum
-}
-
-// logChance returns ln P(from <= X < to).
-func logChance(d dist.Distribution, from, to float64) float64 {
-	if d.Support().Discrete {
-		from, to = math.Ceil(from)-1, math.Ceil(to)-1
-	}
-	return dist.LogProbability(d, from, to)
 }
 
 // extremes returns the ranges in which the lower and the upper end of a support may lie.
@@ -187,8 +187,8 @@ func (o *observations) extremes() (lowest, highest [2]float64) {
 		return [2]float64{math.Inf(-1), s.Min()}, [2]float64{s.Max(), math.Inf(1)}
 	}
 	binOf := func(x float64) [2]float64 {
-		i := slices.IndexFunc(o.bins.edges, func(edge float64) bool { return edge > x })
-		return [2]float64(o.bins.edges[i-1:])
+		b := o.bins[slices.IndexFunc(o.bins, func(b cell) bool { return b.to > x })]
+		return [2]float64{b.from, b.to}
 	}
 	return binOf(s.Min()), binOf(s.Max())
 }

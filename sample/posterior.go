@@ -19,21 +19,26 @@ func (s *Sample) Posterior(family dist.Family, fixed map[string]float64, prior d
 	if err := checkFixed(family, fixed); err != nil {
 		return nil, err
 	}
-	free := slices.DeleteFunc(slices.Clone(family.Parameters), func(p dist.Parameter) bool {
-		_, ok := fixed[p.Name]
-		return ok
-	})
-	if len(free) != 1 {
+	if len(fixed) != len(family.Parameters)-1 {
 		return nil, fmt.Errorf("a prior is for one parameter; fix all the others of %s", family)
 	}
-	if err := s.checkSupport(family, fixed); err != nil {
+	free, known := "", 1.0 // n, k, shape or sigma
+	values := slices.Repeat([]float64{1}, len(family.Parameters))
+	for i, p := range family.Parameters {
+		if value, isFixed := fixed[p.Name]; isFixed {
+			values[i], known = value, value
+		} else {
+			free = p.Name
+		}
+	}
+	member, err := family.New(values...) // its support is that of all members with the fixed parameters
+	if err != nil {
 		return nil, err
 	}
-	known := 1.0 // n, k, shape or sigma
-	for _, value := range fixed {
-		known = value
+	if support := member.Support(); s.Min() < support.Min || s.Max() > support.Max || support.Discrete && !s.Whole() {
+		return nil, impossible(family, s)
 	}
-	return s.update(family.Name, free[0].Name, known, prior)
+	return s.update(family.Name, free, known, prior)
 }
 
 func (s *Sample) update(family, parameter string, known float64, prior dist.Distribution) (dist.Distribution, error) {
@@ -65,26 +70,6 @@ func (s *Sample) update(family, parameter string, known float64, prior dist.Dist
 		}
 	}
 	return nil, errors.New("the prior is not conjugate: use beta for p, gamma for a rate or a Poisson mean, or normal for a normal mean")
-}
-
-// checkSupport refuses values that no member of the family with the fixed parameters could give.
-func (s *Sample) checkSupport(family dist.Family, fixed map[string]float64) error {
-	var values []float64
-	for _, p := range family.Parameters {
-		value, ok := fixed[p.Name]
-		if !ok {
-			value = 1
-		}
-		values = append(values, value)
-	}
-	d, err := family.New(values...)
-	if err != nil {
-		return err
-	}
-	if support := d.Support(); s.Min() < support.Min || s.Max() > support.Max || support.Discrete && !s.Whole() {
-		return impossible(family, s)
-	}
-	return nil
 }
 
 // Estimates are the usual summaries of a posterior.

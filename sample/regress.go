@@ -62,16 +62,16 @@ func Regress(ctx context.Context, curve Curve, y []float64, options RegressOptio
 	case options.Errors != nil && (len(options.Errors) != n || !(floats.Min(options.Errors) > 0)):
 		return nil, errors.New("every value needs a positive error")
 	}
-	s := &squares{
-		ctx: ctx, curve: curve, y: y, errors: options.Errors,
-		jacobian: mat.NewDense(n, k, nil), residuals: make([]float64, n),
+	s := &squares{ctx, curve, y, options.Errors, make([]float64, n), mat.NewDense(n, k, nil)}
+	if s.errors == nil {
+		s.errors = slices.Repeat([]float64{1}, n)
 	}
 	x := slices.Clone(curve.Start)
 	covariance, err := s.minimise(x)
-	if err = cmp.Or(ctx.Err(), err); err != nil {
-		return nil, err
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
 	}
-	return s.result(x, covariance, cl), nil
+	return s.result(x, covariance, cl, options.Errors != nil), ctx.Err()
 }
 
 // squares holds the residuals and their derivatives at the last point, both over the errors.
@@ -86,11 +86,8 @@ type squares struct {
 func (s *squares) sum(x []float64) float64 {
 	for i, y := range s.y {
 		row := s.jacobian.RawRowView(i)
-		s.residuals[i] = y - s.curve.Predict(i, x, row)
-		if s.errors != nil {
-			s.residuals[i] /= s.errors[i]
-			floats.Scale(1/s.errors[i], row)
-		}
+		s.residuals[i] = (y - s.curve.Predict(i, x, row)) / s.errors[i]
+		floats.Scale(1/s.errors[i], row)
 	}
 	sum := floats.Dot(s.residuals, s.residuals)
 	if !finite.Is(sum+mat.Sum(s.jacobian)) || s.ctx.Err() != nil {
@@ -107,27 +104,31 @@ func (s *squares) minimise(x []float64) (*mat.Dense, error) {
 	if !finite.Is(sum) {
 		return nil, errors.New("the curve or its slope is not finite at the start; give other starting values")
 	}
-	noise := 1e-28 * sum
-	for i, y := range s.y {
-		if s.errors != nil {
-			y /= s.errors[i]
-		}
-		noise += 1e-28 * y * y
-	}
-	for round := 0; round < 100 && s.ctx.Err() == nil; round++ {
+	const (
+		mostRounds = 100
+		// These are shares of the sum: its rounding error, the gain at which to stop, and one that will do if no step helps.
+		rounding, converged, stalled = 1e-28, 1e-20, 1e-9
+	)
+	scaled := floats.DivTo(make([]float64, len(s.y)), s.y, s.errors)
+	noise := rounding * (sum + floats.Dot(scaled, scaled))
+	for range mostRounds {
 		step, gain, inverse := s.gaussNewton()
-		if inverse != nil && gain <= 1e-20*sum+noise {
+		if inverse != nil && gain <= converged*sum+noise {
 			return inverse, nil
 		}
 		if trial := floats.AddTo(step, step, x); inverse != nil && s.sum(trial) < sum {
 			copy(x, trial)
-		} else if s.descend(x, sum); !(s.sum(x) < sum) {
-			if inverse != nil && gain < 1e-9*sum {
+		} else {
+			s.descend(x, sum)
+		}
+		before := sum
+		sum = s.sum(x)
+		if !(sum < before) {
+			if inverse != nil && gain < stalled*before {
 				return inverse, nil
 			}
 			break
 		}
-		sum = s.sum(x)
 	}
 	return nil, errors.New("least squares found no single minimum; give better starting values, and check that the data determine every parameter")
 }
@@ -159,14 +160,15 @@ func (s *squares) gaussNewton() (step []float64, gain float64, inverse *mat.Dens
 func (s *squares) sizes() []float64 {
 	sizes := make([]float64, len(s.curve.Start))
 	for j := range sizes {
-		if sizes[j] = 1 / mat.Norm(s.jacobian.ColView(j), 2); !finite.Is(sizes[j]) {
+		sizes[j] = 1 / mat.Norm(s.jacobian.ColView(j), 2)
+		if !finite.Is(sizes[j]) {
 			sizes[j] = 1
 		}
 	}
 	return sizes
 }
 
-// descend runs the fitter, on the sum scaled to a log-likelihood by the present scatter.
+// descend runs the fitter, on the sum scaled to a log-likelihood by the present variance of the residuals.
 func (s *squares) descend(x []float64, sum float64) {
 	s.sum(x)
 	variance, sizes := sum/float64(len(s.y)), s.sizes()
@@ -181,21 +183,19 @@ func (s *squares) descend(x []float64, sum float64) {
 	profile.NewFunctionFitter(s.ctx, objective, free).NewFit(nil).Descend(x) // the caller judges where it ends
 }
 
-func (s *squares) result(x []float64, covariance *mat.Dense, cl float64) *Regression {
+func (s *squares) result(x []float64, covariance *mat.Dense, cl float64, knownErrors bool) *Regression {
 	sum, dof := s.sum(x), len(s.y)-len(x)
-	r := &Regression{N: len(s.y), CL: cl, Goodness: Goodness{ChiSquare: math.NaN(), DOF: dof, P: math.NaN()}}
+	r := &Regression{N: len(s.y), CL: cl, Goodness: Goodness{ChiSquare: sum, P: math.NaN()}, ResidualStd: math.NaN()}
+	if dof > 0 {
+		floats.Mul(s.residuals, s.errors)
+		r.ResidualStd = floats.Norm(s.residuals, 2) / math.Sqrt(float64(dof))
+		r.Goodness = chiSquareTest(sum, dof)
+	}
 	var pull dist.Distribution = dist.Normal{Sigma: 1}
-	if s.errors == nil {
+	if !knownErrors {
 		covariance.Scale(sum/float64(dof), covariance)
 		pull = dist.Student{DOF: float64(dof)}
-	} else {
-		floats.Mul(s.residuals, s.errors)
-		if r.Goodness.ChiSquare = sum; dof > 0 {
-			r.Goodness.P = dist.Survival(dist.ChiSquare(float64(dof)), sum)
-		}
-	}
-	if r.ResidualStd = math.NaN(); dof > 0 {
-		r.ResidualStd = floats.Norm(s.residuals, 2) / math.Sqrt(float64(dof))
+		r.Goodness.ChiSquare, r.Goodness.P = math.NaN(), math.NaN()
 	}
 	reach := dist.UpperQuantile(pull, (1-cl)/2)
 	for i, name := range s.curve.Names {

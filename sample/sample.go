@@ -162,7 +162,8 @@ func (s *Sample) firstFrom(x float64) int { return sort.SearchFloat64s(s.values,
 func (s *Sample) distinct(yield func(x, weight float64) bool) {
 	total := 0.0
 	for i, x := range s.values {
-		if total += s.weight(i); i+1 < len(s.values) && s.values[i+1] == x {
+		total += s.weight(i)
+		if i+1 < len(s.values) && s.values[i+1] == x {
 			continue
 		}
 		if !yield(x, total) {

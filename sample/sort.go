@@ -3,6 +3,8 @@ package sample
 import (
 	"sort"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/internal/finite"
 )
 
@@ -43,7 +45,7 @@ func (p pairs) sort(level int) {
 		}
 		return
 	}
-	low, high := p.bounds()
+	low, high := floats.Min(p.values), floats.Max(p.values)
 	if low == high {
 		return
 	}
@@ -62,18 +64,6 @@ func (p pairs) sort(level int) {
 		}
 		from = to
 	}
-}
-
-func (p pairs) bounds() (low, high float64) {
-	low, high = p.values[0], p.values[0]
-	for _, x := range p.values {
-		if x < low {
-			low = x
-		} else if x > high {
-			high = x
-		}
-	}
-	return low, high
 }
 
 // deal moves each value to bucket (x - low) scale, and notes where the buckets end. Each swap puts

@@ -14,11 +14,11 @@ func (o *observations) rough() rough {
 	meanAndVariance := func(f func(float64) float64) (mean, variance float64) {
 		centre := f(r.median)
 		for _, n := range o.condensed() {
-			mean += n.count * (f(n.x) - centre)
+			mean += n.count * (f(n.from) - centre)
 		}
 		mean = centre + mean/s.size
 		for _, n := range o.condensed() {
-			variance += n.count * (f(n.x) - mean) * (f(n.x) - mean)
+			variance += n.count * (f(n.from) - mean) * (f(n.from) - mean)
 		}
 		return mean, variance / s.size
 	}

@@ -1,7 +1,6 @@
 package sample
 
 import (
-	"iter"
 	"math"
 	"slices"
 
@@ -14,24 +13,26 @@ import (
 
 // addErrors fills in the parameters, their covariance, and notes on what they lack.
 func (c *candidate) addErrors(fit *Fit) {
-	rise := dist.Quantile(dist.ChiSquare(1), fit.CL) / 2
-	if fit.Covariance = c.covariance; c.weighted {
+	deltaNLL := dist.Quantile(dist.ChiSquare(1), fit.CL) / 2
+	edgeCost := c.least - math.Log1p(-fit.CL) // at an end of the support, -2 delta ln L is chi-square with two degrees of freedom
+	fit.Covariance = c.covariance
+	if c.weighted {
 		fit.Covariance = c.sandwich()
 		fit.Notes = append(fit.Notes, "the errors and intervals are corrected for the event weights, which holds for large samples")
 	}
 	for i, p := range c.family.Parameters {
 		estimate := Parameter{p.Name, c.x[i], math.Sqrt(fit.Covariance[i][i]), [2]float64{math.NaN(), math.NaN()}, c.roles[i] == fixed}
-		switch edgeCost := c.least - math.Log1p(-fit.CL); { // there twice the rise is chi-square with two degrees of freedom
-		case c.roles[i] == regular && c.weighted:
-			if widening := fit.Covariance[i][i] / c.covariance[i][i]; widening > 0 {
-				estimate.Interval = c.interval(i, c.least+widening*rise)
-			}
+		widening := 1.0
+		if c.weighted {
+			widening = fit.Covariance[i][i] / c.covariance[i][i]
+		}
+		switch {
+		case !(widening > 0), c.weighted && c.roles[i] == edge:
 		case c.roles[i] == regular:
-			estimate.Interval = c.interval(i, c.least+rise)
-		case c.roles[i] != edge || c.weighted:
-		case p.Whole:
+			estimate.Interval = c.interval(i, c.least+widening*deltaNLL)
+		case c.roles[i] == edge && p.Whole:
 			estimate.Interval = c.wholeEdge(i, edgeCost)
-		default:
+		case c.roles[i] == edge:
 			estimate.Interval = c.interval(i, edgeCost)
 		}
 		if p.Name == "dof" && estimate.Interval[1] == maxDOF {
@@ -40,14 +41,13 @@ func (c *candidate) addErrors(fit *Fit) {
 		fit.Parameters = append(fit.Parameters, estimate)
 	}
 	if c.roles[0] == searched {
-		c.widenOverWhole(fit, c.least+rise)
+		c.widenOverWhole(fit, c.least+deltaNLL)
 	}
 	c.noteGaps(fit)
 }
 
 // interval is that of the problem, and takes note of a lower minimum.
 func (c *candidate) interval(i int, cost float64) [2]float64 {
-	const beyondRounding = 1e-3
 	ends, lowest := c.problem.interval(c.x, i, cost)
 	if lowest.Value < c.least-beyondRounding {
 		c.better = lowest.X
@@ -69,7 +69,7 @@ func (c *candidate) noteGaps(fit *Fit) {
 }
 
 // sandwich returns the covariance of a weighted fit, C J C. C is the inverse Hessian, and J is the sum
-// of g g' times the squared weight, where g is the gradient of a value's log-likelihood.
+// of g g' times the squared weight, where g is the gradient of a value's log-likelihood (White, Econometrica 50 (1982) 1).
 func (c *candidate) sandwich() [][]float64 {
 	free, steps := c.problem.inside(c.x), minimize.Steps(c.problem.cost, c.x, c.problem.lower, c.problem.upper, c.problem.spread)
 	result, sides := square(len(c.x)), make([][2]dist.Distribution, len(c.x))
@@ -85,37 +85,30 @@ func (c *candidate) sandwich() [][]float64 {
 		}
 	}
 	influence := make([]float64, len(c.x))
-	for logChance, variance := range c.squaredWeights(c.discrete()) {
+	for _, term := range c.squaredWeights() {
 		clear(influence)
 		for _, i := range free {
-			floats.AddScaled(influence, (logChance(sides[i][1])-logChance(sides[i][0]))/(2*steps[i]), c.covariance[i])
+			floats.AddScaled(influence, (term.logChance(sides[i][1])-term.logChance(sides[i][0]))/(2*steps[i]), c.covariance[i])
 		}
 		for i, row := range result {
-			floats.AddScaled(row, variance*influence[i], influence)
+			floats.AddScaled(row, term.count*influence[i], influence)
 		}
 	}
 	return result
 }
 
-// squaredWeights yields the log-likelihood of each bin or node, and the sum of squared weights in it.
-func (o *observations) squaredWeights(discrete bool) iter.Seq2[func(dist.Distribution) float64, float64] {
-	return func(yield func(func(dist.Distribution) float64, float64) bool) {
-		if b := o.bins; b != nil {
-			for i, variance := range b.variances {
-				if variance > 0 && !yield(func(d dist.Distribution) float64 { return logChance(d, b.edges[i], b.edges[i+1]) }, variance) {
-					return
-				}
-			}
-			return
-		}
-		nodes := o.sample.reweighted(func(w float64) float64 { return w * w }).condense(math.Inf(1))
-		if discrete {
-			nodes = onLattice(nodes)
-		}
-		for _, n := range nodes {
-			if !yield(func(d dist.Distribution) float64 { return d.LogPDF(n.x) }, n.count) {
-				return
-			}
+// squaredWeights returns the bins or the nodes, with the sum of the squared weights in each as its count.
+func (c *candidate) squaredWeights() (cells []cell) {
+	if c.bins == nil {
+		cells = c.sample.reweighted(func(w float64) float64 { return w * w }).condense(math.Inf(1))
+		if c.discrete() {
+			return onLattice(cells)
 		}
 	}
+	for _, b := range c.bins {
+		if b.variance > 0 {
+			cells = append(cells, cell{from: b.from, to: b.to, count: b.variance})
+		}
+	}
+	return cells
 }

@@ -10,10 +10,9 @@ import (
 // atWhole fits the other parameter with the first at k.
 func (c *candidate) atWhole(k int) (x []float64, cost float64) {
 	x = c.rough.given(c.family.Name, float64(k))
-	if c.bins == nil && c.window == nil && c.roles[1] != fixed { // then matching the mean is the best fit
-		return x, c.problem.cost(x)
+	if c.bins != nil || c.window != nil || c.roles[1] == fixed { // or else matching the mean is the best fit
+		c.problem.fix(0, float64(k)).newFit(x).Descend(x) // the fit at the k that wins is checked
 	}
-	c.problem.fix(0, float64(k)).newFit(x).Descend(x) // the fit at the k that wins is checked
 	return x, c.problem.cost(x)
 }
 
@@ -32,6 +31,9 @@ func firstWhole(start, scale int, holds func(k int) bool) (k int, found bool) {
 
 // searchWhole sets the first parameter to the whole number at which the profile stops falling.
 func (c *candidate) searchWhole() error {
+	if c.weighted {
+		return fmt.Errorf("with event weights, fix the whole number %s", c.family.Parameters[0].Name)
+	}
 	start := 1
 	if c.family.Name == "binomial" {
 		start = int(c.x[0])
@@ -60,7 +62,8 @@ func (c *candidate) widenOverWhole(fit *Fit, cost float64) {
 	low := 1 + sort.Search(best-1, func(i int) bool { return !beyond(1 + i) })
 	high, closed := firstWhole(best, best, beyond)
 	whole, other := &fit.Parameters[0], &fit.Parameters[1]
-	if whole.Interval = [2]float64{float64(low), float64(high - 1)}; !closed {
+	whole.Interval = [2]float64{float64(low), float64(high - 1)}
+	if !closed {
 		whole.Interval[1], high = math.Inf(1), wholeLimit*best
 	}
 	if other.Fixed || low == high-1 {
