@@ -32,6 +32,11 @@ type Partition struct {
 	Underflow, Overflow bool
 }
 
+// Uses reports whether an old bin is a part of a new one.
+func (p Partition) Uses(bin int) bool {
+	return (p.Underflow || bin >= p.Bounds[0]) && (p.Overflow || bin < p.Bounds[len(p.Bounds)-1])
+}
+
 // Rebin returns the histogram in a new binning.
 func (h *Histogram) Rebin(b Binning) (*Histogram, error) {
 	p, err := h.Partition(b)

@@ -174,6 +174,7 @@ func (b builder) addSignal(channel *Channel, stated []Process) error {
 // and none as one of the others is.
 func (b builder) samples(processes []Process, role string, bin func(*hist.Histogram) *hist.Histogram, others []Sample) ([]Sample, error) {
 	var samples []Sample
+	var noisy []string
 	for _, p := range processes {
 		nominal := bin(p.Histogram)
 		sample := Sample{Name: unusedName(cmp.Or(p.Name, role), slices.Concat(others, samples)), Yields: nominal.Sums, Rates: p.Rates}
@@ -186,13 +187,15 @@ func (b builder) samples(processes []Process, role string, bin func(*hist.Histog
 			errs = append(errs, b.share(Systematic(rate.Parameter)))
 		}
 		for _, v := range p.Variations {
-			shape := Shape{Parameter: v.Parameter, Up: bin(v.Up).Sums}
+			up := bin(v.Up)
+			down := &hist.Histogram{Sums: mirror(up.Sums, nominal.Sums)}
 			if v.Down != nil {
-				shape.Down = bin(v.Down).Sums
-			} else {
-				shape.Down = mirror(shape.Up, sample.Yields)
+				down = bin(v.Down)
 			}
-			sample.Shapes = append(sample.Shapes, shape)
+			sample.Shapes = append(sample.Shapes, Shape{Parameter: v.Parameter, Up: up.Sums, Down: down.Sums})
+			if isNoise(up, nominal) || isNoise(down, nominal) {
+				noisy = append(noisy, v.Parameter+" of "+sample.Name)
+			}
 			errs = append(errs, b.share(Systematic(v.Parameter)))
 		}
 		errs = append(errs, b.storedSystematics(&sample, nominal.Systematics))
@@ -200,6 +203,10 @@ func (b builder) samples(processes []Process, role string, bin func(*hist.Histog
 			return nil, fmt.Errorf("sample %q: %w", sample.Name, err)
 		}
 		samples = append(samples, sample)
+	}
+	if noisy != nil {
+		b.model.note(b.Name, "some variations are no larger than their statistical errors, which are no part of the model, so their shapes are mostly noise: %s; "+
+			"simulate more events, use wider bins, or give them as rates", suggest.List(noisy))
 	}
 	return samples, nil
 }

@@ -37,11 +37,6 @@ func newRegion(stated Region) (*region, error) {
 	if err := r.align(); err != nil {
 		return nil, err
 	}
-	if r.Data != nil {
-		if i := slices.IndexFunc(r.Data.Sums, func(n float64) bool { return n < 0 }); i >= 0 {
-			return nil, fmt.Errorf("data: bin %d holds %g; a count cannot be negative", i+1, r.Data.Sums[i])
-		}
-	}
 	var nominal []*hist.Histogram
 	for _, p := range r.Backgrounds {
 		nominal = append(nominal, p.Histogram)
@@ -52,6 +47,11 @@ func newRegion(stated Region) (*region, error) {
 	}
 	if r.asked, err = r.axis.Partition(r.Binning); err != nil {
 		return nil, err
+	}
+	if r.Data != nil {
+		if err := r.checkData(total); err != nil {
+			return nil, err
+		}
 	}
 	simulated := total.Edges != nil || total.Axes != nil || total.Labels != nil || total.TotalVariances() != nil
 	r.merges, r.masked = simulated && !r.KeepEmptyBins && r.Covariance == nil, total.Masked

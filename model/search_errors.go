@@ -22,7 +22,7 @@ func (b builder) backgroundErrors(samples []Sample) error {
 	case absolute || relative:
 		variances, err := b.statedVariances()
 		if err == nil {
-			b.backgroundFactors(samples, b.total.Sums, b.independentPart(variances), "background_error_"+b.Name)
+			b.model.addBinErrors(samples, b.total.Sums, b.independentPart(variances), "background_error_"+b.Name)
 		}
 		return err
 	case b.MCStat == MCStatOff:
@@ -35,11 +35,11 @@ func (b builder) backgroundErrors(samples []Sample) error {
 		}
 		if b.MCStat == MCStatFull {
 			h := b.backgroundBins(p.Histogram)
-			b.backgroundFactors(samples[i:i+1], h.Sums, h.Variances, "staterror_"+b.Name+"_"+samples[i].Name)
+			b.model.addBinErrors(samples[i:i+1], h.Sums, h.Variances, "staterror_"+b.Name+"_"+samples[i].Name)
 		}
 	}
 	if b.MCStat == MCStatLite {
-		b.backgroundFactors(samples, b.total.Sums, b.total.Variances, "staterror_"+b.Name)
+		b.model.addBinErrors(samples, b.total.Sums, b.total.Variances, "staterror_"+b.Name)
 	}
 	if exact != nil {
 		b.model.note(b.Name, "no errors are stored for %s, so no Monte Carlo statistical uncertainty is applied there", suggest.List(exact))
@@ -115,24 +115,10 @@ func (b builder) signalFactors(samples []Sample, binned []*hist.Histogram) {
 	case len(samples) == 0:
 	case b.MCStat == MCStatLite:
 		total, _ := hist.Sum("signal", binned...) // They have the same bins.
-		b.poissonFactors(samples, total.Sums, total.Variances, "staterror_"+b.Name+"_signal")
+		b.model.addBinErrors(samples, total.Sums, total.Variances, "staterror_"+b.Name+"_signal")
 	case b.MCStat == MCStatFull:
 		for i, h := range binned {
-			b.poissonFactors(samples[i:i+1], h.Sums, h.Variances, "staterror_"+b.Name+"_"+samples[i].Name)
-		}
-	}
-}
-
-// backgroundFactors gives backgrounds their independent errors. Where there is no yield for a factor
-// to multiply, the error is added to the bin, times a unit Gaussian.
-func (b builder) backgroundFactors(samples []Sample, yields, variances []float64, set string) {
-	b.poissonFactors(samples, yields, variances, set)
-	added := BinError{Parameters: make([]string, len(yields)), Errors: make([]float64, len(yields))}
-	for i, variance := range variances {
-		if yields[i] <= 0 && variance > 0 {
-			added.Parameters[i], added.Errors[i] = Element(set, i), math.Sqrt(variance)
-			b.model.Parameters = append(b.model.Parameters, Systematic(added.Parameters[i]))
-			samples[0].BinErrors = []BinError{added}
+			b.model.addBinErrors(samples[i:i+1], h.Sums, h.Variances, "staterror_"+b.Name+"_"+samples[i].Name)
 		}
 	}
 }
@@ -140,25 +126,26 @@ func (b builder) backgroundFactors(samples []Sample, yields, variances []float64
 // minBinFactor stands for zero, where a count above zero has no likelihood.
 const minBinFactor = 1e-10
 
-// poissonFactors gives samples one shared factor in each bin that has a yield and a variance,
-// measured by tau = yield^2/variance effective events.
-func (b builder) poissonFactors(samples []Sample, yields, variances []float64, set string) {
-	var names []string
+// addBinErrors gives samples their independent errors, as one shared parameter in each bin that has a variance. It is a factor,
+// measured by tau = yield^2/variance effective events. Where there is no yield to multiply, the error is added, times a unit Gaussian.
+func (m *Model) addBinErrors(samples []Sample, yields, variances []float64, set string) {
+	factors := BinFactor{Parameters: make([]string, len(yields))}
+	added := BinError{Parameters: make([]string, len(yields)), Errors: make([]float64, len(yields))}
 	for i, variance := range variances {
-		tau := yields[i] * yields[i] / variance
-		if yields[i] <= 0 || tau == 0 || !finite.Is(tau) {
-			continue
+		switch tau := yields[i] * yields[i] / variance; {
+		case yields[i] <= 0 && variance > 0:
+			added.Parameters[i], added.Errors[i] = Element(set, i), math.Sqrt(variance)
+			m.Parameters = append(m.Parameters, Systematic(added.Parameters[i]))
+			samples[0].BinErrors = []BinError{added}
+		case tau > 0 && finite.Is(tau):
+			factors.Parameters[i] = Element(set, i)
+			m.Parameters = append(m.Parameters, Parameter{
+				Name: factors.Parameters[i], Init: 1, Min: minBinFactor, Max: math.Inf(1),
+				Constraint: Constraint{Shape: Poisson, Observed: tau, Tau: tau},
+			})
 		}
-		if names == nil {
-			names = make([]string, len(yields))
-		}
-		names[i] = Element(set, i)
-		b.model.Parameters = append(b.model.Parameters, Parameter{
-			Name: names[i], Init: 1, Min: minBinFactor, Max: math.Inf(1),
-			Constraint: Constraint{Shape: Poisson, Observed: tau, Tau: tau},
-		})
 	}
-	for i := 0; i < len(samples) && names != nil; i++ {
-		samples[i].BinFactors = []BinFactor{{Parameters: names}}
+	for i := 0; i < len(samples) && slices.Max(factors.Parameters) != ""; i++ {
+		samples[i].BinFactors = []BinFactor{factors}
 	}
 }

@@ -52,6 +52,24 @@ func (b builder) noteMergedSignal(sample string, stated, aligned *hist.Histogram
 	}
 }
 
+// isNoise reports whether a variation's shifts are within what its statistical errors would give by chance. That is judged
+// only for one that has clearly fewer events than the nominal histogram: one that weights the same events shares their errors.
+func isNoise(varied, nominal *hist.Histogram) bool {
+	const fewerEvents, chiSquarePerBin = 1.5, 2
+	own, usual := varied.Total(), nominal.Total()
+	if nominal.Variances == nil || own.Variance*usual.Sum*usual.Sum <= fewerEvents*usual.Variance*own.Sum*own.Sum {
+		return false
+	}
+	chiSquare, bins := 0.0, 0.0
+	for i, variance := range varied.Variances {
+		if shift := varied.Sums[i] - nominal.Sums[i]; variance > 0 {
+			chiSquare += shift * shift / variance
+			bins++
+		}
+	}
+	return chiSquare > 0 && chiSquare < chiSquarePerBin*bins
+}
+
 // noteInputs reports what the region's backgrounds and data lack, or hold in vain.
 func (b builder) noteInputs(samples []Sample) {
 	for i, p := range b.Backgrounds {

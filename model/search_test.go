@@ -19,7 +19,7 @@ func typed(sums ...float64) *hist.Histogram { return &hist.Histogram{Sums: sums}
 
 func fromHistograms(t *testing.T, o model.RegionOptions, signal *hist.Histogram, backgrounds ...*hist.Histogram) *model.Model {
 	t.Helper()
-	m, err := model.FromHistograms(signal, backgrounds, signal, model.HistogramOptions{RegionOptions: o})
+	m, err := model.FromHistograms(signal, backgrounds, &hist.Histogram{Labels: signal.Labels, Sums: signal.Sums}, model.HistogramOptions{RegionOptions: o})
 	if err != nil {
 		t.Fatal(err)
 	}

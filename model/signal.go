@@ -93,7 +93,7 @@ func (b signalBuilder) add(c *Channel, s Sample, h *hist.Histogram) error {
 	}
 	c.Samples = append(c.Samples, s)
 	set := freshName("staterror_"+c.Name+"_signal", b.taken)
-	builder{model: b.Model}.poissonFactors(c.Samples[len(c.Samples)-1:], h.Sums, h.Variances, set)
+	b.addBinErrors(c.Samples[len(c.Samples)-1:], h.Sums, h.Variances, set)
 	return nil
 }
 

@@ -1,0 +1,65 @@
+package model
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/hist"
+)
+
+// checkData refuses data that are no Poisson counts in the bins that are used. Their stored errors tell:
+// weighted or scaled events have other errors than counts do. So do pseudo-data, which stand for counts.
+func (r *region) checkData(background *hist.Histogram) error {
+	if i := slices.IndexFunc(r.Data.Sums, func(n float64) bool { return n < 0 }); i >= 0 {
+		return fmt.Errorf("data: bin %d holds %g; a count cannot be negative", i+1, r.Data.Sums[i])
+	}
+	counts, variances := r.Data.Sums, r.Data.TotalVariances()
+	if variances == nil || holdsSimulation(r.Data, background) {
+		return nil
+	}
+	unusual, tooLarge, equalWeights := -1, false, true
+	for i, variance := range variances {
+		if !r.asked.Uses(i) || variance == 0 {
+			continue
+		}
+		least, most := poissonErrors(counts[i])
+		if size := math.Sqrt(variance); !tooLarge && (size < least || size > most) {
+			unusual, tooLarge = i, size > most
+		}
+		const tolerance = 0.01 // for single precision
+		events := counts[i] * counts[i] / variance
+		equalWeights = equalWeights && math.Abs(events-math.Round(events)) < tolerance
+	}
+	switch {
+	case unusual < 0:
+	case tooLarge || equalWeights:
+		return fmt.Errorf("data: bin %d holds %g with an error of %.3g, where a count has about %.3g, so they may be weighted or scaled events, or pseudo-data; "+
+			"give the events without weights, or add :poisson after the histogram's name to take the contents as counts",
+			unusual+1, counts[unusual], math.Sqrt(variances[unusual]), math.Sqrt(counts[unusual]))
+	default:
+		r.note("the data store smaller errors than counts have, so they are taken for pseudo-data, and their errors are not used")
+	}
+	return nil
+}
+
+// poissonErrors returns the range of the error bars that are drawn on a count: from its square root to the upper side of
+// its central interval, which is 1 + sqrt(n + 0.75) (Gehrels, Astrophys. J. 303 (1986) 336).
+func poissonErrors(n float64) (least, most float64) {
+	const rounding = 1.15 // An error may be given to one or two digits.
+	return math.Sqrt(n) / rounding, rounding * (1 + math.Sqrt(n+0.75))
+}
+
+// holdsSimulation reports whether data were made from the simulated background, perhaps with a signal.
+// They then have its contents, or else all of its variance and a mean weight like its own.
+func holdsSimulation(data, background *hist.Histogram) bool {
+	const rounding, weightRatio = 1e-3, 2
+	if floats.EqualFunc(data.Sums, background.Sums, func(n, b float64) bool { return math.Abs(n-b) <= rounding*math.Abs(b) }) {
+		return true
+	}
+	own, simulated := data.Total(), background.Total()
+	return simulated.Variance > 0 && own.Variance*simulated.Sum <= weightRatio*simulated.Variance*own.Sum &&
+		floats.EqualFunc(data.Variances, background.Variances, func(v, w float64) bool { return v >= (1-rounding)*w })
+}
