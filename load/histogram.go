@@ -29,7 +29,8 @@ import (
 //
 // The format is told by the contents. Ending with :density multiplies each bin by its width,
 // and with :counts takes values as they are; one is required where a file leaves that open.
-// Ending with :unlabelled drops the labels of bins, which are then matched by position.
+// Ending with :unlabelled drops the labels of bins, which are then matched by position,
+// and with :poisson replaces the stored errors by those of counts.
 func Histogram(spec string) (*hist.Histogram, error) {
 	var r Reader
 	defer r.Close()
@@ -45,8 +46,8 @@ type Reader struct {
 	roots root.Cache
 	// sources has an entry for each file that was opened; that of a ROOT file in roots is nil.
 	sources map[string]*source
-	// uses says what the columns that match some patterns are for.
-	uses map[string]table.Use
+	// uses says what some histograms are for, and patterns the same for all that match.
+	uses, patterns map[string]table.Use
 }
 
 // Close releases the files.
@@ -56,7 +57,13 @@ func (r *Reader) Close() {
 }
 
 // Histogram is as the function of that name.
-func (r *Reader) Histogram(spec string) (*hist.Histogram, error) {
+func (r *Reader) Histogram(spec string) (*hist.Histogram, error) { return r.read(spec, false) }
+
+// Sample is Histogram for a signal or a background. It refuses one beside which its file may hold uncertainties that
+// would be passed over, as YODA's other event weights are. Ending the spec with :nominal leaves them out.
+func (r *Reader) Sample(spec string) (*hist.Histogram, error) { return r.read(spec, true) }
+
+func (r *Reader) read(spec string, isSample bool) (*hist.Histogram, error) {
 	if numbers, err := quantity.List(spec); err == nil {
 		return &hist.Histogram{Sums: numbers}, nil
 	}
@@ -73,8 +80,15 @@ func (r *Reader) Histogram(spec string) (*hist.Histogram, error) {
 		return nil, err
 	}
 	h, err := settings.contents(s)
+	if err == nil && isSample && !settings.nominal {
+		err = src.checkRelatives(name, s)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %q: %w", src.name, s.Name, err)
+	}
+	if settings.poisson {
+		h.Variances, h.Systematics = h.Sums, nil
+		h.Underflow.Variance, h.Overflow.Variance = h.Underflow.Sum, h.Overflow.Sum
 	}
 	return h, nil
 }
@@ -157,7 +171,7 @@ func isFile(path string) bool {
 
 // settings are what may follow a histogram's name, each after a colon.
 type settings struct {
-	counts, unlabelled bool
+	counts, unlabelled, poisson, nominal bool
 	// per is the width that a density is given per, or 0.
 	per     float64
 	filling root.Filling
@@ -183,12 +197,11 @@ func splitAddress(address string) (parts []string) {
 
 func cutSettings(address string) (name string, s settings, err error) {
 	parts := splitAddress(address)
+	switches := map[string]*bool{"counts": &s.counts, "unlabelled": &s.unlabelled, "poisson": &s.poisson, "nominal": &s.nominal}
 	for ; len(parts) > 1 && err == nil; parts = parts[:len(parts)-1] {
 		switch key, value, hasValue := strings.Cut(parts[len(parts)-1], "="); {
-		case key == "counts" && !hasValue:
-			s.counts = true
-		case key == "unlabelled" && !hasValue:
-			s.unlabelled = true
+		case switches[key] != nil && !hasValue:
+			*switches[key] = true
 		case key == "density" && !hasValue:
 			s.per = 1
 		case key == "density":
@@ -266,6 +279,13 @@ func (r *Reader) BackgroundError(spec string, backgrounds []*hist.Histogram, opt
 	if h, err = h.InOrderOf(background); err != nil {
 		return err
 	}
-	options.BackgroundError = h.Sums
+	errs, last := slices.Clone(h.Sums), len(h.Sums)-1
+	if options.Binning.Underflow {
+		errs[0] = math.Copysign(math.Hypot(errs[0], h.Underflow.Sum), errs[0])
+	}
+	if options.Binning.Overflow {
+		errs[last] = math.Copysign(math.Hypot(errs[last], h.Overflow.Sum), errs[last])
+	}
+	options.BackgroundError = errs
 	return h.SameBins(background)
 }

@@ -25,6 +25,8 @@ type source struct {
 	entries      []series.Entry
 	// byName holds each entry under its folded name, or nil for a name that several have.
 	byName map[string]*series.Entry
+	// use tells what the user gives a histogram as.
+	use func(name string) table.Use
 }
 
 // A seriesFormat is a text format that lists its histograms.
@@ -36,14 +38,14 @@ type seriesFormat struct {
 
 func seriesFormats() []seriesFormat {
 	return []seriesFormat{
-		{"YODA file", yoda.Detect, yoda.Parse},
+		{yodaFormat, yoda.Detect, yoda.Parse},
 		{"SAF file", saf.Detect, saf.Parse},
 		{"HEPData CSV table", hepdata.DetectCSV, hepdata.ParseCSV},
 		{"HEPData YAML table", hepdata.DetectYAML, hepdata.ParseYAML},
 	}
 }
 
-const rootFormat, tableFormat = "ROOT file", "table"
+const rootFormat, tableFormat, yodaFormat = "ROOT file", "table", "YODA file"
 
 func (r *Reader) open(path string) (src *source, err error) {
 	src, known := r.sources[path]
@@ -55,8 +57,9 @@ func (r *Reader) open(path string) (src *source, err error) {
 		if src, err = parseSource(files.Name(path), text); err != nil {
 			return nil, err
 		}
+		src.use = r.usesIn(path)
 		if src.table != nil {
-			src.table.Uses = r.usesIn(path)
+			src.table.Uses = src.use
 		}
 	}
 	if r.sources == nil {

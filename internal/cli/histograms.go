@@ -100,6 +100,7 @@ func (h *histogramInput) load() (*model.Model, error) {
 	var r load.Reader
 	defer r.Close()
 	r.ExpectBackgroundError(h.backgroundError)
+	r.Expect(slices.Concat(h.backgrounds, []string{h.data, h.thirdMoments})...)
 	signal, err := readSum(&r, "--signal", h.signals...)
 	if err != nil {
 		return nil, err
@@ -110,9 +111,10 @@ func (h *histogramInput) load() (*model.Model, error) {
 	}
 	var data *hist.Histogram
 	if h.data != "" {
-		if data, err = readSum(&r, "--data", h.data); err != nil {
-			return nil, err
+		if data, err = r.Histogram(h.data); err != nil {
+			return nil, fmt.Errorf("--data: %w", err)
 		}
+		data.Name = cmp.Or(data.Name, "data")
 	}
 	options := h.options
 	if h.backgroundError != "" {
@@ -128,11 +130,12 @@ func (h *histogramInput) load() (*model.Model, error) {
 	return model.FromHistograms(signal, backgrounds, data, options)
 }
 
-// readEach reads a flag's histograms. Typed numbers are named after the flag.
+// readEach reads a flag's samples. Typed numbers are named after the flag.
 func readEach(r *load.Reader, flag string, specs []string) ([]*hist.Histogram, error) {
+	r.Expect(specs...)
 	all := make([]*hist.Histogram, len(specs))
 	for i, spec := range specs {
-		h, err := r.Histogram(spec)
+		h, err := r.Sample(spec)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", flag, err)
 		}
@@ -171,17 +174,18 @@ func (h *histogramInput) addSignal(options *load.Options) error {
 	}
 	specs := map[string][]string{}
 	var channels []string
+	var r load.Reader
+	defer r.Close()
 	for _, setting := range h.signals {
 		channel, spec, found := strings.Cut(setting, "=")
 		if !found || channel == "" {
 			return usageErrorf("with a file, write --signal CHANNEL=H, such as --signal SR=12,11; wilks inspect lists the channels")
 		}
+		r.Expect(spec)
 		if specs[channel] = append(specs[channel], spec); len(specs[channel]) == 1 {
 			channels = append(channels, channel)
 		}
 	}
-	var r load.Reader
-	defer r.Close()
 	options.Signal = model.Signal{Yields: map[string]*hist.Histogram{}, Norm: h.options.SignalNorm}
 	for _, channel := range channels {
 		signal, err := readSum(&r, "--signal", specs[channel]...)

@@ -59,6 +59,8 @@ func newGuess(found []Found) *guess {
 	var nominal, varied []Found
 	for _, f := range found {
 		switch _, side := cutSide(f.Name); {
+		case strings.HasPrefix(f.Name, "/") && strings.HasSuffix(f.Name, "]"): // YODA's other event weights.
+			g.unused = append(g.unused, f)
 		case hasWord(f.Name, "cutflow", "cutflows", "evtcount"):
 			g.cutflows[f.File] = append(g.cutflows[f.File], f)
 		case side >= 0:

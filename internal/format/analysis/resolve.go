@@ -14,6 +14,7 @@ import (
 // Inputs reads the specs that a File gives. It is used by one goroutine at a time.
 type Inputs interface {
 	Histogram(spec string) (*hist.Histogram, error)
+	Sample(spec string) (*hist.Histogram, error)
 	BackgroundError(spec string, backgrounds []*hist.Histogram, options *model.RegionOptions) error
 	Covariance(matrix, thirdMoments string) (*model.Covariance, error)
 	// Matching returns the placeholders' values for each histogram that a pattern matches.
@@ -88,7 +89,7 @@ func (r *resolver) region(c Channel, backgrounds []model.Process) (region model.
 	}
 	values := placeholders{"channel": c.Name}
 	spec := func(s Source) string { return Expand(strings.Join(s.Specs, ""), values) }
-	if region.Data, err = r.histogram(c.Data, values); err != nil {
+	if region.Data, err = sumOf(c.Data, values, r.reader.Histogram); err != nil {
 		return region, err
 	}
 	if c.BackgroundError.Specs != nil {
@@ -108,15 +109,15 @@ func (r *resolver) region(c Channel, backgrounds []model.Process) (region model.
 	return region, nil
 }
 
-// histogram reads and adds the histograms of a source. It is nil if there are none.
-func (r *resolver) histogram(source Source, values placeholders) (*hist.Histogram, error) {
+// sumOf reads and adds the histograms of a source. It is nil if there are none.
+func sumOf(source Source, values placeholders, read func(spec string) (*hist.Histogram, error)) (*hist.Histogram, error) {
 	if source.Specs == nil {
 		return nil, nil
 	}
 	var terms []*hist.Histogram
 	for _, spec := range source.Specs {
 		spec = Expand(spec, values)
-		h, err := r.reader.Histogram(spec)
+		h, err := read(spec)
 		if err != nil {
 			return nil, source.Errorf("%w", err)
 		}
@@ -146,7 +147,7 @@ func (r *resolver) processes(s Sample, values placeholders) (map[string][]model.
 		}
 		values := values.with("channel", channel.Name)
 		read := func(source Source) (*hist.Histogram, error) {
-			h, err := r.histogram(source, values)
+			h, err := sumOf(source, values, r.reader.Sample)
 			if h == nil {
 				return nil, err
 			}
@@ -202,7 +203,7 @@ func (r *resolver) weight(s Sample, values placeholders) (weight float64, arithm
 	}
 	generated := s.Generated.Sum
 	if source := s.Generated.Cutflow; source.Specs != nil {
-		cutflow, err := r.histogram(source, values)
+		cutflow, err := sumOf(source, values, r.reader.Histogram)
 		if err != nil {
 			return 0, "", err
 		}
@@ -210,7 +211,7 @@ func (r *resolver) weight(s Sample, values placeholders) (weight float64, arithm
 			return 0, "", source.Errorf("%q has no positive sum of weights in bin %d, counting from 1", cutflow.Name, s.Generated.Bin)
 		}
 		for channel, own := range s.Histograms {
-			if Expand(own.Specs[0], values.with("channel", channel)) == cutflow.Name {
+			if strings.TrimSuffix(Expand(own.Specs[0], values.with("channel", channel)), ":nominal") == cutflow.Name {
 				return 0, "", source.Errorf("generated must count the events before any cut, so it cannot come from the sample's own histogram")
 			}
 		}

@@ -37,7 +37,7 @@ func findCompanions(variables []*variable, names map[*variable]string) (*table.E
 		}
 		v.column, columns = len(columns), append(columns, column)
 	}
-	return table.ErrorsAmong("the table", columns), nil
+	return table.ErrorsAmong("the table", columns)
 }
 
 // band returns a column for each side of the errors that a variable draws about zero, or about the values of

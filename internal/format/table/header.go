@@ -1,11 +1,14 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
@@ -18,19 +21,36 @@ type Header struct {
 	marks  marks
 	// written is the header as the file has it, or nil. names has an entry for each column, with its unit.
 	written, names []string
-	// These find columns by their names: as they are, folded, and folded without a unit.
-	exact, folded, bare map[string][]int
+	// index finds columns by their folded names, with and without a unit.
+	index map[string][]int
 }
 
-func (h *Header) index() {
-	n := len(h.names)
-	h.exact, h.folded, h.bare = make(map[string][]int, n), make(map[string][]int, n), make(map[string][]int, n)
-	for column, name := range h.names {
-		h.exact[name] = append(h.exact[name], column)
-		folded, bare := Fold(name), bare(name)
-		h.folded[folded] = append(h.folded[folded], column)
-		h.bare[bare] = append(h.bare[bare], column)
+// setNames names the columns. What stands in the rows of units goes into the names, as in "mass [GeV]".
+func (h *Header) setNames(columns int, units [][]string) error {
+	if columns > maxColumns {
+		return fmt.Errorf("%s has more than the limit of %d columns", h.source, maxColumns)
 	}
+	h.names, h.index = make([]string, columns), make(map[string][]int, columns)
+	copy(h.names, h.written)
+	units = slices.DeleteFunc(units, isRule)
+	for i, name := range h.names {
+		name = cmp.Or(width.Fold.String(name), strconv.Itoa(i+1))
+		for _, row := range units {
+			unit := strings.Trim(width.Fold.String(cellOf(row, i)), "[]() ")
+			switch _, own := SplitUnit(name); {
+			case !isWord(unit) || strings.EqualFold(unit, own):
+			case knownUnit().MatchString(own):
+				return fmt.Errorf("%s: column %q has the unit %q below it; keep one of the two", h.source, name, unit)
+			default:
+				name += " [" + unit + "]"
+			}
+		}
+		h.names[i] = name
+		for _, key := range slices.Compact([]string{Fold(name), bare(name)}) {
+			h.index[key] = append(h.index[key], i)
+		}
+	}
+	return nil
 }
 
 // Names returns the columns' names. A column without one is called by its number, from 1.
@@ -55,16 +75,22 @@ func (h *Header) Column(name string) (int, error) {
 		}
 		return max(0, slices.IndexFunc(h.names, func(name string) bool { return !IsRemark(name) })), nil
 	}
-	if found := h.exact[name]; len(found) == 1 {
-		return found[0], nil
-	}
 	// Brackets may be left out on one side only: "SR[1]" is not "SR[0]".
-	for _, found := range [][]int{h.exact[strings.TrimSpace(name)], h.folded[Fold(name)], h.bare[Fold(name)], h.folded[bare(name)]} {
-		switch len(found) {
-		case 0:
-		case 1:
+	folded := Fold(name)
+	for _, try := range []struct {
+		key   string
+		agree func(heading string) bool
+	}{
+		{folded, func(heading string) bool { return heading == strings.TrimSpace(name) }},
+		{folded, func(heading string) bool { return Fold(heading) == folded }},
+		{folded, func(string) bool { return true }},
+		{bare(name), func(heading string) bool { return Fold(heading) == bare(name) }},
+	} {
+		found := slices.DeleteFunc(slices.Clone(h.index[try.key]), func(column int) bool { return !try.agree(h.names[column]) })
+		if len(found) == 1 {
 			return found[0], nil
-		default:
+		}
+		if len(found) > 1 {
 			return 0, fmt.Errorf("%s: columns %d and %d are both called %q; rename one, or give its number", h.source, found[0]+1, found[1]+1, name)
 		}
 	}
@@ -81,7 +107,7 @@ func (h *Header) Column(name string) (int, error) {
 // regard to case, spacing and a unit in brackets, or -1.
 func (h *Header) Find(names ...string) int {
 	for _, name := range names {
-		if found := h.bare[bare(name)]; found != nil {
+		if found := h.index[bare(name)]; found != nil {
 			return found[0]
 		}
 	}

@@ -34,6 +34,7 @@ const (
 	interval
 
 	surelyError = anyError | statistical | systematic
+	hintOfError = surelyError | perhapsError | up | down | cause | relative
 )
 
 var vocabulary = senses(map[sense]string{
@@ -113,8 +114,8 @@ var (
 
 // wordsOf cuts a heading into lower-case words, without a unit other than percent. isName tells the names of columns.
 func wordsOf(heading string, isName func(string) bool) (words []string) {
-	if name, unit := SplitUnit(heading); (knownUnit().MatchString(unit) || plainUnit().MatchString(unit)) && vocabulary[unit] != percent {
-		heading = name
+	if _, unit := SplitUnit(heading); vocabulary[unit] != percent {
+		heading = withoutUnit(heading)
 	}
 	if strings.ContainsFunc(heading, unicode.IsUpper) {
 		heading = differential().ReplaceAllString(heading, "delta $1")
@@ -127,9 +128,19 @@ func wordsOf(heading string, isName func(string) bool) (words []string) {
 	return words
 }
 
+// withoutUnit takes a unit that is known as one off a heading, and leaves the likes of "SR[0]" and "top (stat)".
+func withoutUnit(heading string) string {
+	if name, unit := SplitUnit(heading); unit != "" && (knownUnit().MatchString(unit) || plainUnit().MatchString(unit)) {
+		return name
+	}
+	return heading
+}
+
+// longestName bounds the work on each beginning of a name.
+const longestName = 60
+
 func unglue(word string, isName func(string) bool) []string {
-	const longest = 60 // It bounds the recursion.
-	if vocabulary[word] != 0 || len(word) > longest || strings.Trim(word, "0123456789") == "" || slices.Contains([]string{"func", "trunc", "covariance"}, word) {
+	if vocabulary[word] != 0 || len(word) > longestName || strings.Trim(word, "0123456789") == "" || slices.Contains([]string{"func", "trunc", "covariance"}, word) {
 		return []string{word}
 	}
 	parts := []string{word}

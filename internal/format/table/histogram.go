@@ -1,12 +1,16 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/format/series"
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 // edgeNames pairs the headings of the bins' lower and upper edges.
@@ -19,7 +23,7 @@ var edgeNames = [...][2]string{
 func (t *Table) Histograms() []string {
 	var names []string
 	for column, name := range t.names {
-		if column != t.low && column != t.high && t.IsNumeric(column) {
+		if column != t.low && column != t.high && t.isNumeric(column) {
 			names = append(names, name)
 		}
 	}
@@ -55,23 +59,56 @@ func (t *Table) Histogram(name string) (*series.Series, error) {
 	return h, nil
 }
 
-// binLabels returns the cells of a column of names such as "region", or of a first column of text. It is nil if there is neither.
-func (t *Table) binLabels() []string {
-	for _, isWanted := range []func(column int) bool{
-		func(column int) bool { return isLabel(t.names[column]) },
-		func(column int) bool { return column == 0 && t.low < 0 && !IsRemark(t.names[0]) },
-	} {
-		for column := range t.names {
-			if !isWanted(column) {
-				continue
-			}
-			labels := t.Texts(column)
-			if !slices.ContainsFunc(labels, isNumber) && !slices.Contains(labels, "") && len(slices.Compact(slices.Sorted(slices.Values(labels)))) == len(labels) {
-				return labels
+// otherYields matches an ending that tells of a signal point, a region or a stage of a fit, and so of no source of error.
+var otherYields = lazy.Regexp(`(?i)\d\d|^\W*\pL?\d|^\W*([scv]r|(ee|mumu|emu|high|low|hi|lo|pre_?fit|post_?fit|raw|entries|total|events)\b)`)
+
+// Relatives returns the unused columns that are named after a histogram that was read, as "top_btag" is after "top", and
+// that may be its errors or variations. Those with errors of their own are not, nor are parts that add up to it.
+func (t *Table) Relatives(name string) (names []string) {
+	if t.namedAfter == nil {
+		t.namedAfter = map[string][]int{}
+		for _, column := range t.errors.values {
+			heading := t.names[column]
+			for i, letter := range heading[:min(len(heading), longestName)] {
+				if stem := Fold(heading[:i]); strings.ContainsRune("_-. ([", letter) && !otherYields().MatchString(heading[i+1:]) {
+					t.namedAfter[stem] = append(t.namedAfter[stem], column)
+				}
 			}
 		}
 	}
+	own, _ := t.Column(name)
+	parts := 0.0
+	for _, column := range slices.Compact(slices.Clone(t.namedAfter[Fold(withoutUnit(t.names[own]))])) {
+		if column == own {
+			continue
+		}
+		values := t.anyNumbers(column)
+		parts += floats.Sum(values)
+		if t.use(column) == Unstated && t.errors.of[column] == nil && floats.Norm(values, 1) > 0 {
+			names = append(names, t.names[column])
+		}
+	}
+	if len(names) > 1 && IsSum(floats.Sum(t.anyNumbers(own)), parts) {
+		return nil
+	}
+	return names
+}
+
+// binLabels returns the cells of a column of names such as "region", or of a first column of text. It is nil if there is neither.
+func (t *Table) binLabels() []string {
+	for column, name := range t.names {
+		if isLabel(name) && areLabels(t.columns[column]) {
+			return t.columns[column]
+		}
+	}
+	if t.low < 0 && !IsRemark(t.names[0]) && areLabels(t.columns[0]) {
+		return t.columns[0]
+	}
 	return nil
+}
+
+func areLabels(cells []string) bool {
+	return !slices.ContainsFunc(cells, isNumber) && !slices.Contains(cells, "") && len(slices.Compact(slices.Sorted(slices.Values(cells)))) == len(cells)
 }
 
 // edgeColumns finds a pair such as "low" and "high", or returns -1 twice. A pair with
@@ -85,7 +122,7 @@ func (t *Table) edgeColumns() (low, high int) {
 				continue
 			}
 			high := t.Find(prefix + pair[1])
-			if high >= 0 && (prefix == "" || prefix == "x" || prefix == "bin" || len(t.rows) > 1 && t.Text(0, high) == t.Text(1, low)) {
+			if high >= 0 && (prefix == "" || prefix == "x" || prefix == "bin" || t.Rows() > 1 && t.Text(0, high) == t.Text(1, low)) {
 				return low, high
 			}
 		}
@@ -95,15 +132,12 @@ func (t *Table) edgeColumns() (low, high int) {
 
 // edges returns nil if the table has none, or if its bins leave gaps or have no end.
 func (t *Table) edges() ([]float64, error) {
-	if t.low < 0 || isInfinite(t.Text(0, t.low)) || isInfinite(t.Text(len(t.rows)-1, t.high)) {
+	if t.low < 0 || isInfinite(t.Text(0, t.low)) || isInfinite(t.Text(t.Rows()-1, t.high)) {
 		return nil, nil
 	}
-	lows, err := t.Numbers(t.low)
-	if err != nil {
-		return nil, err
-	}
-	highs, err := t.Numbers(t.high)
-	if err != nil {
+	lows, lowErr := t.Numbers(t.low)
+	highs, highErr := t.Numbers(t.high)
+	if err := cmp.Or(lowErr, highErr); err != nil {
 		return nil, err
 	}
 	edges, err := hist.Edges(lows, highs)

@@ -4,33 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/width"
 
 	"github.com/wilks-hep/wilks/internal/lazy"
 )
-
-// The layout is judged from the first sampleRows rows. Past sampleBytes, leastRows are enough.
-// They are sought in the first maxPreamble lines, blank ones and comments included.
-const sampleRows, sampleBytes, leastRows, maxPreamble = 200, 64 << 10, 10, 100_000
-
-func firstLines(r records) (lines []string, err error) {
-	size, rows := 0, 0
-	for rows < sampleRows && len(lines) < maxPreamble && (size < sampleBytes || rows < leastRows && size < maxLine) && r.nextLine() {
-		line := r.lines.Text()
-		if strings.Contains(line, "\x00") {
-			return nil, fmt.Errorf("%s is not a text table; save it as CSV", r.file)
-		}
-		if line != "" && !isComment(r.lines.Bytes()) {
-			rows++
-		}
-		lines = append(lines, line)
-		size += len(line) + 1
-	}
-	return lines, r.err
-}
 
 // Separator finds what parts the cells of some lines. Each votes, and a later one counts for more, as titles come first.
 func Separator(lines []string) byte {
@@ -60,10 +39,24 @@ func Separator(lines []string) byte {
 	return winner
 }
 
-// readingsOf returns the separators that a line could have, the likeliest first. Its commas and spaces may be parts of numbers.
+// readingsOf returns the separators that a line could have, the likeliest first. That is the one that sets off a number
+// or, failing that, any words. Those that can stand beside decimal commas come first. Commas and spaces may be parts of numbers.
 func readingsOf(line string) []byte {
 	spaced, _ := Split(line, whitespace)
-	choices := []byte{likeliestSeparator(line, spaced)}
+	choices := []byte{single}
+	for _, separator := range []byte("\t;|, ") {
+		cells, _ := split(nil, []byte(line), separator)
+		if len(cells) < 2 || separator == whitespace && (len(spaced) < 2 || slices.ContainsFunc(spaced, isPlusMinus)) { // 12 ± 3
+			continue
+		}
+		if slices.ContainsFunc(cells, func(cell []byte) bool { return isNumber(string(cell)) }) {
+			choices[0] = separator
+			break
+		}
+		if choices[0] == single && separator != whitespace {
+			choices[0] = separator
+		}
+	}
 	hasOwnComma := func(cell string) bool { return strings.Contains(cell, ",") && !isNumber(cell) }
 	if choices[0] == ',' && len(spaced) > 1 && !slices.ContainsFunc(spaced, hasOwnComma) { // SR 1,5
 		choices = append(choices, whitespace)
@@ -77,77 +70,48 @@ func readingsOf(line string) []byte {
 	return choices
 }
 
-// likeliestSeparator returns the one that sets off a number in a line or, failing that, any words.
-// Those that can stand beside decimal commas come first.
-func likeliestSeparator(line string, spaced []string) byte {
-	betweenWords := byte(single)
-	for _, separator := range []byte("\t;|, ") {
-		cells, _ := split(nil, []byte(line), separator)
-		switch {
-		case len(cells) < 2:
-		case separator == whitespace && (len(spaced) < 2 || slices.ContainsFunc(spaced, isPlusMinus)): // 12 ± 3
-		case slices.ContainsFunc(texts(cells), isNumber):
-			return separator
-		case betweenWords == single && separator != whitespace:
-			betweenWords = separator
-		}
-	}
-	return betweenWords
-}
-
 func isPlusMinus(cell string) bool { return cell == "±" || cell == "+-" || cell == "+/-" }
 
 func allNumbers(cells []string) bool {
 	return !slices.ContainsFunc(cells, isWord) && slices.ContainsFunc(cells, isNumber)
 }
 
-// readHeader judges a file's first lines. It also returns how many come before the first row of data.
-func readHeader(file string, lines []string, separator byte) (h Header, skip int, err error) {
+// readHeader judges the file's first lines, and goes back to the first row of data.
+func (r *Reader) readHeader() error {
 	var rows [][]string
 	var above []int // the number of lines above each row
-	r := newRecords(file, strings.NewReader(strings.Join(lines, "\n")), separator)
-	for r.err == nil && r.nextLine() {
-		if first := r.line; !isComment(r.lines.Bytes()) {
+	end := len(r.head)
+	for r.line = 0; r.line < end && r.nextLine(); {
+		if first := r.line; !isComment(r.text) {
 			r.cut()
-			if len(r.cells) > 0 && r.err == nil {
+			if len(r.cells) > 0 {
 				rows, above = append(rows, texts(r.cells)), append(above, first-1)
 			}
 		}
+		if r.err != nil {
+			return r.err
+		}
 	}
-	if rows == nil { // A quote left open in a later row may yet close, after these lines.
-		return h, 0, cmp.Or(r.err, fmt.Errorf("%s holds no table", file))
+	if rows == nil {
+		return cmp.Or(r.err, fmt.Errorf("%s holds no table", r.source))
 	}
 	header, data := findHeader(rows)
-	skip = append(above, len(lines))[data]
-	h.source = file
+	r.line = append(above, r.line)[data]
+	r.marks = learnMarks(rows[data:])
 	columns := 0
 	for _, row := range rows[data:] {
 		columns = max(columns, len(row))
-		h.marks.learn(row)
 	}
+	var units [][]string
 	if header >= 0 {
-		h.written = rows[header]
-	} else if skip > 0 {
-		h.written = commentedHeader(lines[skip-1], separator, columns)
+		r.written, units = rows[header], rows[header+1:data]
+	} else if r.line > 0 {
+		r.written = commentedHeader(r.head[r.line-1], r.separator, columns)
 	}
-	if header > 0 && len(h.written) == 1 && above[header-1]+1 == above[header] && rows[header-1][0] != "sep=" {
-		h.Title = rows[header-1][0]
+	if header > 0 && len(r.written) == 1 && above[header-1]+1 == above[header] && rows[header-1][0] != "sep=" {
+		r.Title = rows[header-1][0]
 	}
-	h.names = make([]string, cmp.Or(len(h.written), columns))
-	if len(h.names) > maxColumns {
-		return h, 0, fmt.Errorf("%s has more than the limit of %d columns", file, maxColumns)
-	}
-	copy(h.names, h.written)
-	for i, name := range h.names {
-		h.names[i] = cmp.Or(width.Fold.String(name), strconv.Itoa(i+1))
-	}
-	if header >= 0 {
-		if err := h.addUnits(rows[header+1 : data]); err != nil {
-			return h, 0, fmt.Errorf("%s: %w", file, err)
-		}
-	}
-	h.index()
-	return h, skip, nil
+	return r.setNames(cmp.Or(len(r.written), columns), units)
 }
 
 // FindHeader returns the index of the header among some rows, and that of the first row of data. Units may lie between.
@@ -158,23 +122,6 @@ func FindHeader(rows [][]string) (header, data int) {
 		return 0, 1
 	}
 	return header, data
-}
-
-// addUnits puts what stands in the rows between the header and the data into the names, as in "mass [GeV]".
-func (h *Header) addUnits(rows [][]string) error {
-	for _, row := range rows {
-		for i, cell := range row[:min(len(row), len(h.names))] {
-			unit := strings.Trim(width.Fold.String(cell), "[]() ")
-			switch own := h.Unit(i); {
-			case !isWord(unit) || isRule(row) || strings.EqualFold(unit, own):
-			case knownUnit().MatchString(own):
-				return fmt.Errorf("column %q has the unit %q below it; keep one of the two", h.names[i], unit)
-			default:
-				h.names[i] += " [" + unit + "]"
-			}
-		}
-	}
-	return nil
 }
 
 // findHeader returns the index of the header, or -1, and that of the first row of data.
@@ -210,7 +157,8 @@ func findHeader(rows [][]string) (header, data int) {
 
 // shape returns the commonest number of cells, and the columns that hold mostly numbers below their first.
 func shape(rows [][]string) (columns int, numeric []int) {
-	lengths, balance := map[int]int{}, map[int]int{}
+	lengths := map[int]int{}
+	balance := make([]int, len(slices.MaxFunc(rows, func(a, b []string) int { return len(a) - len(b) })))
 	for _, row := range rows {
 		lengths[len(row)]++
 		if slices.ContainsFunc(row, isNumber) {

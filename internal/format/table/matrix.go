@@ -25,13 +25,13 @@ func (t *Table) Matrix() ([][]float64, []string, error) {
 			}
 		}
 	}
-	isNamed := len(covariances) == 1 && t.IsNumeric(covariances[0])
+	isNamed := len(covariances) == 1 && t.isNumeric(covariances[0])
 	switch {
-	case len(columns) == 3 && isNamed && len(t.rows) > 2:
+	case len(columns) == 3 && isNamed && t.Rows() > 2:
 		return t.longMatrix(slices.DeleteFunc(columns, func(column int) bool { return column == covariances[0] }), covariances[0])
 	case correlations >= 0:
 		return nil, nil, fmt.Errorf("%s: column %q holds correlations or relative errors; give the covariance in events squared", t.source, t.names[correlations])
-	case len(columns) == 3 && len(t.rows) > 3:
+	case len(columns) == 3 && t.Rows() > 3:
 		return t.longMatrix(columns[:2], columns[2])
 	}
 	return t.squareMatrix(columns)
@@ -39,21 +39,24 @@ func (t *Table) Matrix() ([][]float64, []string, error) {
 
 func (t *Table) squareMatrix(columns []int) ([][]float64, []string, error) {
 	names, firstRow := t.names, 0
-	if t.written == nil && len(t.rows) == len(columns) && t.Text(0, 0) == "" { // Numbers label the columns.
-		names, firstRow = t.rows[0], 1
+	if t.written == nil && t.Rows() == len(columns) && t.Text(0, 0) == "" { // Numbers label the columns.
+		names, firstRow = nil, 1
+		for _, cells := range t.columns {
+			names = append(names, cells[0])
+		}
 	}
-	n := len(t.rows) - firstRow
+	n := t.Rows() - firstRow
 	var labels []string
 	if len(columns) == n+1 {
-		at := slices.IndexFunc(columns, func(column int) bool { return !t.IsNumeric(column) })
+		at := slices.IndexFunc(columns, func(column int) bool { return !t.isNumeric(column) })
 		if at >= 0 || t.written != nil || firstRow > 0 {
 			at = max(at, 0)
-			labels = t.Texts(columns[at])[firstRow:]
+			labels = t.columns[columns[at]][firstRow:]
 			columns = inOrder(slices.Delete(columns, at, at+1), names, labels)
 		}
 	}
 	if len(columns) != n {
-		return nil, nil, fmt.Errorf("%s has %d rows and %d columns, and so is not a square matrix", t.source, len(t.rows), len(columns))
+		return nil, nil, fmt.Errorf("%s has %d rows and %d columns, and so is not a square matrix", t.source, t.Rows(), len(columns))
 	}
 	if labels == nil && t.written != nil {
 		for _, column := range columns {
@@ -81,9 +84,7 @@ func (t *Table) squareMatrix(columns []int) ([][]float64, []string, error) {
 func inOrder(columns []int, names, labels []string) []int {
 	byName := map[string]int{}
 	for _, column := range columns {
-		if column < len(names) {
-			byName[Fold(names[column])] = column
-		}
+		byName[Fold(names[column])] = column
 	}
 	var ordered []int
 	for _, label := range labels {
@@ -102,7 +103,7 @@ func (t *Table) longMatrix(bins []int, value int) ([][]float64, []string, error)
 	if err != nil {
 		return nil, nil, err
 	}
-	matrix, labels, err := series.Matrix(t.Texts(bins[0]), t.Texts(bins[1]), values)
+	matrix, labels, err := series.Matrix(t.columns[bins[0]], t.columns[bins[1]], values)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", t.source, err)
 	}

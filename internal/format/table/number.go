@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/lazy"
 	"github.com/wilks-hep/wilks/internal/quantity"
 )
@@ -26,13 +27,19 @@ type marks struct {
 	point, comma bool
 }
 
-// learn notes the decimal marks of the cells that can be read in only one way.
-func (m *marks) learn(cells []string) {
-	for _, cell := range cells {
-		_, _, withPoint, withComma := readings(strings.TrimSuffix(cell, "%"))
-		m.point = m.point || withPoint && !withComma
-		m.comma = m.comma || withComma && !withPoint
+// learnMarks finds the decimal marks of the cells that can be read in only one way.
+func learnMarks(rows [][]string) (m marks) {
+	for _, row := range rows {
+		for _, cell := range row {
+			if m.point && !strings.ContainsAny(cell, ",，") { // It has nothing more to teach.
+				continue
+			}
+			_, _, withPoint, withComma := readings(strings.TrimSuffix(cell, "%"))
+			m.point = m.point || withPoint && !withComma
+			m.comma = m.comma || withComma && !withPoint
+		}
 	}
+	return m
 }
 
 // parse reads a cell as a number, with either decimal mark and any grouping of thousands.
@@ -79,15 +86,12 @@ func (m marks) parsePlain(cell []byte) (float64, bool) {
 		return sign * x, true
 	}
 	x, err := strconv.ParseFloat(string(cell), 64)
-	return x, err == nil && x-x == 0
+	return x, err == nil && finite.Is(x)
 }
 
 // UsePoints rewrites the numbers and percentages in some rows with decimal points and no grouping.
 func UsePoints(rows [][]string) error {
-	var m marks
-	for _, row := range rows {
-		m.learn(row)
-	}
+	m := learnMarks(rows)
 	for _, row := range rows {
 		for i, cell := range row {
 			number := strings.TrimSuffix(cell, "%")
@@ -103,47 +107,33 @@ func UsePoints(rows [][]string) error {
 	return nil
 }
 
+// spacing writes every sign that groups thousands as a space.
+var spacing = strings.NewReplacer("\u00a0", " ", "\u2009", " ", "\u202f", " ", "'", " ", "’", " ", "−", "-")
+
 // readings returns a cell's value with a decimal point and with a decimal comma, and whether each is possible.
 func readings(cell string) (x, y float64, withPoint, withComma bool) {
-	text := strings.Map(func(r rune) rune {
-		switch r {
-		case '−':
-			return '-'
-		case '\u00a0', '\u2009', '\u202f', '\'', '’': // These group thousands.
-			return ' '
-		}
-		return r
-	}, width.Fold.String(cell))
+	text := strings.TrimSpace(spacing.Replace(width.Fold.String(cell)))
 	x, withPoint = parseWith(text, ".", ",")
 	y, withComma = parseWith(text, ",", ".")
-	return x, y, withPoint, withComma
+	return x, y, withPoint, withComma && !strings.HasSuffix(text, ",") // That one separates cells, as in "1, 2".
 }
+
+var grouped = lazy.Regexp(`^[+-]?[1-9]\d{0,2}(( \d{3})+|([.,]\d{3})+)$`)
 
 // parseWith reads a number with the given decimal mark, whose thousands may be grouped by the other mark or spaces.
 func parseWith(text, decimal, grouping string) (float64, bool) {
-	whole, fraction, hasFraction := strings.Cut(strings.TrimSpace(text), decimal)
-	if !strings.Contains(whole, grouping) {
-		grouping = " "
-	}
-	if first, rest, grouped := strings.Cut(whole, grouping); grouped {
-		if lead := strings.TrimLeft(first, "+-"); lead == "" || len(lead) > 3 || lead[0] == '0' {
+	whole, fraction, hasFraction := strings.Cut(text, decimal)
+	if strings.ContainsAny(whole, " .,") {
+		if !grouped().MatchString(whole) {
 			return 0, false
 		}
-		for group := range strings.SplitSeq(rest, grouping) {
-			if len(group) != 3 || strings.Trim(group, "0123456789") != "" {
-				return 0, false
-			}
-		}
-		whole = strings.ReplaceAll(whole, grouping, "")
-	}
-	if hasFraction && fraction == "" && decimal == "," { // It separates cells, as in "1, 2".
-		return 0, false
+		whole = strings.ReplaceAll(strings.ReplaceAll(whole, grouping, ""), " ", "")
 	}
 	if hasFraction {
 		whole += "." + fraction
 	}
 	x, err := strconv.ParseFloat(whole, 64)
-	return x, err == nil && x-x == 0
+	return x, err == nil && finite.Is(x)
 }
 
 // isNumber reports whether a cell is a number in some convention.

@@ -53,7 +53,7 @@ func (t *Table) histogramErrors() *Errors {
 			continue
 		}
 		among = append(among, column)
-		if !senseOf(t.words(column)).has(surelyError) && t.IsNumeric(column) && (t.written == nil || t.written[column] != "") {
+		if !senseOf(t.words(column)).has(surelyError) && t.isNumeric(column) && (t.written == nil || t.written[column] != "") {
 			values = append(values, column)
 		}
 	}
@@ -68,26 +68,21 @@ type Column struct {
 }
 
 // ErrorsAmong gives the errors among such columns to the others. Messages call them all by name.
-func ErrorsAmong(name string, columns []Column) *Errors {
+func ErrorsAmong(name string, columns []Column) (*Errors, error) {
 	t := &Table{Header: Header{source: name, marks: marks{point: true}}}
 	var values, among []int
 	for i, c := range columns {
-		t.names = append(t.names, c.Heading)
+		t.written, t.columns = append(t.written, c.Heading), append(t.columns, c.Cells)
 		if c.IsError {
 			among = append(among, i)
 		} else {
 			values = append(values, i)
 		}
-		for row, cell := range c.Cells {
-			if row == len(t.rows) {
-				t.rows = append(t.rows, nil)
-			}
-			t.rows[row] = append(t.rows[row], make([]string, i+1-len(t.rows[row]))...)
-			t.rows[row][i] = cell
-		}
 	}
-	t.index()
-	return t.findErrors(values, among, nil)
+	if err := t.setNames(len(columns), nil); err != nil {
+		return nil, err
+	}
+	return t.findErrors(values, among, nil), nil
 }
 
 // words returns those of a column's heading, which the caller must not change.
@@ -96,7 +91,7 @@ func (t *Table) words(column int) []string {
 		t.headings = make([][]string, len(t.names))
 	}
 	if t.headings[column] == nil {
-		t.headings[column] = wordsOf(t.names[column], func(word string) bool { return t.bare[word] != nil })
+		t.headings[column] = wordsOf(t.names[column], func(word string) bool { return t.index[word] != nil })
 	}
 	return t.headings[column]
 }
@@ -105,8 +100,9 @@ func (t *Table) words(column int) []string {
 func (t *Table) findErrors(values, among []int, mayAbbreviate func(column int) bool) *Errors {
 	e := &Errors{table: t, values: slices.Sorted(slices.Values(values)), samples: map[int]string{}, of: map[int][]errorColumn{},
 		named: map[string][]int{}, abbreviated: map[string][]int{}, isError: map[int]bool{}}
+	among = slices.DeleteFunc(slices.Clone(among), func(column int) bool { return !senseOf(t.words(column)).has(hintOfError) })
 	for _, column := range values {
-		if column < 0 {
+		if column < 0 || len(among) == 0 {
 			continue
 		}
 		key := strings.Join(t.words(column), "")
@@ -212,9 +208,6 @@ func (e *Errors) isWellPlaced(c errorColumn, predictions []int) bool {
 // parse reads a heading, and reports whether it is that of an error.
 func (e *Errors) parse(column int) (c errorColumn, isError bool) {
 	words := e.table.words(column)
-	if !senseOf(words).has(surelyError | perhapsError | up | down | cause | relative) {
-		return c, false
-	}
 	owners, rest := e.findOwners(column, slices.Clone(words))
 	c = errorColumn{column: column, owners: owners, sense: senseOf(rest)}
 	rest = slices.DeleteFunc(rest, func(word string) bool { return vocabulary[word]&^cause != 0 })
@@ -314,7 +307,7 @@ func (e *Errors) checkUnclear(value int) error {
 		default:
 			rivals = []int{c.owners[0], value}
 		}
-		if e.table.use(c.column) != Unstated {
+		if e.table.use(c.column) > Yields {
 			continue
 		}
 		names := make([]string, min(len(rivals), mostNamed))
@@ -336,10 +329,7 @@ func (e *Errors) name(column int) string {
 
 // rename returns a heading that leaves no doubt of an error's owner.
 func (e *Errors) rename(value int, c errorColumn) string {
-	owner := e.name(value)
-	if name, unit := SplitUnit(owner); knownUnit().MatchString(unit) || plainUnit().MatchString(unit) {
-		owner = name
-	}
+	owner := withoutUnit(e.name(value))
 	if c.placed || c.owners == nil {
 		return owner + "_" + e.name(c.column)
 	}

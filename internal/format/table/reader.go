@@ -6,43 +6,105 @@
 package table
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 )
 
-// A Reader reads a table row by row.
+// The longest line in bytes, the most line breaks within a row, and the most columns.
+const maxLine, maxCellLines, maxColumns = 16 << 20, 20, 250_000
+
+// The layout is judged from the first sampleRows rows. Past sampleBytes, leastRows are enough.
+// They are sought in the first maxPreamble lines, blank ones and comments included.
+const sampleRows, sampleBytes, leastRows, maxPreamble = 200, 64 << 10, 10, 100_000
+
+// A Reader reads a table row by row, and allocates nothing for a row.
 type Reader struct {
 	Header
-	records
+	separator byte
+	scanner   *bufio.Scanner
+	// head keeps the lines that are read until the header is known, to be read again.
+	head []string
+	// text is the last line read, and line its number.
+	text []byte
+	line int
+	// cells is the current row, and joined its text if that spans several lines.
+	cells  [][]byte
+	joined []byte
 	// blanks counts the blank lines between rows.
 	blanks int
+	err    error
 }
 
 // NewReader starts reading UTF-8 text. Errors call it by name.
 func NewReader(name string, source io.Reader) (*Reader, error) {
-	var seen bytes.Buffer
-	lines, err := firstLines(newRecords(name, io.TeeReader(source, &seen), single))
-	if err != nil {
-		return nil, err
+	r := &Reader{Header: Header{source: name}, scanner: bufio.NewScanner(source)}
+	r.scanner.Buffer(make([]byte, 32<<10), maxLine)
+	r.scanner.Split(scanLines)
+	for size, rows := 0, 0; rows < sampleRows && r.line < maxPreamble && (size < sampleBytes || rows < leastRows && size < maxLine) && r.nextLine(); {
+		if bytes.IndexByte(r.text, 0) >= 0 {
+			return nil, fmt.Errorf("%s is not a text table; save it as CSV", name)
+		}
+		if len(r.text) > 0 && !isComment(r.text) {
+			rows++
+		}
+		size += len(r.text) + 1
 	}
-	separator := Separator(lines)
-	header, skip, err := readHeader(name, lines, separator)
-	if err != nil {
-		return nil, err
+	r.separator = Separator(r.head)
+	return r, r.readHeader()
+}
+
+func (r *Reader) nextLine() bool {
+	r.line++
+	if r.line <= len(r.head) {
+		r.text = []byte(r.head[r.line-1])
+		return true
 	}
-	r := &Reader{Header: header, records: newRecords(name, io.MultiReader(&seen, source), separator)}
-	for range skip {
-		r.nextLine()
+	if !r.scanner.Scan() {
+		if err := r.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+			r.fail(fmt.Errorf("the line exceeds the limit of %d MiB", maxLine>>20))
+		} else if err != nil {
+			r.fail(err)
+		}
+		return false
 	}
-	return r, nil
+	r.text = r.scanner.Bytes()
+	if r.names == nil {
+		r.head = append(r.head, string(r.text))
+	}
+	return true
+}
+
+func (r *Reader) fail(err error) {
+	r.err = cmp.Or(r.err, fmt.Errorf("%s, line %d: %w", r.source, r.line, err))
+}
+
+// cut sets the cells to those of the current line, and of the next ones if it leaves a quote open.
+// Empty cells at the end are dropped.
+func (r *Reader) cut() {
+	for first, record := r.line, r.text; ; record = r.joined {
+		cells, whole := split(r.cells[:0], record, r.separator)
+		if whole {
+			r.cells = trimEmpty(cells)
+			return
+		}
+		r.joined = append(append(r.joined[:0], record...), ' ')
+		if r.line-first == maxCellLines || !r.nextLine() {
+			r.line = first
+			r.fail(errors.New("a quote is never closed"))
+			return
+		}
+		r.joined = append(r.joined, r.text...)
+	}
 }
 
 // next moves to the next row. It returns false at the end and after an error.
 func (r *Reader) next() bool {
 	for blanks := 0; r.err == nil && r.nextLine(); {
-		if isComment(r.lines.Bytes()) {
+		if isComment(r.text) {
 			continue
 		}
 		r.cut()
@@ -62,12 +124,7 @@ func (r *Reader) next() bool {
 }
 
 // Bytes returns a cell of the current row, trimmed and unquoted. It is valid until the next.
-func (r *Reader) Bytes(column int) []byte {
-	if column >= len(r.cells) {
-		return nil
-	}
-	return r.cells[column]
-}
+func (r *Reader) Bytes(column int) []byte { return cellOf(r.cells, column) }
 
 // Skipped counts the rows that Scan left out.
 type Skipped struct {

@@ -157,11 +157,12 @@ func mayBeYields(a, b, values []float64) bool {
 // readFor returns an error in the unit of its value.
 func (e *Errors) readFor(value int, c errorColumn, values []float64) ([]float64, error) {
 	own, unit := e.table.Unit(c.column), e.table.Unit(value)
+	isAbsolute := func(cell string) bool { return !strings.HasSuffix(cell, "%") }
 	shifts, err := e.read(c, values)
 	switch {
 	case err != nil:
 		return nil, err
-	case c.sense.has(relative|percent) || !e.table.anyCell(c.column, func(cell string) bool { return !strings.HasSuffix(cell, "%") }):
+	case c.sense.has(relative|percent) || !slices.ContainsFunc(e.table.columns[c.column], isAbsolute):
 	case quantity.Picobarns(own) > 0 && quantity.Picobarns(unit) > 0:
 		floats.Scale(quantity.Picobarns(own)/quantity.Picobarns(unit), shifts)
 	case e.NeedUnits:
@@ -175,7 +176,7 @@ func (e *Errors) readFor(value int, c errorColumn, values []float64) ([]float64,
 // read returns the cells of an error as shifts of the values.
 func (e *Errors) read(c errorColumn, values []float64) ([]float64, error) {
 	t := e.table
-	if len(values) < t.Rows() && t.Text(len(values), c.column) != "" {
+	if t.Text(len(values), c.column) != "" {
 		return nil, e.errorf(c, "has more than the %d values that it is the error of", len(values))
 	}
 	shifts := make([]float64, len(values))

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -16,7 +17,7 @@ import (
 // A Table is a whole file in memory, in which every number that is asked for must be there.
 type Table struct {
 	Header
-	rows [][]string
+	columns [][]string
 	// lines has the number of each row in the file, if it comes from one.
 	lines []int
 	// headings has the words of each name, once they are asked for.
@@ -26,6 +27,8 @@ type Table struct {
 	// errors and labels are found when the first histogram is read.
 	errors *Errors
 	labels []string
+	// namedAfter finds the columns whose names begin with another name, once they are asked for.
+	namedAfter map[string][]int
 
 	// Uses, if not nil, tells what the user has said that a column is for.
 	Uses func(name string) Use
@@ -37,6 +40,7 @@ type Use int
 // The uses of a column.
 const (
 	Unstated Use = iota
+	Yields
 	WholeError
 	Variation
 )
@@ -59,55 +63,61 @@ func Parse(name string, text []byte) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{Header: r.Header}
-	for cells := 0; r.next(); {
-		if cells += len(r.cells); cells > maxCells || len(t.rows) == maxRows {
+	t := &Table{Header: r.Header, columns: make([][]string, len(r.names))}
+	for r.next() {
+		if len(t.lines) == min(maxRows, maxCells/len(t.columns)) {
 			return nil, fmt.Errorf("%s has more than the limit of %d rows or %d cells for a table of yields", name, maxRows, maxCells)
 		}
-		t.rows, t.lines = append(t.rows, texts(r.cells)), append(t.lines, r.line)
+		t.lines = append(t.lines, r.line)
+		row := texts(r.cells)
+		for i, column := range t.columns {
+			t.columns[i] = append(column, cellOf(row, i))
+		}
 	}
-	if r.err != nil {
-		return nil, r.err
+	if r.err != nil || t.lines == nil {
+		return nil, cmp.Or(r.err, fmt.Errorf("%s has no rows below its header", name))
 	}
-	if err := t.dropTotals(); err != nil {
+	if err := t.dropTotal(); err != nil {
 		return nil, err
-	}
-	if len(t.rows) == 0 {
-		return nil, fmt.Errorf("%s has no rows below its header", name)
 	}
 	t.low, t.high = t.edgeColumns()
 	return t, nil
 }
 
-// dropTotals leaves out a row that is labelled as a total, and is the sum of the others in some column.
-func (t *Table) dropTotals() error {
+// dropTotal leaves out a row that is labelled as a total, and is the sum of the others in some column.
+func (t *Table) dropTotal() error {
 	var labelled []int
-	for row, cells := range t.rows {
-		if slices.ContainsFunc(cells, func(cell string) bool { return IsTotal([]byte(cell)) }) {
+	for row := range t.lines {
+		if slices.ContainsFunc(t.columns, func(cells []string) bool { return IsTotal([]byte(cells[row])) }) {
 			labelled = append(labelled, row)
 		}
 	}
-	if len(labelled) == 0 || len(t.rows) == 1 {
+	if len(labelled) == 0 || t.Rows() == 1 {
 		return nil
 	}
-	const tolerance = 0.05 // for rounded cells
-	for column := range t.names {
-		values := make([]float64, len(t.rows))
-		for row := range values {
-			values[row], _ = t.marks.parse([]byte(t.Text(row, column))) // Text counts as zero.
-		}
+	for column := range t.columns {
+		values := t.anyNumbers(column)
 		sum := floats.Sum(values)
 		for _, row := range slices.Backward(labelled) {
-			if x := values[row]; x != 0 && math.Abs(sum-2*x) <= tolerance*math.Abs(x) {
-				t.rows, t.lines = slices.Delete(t.rows, row, row+1), slices.Delete(t.lines, row, row+1)
+			if IsSum(values[row], sum-values[row]) {
+				t.lines = slices.Delete(t.lines, row, row+1)
+				for i, cells := range t.columns {
+					t.columns[i] = slices.Delete(cells, row, row+1)
+				}
 				return nil
 			}
 		}
 	}
-	if last := len(t.rows) - 1; IsTotal([]byte(t.Text(last, 0))) {
+	if last := t.Rows() - 1; IsTotal([]byte(t.Text(last, 0))) {
 		return t.Errorf(last, "%q may be a total or a row of its own, as it is not the sum of the rows above; delete or rename it", t.Text(last, 0))
 	}
 	return nil
+}
+
+// IsSum reports whether a total equals the sum of some cells, but for their rounding.
+func IsSum(total, sum float64) bool {
+	const tolerance = 0.05
+	return total != 0 && math.Abs(sum-total) <= tolerance*math.Abs(total)
 }
 
 // IsTotal reports whether a row's label begins with the word "total" or "sum".
@@ -118,30 +128,19 @@ func IsTotal(label []byte) bool {
 }
 
 // Rows returns the number of rows.
-func (t *Table) Rows() int { return len(t.rows) }
+func (t *Table) Rows() int { return len(t.lines) }
 
 // Text returns a cell, trimmed and unquoted.
-func (t *Table) Text(row, column int) string {
-	if column >= len(t.rows[row]) {
-		return ""
-	}
-	return t.rows[row][column]
-}
-
-// Texts returns a column's cells.
-func (t *Table) Texts(column int) []string {
-	cells := make([]string, len(t.rows))
-	for row := range cells {
-		cells[row] = t.Text(row, column)
-	}
-	return cells
-}
+func (t *Table) Text(row, column int) string { return cellOf(t.columns[column], row) }
 
 // Select returns a table of some rows.
 func (t *Table) Select(rows []int) *Table {
-	part := &Table{Header: t.Header, low: t.low, high: t.high}
+	part := &Table{Header: t.Header, columns: make([][]string, len(t.columns))}
 	for _, row := range rows {
-		part.rows, part.lines = append(part.rows, t.rows[row]), append(part.lines, t.lines[row])
+		part.lines = append(part.lines, t.lines[row])
+		for i, cells := range t.columns {
+			part.columns[i] = append(part.columns[i], cells[row])
+		}
 	}
 	return part
 }
@@ -172,7 +171,7 @@ func (t *Table) number(row, column int, cell string) (float64, error) {
 
 // Numbers returns a column that must hold a number in every row.
 func (t *Table) Numbers(column int) (values []float64, err error) {
-	values = make([]float64, len(t.rows))
+	values = make([]float64, len(t.columns[column]))
 	for row := range values {
 		if values[row], err = t.Number(row, column); err != nil {
 			return nil, err
@@ -181,16 +180,20 @@ func (t *Table) Numbers(column int) (values []float64, err error) {
 	return values, nil
 }
 
-// IsNumeric reports whether a column holds any number.
-func (t *Table) IsNumeric(column int) bool { return t.anyCell(column, isNumber) }
+// anyNumbers returns a column in which text counts as zero.
+func (t *Table) anyNumbers(column int) []float64 {
+	values := make([]float64, t.Rows())
+	for row, cell := range t.columns[column] {
+		values[row], _ = t.marks.parse([]byte(cell))
+	}
+	return values
+}
+
+func (t *Table) isNumeric(column int) bool { return slices.ContainsFunc(t.columns[column], isNumber) }
 
 // HasDigits reports whether a column holds numbers, even flawed ones such as "5%" or "400 GeV".
 func (t *Table) HasDigits(column int) bool {
-	return t.anyCell(column, func(cell string) bool { return isNumber(cell) || leadingDigit().MatchString(cell) })
-}
-
-func (t *Table) anyCell(column int, test func(string) bool) bool {
-	return slices.ContainsFunc(t.rows, func(row []string) bool { return column < len(row) && test(row[column]) })
+	return t.isNumeric(column) || slices.ContainsFunc(t.columns[column], leadingDigit().MatchString)
 }
 
 func (t *Table) use(column int) Use {

@@ -147,7 +147,7 @@ func TestWriterKeepsTextInert(t *testing.T) {
 	var out strings.Builder
 	w := NewWriter(&out)
 	w.Header("=1+1", " @x", "a;-b", "a-b")
-	w.Row(-1.5, -2, math.NaN(), (*float64)(nil))
+	w.Row(-1.5, -2, math.NaN(), "")
 	if err, want := w.Flush(), "'=1+1,\" '@x\",a;'-b,a-b\n-1.5,-2,,\n"; err != nil || out.String() != want {
 		t.Errorf("got %q, %v", out.String(), err)
 	}

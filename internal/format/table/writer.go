@@ -4,8 +4,11 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"strings"
+
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 // A Writer writes CSV in which no text can become a spreadsheet formula.
@@ -19,7 +22,7 @@ func NewWriter(w io.Writer) *Writer {
 	return &Writer{csv: csv.NewWriter(w)}
 }
 
-// Row writes one row. A float64 keeps every digit; nil, a nil *float64 and NaN are empty cells.
+// Row writes one row. A float64 keeps every digit; NaN is an empty cell.
 // Anything else is text, with an apostrophe before it if a spreadsheet would evaluate it.
 func (w *Writer) Row(cells ...any) {
 	w.record = w.record[:0]
@@ -46,35 +49,17 @@ func (w *Writer) Flush() error {
 
 func format(cell any) string {
 	switch x := cell.(type) {
-	case nil:
-		return ""
-	case *float64:
-		if x == nil {
-			return ""
-		}
-		return format(*x)
 	case float64:
-		if x != x {
+		if math.IsNaN(x) {
 			return ""
 		}
 		return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(x, 'g', -1, 64), "+"))
 	case int:
 		return strconv.Itoa(x)
 	}
-	return inert(fmt.Sprint(cell))
+	return formulaStart().ReplaceAllString(fmt.Sprint(cell), "$1'$2")
 }
 
-// inert guards the start of a text, and each place where a spreadsheet that
-// splits at semicolons or tabs would start a new cell.
-func inert(text string) string {
-	var out strings.Builder
-	atStart := true
-	for _, r := range text {
-		if atStart && strings.ContainsRune("=+-@", r) {
-			out.WriteByte('\'')
-		}
-		out.WriteRune(r)
-		atStart = strings.ContainsRune(";\t\r\n", r) || atStart && (r == ' ' || r == '"')
-	}
-	return out.String()
-}
+// formulaStart matches where a spreadsheet would begin a formula: at the start of a text,
+// and wherever one that splits at semicolons or tabs would start a new cell.
+var formulaStart = lazy.Regexp(`((?:^|[;\t\r\n])[ "]*)([=+@-])`)
