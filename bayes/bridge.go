@@ -50,7 +50,7 @@ func (e *ensemble) logRatios(walkers []walker, proposal *normal, key uint64) (dr
 	for n := 0; n < len(ratios) && e.ctx.Err() == nil; n++ {
 		proposal.deviate(offset, scratch, rng)
 		ratios[n] = math.Inf(-1)
-		if e.contains(floats.AddTo(u, proposal.mean, offset)) {
+		if nuts.Within(floats.AddTo(u, proposal.mean, offset), e.lower, e.upper) {
 			ratios[n] = proposal.metric.Square(offset)/2 - logPeak - potential(u, scratch)
 		}
 	}
@@ -70,18 +70,12 @@ func bridge(drawn, proposed nuts.Series) estimate {
 		return drawn.Map(func(r float64) float64 { return 1 / (share*math.Exp(r-logZ) + 1 - share) }),
 			proposed.Map(func(r float64) float64 { return 1 / (share + (1-share)*math.Exp(logZ-r)) })
 	}
-	mean := func(s nuts.Series) (sum float64) {
-		for _, chain := range s {
-			sum += floats.Sum(chain) / float64(len(chain)*len(s))
-		}
-		return sum
-	}
 	logZ, err := minimize.Root(func(logZ float64) float64 {
 		a, b := overlaps(logZ)
-		return math.Log(mean(a) / mean(b))
+		return math.Log(a.Average() / b.Average())
 	}, sorted[0]-margin, sorted[len(sorted)-1]+margin, tolerance)
 	a, b := overlaps(logZ)
-	if err != nil || !(mean(a)*float64(len(sorted)) > fewestShared) {
+	if err != nil || !(a.Average()*float64(len(sorted)) > fewestShared) {
 		return estimate{math.NaN(), math.Inf(1)}
 	}
 	overlap, errorOfDrawn := a.Mean()

@@ -3,6 +3,7 @@ package bayes
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -189,7 +190,7 @@ func (c *curve) posterior() (ofLog dist.Distribution, logTotal float64, err erro
 		return 0
 	}, c.nodes[0].y, c.nodes[len(c.nodes)-1].y)
 	if err != nil {
-		return nil, 0, err
+		return nil, 0, fmt.Errorf("the posterior of ln mu: %w", err)
 	}
 	y := dist.Quantile(ofLog, offCentre)
 	return ofLog, c.height(y) - ofLog.LogPDF(y), nil

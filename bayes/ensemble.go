@@ -47,7 +47,7 @@ func newEnsemble(t *target, key uint64) *ensemble {
 	for c := range e.walkers {
 		rng, potential := mc.Stream(t.options.Seed, key, uint64(c)), t.newPotential()
 		start := t.overdispersedStart(potential, rng)
-		if c > 0 && c <= len(t.jumps) && t.contains(t.jumps[c-1].there) { // so that R-hat shows it if jumps fail
+		if c > 0 && c <= len(t.jumps) && nuts.Within(t.jumps[c-1].there, t.lower, t.upper) { // so that R-hat shows it if jumps fail
 			start = t.jumps[c-1].there
 		}
 		e.walkers[c].Chain = nuts.New(potential, t.lower, t.upper, start, rng)
@@ -152,24 +152,19 @@ func pool(walkers []walker, skip int) (draws [][]float64) {
 func (e *ensemble) length() int { return len(e.walkers[0].draws) }
 
 // series returns the draws of one coordinate.
-func (e *ensemble) series(i int) nuts.Series {
-	s := make(nuts.Series, chains)
-	for c, w := range e.walkers {
-		s[c] = make([]float64, len(w.draws))
-		for n, draw := range w.draws {
-			s[c][n] = draw[i]
-		}
+func (e *ensemble) series(i int) (s nuts.Series) {
+	for _, w := range e.walkers {
+		s = append(s, column(w.draws, i))
 	}
 	return s
 }
 
-// work returns the rough number of operations so far.
-func (e *ensemble) work() float64 {
-	gradients := 0
-	for _, w := range e.walkers {
-		gradients += w.Gradients
+func column(draws [][]float64, i int) []float64 {
+	values := make([]float64, len(draws))
+	for n, draw := range draws {
+		values[n] = draw[i]
 	}
-	return float64(gradients) * e.likelihood.Cost()
+	return values
 }
 
 // A goal says how long chains run.
@@ -218,7 +213,7 @@ func (e *ensemble) run(g goal) (*Diagnostics, error) {
 		if fault != nil {
 			needed = max(needed, leastIfUnconverged)
 		}
-		growth := max(min(needed, mostNeeded), min(welcome, budgetShare*g.budget/e.work()))
+		growth := max(min(needed, mostNeeded), min(welcome, budgetShare*g.budget/(float64(d.Gradients)*e.likelihood.Cost())))
 		exhausted := e.length() >= longest || d.Gradients > g.mostGradients
 		switch {
 		case exhausted && fault == nil && needed > 1:

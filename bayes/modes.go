@@ -25,9 +25,7 @@ func (p *problem) modeJumps(x []float64, held []bool) (jumps []modeJump) {
 	}
 	for _, mode := range fit.Modes(farBelow) {
 		i := mode.Parameter
-		metric := p.likelihood.NewMetric(fit.Data, x, nil, held)
-		metric.Stiffen(p.stiffness(x))
-		if math.Abs(x[i]) > clearly*math.Sqrt(covarianceColumn(metric, len(x), i)[i]) {
+		if math.Abs(x[i]) > clearly*math.Sqrt(covarianceColumn(p.precision(x, held), len(x), i)[i]) {
 			jumps = append(jumps, modeJump{i, slices.Clone(x), mode.X})
 		}
 	}

@@ -143,10 +143,10 @@ func (q *quadrature) solve(r *Result) (answer, error) {
 	}
 	ofLog, logTotal, err := c.posterior()
 	if err != nil {
-		return answer{}, fmt.Errorf("the posterior of ln mu: %w", err)
+		return answer{}, err
 	}
 	r.Method = Quadrature
-	q.describeExact(r, ofLog)
+	r.Estimates, r.Density = summary{q.prior, q.options.CL}.ofLog(ofLog)
 	at := func(mu float64) (estimate, error) {
 		e, err := q.marginal(mu)
 		if err == nil && !(e.err < quadratureTolerance) {

@@ -36,7 +36,7 @@ func LogUniform(from float64) Prior {
 }
 
 // Distributed returns a continuous distribution as a prior, under a name for the result.
-func Distributed(name string, d dist.Distribution) Prior { return Prior{name: name, law: d} }
+func Distributed(name string, law dist.Distribution) Prior { return Prior{name: name, law: law} }
 
 // Proportional returns the prior with a density, which need not be normalised, under a name for
 // the result. Several goroutines may call the density at once.
@@ -56,8 +56,8 @@ func ParsePrior(text string) (Prior, error) {
 		return LogUniform(0), nil
 	}
 	if name, _, found := strings.Cut(text, ":"); found && !strings.Contains(name, "?") && !strings.Contains(text, "::") {
-		d, err := dist.Parse(text)
-		return Distributed(text, d), err
+		law, err := dist.Parse(text)
+		return Distributed(text, law), err
 	}
 	f, err := formula.Compile(text, []string{"mu"})
 	if err != nil {
@@ -78,40 +78,41 @@ func (p Prior) check() error {
 	return nil
 }
 
-// A priorDensity is a Prior made ready for one model.
+// A priorDensity is a Prior made ready for one parameter of a model.
 type priorDensity struct {
-	from, to float64
+	parameter int
+	from, to  float64
 	// logDensity is normalised if the prior is proper.
 	logDensity func(mu float64) float64
 	// ofLog is the distribution of ln mu, or nil if the prior is improper.
 	ofLog dist.Distribution
 }
 
-func (p Prior) resolve(l *likelihood.Likelihood) (priorDensity, error) {
-	b := priorDensity{from: p.Min, to: cmp.Or(p.Max, math.Inf(1))}
+func (p Prior) resolve(l *likelihood.Likelihood, parameter int) (priorDensity, error) {
+	d := priorDensity{parameter: parameter, from: p.Min, to: cmp.Or(p.Max, math.Inf(1))}
 	density := p.density
 	switch {
 	case p.law != nil:
-		return b.distributed(p.law)
+		return d.distributed(p.law)
 	case p.name == jeffreys:
-		density = jeffreysDensity(l)
+		density = jeffreysDensity(l, parameter)
 	case density == nil && p.Max != 0:
-		return b.distributed(dist.Uniform{Min: p.Min, Max: p.Max})
+		return d.distributed(dist.Uniform{Min: p.Min, Max: p.Max})
 	case density == nil:
-		b.logDensity = func(float64) float64 { return 0 }
-		return b, nil
+		d.logDensity = func(float64) float64 { return 0 }
+		return d, nil
 	}
-	return b.proportional(density)
+	return d.proportional(density)
 }
 
-func (b priorDensity) distributed(d dist.Distribution) (priorDensity, error) {
-	d, err := dist.Truncate(d, b.from, b.to)
+func (d priorDensity) distributed(law dist.Distribution) (priorDensity, error) {
+	law, err := dist.Truncate(law, d.from, d.to)
 	if err != nil {
-		return b, err
+		return d, err
 	}
-	b.from, b.to, b.logDensity = d.Support().Min, d.Support().Max, d.LogPDF
-	b.ofLog = dist.Transform(d, dist.Map{Forward: math.Log, Inverse: math.Exp, Slope: func(mu float64) float64 { return 1 / mu }})
-	return b, nil
+	d.from, d.to, d.logDensity = law.Support().Min, law.Support().Max, law.LogPDF
+	d.ofLog = dist.Transform(law, dist.Map{Forward: math.Log, Inverse: math.Exp, Slope: func(mu float64) float64 { return 1 / mu }})
+	return d, nil
 }
 
 const (
@@ -122,14 +123,14 @@ const (
 )
 
 // proportional normalises a density, unless it has weight left at an open end of the range.
-func (b priorDensity) proportional(density func(float64) float64) (priorDensity, error) {
+func (d priorDensity) proportional(density func(float64) float64) (priorDensity, error) {
 	const (
 		farOut     = 5     // in ln mu, past which NaN is taken for 0 times an overflow
 		negligible = 1e-7  // as a density of ln mu
 		lastTail   = 1e-10 // the probability beyond what counts as an end
 		beyond     = 1e-6  // the share past such an end at which the density is tried
 	)
-	low, high := max(math.Log(b.from), -logReach), min(math.Log(b.to), logReach)
+	low, high := max(math.Log(d.from), -logReach), min(math.Log(d.to), logReach)
 	var fault error
 	perLog := func(y float64) float64 {
 		mu := math.Exp(y)
@@ -142,40 +143,40 @@ func (b priorDensity) proportional(density func(float64) float64) (priorDensity,
 		}
 		return value * mu
 	}
-	d, err := dist.FromDensity(perLog, low, high)
+	law, err := dist.FromDensity(perLog, low, high)
 	if err := cmp.Or(fault, err); err != nil {
-		return b, err
+		return d, err
 	}
 	logTotal := 0.0
-	if (b.from > 0 || dist.PDF(d, low) < negligible) && (b.to < math.Inf(1) || dist.PDF(d, high) < negligible) {
-		y := dist.Quantile(d, offCentre)
-		b.ofLog, logTotal = d, math.Log(perLog(y))-d.LogPDF(y)
+	if (d.from > 0 || dist.PDF(law, low) < negligible) && (d.to < math.Inf(1) || dist.PDF(law, high) < negligible) {
+		y := dist.Quantile(law, offCentre)
+		d.ofLog, logTotal = law, math.Log(perLog(y))-law.LogPDF(y)
 		// Where a formula such as mu<5 ends, chains need a bound to bounce off.
-		if end := math.Exp(dist.Quantile(d, lastTail)); density(end*(1-beyond)) == 0 {
-			b.from = end
+		if end := math.Exp(dist.Quantile(law, lastTail)); density(end*(1-beyond)) == 0 {
+			d.from = end
 		}
-		if end := math.Exp(dist.UpperQuantile(d, lastTail)); density(end*(1+beyond)) == 0 {
-			b.to = end
+		if end := math.Exp(dist.UpperQuantile(law, lastTail)); density(end*(1+beyond)) == 0 {
+			d.to = end
 		}
 	}
-	b.logDensity = func(mu float64) float64 {
+	d.logDensity = func(mu float64) float64 {
 		if value := density(mu); value > 0 {
 			return math.Log(value) - logTotal
 		}
 		return math.Inf(-1)
 	}
-	return b, nil
+	return d, nil
 }
 
 // jeffreysDensity interpolates the logarithm of the information in ln mu.
-func jeffreysDensity(l *likelihood.Likelihood) func(float64) float64 {
+func jeffreysDensity(l *likelihood.Likelihood, parameter int) func(float64) float64 {
 	const spacing = 0.125
 	objective, x := l.NewObjective(), l.Nominal()
 	var logMus, logRoots []float64
 	for y := -float64(logReach); y <= logReach; y += spacing {
-		x[l.POI] = math.Exp(y)
+		x[parameter] = math.Exp(y)
 		logMus = append(logMus, y)
-		logRoots = append(logRoots, math.Log(max(objective.Information(x, l.POI), 1e-300))/2)
+		logRoots = append(logRoots, math.Log(max(objective.Information(x, parameter), 1e-300))/2)
 	}
 	var spline interp.AkimaSpline
 	_ = spline.Fit(logMus, logRoots) // it always returns nil

@@ -49,7 +49,7 @@ func newProblem(ctx context.Context, m *compiled.Model, options Options) (*probl
 	if poi.Max < cmp.Or(prior.Max, math.Inf(1)) {
 		prior.Max = poi.Max
 	}
-	p.prior, err = prior.resolve(l)
+	p.prior, err = prior.resolve(l, p.poi)
 	if err != nil {
 		return nil, fmt.Errorf("the prior %q: %w", prior.name, err)
 	}
@@ -58,7 +58,10 @@ func newProblem(ctx context.Context, m *compiled.Model, options Options) (*probl
 		none[p.poi] = 0
 		p.profile = fitter.NewFit(nil).Of(fitter.Objective.Asimov(none), none)
 		p.profile.Lower[p.poi] = 0
-	} else if p.profile, err = m.Fit(ctx, 0); err != nil {
+	} else {
+		p.profile, err = m.Fit(ctx, 0)
+	}
+	if err != nil {
 		return nil, err
 	}
 	p.profile.Options.Tolerance = 1e-3 // fits only say where to integrate, so rough ones do
@@ -89,25 +92,21 @@ func (p *problem) stiffness(x []float64) []float64 {
 	return extra
 }
 
-// approximate returns the fit at a signal strength, and the nuisances' precision around it.
-func (p *problem) approximate(mu float64) (profile.Point, *likelihood.Metric, error) {
-	fit, err := p.profile.At(mu)
-	if err != nil {
-		return fit, nil, err
-	}
-	metric := p.likelihood.NewMetric(p.profile.Data, fit.X, nil, p.held)
-	metric.Stiffen(p.stiffness(fit.X))
-	return fit, metric, nil
+// precision returns that of a normal approximation around a minimum x.
+func (p *problem) precision(x []float64, held []bool) *likelihood.Metric {
+	metric := p.likelihood.NewMetric(p.profile.Data, x, nil, held)
+	metric.Stiffen(p.stiffness(x))
+	return metric
 }
 
 // laplace returns Laplace's approximation to the log marginal likelihood at a signal strength, less a constant
 // (Tierney and Kadane, J. Am. Stat. Assoc. 81 (1986) 82).
 func (p *problem) laplace(mu float64) (estimate, error) {
-	fit, metric, err := p.approximate(mu)
+	fit, err := p.profile.At(mu)
 	if err != nil {
 		return estimate{}, err
 	}
-	return estimate{value: -fit.Value - metric.LogDet()/2}, nil
+	return estimate{value: -fit.Value - p.precision(fit.X, p.held).LogDet()/2}, nil
 }
 
 // logNormalisation returns what turns the logarithm of an integral of exp(-objective) into that of the

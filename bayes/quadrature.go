@@ -23,9 +23,10 @@ type quadrature struct {
 
 	// The normal approximation at the current signal strength is mode + L z.
 	mode, x, z, gradient []float64
-	// shift, by place in order, moves the blocks from that straight ridge to the true one.
+	root                 kernel.Cholesky
+	// shift moves the blocks from that straight ridge to the true one, by Newton steps with their precision given the rest.
 	shift, step []float64
-	root        kernel.Cholesky
+	givenShared *likelihood.Metric
 }
 
 // leastPivot is the share of a diagonal entry below which a Cholesky pivot is rounding error.
@@ -85,12 +86,12 @@ func (q *quadrature) evaluations(nodes float64) float64 {
 
 // marginal returns the logarithm of the integral of exp(-objective) at a signal strength.
 func (q *quadrature) marginal(mu float64) (estimate, error) {
-	fit, metric, err := q.approximate(mu)
+	fit, err := q.profile.At(mu)
 	if err != nil {
 		return estimate{}, err
 	}
 	q.mode, q.x = fit.X, slices.Clone(fit.X)
-	q.factor(metric)
+	q.approximate()
 	over := func(r rule) float64 {
 		return math.Log(q.nest(r, 0, q.shared, func() float64 { return q.overBlocks(r, fit.Value) }))
 	}
@@ -102,7 +103,9 @@ func (q *quadrature) marginal(mu float64) (estimate, error) {
 	return e, q.ctx.Err()
 }
 
-func (q *quadrature) factor(metric *likelihood.Metric) {
+// approximate factors the normal approximation around the mode.
+func (q *quadrature) approximate() {
+	metric := q.precision(q.mode, q.held)
 	q.root = kernel.NewCholesky(len(q.order))
 	for k, i := range q.order {
 		column := covarianceColumn(metric, len(q.held), i)
@@ -111,12 +114,18 @@ func (q *quadrature) factor(metric *likelihood.Metric) {
 		}
 	}
 	q.root.Factor(leastPivot)
+	held := slices.Clone(q.held)
+	for _, i := range q.order[:q.shared] {
+		held[i] = true
+	}
+	metric.Factor(held, 0)
+	q.givenShared = metric
 }
 
 // given returns the approximate mean and width of the k-th nuisance, given those before it.
 func (q *quadrature) given(k int) (mean, sigma float64) {
 	row := q.root.Row(k)
-	mean = q.mode[q.order[k]] + q.shift[k]
+	mean = q.mode[q.order[k]] + q.shift[q.order[k]]
 	for l, weight := range row[:k] {
 		mean += weight * q.z[l]
 	}
@@ -159,55 +168,31 @@ func (q *quadrature) overBlocks(r rule, least float64) float64 {
 	return math.Exp(logProduct)
 }
 
-// centre moves the blocks to about their minimum by Newton steps, and returns the objective there.
+// centre moves the blocks to within about a sigma of their minimum, and returns the objective there.
 func (q *quadrature) centre() float64 {
 	const mostSteps, backtrack, shortest = 12, 3, 0.1
-	evaluate := func() float64 {
+	move := func(length float64) float64 {
+		kernel.AddScaled(q.shift, -length, q.step)
 		q.placeAtMeans(q.shared, len(q.order))
 		return q.profile.Gradient(q.x, q.gradient)
 	}
 	clear(q.shift)
-	value, length := evaluate(), 1.0
-	for range mostSteps {
-		if value == math.Inf(1) || q.newtonStep() < 1 {
+	clear(q.step)
+	value, length := move(0), 1.0
+	for n := 0; n < mostSteps && length >= shortest && value < math.Inf(1); n++ {
+		q.gradient[q.poi] = 0 // it may be infinite
+		q.givenShared.Solve(q.step, q.gradient)
+		if kernel.Dot(q.step, q.gradient) < 1 {
 			break
 		}
-		kernel.AddScaled(q.shift, length, q.step)
-		moved := evaluate()
-		if moved < value {
-			value = moved
-			continue
+		moved := move(length)
+		if !(moved < value) {
+			moved = move(-length)
+			length /= backtrack
 		}
-		kernel.AddScaled(q.shift, -length, q.step)
-		value = evaluate()
-		length /= backtrack
-		if length < shortest {
-			break
-		}
+		value = moved
 	}
 	return value
-}
-
-// newtonStep sets step to -LL' gradient over the blocks, and returns its squared length in sigmas.
-func (q *quadrature) newtonStep() (length float64) {
-	clear(q.step)
-	first := q.shared
-	for _, end := range q.ends {
-		for l := first; l < end; l++ {
-			_, sigma := q.given(l)
-			pull := sigma * q.gradient[q.order[l]]
-			for k := l + 1; k < end; k++ {
-				pull += q.root.Row(k)[l] * q.gradient[q.order[k]]
-			}
-			q.step[l] -= sigma * pull
-			for k := l + 1; k < end; k++ {
-				q.step[k] -= q.root.Row(k)[l] * pull
-			}
-			length += pull * pull
-		}
-		first = end
-	}
-	return length
 }
 
 // placeAtMeans puts nuisances at their approximate means, but no more than most of the way to a bound.

@@ -17,7 +17,7 @@ func (p *problem) sample(r *Result) (answer, error) {
 	}
 	ofLog, _, err := laplace.posterior()
 	if err != nil {
-		return answer{}, fmt.Errorf("the posterior of ln mu: %w", err)
+		return answer{}, err
 	}
 	t, err := p.whole(ofLog)
 	if err != nil {
@@ -32,7 +32,7 @@ func (p *problem) sample(r *Result) (answer, error) {
 		r.note("%d of %d trajectories diverged; up to %g%% are accepted", d.Divergences, d.Draws, 100*mostDivergent)
 	}
 	r.Method, r.Chains = NUTS, e.export()
-	p.describeDraws(r, e.strengths())
+	r.Estimates, r.Errors, r.Density = summary{p.prior, p.options.CL}.ofDraws(e.drawsOf(p.poi), r.Diagnostics.EffectiveSamples)
 	return answer{laplace, p.sampleAt, func() (estimate, error) { return trusted(e.logIntegral()) }}, nil
 }
 
@@ -49,7 +49,7 @@ func (e *ensemble) posteriorGoal() goal {
 	effort := int(min(least, mostSamples))
 	shortfall := func(d *Diagnostics) (needed, welcome float64) {
 		if asked == 0 {
-			s := e.strengths()
+			s := e.drawsOf(e.poi)
 			limit, mcError := s.Quantile(s.Sorted(), e.options.CL)
 			welcome = square(mcError / limit / limitPrecision)
 		}
@@ -96,14 +96,14 @@ func trusted(e estimate) (estimate, error) {
 	return e, nil
 }
 
-// strengths returns the draws of the signal strength.
-func (e *ensemble) strengths() nuts.Series {
+// drawsOf returns those of one parameter.
+func (e *ensemble) drawsOf(i int) nuts.Series {
 	for _, s := range e.transforms {
-		if s.index == e.poi {
-			return e.series(e.poi).Map(s.parameter)
+		if s.index == i {
+			return e.series(i).Map(s.parameter)
 		}
 	}
-	return e.series(e.poi)
+	return e.series(i)
 }
 
 func (e *ensemble) export() *Chains {

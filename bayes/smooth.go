@@ -2,7 +2,6 @@ package bayes
 
 import (
 	"math"
-	"sort"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -69,9 +68,8 @@ func (s *smoother) choose(sorted []float64, effectiveSize float64) (logDensity f
 func (s *smoother) fit(sorted []float64) (logDensity func(float64) float64, meanLog float64) {
 	const iterations, logUnderflow = 12, -700
 	bins, n := len(s.logMasses), float64(len(sorted))
-	shares, logMeans, bases := make([]float64, bins), make([]float64, bins), make([][]float64, bins)
+	shares, logMeans, bases := sharesBetween(s.edges, sorted), make([]float64, bins), make([][]float64, bins)
 	for i := range shares {
-		shares[i] = float64(sort.SearchFloat64s(sorted, s.edges[i+1])-sort.SearchFloat64s(sorted, s.edges[i])) / n
 		logMeans[i], bases[i] = math.Log(shares[i]+0.5/n), s.basis((s.edges[i]+s.edges[i+1])/2)
 	}
 	weights := make([]float64, s.terms)

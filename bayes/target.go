@@ -5,7 +5,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/nuts"
 	"github.com/wilks-hep/wilks/model"
@@ -18,6 +21,8 @@ type target struct {
 	held         []bool
 	lower, upper []float64
 	transforms   []softplus
+	// priors are those of the parameters of interest that are not held.
+	priors []priorDensity
 	// start is the first approximation, around the fit, and jumps lead from its mode to others.
 	start *normal
 	fit   []float64
@@ -73,6 +78,7 @@ func (p *problem) whole(laplace dist.Distribution) (*target, error) {
 		return nil, err
 	}
 	t.held[p.poi], t.lower[p.poi], t.upper[p.poi] = false, p.prior.from, p.prior.to
+	t.priors = append(t.priors, p.prior)
 	const (
 		probe, steep = 20, 0.5 // A prior is steep if its logarithm changes by that much over sigma/probe.
 		slightly     = 0.01    // the share of the precision that keeps the first normal proper
@@ -173,10 +179,11 @@ func (t *target) newPotential() nuts.Potential {
 		value := objective.Evaluate(x, gradient)
 		if t.held[t.poi] {
 			gradient[t.poi] = 0
-		} else {
-			logPrior, slope := t.prior.withSlope(x[t.poi])
+		}
+		for _, prior := range t.priors {
+			logPrior, slope := prior.withSlope(x[prior.parameter])
 			value -= logPrior
-			gradient[t.poi] -= slope
+			gradient[prior.parameter] -= slope
 		}
 		for _, s := range t.transforms {
 			slope := s.slope(x[s.index])
@@ -188,24 +195,15 @@ func (t *target) newPotential() nuts.Potential {
 }
 
 // withSlope also returns the slope of the log-density. Its error costs a chain speed, not accuracy.
-func (b *priorDensity) withSlope(mu float64) (logDensity, slope float64) {
+func (d *priorDensity) withSlope(mu float64) (logDensity, slope float64) {
 	const relativeStep = 1e-7
 	step := relativeStep * mu
-	logDensity = b.logDensity(mu)
-	slope = (b.logDensity(mu+step) - logDensity) / step
-	if math.IsNaN(slope - slope) {
+	logDensity = d.logDensity(mu)
+	slope = (d.logDensity(mu+step) - logDensity) / step
+	if !finite.Is(slope) {
 		slope = 0
 	}
 	return logDensity, slope
-}
-
-func (t *target) contains(u []float64) bool {
-	for i, x := range u {
-		if x < t.lower[i] || x > t.upper[i] {
-			return false
-		}
-	}
-	return true
 }
 
 // A normal approximates a target. Its precision is the Fisher matrix at its mean, plus a diagonal.
@@ -240,17 +238,17 @@ func (t *target) fitNormal(draws [][]float64, previous *normal) *normal {
 		noiseScale = 2.5 // That of ln variance is sqrt(2/n) for independent draws, and more for a chain's.
 		mostMisfit = 4   // in ln variance, for one round
 	)
-	mean, variance := moments(draws)
+	mean, variance := slices.Clone(previous.mean), make([]float64, len(t.held))
 	for i, held := range t.held {
-		if held {
-			mean[i] = previous.mean[i]
+		if !held {
+			mean[i], variance[i] = stat.PopMeanVariance(column(draws, i), nil)
 		}
 	}
 	n := t.newNormal(mean, slices.Clone(previous.extra))
 	noise := noiseScale / math.Sqrt(float64(len(draws)))
 	for range rounds {
 		for i := range mean {
-			if t.held[i] || !(variance[i] > 0) {
+			if !(variance[i] > 0) {
 				continue
 			}
 			modelled := n.variance(i)
@@ -262,18 +260,4 @@ func (t *target) fitNormal(draws [][]float64, previous *normal) *normal {
 		n.metric.Stiffen(n.extra)
 	}
 	return n
-}
-
-// moments takes one pass over the draws (Welford, Technometrics 4 (1962) 419).
-func moments(draws [][]float64) (mean, variance []float64) {
-	mean, variance = make([]float64, len(draws[0])), make([]float64, len(draws[0]))
-	for n, draw := range draws {
-		share := 1 / float64(n+1)
-		for i, x := range draw {
-			step := x - mean[i]
-			mean[i] += step * share
-			variance[i] += (step*(x-mean[i]) - variance[i]) * share
-		}
-	}
-	return mean, variance
 }

@@ -36,7 +36,8 @@ func (c *Chain) attempt(from *state, step float64, halvings int) bool {
 	highest, parts := lowest, 1<<halvings
 	for range parts {
 		energy := c.leapfrog(&c.spare, step/float64(parts))
-		if lowest, highest = min(lowest, energy), max(highest, energy); !(highest-lowest < energyTolerance) {
+		lowest, highest = min(lowest, energy), max(highest, energy)
+		if !(highest-lowest < energyTolerance) {
 			return false
 		}
 	}
@@ -50,7 +51,8 @@ func (c *Chain) leapfrog(s *state, step float64) float64 {
 	if !c.drift(s, step) {
 		return math.Inf(1)
 	}
-	if s.value = c.potential(s.x, s.gradient); !(s.value < math.Inf(1)) {
+	s.value = c.potential(s.x, s.gradient)
+	if !(s.value < math.Inf(1)) {
 		return math.Inf(1)
 	}
 	c.metric.Solve(s.pull, s.gradient)
@@ -100,7 +102,7 @@ func (c *Chain) column(i int) []float64 {
 }
 
 // A Tuner steers a chain's step towards a mean acceptance, by a Robbins-Monro recursion on its
-// logarithm. A step that had to be divided counts as rejected.
+// logarithm (Ann. Math. Stat. 22 (1951) 400). A step that had to be divided counts as rejected.
 type Tuner struct {
 	Acceptance float64
 	updates    int
@@ -108,7 +110,8 @@ type Tuner struct {
 
 // Update returns the step to take after a transition.
 func (t *Tuner) Update(step float64, last Transition) float64 {
+	const firstGain, delay, longest = 1.5, 4, 2 // Leapfrog steps beyond 2 sigma are unstable.
 	t.updates++
-	gain := 1.5 / math.Sqrt(1-t.Acceptance) / float64(t.updates+4)
-	return min(step*math.Exp(gain*(last.Acceptance*(1-last.Halved)-t.Acceptance)), 2)
+	gain := firstGain / math.Sqrt(1-t.Acceptance) / float64(t.updates+delay)
+	return min(step*math.Exp(gain*(last.Acceptance*(1-last.Halved)-t.Acceptance)), longest)
 }

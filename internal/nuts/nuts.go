@@ -27,6 +27,8 @@ const (
 	maxDepth = 10
 	// A trajectory has diverged once its energy has grown by this much, or no division of a step conserves it.
 	divergence = 1000
+	// largestLogWeight keeps the sum of a trajectory's weights finite.
+	largestLogWeight = 600
 )
 
 // A Chain is one Markov chain. It belongs to one goroutine.
@@ -119,7 +121,8 @@ func (c *Chain) Next() Transition {
 		if c.rng.Float64()*weight < added {
 			c.at, c.candidate = c.candidate, c.at
 		}
-		if weight += added; c.turned(c.ends[0].phase(), c.ends[1].phase(), 1) {
+		weight += added
+		if c.turned(c.ends[0].phase(), c.ends[1].phase(), 1) {
 			break
 		}
 	}
@@ -150,12 +153,14 @@ func (c *Chain) extend(t *trajectory, end, depth int) (weight float64, ok bool) 
 		if halvings > 0 {
 			t.halved++
 		}
-		if t.diverged = halvings > mostHalvings || !(growth < divergence); t.diverged || !reversible {
+		t.diverged = halvings > mostHalvings || !(growth < divergence)
+		if t.diverged || !reversible {
 			return 0, false
 		}
-		own := math.Exp(min(-growth, 600))
+		own := math.Exp(min(-growth, largestLogWeight))
 		t.accepted += min(own, 1)
-		if weight += own; c.rng.Float64()*weight < own {
+		weight += own
+		if c.rng.Float64()*weight < own {
 			c.candidate.set(&s.place)
 		}
 		// No two unfinished subtrees start at steps with the same number of set bits.
@@ -187,13 +192,22 @@ func (c *Chain) Jump(involution func(x []float64)) {
 	to := &c.candidate
 	to.set(&c.at)
 	involution(to.x)
-	for i, x := range to.x {
-		if x < c.lower[i] || x > c.upper[i] {
-			return
-		}
+	if !Within(to.x, c.lower, c.upper) {
+		return
 	}
 	c.Gradients++
-	if to.value = c.potential(to.x, to.gradient); to.value-c.at.value < c.rng.ExpFloat64() {
+	to.value = c.potential(to.x, to.gradient)
+	if to.value-c.at.value < c.rng.ExpFloat64() {
 		c.at, c.candidate = c.candidate, c.at
 	}
+}
+
+// Within reports whether a point lies within bounds.
+func Within(x, lower, upper []float64) bool {
+	for i := range x {
+		if x[i] < lower[i] || x[i] > upper[i] {
+			return false
+		}
+	}
+	return true
 }
