@@ -2,7 +2,6 @@ package hepdata
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -27,7 +26,7 @@ func findCompanions(variables []*variable, names map[*variable]string) (*table.E
 		if strings.Contains(v.unit, "%") {
 			column.Heading += " [%]"
 		}
-		if column.IsError && slices.ContainsFunc(v.errors, func(stated []statedError) bool { return len(stated) > 0 }) {
+		if column.IsError && v.errors != nil {
 			sides, err := v.band(names[v], drawnAbout)
 			if err != nil {
 				return nil, fmt.Errorf("the variable %q: %w", names[v], err)

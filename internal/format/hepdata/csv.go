@@ -1,7 +1,6 @@
 package hepdata
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,14 +16,6 @@ func DetectCSV(text string) bool {
 	return strings.HasPrefix(strings.TrimLeft(text, "\" \r\n"), "#: ") || strings.Contains(start, "#: table_doi:") || strings.Contains(start, "\n#: name:")
 }
 
-// A section is one dependent variable: its qualifiers, a header and the rows.
-type section struct {
-	qualifiers []string
-	// rows begins with the header. lines has the number of each.
-	rows  [][]string
-	lines []int
-}
-
 // maxCells bounds a table in CSV.
 const maxCells = 5_000_000
 
@@ -33,20 +24,39 @@ func ParseCSV(text string) ([]series.Entry, error) {
 	if strings.Count(text, ",")+strings.Count(text, ";")+strings.Count(text, "\t")+strings.Count(text, "\n") > maxCells {
 		return nil, fmt.Errorf("the table has more than the limit of %d cells", maxCells)
 	}
-	sections, err := splitSections(withoutMetadata(text))
+	lines := withoutMetadata(text)
+	separator := table.Separator(lines)
+	if separator != ';' && separator != '\t' { // A spreadsheet saves no others.
+		separator = ','
+	}
+	sections, err := splitSections(lines, separator)
 	if err != nil {
 		return nil, err
 	}
 	var variables []*variable
-	for _, s := range sections {
-		v, err := s.variable()
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", s.lines[0], err)
+	var numbers [][]string
+	var remarks []int
+	for k, s := range sections {
+		if err := s.findHeader(); err != nil {
+			return nil, err
 		}
-		if variables = append(variables, v); len(v.values) < len(variables[0].values) {
+		for column, heading := range s.header {
+			if k == 0 && column > 1 && table.IsRemark(heading) { // It follows an axis and a value, in every section.
+				remarks = append(remarks, column)
+			}
+		}
+		if err := s.arrange(remarks); err != nil {
+			return nil, err
+		}
+		if len(s.rows) < len(sections[0].rows) {
 			return nil, fmt.Errorf("line %d: this variable has %d rows, but the first has %d; the file may be cut short",
-				s.lines[0], len(v.values), len(variables[0].values))
+				s.lines[0], len(s.rows), len(sections[0].rows))
 		}
+		v, columns := s.variable(separator)
+		variables, numbers = append(variables, v), append(numbers, columns...)
+	}
+	if err := table.UsePoints(numbers); err != nil {
+		return nil, err
 	}
 	return entries(variables)
 }
@@ -78,13 +88,9 @@ func withoutMetadata(text string) []string {
 	return lines
 }
 
-func splitSections(lines []string) ([]*section, error) {
-	separator := table.Separator(lines)
-	if separator != ';' && separator != '\t' { // A spreadsheet saves no others.
-		separator = ','
-	}
+func splitSections(lines []string, separator byte) ([]*section, error) {
 	var sections []*section
-	current := new(section)
+	current, previous := new(section), -1
 	for i, line := range lines {
 		cells, whole := table.Split(line, separator)
 		if last := len(cells) - 1; last > 0 && strings.HasPrefix(cells[last], "#: ") { // The columns were reversed.
@@ -98,9 +104,10 @@ func splitSections(lines []string) ([]*section, error) {
 		if len(cells) == 0 && !isRemark || strings.HasPrefix(line, "```") {
 			continue
 		}
-		if current.rows != nil && (isRemark || cells[0] != "" && cells[0] == current.rows[0][0]) { // Every header begins alike.
+		if current.rows != nil && (isRemark || current.endsBefore(cells, i > previous+1)) {
 			current = new(section)
 		}
+		previous = i
 		if isRemark {
 			current.qualifiers = append(current.qualifiers, strings.ReplaceAll(line, string(separator), ","))
 			continue
@@ -110,66 +117,49 @@ func splitSections(lines []string) ([]*section, error) {
 		}
 		current.rows, current.lines = append(current.rows, cells), append(current.lines, i+1)
 	}
-	return sections, tidy(sections, separator)
+	return sections, nil
 }
 
-// valueColumn returns the column before the pairs "label +" and "label -" that end a header.
-func valueColumn(header []string) int {
-	column := len(header) - 1
-	for column >= 2 && strings.HasSuffix(header[column], "-") && strings.HasSuffix(header[column-1], "+") {
-		column -= 2
-	}
-	return column
+// endsBefore reports whether a row is the header of another variable: it begins as this one's does,
+// or it has only words, and a blank line parts it from a row of numbers.
+func (s *section) endsBefore(row []string, afterBlank bool) bool {
+	return row[0] != "" && table.Fold(row[0]) == table.Fold(s.rows[0][0]) ||
+		afterBlank && table.AreWords(row) && table.HasNumber(s.rows[len(s.rows)-1])
 }
 
-func (s *section) variable() (*variable, error) {
-	header, rows := s.rows[0], s.rows[1:]
-	value := valueColumn(header)
-	if len(rows) == 0 || len(header) < 2 && strings.ContainsAny(header[0], ";\t") {
-		return nil, fmt.Errorf("the header %q has no rows of cells parted by commas; use the file as HEPData wrote it", header[0])
+// variable returns the section's variable, and those of its columns that hold numbers, still as the file writes them.
+func (s *section) variable(separator byte) (v *variable, numbers [][]string) {
+	numeric := func(column int) []string {
+		numbers = append(numbers, s.column(column))
+		return numbers[len(numbers)-1]
 	}
-	if slices.ContainsFunc(header[:value+1], func(h string) bool { return strings.HasSuffix(h, " +") || strings.HasSuffix(h, " -") }) {
-		return nil, errors.New("the header does not end with its errors in pairs of + and -; use the file as HEPData wrote it")
-	}
-	if value > 0 && edge().MatchString(header[value]) && stem(header[value]) == stem(header[value-1]) {
-		return nil, fmt.Errorf("the header ends with the bin edges %q, and has no column of values", header[value])
-	}
-	column := func(i int) []string {
-		cells := make([]string, len(rows))
-		for k, row := range rows {
-			cells[k] = row[i]
+	v = &variable{name: s.header[s.value], values: numeric(s.value)}
+	axisColumns := 0
+	for _, g := range s.axes {
+		label := g[plain]
+		if label < 0 {
+			label = g[low]
 		}
-		return cells
-	}
-	v := &variable{name: header[value], values: column(value)}
-	for _, line := range s.qualifiers {
-		// Commas move the value to its column, and HEPData does not quote those within it.
-		_, qualifier, _ := strings.Cut(strings.NewReplacer(`"`, "", " ,", ",").Replace(line), strings.Repeat(",", value))
-		v.qualifiers = append(v.qualifiers, strings.Trim(qualifier, ", \t\r"))
-	}
-	for i := 0; i < value; i++ {
-		a := axis{unit: unitOf(edge().ReplaceAllString(header[i], "")), labels: column(i)}
-		if i+1 < value && strings.EqualFold(header[i+1], header[i]+" LOW") {
-			i++
-		}
-		if i+1 < value && strings.HasSuffix(strings.ToUpper(header[i]), " LOW") {
-			a.lows, a.highs = column(i), column(i+1)
-			i++
+		heading, _ := cutSide(s.header[label])
+		a := axis{unit: unitOf(heading), labels: s.column(label), lows: numeric(g[low]), highs: numeric(g[high])}
+		if separator != ',' || label == g[low] { // Between commas, a comma in a label is no decimal mark.
+			a.labels = numeric(label)
 		}
 		v.axes = append(v.axes, a)
+		axisColumns += len(slices.DeleteFunc(g[:plus], func(column int) bool { return column < 0 }))
 	}
-	for k, row := range rows {
-		if (len(row)-value)%2 == 0 && k == len(rows)-1 && len(rows[0]) > len(row) {
-			return nil, fmt.Errorf("the last row of %q lacks an error; the file may be cut short", v.name)
-		}
-		var sources []statedError
-		for pair := range slices.Chunk(row[value+1:], 2) {
-			label := strings.TrimSpace(strings.TrimSuffix(header[value+1+2*len(sources)], "+"))
-			sources = append(sources, statedError{label: label, plus: pair[0], minus: strings.Join(pair[1:], "")})
-		}
-		v.errors = append(v.errors, sources)
+	for _, line := range s.qualifiers {
+		// Commas move the value to its column, and HEPData does not quote those within it.
+		_, qualifier, _ := strings.Cut(strings.NewReplacer(`"`, "", " ,", ",").Replace(line), strings.Repeat(",", axisColumns))
+		v.qualifiers = append(v.qualifiers, strings.Trim(qualifier, ", \t\r"))
 	}
-	return v, nil
+	for _, g := range s.errors {
+		label, _ := cutSide(s.header[g[plus]])
+		if e := (statedError{label, numeric(g[plus]), numeric(g[minus])}); slices.Max(e.plus)+slices.Max(e.minus) != "" {
+			v.errors = append(v.errors, e)
+		}
+	}
+	return v, numbers
 }
 
 func unitOf(heading string) string {

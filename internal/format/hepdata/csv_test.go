@@ -80,3 +80,28 @@ func TestEdgesWithCommasAreReadAsValuesAre(t *testing.T) {
 		t.Error("rows that are cut short were read")
 	}
 }
+
+func TestVariablesOfAnEditedFile(t *testing.T) {
+	const second = "\nm,Data\n25,8\n75,2\n"
+	for text, want := range map[string]string{
+		"Yields,,\n,,\nm,Background\n25,7.5\n75,3\n" + second:                            "Background [7.5 3] Data [8 2] ",
+		"Mass,Background\n25,7.5\n75,3\n" + second:                                       "Background [7.5 3] Data [8 2] ",
+		"#: .,Top\nM,EVENTS\n25,7.5\n\n#: .,Data\nm,Events\n25,8\n":                      "Top [7.5] Data [8] ",
+		"#: .,Top\nm,,stat +,stat -\n25,7.5,1,-1\n":                                      " [7.5] ",
+		"Region,Background\nSR1,7.5\nSR2,3\nTotal,10.5\n":                                `the row "Total" is the sum`,
+		"m\u00a0LOW,m\u00a0HIGH,Background,stat\u00a0+,stat\u00a0-\n0,50,7.5,1.5,-1.5\n": "Background [7.5] ",
+	} {
+		entries, err := ParseCSV("#: name: T\n" + text)
+		got := ""
+		for _, e := range entries {
+			if s, err := e.Read(); err != nil {
+				got += err.Error()
+			} else {
+				got += fmt.Sprint(e.Name, " ", s.Sums, " ")
+			}
+		}
+		if err != nil || !strings.HasPrefix(got, want) {
+			t.Errorf("%q gave %q, %v", text, got, err)
+		}
+	}
+}

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"unicode"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/format/series"
 	"github.com/wilks-hep/wilks/internal/format/table"
@@ -27,7 +29,7 @@ type variable struct {
 	qualifiers []string
 	axes       []axis
 	values     []string
-	errors     [][]statedError
+	errors     []statedError
 	// companions tells which other variables hold more of its errors. It knows this one as a column, or not at all as -1.
 	companions func() (*table.Errors, error)
 	column     int
@@ -40,15 +42,15 @@ func entries(variables []*variable) ([]series.Entry, error) {
 	}
 	byName := map[string][]*variable{}
 	for _, v := range variables {
-		byName[v.name] = append(byName[v.name], v)
+		byName[series.Fold(v.name)] = append(byName[series.Fold(v.name)], v)
 	}
 	names := map[*variable]string{}
-	for name, namesakes := range byName {
+	for _, namesakes := range byName {
 		differing := differingQualifiers(namesakes)
 		for _, v := range namesakes {
 			var parts []string
 			if len(byName) > 1 || !slices.Contains(differing, true) {
-				parts = append(parts, name)
+				parts = append(parts, v.name)
 			}
 			for i, qualifier := range v.qualifiers {
 				if differing[i] {
@@ -86,6 +88,9 @@ func (v *variable) read() (*series.Series, error) {
 	if s.Sums, err = series.Floats(v.values); err != nil {
 		return nil, fmt.Errorf("a bin has no value: %w", err)
 	}
+	if err := v.checkTotal(s.Sums); err != nil {
+		return nil, err
+	}
 	sources, err := v.sources(s.Sums)
 	if err != nil {
 		return nil, err
@@ -105,6 +110,19 @@ func (v *variable) read() (*series.Series, error) {
 	}
 	s.Meaning = v.meaning(s)
 	return s, nil
+}
+
+// checkTotal refuses a row that would count the others' events again.
+func (v *variable) checkTotal(values []float64) error {
+	sum := floats.Sum(values)
+	for _, a := range v.axes {
+		for row, label := range a.labels {
+			if table.IsTotal([]byte(label)) && table.IsSum(values[row], sum-values[row]) {
+				return fmt.Errorf("the row %q is the sum of the others, and would count their events twice; delete it in a copy of the file", label)
+			}
+		}
+	}
+	return nil
 }
 
 // names returns the labels of the points if each is a name of its own, such as "SR1", and not a number or a range.

@@ -77,7 +77,10 @@ func ParseYAML(text string) ([]series.Entry, error) {
 	}
 	variables := make([]*variable, len(file.Dependent))
 	for i, y := range file.Dependent {
-		variables[i] = y.variable(axes)
+		var err error
+		if variables[i], err = y.variable(axes); err != nil {
+			return nil, err
+		}
 	}
 	return entries(variables)
 }
@@ -127,17 +130,40 @@ func (y yamlVariable) axis() axis {
 	return a
 }
 
-func (y yamlVariable) variable(axes []axis) *variable {
+// variable gathers the errors of all values by label. Those of one label in one value are told apart by their order.
+func (y yamlVariable) variable(axes []axis) (*variable, error) {
 	v := &variable{name: y.Header.Name, unit: y.Header.Units, axes: axes}
 	for _, qualifier := range y.Qualifiers {
 		v.qualifiers = append(v.qualifiers, qualifier.Value)
 	}
-	for _, point := range y.Values {
-		var sources []statedError
+	n, byLabel := len(y.Values), map[string][]statedError{}
+	for bin, point := range y.Values {
+		v.values = append(v.values, point.Value)
+		seen := map[string]int{}
 		for _, e := range point.Errors {
-			sources = append(sources, statedError{e.Label, cmp.Or(e.Symerror, e.Asymerror.Plus), e.Asymerror.Minus, e.Symerror != ""})
+			if seen[e.Label] == len(byLabel[e.Label]) {
+				if len(v.errors)*n > maxCells { // Each bin may bring labels of its own.
+					return nil, fmt.Errorf("%q: its sources of error times its bins exceed the limit of %d", v.name, maxCells)
+				}
+				source := statedError{e.Label, make([]string, n), make([]string, n)}
+				v.errors, byLabel[e.Label] = append(v.errors, source), append(byLabel[e.Label], source)
+			}
+			source := byLabel[e.Label][seen[e.Label]]
+			source.plus[bin], source.minus[bin] = e.Asymerror.Plus, e.Asymerror.Minus
+			if e.Symerror != "" {
+				source.plus[bin], source.minus[bin] = e.Symerror, opposite(e.Symerror)
+			}
+			seen[e.Label]++
 		}
-		v.values, v.errors = append(v.values, point.Value), append(v.errors, sources)
 	}
-	return v
+	return v, nil
+}
+
+// opposite changes the sign of a number or a percentage.
+func opposite(text string) string {
+	size, isNegative := strings.CutPrefix(strings.TrimLeft(text, " +"), "-")
+	if isNegative {
+		return size
+	}
+	return "-" + size
 }

@@ -91,10 +91,12 @@ type Entry struct {
 	Matrix func() ([][]float64, []string, error)
 }
 
-// Fold returns a name in lower case, without a leading slash.
-func Fold(name string) string { return strings.ToLower(strings.TrimPrefix(name, "/")) }
+// Fold returns a name in lower case, without spaces and a leading slash.
+func Fold(name string) string {
+	return strings.ToLower(strings.Join(strings.Fields(strings.TrimPrefix(name, "/")), ""))
+}
 
-// Find returns the entry that has a name: exactly; else without regard to case and
+// Find returns the entry that has a name: exactly; else without regard to case, spaces and
 // a leading slash; else as its number, from 1. The empty name finds the only entry.
 func Find(entries []Entry, name string) (*Entry, error) {
 	if name == "" && len(entries) == 1 {

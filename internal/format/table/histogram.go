@@ -108,7 +108,7 @@ func (t *Table) binLabels() []string {
 }
 
 func areLabels(cells []string) bool {
-	return !slices.ContainsFunc(cells, isNumber) && !slices.Contains(cells, "") && len(slices.Compact(slices.Sorted(slices.Values(cells)))) == len(cells)
+	return !HasNumber(cells) && !slices.Contains(cells, "") && len(slices.Compact(slices.Sorted(slices.Values(cells)))) == len(cells)
 }
 
 // edgeColumns finds a pair such as "low" and "high", or returns -1 twice. A pair with

@@ -60,7 +60,7 @@ func readingsOf(line string) []byte {
 	hasOwnComma := func(cell string) bool { return strings.Contains(cell, ",") && !isNumber(cell) }
 	if choices[0] == ',' && len(spaced) > 1 && !slices.ContainsFunc(spaced, hasOwnComma) { // SR 1,5
 		choices = append(choices, whitespace)
-		if first := slices.IndexFunc(spaced, isNumber); slices.ContainsFunc(spaced[first+1:], isNumber) { // 1,5 2,5
+		if first := slices.IndexFunc(spaced, isNumber); HasNumber(spaced[first+1:]) { // 1,5 2,5
 			slices.Reverse(choices)
 		}
 	}
@@ -72,9 +72,15 @@ func readingsOf(line string) []byte {
 
 func isPlusMinus(cell string) bool { return cell == "±" || cell == "+-" || cell == "+/-" }
 
-func allNumbers(cells []string) bool {
-	return !slices.ContainsFunc(cells, isWord) && slices.ContainsFunc(cells, isNumber)
+// HasNumber reports whether any of some cells is a number.
+func HasNumber(cells []string) bool { return slices.ContainsFunc(cells, isNumber) }
+
+// AreWords reports whether some cells could be headings: they have words, and nothing like a number.
+func AreWords(cells []string) bool {
+	return slices.ContainsFunc(cells, isWord) && !slices.ContainsFunc(cells, isNumeral)
 }
+
+func allNumbers(cells []string) bool { return HasNumber(cells) && !slices.ContainsFunc(cells, isWord) }
 
 // readHeader judges the file's first lines, and goes back to the first row of data.
 func (r *Reader) readHeader() error {
@@ -135,7 +141,7 @@ func findHeader(rows [][]string) (header, data int) {
 	heads := func(row []string) bool {
 		return slices.ContainsFunc(numeric, func(column int) bool { return column < len(row) && isWord(row[column]) })
 	}
-	onlyWords := func(i int) bool { return i < len(rows) && heads(rows[i]) && !slices.ContainsFunc(rows[i], isNumeral) }
+	onlyWords := func(i int) bool { return i < len(rows) && heads(rows[i]) && AreWords(rows[i]) }
 	first := rows[header]
 	if !heads(first) && slices.ContainsFunc(first, isNumeral) && !isLabel(first[0]) && (allNumbers(first) || !onlyWords(header+1)) {
 		for data = header; data > 0 && allNumbers(rows[data-1]); {
@@ -161,7 +167,7 @@ func shape(rows [][]string) (columns int, numeric []int) {
 	balance := make([]int, len(slices.MaxFunc(rows, func(a, b []string) int { return len(a) - len(b) })))
 	for _, row := range rows {
 		lengths[len(row)]++
-		if slices.ContainsFunc(row, isNumber) {
+		if HasNumber(row) {
 			lengths[len(row)] += len(rows) // These outvote any number of titles.
 		}
 		if lengths[len(row)] >= lengths[columns] {

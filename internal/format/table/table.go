@@ -189,7 +189,7 @@ func (t *Table) anyNumbers(column int) []float64 {
 	return values
 }
 
-func (t *Table) isNumeric(column int) bool { return slices.ContainsFunc(t.columns[column], isNumber) }
+func (t *Table) isNumeric(column int) bool { return HasNumber(t.columns[column]) }
 
 // HasDigits reports whether a column holds numbers, even flawed ones such as "5%" or "400 GeV".
 func (t *Table) HasDigits(column int) bool {
