@@ -14,6 +14,9 @@ import (
 // MaxDraws is the most values that a function of this package holds in memory.
 const MaxDraws = 20_000_000
 
+// drawsPerCheck is how often a loop looks at its context.
+const drawsPerCheck = 256
+
 func checkDraws(n int) error {
 	if n < 1 || n > MaxDraws {
 		return fmt.Errorf("the number of draws must lie from 1 to %d, not at %d", MaxDraws, n)
@@ -24,7 +27,7 @@ func checkDraws(n int) error {
 // repeat calls step n times, unless the context ends first.
 func repeat(ctx context.Context, n int, step func(i int)) error {
 	for i := range n {
-		if i%256 == 0 && ctx.Err() != nil {
+		if i%drawsPerCheck == 0 && ctx.Err() != nil {
 			break
 		}
 		step(i)
@@ -60,7 +63,9 @@ func Reject(ctx context.Context, f func(float64) float64, proposal dist.Distribu
 	if err := checkDraws(n); err != nil {
 		return nil, 0, err
 	}
-	for tries := 1; ; tries++ {
+	tries := 0
+	for len(values) < n {
+		tries++
 		x := proposal.Rand(r)
 		y, roof := f(x), bound*dist.PDF(proposal, x)
 		switch {
@@ -68,14 +73,13 @@ func Reject(ctx context.Context, f func(float64) float64, proposal dist.Distribu
 			return nil, 0, fmt.Errorf("the density is %g at %g, outside 0 to its bound of %g; use the inverse transform", y, x, roof)
 		case float64(tries)*minAcceptance > float64(len(values)+20):
 			return nil, 0, errors.New("almost every proposal is rejected; narrow the range, or use the inverse transform")
-		case tries%256 == 0 && ctx.Err() != nil:
+		case tries%drawsPerCheck == 0 && ctx.Err() != nil:
 			return nil, 0, ctx.Err()
 		case r.Float64()*roof < y:
-			if values = append(values, x); len(values) == n {
-				return values, float64(n) / float64(tries), nil
-			}
+			values = append(values, x)
 		}
 	}
+	return values, float64(n) / float64(tries), nil
 }
 
 // An Estimate is a Monte Carlo result and its standard error.
@@ -109,7 +113,7 @@ func Integrate(ctx context.Context, f func(x []float64) float64, box []dist.Unif
 		if !finite.Is(y) && fault == nil {
 			fault = fmt.Errorf("the integrand is %g at %g; it must be finite over the whole range", y, x)
 		}
-		step := y - mean // Welford's update
+		step := y - mean // Welford, Technometrics 4 (1962) 419
 		mean += step / float64(i+1)
 		squares += step * (y - mean)
 		largest = max(largest, step*(y-mean))

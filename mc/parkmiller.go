@@ -2,7 +2,8 @@ package mc
 
 import "fmt"
 
-// ParkMiller is the "minimal standard" linear congruential generator, x <- 16807 x mod (2^31 - 1).
+// ParkMiller is the "minimal standard" linear congruential generator, x <- 16807 x mod (2^31 - 1)
+// (Park and Miller, Commun. ACM 31 (1988) 1192).
 // It is here for teaching: its period is short and its tuples lie on planes. Use [Stream] for work.
 type ParkMiller struct{ state uint64 }
 

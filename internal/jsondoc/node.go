@@ -50,7 +50,8 @@ func (s *Scanner) atNumbers() bool {
 // those of a list have an empty key.
 func (s *Scanner) Container(item func(key string) *Node) *Node {
 	return s.node(func(n *Node) {
-		switch n.open = n.isContainer(); n.first {
+		n.open = n.isContainer()
+		switch n.first {
 		case '{':
 			for key := range s.Object() {
 				name := string(key)
@@ -81,7 +82,8 @@ func Decoded[T any](s *Scanner, decode func(*Scanner) T) *Node {
 }
 
 func (s *Scanner) node(read func(*Node)) *Node {
-	if s.nodes++; s.nodes > maxNodes {
+	s.nodes++
+	if s.nodes > maxNodes {
 		s.Failf("the document has more than the limit of %d values", maxNodes)
 	}
 	first := s.Peek()
@@ -101,13 +103,10 @@ func (n *Node) scan() *Scanner {
 	return &Scanner{source: n.source, text: n.source.text[:n.start+n.size], at: n.start}
 }
 
-// text returns the text of a node that no patch has changed.
-func (n *Node) text() []byte { return n.source.text[n.start:][:n.size] }
-
 // appendText writes the node as JSON.
 func (n *Node) appendText(out []byte) []byte {
 	if n.source != nil {
-		return append(out, n.text()...)
+		return append(out, n.source.text[n.start:][:n.size]...)
 	}
 	out = append(out, n.first)
 	for i, item := range n.items {

@@ -50,7 +50,8 @@ func numeralEnd(text []byte, start int) int {
 		}
 	}
 	if is(end, 'e') || is(end, 'E') {
-		if at = end + 1; is(at, '+') || is(at, '-') {
+		at = end + 1
+		if is(at, '+') || is(at, '-') {
 			at++
 		}
 		if exponent := digitsEnd(text, at); exponent > at {

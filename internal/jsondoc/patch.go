@@ -1,8 +1,10 @@
 package jsondoc
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,7 +37,8 @@ func (v Value) Operations() []Operation {
 		o := Operation{Op: item.Need("op").Text(), Path: item.Need("path").Text()}
 		switch o.Op {
 		case "add", "replace", "test":
-			if o.value = item.container('{').member("value"); o.value == nil {
+			o.value = item.container('{').member("value") // not Get, which would open it
+			if o.value == nil {
 				item.Need("value")
 			}
 		case "move", "copy":
@@ -85,7 +88,8 @@ func (n *Node) transfer(o Operation, path []string) (*Node, error) {
 	case strings.HasPrefix(o.Path, o.From+"/"):
 		return nil, errors.New("a value cannot move into itself")
 	default:
-		if n, err = n.edit(from, nil, false); err != nil {
+		n, err = n.edit(from, nil, false)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -140,7 +144,7 @@ func (n *Node) position(step string, adding bool) (int, error) {
 		}
 		return i, nil
 	}
-	return 0, fmt.Errorf("%s has no part %q", describe(n.text()), step)
+	return 0, fmt.Errorf("%s has no part %q", describe(n.appendText(nil)), step)
 }
 
 // edit adds a value at a path, or replaces what is there, or removes that if value is nil.
@@ -172,7 +176,8 @@ func (n *Node) edit(path []string, value *Node, adding bool) (*Node, error) {
 			edited.keys = slices.Concat(n.keys, path)
 		}
 	default:
-		if value, err = n.items[i].edit(path[1:], value, adding); err != nil {
+		value, err = n.items[i].edit(path[1:], value, adding)
+		if err != nil {
 			return nil, err
 		}
 		edited.items = slices.Clone(n.items)
@@ -184,31 +189,9 @@ func (n *Node) edit(path []string, value *Node, adding bool) (*Node, error) {
 
 // equal compares numbers by value, and objects in any order.
 func equal(a, b *Node) bool {
-	switch {
-	case a.isContainer() || b.isContainer():
-		a, b = a.opened().sorted(), b.opened().sorted()
-		return a.first == b.first && slices.Equal(a.keys, b.keys) && slices.EqualFunc(a.items, b.items, equal)
-	case a.isNumber() && b.isNumber():
-		return a.scan().Number() == b.scan().Number()
+	var x, y any
+	if json.Unmarshal(a.appendText(nil), &x) != nil || json.Unmarshal(b.appendText(nil), &y) != nil { // a number is not finite
+		return slices.Equal(a.Canonical(), b.Canonical())
 	}
-	return slices.Equal(a.Canonical(), b.Canonical())
-}
-
-func (n *Node) isNumber() bool { return n.first == '-' || isDigit(n.first) }
-
-// sorted returns an open node with its keys, if it has any, in order.
-func (n *Node) sorted() *Node {
-	if slices.IsSorted(n.keys) {
-		return n
-	}
-	order := make([]int, len(n.keys))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(i, j int) int { return strings.Compare(n.keys[i], n.keys[j]) })
-	sorted := &Node{first: n.first, open: true}
-	for _, i := range order {
-		sorted.keys, sorted.items = append(sorted.keys, n.keys[i]), append(sorted.items, n.items[i])
-	}
-	return sorted
+	return reflect.DeepEqual(x, y)
 }

@@ -33,12 +33,7 @@ type source struct {
 	text []byte
 }
 
-// errorAt returns an error that ends with the file, line and column of an offset.
-func (src *source) errorAt(offset int, message string) error {
-	return &placedError{src, offset, message}
-}
-
-// A placedError counts lines only when it is shown.
+// A placedError ends with the file, line and column of an offset. It counts lines only when it is shown.
 type placedError struct {
 	source  *source
 	offset  int
@@ -72,7 +67,8 @@ func NewScanner(name string, text []byte) *Scanner {
 
 // Finish requires that nothing follows, and returns the first error.
 func (s *Scanner) Finish() error {
-	if s.Peek(); s.at < len(s.text) {
+	s.Peek()
+	if s.at < len(s.text) {
 		s.expected("the end of the file")
 	}
 	return s.err
@@ -81,7 +77,7 @@ func (s *Scanner) Finish() error {
 // Failf records an error at the current place, unless there is one already.
 func (s *Scanner) Failf(format string, args ...any) {
 	if s.err == nil {
-		s.err = s.source.errorAt(s.at, fmt.Sprintf(format, args...))
+		s.err = &placedError{s.source, s.at, fmt.Sprintf(format, args...)}
 	}
 	s.at = len(s.text)
 }
@@ -171,7 +167,8 @@ func (s *Scanner) enter(open, shut byte) bool {
 func (s *Scanner) next(shut byte, items int) bool {
 	switch s.Peek() {
 	case ',':
-		if s.at++; items == maxItems {
+		s.at++
+		if items == maxItems {
 			s.Failf("a list or an object has more than the limit of %d items", maxItems)
 			return false
 		}
@@ -228,7 +225,8 @@ func (s *Scanner) Bytes() []byte {
 		if special == 0 {
 			continue
 		}
-		if at += bits.TrailingZeros64(special) / 8; text[at] == '"' {
+		at += bits.TrailingZeros64(special) / 8
+		if text[at] == '"' {
 			s.at = at + 1
 			return text[start:at]
 		}

@@ -30,11 +30,12 @@ func (v Value) Err() error { return *v.err }
 
 // Failf records an error at this value, unless the walk has one already.
 func (v Value) Failf(format string, args ...any) {
-	if *v.err != nil {
-		return
-	}
-	if *v.err = fmt.Errorf(format, args...); v.node != nil {
-		*v.err = v.node.source.errorAt(v.node.start, (*v.err).Error())
+	switch {
+	case *v.err != nil:
+	case v.node == nil:
+		*v.err = fmt.Errorf(format, args...)
+	default:
+		*v.err = &placedError{v.node.source, v.node.start, fmt.Errorf(format, args...).Error()}
 	}
 }
 
@@ -48,7 +49,9 @@ func (v Value) IsNull() bool { return v.node != nil && v.node.first == 'n' }
 func (v Value) IsString() bool { return v.node != nil && v.node.first == '"' }
 
 // IsNumber reports whether the value is a number.
-func (v Value) IsNumber() bool { return v.node != nil && v.node.isNumber() }
+func (v Value) IsNumber() bool {
+	return v.node != nil && (v.node.first == '-' || isDigit(v.node.first))
+}
 
 // IsList reports whether the value is a list.
 func (v Value) IsList() bool { return v.node != nil && v.node.first == '[' }
@@ -126,7 +129,8 @@ func Decode[T any](v Value, decode func(*Scanner) T) (result T) {
 		return result
 	}
 	s := v.node.scan()
-	if result = decode(s); *v.err == nil {
+	result = decode(s)
+	if *v.err == nil {
 		*v.err = s.err
 	}
 	return result

@@ -24,7 +24,8 @@ func check(node *yaml.Node, depth int, values *int) error {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
-	switch *values++; {
+	*values++
+	switch {
 	case *values > maxValues:
 		return fmt.Errorf("line %d: with its aliases written out, the file passes the limit of %d values", node.Line, maxValues)
 	case depth > maxDepth:
