@@ -46,31 +46,61 @@ func (b Bin) plus(c Bin) Bin { return Bin{b.Sum + c.Sum, b.Variance + c.Variance
 func (b Bin) times(factor float64) Bin { return Bin{b.Sum * factor, b.Variance * factor * factor} }
 
 // Total returns the sum of all bins, without underflow and overflow.
-func (h *Histogram) Total() Bin {
-	return h.between(0, len(h.Sums))
-}
-
-func (h *Histogram) between(from, to int) Bin {
-	total := Bin{Sum: floats.Sum(h.Sums[from:to])}
-	if h.Variances != nil {
-		total.Variance = floats.Sum(h.Variances[from:to])
-	}
-	return total
-}
+func (h *Histogram) Total() Bin { return Bin{floats.Sum(h.Sums), floats.Sum(h.Variances)} }
 
 // Scale returns the histogram with every weight multiplied by factor.
 func (h *Histogram) Scale(factor float64) *Histogram {
-	scaled := *h
-	scaled.Sums, scaled.Variances = times(h.Sums, factor), times(h.Variances, factor*factor)
-	scaled.Systematics = h.MapShifts(func(shifts []float64) []float64 { return times(shifts, factor) })
+	scaled := h.ScaleBins(func(int) float64 { return factor })
 	scaled.Underflow, scaled.Overflow = h.Underflow.times(factor), h.Overflow.times(factor)
-	return &scaled
+	return scaled
 }
 
-func times(values []float64, factor float64) []float64 {
-	scaled := slices.Clone(values)
-	floats.Scale(factor, scaled)
+// ScaleBins returns the histogram with the weights in each bin multiplied by that bin's factor.
+func (h *Histogram) ScaleBins(factor func(bin int) float64) *Histogram {
+	times := func(values []float64) []float64 {
+		values = slices.Clone(values)
+		for i := range values {
+			values[i] *= factor(i)
+		}
+		return values
+	}
+	scaled := h.mapped(times)
+	scaled.Variances = times(scaled.Variances)
 	return scaled
+}
+
+// Moved returns the histogram in the bins of another, with the contents of its bin i added to the bin to[i].
+// Those with a negative destination are dropped.
+func (h *Histogram) Moved(to []int, other *Histogram) *Histogram {
+	moved := h.mapped(func(values []float64) []float64 {
+		sums := make([]float64, len(other.Sums))
+		for i, x := range values {
+			if to[i] >= 0 {
+				sums[to[i]] += x
+			}
+		}
+		return sums
+	})
+	moved.Edges, moved.Axes, moved.Labels, moved.Masked = other.Edges, other.Axes, other.Labels, nil
+	for _, i := range h.Masked {
+		if to[i] >= 0 {
+			moved.Masked = append(moved.Masked, to[i])
+		}
+	}
+	return moved
+}
+
+// mapped returns the histogram with a function applied to its sums, to any variances and to each side of its Systematics.
+func (h *Histogram) mapped(f func(values []float64) []float64) *Histogram {
+	c := *h
+	c.Sums, c.Systematics = f(h.Sums), nil
+	if h.Variances != nil {
+		c.Variances = f(h.Variances)
+	}
+	for _, s := range h.Systematics {
+		c.Systematics = append(c.Systematics, Systematic{s.Name, f(s.Up), f(s.Down)})
+	}
+	return &c
 }
 
 // notableShare is the part of a histogram whose loss is worth a note: it changes a limit by about as much.

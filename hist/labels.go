@@ -2,6 +2,7 @@ package hist
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/suggest"
@@ -33,45 +34,28 @@ func (h *Histogram) InOrderOf(other *Histogram) (*Histogram, error) {
 	if err := h.Validate(); err != nil {
 		return nil, err
 	}
-	position := positions(other.Labels)
+	to := other.Find(h.Labels)
 	for i, label := range h.Labels {
-		if _, found := position[label]; !found && h.Sums[i] != 0 {
+		if to[i] < 0 && h.Sums[i] != 0 {
 			return nil, fmt.Errorf("%s has contents in the bin %q, but the bins of %s are %s; give both the same labels",
 				h.label(), label, other.label(), suggest.List(other.Labels))
 		}
 	}
-	move := func(values []float64) []float64 {
-		if values == nil {
-			return nil
-		}
-		moved := make([]float64, len(other.Labels))
-		for i, label := range h.Labels {
-			if to, found := position[label]; found {
-				moved[to] = values[i]
-			}
-		}
-		return moved
-	}
-	ordered := *h
-	ordered.Masked = nil
-	for _, i := range h.Masked {
-		if to, found := position[h.Labels[i]]; found {
-			ordered.Masked = append(ordered.Masked, to)
-		}
-	}
-	ordered.Edges, ordered.Axes, ordered.Labels = other.Edges, other.Axes, other.Labels
-	ordered.Sums, ordered.Variances, ordered.Systematics = move(h.Sums), move(h.Variances), h.MapShifts(move)
-	return &ordered, nil
+	return h.Moved(to, other), nil
 }
 
-func positions(labels []string) map[string]int {
-	position := make(map[string]int, len(labels))
-	for i, label := range labels {
-		if label != "" {
-			position[label] = i
-		}
+// Find returns the bin that has each of some labels, or -1. No bin has the empty label.
+func (h *Histogram) Find(labels []string) []int {
+	numbers := make(map[string]int, len(h.Labels))
+	for i, label := range h.Labels {
+		numbers[label] = i + 1
 	}
-	return position
+	delete(numbers, "")
+	bins := make([]int, len(labels))
+	for i, label := range labels {
+		bins[i] = numbers[label] - 1
+	}
+	return bins
 }
 
 // Align returns histograms that share their masks and their labels. A bin that any of them masks is empty in all.
@@ -79,67 +63,52 @@ func positions(labels []string) map[string]int {
 // Those without labels are matched by position, which is an error where the labelled ones disagree on what
 // each position is. A nil histogram stays nil.
 func Align(histograms ...*Histogram) ([]*Histogram, error) {
-	aligned, err := alignLabels(histograms)
-	if err != nil {
+	aligned := slices.Clone(histograms)
+	if err := alignLabels(aligned); err != nil {
 		return nil, err
 	}
-	return shareMasks(aligned), nil
-}
-
-func shareMasks(histograms []*Histogram) []*Histogram {
-	var masked []int
-	for _, h := range histograms {
-		if h != nil {
-			masked = append(masked, h.Masked...)
+	masked := map[int]bool{}
+	for _, h := range aligned {
+		for i := 0; h != nil && i < len(h.Masked); i++ {
+			masked[h.Masked[i]] = true
 		}
 	}
-	if masked == nil {
-		return histograms
-	}
-	slices.Sort(masked)
-	masked = slices.Compact(masked)
-	empty := func(values []float64) []float64 {
-		values = slices.Clone(values)
-		for _, i := range masked {
-			if i >= 0 && i < len(values) {
-				values[i] = 0
-			}
+	keep := func(bin int) float64 {
+		if masked[bin] {
+			return 0
 		}
-		return values
+		return 1
 	}
-	emptied := make([]*Histogram, len(histograms))
-	for i, h := range histograms {
-		if h != nil {
-			c := *h
-			c.Sums, c.Variances, c.Systematics, c.Masked = empty(h.Sums), empty(h.Variances), h.MapShifts(empty), masked
-			emptied[i] = &c
-		}
-	}
-	return emptied
-}
-
-func alignLabels(histograms []*Histogram) ([]*Histogram, error) {
-	labelled := slices.DeleteFunc(slices.Clone(histograms), func(h *Histogram) bool { return !h.IsLabelled() })
-	if len(labelled) < 2 {
-		return histograms, nil
-	}
-	axis, err := unionOfLabels(labelled)
-	if err != nil {
-		return nil, err
-	}
-	reordered := slices.IndexFunc(labelled, func(h *Histogram) bool { return labelConflict(h.Labels, axis.Labels) >= 0 })
-	aligned := make([]*Histogram, len(histograms))
-	for i, h := range histograms {
-		if reordered >= 0 && h != nil && !h.IsLabelled() && !h.isFlat() {
-			other := labelled[reordered]
-			return nil, fmt.Errorf("%s has no bin labels, so its bins could be in the order of %s (%s) or of %s (%s); label them, or give those two one order",
-				h.label(), axis.label(), suggest.List(labelled[0].Labels), other.label(), suggest.List(other.Labels))
-		}
-		if aligned[i], err = h.InOrderOf(axis); err != nil {
-			return nil, err
+	for i, h := range aligned {
+		if h != nil && len(masked) > 0 {
+			aligned[i] = h.ScaleBins(keep)
+			aligned[i].Masked = slices.Sorted(maps.Keys(masked))
 		}
 	}
 	return aligned, nil
+}
+
+func alignLabels(histograms []*Histogram) error {
+	labelled := slices.DeleteFunc(slices.Clone(histograms), func(h *Histogram) bool { return !h.IsLabelled() })
+	if len(labelled) < 2 {
+		return nil
+	}
+	axis, err := unionOfLabels(labelled)
+	if err != nil {
+		return err
+	}
+	reordered := slices.IndexFunc(labelled, func(h *Histogram) bool { return labelConflict(h.Labels, axis.Labels) >= 0 })
+	for i, h := range histograms {
+		if reordered >= 0 && h != nil && !h.IsLabelled() && !h.isFlat() {
+			other := labelled[reordered]
+			return fmt.Errorf("%s has no bin labels, so its bins could be in the order of %s (%s) or of %s (%s); label them, or give those two one order",
+				h.label(), axis.label(), suggest.List(labelled[0].Labels), other.label(), suggest.List(other.Labels))
+		}
+		if histograms[i], err = h.InOrderOf(axis); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // unionOfLabels returns a histogram that has the labels of all. It is the first, if that will do.
@@ -168,7 +137,7 @@ func unionOfLabels(labelled []*Histogram) (*Histogram, error) {
 		}
 	}
 	first := labelled[0]
-	if len(positions(first.Labels)) == len(labels) {
+	if !slices.Contains(first.Find(labels), -1) {
 		return first, nil
 	}
 	return &Histogram{Name: first.Name, Labels: labels, Sums: make([]float64, len(labels))}, nil

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // A Binning says which bins to use and which to join. The zero value changes nothing.
@@ -32,9 +34,13 @@ type Partition struct {
 	Underflow, Overflow bool
 }
 
-// Uses reports whether an old bin is a part of a new one.
-func (p Partition) Uses(bin int) bool {
-	return (p.Underflow || bin >= p.Bounds[0]) && (p.Overflow || bin < p.Bounds[len(p.Bounds)-1])
+// Bin returns the new bin that an old one is a part of, or -1.
+func (p Partition) Bin(old int) int {
+	above, _ := slices.BinarySearch(p.Bounds, old+1)
+	if above == 0 && !p.Underflow || above == len(p.Bounds) && !p.Overflow {
+		return -1
+	}
+	return min(max(above, 1), len(p.Bounds)-1) - 1
 }
 
 // Rebin returns the histogram in a new binning.
@@ -113,51 +119,46 @@ func locate(edges, wanted []float64) ([]int, error) {
 // Join returns the histogram in the bins of a partition that was made for its edges.
 // Bins outside the partition become underflow and overflow.
 func (h *Histogram) Join(p Partition) *Histogram {
-	n := len(p.Bounds) - 1
-	joined := &Histogram{
-		Name:      h.Name,
-		Sums:      make([]float64, n),
-		Underflow: h.Underflow.plus(h.between(0, p.Bounds[0])),
-		Overflow:  h.Overflow.plus(h.between(p.Bounds[n], len(h.Sums))),
+	n, to := len(p.Bounds)-1, make([]int, len(h.Sums))
+	for i := range to {
+		to[i] = p.Bin(i)
 	}
-	if h.Variances != nil {
-		joined.Variances = make([]float64, n)
-	}
-	for i := range n {
-		joined.fill(i, h.between(p.Bounds[i], p.Bounds[i+1]))
-	}
-	if p.Underflow {
-		joined.fill(0, joined.Underflow)
-		joined.Underflow = Bin{}
-	}
-	if p.Overflow {
-		joined.fill(n-1, joined.Overflow)
-		joined.Overflow = Bin{}
-	}
-	if h.Edges != nil {
-		joined.Edges = make([]float64, n+1)
-		for i, bound := range p.Bounds {
-			joined.Edges[i] = h.Edges[bound]
+	joined := h.Moved(to, &Histogram{Sums: make([]float64, n)})
+	joined.Underflow = joined.takeIn(p.Underflow, 0, h.Underflow, h.between(0, p.Bounds[0]))
+	joined.Overflow = joined.takeIn(p.Overflow, n-1, h.Overflow, h.between(p.Bounds[n], len(h.Sums)))
+	for i, bound := range p.Bounds {
+		if h.Edges != nil {
+			joined.Edges = append(joined.Edges, h.Edges[bound])
+		}
+		if h.Labels != nil && i < n {
+			labels := slices.DeleteFunc(slices.Clone(h.Labels[bound:p.Bounds[i+1]]), func(label string) bool { return label == "" })
+			joined.Labels = append(joined.Labels, strings.Join(labels, " + "))
 		}
 	}
-	if h.Labels != nil {
-		joined.Labels = make([]string, n)
-		for i := range n {
-			joined.Labels[i] = strings.Join(slices.DeleteFunc(slices.Clone(h.Labels[p.Bounds[i]:p.Bounds[i+1]]), isBlank), " + ")
-		}
-	}
-	joined.Systematics = h.MapShifts(func(shifts []float64) []float64 { return (&Histogram{Sums: shifts}).Join(p).Sums })
 	if n == len(h.Sums) {
-		joined.Axes, joined.Masked = h.Axes, h.Masked
+		joined.Axes = h.Axes
+	} else {
+		joined.Masked = nil
 	}
 	return joined
 }
 
-func isBlank(label string) bool { return label == "" }
-
-func (h *Histogram) fill(i int, b Bin) {
-	h.Sums[i] += b.Sum
-	if h.Variances != nil {
-		h.Variances[i] += b.Variance
+// takeIn adds a flow to an end bin if that is asked for. If not, it returns the flow with the bins that were cut off.
+func (h *Histogram) takeIn(asked bool, end int, flow, cutOff Bin) Bin {
+	if !asked {
+		return flow.plus(cutOff)
 	}
+	h.Sums[end] += flow.Sum
+	if h.Variances != nil {
+		h.Variances[end] += flow.Variance
+	}
+	return Bin{}
+}
+
+func (h *Histogram) between(from, to int) Bin {
+	total := Bin{Sum: floats.Sum(h.Sums[from:to])}
+	if h.Variances != nil {
+		total.Variance = floats.Sum(h.Variances[from:to])
+	}
+	return total
 }

@@ -32,16 +32,6 @@ func (s Systematic) IsGeneral() bool {
 	})
 }
 
-// MapShifts returns the histogram's Systematics with a function applied to each side's shifts.
-// The function must leave its argument as it is.
-func (h *Histogram) MapShifts(f func(shifts []float64) []float64) []Systematic {
-	var mapped []Systematic
-	for _, s := range h.Systematics {
-		mapped = append(mapped, Systematic{s.Name, f(s.Up), f(s.Down)})
-	}
-	return mapped
-}
-
 // TotalVariances returns each bin's variance from all sources, or nil if none is stored.
 // A systematic error counts with the mean size of its two sides.
 func (h *Histogram) TotalVariances() []float64 {

@@ -15,7 +15,7 @@ const analysisFormat = "analysis file"
 func readAnalysis(path string, text []byte, _ Options) (*document, error) {
 	file, err := analysis.Parse(text)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", files.Name(path), err)
+		return nil, inFile(files.Name(path), err)
 	}
 	r := &Reader{Dir: filepath.Dir(path)}
 	r.expectUses(file)
@@ -24,10 +24,7 @@ func readAnalysis(path string, text []byte, _ Options) (*document, error) {
 	if doc.grid == nil { // A signal point is read when its model is asked for.
 		r.Close()
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", files.Name(path), err)
-	}
-	return doc, nil
+	return doc, inFile(files.Name(path), err)
 }
 
 // analysisInputs adds what only an analysis file asks of a Reader.

@@ -3,12 +3,12 @@ package load
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/format/table"
@@ -48,7 +48,7 @@ func Columns(specs ...string) (*Rows, error) {
 		}
 		path, names, err := leadingColumns(specs)
 		if err == nil {
-			err = rows.read(path, names)
+			err = streamColumns(path, names, rows.read)
 		}
 		if err != nil {
 			return nil, err
@@ -80,12 +80,18 @@ func leadingColumns(specs []string) (path string, names []string, err error) {
 	return path, names, err
 }
 
-// findColumns reads a table's header and resolves names, of which each may be a list.
-func findColumns(path string, text io.Reader, names []string) (r *table.Reader, columns []int, err error) {
-	r, err = table.NewReader(files.Name(path), text)
+// streamColumns opens a table and gives it to use, with the columns of some names, of which each may be a list.
+func streamColumns(path string, names []string, use func(r *table.Reader, file string, columns []int) error) error {
+	text, err := files.OpenText(path)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
+	defer text.Close() //nolint:errcheck // It was only read.
+	r, err := table.NewReader(files.Name(path), text)
+	if err != nil {
+		return err
+	}
+	var columns []int
 	for _, name := range names {
 		if column, err := r.Column(name); err == nil {
 			columns = append(columns, column)
@@ -94,28 +100,19 @@ func findColumns(path string, text io.Reader, names []string) (r *table.Reader, 
 		for part := range strings.SplitSeq(name, ",") {
 			column, err := r.Column(part)
 			if err != nil {
-				return nil, nil, err
+				return err
 			}
 			columns = append(columns, column)
 		}
 	}
-	return r, columns, nil
+	return use(r, files.Name(path), columns)
 }
 
 // chunkRows is the length of the pieces in which a column grows. Growing one slice would leave
 // several times the column as garbage.
 const chunkRows = 1 << 16
 
-func (rows *Rows) read(path string, names []string) error {
-	text, err := files.OpenText(path)
-	if err != nil {
-		return err
-	}
-	defer text.Close() //nolint:errcheck // It was only read.
-	r, columns, err := findColumns(path, text, names)
-	if err != nil {
-		return err
-	}
+func (rows *Rows) read(r *table.Reader, file string, columns []int) error {
 	full, growing := make([][][]float64, len(columns)), make([][]float64, len(columns))
 	n, endsInTotal := 0, false
 	skipped, err := r.Scan(columns, func(values []float64) {
@@ -130,16 +127,16 @@ func (rows *Rows) read(path string, names []string) error {
 	if err != nil {
 		return err
 	}
-	rows.noteSkipped(files.Name(path), skipped)
+	rows.noteSkipped(file, skipped)
 	if r.Title != "" {
-		rows.Notes = append(rows.Notes, fmt.Sprintf("%s: %.40q is taken for a title, and %.40q for the column's name", files.Name(path), r.Title, r.Names()[0]))
+		rows.Notes = append(rows.Notes, fmt.Sprintf("%s: %.40q is taken for a title, and %.40q for the column's name", file, r.Title, r.Names()[0]))
 	}
 	if n == 0 {
-		return fmt.Errorf("%s: %w under %q", files.Name(path), ErrNoNumbers, r.Names()[columns[0]])
+		return fmt.Errorf("%s: %w under %q", file, ErrNoNumbers, r.Names()[columns[0]])
 	}
 	if endsInTotal && n > 1 {
 		n--
-		rows.Notes = append(rows.Notes, files.Name(path)+": the last row is a total, and is left out")
+		rows.Notes = append(rows.Notes, file+": the last row is a total, and is left out")
 	}
 	for i, column := range columns {
 		rows.Names, rows.Columns = append(rows.Names, r.Names()[column]), append(rows.Columns, slices.Concat(append(full[i], growing[i])...)[:n])
@@ -162,41 +159,36 @@ func (rows *Rows) noteSkipped(file string, s table.Skipped) {
 // Categories adds up how often each text occurs in a table's column, given as for Columns. A
 // second spec, in the same file, weights the rows. The Rows returned have no columns.
 func Categories(specs ...string) (counts map[string]float64, rows *Rows, err error) {
+	counts, rows = map[string]float64{}, new(Rows)
 	path, names, err := leadingColumns(specs)
 	if err != nil {
 		return nil, nil, err
 	}
-	text, err := files.OpenText(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer text.Close() //nolint:errcheck // It was only read.
-	r, columns, err := findColumns(path, text, names)
-	if err != nil {
-		return nil, nil, err
-	}
-	if len(columns) != len(specs) || len(columns) > 2 {
-		return nil, nil, errors.New("categories come from one column, with any weights in the same file")
-	}
-	counts, unlabelled := map[string]float64{}, 0
+	return counts, rows, streamColumns(path, names, func(r *table.Reader, file string, columns []int) error {
+		if len(columns) != len(specs) || len(columns) > 2 {
+			return errors.New("categories come from one column, with any weights in the same file")
+		}
+		return rows.count(r, file, columns, counts)
+	})
+}
+
+func (rows *Rows) count(r *table.Reader, file string, columns []int, counts map[string]float64) error {
+	unlabelled := 0
 	skipped, err := r.Scan(columns[1:], func(weights []float64) {
-		switch label := r.Bytes(columns[0]); {
-		case len(label) == 0:
+		if label := r.Bytes(columns[0]); len(label) > 0 {
+			counts[string(label)] += floats.Prod(weights)
+		} else {
 			unlabelled++
-		case len(weights) == 0:
-			counts[string(label)]++
-		default:
-			counts[string(label)] += weights[0]
 		}
 	})
-	rows = &Rows{Names: []string{r.Names()[columns[0]]}}
+	rows.Names = []string{r.Names()[columns[0]]}
 	skipped.Empty += unlabelled
-	rows.noteSkipped(files.Name(path), skipped)
-	rows.joinSpellings(files.Name(path), counts)
+	rows.noteSkipped(file, skipped)
+	rows.joinSpellings(file, counts)
 	if err == nil && len(counts) == 0 {
-		err = fmt.Errorf("%s has nothing under %q", files.Name(path), rows.Names[0])
+		return fmt.Errorf("%s has nothing under %q", file, rows.Names[0])
 	}
-	return counts, rows, err
+	return err
 }
 
 // joinSpellings joins the categories that are one text in two forms of Unicode, and notes those that only look alike.

@@ -57,8 +57,8 @@ func findHistograms(dir, path string) (found []analysis.Found, err error) {
 		return nil, err
 	}
 	for _, e := range src.list() {
-		if h := e.Histogram; h != nil {
-			unitWeights := src.table == nil && h.Total().Sum > 0 && analysis.AreCounts(h.Sums) && (h.Variances == nil || slices.Equal(h.Variances, h.Sums))
+		if e.Sums != nil {
+			unitWeights := src.table == nil && e.Total > 0 && analysis.AreCounts(e.Sums) && (e.Variances == nil || slices.Equal(e.Variances, e.Sums))
 			found = append(found, analysis.Found{File: relativePath(dir, path), Name: e.Name, Unweighted: unitWeights})
 		}
 	}

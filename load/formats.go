@@ -70,7 +70,7 @@ func parseDocument(path string, text []byte, opts Options) (*document, error) {
 	name := files.Name(path)
 	format, err := findFormat(text)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, inFile(name, err)
 	}
 	if format.name != workspaceFormat && (len(opts.Patches) > 0 || opts.Patchset != "") {
 		return nil, fmt.Errorf("%s: its format is %s, and only a %s takes patches; see wilks convert", name, format.name, workspaceFormat)
@@ -134,14 +134,11 @@ func readHS3(path string, text []byte, opts Options) (*document, error) {
 	name := files.Name(path)
 	parsed, err := hs3.Read(name, text)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, inFile(name, err)
 	}
 	build := func() (*model.Model, error) {
 		m, err := parsed.Model(opts.Measurement)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		return m, nil
+		return m, inFile(name, err)
 	}
 	return &document{model: build, measurements: parsed.Analyses()}, nil
 }

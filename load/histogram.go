@@ -101,8 +101,8 @@ func (r *Reader) Covariance(matrix, thirdMoments string) (*model.Covariance, err
 		return nil, err
 	}
 	name, unlabelled := strings.CutSuffix(":"+name, ":unlabelled")
-	c, err := src.covariance(strings.TrimPrefix(name, ":"))
-	if err != nil {
+	c := new(model.Covariance)
+	if c.Matrix, c.Labels, err = src.matrix(strings.TrimPrefix(name, ":")); err != nil {
 		return nil, err
 	}
 	if unlabelled || !slices.ContainsFunc(c.Labels, isBinName) {

@@ -1,8 +1,6 @@
 package load
 
 import (
-	"fmt"
-
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/format/pyhf"
 	"github.com/wilks-hep/wilks/internal/jsondoc"
@@ -23,13 +21,19 @@ type Contents struct {
 	// Grid is nil if there are no signal points. Those of a patchset on its own have no Model.
 	Grid *model.Grid
 	// Entries lists a file of histograms, which has no Model.
-	Entries []Entry
+	Entries []EntrySummary
 }
 
 // Inspect reads a file as Model does, and also tells what else could be chosen in it.
 func Inspect(path string, opts Options) (*Contents, error) {
 	if isPlainROOT(path) {
-		return inspectROOT(path)
+		var r Reader
+		defer r.Close()
+		src, err := r.open(path)
+		if err != nil {
+			return nil, err
+		}
+		return &Contents{Format: src.format, Entries: src.list()}, nil
 	}
 	text, err := files.ReadText(path)
 	if err != nil {
@@ -57,10 +61,23 @@ func Inspect(path string, opts Options) (*Contents, error) {
 	return &Contents{Format: doc.format, Measurements: doc.measurements, Model: m, Point: opts.Point, Grid: doc.grid}, nil
 }
 
+// inspectHistograms lists a file that holds no model, for the reason given.
+func inspectHistograms(name string, text []byte, noModel error) (*Contents, error) {
+	src, err := parseSource(name, text)
+	if err != nil {
+		return nil, err
+	}
+	entries := src.list()
+	if src.table != nil && entries == nil { // Any text passes for a table of words.
+		return nil, inFile(name, noModel)
+	}
+	return &Contents{Format: src.format, Entries: entries}, nil
+}
+
 func inspectPatchset(name string, text []byte) (*Contents, error) {
 	set, err := pyhf.ReadPatchset(name, text)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, inFile(name, err)
 	}
 	grid := &model.Grid{Labels: set.Labels}
 	for _, p := range set.Points {

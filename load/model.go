@@ -117,7 +117,7 @@ func (d *document) edited(build func() (*model.Model, error), opts Options) (*mo
 		err = refuseOverlap(m, d.overlapping)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", d.name, err)
+		return nil, inFile(d.name, err)
 	}
 	return m, nil
 }

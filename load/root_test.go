@@ -53,7 +53,7 @@ func TestDrawnCopiesAreListedOnce(t *testing.T) {
 	}
 	var names []string
 	for _, e := range contents.Entries {
-		if e.Histogram != nil && (strings.HasSuffix(e.Name, "top") || strings.HasSuffix(e.Name, "qcd")) {
+		if e.Sums != nil && (strings.HasSuffix(e.Name, "top") || strings.HasSuffix(e.Name, "qcd")) {
 			names = append(names, e.Name)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/format/hepdata"
 	"github.com/wilks-hep/wilks/internal/format/root"
@@ -14,7 +13,6 @@ import (
 	"github.com/wilks-hep/wilks/internal/format/series"
 	"github.com/wilks-hep/wilks/internal/format/table"
 	"github.com/wilks-hep/wilks/internal/format/yoda"
-	"github.com/wilks-hep/wilks/model"
 )
 
 // A source is an open file of histograms: a ROOT file, a table, or else a list of entries.
@@ -22,9 +20,7 @@ type source struct {
 	name, format string
 	root         *root.File
 	table        *table.Table
-	entries      []series.Entry
-	// byName holds each entry under its folded name, or nil for a name that several have.
-	byName map[string]*series.Entry
+	entries      series.Index
 	// use tells what the user gives a histogram as.
 	use func(name string) table.Use
 }
@@ -100,19 +96,17 @@ func parseSource(name string, contents []byte) (src *source, err error) {
 		return src, err
 	}
 	src.format = format.name
-	if src.entries, err = format.parse(withLineFeeds(contents)); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	entries, err := format.parse(withLineFeeds(contents))
+	src.entries = series.NewIndex(entries)
+	return src, inFile(name, err)
+}
+
+// inFile puts a file's name before an error, if there is one.
+func inFile(name string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
 	}
-	src.byName = make(map[string]*series.Entry, len(src.entries))
-	for i, e := range src.entries {
-		key := series.Fold(e.Name)
-		if _, repeated := src.byName[key]; repeated {
-			src.byName[key] = nil
-		} else {
-			src.byName[key] = &src.entries[i]
-		}
-	}
-	return src, nil
+	return nil
 }
 
 func withLineFeeds(text []byte) string {
@@ -132,24 +126,22 @@ func findSeriesFormat(contents []byte) (seriesFormat, bool) {
 // names lists the histograms.
 func (s *source) names() (names []string) {
 	switch {
-	case s.root != nil:
-		for _, o := range s.root.Objects() {
-			if o.IsHistogram() && !o.IsCopy {
-				names = append(names, o.Name)
-			}
-		}
 	case s.table != nil:
 		return s.table.Histograms()
+	case s.root == nil:
+		return s.entries.Names()
 	}
-	for _, e := range s.entries {
-		names = append(names, e.Name)
+	for _, o := range s.root.Objects() {
+		if o.IsHistogram() && !o.IsCopy {
+			names = append(names, o.Name)
+		}
 	}
 	return names
 }
 
 // orOnly lets the empty name stand for a file's only histogram.
 func (s *source) orOnly(name string) string {
-	if name == "" && s.entries == nil {
+	if name == "" {
 		if names := s.names(); len(names) == 1 {
 			return names[0]
 		}
@@ -158,34 +150,29 @@ func (s *source) orOnly(name string) string {
 }
 
 func (s *source) read(name string, settings settings) (*series.Series, error) {
-	var h *hist.Histogram
-	var err error
 	switch name = s.orOnly(name); {
 	case settings.filling.Edges != nil && s.root != nil:
-		h, err = s.root.Fill(name, settings.filling)
+		h, err := s.root.Fill(name, settings.filling)
+		if err != nil {
+			return nil, err
+		}
+		return &series.Series{Histogram: *h}, nil
 	case settings.filling.Edges != nil || settings.filling.Weights != nil || settings.filling.Cuts != nil:
-		err = fmt.Errorf("%s: %q: only a ROOT tree or RNTuple takes bins, edges, weight and cut, and it needs bins or edges", s.name, name)
+		return nil, fmt.Errorf("%s: %q: only a ROOT tree or RNTuple takes bins, edges, weight and cut, and it needs bins or edges", s.name, name)
 	case s.root != nil:
-		h, err = s.readROOT(name, settings)
+		return s.readROOT(name, settings)
 	case s.table != nil:
 		return s.table.Histogram(name)
-	case s.byName[series.Fold(name)] != nil:
-		return s.readEntry(s.byName[series.Fold(name)])
-	default:
-		e, err := series.Find(s.entries, name)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", s.name, err)
-		}
-		return s.readEntry(e)
 	}
+	e, err := s.entries.Find(name)
 	if err != nil {
-		return nil, err
+		return nil, inFile(s.name, err)
 	}
-	return &series.Series{Histogram: *h}, nil
+	return s.readEntry(e)
 }
 
 // readROOT refuses a histogram whose contents are in doubt, unless the settings say what they are.
-func (s *source) readROOT(name string, settings settings) (*hist.Histogram, error) {
+func (s *source) readROOT(name string, settings settings) (*series.Series, error) {
 	stored, err := s.root.Stored(name)
 	if err != nil {
 		return nil, err
@@ -193,40 +180,29 @@ func (s *source) readROOT(name string, settings settings) (*hist.Histogram, erro
 	if stored.Doubt != "" && !settings.counts && settings.per == 0 {
 		return nil, fmt.Errorf("%s: %q: %s; after its name add :counts to take the bins as they are", s.name, name, stored.Doubt)
 	}
-	if err := stored.Validate(); err != nil {
-		return nil, fmt.Errorf("%s: %w", s.name, err)
-	}
-	return stored.Trimmed(), nil
+	return &series.Series{Histogram: *stored.Trimmed()}, inFile(s.name, stored.Validate())
 }
 
-func (s *source) readEntry(e *series.Entry) (*series.Series, error) {
+func (s *source) readEntry(e series.Entry) (*series.Series, error) {
 	stored, err := e.Read()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %q: %w", s.name, e.Name, err)
 	}
 	stored.Name = e.Name
-	if err := stored.Validate(); err != nil {
-		return nil, fmt.Errorf("%s: %w", s.name, err)
-	}
-	return stored, nil
+	return stored, inFile(s.name, stored.Validate())
 }
 
-func (s *source) covariance(name string) (c *model.Covariance, err error) {
-	c = new(model.Covariance)
-	if s.table != nil {
-		c.Matrix, c.Labels, err = s.table.Matrix()
-		return c, err
+// matrix reads a covariance, with the labels of its rows if it has any.
+func (s *source) matrix(name string) (matrix [][]float64, labels []string, err error) {
+	switch {
+	case s.table != nil:
+		return s.table.Matrix()
+	case s.root != nil:
+		return s.root.Matrix(s.orOnly(name))
 	}
-	if s.root != nil {
-		c.Matrix, c.Labels, err = s.root.Matrix(s.orOnly(name))
-		return c, err
-	}
-	e, err := series.Find(s.entries, name)
+	e, err := s.entries.Find(name)
 	if err == nil {
-		c.Matrix, c.Labels, err = e.ReadMatrix()
+		matrix, labels, err = e.ReadMatrix()
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.name, err)
-	}
-	return c, nil
+	return matrix, labels, inFile(s.name, err)
 }

@@ -1,11 +1,11 @@
 package load
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/wilks-hep/wilks/internal/jsonio"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -65,7 +65,7 @@ type PointSummary struct {
 
 // Summary lists the contents.
 func (c *Contents) Summary() *Summary {
-	s := &Summary{Format: c.Format, Measurements: c.Measurements, Point: c.Point, Histograms: summariseEntries(c.Entries)}
+	s := &Summary{Format: c.Format, Measurements: c.Measurements, Point: c.Point, Histograms: c.Entries}
 	if c.Grid != nil {
 		s.Labels = c.Grid.Labels
 		for _, p := range c.Grid.Points {
@@ -140,29 +140,8 @@ func summariseParameter(p model.Parameter) ParameterSummary {
 	return s
 }
 
-// An EntrySummary is an entry of a file of histograms.
-type EntrySummary struct {
-	Name      string      `json:"name"`
-	Kind      string      `json:"kind"`
-	Edges     []float64   `json:"edges,omitempty"`
-	Axes      [][]float64 `json:"axes,omitempty"`
-	Sums      []float64   `json:"sums,omitempty"`
-	Variances []float64   `json:"variances,omitempty"`
-	Total     float64     `json:"total"`
-	Underflow float64     `json:"underflow"`
-	Overflow  float64     `json:"overflow"`
-	Remark    string      `json:"remark,omitempty"`
-}
+// MarshalJSON writes the JSON of the command line.
+func (s Summary) MarshalJSON() ([]byte, error) { return jsonio.MarshalResult(s, s.Notes) }
 
-func summariseEntries(entries []Entry) (summaries []EntrySummary) {
-	for _, e := range entries {
-		s := EntrySummary{Name: e.Name, Kind: e.Kind, Remark: e.Remark}
-		s.Total, s.Underflow, s.Overflow = math.NaN(), math.NaN(), math.NaN()
-		if h := e.Histogram; h != nil {
-			s.Edges, s.Axes, s.Sums, s.Variances = h.Edges, h.Axes, h.Sums, h.TotalVariances()
-			s.Total, s.Underflow, s.Overflow = h.Total().Sum, h.Underflow.Sum, h.Overflow.Sum
-		}
-		summaries = append(summaries, s)
-	}
-	return summaries
-}
+// UnmarshalJSON reads it back, with NaN for null.
+func (s *Summary) UnmarshalJSON(text []byte) error { return jsonio.UnmarshalResult(text, s) }

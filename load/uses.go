@@ -86,7 +86,7 @@ func (s *source) checkRelatives(name string, sample *series.Series) error {
 	}
 	var weights []string
 	differs := false
-	for _, e := range s.entries {
+	for _, e := range s.entries.All {
 		if s.format != yodaFormat || !strings.HasPrefix(e.Name, sample.Name+"[") {
 			continue
 		}

@@ -21,7 +21,7 @@ func readWorkspace(path string, text []byte, opts Options) (*document, error) {
 	name := files.Name(path)
 	workspace, err := pyhf.Read(name, text)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, inFile(name, err)
 	}
 	var patches []namedPatch
 	for _, path := range opts.Patches {
@@ -61,17 +61,14 @@ func patchedModel(name string, workspace *pyhf.Workspace, patches []namedPatch, 
 	var err error
 	for _, p := range patches {
 		if workspace, err = workspace.Patched(p.patch, opts.Measurement); err != nil {
-			return nil, fmt.Errorf("%s: %w", p.name, err)
+			return nil, inFile(p.name, err)
 		}
 	}
 	m, err := workspace.Model(opts.Measurement)
 	if err == nil && m.POI != "" && opts.POI == "" && !slices.ContainsFunc(m.Parameters, func(p model.Parameter) bool { return p.Name == m.POI }) {
 		m, err = m.WithPOI(m.POI) // It names a per-bin set.
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return m, nil
+	return m, inFile(name, err)
 }
 
 // parseFile reads a text file and parses it. Its errors name the file.
@@ -80,8 +77,6 @@ func parseFile[T any](path string, parse func(name string, text []byte) (T, erro
 	if err != nil {
 		return parsed, err
 	}
-	if parsed, err = parse(files.Name(path), text); err != nil {
-		return parsed, fmt.Errorf("%s: %w", files.Name(path), err)
-	}
-	return parsed, nil
+	parsed, err = parse(files.Name(path), text)
+	return parsed, inFile(files.Name(path), err)
 }

@@ -96,15 +96,14 @@ func NewSearch(regions ...Region) (*Search, error) {
 }
 
 func (s *Search) addRegion(stated Region) error {
-	r, err := newRegion(stated)
-	if err != nil {
+	r := &region{Region: stated}
+	b := builder{&s.background, s.shared, r}
+	if err := b.chooseBins(); err != nil {
 		return err
 	}
-	b := builder{&s.background, s.shared, r}
-	b.model.Notes = append(b.model.Notes, r.notes...)
 	channel := Channel{Name: r.Name, Edges: r.total.Edges, Labels: r.total.Labels}
 	if r.Data != nil {
-		channel.Data = r.Data.Join(r.partition).Sums
+		channel.Data = r.finalBins(r.Data).Sums
 	}
 	bin := r.backgroundBins
 	if r.Covariance != nil { // It holds the correlated errors too.
@@ -154,14 +153,14 @@ func (b builder) addSignal(channel *Channel, stated []Process) error {
 	if err != nil {
 		return err
 	}
-	samples, err := b.samples(processes, "signal", func(h *hist.Histogram) *hist.Histogram { return h.Join(b.partition) }, channel.Samples)
+	samples, err := b.samples(processes, "signal", func(h *hist.Histogram) *hist.Histogram { return b.finalBins(h) }, channel.Samples)
 	if err != nil {
 		return err
 	}
 	binned := make([]*hist.Histogram, len(samples))
 	for i, p := range processes {
 		samples[i].Factors = append(samples[i].Factors, Factor{searchPOI})
-		binned[i] = p.Histogram.Join(b.partition)
+		binned[i] = b.finalBins(p.Histogram)
 		b.noteLeftOut(samples[i].Name, p.Histogram)
 		b.noteMergedSignal(samples[i].Name, stated[i].Histogram, p.Histogram)
 	}
@@ -205,7 +204,7 @@ func (b builder) samples(processes []Process, role string, bin func(*hist.Histog
 		samples = append(samples, sample)
 	}
 	if noisy != nil {
-		b.model.note(b.Name, "some variations are no larger than their statistical errors, which are no part of the model, so their shapes are mostly noise: %s; "+
+		b.note("some variations are no larger than their statistical errors, which are no part of the model, so their shapes are mostly noise: %s; "+
 			"simulate more events, use wider bins, or give them as rates", suggest.List(noisy))
 	}
 	return samples, nil

@@ -29,11 +29,11 @@ func histogramsOf(processes []Process) (copied []Process, places []**hist.Histog
 	return copied, places, nil
 }
 
-// align gives all of the region's histograms the same bins, or says how they differ.
-func (r *region) align() error {
+// align gives all of the region's histograms the same bins, or says how they differ. It returns the sum of the backgrounds.
+func (r *region) align() (*hist.Histogram, error) {
 	backgrounds, places, err := histogramsOf(r.Backgrounds)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	r.Backgrounds, places = backgrounds, append(places, &r.Data, &r.Axis)
 	for _, place := range places {
@@ -41,7 +41,7 @@ func (r *region) align() error {
 	}
 	aligned, err := hist.Align(r.stated...)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	r.axis = aligned[0]
 	for i, h := range slices.Backward(aligned) {
@@ -54,7 +54,7 @@ func (r *region) align() error {
 			continue
 		}
 		if err := cmp.Or(h.Validate(), r.axis.Validate(), h.SameBins(r.axis)); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	// Some histograms may have edges and others labels.
@@ -64,18 +64,20 @@ func (r *region) align() error {
 	}
 	r.axis = &axis
 	if r.statedTotal, err = hist.Sum("background", r.stated[:len(backgrounds)]...); err != nil {
-		return err
+		return nil, err
 	}
-	return r.checkSpelling(r.stated[len(places)-2])
+	if err := r.checkSpelling(r.statedData()); err != nil {
+		return nil, err
+	}
+	return hist.Sum("background", aligned[:len(backgrounds)]...)
 }
+
+func (r *region) statedData() *hist.Histogram { return r.stated[len(r.stated)-2] }
 
 // checkSpelling refuses data or a signal that has as many labels as the backgrounds, but not the same.
 // Taken as they stand, its events would have no background, and a background no events.
 func (r *region) checkSpelling(h *hist.Histogram) error {
-	if !h.IsLabelled() || !r.statedTotal.IsLabelled() {
-		return nil
-	}
-	extra, lacking := missingFrom(r.statedTotal.Labels, h.Labels), missingFrom(h.Labels, r.statedTotal.Labels)
+	extra, lacking := missingFrom(r.statedTotal, h), missingFrom(h, r.statedTotal)
 	if len(extra) > 0 && len(extra) == len(lacking) {
 		return fmt.Errorf("%q has %s where the backgrounds have %s, which may be other bins or other names for the same; give them the same labels",
 			h.Name, suggest.List(extra), suggest.List(lacking))
@@ -83,13 +85,17 @@ func (r *region) checkSpelling(h *hist.Histogram) error {
 	return nil
 }
 
-// missingFrom returns the labels that are not among the known ones.
-func missingFrom(known, labels []string) []string {
-	isKnown := map[string]bool{"": true}
-	for _, label := range known {
-		isKnown[label] = true
+// missingFrom returns the labels of another histogram that h lacks, if both are labelled.
+func missingFrom(h, other *hist.Histogram) (labels []string) {
+	if !h.IsLabelled() || !other.IsLabelled() {
+		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return isKnown[label] })
+	for i, bin := range h.Find(other.Labels) {
+		if bin < 0 && other.Labels[i] != "" {
+			labels = append(labels, other.Labels[i])
+		}
+	}
+	return labels
 }
 
 // alignSignal returns the processes with their histograms in the region's own bins.
@@ -115,19 +121,15 @@ func (r *region) inOwnBins(h *hist.Histogram) (*hist.Histogram, error) {
 		return nil, err
 	}
 	h = aligned[len(r.stated)]
-	bins := len(r.axis.Sums)
 	// A label that only the signal has is one more bin without background, and so joins the last.
-	if extra := missingFrom(r.axis.Labels, h.Labels); len(extra) > 0 && r.axis.IsLabelled() && h.IsLabelled() && r.merges {
-		longer := &hist.Histogram{Labels: slices.Concat(r.axis.Labels, extra), Sums: make([]float64, bins+len(extra))}
-		if h, err = h.InOrderOf(longer); err != nil {
-			return nil, err
+	if r.merges && missingFrom(r.axis, h) != nil {
+		to := r.axis.Find(h.Labels)
+		for i, bin := range to {
+			if bin < 0 {
+				to[i] = len(r.axis.Sums) - 1
+			}
 		}
-		each, _ := r.axis.Partition(hist.Binning{}) // Any histogram takes the binning that changes nothing.
-		each.Overflow = true
-		under, over := h.Underflow, h.Overflow
-		h.Overflow = hist.Bin{}
-		h = h.Join(each)
-		h.Labels, h.Underflow, h.Overflow = r.axis.Labels, under, over
+		return h.Moved(to, r.axis), nil
 	}
 	if h, err = h.InOrderOf(r.axis); err != nil {
 		return nil, err

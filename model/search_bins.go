@@ -16,106 +16,86 @@ type region struct {
 	// statedTotal is the sum of those backgrounds.
 	stated      []*hist.Histogram
 	statedTotal *hist.Histogram
-	// axis is a histogram whose bins all others must have, and masked lists those of them that are left out.
-	axis   *hist.Histogram
-	masked []int
-	// asked is the user's binning, and partition the same with the bins without background merged, if the region merges.
-	asked, partition hist.Partition
-	merges           bool
+	// axis is a histogram whose bins all others must have.
+	axis *hist.Histogram
+	// asked is the user's binning. If the region merges, merging then joins the bins without background to their neighbours.
+	asked   hist.Partition
+	merging *hist.Partition
+	merges  bool
 	// negative lists the asked bins whose background total is negative, and merged those that joined a neighbour.
 	negative, merged []int
 	// total is the summed background in the final bins.
 	total *hist.Histogram
-	notes []string
 }
 
-func newRegion(stated Region) (*region, error) {
-	r := &region{Region: stated}
-	if len(r.Backgrounds) == 0 {
-		return nil, errors.New("it has no background; add one, if only of zeros")
+// chooseBins checks the region's histograms, and sets its final bins.
+func (b builder) chooseBins() error {
+	if len(b.Backgrounds) == 0 {
+		return errors.New("it has no background; add one, if only of zeros")
 	}
-	if err := r.align(); err != nil {
-		return nil, err
-	}
-	var nominal []*hist.Histogram
-	for _, p := range r.Backgrounds {
-		nominal = append(nominal, p.Histogram)
-	}
-	total, err := hist.Sum("background", nominal...)
+	total, err := b.align()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if r.asked, err = r.axis.Partition(r.Binning); err != nil {
-		return nil, err
+	if b.asked, err = b.axis.Partition(b.Binning); err != nil {
+		return err
 	}
-	if r.Data != nil {
-		if err := r.checkData(total); err != nil {
-			return nil, err
+	if b.Data != nil {
+		if err := b.checkData(total); err != nil {
+			return err
 		}
 	}
 	simulated := total.Edges != nil || total.Axes != nil || total.Labels != nil || total.TotalVariances() != nil
-	r.merges, r.masked = simulated && !r.KeepEmptyBins && r.Covariance == nil, total.Masked
-	total.Edges, total.Labels = r.axis.Edges, r.axis.Labels
-	r.chooseBins(total.Join(r.asked))
-	r.total = r.backgroundBins(total)
-	return r, nil
+	b.merges = simulated && !b.KeepEmptyBins && b.Covariance == nil
+	total.Edges, total.Labels = b.axis.Edges, b.axis.Labels
+	b.mergeEmptyBins(total.Join(b.asked))
+	b.total = b.backgroundBins(total)
+	return nil
 }
 
-// chooseBins sets the final partition from the total background in the asked bins. A bin without
-// background joins the bin below it, or the one above if there is no background below.
-func (r *region) chooseBins(total *hist.Histogram) {
-	var empty []int
+// mergeEmptyBins judges the total background in the asked bins. A bin without background joins
+// the bin below it, or the one above if there is no background below.
+func (b builder) mergeEmptyBins(total *hist.Histogram) {
+	var empty, filled []int
 	for i, sum := range total.Sums {
 		if sum < 0 {
-			r.negative = append(r.negative, i)
+			b.negative = append(b.negative, i)
 		}
-		if sum <= 0 {
+		if sum > 0 {
+			filled = append(filled, i)
+		} else {
 			empty = append(empty, i)
 		}
 	}
-	if r.negative != nil {
-		r.note("the background total is negative in %s, so the backgrounds and their variations are set to zero there",
-			describeBins(r.negative, total.Edges))
+	if b.negative != nil {
+		b.note("the background total is negative in %s, so the backgrounds and their variations are set to zero there",
+			describeBins(b.negative, total.Edges))
 	}
-	r.partition = r.asked
-	if !r.merges || empty == nil || len(empty) == len(total.Sums) {
-		return
+	if b.merges && empty != nil && filled != nil {
+		b.merged, b.merging = empty, &hist.Partition{Bounds: slices.Concat([]int{0}, filled[1:], []int{len(total.Sums)})}
+		b.note("there are no background events in %s; merging with the neighbours leaves %d of %d bins (\"rebin none\" keeps them all)",
+			describeBins(empty, total.Edges), len(filled), len(total.Sums))
 	}
-	r.merged = empty
-	var bounds []int
-	for i, sum := range total.Sums {
-		if sum > 0 {
-			bounds = append(bounds, r.asked.Bounds[i])
-		}
-	}
-	bounds[0] = r.asked.Bounds[0]
-	r.partition.Bounds = append(bounds, r.asked.Bounds[len(total.Sums)]) //nolint:gocritic // bounds is not used again.
-	r.note("there are no background events in %s; merging with the neighbours leaves %d of %d bins (\"rebin none\" keeps them all)",
-		describeBins(empty, total.Edges), len(bounds), len(total.Sums))
 }
 
-// backgroundBins returns a background, or one of its variations or errors, in the final bins.
-// A bin whose total is negative loses its yield, but keeps its statistical error.
-func (r *region) backgroundBins(h *hist.Histogram) *hist.Histogram {
-	if r.negative == nil {
-		return h.Join(r.partition)
-	}
-	asked := h.Join(r.asked)
-	for _, i := range r.negative {
-		asked.Sums[i] = 0
-		for _, s := range asked.Systematics {
+// finalBins returns a histogram in the final bins. It first empties some of the asked bins, all but their statistical errors.
+func (r *region) finalBins(h *hist.Histogram, emptied ...int) *hist.Histogram {
+	h = h.Join(r.asked)
+	for _, i := range emptied {
+		h.Sums[i] = 0
+		for _, s := range h.Systematics {
 			s.Up[i], s.Down[i] = 0, 0
 		}
 	}
-	merged := make([]int, len(r.partition.Bounds))
-	for i, bound := range r.partition.Bounds {
-		merged[i], _ = slices.BinarySearch(r.asked.Bounds, bound)
+	if r.merging != nil {
+		return h.Join(*r.merging)
 	}
-	return asked.Join(hist.Partition{Bounds: merged})
+	return h
 }
 
-func (r *region) note(format string, args ...any) {
-	r.notes = append(r.notes, fmt.Sprintf("channel %q: ", r.Name)+fmt.Sprintf(format, args...))
+// backgroundBins is finalBins for a background, or one of its variations or errors.
+func (r *region) backgroundBins(h *hist.Histogram) *hist.Histogram {
+	return r.finalBins(h, r.negative...)
 }
 
 // describeBins names runs of bins, from 1, with their edges: "bins 3 (20 to 30), 7-9 (60 to 90)".

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/internal/finite"
+	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
 // A Covariance describes the total background of a simplified likelihood, in the histograms' own bins.
@@ -32,19 +34,14 @@ func (b builder) correlate(samples []Sample) error {
 	if len(samples) > 1 || background.Shapes != nil {
 		return errors.New("a covariance describes the total background; give that as one sample without shape systematics")
 	}
-	ordered, err := b.Covariance.inOrderOf(b.axis)
+	bins, err := b.covarianceBins()
 	if err != nil {
 		return fmt.Errorf("covariance: %w", err)
 	}
-	own := *b.region // The region may be shared between signal points.
-	own.Covariance, b.region = ordered, &own
-	matrix, err := b.binnedCovariance()
-	if err != nil {
-		return fmt.Errorf("covariance: %w", err)
-	}
+	matrix := b.binnedCovariance(bins)
 	b.raiseToStored(matrix)
 	if b.Covariance.ThirdMoments != nil {
-		if err := b.skew(background, matrix); err != nil {
+		if err := b.skew(background, matrix, bins); err != nil {
 			return fmt.Errorf("third moments: %w", err)
 		}
 	}
@@ -81,30 +78,42 @@ func (b builder) raiseToStored(matrix [][]float64) {
 		}
 	}
 	if raised != nil {
-		b.model.note(b.Name, "the covariance gives a smaller error than the background's histogram stores in %s, so the stored one is used there",
+		b.note("the covariance gives a smaller error than the background's histogram stores in %s, so the stored one is used there",
 			describeBins(raised, b.total.Edges))
 	}
 }
 
-// binnedCovariance returns a copy of the matrix, summed over the blocks that the final bins join.
-func (b builder) binnedCovariance() ([][]float64, error) {
-	stated := b.Covariance.Matrix
-	if err := validateCovariance(stated, len(b.axis.Sums)); err != nil {
-		return nil, err
-	}
-	if b.partition.Underflow || b.partition.Overflow {
+// covarianceBins checks the matrix, and returns the final bin of each of its rows, or -1. Rows are matched by label if both have labels.
+func (b builder) covarianceBins() ([]int, error) {
+	c := b.Covariance
+	byLabel := c.Labels != nil && b.axis.IsLabelled() && !slices.Equal(c.Labels, b.axis.Labels)
+	switch {
+	case byLabel && !slices.Equal(slices.Sorted(slices.Values(c.Labels)), slices.Sorted(slices.Values(b.axis.Labels))):
+		return nil, fmt.Errorf("its rows are %s, but the bins are %s; give them the same labels, or add :unlabelled after its name to match them by position",
+			suggest.List(c.Labels), suggest.List(b.axis.Labels))
+	case b.asked.Underflow || b.asked.Overflow:
 		return nil, errors.New("it does not cover the underflow and overflow; leave those out")
-	}
-	if b.masked != nil {
+	case b.axis.Masked != nil:
 		return nil, errors.New("a histogram masks some of its bins; remove those from the histograms and the matrix")
 	}
-	bounds := b.partition.Bounds
-	matrix := make([][]float64, len(bounds)-1)
-	for i := range matrix {
-		matrix[i] = make([]float64, len(matrix))
-		for j := range matrix {
-			for _, row := range stated[bounds[i]:bounds[i+1]] {
-				matrix[i][j] += floats.Sum(row[bounds[j]:bounds[j+1]])
+	bins, labelled := make([]int, len(b.axis.Sums)), b.axis.Find(c.Labels)
+	for row := range bins {
+		bins[row] = b.asked.Bin(row)
+		if byLabel {
+			bins[row] = b.asked.Bin(labelled[row])
+		}
+	}
+	return bins, validateCovariance(c.Matrix, len(bins))
+}
+
+// binnedCovariance returns the matrix summed over the blocks that the final bins join. A bin with a negative background gets none.
+func (b builder) binnedCovariance(bins []int) [][]float64 {
+	n := len(b.total.Sums)
+	matrix := slices.Collect(slices.Chunk(make([]float64, n*n), n))
+	for row, i := range bins {
+		for column, j := range bins {
+			if i >= 0 && j >= 0 {
+				matrix[i][j] += b.Covariance.Matrix[row][column]
 			}
 		}
 	}
@@ -113,7 +122,7 @@ func (b builder) binnedCovariance() ([][]float64, error) {
 			matrix[i][j], matrix[j][i] = 0, 0
 		}
 	}
-	return matrix, nil
+	return matrix
 }
 
 func validateCovariance(matrix [][]float64, bins int) error {
@@ -147,17 +156,21 @@ func validateCovariance(matrix [][]float64, bins int) error {
 // skew moves the yields to a, sets the quadratic term, and turns matrix into the covariance of b*t.
 // From m2 = b^2 + 2c^2 and m3 = 6 b^2 c + 8 c^3 follows c = s sin(asin(m3/s^3)/3), with s^2 = 2 m2;
 // and the correlation rho of two t solves m2_ij = b_i b_j rho + 2 c_i c_j rho^2.
-func (b builder) skew(background *Sample, matrix [][]float64) error {
+func (b builder) skew(background *Sample, matrix [][]float64, bins []int) error {
 	if err := validatePerBin(b.Covariance.ThirdMoments, len(b.axis.Sums)); err != nil {
 		return err
 	}
-	n, first := len(matrix), b.partition.Bounds[0]
-	if b.partition.Bounds[n]-first != n {
+	n, first := len(matrix), b.asked.Bounds[0]
+	if b.asked.Bounds[n]-first != n {
 		return errors.New("they do not add up when bins are joined; do not rebin")
 	}
 	linear, quadratic := make([]float64, n), make([]float64, n)
 	background.Morph.Skew = make([]float64, n)
-	for i, m3 := range b.Covariance.ThirdMoments[first : first+n] {
+	for row, m3 := range b.Covariance.ThirdMoments {
+		i := bins[row]
+		if i < 0 {
+			continue
+		}
 		s := math.Sqrt(2 * matrix[i][i])
 		if m3 != 0 && !(math.Abs(m3) < s*s*s) {
 			return fmt.Errorf("bin %d has %g, but its variance allows only less than %g", first+i+1, m3, s*s*s)

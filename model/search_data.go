@@ -12,17 +12,17 @@ import (
 
 // checkData refuses data that are no Poisson counts in the bins that are used. Their stored errors tell:
 // weighted or scaled events have other errors than counts do. So do pseudo-data, which stand for counts.
-func (r *region) checkData(background *hist.Histogram) error {
-	if i := slices.IndexFunc(r.Data.Sums, func(n float64) bool { return n < 0 }); i >= 0 {
-		return fmt.Errorf("data: bin %d holds %g; a count cannot be negative", i+1, r.Data.Sums[i])
+func (b builder) checkData(background *hist.Histogram) error {
+	if i := slices.IndexFunc(b.Data.Sums, func(n float64) bool { return n < 0 }); i >= 0 {
+		return fmt.Errorf("data: bin %d holds %g; a count cannot be negative", i+1, b.Data.Sums[i])
 	}
-	counts, variances := r.Data.Sums, r.Data.TotalVariances()
-	if variances == nil || holdsSimulation(r.Data, background) {
+	counts, variances := b.Data.Sums, b.Data.TotalVariances()
+	if variances == nil || holdsSimulation(b.Data, background) {
 		return nil
 	}
 	unusual, tooLarge, equalWeights := -1, false, true
 	for i, variance := range variances {
-		if !r.asked.Uses(i) || variance == 0 {
+		if b.asked.Bin(i) < 0 || variance == 0 {
 			continue
 		}
 		least, most := poissonErrors(counts[i])
@@ -40,7 +40,7 @@ func (r *region) checkData(background *hist.Histogram) error {
 			"give the events without weights, or add :poisson after the histogram's name to take the contents as counts",
 			unusual+1, counts[unusual], math.Sqrt(variances[unusual]), math.Sqrt(counts[unusual]))
 	default:
-		r.note("the data store smaller errors than counts have, so they are taken for pseudo-data, and their errors are not used")
+		b.note("the data store smaller errors than counts have, so they are taken for pseudo-data, and their errors are not used")
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func (b builder) backgroundErrors(samples []Sample) error {
 		b.model.addBinErrors(samples, b.total.Sums, b.total.Variances, "staterror_"+b.Name)
 	}
 	if exact != nil {
-		b.model.note(b.Name, "no errors are stored for %s, so no Monte Carlo statistical uncertainty is applied there", suggest.List(exact))
+		b.note("no errors are stored for %s, so no Monte Carlo statistical uncertainty is applied there", suggest.List(exact))
 	}
 	return nil
 }
@@ -95,7 +95,7 @@ func (b builder) independentPart(whole []float64) []float64 {
 		}
 	}
 	if raised != nil {
-		b.model.note(b.Name, "the stated background error is below the one that the histograms store in %s, so the stored one is used there",
+		b.note("the stated background error is below the one that the histograms store in %s, so the stored one is used there",
 			describeBins(raised, b.total.Edges))
 	}
 	return independent

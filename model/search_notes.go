@@ -2,7 +2,6 @@ package model
 
 import (
 	"fmt"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -13,6 +12,8 @@ import (
 func (m *Model) note(channel, format string, args ...any) {
 	m.Notes = append(m.Notes, fmt.Sprintf("channel %q: ", channel)+fmt.Sprintf(format, args...))
 }
+
+func (b builder) note(format string, args ...any) { b.model.note(b.Name, format, args...) }
 
 // noteOutside says when much of a sample lies beyond its histogram's edges.
 func (m *Model) noteOutside(channel, sample string, h *hist.Histogram) {
@@ -41,13 +42,11 @@ func (b builder) noteMergedSignal(sample string, stated, aligned *hist.Histogram
 	for _, i := range b.merged {
 		held += sums[i]
 	}
-	if stated.IsLabelled() && b.axis.IsLabelled() {
-		for _, label := range missingFrom(b.axis.Labels, stated.Labels) {
-			held += stated.Sums[slices.Index(stated.Labels, label)]
-		}
+	for _, i := range stated.Find(missingFrom(b.axis, stated)) {
+		held += stated.Sums[i]
 	}
 	if held > 0 {
-		b.model.note(b.Name, "the bins that were merged for want of background held %.3g events of %q, %.3g%% of that signal",
+		b.note("the bins that were merged for want of background held %.3g events of %q, %.3g%% of that signal",
 			held, sample, 100*held/floats.Norm(sums, 1))
 	}
 }
@@ -75,19 +74,17 @@ func (b builder) noteInputs(samples []Sample) {
 	for i, p := range b.Backgrounds {
 		b.noteLeftOut(samples[i].Name, p.Histogram)
 	}
-	if b.masked != nil {
-		b.model.note(b.Name, "a histogram masks %s, so every sample and the data are left out there", describeBins(b.masked, b.axis.Edges))
+	if b.axis.Masked != nil {
+		b.note("a histogram masks %s, so every sample and the data are left out there", describeBins(b.axis.Masked, b.axis.Edges))
 	}
 	if b.Data == nil {
 		return
 	}
 	b.noteLeftOut("data", b.Data)
 	if b.Data.Systematics != nil {
-		b.model.note(b.Name, "the data are taken as plain counts, so the systematic errors stored with them are not used")
+		b.note("the data are taken as plain counts, so the systematic errors stored with them are not used")
 	}
-	if stated := b.stated[len(b.stated)-2]; stated.IsLabelled() {
-		if lacking := missingFrom(stated.Labels, b.axis.Labels); len(lacking) > 0 {
-			b.model.note(b.Name, "the data have no bin %s, which is taken as no events there", suggest.List(lacking))
-		}
+	if lacking := missingFrom(b.statedData(), b.axis); lacking != nil {
+		b.note("the data have no bin %s, which is taken as no events there", suggest.List(lacking))
 	}
 }

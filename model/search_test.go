@@ -3,6 +3,7 @@ package model_test
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -145,4 +146,24 @@ func ExampleFromHistograms() {
 	// background_error_SR[0]
 	// background_error_SR[1]
 	// signal_norm
+}
+
+func TestCovarianceIsMatchedByLabel(t *testing.T) {
+	background := &hist.Histogram{Labels: []string{"c", "a", "b"}, Sums: []float64{50, 60, 70}}
+	build := func(c model.Covariance) (*model.Model, error) {
+		options := model.HistogramOptions{RegionOptions: model.RegionOptions{Covariance: &c}}
+		return model.FromHistograms(typed(1, 1, 1), []*hist.Histogram{background}, nil, options)
+	}
+	ordered, err := build(model.Covariance{Matrix: [][]float64{{16, 0, 2}, {0, 4, 1}, {2, 1, 9}}, ThirdMoments: []float64{3, 1, 2}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	swapped := model.Covariance{Matrix: [][]float64{{4, 1, 0}, {1, 9, 2}, {0, 2, 16}}, ThirdMoments: []float64{1, 2, 3}, Labels: []string{"a", "b", "c"}}
+	if m, err := build(swapped); err != nil || !reflect.DeepEqual(m.Channels, ordered.Channels) {
+		t.Errorf("got %+v, %v", m, err)
+	}
+	swapped.Labels = []string{"a", "b", "d"}
+	if _, err := build(swapped); err == nil || !strings.Contains(err.Error(), "same labels") {
+		t.Errorf("other labels gave %v", err)
+	}
 }

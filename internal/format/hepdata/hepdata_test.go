@@ -101,7 +101,7 @@ func TestErrorsInVariablesOfTheirOwn(t *testing.T) {
 		if err != nil {
 			return err.Error()
 		}
-		e, _ := series.Find(entries, name)
+		e, _ := series.NewIndex(entries).Find(name)
 		s, err := e.Read()
 		if err != nil {
 			return err.Error()

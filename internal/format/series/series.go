@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
@@ -70,14 +68,8 @@ func (s *Series) Integrate(per float64) (*hist.Histogram, error) {
 	if volumes == nil {
 		return nil, errors.New("a density needs bins with edges and no gaps between them")
 	}
-	h := s.Scale(1 / per)
+	h := s.ScaleBins(func(bin int) float64 { return 1 / per * volumes[bin] })
 	h.Underflow, h.Overflow = hist.Bin{}, hist.Bin{} // They have no width.
-	for i, volume := range volumes {
-		if h.Sums[i] *= volume; h.Variances != nil {
-			h.Variances[i] *= volume * volume
-		}
-	}
-	h.Systematics = h.MapShifts(func(shifts []float64) []float64 { return floats.MulTo(make([]float64, len(shifts)), shifts, volumes) })
 	return h, nil
 }
 
@@ -96,33 +88,49 @@ func Fold(name string) string {
 	return strings.ToLower(strings.Join(strings.Fields(strings.TrimPrefix(name, "/")), ""))
 }
 
+// An Index finds the entries of a file by name.
+type Index struct {
+	All    []Entry
+	byName map[string][]int
+}
+
+// NewIndex indexes some entries.
+func NewIndex(entries []Entry) Index {
+	x := Index{entries, make(map[string][]int, len(entries))}
+	for i, e := range entries {
+		x.byName[Fold(e.Name)] = append(x.byName[Fold(e.Name)], i)
+	}
+	return x
+}
+
+// Names lists the entries.
+func (x Index) Names() (names []string) {
+	for _, e := range x.All {
+		names = append(names, e.Name)
+	}
+	return names
+}
+
 // Find returns the entry that has a name: exactly; else without regard to case, spaces and
 // a leading slash; else as its number, from 1. The empty name finds the only entry.
-func Find(entries []Entry, name string) (*Entry, error) {
-	if name == "" && len(entries) == 1 {
-		return &entries[0], nil
+func (x Index) Find(name string) (Entry, error) {
+	found := x.byName[Fold(name)]
+	if exact := slices.DeleteFunc(slices.Clone(found), func(i int) bool { return x.All[i].Name != name }); len(exact) > 0 {
+		found = exact
 	}
-	loosely := func(a, b string) bool { return Fold(a) == Fold(b) }
-	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, loosely} {
-		matches := func(e Entry) bool { return same(e.Name, name) }
-		if i := slices.IndexFunc(entries, matches); i >= 0 {
-			if j := slices.IndexFunc(entries[i+1:], matches); j >= 0 {
-				return nil, fmt.Errorf("histograms %d and %d are both called %q; give the number of one", i+1, i+j+2, name)
-			}
-			return &entries[i], nil
-		}
+	switch number, _ := strconv.Atoi(name); {
+	case len(found) > 1:
+		return Entry{}, fmt.Errorf("histograms %d and %d are both called %q; give the number of one", found[0]+1, found[1]+1, name)
+	case len(found) == 1:
+		return x.All[found[0]], nil
+	case number >= 1 && number <= len(x.All):
+		return x.All[number-1], nil
+	case name == "" && len(x.All) == 1:
+		return x.All[0], nil
+	case name == "":
+		return Entry{}, fmt.Errorf("name a histogram after a colon; %s", suggest.Phrase("", x.Names()))
 	}
-	if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= len(entries) {
-		return &entries[number-1], nil
-	}
-	names := make([]string, len(entries))
-	for i, e := range entries {
-		names[i] = e.Name
-	}
-	if name == "" {
-		return nil, fmt.Errorf("name a histogram after a colon; %s", suggest.Phrase("", names))
-	}
-	return nil, fmt.Errorf("there is no histogram %q; %s", name, suggest.Phrase(name, names))
+	return Entry{}, fmt.Errorf("there is no histogram %q; %s", name, suggest.Phrase(name, x.Names()))
 }
 
 // Variance symmetrises an error: it is the square of the mean of the two sides' sizes.

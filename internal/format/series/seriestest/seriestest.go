@@ -17,7 +17,7 @@ func read(parse Parser, text, name string) (*series.Series, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := series.Find(entries, name)
+	e, err := series.NewIndex(entries).Find(name)
 	if err != nil {
 		return nil, err
 	}
