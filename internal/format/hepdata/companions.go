@@ -20,48 +20,50 @@ func findCompanions(variables []*variable, names map[*variable]string) (*table.E
 			drawnAbout[fmt.Sprint(values)] = names[v]
 		}
 	}
-	var columns []table.Column
+	var headings []string
+	var columns [][]string
 	for _, v := range variables {
-		column := table.Column{Heading: names[v], Cells: v.values, IsError: table.IsError(names[v])}
-		if strings.Contains(v.unit, "%") {
-			column.Heading += " [%]"
-		}
-		if column.IsError && v.errors != nil {
-			sides, err := v.band(names[v], drawnAbout)
-			if err != nil {
-				return nil, fmt.Errorf("the variable %q: %w", names[v], err)
+		heading := names[v]
+		if v.errors == nil || !table.IsError(heading) {
+			if strings.Contains(v.unit, "%") {
+				heading += " [%]"
 			}
-			v.column, columns = -1, append(columns, sides...)
+			v.column, headings, columns = len(columns), append(headings, heading), append(columns, v.values)
 			continue
 		}
-		v.column, columns = len(columns), append(columns, column)
-	}
-	return table.ErrorsAmong("the table", columns)
-}
-
-// band returns a column for each side of the errors that a variable draws about zero, or about the values of
-// another, which then owns them. One that has any other values holds yields of its own.
-func (v *variable) band(name string, drawnAbout map[string]string) (sides []table.Column, err error) {
-	centres, err := series.Floats(v.values)
-	owner, isOwned := drawnAbout[fmt.Sprint(centres)]
-	if err != nil || !isOwned && floats.Norm(centres, 1) != 0 {
-		return nil, nil
-	}
-	if floats.Norm(centres, 1) == 0 {
-		owner = ""
-	}
-	sources, err := v.sources(centres)
-	for _, s := range sources {
-		for side, shifts := range [][]float64{s.Up, s.Down} {
-			heading := strings.Join([]string{[]string{"error up", "error down"}[side], owner, name, s.Label}, " ")
-			column := table.Column{Heading: heading, IsError: true}
-			for _, shift := range shifts {
-				column.Cells = append(column.Cells, strconv.FormatFloat(shift, 'g', -1, 64))
-			}
-			sides = append(sides, column)
+		v.column = -1
+		owner, sources, err := v.band(drawnAbout)
+		if err != nil {
+			return nil, fmt.Errorf("the variable %q: %w", heading, err)
+		}
+		for _, s := range sources {
+			source := owner + " " + heading + " " + s.Label
+			headings, columns = append(headings, "error up "+source, "error down "+source), append(columns, texts(s.Up), texts(s.Down))
 		}
 	}
-	return sides, err
+	return table.ErrorsAmong(headings, columns)
+}
+
+// band returns the errors that a variable draws about zero, or about the values of another, which then owns them.
+// One that has any other values holds yields of its own.
+func (v *variable) band(drawnAbout map[string]string) (owner string, sources []series.Source, err error) {
+	centres, err := series.Floats(v.values)
+	owner, isOwned := drawnAbout[fmt.Sprint(centres)]
+	switch {
+	case err == nil && floats.Norm(centres, 1) == 0:
+		owner = ""
+	case err != nil || !isOwned:
+		return "", nil, nil
+	}
+	sources, err = v.sources(centres)
+	return owner, sources, err
+}
+
+func texts(values []float64) (cells []string) {
+	for _, x := range values {
+		cells = append(cells, strconv.FormatFloat(x, 'g', -1, 64))
+	}
+	return cells
 }
 
 // companionSources returns the errors that other variables hold for this one's values.

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,8 +40,7 @@ type Errors struct {
 // Errors looks among some columns for the errors of others. Only the name of a cross section may be abbreviated.
 // A value of -1 stands for a cross section that the table lacks.
 func (t *Table) Errors(values, among []int) *Errors {
-	isCrossSection := func(column int) bool { return quantity.Picobarns(t.Unit(column)) > 0 }
-	return t.findErrors(values, among, isCrossSection)
+	return t.findErrors(values, among, func(column int) bool { return quantity.Picobarns(t.Unit(column)) > 0 })
 }
 
 // histogramErrors tells the values from the errors by the headings alone.
@@ -60,29 +58,18 @@ func (t *Table) histogramErrors() *Errors {
 	return t.findErrors(values, among, nil)
 }
 
-// A Column is one of some that another format holds side by side. Its numbers have decimal points.
-type Column struct {
-	Heading string
-	Cells   []string
-	IsError bool
-}
-
-// ErrorsAmong gives the errors among such columns to the others. Messages call them all by name.
-func ErrorsAmong(name string, columns []Column) (*Errors, error) {
-	t := &Table{Header: Header{source: name, marks: marks{point: true}}}
-	var values, among []int
-	for i, c := range columns {
-		t.written, t.columns = append(t.written, c.Heading), append(t.columns, c.Cells)
-		if c.IsError {
-			among = append(among, i)
-		} else {
-			values = append(values, i)
-		}
-	}
+// ErrorsAmong finds the errors among columns that another format holds side by side, by whether their heading IsError.
+// Their numbers have decimal points.
+func ErrorsAmong(headings []string, columns [][]string) (*Errors, error) {
+	t := &Table{Header: Header{source: "the table", marks: marks{point: true}, written: headings}, columns: columns}
 	if err := t.setNames(len(columns), nil); err != nil {
 		return nil, err
 	}
-	return t.findErrors(values, among, nil), nil
+	byRole := map[bool][]int{}
+	for i, heading := range headings {
+		byRole[IsError(heading)] = append(byRole[IsError(heading)], i)
+	}
+	return t.findErrors(byRole[false], byRole[true], nil), nil
 }
 
 // words returns those of a column's heading, which the caller must not change.
@@ -314,8 +301,12 @@ func (e *Errors) checkUnclear(value int) error {
 		for i := range names {
 			names[i] = strconv.Quote(e.name(rivals[i]))
 		}
-		return fmt.Errorf("%s: column %q may be an error of %s, or of something else; begin its name with that of its column, as in %q, or delete it",
-			e.table.source, e.name(c.column), strings.Join(names, " or "), e.rename(value, c))
+		ending := "error"
+		if c.placed || c.owners == nil {
+			ending = e.name(c.column)
+		}
+		return e.errorf(c, "may be an error of %s, or of something else; begin its name with that of its column, as in %q, or delete it",
+			strings.Join(names, " or "), withoutUnit(e.name(value))+"_"+ending)
 	}
 	return nil
 }
@@ -325,13 +316,4 @@ func (e *Errors) name(column int) string {
 		return "cross_section"
 	}
 	return e.table.names[column]
-}
-
-// rename returns a heading that leaves no doubt of an error's owner.
-func (e *Errors) rename(value int, c errorColumn) string {
-	owner := withoutUnit(e.name(value))
-	if c.placed || c.owners == nil {
-		return owner + "_" + e.name(c.column)
-	}
-	return owner + "_error"
 }

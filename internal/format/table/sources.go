@@ -39,7 +39,7 @@ func (e *Errors) Sources(column int, values []float64) ([]series.Source, error) 
 		if err != nil {
 			return nil, err
 		}
-		twin := slices.IndexFunc(sources, func(other source) bool { return other.from.kind() == c.kind() })
+		twin := slices.IndexFunc(sources, func(other source) bool { return other.Label == s.Label })
 		switch {
 		case twin < 0:
 			sources = append(sources, s)
@@ -64,15 +64,7 @@ func (e *Errors) errorf(c errorColumn, format string, args ...any) error {
 	return fmt.Errorf("%s: column %q %s", e.table.source, e.name(c.column), fmt.Sprintf(format, args...))
 }
 
-// A kind is what two columns of one source have in common.
-type kind struct {
-	sense sense
-	name  string
-}
-
-func (c errorColumn) kind() kind { return kind{c.sense & (statistical | systematic | total), c.name} }
-
-// label names the source in the words that series.SetErrors goes by.
+// label names the source in the words that series.SetErrors goes by. The two sides of a source have one label.
 func (c errorColumn) label() string {
 	words := strings.Fields(c.name)
 	for _, class := range []struct {
@@ -120,7 +112,7 @@ func (e *Errors) source(value int, c errorColumn, columns []errorColumn, values 
 	sides := [2]errorColumn{c, c}
 	if side := c.sense & (up | down); side == up || side == down {
 		i := slices.IndexFunc(columns, func(other errorColumn) bool {
-			return other.kind() == c.kind() && other.sense&(up|down) == (up|down)^side
+			return other.label() == s.Label && other.sense&(up|down) == (up|down)^side
 		})
 		if i < 0 {
 			return s, e.errorf(c, "is one side of an error of %q; add a column for the other side", e.name(value))
