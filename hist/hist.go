@@ -121,6 +121,23 @@ func (h *Histogram) Outside() string {
 	return strings.Join(parts, " and ")
 }
 
+// PoissonErrors returns the range of the error bars that are drawn on a count: from its square root to the upper side of
+// its central interval, which is 1 + sqrt(n + 0.75) (Gehrels, Astrophys. J. 303 (1986) 336).
+func PoissonErrors(n float64) (least, most float64) {
+	const rounding = 1.15 // An error may be given to one or two digits.
+	return math.Sqrt(n) / rounding, rounding * (1 + math.Sqrt(n+0.75))
+}
+
+// ExceedsPoisson reports whether some bin stores a larger error than a count has, as one of weighted events may.
+func (h *Histogram) ExceedsPoisson() bool {
+	for i, variance := range h.Variances {
+		if _, most := PoissonErrors(h.Sums[i]); variance > most*most {
+			return true
+		}
+	}
+	return false
+}
+
 // Sum adds one or more histograms with the same bins, matching labelled bins by label. Their Variances are
 // independent, and one that stores none counts as exact. Systematics of one cause add linearly.
 func Sum(name string, terms ...*Histogram) (*Histogram, error) {

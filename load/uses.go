@@ -80,8 +80,8 @@ func (s *source) checkRelatives(name string, sample *series.Series) error {
 	const remedy = "or add :nominal after the sample's name to leave them out"
 	if s.table != nil {
 		if columns := s.table.Relatives(s.orOnly(name)); columns != nil {
-			return fmt.Errorf("the columns named after it may be its errors, its variations or other yields: %s; "+
-				"put \"error\" in the names of errors, give variations as shapes in an analysis file, %s", suggest.List(columns), remedy)
+			return fmt.Errorf("some columns may hold its errors, variations or factors, or other yields: %s; "+
+				"put \"error\" in the names of errors, give variations as shapes in an analysis file, multiply factors in, %s", suggest.List(columns), remedy)
 		}
 	}
 	var weights []string

@@ -42,6 +42,7 @@ func TestColumnsNamedAfterASample(t *testing.T) {
 		{"top,top_btag\n100,8", top + "- {name: top_btag, weighted: true, histogram: 'in:{sample}'}", ""},
 		{"top,top_btag\n100,108", top + "systematics: [{name: b, shape: {up: 'in:{sample}_btag'}}]", ""},
 		{"top,top_btag,top_ctag\n100,108,103", top + "systematics: [{name: b, shape: {up: 'in:{sample}_btag'}}]", `other yields: "top_ctag";`},
+		{"top,k_factor\n100,1.3", top, `other yields: "k_factor";`},
 		{"top,wjets,wjets_btag\n100,50,8", top, ""},
 		{"top,data,data_btag\n100,99,8", strings.Replace(top, "SR}", "SR, data: 'in:data'}", 1), ""},
 		{"top,top_btag\n100,0", top, ""},

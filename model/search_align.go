@@ -121,6 +121,9 @@ func (r *region) inOwnBins(h *hist.Histogram) (*hist.Histogram, error) {
 		return nil, err
 	}
 	h = aligned[len(r.stated)]
+	if err := checkMask(h, r.axis); err != nil {
+		return nil, err
+	}
 	// A label that only the signal has is one more bin without background, and so joins the last.
 	if r.merges && missingFrom(r.axis, h) != nil {
 		to := r.axis.Find(h.Labels)
@@ -135,4 +138,13 @@ func (r *region) inOwnBins(h *hist.Histogram) (*hist.Histogram, error) {
 		return nil, err
 	}
 	return h, h.SameBins(r.axis)
+}
+
+// checkMask refuses a signal that masks more bins than the backgrounds do. Their bins cannot depend on the signal.
+func checkMask(signal, axis *hist.Histogram) error {
+	if len(signal.Masked) > len(axis.Masked) {
+		return fmt.Errorf("%q masks %s, where it may be empty or unknown, but the backgrounds do not; mask the same bins in a background, or none in the signal",
+			signal.Name, describeBins(signal.Masked, signal.Edges))
+	}
+	return nil
 }

@@ -25,7 +25,7 @@ func (b builder) checkData(background *hist.Histogram) error {
 		if b.asked.Bin(i) < 0 || variance == 0 {
 			continue
 		}
-		least, most := poissonErrors(counts[i])
+		least, most := hist.PoissonErrors(counts[i])
 		if size := math.Sqrt(variance); !tooLarge && (size < least || size > most) {
 			unusual, tooLarge = i, size > most
 		}
@@ -43,13 +43,6 @@ func (b builder) checkData(background *hist.Histogram) error {
 		b.note("the data store smaller errors than counts have, so they are taken for pseudo-data, and their errors are not used")
 	}
 	return nil
-}
-
-// poissonErrors returns the range of the error bars that are drawn on a count: from its square root to the upper side of
-// its central interval, which is 1 + sqrt(n + 0.75) (Gehrels, Astrophys. J. 303 (1986) 336).
-func poissonErrors(n float64) (least, most float64) {
-	const rounding = 1.15 // An error may be given to one or two digits.
-	return math.Sqrt(n) / rounding, rounding * (1 + math.Sqrt(n+0.75))
 }
 
 // holdsSimulation reports whether data were made from the simulated background, perhaps with a signal.

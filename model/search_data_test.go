@@ -76,3 +76,22 @@ func TestSignalKeepsItsErrorWhereItIsEmpty(t *testing.T) {
 		t.Errorf("got %+v", errs)
 	}
 }
+
+func TestASignalCannotMaskBinsOfAFinishedBackground(t *testing.T) {
+	signal := &hist.Histogram{Sums: []float64{1, 0}, Masked: []int{1}}
+	search, err := model.NewSearch(model.Region{Name: "SR", Backgrounds: []model.Process{{Histogram: typed(5, 6)}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	background, err := search.Model(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, inSearch := search.Model(map[string][]model.Process{"SR": {{Histogram: signal}}})
+	_, added := background.WithSignal(model.Signal{Yields: map[string]*hist.Histogram{"SR": signal}})
+	for _, err := range []error{inSearch, added} {
+		if err == nil || !strings.Contains(err.Error(), "masks bin 2") {
+			t.Errorf("got %v", err)
+		}
+	}
+}

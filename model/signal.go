@@ -72,6 +72,9 @@ func (b signalBuilder) add(c *Channel, s Sample, h *hist.Histogram) error {
 	if err == nil {
 		err = cmp.Or(h.Validate(), h.SameBins(channel))
 	}
+	if err == nil {
+		err = checkMask(h, channel)
+	}
 	if err != nil {
 		return fmt.Errorf("the signal: %w", err)
 	}

@@ -162,6 +162,9 @@ func (c *card) readData(ch *channel, bins int, source *library) ([]float64, erro
 		if err := c.inspect(ch, h); err != nil {
 			return nil, at(rule.line, err)
 		}
+		if h.ExceedsPoisson() {
+			c.notef(rule.line, "%q stores larger errors than counts have, but as in Combine it is taken as counts; if its events are weighted, the errors of the result are too small", h.Name)
+		}
 		data = h.Sums
 		if total := h.Total().Sum; ch.observed != fromTemplate && math.Abs(total-ch.observed) > max(0.005*ch.observed, 0.01) {
 			return nil, at(c.observationLine, fmt.Errorf("channel %q observes %g, but its histogram %q holds %g; correct it, or write -1 to take the histogram's", ch.name, ch.observed, h.Name, total))

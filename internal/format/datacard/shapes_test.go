@@ -235,3 +235,13 @@ func TestWhatROOTSavesBesideTheBins(t *testing.T) {
 	wantError(t, path, card+"shapes data_obs A saved.root swapped", "labels differ")
 	wantError(t, path, card+"x shape - 1", "labels differ")
 }
+
+func TestWeightedDataAreNoted(t *testing.T) {
+	const text = "shapes * * t.root $PROCESS\nbin A\nobservation -1\nbin A A\nprocess s b\nprocess 0 1\nrate -1 -1\n"
+	for variance, want := range map[float64]bool{100: false, 20: false, 500: true} {
+		path := writeTemplates(t, map[string]template{"s": sums(5), "b": sums(90), "data_obs": {[]float64{100}, []float64{variance}}})
+		if notes := mustRead(t, path, text).Notes; (len(notes) == 1) != want {
+			t.Errorf("a variance of %g gave the notes %q", variance, notes)
+		}
+	}
+}

@@ -166,6 +166,7 @@ func (t templateSet) has(systematic string) (bool, error) {
 }
 
 // read returns a histogram, without its variances unless they are wanted: real files have NaN among those that Combine never uses.
+// Data keep those that show them to be weighted.
 func (t templateSet) read(systematic string, variances bool) (*hist.Histogram, error) {
 	if systematic != "" && t.rule.varied == "" {
 		return nil, fmt.Errorf("the shapes line %d has no pattern for variations; add one, such as $PROCESS_$SYSTEMATIC", t.rule.line)
@@ -184,7 +185,7 @@ func (t templateSet) read(systematic string, variances bool) (*hist.Histogram, e
 			return nil, err
 		}
 	}
-	if !variances {
+	if !variances && (t.process != dataName || !h.ExceedsPoisson() || h.Validate() != nil) {
 		h.Variances = nil
 	}
 	return h, cmp.Or(h.Validate(), t.count(t.channel, len(h.Sums)))

@@ -40,7 +40,11 @@ func (b *builder) addChannel(e *element) {
 		channel.Samples = append(channel.Samples, c.sample(sample, at.within(sample), i))
 	}
 	if data := e.all("Data"); len(data) > 0 && data[0].get("HistoName", "") != "" { // Any others are extra data sets, which ROOT does not fit.
-		channel.Data = c.contents(data[0], at.within(data[0])).Sums
+		h := c.contents(data[0], at.within(data[0]))
+		if h.ExceedsPoisson() {
+			c.notef("the data of channel %q store larger errors than counts have, but as in ROOT they are taken as counts; if they are weighted, the errors of the result are too small", c.name)
+		}
+		channel.Data = h.Sums
 	}
 	if e.file.err != nil {
 		return

@@ -51,13 +51,13 @@ func (memory) Histogram(_, name string) (*hist.Histogram, error) {
 	sums := map[string][]float64{
 		"da": {260, 150, 75, 30}, "db": {1010, 560, 270, 105}, "sig": {1, 5, 10, 4}, "b1": {60, 40, 10, 2},
 		"h1/up": {64, 41, 13, 6}, "h1/down": {57, 38, 8, 0.5}, "b2": {50, 30, 10, 5}, "b2c": {450, 230, 120, 50},
-		"labelled": {1, 2, 3, 4},
-		"rel":      {0.05, 0, 0.1, 0.2}, "short": {1},
+		"labelled": {1, 2, 3, 4}, "weighted": {260, 150, 75, 30},
+		"rel": {0.05, 0, 0.1, 0.2}, "short": {1},
 	}[name]
 	if sums == nil {
 		return nil, fmt.Errorf("no histogram %q", name)
 	}
-	variances := map[string][]float64{"b1": {1, 16, 4, 1}, "b2": {4, 9, 1, 1}}[name]
+	variances := map[string][]float64{"b1": {1, 16, 4, 1}, "b2": {4, 9, 1, 1}, "weighted": {1300, 750, 375, 150}}[name]
 	h := &hist.Histogram{Name: name, Edges: []float64{0, 1, 3, 4, 10}[:len(sums)+1], Sums: sums, Variances: variances}
 	h.Labels = map[string][]string{"sig": {"ee", "em", "me", "mm"}, "labelled": {"mm", "em", "me", "ee"}}[name]
 	h.Overflow.Sum = map[string]float64{"sig": 5}[name]
@@ -227,4 +227,13 @@ func FuzzXML(f *testing.F) {
 			t.Fatalf("got %v and %v", m, err)
 		}
 	})
+}
+
+func TestWeightedDataAreNoted(t *testing.T) {
+	for name, want := range map[string]bool{"da": false, "weighted": true} {
+		m, err := build(top, strings.Replace(channelA, `"da"`, `"`+name+`"`, 1), "plain")
+		if err != nil || strings.Contains(strings.Join(m.Notes, " "), "larger errors than counts") != want {
+			t.Errorf("%s gave %v, %v", name, m, err)
+		}
+	}
 }

@@ -62,15 +62,21 @@ func (t *Table) Histogram(name string) (*series.Series, error) {
 // otherYields matches an ending that tells of a signal point, a region or a stage of a fit, and so of no source of error.
 var otherYields = lazy.Regexp(`(?i)\d\d|^\W*\pL?\d|^\W*([scv]r|(ee|mumu|emu|high|low|hi|lo|pre_?fit|post_?fit|raw|entries|total|events)\b)`)
 
+// factorName matches the folded heading of a factor that any column may or may not include.
+var factorName = lazy.Regexp(`^(kfactor|sf|scalefactor|weight|efficiency)$`)
+
 // Relatives returns the unused columns that are named after a histogram that was read, as "top_btag" is after "top", and
-// that may be its errors or variations. Those with errors of their own are not, nor are parts that add up to it.
+// that may be its errors or variations; and any factors. Those with errors of their own are not, nor are parts that add up to it.
 func (t *Table) Relatives(name string) (names []string) {
 	if t.namedAfter == nil {
 		t.namedAfter = map[string][]int{}
 		for _, column := range t.errors.values {
 			heading := t.names[column]
+			if factorName().MatchString(bare(heading)) {
+				t.namedAfter[""] = append(t.namedAfter[""], column)
+			}
 			for i, letter := range heading[:min(len(heading), longestName)] {
-				if stem := Fold(heading[:i]); strings.ContainsRune("_-. ([", letter) && !otherYields().MatchString(heading[i+1:]) {
+				if stem := Fold(heading[:i]); stem != "" && strings.ContainsRune("_-. ([", letter) && !otherYields().MatchString(heading[i+1:]) {
 					t.namedAfter[stem] = append(t.namedAfter[stem], column)
 				}
 			}
@@ -78,7 +84,7 @@ func (t *Table) Relatives(name string) (names []string) {
 	}
 	own, _ := t.Column(name)
 	parts := 0.0
-	for _, column := range slices.Compact(slices.Clone(t.namedAfter[Fold(withoutUnit(t.names[own]))])) {
+	for _, column := range slices.Compact(slices.Concat(t.namedAfter[Fold(withoutUnit(t.names[own]))], t.namedAfter[""])) {
 		if column == own {
 			continue
 		}
