@@ -58,8 +58,9 @@ func (s summary) ofDraws(draws nuts.Series, effectiveSize float64) (r Estimates,
 	variance, varianceError := draws.Map(func(mu float64) float64 { return square(mu - r.Mean) }).Mean()
 	r.Std, e.Std = math.Sqrt(variance), varianceError/(2*math.Sqrt(variance))
 
-	from, to := s.bulk(func(share float64) float64 { return stat.Quantile(share, stat.Empirical, sorted, nil) })
-	smoother := newSmoother(s.prior, sorted, from, to)
+	quantile := func(share float64) float64 { return stat.Quantile(share, stat.Empirical, sorted, nil) }
+	from, to := s.bulk(quantile)
+	smoother := newSmoother(s.prior, quantile, from, to)
 	mode := func(logDensity func(float64) float64) float64 {
 		lowest := max(from, sorted[0]) // below the draws, the smooth density is a guess
 		if best := maximise(logDensity, lowest, to); best > lowest {

@@ -131,7 +131,7 @@ func (q *quadrature) solve(r *Result) (answer, error) {
 		cheap               = 200   // evaluations for each signal strength
 	)
 	goal := precision{drop: tailDrop - math.Log(1-q.options.CL), tolerance: 1e-3, mostNodes: 400}
-	if q.evaluations(float64(len(q.fine.nodes))) < cheap {
+	if q.evaluations(float64(len(q.fine.Nodes))) < cheap {
 		goal = precision{drop: goal.drop + finerDrop, tolerance: 1e-6, mostNodes: 2000}
 	}
 	c, err := q.trace(q.marginal, goal)

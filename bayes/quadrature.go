@@ -4,8 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/integrate/quad"
-
+	"github.com/wilks-hep/wilks/internal/integrate"
 	"github.com/wilks-hep/wilks/internal/kernel"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 )
@@ -19,7 +18,7 @@ type quadrature struct {
 	shared int
 	ends   []int // where each block ends in order
 	// The difference between the two rules is the error.
-	fine, coarse rule
+	fine, coarse integrate.Rule
 
 	// The normal approximation at the current signal strength is mode + L z.
 	mode, x, z, gradient []float64
@@ -31,15 +30,6 @@ type quadrature struct {
 
 // leastPivot is the share of a diagonal entry below which a Cholesky pivot is rounding error.
 const leastPivot = 1e-14
-
-// A rule is Gauss and Legendre's on [0, 1].
-type rule struct{ nodes, weights []float64 }
-
-func newRule(n int) rule {
-	r := rule{make([]float64, n), make([]float64, n)}
-	quad.Legendre{}.FixedLocations(r.nodes, r.weights, 0, 1)
-	return r
-}
 
 // newQuadrature returns the finest quadrature within a budget of operations per signal strength, or nil.
 func (p *problem) newQuadrature(budget float64) *quadrature {
@@ -65,11 +55,11 @@ func (p *problem) newQuadrature(budget float64) *quadrature {
 	if q.ends == nil && q.shared > 0 { // the innermost integral is always a block's
 		q.shared, q.ends = q.shared-1, []int{q.shared}
 	}
-	const fewestNodes, trifle = 20, 1.0 / 8 // A finer rule is taken only for that share of the budget.
+	const fewestNodes, trifle = 20, 1.0 / 8 // A finer integrate.Rule is taken only for that share of the budget.
 	for _, n := range []int{48, 32, fewestNodes} {
 		cost := q.evaluations(float64(n)) * p.likelihood.Cost()
 		if cost <= trifle*budget || n == fewestNodes && cost <= budget {
-			q.fine, q.coarse = newRule(n), newRule(n*3/4)
+			q.fine, q.coarse = integrate.NewRule(n), integrate.NewRule(n*3/4)
 			return q
 		}
 	}
@@ -92,7 +82,7 @@ func (q *quadrature) marginal(mu float64) (estimate, error) {
 	}
 	q.mode, q.x = fit.X, slices.Clone(fit.X)
 	q.approximate()
-	over := func(r rule) float64 {
+	over := func(r integrate.Rule) float64 {
 		return math.Log(q.nest(r, 0, q.shared, func() float64 { return q.overBlocks(r, fit.Value) }))
 	}
 	fine := over(q.fine)
@@ -134,7 +124,7 @@ func (q *quadrature) given(k int) (mean, sigma float64) {
 
 // nest integrates f over the nuisances from k up to end. The substitution x = centre + 3 sigma tan(t)
 // puts most nodes under the peak, and still reaches the bounds.
-func (q *quadrature) nest(r rule, k, end int, f func() float64) (sum float64) {
+func (q *quadrature) nest(r integrate.Rule, k, end int, f func() float64) (sum float64) {
 	if k == end {
 		return f()
 	}
@@ -143,17 +133,17 @@ func (q *quadrature) nest(r rule, k, end int, f func() float64) (sum float64) {
 	lower, upper := q.profile.Lower[i], q.profile.Upper[i]
 	centre, scale := min(max(mean, lower), upper), 3*sigma
 	from, to := math.Atan((lower-centre)/scale), math.Atan((upper-centre)/scale)
-	for n, node := range r.nodes {
+	for n, node := range r.Nodes {
 		tangent := math.Tan(from + node*(to-from))
 		q.x[i] = centre + scale*tangent
 		q.z[k] = (q.x[i] - mean) / sigma
-		sum += r.weights[n] * (1 + tangent*tangent) * q.nest(r, k+1, end, f)
+		sum += r.Weights[n] * (1 + tangent*tangent) * q.nest(r, k+1, end, f)
 	}
 	return sum * scale * (to - from)
 }
 
 // overBlocks returns the integral of exp(least - objective) over all blocks, at the current shared nuisances.
-func (q *quadrature) overBlocks(r rule, least float64) float64 {
+func (q *quadrature) overBlocks(r integrate.Rule, least float64) float64 {
 	const underflow = 600 // in the exponent
 	base := q.centre()
 	if !(base-least < underflow) {

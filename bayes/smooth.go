@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/wilks-hep/wilks/internal/integrate"
 	"github.com/wilks-hep/wilks/internal/kernel"
@@ -21,9 +20,8 @@ type smoother struct {
 	terms         int
 }
 
-func newSmoother(prior priorDensity, sorted []float64, from, to float64) *smoother {
+func newSmoother(prior priorDensity, quantile func(float64) float64, from, to float64) *smoother {
 	const bins, leastScale = 200, 20 // The scale is at least the range over that.
-	quantile := func(share float64) float64 { return stat.Quantile(share, stat.Empirical, sorted, nil) }
 	s := &smoother{prior: prior, edges: floats.Span(make([]float64, bins+1), from, to), centre: quantile(0.5)}
 	s.scale = max(quantile(0.9)-quantile(0.1), (to-from)/leastScale)
 	for i, low := range s.edges[:len(s.edges)-1] {

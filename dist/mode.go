@@ -2,8 +2,8 @@ package dist
 
 import "math"
 
-// Mode returns a value at which the density or mass is greatest. Without a closed form it climbs
-// from the best of 128 quantiles, so it can miss a spike that holds under 1% of the probability.
+// Mode returns a value at which the density or mass is greatest. Without a closed form it searches
+// around the best of 128 quantiles, so it can miss a spike that holds under 1% of the probability.
 func Mode(d Distribution) float64 {
 	if own, ok := d.(interface{ mode() float64 }); ok {
 		return own.mode()

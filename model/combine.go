@@ -31,7 +31,7 @@ type CombineOptions struct {
 
 // Combine joins models whose channels hold different events. Parameters of one name become one.
 // The exception is constrained per-bin parameters, which each part keeps to itself: they measure
-// its own simulation, and often have the same names by default.
+// its own simulation, and often have the same names by default. If any part has Asimov data, the whole is marked so.
 func Combine(parts []Part, options CombineOptions) (*Model, error) {
 	if len(parts) == 0 {
 		return nil, errors.New("there is no model to combine")
@@ -52,6 +52,7 @@ func Combine(parts []Part, options CombineOptions) (*Model, error) {
 		m := part.Model.renamed(part.renaming(cmp.Or(part.Label, strconv.Itoa(i+1)), separate, taken))
 		joined.Channels, joined.Parameters = append(joined.Channels, m.Channels...), append(joined.Parameters, m.Parameters...)
 		joined.Notes = append(joined.Notes, m.Notes...)
+		joined.Asimov = joined.Asimov || m.Asimov
 		if m.POI != "" {
 			joined.POI, pois[options.Rename.parameter(m.POI)] = cmp.Or(joined.POI, m.POI), true
 		}

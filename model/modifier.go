@@ -52,7 +52,7 @@ type Interpolation int
 const (
 	// Polynomial is HistFactory's default: code 4 for a Rate, code 4p for a Shape.
 	Polynomial Interpolation = iota
-	// Piecewise has a corner at 0: exponential for a Rate (code 1), linear for a Shape (code 0).
+	// Piecewise has a kink at 0: exponential for a Rate (code 1), linear for a Shape (code 0).
 	Piecewise
 	// LogPolynomial is Combine's, for a Rate only: the logarithm of the factor follows
 	// the formula of a Shape with a width of 1/2.

@@ -121,6 +121,7 @@ func (m *Model) mergeParameters() error {
 func (p *Parameter) mergeBounds(other Parameter) (differed bool) {
 	isStated := func(q Parameter) bool { return q.Customary == [2]float64{} }
 	differed = p.Min != other.Min || p.Max != other.Max
+	p.Strict = p.Strict || other.Strict
 	switch {
 	case isStated(*p) && isStated(other):
 		p.Min, p.Max = min(p.Min, other.Min), max(p.Max, other.Max)

@@ -30,3 +30,21 @@ func TestCombineKeepsOnlyStatedBounds(t *testing.T) {
 		}
 	}
 }
+
+func TestCombineKeepsMarksInEitherOrder(t *testing.T) {
+	marked, err := twoRegions().WithBounds("mu", -1, 4)
+	if err != nil {
+		t.Fatal(err)
+	}
+	marked.Asimov = true
+	a, b := model.Part{Model: twoRegions(), Label: "a"}, model.Part{Model: marked, Label: "b"}
+	for _, parts := range [][]model.Part{{a, b}, {b, a}} {
+		m, err := model.Combine(parts, model.CombineOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if mu := m.Parameters[0]; !m.Asimov || !mu.Strict || mu.Min != -1 || mu.Max != 4 {
+			t.Errorf("got %+v, and Asimov is %v", mu, m.Asimov)
+		}
+	}
+}

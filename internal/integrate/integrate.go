@@ -65,21 +65,26 @@ func divide(f func(float64) float64, breakpoints []float64) (pieces []piece) {
 	return pieces
 }
 
-var rule = sync.OnceValues(func() (nodes, weights []float64) {
-	nodes, weights = make([]float64, order), make([]float64, order)
-	quad.Legendre{}.FixedLocations(nodes, weights, 0, 1)
-	return nodes, weights
-})
+// A Rule is Gauss and Legendre's on [0, 1].
+type Rule struct{ Nodes, Weights []float64 }
+
+// NewRule returns the rule with n nodes.
+func NewRule(n int) Rule {
+	r := Rule{make([]float64, n), make([]float64, n)}
+	quad.Legendre{}.FixedLocations(r.Nodes, r.Weights, 0, 1)
+	return r
+}
+
+var usualRule = sync.OnceValue(func() Rule { return NewRule(order) })
 
 // Fixed applies one Gauss-Legendre rule to a finite interval.
 func Fixed(f func(float64) float64, from, to float64) float64 {
 	if from == to {
 		return 0
 	}
-	nodes, weights := rule()
-	sum := 0.0
-	for i, t := range nodes {
-		sum += weights[i] * f(from+t*(to-from))
+	rule, sum := usualRule(), 0.0
+	for i, t := range rule.Nodes {
+		sum += rule.Weights[i] * f(from+t*(to-from))
 	}
 	return sum * (to - from)
 }
