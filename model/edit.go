@@ -156,6 +156,9 @@ func (m *Model) WithPOI(name string) (*Model, error) {
 
 func (m *Model) withPOINamed(name string) *Model {
 	edited := m.clone()
+	if name == m.POI {
+		return edited
+	}
 	edited.POI = name
 	return edited.dropUnused(map[string]bool{m.POI: true})
 }

@@ -118,13 +118,18 @@ func (m *Model) sampleNames() []string {
 	return slices.Compact(names)
 }
 
-// parameterAndSetNames returns the names of the parameters and of their per-bin sets, in sorted order.
+// parameterAndSetNames returns each name of a parameter or a per-bin set once, with those of the sets' elements last.
 func (m *Model) parameterAndSetNames() []string {
-	var names []string
+	var names, elements []string
+	seen := make(map[string]bool, len(m.Parameters))
 	for _, p := range m.Parameters {
-		set, _, _ := SplitElement(p.Name)
-		names = append(names, p.Name, set)
+		set, _, isElement := SplitElement(p.Name)
+		if !seen[set] {
+			names, seen[set] = append(names, set), true
+		}
+		if isElement {
+			elements = append(elements, p.Name)
+		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return append(names, elements...)
 }

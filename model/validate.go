@@ -50,17 +50,6 @@ type validator struct {
 	lastHolder [][modifierKinds]int32
 }
 
-// inside puts the kind and the name, if it has one, of a place before an error. It keeps nil.
-func inside(kind, name string, err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case name == "":
-		return fmt.Errorf("%s: %w", kind, err)
-	}
-	return fmt.Errorf("%s %q: %w", kind, name, err)
-}
-
 func (v *validator) validate() error {
 	if len(v.Channels) == 0 {
 		return errors.New("the model has no channels")
@@ -85,14 +74,17 @@ func (v *validator) validate() error {
 	if name, repeated := firstRepeated(v.ChannelNames()); repeated {
 		return fmt.Errorf("channel %q appears twice; rename or remove one", name)
 	}
-	return checkEach(v.Channels, func(c *Channel) error { return inside("channel", c.Name, v.channel(c)) })
+	return checkEach("channel", v.Channels, func(c *Channel) (string, error) { return c.Name, v.channel(c) })
 }
 
-// checkEach returns the first error of a check on each item.
-func checkEach[T any](items []T, check func(*T) error) error {
+// checkEach returns the first error of a check on each item, after the items' kind and that one's name, if it has one.
+func checkEach[T any](kind string, items []T, check func(*T) (name string, err error)) error {
 	for i := range items {
-		if err := check(&items[i]); err != nil {
-			return err
+		name, err := check(&items[i])
+		if err != nil && name == "" {
+			return fmt.Errorf("%s: %w", kind, err)
+		} else if err != nil {
+			return fmt.Errorf("%s %q: %w", kind, name, err)
 		}
 	}
 	return nil
@@ -186,7 +178,10 @@ func (v *validator) data(data []float64, bins int) error {
 	case !v.HasData():
 		return fmt.Errorf("it has data, but channel %q has none; give data for every channel or for none", first)
 	}
-	return inside("data", "", cmp.Or(validatePerBin(data, bins), refuseNegative("a count", data)))
+	if err := cmp.Or(validatePerBin(data, bins), refuseNegative("a count", data)); err != nil {
+		return fmt.Errorf("data: %w", err)
+	}
+	return nil
 }
 
 func refuseNegative(what string, values []float64) error {

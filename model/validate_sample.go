@@ -21,12 +21,12 @@ func (v *validator) modifiedSample(s *Sample) error {
 	}
 	return cmp.Or(
 		validatePerBin(s.Yields, bins),
-		checkEach(s.Factors, func(f *Factor) error { return inside("factor", f.Parameter, v.once(factorKind, f.Parameter)) }),
-		checkEach(s.Formulas, func(f *Formula) error { return inside("formula", f.Name, v.formula(f)) }),
-		checkEach(s.Rates, func(r *Rate) error { return inside("rate systematic", r.Parameter, v.rate(r)) }),
-		checkEach(s.Shapes, func(shape *Shape) error { return inside("shape systematic", shape.Parameter, v.shape(shape, bins)) }),
-		checkEach(s.BinFactors, func(f *BinFactor) error { return inside("per-bin factor", "", v.perBinParameters(f.Parameters, bins)) }),
-		checkEach(s.BinErrors, func(e *BinError) error { return inside("per-bin error", "", v.binError(e, bins)) }),
+		checkEach("factor", s.Factors, func(f *Factor) (string, error) { return f.Parameter, v.once(factorKind, f.Parameter) }),
+		checkEach("formula", s.Formulas, func(f *Formula) (string, error) { return f.Name, v.formula(f) }),
+		checkEach("rate systematic", s.Rates, func(r *Rate) (string, error) { return r.Parameter, v.rate(r) }),
+		checkEach("shape systematic", s.Shapes, func(shape *Shape) (string, error) { return shape.Parameter, v.shape(shape, bins) }),
+		checkEach("per-bin factor", s.BinFactors, func(f *BinFactor) (string, error) { return "", v.perBinParameters(f.Parameters, bins) }),
+		checkEach("per-bin error", s.BinErrors, func(e *BinError) (string, error) { return "", v.binError(e, bins) }),
 	)
 }
 
@@ -38,9 +38,12 @@ const (
 	modifierKinds
 )
 
-func (v *validator) defined(name *string) error {
-	if _, ok := v.index[*name]; !ok {
-		return fmt.Errorf("the model defines no parameter %q; %s", *name, suggest.Phrase(*name, slices.Sorted(maps.Keys(v.index))))
+// defined requires that the model defines some parameters. It passes over empty names, if they are allowed.
+func (v *validator) defined(names []string, allowEmpty bool) error {
+	for _, name := range names {
+		if _, ok := v.index[name]; !ok && (name != "" || !allowEmpty) {
+			return fmt.Errorf("the model defines no parameter %q; %s", name, suggest.Phrase(name, slices.Sorted(maps.Keys(v.index))))
+		}
 	}
 	return nil
 }
@@ -50,7 +53,7 @@ func (v *validator) once(kind int, name string) error {
 	i, ok := v.index[name]
 	switch {
 	case !ok:
-		return v.defined(&name)
+		return v.defined([]string{name}, false)
 	case v.lastHolder[i][kind] == v.visited:
 		return errors.New("it appears twice; remove or rename one")
 	}
@@ -62,7 +65,7 @@ func (v *validator) formula(f *Formula) error {
 	if f.Expression == "" {
 		return errors.New("its expression is empty")
 	}
-	return checkEach(f.Parameters, v.defined)
+	return v.defined(f.Parameters, false)
 }
 
 func (v *validator) rate(r *Rate) error {
@@ -84,7 +87,13 @@ func (v *validator) shape(s *Shape, bins int) error {
 	case !finite.Is(s.Width) || s.Width < 0:
 		return fmt.Errorf("its width is %g; give a finite number above zero", s.Width)
 	}
-	return cmp.Or(inside("up", "", validatePerBin(s.Up, bins)), inside("down", "", validatePerBin(s.Down, bins)), v.once(shapeKind, s.Parameter))
+	if err := validatePerBin(s.Up, bins); err != nil {
+		return fmt.Errorf("up: %w", err)
+	}
+	if err := validatePerBin(s.Down, bins); err != nil {
+		return fmt.Errorf("down: %w", err)
+	}
+	return v.once(shapeKind, s.Parameter)
 }
 
 func (v *validator) perBinParameters(names []string, bins int) error {
@@ -92,12 +101,7 @@ func (v *validator) perBinParameters(names []string, bins int) error {
 		set, _, _ := SplitElement(cmp.Or(names...))
 		return fmt.Errorf("%q has %d parameters for %d bins; give one per bin", set, len(names), bins)
 	}
-	return checkEach(names, func(name *string) error {
-		if *name == "" {
-			return nil
-		}
-		return v.defined(name)
-	})
+	return v.defined(names, true)
 }
 
 func (v *validator) binError(e *BinError, bins int) error {

@@ -1,9 +1,9 @@
 package nuts
 
 import (
+	"cmp"
 	"math"
 	"slices"
-	"sort"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -57,13 +57,28 @@ func (s Series) RHat() float64 {
 	return math.Sqrt(total / within)
 }
 
-// normalScores replaces each draw by the normal quantile of its rank, which makes heavy tails harmless. Ties share their mean rank.
+// normalScores replaces each draw by the normal quantile of its rank, which makes heavy tails harmless.
 func (s Series) normalScores() Series {
-	sorted := s.Sorted()
-	return s.Map(func(x float64) float64 {
-		below, upTo := sort.SearchFloat64s(sorted, x), sort.SearchFloat64s(sorted, math.Nextafter(x, math.Inf(1)))
-		return math.Sqrt2 * math.Erfinv(float64(below+upTo)/float64(len(sorted))-1)
-	})
+	type draw struct {
+		value float64
+		index int
+	}
+	all := slices.Concat(s...)
+	draws := make([]draw, len(all))
+	for i, x := range all {
+		draws[i] = draw{x, i}
+	}
+	slices.SortFunc(draws, func(a, b draw) int { return cmp.Compare(a.value, b.value) })
+	for first, end := 0, 0; first < len(draws); first = end {
+		for end = first + 1; end < len(draws) && draws[end].value == draws[first].value; {
+			end++
+		}
+		score := math.Sqrt2 * math.Erfinv(float64(first+end)/float64(len(draws))-1)
+		for _, tied := range draws[first:end] {
+			all[tied.index] = score
+		}
+	}
+	return slices.Collect(slices.Chunk(all, len(s[0])))
 }
 
 // Bulk returns the rank-normalised R-hat, the worse of that for location and that for scale, and the
@@ -109,7 +124,12 @@ func (s Series) effectiveSize() float64 {
 }
 
 // Average returns the mean of the draws.
-func (s Series) Average() float64 { return stat.Mean(slices.Concat(s...), nil) }
+func (s Series) Average() (mean float64) {
+	for _, chain := range s {
+		mean += stat.Mean(chain, nil) / float64(len(s))
+	}
+	return mean
+}
 
 // Mean returns the mean of the draws and its Monte Carlo error.
 func (s Series) Mean() (mean, mcError float64) {
