@@ -24,6 +24,9 @@ type RankOptions struct {
 	Progress func(done, total int)
 }
 
+// Check reports an option that is out of range.
+func (o RankOptions) Check() error { return Options{Threads: o.Threads}.Check() }
+
 // A RankResult says where the uncertainty of the signal strength comes from.
 type RankResult struct {
 	MuHat float64 `json:"mu_hat"`
@@ -84,7 +87,7 @@ func Rank(ctx context.Context, m *model.Model, options RankOptions) (*RankResult
 // keeps the model's lower bound, as in Fit.
 func (c *Compiled) Rank(ctx context.Context, options RankOptions) (*RankResult, error) {
 	m, err := c.inner().Asking()
-	if err = cmp.Or(Options{Threads: options.Threads}.Check(), err); err != nil {
+	if err = cmp.Or(options.Check(), err); err != nil {
 		return nil, err
 	}
 	d, err := diagnose(ctx, m, options.Threads)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wilks-hep/wilks/bayes"
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/internal/jsonio"
 	"github.com/wilks-hep/wilks/mc"
 	"github.com/wilks-hep/wilks/model"
@@ -45,7 +46,7 @@ type Result struct {
 	Notes []string `json:"notes"`
 }
 
-// Provenance is what it takes to make a Result again. All but the Seed is for the caller to fill in.
+// Provenance is what it takes to make a Result again. The version, the command and the inputs are for the caller to fill in.
 type Provenance struct {
 	Version string `json:"version"`
 	Command string `json:"command"`
@@ -82,7 +83,7 @@ func Model(ctx context.Context, m *model.Model, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Provenance: Provenance{Seed: cmp.Or(o.Seed, mc.DefaultSeed)}}
+	r := &Result{Provenance: Provenance{Seed: cmp.Or(o.Seed, mc.DefaultSeed), Model: checkpoint.Digest(m)}}
 	hasSignal := whole.Model().POI != ""
 	var failure error
 	succeeded := func(name string, err error) bool {
@@ -194,7 +195,7 @@ func Grid(ctx context.Context, grid *model.Grid, o study.GridOptions) (*Result, 
 	if g.Failed == len(g.Points) {
 		return nil, failures.Err()
 	}
-	r := &Result{Provenance: Provenance{Seed: cmp.Or(o.Seed, mc.DefaultSeed)}, Grid: g}
+	r := &Result{Provenance: Provenance{Seed: cmp.Or(o.Seed, mc.DefaultSeed), Model: checkpoint.GridDigest(grid)}, Grid: g}
 	for _, failure := range failures {
 		r.note("a point failed: " + failure)
 	}

@@ -14,6 +14,8 @@ import (
 	"os"
 	"reflect"
 	"sync"
+
+	"github.com/wilks-hep/wilks/model"
 )
 
 // Digest returns a name for the contents of values. It takes in every field, exported or not,
@@ -86,3 +88,13 @@ var executable = func() *os.File {
 	file, _ := os.Open(path)
 	return file
 }()
+
+// GridDigest is Digest for a grid and the models of its points.
+func GridDigest(grid *model.Grid) string {
+	parts := []any{grid}
+	for _, p := range grid.Points {
+		m, _ := p.Model() // a point that fails is reported in its place
+		parts = append(parts, Digest(m))
+	}
+	return Digest(parts...)
+}

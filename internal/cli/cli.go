@@ -44,13 +44,16 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root := rootCommand()
 	args = shieldNumbers(root, args)
 	root.SetArgs(args)
-	root.SetIn(stdin)
 	files.SetStdin(stdin)
 	defer files.Watch()()
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	started := false
-	onStart(root, func() { started = true })
+	started := false // whatever fails before that is wrong usage
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmd.ValidateFlagGroups() // cobra would do it only after this
+		started = err == nil
+		return err
+	}
 
 	cmd, err := execute(withArguments(ctx, args), root)
 	switch {
@@ -114,48 +117,13 @@ func execute(ctx context.Context, root *cobra.Command) (*cobra.Command, error) {
 		cmd, err = root.ExecuteContextC(ctx)
 		done <- err
 	}()
+	abandoned := make(chan struct{})
+	context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { close(abandoned) }) })
 	select {
 	case err := <-done:
 		return cmd, err
-	case <-ctx.Done():
-	}
-	select {
-	case err := <-done:
-		return cmd, err
-	case <-time.After(grace):
+	case <-abandoned:
 		return root, ctx.Err()
-	}
-}
-
-func rootCommand() *cobra.Command {
-	root := &cobra.Command{
-		Use:   "wilks",
-		Short: "Statistical inference for particle physics",
-		Long: `Wilks turns histograms or a published likelihood into p-values, limits and fits.
-
-It reads ROOT and text histograms, pyhf workspaces, Combine datacards,
-HistFactory XML and HS3.`,
-		Example: `  wilks test --signal 12,11 --background 50,52 --background-error 3,7 --data 51,48
-  wilks limit workspace.json --patch signal.json`,
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.AddCommand(commands()...)
-	return root
-}
-
-// onStart calls started when any command under cmd begins its work. Whatever fails
-// before that is wrong usage.
-func onStart(cmd *cobra.Command, started func()) {
-	if run := cmd.RunE; run != nil {
-		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			started()
-			return run(cmd, args)
-		}
-	}
-	for _, sub := range cmd.Commands() {
-		onStart(sub, started)
 	}
 }
 
@@ -172,6 +140,14 @@ type usageError struct{ error }
 
 func usageErrorf(format string, args ...any) error {
 	return usageError{fmt.Errorf(format, args...)}
+}
+
+// asUsage makes a usageError of an error that may be nil.
+func asUsage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
 }
 
 // printableLines is present.Printable for a message that may have several lines.

@@ -7,31 +7,24 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// commands lists every command, in alphabetical order.
-func commands() []*cobra.Command {
-	return []*cobra.Command{
-		combineCommand(),
-		convertCommand(),
-		cutsCommand(),
-		dataCommand(),
-		distCommand(),
-		fitCommand(),
-		gridCommand(),
-		initCommand(),
-		inspectCommand(),
-		intervalCommand(),
-		limitCommand(),
-		mergeCommand(),
-		posteriorCommand(),
-		propagateCommand(),
-		rankCommand(),
-		reachCommand(),
-		reportCommand(),
-		scanCommand(),
-		simulateCommand(),
-		testCommand(),
-		validateCommand(),
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "wilks",
+		Short: "Statistical inference for particle physics",
+		Long: `Wilks turns histograms or a published likelihood into p-values, limits and fits.
+
+It reads ROOT and text histograms, pyhf workspaces, Combine datacards,
+HistFactory XML and HS3.`,
+		Example: `  wilks test --signal 12,11 --background 50,52 --background-error 3,7 --data 51,48
+  wilks limit workspace.json --patch signal.json`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
+	root.AddCommand(combineCommand(), convertCommand(), cutsCommand(), dataCommand(), distCommand(), fitCommand(), gridCommand(),
+		initCommand(), inspectCommand(), intervalCommand(), limitCommand(), mergeCommand(), posteriorCommand(), propagateCommand(),
+		rankCommand(), reachCommand(), reportCommand(), scanCommand(), simulateCommand(), testCommand(), validateCommand())
+	return root
 }
 
 // group returns a command that only holds others.

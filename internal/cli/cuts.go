@@ -30,9 +30,7 @@ stores count as an uncertainty, so a cut gains little from a lucky gap in the si
 			if signals == nil || backgrounds == nil {
 				return usageErrorf("give histograms with --signal and --background")
 			}
-			var reader load.Reader
-			defer reader.Close()
-			signal, background, err := readRebinned(&reader, signals, backgrounds, binning)
+			signal, background, err := readRebinned(signals, backgrounds, binning)
 			if err != nil {
 				return err
 			}
@@ -40,7 +38,7 @@ stores count as an uncertainty, so a cut gains little from a lucky gap in the si
 			if err != nil {
 				return err
 			}
-			return out.show(cmd, r, r.Notes, present.CutText(r))
+			return out.show(cmd, r)
 		},
 	}
 	flags := cmd.Flags()
@@ -53,6 +51,7 @@ stores count as an uncertainty, so a cut gains little from a lucky gap in the si
 		_, err := quantity.Rebin(text, &binning)
 		return err
 	})
+	out.words = func(r *study.CutsResult) ([]string, present.Text) { return r.Notes, present.CutText(r) }
 	out.register(cmd, "the significance and efficiencies against the cut", present.Cuts)
 	out.plotWith(cmd, "plot-roc", "the ROC curve", func(r *study.CutsResult, path string) error {
 		style := out.style
@@ -63,9 +62,11 @@ stores count as an uncertainty, so a cut gains little from a lucky gap in the si
 	return cmd
 }
 
-func readRebinned(r *load.Reader, signals, backgrounds []string, binning hist.Binning) (signal, background *hist.Histogram, err error) {
-	signal, signalErr := readSum(r, "--signal", signals...)
-	background, err = readSum(r, "--background", backgrounds...)
+func readRebinned(signals, backgrounds []string, binning hist.Binning) (signal, background *hist.Histogram, err error) {
+	var r load.Reader
+	defer r.Close()
+	signal, signalErr := readSum(&r, "--signal", signals...)
+	background, err = readSum(&r, "--background", backgrounds...)
 	if err = errors.Join(signalErr, err); err != nil {
 		return nil, nil, err
 	}

@@ -26,9 +26,7 @@ func (p *peakFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&p.signal, "signal", "", "search --range for a peak of the shape `NAME:P1,P2`")
 	flags.StringVar(&p.background, "background", "exponential", "the `SHAPE` under the peak: flat, exponential or power; exponential:2 to :4 and power:2 to :4 add curvature")
-	choiceFlag(cmd, &p.options.Method, "method", "how the peak's p-values are found", "auto", "asymptotic", "exact", "toys")
-	flags.IntVar(&p.options.Toys, "toys", 0, "throw `N` toys per hypothesis (default: as many as the precision needs)")
-	registerRandomness(cmd, &p.options.Seed, &p.options.Threads)
+	registerMethod(cmd, &p.options, "how the peak's p-values are found")
 	for _, other := range []string{"dist", "fix", "bins", "histogram", "weights"} {
 		cmd.MarkFlagsMutuallyExclusive("signal", other)
 	}

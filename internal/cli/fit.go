@@ -13,10 +13,8 @@ import (
 )
 
 func fitCommand() *cobra.Command {
-	var in modelInput
-	var options infer.FitOptions
+	q := question[infer.FitOptions, *infer.FitResult]{call: infer.Fit}
 	var yields bool
-	var out outputs[*infer.FitResult]
 	cmd := &cobra.Command{
 		Use:   "fit [FILE]",
 		Short: "The best fit: errors, pulls, yields and goodness of fit",
@@ -28,27 +26,24 @@ the file's lower bound, so it can be negative.`,
   wilks fit workspace.json --minos 'mu_*' --yields --plot pulls.pdf
   wilks fit workspace.json --blind 'SR*' --fix mu=0 --plot-postfit 'postfit_{channel}.pdf'`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := diagnose(cmd, args, &in, "fits", &options, &options.Progress, infer.Fit)
-			if err != nil {
-				return err
-			}
-			return out.show(cmd, r, r.Notes, present.FitText(r, yields))
+			return q.ask(cmd, args, "fits", &q.options.Progress)
 		},
 	}
-	in.register(cmd)
-	in.data.register(cmd)
+	q.in.register(cmd)
+	q.in.data.register(cmd)
 	flags := cmd.Flags()
-	flags.StringSliceVar(&options.Profile, "minos", nil, "give profile intervals for the parameters that match these `PATTERNS` too; '*' is all")
+	flags.StringSliceVar(&q.options.Profile, "minos", nil, "give profile intervals for the parameters that match these `PATTERNS` too; '*' is all")
 	flags.BoolVar(&yields, "yields", false, "print each sample's yield before and after the fit (the JSON always has them)")
-	choiceFlag(cmd, &options.Method, "method", "how the goodness of fit's p-values are found; auto uses toys at low counts", "auto", "asymptotic", "exact", "toys")
-	flags.IntVar(&options.Toys, "toys", 0, "throw `N` toys if the goodness of fit needs them (default: a few milliseconds' worth)")
-	registerRandomness(cmd, &options.Seed, &options.Threads)
-	out.register(cmd, "the pulls and constraints", present.Pulls)
-	out.plot(cmd, "plot-correlation", "the correlation matrix", present.Correlations)
-	out.plotWith(cmd, "plot-prefit", "the data over the nominal yields (each channel if the name has {channel})", saveStacks(&out.style, false))
-	out.plotWith(cmd, "plot-postfit", "the data over the fitted yields (each channel if the name has {channel})", saveStacks(&out.style, true))
-	out.table(cmd, "table", "the parameters", present.ParameterTable)
-	out.table(cmd, "table-yields", "the yields", present.YieldTable)
+	choiceFlag(cmd, &q.options.Method, "method", "how the goodness of fit's p-values are found; auto uses toys at low counts", methods...)
+	flags.IntVar(&q.options.Toys, "toys", 0, "throw `N` toys if the goodness of fit needs them (default: a few milliseconds' worth)")
+	registerRandomness(cmd, &q.options.Seed, &q.options.Threads)
+	q.out.words = func(r *infer.FitResult) ([]string, present.Text) { return r.Notes, present.FitText(r, yields) }
+	q.out.register(cmd, "the pulls and constraints", present.Pulls)
+	q.out.plot(cmd, "plot-correlation", "the correlation matrix", present.Correlations)
+	q.out.plotWith(cmd, "plot-prefit", "the data over the nominal yields (each channel if the name has {channel})", saveStacks(&q.out.style, false))
+	q.out.plotWith(cmd, "plot-postfit", "the data over the fitted yields (each channel if the name has {channel})", saveStacks(&q.out.style, true))
+	q.out.table(cmd, "table", "the parameters", present.ParameterTable)
+	q.out.table(cmd, "table-yields", "the yields", present.YieldTable)
 	return cmd
 }
 

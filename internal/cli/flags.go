@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/internal/quantity"
+	"github.com/wilks-hep/wilks/mc"
 )
 
 // choiceFlag adds a flag that takes one of a few words, which the shell completes.
@@ -59,14 +61,25 @@ func numberFlag(cmd *cobra.Command, target *float64, name, usage string) {
 
 // levelFlag adds --cl. Its target stays zero, which the library takes as its usual level, until it is given.
 func levelFlag(cmd *cobra.Command, target *float64, usual string) {
-	cmd.Flags().Func("cl", "the confidence `LEVEL` (default "+usual+")", func(text string) (err error) {
-		if *target, err = quantity.Number(text); err == nil && !(*target > 0 && *target < 1) {
-			return usageErrorf("give a level between 0 and 1, such as 0.95")
+	parsedFlag(cmd, target, "cl", "the confidence `LEVEL` (default "+usual+")", func(text string) (float64, error) {
+		level, err := quantity.Number(text)
+		if err == nil && (level <= 0 || level >= 1) {
+			err = errors.New("give a level between 0 and 1, such as 0.95")
 		}
-		return err
+		return level, err
 	})
 }
 
 func seedFlag(cmd *cobra.Command, seed *uint64) {
-	cmd.Flags().Uint64Var(seed, "seed", 1, "the random seed `N`")
+	cmd.Flags().Uint64Var(seed, "seed", mc.DefaultSeed, "the random seed `N`")
+}
+
+// refuseZero reports a flag that was given as 0. To the library, zero stands for the default; typed by a user, it is a mistake.
+func refuseZero(cmd *cobra.Command, remedy string, names ...string) error {
+	for _, name := range names {
+		if cmd.Flags().Changed(name) && strings.TrimPrefix(cmd.Flag(name).Value.String(), "-") == "0" {
+			return usageErrorf("--%s is 0; %s", name, remedy)
+		}
+	}
+	return nil
 }

@@ -1,19 +1,20 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/present"
 	"github.com/wilks-hep/wilks/study"
 )
 
 func gridCommand() *cobra.Command {
 	var in gridInput
-	var flags inferenceFlags
 	var options study.GridOptions
 	var work workFlags
 	var out outputs[*study.GridResult]
@@ -27,16 +28,13 @@ rest go on, and the exit status is 1.`,
 		Example: `  wilks grid analysis.yaml --plot limits.pdf --plot-p0 p0.pdf --table limits.yaml --global
   wilks grid workspace.json --patchset patchset.json --only exclusion --plot contours.pdf
   wilks grid workspace.json --signal-table yields.csv --region 'SR*' --lumi 139`,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if options.Options, err = flags.checked(cmd); err != nil {
-				return err
-			}
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if global, _ := cmd.Flags().GetBool("global"); !global && !cmd.Flags().Changed("global-toys") {
 				options.GlobalToys = 0
 			}
 			options.Axes, options.Regions = in.axes, in.regions
-			if err := options.Check(); err != nil {
-				return usageError{err}
+			if err := cmp.Or(checkInference(cmd, options.Options), asUsage(options.Check())); err != nil {
+				return err
 			}
 			grid, err := in.loadGrid(args)
 			if err != nil {
@@ -50,7 +48,7 @@ rest go on, and the exit status is 1.`,
 			}
 			var r *study.GridResult
 			return work.run(cmd, &out.output, job{
-				inputs: func() string { return gridDigest(grid) },
+				inputs: func() string { return checkpoint.GridDigest(grid) },
 				compute: func(w study.Work) (err error) {
 					defer showProgress(cmd, "grid", &options.Progress)()
 					options.Work = w
@@ -61,15 +59,14 @@ rest go on, and the exit status is 1.`,
 					if r.Failed == len(r.Points) && !out.json {
 						return r.Failures().Err()
 					}
-					return errors.Join(out.show(cmd, r, r.Notes, present.GridText(r)), r.Failures().Err())
+					return errors.Join(out.show(cmd, r), r.Failures().Err())
 				},
 			})
 		},
 	}
 	in.register(cmd)
 	in.data.registerForTests(cmd)
-	flags.registerExclusion(cmd)
-	flags.registerQuestion(cmd)
+	registerTests(cmd, &options.Options)
 	cmd.Flags().Bool("everywhere", true, "")
 	_ = cmd.Flags().MarkDeprecated("everywhere", "every point gets the method that it needs") // the flag exists
 	cmd.Flags().Bool("global", false, "give the global p-value of the largest excess")
@@ -86,6 +83,7 @@ var errNoRegions = usageErrorf("--table-regions has no regions to list; name the
 const globalToys = 2000
 
 func registerGridOutputs(cmd *cobra.Command, out *outputs[*study.GridResult]) {
+	out.words = func(r *study.GridResult) ([]string, present.Text) { return r.Notes, present.GridText(r) }
 	out.register(cmd, "the limits against mass, or the exclusion contours,", present.GridExclusion)
 	out.plotWith(cmd, "plot-p0", "the local p-value against mass, or the discovery contours,", func(r *study.GridResult, path string) error {
 		style := out.style

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/study"
@@ -79,15 +78,6 @@ func (in *gridInput) loadGrid(args []string) (*model.Grid, error) {
 		return nil, err
 	}
 	return grid.Where(in.where, in.named...)
-}
-
-func gridDigest(grid *model.Grid) string {
-	parts := []any{grid}
-	for _, p := range grid.Points {
-		m, _ := p.Model() // a point that fails is reported in its place
-		parts = append(parts, checkpoint.Digest(m))
-	}
-	return checkpoint.Digest(parts...)
 }
 
 // shapesGrid reports whether a flag was given that only a grid can use.

@@ -3,9 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -118,8 +116,8 @@ func (f parameterValues) Set(settings string) error {
 	}
 	for setting := range strings.SplitSeq(settings, ",") {
 		i := strings.LastIndexByte(setting, '=')
-		value, err := strconv.ParseFloat(strings.TrimSpace(setting[i+1:]), 64)
-		if i < 1 || err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		value, err := quantity.Number(setting[i+1:])
+		if i < 1 || err != nil {
 			return errors.New("write a name and a finite number, such as lumi=1.02")
 		}
 		name := strings.TrimSpace(setting[:i])

@@ -13,25 +13,36 @@ import (
 
 // registerCompletions lets the shell complete the names in the file that is already on the command line.
 func (in *modelInput) registerCompletions(cmd *cobra.Command) {
-	complete := func(flag string, names func(*load.Contents) []string) {
-		completeFlag(cmd, flag, func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	for _, flag := range []string{"measurement", "point", "poi", "fix", "channels", "drop-channels"} {
+		completeFlag(cmd, flag, func(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
 			options := load.Options{Patchset: in.options.Patchset, Patches: in.options.Patches, Mass: in.options.Mass}
-			if len(args) == 0 || args[0] == "-" || options.Patchset == "-" || slices.Contains(options.Patches, "-") {
-				return nil, cobra.ShellCompDirectiveNoFileComp
+			if len(args) > 0 && !slices.Contains(append([]string{args[0], options.Patchset}, options.Patches...), "-") {
+				if contents, err := load.Inspect(args[0], options); err == nil {
+					names = namesFor(flag, contents)
+				}
 			}
-			contents, err := load.Inspect(args[0], options)
-			if err != nil {
-				return nil, cobra.ShellCompDirectiveNoFileComp
-			}
-			return slices.DeleteFunc(names(contents), needsQuoting), cobra.ShellCompDirectiveNoFileComp
+			return slices.DeleteFunc(names, needsQuoting), cobra.ShellCompDirectiveNoFileComp
 		})
 	}
-	complete("measurement", func(c *load.Contents) []string { return c.Measurements })
-	complete("point", pointNames)
-	complete("poi", parameterSetNames)
-	complete("fix", parameterSetNames)
-	complete("channels", channelNames)
-	complete("drop-channels", channelNames)
+}
+
+func namesFor(flag string, c *load.Contents) (names []string) {
+	switch {
+	case flag == "measurement":
+		return c.Measurements
+	case flag == "point" && c.Grid != nil:
+		for _, point := range c.Grid.Points {
+			names = append(names, point.Name)
+		}
+	case strings.HasSuffix(flag, "channels") && c.Model != nil:
+		return c.Model.ChannelNames()
+	case (flag == "poi" || flag == "fix") && c.Model != nil:
+		for _, p := range c.Model.Parameters {
+			set, _, _ := model.SplitElement(p.Name)
+			names = append(names, set)
+		}
+	}
+	return slices.Compact(names)
 }
 
 // needsQuoting reports whether a shell might take part of a name for something other than text.
@@ -39,30 +50,4 @@ func needsQuoting(name string) bool {
 	return strings.ContainsFunc(name, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.+/", r)
 	})
-}
-
-func pointNames(c *load.Contents) (names []string) {
-	if c.Grid != nil {
-		for _, point := range c.Grid.Points {
-			names = append(names, point.Name)
-		}
-	}
-	return names
-}
-
-func channelNames(c *load.Contents) (names []string) {
-	if c.Model != nil {
-		names = c.Model.ChannelNames()
-	}
-	return names
-}
-
-func parameterSetNames(c *load.Contents) (names []string) {
-	if c.Model != nil {
-		for _, p := range c.Model.Parameters {
-			set, _, _ := model.SplitElement(p.Name)
-			names = append(names, set)
-		}
-	}
-	return slices.Compact(names)
 }

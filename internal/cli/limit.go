@@ -8,7 +8,6 @@ import (
 )
 
 func limitCommand() *cobra.Command {
-	var c inference[*infer.LimitResult]
 	cmd := &cobra.Command{
 		Use:   "limit [FILE]",
 		Short: "How much signal is still allowed?",
@@ -18,13 +17,10 @@ only if a formula depends on that parameter.`,
 		Example: `  wilks limit --signal 12,11 --background 50,52 --background-error 3,7 --data 51,48
   wilks limit --signal 1 --background 0 --data 0 --cl 0.9
   wilks limit workspace.json --patchset patchset.json --point gluino_1400 --json`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return c.run(cmd, args, infer.Limit, func(r *infer.LimitResult) error {
-				return c.out.show(cmd, r, r.Notes, present.LimitText(r))
-			})
-		},
 	}
-	c.register(cmd, "CLs against the signal strength", present.Limit)
-	c.flags.registerExclusion(cmd)
+	c := newInference(cmd, infer.Limit)
+	c.out.words = func(r *infer.LimitResult) ([]string, present.Text) { return r.Notes, present.LimitText(r) }
+	c.out.register(cmd, "CLs against the signal strength", present.Limit)
+	registerExclusion(cmd, &c.options)
 	return cmd
 }

@@ -43,7 +43,7 @@ func runMerge(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	own, err := parseCommandLine(cmd.Root(), cmd.Context().Value(argumentsKey{}).([]string))
+	own, err := parseCommandLine(cmd.Root(), commandWords(cmd))
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,6 @@ func runMerge(cmd *cobra.Command, paths []string) error {
 	}
 	args := line.calculation(own.presentation...)
 	root.SetArgs(args)
-	root.SetIn(cmd.InOrStdin())
 	root.SetOut(cmd.OutOrStdout())
 	root.SetErr(cmd.ErrOrStderr())
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {

@@ -17,6 +17,8 @@ import (
 // outputs is the flag group of a result of type R that can also be drawn, and perhaps tabulated.
 type outputs[R any] struct {
 	output
+	// words returns the result's notes and its text.
+	words func(R) ([]string, present.Text)
 	style plot.Style
 	saves []func(R) error
 }
@@ -67,7 +69,8 @@ func (o *outputs[R]) files(cmd *cobra.Command, name, usage string, check func(st
 }
 
 // show writes the result and every file that it can, so that one bad name does not lose a long run.
-func (o *outputs[R]) show(cmd *cobra.Command, r R, notes []string, text present.Text) error {
+func (o *outputs[R]) show(cmd *cobra.Command, r R) error {
+	notes, text := o.words(r)
 	return errors.Join(o.write(cmd, r, notes, text), o.save(r))
 }
 

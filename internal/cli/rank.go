@@ -12,10 +12,8 @@ import (
 )
 
 func rankCommand() *cobra.Command {
-	var in modelInput
-	var options infer.RankOptions
+	q := question[infer.RankOptions, *infer.RankResult]{call: infer.Rank}
 	var top int
-	var out outputs[*infer.RankResult]
 	cmd := &cobra.Command{
 		Use:   "rank [FILE]",
 		Short: "Which uncertainties matter? Pulls and impacts",
@@ -25,29 +23,23 @@ splits the signal strength's uncertainty into statistical and systematic, and by
 		Example: `  wilks rank workspace.json --plot ranking.pdf
   wilks rank workspace.json --asimov 1 --group 'jets=JES*,JER*' --group 'b-tagging=FT_*'`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := (infer.Options{Threads: options.Threads}).Check(); err != nil {
-				return usageError{err}
-			}
 			if top < 1 {
 				return usageErrorf("--top is %d; give at least 1", top)
 			}
-			r, err := diagnose(cmd, args, &in, "parameters", &options, &options.Progress, infer.Rank)
-			if err != nil {
-				return err
-			}
-			return out.show(cmd, r, r.Notes, present.RankText(r, top))
+			return q.ask(cmd, args, "parameters", &q.options.Progress)
 		},
 	}
-	in.register(cmd)
-	in.data.register(cmd)
-	cmd.Flags().StringSliceVar(&options.Parameters, "parameters", nil, "rank only the parameters that match these `PATTERNS`")
-	registerGroups(cmd, &options.Groups)
+	q.in.register(cmd)
+	q.in.data.register(cmd)
+	cmd.Flags().StringSliceVar(&q.options.Parameters, "parameters", nil, "rank only the parameters that match these `PATTERNS`")
+	registerGroups(cmd, &q.options.Groups)
 	cmd.Flags().IntVar(&top, "top", 20, "print and draw the `N` largest impacts (the JSON and the table have all)")
-	registerThreads(cmd, &options.Threads)
-	out.register(cmd, "the ranking", func(r *infer.RankResult) plot.Figure { return present.Ranking(r, top) })
-	out.plot(cmd, "plot-groups", "the parts of the uncertainty", present.Breakdown)
-	out.table(cmd, "table", "the impacts", present.ImpactTable)
-	out.table(cmd, "table-groups", "the parts of the uncertainty", present.BreakdownTable)
+	registerThreads(cmd, &q.options.Threads)
+	q.out.words = func(r *infer.RankResult) ([]string, present.Text) { return r.Notes, present.RankText(r, top) }
+	q.out.register(cmd, "the ranking", func(r *infer.RankResult) plot.Figure { return present.Ranking(r, top) })
+	q.out.plot(cmd, "plot-groups", "the parts of the uncertainty", present.Breakdown)
+	q.out.table(cmd, "table", "the impacts", present.ImpactTable)
+	q.out.table(cmd, "table-groups", "the parts of the uncertainty", present.BreakdownTable)
 	return cmd
 }
 

@@ -17,7 +17,6 @@ import (
 // reach holds the flags of wilks reach.
 type reach struct {
 	in      gridInput
-	flags   inferenceFlags
 	options study.ReachOptions
 	work    workFlags
 	out     illustrated
@@ -40,7 +39,7 @@ are, except for those that --shrink names.`,
 		RunE: c.run,
 	}
 	c.in.register(cmd)
-	c.flags.registerExclusion(cmd)
+	registerExclusion(cmd, &c.options.Options)
 	o := &c.options
 	luminosityFlag(cmd, &o.Luminosity, "lumi", "the luminosity `L` of the inputs, in 1/fb (default: the analysis file's)")
 	luminosityFlag(cmd, &o.From, "from", "the lowest luminosity `L` (default: that of the inputs)")
@@ -58,8 +57,8 @@ are, except for those that --shrink names.`,
 	return cmd
 }
 
-func (c *reach) run(cmd *cobra.Command, args []string) (err error) {
-	if c.options.Options, err = c.flags.checked(cmd); err != nil {
+func (c *reach) run(cmd *cobra.Command, args []string) error {
+	if err := checkInference(cmd, c.options.Options); err != nil {
 		return err
 	}
 	m, grid, err := c.load(args)
@@ -75,7 +74,7 @@ func (c *reach) run(cmd *cobra.Command, args []string) (err error) {
 			if m != nil {
 				return checkpoint.Digest(m, c.options.Luminosity)
 			}
-			return gridDigest(grid)
+			return checkpoint.GridDigest(grid)
 		},
 		compute: func(w study.Work) (err error) {
 			defer showProgress(cmd, "reach", &c.options.Progress)()

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/present"
@@ -22,7 +21,6 @@ import (
 // reporter holds the flags of wilks report.
 type reporter struct {
 	in                gridInput
-	flags             inferenceFlags
 	options           report.Options
 	posterior, global bool
 	title             string
@@ -44,7 +42,7 @@ the limit, the fit, the ranking and the scan; for several signal points, the gri
 	}
 	r.in.register(cmd)
 	r.in.data.register(cmd)
-	r.flags.registerExclusion(cmd)
+	registerExclusion(cmd, &r.options.Options)
 	registerGroups(cmd, &r.options.Groups)
 	cmd.Flags().BoolVar(&r.posterior, "posterior", false, "include the posterior for a flat prior (default: if the model is small)")
 	cmd.Flags().BoolVar(&r.global, "global", false, "for a grid, give the global p-value of the largest excess")
@@ -53,21 +51,18 @@ the limit, the fit, the ranking and the scan; for several signal points, the gri
 	return cmd
 }
 
-func (r *reporter) run(cmd *cobra.Command, args []string) (err error) {
-	if r.options.Options, err = r.flags.checked(cmd); err != nil {
+func (r *reporter) run(cmd *cobra.Command, args []string) error {
+	if err := cmp.Or(checkInference(cmd, r.options.Options), asUsage(checkFolderOf(r.out.file))); err != nil {
 		return err
 	}
 	if r.out.file == "" && !r.out.json && isTerminal(cmd.OutOrStdout()) {
 		return usageErrorf("name the page with -o, as in -o report.html")
 	}
-	if err := checkFolderOf(r.out.file); err != nil {
-		return usageError{err}
-	}
-	result, digest, failure := r.compute(cmd, args)
+	result, failure := r.compute(cmd, args)
 	if result == nil {
 		return failure
 	}
-	result.Provenance = r.provenance(cmd, digest)
+	r.addProvenance(cmd, &result.Provenance)
 	for i, note := range result.Notes {
 		result.Notes[i] = withFlags(note)
 	}
@@ -84,8 +79,8 @@ func (r *reporter) run(cmd *cobra.Command, args []string) (err error) {
 	return errors.Join(err, failure)
 }
 
-// compute reports on a grid if the input has several points, and otherwise on its model. It also returns their digest.
-func (r *reporter) compute(cmd *cobra.Command, args []string) (result *report.Result, digest string, err error) {
+// compute reports on a grid if the input has several points, and otherwise on its model.
+func (r *reporter) compute(cmd *cobra.Command, args []string) (result *report.Result, err error) {
 	var grid *model.Grid
 	o := r.in.options
 	must := r.global || r.in.shapesGrid() || o.Point == "" && (o.Patchset != "" || o.SignalTable != "")
@@ -95,9 +90,9 @@ func (r *reporter) compute(cmd *cobra.Command, args []string) (result *report.Re
 	isGrid := grid != nil && (must || len(grid.Points) > 1)
 	switch {
 	case err != nil:
-		return nil, "", err
+		return nil, err
 	case isGrid && (len(r.options.Groups) > 0 || r.posterior):
-		return nil, "", usageErrorf("--group and --posterior are for one model; choose a signal point with --point")
+		return nil, usageErrorf("--group and --posterior are for one model; choose a signal point with --point")
 	case isGrid:
 		options := study.GridOptions{Options: r.options.Options, Axes: r.in.axes, Regions: r.in.regions}
 		if r.global {
@@ -105,11 +100,11 @@ func (r *reporter) compute(cmd *cobra.Command, args []string) (result *report.Re
 		}
 		defer showProgress(cmd, "grid", &options.Progress)()
 		result, err = report.Grid(cmd.Context(), grid, options)
-		return result, gridDigest(grid), aboutModel(args, err)
+		return result, aboutModel(args, err)
 	}
 	m, err := r.in.load(args)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	if cmd.Flags().Changed("posterior") {
 		r.options.Posterior = &r.posterior
@@ -120,7 +115,7 @@ func (r *reporter) compute(cmd *cobra.Command, args []string) (result *report.Re
 	if err == nil {
 		result, err = report.Model(cmd.Context(), m, r.options)
 	}
-	return result, checkpoint.Digest(m), aboutModel(args, err)
+	return result, aboutModel(args, err)
 }
 
 func (r *reporter) defaultTitle(args []string) string {
@@ -138,11 +133,11 @@ func isStream(path string) bool {
 	return path == "-" || err != nil || !info.Mode().IsRegular()
 }
 
-// provenance leaves out all that could tell of blinded data: the digests of files, and counts typed as a flag.
-func (r *reporter) provenance(cmd *cobra.Command, digest string) report.Provenance {
+// addProvenance leaves out all that could tell of blinded data: the digests of files, and counts typed as a flag.
+func (r *reporter) addProvenance(cmd *cobra.Command, p *report.Provenance) {
 	blinded := len(r.in.data.blind) > 0
-	p := report.Provenance{Version: version(), Seed: r.options.Seed, Model: digest, Command: "wilks"}
-	words := cmd.Context().Value(argumentsKey{}).([]string)
+	p.Version, p.Command = version(), "wilks"
+	words := commandWords(cmd)
 	for i, word := range words {
 		switch {
 		case blinded && strings.HasPrefix(word, "--data="):
@@ -159,7 +154,6 @@ func (r *reporter) provenance(cmd *cobra.Command, digest string) report.Provenan
 		}
 		p.Inputs = append(p.Inputs, input)
 	}
-	return p
 }
 
 // fileDigest returns what sha256sum does, or nothing if the file can no longer be read.

@@ -12,9 +12,7 @@ import (
 )
 
 func scanCommand() *cobra.Command {
-	var in modelInput
-	var options infer.ScanOptions
-	var out outputs[*infer.ScanResult]
+	q := question[infer.ScanOptions, *infer.ScanResult]{call: infer.Scan}
 	cmd := &cobra.Command{
 		Use:   "scan [FILE]",
 		Short: "The profile likelihood in one or two parameters",
@@ -23,24 +21,21 @@ or over the plane of two, and gives the 68% and 95% regions by Wilks' theorem.`,
 		Example: `  wilks scan workspace.json --plot scan.pdf
   wilks scan workspace.json -x mu_ggF -y mu_VBF=0:3 --plot plane.pdf`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("y") && options.Y.Name == "" {
+			if cmd.Flags().Changed("y") && q.options.Y.Name == "" {
 				return usageErrorf("-y needs the name of a parameter, such as mu_b=0:3")
 			}
-			r, err := diagnose(cmd, args, &in, "scan", &options, &options.Progress, infer.Scan)
-			if err != nil {
-				return err
-			}
-			return out.show(cmd, r, r.Notes, present.ScanText(r))
+			return q.ask(cmd, args, "scan", &q.options.Progress)
 		},
 	}
-	in.register(cmd)
-	in.data.register(cmd)
-	cmd.Flags().FuncP("x", "x", "the parameter to scan, as `NAME[=FROM:TO]`, or just its range (default: the signal strength, to 3 sigma)", setScanRange(&options.X))
-	cmd.Flags().FuncP("y", "y", "a second parameter, as `NAME[=FROM:TO]`, for a scan over a plane", setScanRange(&options.Y))
-	cmd.Flags().IntVar(&options.Points, "points", 0, "take `N` values of each parameter (default: 41, or 25 in a plane)")
-	registerThreads(cmd, &options.Threads)
-	out.register(cmd, "the scan", present.Scan)
-	out.table(cmd, "table", "the scan", present.ScanTable)
+	q.in.register(cmd)
+	q.in.data.register(cmd)
+	cmd.Flags().FuncP("x", "x", "the parameter to scan, as `NAME[=FROM:TO]`, or just its range (default: the signal strength, to 3 sigma)", setScanRange(&q.options.X))
+	cmd.Flags().FuncP("y", "y", "a second parameter, as `NAME[=FROM:TO]`, for a scan over a plane", setScanRange(&q.options.Y))
+	cmd.Flags().IntVar(&q.options.Points, "points", 0, "take `N` values of each parameter (default: 41, or 25 in a plane)")
+	registerThreads(cmd, &q.options.Threads)
+	q.out.words = func(r *infer.ScanResult) ([]string, present.Text) { return r.Notes, present.ScanText(r) }
+	q.out.register(cmd, "the scan", present.Scan)
+	q.out.table(cmd, "table", "the scan", present.ScanTable)
 	return cmd
 }
 

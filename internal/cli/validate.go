@@ -8,9 +8,7 @@ import (
 )
 
 func validateCommand() *cobra.Command {
-	var in modelInput
-	var options infer.ValidateOptions
-	var out outputs[*infer.ValidateResult]
+	q := question[infer.ValidateOptions, *infer.ValidateResult]{call: infer.Validate}
 	cmd := &cobra.Command{
 		Use:   "validate [FILE]",
 		Short: "Does the fit recover an injected signal?",
@@ -20,19 +18,16 @@ its profile intervals.`,
 		Example: `  wilks validate --signal 12,11 --background 50,52 --background-error 3,7 --inject 2
   wilks validate workspace.json --toys 5000 --nuisances fitted --plot toys.pdf`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options.Truth = in.data.truth()
-			r, err := diagnose(cmd, args, &in, "toys", &options, &options.Progress, infer.Validate)
-			if err != nil {
-				return err
-			}
-			return out.show(cmd, r, r.Notes, present.ValidationText(r))
+			q.options.Truth = q.in.data.truth()
+			return q.ask(cmd, args, "toys", &q.options.Progress)
 		},
 	}
-	in.register(cmd)
-	in.data.registerBlinding(cmd)
-	cmd.Flags().Float64Var(&in.data.mu, "inject", 1, "the true signal strength `MU` of the toys")
-	cmd.Flags().IntVar(&options.Toys, "toys", 0, "throw `N` toys (default: 200 to 10000, by the model's size)")
-	registerRandomness(cmd, &options.Seed, &options.Threads)
-	out.register(cmd, "the estimates and their pulls", present.Validation)
+	q.in.register(cmd)
+	q.in.data.registerBlinding(cmd)
+	cmd.Flags().Float64Var(&q.in.data.mu, "inject", 1, "the true signal strength `MU` of the toys")
+	cmd.Flags().IntVar(&q.options.Toys, "toys", 0, "throw `N` toys (default: 200 to 10000, by the model's size)")
+	registerRandomness(cmd, &q.options.Seed, &q.options.Threads)
+	q.out.words = func(r *infer.ValidateResult) ([]string, present.Text) { return r.Notes, present.ValidationText(r) }
+	q.out.register(cmd, "the estimates and their pulls", present.Validation)
 	return cmd
 }

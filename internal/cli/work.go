@@ -59,7 +59,7 @@ const checkpointDelay = 2 * time.Second
 
 // run does a job as the flags say: whole, as a shard, or through Slurm.
 func (w *workFlags) run(cmd *cobra.Command, out *output, j job) (err error) {
-	line, err := parseCommandLine(cmd.Root(), cmd.Context().Value(argumentsKey{}).([]string))
+	line, err := parseCommandLine(cmd.Root(), commandWords(cmd))
 	if err != nil {
 		return err
 	}
@@ -122,15 +122,12 @@ func (w *workFlags) runOnSlurm(cmd *cobra.Command, line commandLine, j job) erro
 	if slices.ContainsFunc(line.calculation(), func(word string) bool { return word == "-" || strings.HasSuffix(word, "=-") }) {
 		return usageErrorf("Slurm's tasks cannot read standard input; give a file")
 	}
-	if cmd.Flags().Changed("slurm-tasks") && w.tasks == 0 {
-		return usageErrorf("--slurm-tasks is 0; give 1 to %d", checkpoint.MaxShards)
-	}
 	cluster := study.Slurm{Folder: cmp.Or(w.folder, "wilks-slurm-"+w.runName(line)), Tasks: w.tasks, Options: w.sbatch}
 	cluster.Cores, _ = cmd.Flags().GetInt("threads")
 	cluster.Args = line.calculation("--slurm", "--checkpoint="+cluster.Folder)
 	cluster.Log = func(message string) { printNotes(cmd, []string{message}) }
-	if err := cluster.Check(); err != nil {
-		return usageError{err}
+	if err := cmp.Or(refuseZero(cmd, fmt.Sprint("give 1 to ", checkpoint.MaxShards), "slurm-tasks"), asUsage(cluster.Check())); err != nil {
+		return err
 	}
 	if err := cluster.Run(cmd.Context(), j.compute); err != nil {
 		return err
@@ -150,6 +147,8 @@ type (
 func withArguments(ctx context.Context, args []string) context.Context {
 	return context.WithValue(ctx, argumentsKey{}, args)
 }
+
+func commandWords(cmd *cobra.Command) []string { return cmd.Context().Value(argumentsKey{}).([]string) }
 
 // A commandLine is a command with its flags in one spelling, sorted by whether they can change a number.
 type commandLine struct {
