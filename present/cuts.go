@@ -1,8 +1,7 @@
 package present
 
 import (
-	"math"
-
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/present/table"
@@ -49,7 +48,7 @@ func ROC(r *study.CutsResult) plot.Figure {
 
 // cutLabel says what a cut keeps. An open end is infinite, or NaN once it has been through JSON.
 func cutLabel(c study.Cut) string {
-	switch low, high := math.Abs(c.Low) < math.Inf(1), math.Abs(c.High) < math.Inf(1); {
+	switch low, high := finite.Is(c.Low), finite.Is(c.High); {
 	case low && high:
 		return round.Coordinate(c.Low) + " to " + round.Coordinate(c.High)
 	case low:

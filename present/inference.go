@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/plot"
 )
@@ -56,7 +57,7 @@ func statistic(h *infer.Hypotheses, asimov bool, question, name string) plot.Pan
 	if slices.ContainsFunc(slices.Concat(h.Background, h.Signal), func(p float64) bool { return p > 0 && p < faintest }) {
 		panel.Y.Min = new(faintest)
 	}
-	if math.Abs(h.Observed) < math.Inf(1) {
+	if finite.Is(h.Observed) {
 		panel.Layers = append(panel.Layers, plot.Rule{At: h.Observed, Vertical: true, Label: observedLabel(asimov), Color: plot.Black, Width: plot.DataLine})
 	}
 	return panel

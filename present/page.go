@@ -60,15 +60,25 @@ var (
 
 // HTML returns the page. It draws the figures on a number of threads, or on every core if that is 0.
 func (p *Page) HTML(ctx context.Context, threads int) ([]byte, error) {
-	drawings, err := p.draw(ctx, threads)
+	figures := slices.Concat(each(p.Sections, func(s Section) []PageFigure { return s.Figures })...)
+	drawings := make([][]byte, len(figures))
+	err := parallel.For(ctx, threads, len(figures), func(_, i int) (err error) {
+		drawings[i], err = figures[i].Encode(".svg")
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
+	nextDrawing := func() template.HTML {
+		svg := drawings[0]
+		drawings = drawings[1:]
+		return template.HTML(svg) // package plot has escaped all text
+	}
 	layout, err := template.New("page").Funcs(template.FuncMap{
-		"drawing": func(section, figure int) template.HTML { return drawings[section][figure] },
-		"columns": shownColumns,
-		"wide":    isWide,
-		"key":     sortKey,
+		"nextDrawing": nextDrawing,
+		"columns":     shownColumns,
+		"wide":        isWide,
+		"key":         sortKey,
 	}).Parse(pageHTML)
 	if err != nil {
 		return nil, err
@@ -99,22 +109,4 @@ func shownColumns(t PageTable) table.Table {
 // sortKey has every digit of a number, or is empty where there is none.
 func sortKey(x float64) string {
 	return either(math.IsNaN(x), "", fmt.Sprint(min(max(x, -math.MaxFloat64), math.MaxFloat64)))
-}
-
-// draw returns each figure of each section as SVG, in which package plot has escaped all text.
-func (p *Page) draw(ctx context.Context, threads int) ([][]template.HTML, error) {
-	drawings := make([][]template.HTML, len(p.Sections))
-	var places [][2]int
-	for i, s := range p.Sections {
-		drawings[i] = make([]template.HTML, len(s.Figures))
-		for k := range s.Figures {
-			places = append(places, [2]int{i, k})
-		}
-	}
-	return drawings, parallel.For(ctx, threads, len(places), func(_, index int) error {
-		section, figure := places[index][0], places[index][1]
-		svg, err := p.Sections[section].Figures[figure].Encode(".svg")
-		drawings[section][figure] = template.HTML(svg)
-		return err
-	})
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/mc"
 	"github.com/wilks-hep/wilks/present/plot"
@@ -37,7 +38,7 @@ func LargeNumbers(d dist.Distribution, title string, counts []float64, runs [][]
 	for _, means := range runs {
 		p.Layers = append(p.Layers, plot.Line{X: counts, Y: means, Width: 1})
 	}
-	if math.Abs(m.Mean) < math.Inf(1) {
+	if finite.Is(m.Mean) {
 		p.Layers = append(p.Layers, plot.Rule{At: m.Mean, Color: plot.Black, Dash: plot.Dashed, Label: "Mean"})
 	} else {
 		p.Caption = []string{"There is no mean to settle at"}

@@ -3,12 +3,11 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/internal/checkpoint"
+	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/present"
 	"github.com/wilks-hep/wilks/study"
 )
@@ -101,7 +100,7 @@ func registerGridOutputs(cmd *cobra.Command, out *outputs[*study.GridResult]) {
 		return present.RegionTable(r).Save(path)
 	})
 	out.files(cmd, "hepdata", "write those three tables to `FILE.zip`, as a submission for HEPData", func(path string) error {
-		if !strings.EqualFold(filepath.Ext(path), ".zip") {
+		if files.Extension(path) != ".zip" {
 			return errors.New("end the name in .zip")
 		}
 		return nil

@@ -12,7 +12,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
@@ -42,6 +44,9 @@ func Name(path string) string {
 	}
 	return path
 }
+
+// Extension returns the end of a file's name in lower case, such as ".pdf".
+func Extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 // Read returns the contents of a file.
 func Read(path string) ([]byte, error) {

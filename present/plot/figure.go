@@ -9,8 +9,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/present/internal/canvas"
@@ -64,36 +62,27 @@ func Gallery(panels ...Panel) Figure {
 // Literal returns the label that shows s exactly as it is, whatever characters it has.
 func Literal(s string) string { return tex.Literal(s) }
 
+var encoders = map[string]func(canvas.Canvas) []byte{".pdf": canvas.Canvas.PDF, ".svg": canvas.Canvas.SVG, ".png": canvas.Canvas.PNG}
+
 // CheckPath reports whether a figure can be written under this name, so that a command can refuse before it works.
 func CheckPath(path string) error {
-	_, err := encoderFor(path)
-	return err
-}
-
-func encoderFor(path string) (func(canvas.Canvas) []byte, error) {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".pdf":
-		return canvas.Canvas.PDF, nil
-	case ".svg":
-		return canvas.Canvas.SVG, nil
-	case ".png":
-		return canvas.Canvas.PNG, nil
+	if encoders[files.Extension(path)] == nil {
+		return fmt.Errorf("cannot tell the format of the plot %q: end its name in .pdf, .svg or .png", path)
 	}
-	return nil, fmt.Errorf("cannot tell the format of the plot %q: end its name in .pdf, .svg or .png", path)
+	return nil
 }
 
 // Encode returns the figure in the format that the extension of path names; path may be just ".svg".
 // An SVG is a single element, fit for inlining in HTML.
 func (f Figure) Encode(path string) ([]byte, error) {
-	encode, err := encoderFor(path)
-	if err != nil {
+	if err := CheckPath(path); err != nil {
 		return nil, err
 	}
 	c, err := f.draw()
 	if err != nil {
 		return nil, fmt.Errorf("drawing %s: %w", path, err)
 	}
-	return encode(c), nil
+	return encoders[files.Extension(path)](c), nil
 }
 
 // Save writes the figure to a file, atomically.

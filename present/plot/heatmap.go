@@ -1,7 +1,6 @@
 package plot
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 
@@ -24,9 +23,9 @@ type HeatMap struct {
 	Numbers bool // each cell shows its value to two decimals, if all fit
 }
 
-func (h HeatMap) addTo(s *sketch) error {
+func (h HeatMap) addTo(s *sketch) {
 	if len(h.Z) == 0 {
-		return nil
+		return
 	}
 	if h.X == nil {
 		h.X = CategoryEdges(len(h.Z[0]))
@@ -34,15 +33,12 @@ func (h HeatMap) addTo(s *sketch) error {
 	if h.Y == nil {
 		h.Y = CategoryEdges(len(h.Z))
 	}
-	if len(h.Y) != len(h.Z)+1 {
-		return fmt.Errorf("%d rows for %d edges", len(h.Z), len(h.Y))
-	}
-	if err := sameLength(len(h.X)-1, h.Z...); err != nil {
-		return err
+	h.X, h.Y = s.sized(h.X, len(h.Z[0])+1), s.sized(h.Y, len(h.Z)+1)
+	for _, row := range h.Z {
+		s.sized(row, len(h.Z[0]))
 	}
 	x0, x1, y0, y1 := h.X[0], h.X[len(h.X)-1], h.Y[0], h.Y[len(h.Y)-1]
 	s.add(mark{kind: heatMark, heat: &h, paths: [][]XY{{{x0, y0}, {x1, y0}, {x1, y1}, {x0, y1}}}})
-	return nil
 }
 
 func (h *HeatMap) scale(length float64) scale {

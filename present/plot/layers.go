@@ -2,7 +2,6 @@ package plot
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 )
@@ -12,7 +11,7 @@ import (
 //   - A zero Color takes the next of the palette, unless the layer says otherwise, and a zero Width is the usual one.
 //   - A NaN leaves a gap, and an infinity lies beyond the frame.
 type Layer interface {
-	addTo(*sketch) error
+	addTo(*sketch)
 }
 
 // XY is a point in the coordinates of the data.
@@ -29,18 +28,14 @@ type Line struct {
 	Optional bool // the axes do not stretch to show it, as for a steep theory curve
 }
 
-func (l Line) addTo(s *sketch) error {
-	if err := sameLength(len(l.X), l.Y); err != nil {
-		return err
-	}
-	m := mark{kind: lineMark, paths: [][]XY{zip(l.X, l.Y)}, label: l.Label, color: s.color(l.Color), dash: l.Dash, width: l.Width,
+func (l Line) addTo(s *sketch) {
+	m := mark{kind: lineMark, paths: [][]XY{zip(l.X, s.sized(l.Y, len(l.X)))}, label: l.Label, color: s.color(l.Color), dash: l.Dash, width: l.Width,
 		optional: l.Optional}
 	s.add(m)
 	if l.Markers {
 		m.kind, m.width = dotMark, 0.8*DotSize
 		s.add(m)
 	}
-	return nil
 }
 
 // Curves are any number of lines in one style, such as the pieces of a contour.
@@ -52,9 +47,8 @@ type Curves struct {
 	Width float64
 }
 
-func (c Curves) addTo(s *sketch) error {
+func (c Curves) addTo(s *sketch) {
 	s.add(mark{kind: lineMark, paths: c.Lines, label: c.Label, color: s.color(c.Color), dash: c.Dash, width: c.Width})
-	return nil
 }
 
 // Steps is a histogram, with one more edge than values: an outline, or with Filled a translucent area as well.
@@ -68,18 +62,14 @@ type Steps struct {
 	Filled   bool
 }
 
-func (h Steps) addTo(s *sketch) error {
-	if err := checkEdges(h.Edges, h.Y); err != nil {
-		return err
-	}
-	color, x, y := s.color(h.Color), stepEdges(h.Edges), doubled(h.Y)
+func (h Steps) addTo(s *sketch) {
+	color, x, y := s.color(h.Color), stepEdges(h.Edges), doubled(s.sized(h.Y, len(h.Edges)-1))
 	if h.Filled {
 		s.add(mark{kind: areaMark, paths: ringsBetween(x, make([]float64, len(y)), y), label: h.Label,
 			color: color.Alpha(0.3), minor: s.stacked})
 	}
 	s.add(mark{kind: stepMark, paths: [][]XY{zip(x, y)}, label: h.Label, color: color, dash: h.Dash, width: h.Width,
 		noSwatch: h.Filled, minor: s.stacked})
-	return nil
 }
 
 // A Stack is filled histograms on top of each other, the first at the bottom. Negative contents are stacked
@@ -96,16 +86,13 @@ type Part struct {
 	Color Color
 }
 
-func (h Stack) addTo(s *sketch) error {
+func (h Stack) addTo(s *sketch) {
 	s.stacked = true
 	bins := max(0, len(h.Edges)-1)
 	above, below := make([]float64, bins), make([]float64, bins)
 	for _, part := range h.Parts {
-		if err := checkEdges(h.Edges, part.Y); err != nil {
-			return err
-		}
 		from, to := make([]float64, bins), make([]float64, bins)
-		for i, y := range part.Y {
+		for i, y := range s.sized(part.Y, bins) {
 			top := &above[i]
 			if y < 0 {
 				top = &below[i]
@@ -119,7 +106,6 @@ func (h Stack) addTo(s *sketch) error {
 		s.add(mark{kind: areaMark, paths: rings, label: part.Label, color: s.color(part.Color), minor: true})
 	}
 	s.add(mark{kind: stepMark, paths: [][]XY{zip(stepEdges(h.Edges), doubled(above))}, color: Black, width: ThinLine})
-	return nil
 }
 
 // A Band fills the space between Lo and Hi. If X has one more value than they do, it holds the edges of bins.
@@ -131,31 +117,27 @@ type Band struct {
 	Hatched   bool
 }
 
-func (b Band) addTo(s *sketch) error {
+func (b Band) addTo(s *sketch) {
 	if len(b.Lo) > 0 && len(b.X) == len(b.Lo)+1 {
-		b.X, b.Lo, b.Hi = stepEdges(b.X), doubled(b.Lo), doubled(b.Hi)
+		b.X, b.Lo, b.Hi = stepEdges(b.X), doubled(b.Lo), doubled(s.sized(b.Hi, len(b.Lo)))
 	}
-	if err := sameLength(len(b.X), b.Lo, b.Hi); err != nil {
-		return err
+	rings := ringsBetween(b.X, s.sized(b.Lo, len(b.X)), s.sized(b.Hi, len(b.X)))
+	if b.Hatched {
+		s.add(mark{kind: hatchMark, paths: rings, label: b.Label, color: cmp.Or(b.Color, 0x303030ff), minor: true})
+	} else {
+		Region{rings, b.Label, b.Color}.addTo(s)
 	}
-	return Region{Rings: ringsBetween(b.X, b.Lo, b.Hi), Label: b.Label, Color: b.Color, Hatched: b.Hatched}.addTo(s)
 }
 
 // A Region fills closed rings, such as the band between two contours. A ring inside another is a hole.
 type Region struct {
-	Rings   [][]XY
-	Label   string
-	Color   Color
-	Hatched bool
+	Rings [][]XY
+	Label string
+	Color Color
 }
 
-func (r Region) addTo(s *sketch) error {
-	if r.Hatched {
-		s.add(mark{kind: hatchMark, paths: r.Rings, label: r.Label, color: cmp.Or(r.Color, 0x303030ff), minor: true})
-	} else {
-		s.add(mark{kind: areaMark, paths: r.Rings, label: r.Label, color: s.color(r.Color)})
-	}
-	return nil
+func (r Region) addTo(s *sketch) {
+	s.add(mark{kind: areaMark, paths: r.Rings, label: r.Label, color: s.color(r.Color)})
 }
 
 // Shade fills the area under a curve, whose X increase, between From and To: a tail probability, for example.
@@ -167,10 +149,8 @@ type Shade struct {
 	Color    Color
 }
 
-func (a Shade) addTo(s *sketch) error {
-	if err := sameLength(len(a.X), a.Y); err != nil {
-		return err
-	}
+func (a Shade) addTo(s *sketch) {
+	a.Y = s.sized(a.Y, len(a.X))
 	var x, y []float64
 	for i := 1; i < len(a.X); i++ {
 		x0, x1 := a.X[i-1], a.X[i]
@@ -182,7 +162,7 @@ func (a Shade) addTo(s *sketch) error {
 	if a.Color == 0 {
 		a.Color = s.color(0).Alpha(0.5)
 	}
-	return Band{X: x, Lo: make([]float64, len(x)), Hi: y, Label: a.Label, Color: a.Color}.addTo(s)
+	Band{X: x, Lo: make([]float64, len(x)), Hi: y, Label: a.Label, Color: a.Color}.addTo(s)
 }
 
 // Points are dots, black by default, with optional error bars. Each error is a distance from the point.
@@ -196,30 +176,25 @@ type Points struct {
 	Open        bool    // circles in place of discs
 }
 
-func (p Points) addTo(s *sketch) error {
-	if err := sameLength(len(p.X), p.Y); err != nil {
-		return err
-	}
-	color := cmp.Or(p.Color, Black)
+func (p Points) addTo(s *sketch) {
+	n, color := len(p.X), cmp.Or(p.Color, Black)
+	p.Y = s.sized(p.Y, n)
 	for dim, errs := range [2][2][]float64{{p.Left, p.Right}, {p.Down, p.Up}} {
 		if len(errs[0])+len(errs[1]) == 0 {
 			continue
 		}
-		if err := sameLength(len(p.X), errs[:]...); err != nil {
-			return err
-		}
-		bars := make([][]XY, len(p.X))
+		less, more := s.sized(errs[0], n), s.sized(errs[1], n)
+		bars := make([][]XY, n)
 		for i := range bars {
 			bars[i] = []XY{{p.X[i], p.Y[i]}, {p.X[i], p.Y[i]}}
-			bars[i][0][dim] -= errs[0][i]
-			bars[i][1][dim] += errs[1][i]
+			bars[i][0][dim] -= less[i]
+			bars[i][1][dim] += more[i]
 		}
 		s.add(mark{kind: stepMark, paths: bars, label: p.Label, color: color, width: 1, upright: dim == 1,
 			minor: dim == 1})
 	}
 	s.add(mark{kind: dotMark, paths: [][]XY{zip(p.X, p.Y)}, label: p.Label, color: color, width: cmp.Or(p.Size, DotSize),
 		open: p.Open, padded: true})
-	return nil
 }
 
 // A Rule is a reference line across the panel, grey and thin by default: horizontal at y = At, or vertical at x = At.
@@ -234,14 +209,13 @@ type Rule struct {
 	Width    float64
 }
 
-func (r Rule) addTo(s *sketch) error {
+func (r Rule) addTo(s *sketch) {
 	line := []XY{{math.Inf(-1), r.At}, {math.Inf(1), r.At}}
 	if r.Vertical {
 		line = []XY{{r.At, math.Inf(-1)}, {r.At, math.Inf(1)}}
 	}
 	s.add(mark{kind: ruleMark, paths: [][]XY{line}, label: r.Label, color: cmp.Or(r.Color, Gray), dash: r.Dash,
 		width: cmp.Or(r.Width, frameLine), text: r.Text, upright: r.Vertical, optional: r.Optional, padded: true})
-	return nil
 }
 
 // Bars are horizontal bars from zero, one for each category of the Y axis.
@@ -253,7 +227,7 @@ type Bars struct {
 	Top    bool // measured on the panel's Top axis
 }
 
-func (b Bars) addTo(s *sketch) error {
+func (b Bars) addTo(s *sketch) {
 	m := mark{kind: areaMark, label: b.Label, color: s.color(b.Color), top: b.Top, padded: true}
 	if b.Open {
 		m.kind, m.width, m.open = stepMark, 1, true
@@ -264,7 +238,6 @@ func (b Bars) addTo(s *sketch) error {
 		}
 	}
 	s.add(m)
-	return nil
 }
 
 // Positions returns 0, 1, ..., n-1: where n categories lie on their axis.
@@ -283,22 +256,6 @@ func CategoryEdges(n int) []float64 {
 		edges[i] -= 0.5
 	}
 	return edges
-}
-
-func sameLength(n int, columns ...[]float64) error {
-	for _, c := range columns {
-		if len(c) != n {
-			return fmt.Errorf("%d values for %d points", len(c), n)
-		}
-	}
-	return nil
-}
-
-func checkEdges(edges, values []float64) error {
-	if len(values) != max(0, len(edges)-1) {
-		return fmt.Errorf("%d values for %d edges", len(values), len(edges))
-	}
-	return nil
 }
 
 func zip(x, y []float64) []XY {

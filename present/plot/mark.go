@@ -46,9 +46,19 @@ type sketch struct {
 	marks      []mark
 	colorsUsed int
 	stacked    bool // a Stack has been drawn
+	fault      error
 }
 
 func (s *sketch) add(m mark) { s.marks = append(s.marks, m) }
+
+// sized returns values if there are n of them. Otherwise it records the fault, and returns zeros to go on with.
+func (s *sketch) sized(values []float64, n int) []float64 {
+	if n = max(n, 0); len(values) != n {
+		s.fault = fmt.Errorf("%d values where %d belong", len(values), n)
+		return make([]float64, n)
+	}
+	return values
+}
 
 // color returns c, or for zero the next colour of the palette.
 func (s *sketch) color(c Color) Color {
@@ -62,8 +72,9 @@ func (s *sketch) color(c Color) Color {
 func (p Panel) marks() ([]mark, error) {
 	var s sketch
 	for i, layer := range p.Layers {
-		if err := layer.addTo(&s); err != nil {
-			return nil, fmt.Errorf("layer %d (%T): %w", i+1, layer, err)
+		layer.addTo(&s)
+		if s.fault != nil {
+			return nil, fmt.Errorf("layer %d (%T): %w", i+1, layer, s.fault)
 		}
 	}
 	return s.marks, nil
@@ -138,6 +149,6 @@ func (m mark) paint(c *canvas.Canvas, paths []canvas.Path) {
 			c.Add(canvas.Stroke{Lines: paths, Color: White.nrgba(), Width: 0.62 * m.width, Dots: true})
 		}
 	default:
-		c.Add(canvas.Stroke{Lines: paths, Color: ink, Width: cmp.Or(m.width, DataLine), Dash: m.dash.lengths()})
+		c.Add(canvas.Stroke{Lines: paths, Color: ink, Width: cmp.Or(m.width, DataLine), Dash: dashLengths[m.dash]})
 	}
 }

@@ -1,6 +1,10 @@
 package plot
 
-import "math"
+import (
+	"math"
+
+	"github.com/wilks-hep/wilks/internal/finite"
+)
 
 const (
 	rangePadding = 0.05  // of the data's extent, between the data and the frame
@@ -41,7 +45,7 @@ func noInterval() interval { return interval{math.Inf(1), math.Inf(-1)} }
 func (r interval) empty() bool { return r.lo > r.hi }
 
 func (r *interval) add(v float64) {
-	if math.Abs(v) < math.Inf(1) {
+	if finite.Is(v) {
 		v = min(max(v, -largest), largest)
 		r.lo, r.hi = min(r.lo, v), max(r.hi, v)
 	}

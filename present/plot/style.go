@@ -100,14 +100,4 @@ const (
 	DashDotted
 )
 
-func (d Dash) lengths() []float64 {
-	switch d {
-	case Dashed:
-		return []float64{5.5, 3}
-	case Dotted:
-		return []float64{1.5, 2}
-	case DashDotted:
-		return []float64{6, 2, 1.5, 2}
-	}
-	return nil
-}
+var dashLengths = map[Dash][]float64{Dashed: {5.5, 3}, Dotted: {1.5, 2}, DashDotted: {6, 2, 1.5, 2}} // on and off

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/wilks-hep/wilks/internal/lazy"
 )
 
 // hepData writes a data file of HEPData's schema 1.1.1.
@@ -49,10 +49,9 @@ func openList(out *bytes.Buffer, key string, length int) {
 }
 
 // numberRange matches text such as 100-200, which HEPData refuses as an independent value unless the dash is long.
-var numberRange = sync.OnceValue(func() *regexp.Regexp {
-	const number = `[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?`
-	return regexp.MustCompile(`^(` + number + `\s*)-(\s*` + number + `)$`)
-})
+var numberRange = lazy.Regexp(`^(` + numberPattern + `\s*)-(\s*` + numberPattern + `)$`)
+
+const numberPattern = `[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?`
 
 func (c Column) hepDataCell(row int) string {
 	switch {
@@ -64,23 +63,17 @@ func (c Column) hepDataCell(row int) string {
 		return `value: "-"`
 	}
 	value := "value: " + yamlNumber(c.Values[row])
-	down, up, ok := c.errorsAt(row)
-	if !ok {
+	if c.Up == nil {
 		return value
 	}
-	if down == up {
+	switch down, up := c.Down[row], c.Up[row]; {
+	case down == 0 && up == 0, math.IsNaN(down) && math.IsNaN(up): // HEPData refuses errors that are all zero
+		return value
+	case down == up:
 		return value + ", errors: [{symerror: " + yamlNumber(up) + "}]"
+	default:
+		return value + ", errors: [{asymerror: {minus: " + yamlNumber(0-down) + ", plus: " + yamlNumber(up) + "}}]"
 	}
-	return value + ", errors: [{asymerror: {minus: " + yamlNumber(0-down) + ", plus: " + yamlNumber(up) + "}}]"
-}
-
-// errorsAt returns the errors of a row, and whether there are any to show. HEPData refuses errors that are all zero.
-func (c Column) errorsAt(row int) (down, up float64, ok bool) {
-	if c.Up == nil {
-		return 0, 0, false
-	}
-	down, up = c.Down[row], c.Up[row]
-	return down, up, (down != 0 || up != 0) && (!math.IsNaN(down) || !math.IsNaN(up))
 }
 
 // yamlText relies on Go's escapes being a subset of those of YAML's double quotes.

@@ -46,6 +46,8 @@ func (c Column) latexCell(row int) string {
 	return "$" + c.rounded(row, round.Measurement.TeX, round.TeX) + "$"
 }
 
+var textCommands = map[rune]string{'\\': `\textbackslash{}`, '^': `\textasciicircum{}`, '~': `\textasciitilde{}`}
+
 // latexText makes s print as itself.
 func latexText(s string) string {
 	var b strings.Builder
@@ -57,12 +59,8 @@ func latexText(s string) string {
 			b.WriteString(`\` + string(r))
 		case strings.ContainsRune("[*-`'", r): // \\ would take the first two as arguments; the rest form ligatures
 			b.WriteString("{" + string(r) + "}")
-		case r == '\\':
-			b.WriteString(`\textbackslash{}`)
-		case r == '^':
-			b.WriteString(`\textasciicircum{}`)
-		case r == '~':
-			b.WriteString(`\textasciitilde{}`)
+		case textCommands[r] != "":
+			b.WriteString(textCommands[r])
 		case !unicode.IsPrint(r):
 			b.WriteByte(' ')
 		default:

@@ -5,12 +5,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/wilks-hep/wilks/internal/files"
+	"github.com/wilks-hep/wilks/internal/finite"
 	csv "github.com/wilks-hep/wilks/internal/format/table"
 )
 
@@ -38,33 +36,25 @@ type Column struct {
 	BandLow, BandHigh []float64
 }
 
+var encoders = map[string]func(Table, *bytes.Buffer) error{".csv": Table.writeCSV, ".tex": Table.latex, ".yaml": Table.hepData, ".yml": Table.hepData}
+
 // CheckPath reports whether a table can be written under this name, so that a command can refuse before it works.
 func CheckPath(path string) error {
-	_, err := encoderFor(path)
-	return err
-}
-
-func encoderFor(path string) (func(Table, *bytes.Buffer) error, error) {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".csv":
-		return Table.writeCSV, nil
-	case ".tex":
-		return Table.latex, nil
-	case ".yaml", ".yml":
-		return Table.hepData, nil
+	if encoders[files.Extension(path)] == nil {
+		return fmt.Errorf("cannot tell the format of the table %q: end its name in .csv, .tex or .yaml (for HEPData)", path)
 	}
-	return nil, fmt.Errorf("cannot tell the format of the table %q: end its name in .csv, .tex or .yaml (for HEPData)", path)
+	return nil
 }
 
 // Encode returns the table in the format that the extension of path names.
 func (t Table) Encode(path string) ([]byte, error) {
-	encode, err := encoderFor(path)
-	if err != nil {
+	if err := CheckPath(path); err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
-	if err = t.check(); err == nil {
-		err = encode(t.Filled(), &out)
+	err := t.check()
+	if err == nil {
+		err = encoders[files.Extension(path)](t.Filled(), &out)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("writing %s: %w", path, err)
@@ -94,7 +84,7 @@ func (c Column) rows() int { return len(c.Text) + len(c.Values) }
 // Filled returns the table without the columns of numbers that have none. Every file is written from that.
 func (t Table) Filled() Table {
 	return slices.DeleteFunc(slices.Clone(t), func(c Column) bool {
-		return len(c.Values) > 0 && !slices.ContainsFunc(c.Values, func(x float64) bool { return math.Abs(x) < math.Inf(1) })
+		return len(c.Values) > 0 && !slices.ContainsFunc(c.Values, finite.Is)
 	})
 }
 

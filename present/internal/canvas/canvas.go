@@ -76,6 +76,26 @@ func (c Canvas) Bounds() Rect {
 	return r
 }
 
+// A painter writes items in one format.
+type painter interface {
+	fill(Fill)
+	stroke(Stroke)
+	text(Text)
+}
+
+func (c Canvas) paint(p painter) {
+	for _, it := range c.Items {
+		switch it := it.(type) {
+		case Fill:
+			p.fill(it)
+		case Stroke:
+			p.stroke(it)
+		case Text:
+			p.text(it)
+		}
+	}
+}
+
 func (c Canvas) page() Rect {
 	if len(c.Items) == 0 {
 		return Rect{}.Grow(pageMargin)

@@ -44,16 +44,10 @@ func (f Face) Measure(s string) Metrics {
 
 // A glyph is the shape of one character, in ems.
 type glyph struct {
-	char     rune
-	advance  float64
-	ink      Rect
-	contours [][]arc
-}
-
-// An arc is a quadratic Bézier curve from the end of the one before. The first of a contour only sets the start.
-type arc struct {
-	control, end Point
-	straight     bool
+	char    rune
+	advance float64
+	ink     Rect
+	outline sfnt.Segments // of lines and quadratic curves, as the fonts are TrueType
 }
 
 type glyphKey struct {
@@ -61,55 +55,43 @@ type glyphKey struct {
 	char rune
 }
 
-// fonts parses each font and each glyph when it is first needed.
-var fonts struct {
-	sync.Mutex
-	parsed [symbols + 1]*sfnt.Font
-	glyphs map[glyphKey]*glyph
-	buffer sfnt.Buffer
+// em is the size at which glyphs are read, which is that of the fonts' own grid.
+const em = fixed.Int26_6(2048)
+
+func inEms(p fixed.Point26_6) Point {
+	return Point{float64(p.X) / float64(em), -float64(p.Y) / float64(em)}
 }
+
+// glyphs holds each glyph that has been needed, by its glyphKey.
+var glyphs sync.Map
 
 func (f Face) glyph(r rune) *glyph {
-	fonts.Lock()
-	defer fonts.Unlock()
-	if g, ok := fonts.glyphs[glyphKey{f, r}]; ok {
-		return g
+	known, ok := glyphs.Load(glyphKey{f, r})
+	if !ok {
+		g, found := f.load(r)
+		if !found {
+			g, _ = symbols.load(r)
+		}
+		known, _ = glyphs.LoadOrStore(glyphKey{f, r}, g)
 	}
-	if fonts.glyphs == nil {
-		fonts.glyphs = map[glyphKey]*glyph{}
-	}
-	g, found := f.load(r)
-	if !found {
-		g, _ = symbols.load(r)
-	}
-	fonts.glyphs[glyphKey{f, r}] = g
-	return g
+	return known.(*glyph)
 }
 
-// load reads the glyph for r, or else the font's empty box. The fonts are compiled in, so reading cannot fail.
+// fonts are parsed when they are first needed. They are compiled in, so reading them cannot fail.
+var fonts = [...]func() (*sfnt.Font, error){
+	Regular: parsed(liberationsansregular.TTF), Italic: parsed(liberationsansitalic.TTF), Bold: parsed(liberationsansbold.TTF), symbols: parsed(dejavusans.TTF),
+}
+
+func parsed(file []byte) func() (*sfnt.Font, error) {
+	return sync.OnceValues(func() (*sfnt.Font, error) { return sfnt.Parse(file) })
+}
+
+// load reads the glyph for r, or else the font's empty box.
 func (f Face) load(r rune) (g *glyph, found bool) {
-	if fonts.parsed[f] == nil {
-		files := [...][]byte{liberationsansregular.TTF, liberationsansitalic.TTF, liberationsansbold.TTF, dejavusans.TTF}
-		fonts.parsed[f], _ = sfnt.Parse(files[f])
-	}
-	const em = fixed.Int26_6(2048)
-	point := func(p fixed.Point26_6) Point { return Point{float64(p.X) / float64(em), -float64(p.Y) / float64(em)} }
-	font := fonts.parsed[f]
-	index, _ := font.GlyphIndex(&fonts.buffer, r)
-	advance, _ := font.GlyphAdvance(&fonts.buffer, index, em, 0)
-	segments, _ := font.LoadGlyph(&fonts.buffer, index, em, nil)
-	box := segments.Bounds()
-	g = &glyph{char: r, advance: float64(advance) / float64(em), ink: Enclose(Path{point(box.Min), point(box.Max)})}
-	for _, s := range segments {
-		a := arc{end: point(s.Args[0]), straight: true}
-		switch s.Op {
-		case sfnt.SegmentOpMoveTo:
-			g.contours = append(g.contours, nil)
-		case sfnt.SegmentOpQuadTo:
-			a = arc{control: a.end, end: point(s.Args[1])}
-		}
-		last := &g.contours[len(g.contours)-1]
-		*last = append(*last, a)
-	}
-	return g, index != 0
+	font, _ := fonts[f]()
+	index, _ := font.GlyphIndex(nil, r)
+	advance, _ := font.GlyphAdvance(nil, index, em, 0)
+	outline, _ := font.LoadGlyph(nil, index, em, nil)
+	box := outline.Bounds()
+	return &glyph{r, float64(advance) / float64(em), Enclose(Path{inEms(box.Min), inEms(box.Max)}), outline}, index != 0
 }

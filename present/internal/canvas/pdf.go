@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"golang.org/x/image/font/sfnt"
+
 	"github.com/klauspost/compress/zlib"
 )
 
@@ -21,18 +23,7 @@ func (c Canvas) PDF() []byte {
 	page := c.page()
 	p := pdfPage{codes: map[*glyph]int{}}
 	p.op("cm 1 j", 1, 0, 0, 1, -page.Min.X, -page.Min.Y)
-	for _, it := range c.Items {
-		p.op("q")
-		switch it := it.(type) {
-		case Fill:
-			p.fill(it)
-		case Stroke:
-			p.stroke(it)
-		case Text:
-			p.text(it)
-		}
-		p.op("Q")
-	}
+	c.paint(&p)
 
 	var f pdfFile
 	f.WriteString("%PDF-1.4\n%\xe2\xe3\xcf\xd3\n")
@@ -63,7 +54,9 @@ func (p *pdfPage) op(name string, operands ...float64) {
 	p.content = append(append(appendNumbers(p.content, 3, operands...), name...), '\n')
 }
 
-func (p *pdfPage) color(op string, c color.NRGBA) {
+// begin saves the graphics state, which the operator Q restores after the item, and sets a colour.
+func (p *pdfPage) begin(op string, c color.NRGBA) {
+	p.op("q")
 	p.op(op, float64(c.R)/255, float64(c.G)/255, float64(c.B)/255)
 	if c.A < 255 {
 		p.op(fmt.Sprintf("/A%d gs", c.A))
@@ -87,17 +80,17 @@ func (p *pdfPage) path(paths []Path) {
 }
 
 func (p *pdfPage) fill(f Fill) {
-	p.color("rg", f.Color)
+	p.begin("rg", f.Color)
 	p.path(f.Rings)
 	if f.Holes {
-		p.op("f*")
+		p.op("f*\nQ")
 	} else {
-		p.op("f")
+		p.op("f\nQ")
 	}
 }
 
 func (p *pdfPage) stroke(s Stroke) {
-	p.color("RG", s.Color)
+	p.begin("RG", s.Color)
 	p.op("w", s.Width)
 	if s.Dots {
 		p.op("J", 1)
@@ -107,11 +100,11 @@ func (p *pdfPage) stroke(s Stroke) {
 		p.op("] 0 d", s.Dash...)
 	}
 	p.path(s.Lines)
-	p.op("S")
+	p.op("S\nQ")
 }
 
 func (p *pdfPage) text(t Text) {
-	p.color("rg", t.Color)
+	p.begin("rg", t.Color)
 	sin, cos := math.Sincos(t.Angle)
 	p.op("BT")
 	p.op("Tm", cos, sin, -sin, cos, t.At.X, t.At.Y)
@@ -129,7 +122,7 @@ func (p *pdfPage) text(t Text) {
 		}
 		p.content = fmt.Appendf(p.content, "<%02x>Tj", code%glyphsPerFont)
 	}
-	p.op(" ET")
+	p.op(" ET\nQ")
 }
 
 // glyphProgram draws a glyph in thousandths of an em. PDF has only cubic curves: a quadratic is the cubic whose
@@ -143,17 +136,21 @@ func glyphProgram(g *glyph) []byte {
 		b = append(append(b, name...), '\n')
 	}
 	op("d1", Point{g.advance, 0}, g.ink.Min, g.ink.Max)
-	for _, contour := range g.contours {
-		op("m", contour[0].end)
-		for i, a := range contour[1:] {
-			if a.straight {
-				op("l", a.end)
-			} else {
-				op("c", between(contour[i].end, a.control, 2.0/3), between(a.end, a.control, 2.0/3), a.end)
-			}
+	var pen Point
+	for _, s := range g.outline {
+		from, first := pen, inEms(s.Args[0])
+		pen = first
+		switch s.Op {
+		case sfnt.SegmentOpMoveTo:
+			op("m", pen)
+		case sfnt.SegmentOpLineTo:
+			op("l", pen)
+		default:
+			pen = inEms(s.Args[1])
+			op("c", between(from, first, 2.0/3), between(pen, first, 2.0/3), pen)
 		}
 	}
-	if len(g.contours) > 0 {
+	if len(g.outline) > 0 {
 		op("f")
 	}
 	return b

@@ -5,6 +5,8 @@ import (
 	"image/png"
 	"math"
 
+	"golang.org/x/image/font/sfnt"
+
 	"git.sr.ht/~sbinet/gg"
 )
 
@@ -25,16 +27,7 @@ func (c Canvas) PNG() []byte {
 	r.SetLineCapButt()
 	r.Scale(scale, -scale)
 	r.Translate(-page.Min.X, -page.Max.Y)
-	for _, it := range c.Items {
-		switch it := it.(type) {
-		case Fill:
-			r.fill(it)
-		case Stroke:
-			r.stroke(it)
-		case Text:
-			r.text(it)
-		}
-	}
+	c.paint(r)
 	var out bytes.Buffer
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
 	_ = encoder.Encode(&out, r.Image()) // a valid image written to memory
@@ -48,12 +41,9 @@ type raster struct {
 
 func (r raster) path(paths []Path) {
 	for _, path := range paths {
-		for i, p := range path {
-			if i == 0 {
-				r.MoveTo(p.X, p.Y)
-			} else {
-				r.LineTo(p.X, p.Y)
-			}
+		r.NewSubPath()
+		for _, p := range path {
+			r.LineTo(p.X, p.Y) // the first only moves
 		}
 	}
 }
@@ -107,14 +97,14 @@ func (r raster) text(t Text) {
 	r.Scale(t.Size, t.Size)
 	for _, char := range t.Text {
 		g := t.Face.glyph(char)
-		for _, contour := range g.contours {
-			r.MoveTo(contour[0].end.X, contour[0].end.Y)
-			for _, a := range contour[1:] {
-				if a.straight {
-					r.LineTo(a.end.X, a.end.Y)
-				} else {
-					r.QuadraticTo(a.control.X, a.control.Y, a.end.X, a.end.Y)
-				}
+		for _, s := range g.outline {
+			switch a, b := inEms(s.Args[0]), inEms(s.Args[1]); s.Op {
+			case sfnt.SegmentOpMoveTo:
+				r.MoveTo(a.X, a.Y)
+			case sfnt.SegmentOpLineTo:
+				r.LineTo(a.X, a.Y)
+			default:
+				r.QuadraticTo(a.X, a.Y, b.X, b.Y)
 			}
 		}
 		r.Translate(g.advance, 0)

@@ -17,16 +17,7 @@ func (c Canvas) SVG() []byte {
 	fmt.Fprintf(&s, `<svg xmlns="http://www.w3.org/2000/svg" width="%gpt" height="%gpt" viewBox="0 0 %[1]g %[2]g"`+
 		` font-family="Helvetica,Arial,Liberation Sans,sans-serif" font-style="normal" font-weight="normal"`+
 		` stroke-linejoin="round">`+"\n"+`<rect width="%[1]g" height="%[2]g" fill="#fff"/>`+"\n", w, h)
-	for _, it := range c.Items {
-		switch it := it.(type) {
-		case Fill:
-			s.fill(it)
-		case Stroke:
-			s.stroke(it)
-		case Text:
-			s.text(it)
-		}
-	}
+	c.paint(&s)
 	s.WriteString("</svg>\n")
 	return s.Bytes()
 }

@@ -36,22 +36,8 @@ func operatorSpace(r rune) float64 {
 	return 0
 }
 
-// spaceWidth is the width in ems of a spacing command.
-func spaceWidth(name string) (width float64, ok bool) {
-	switch name {
-	case "!":
-		return -0.17, true
-	case ",":
-		return 0.17, true
-	case ":", ";", " ":
-		return 0.28, true
-	case "quad":
-		return 1, true
-	case "qquad":
-		return 2, true
-	}
-	return 0, false
-}
+// spaceWidths are the widths in ems of the spacing commands.
+var spaceWidths = map[string]float64{"!": -0.17, ",": 0.17, ":": 0.28, ";": 0.28, " ": 0.28, "quad": 1, "qquad": 2}
 
 // calligraphic returns the script form of the capitals that Unicode's letterlike symbols have, as in ℒ and ℬ.
 func calligraphic(r rune) rune {

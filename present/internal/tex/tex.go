@@ -233,7 +233,7 @@ func (p *parser) command(s *style) atom {
 	if len(name) == 1 && strings.ContainsAny(name, `\${}_^%&#|`) {
 		return s.atom(rune(name[0]))
 	}
-	if width, ok := spaceWidth(name); ok {
+	if width, ok := spaceWidths[name]; ok {
 		return atom{Box: Box{Width: width * s.size}}
 	}
 	if b, ok := p.construct(name, s.inMath()); ok {
