@@ -8,6 +8,7 @@ import (
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/contour"
+	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/study"
 )
@@ -21,7 +22,7 @@ func GridExclusion(r *study.GridResult) plot.Figure {
 func GridDiscovery(r *study.GridResult) plot.Figure {
 	panel := either(len(r.Axes) == 2, discoveryContours, localPValues)(r)
 	if g := r.Global; g != nil && g.Q0 > 0 {
-		panel.Title = fmt.Sprintf(`Largest excess: %.1f$\sigma$ local, %.1f$\sigma$ global`, g.LocalZ, g.Z)
+		panel.Title = fmt.Sprintf(`Largest excess: %s$\sigma$ local, %s$\sigma$ global`, round.Significance(g.LocalZ), round.Significance(g.Z))
 	}
 	return plot.Single(panel)
 }

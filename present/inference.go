@@ -142,16 +142,19 @@ func (t *Text) addPower(h *infer.Hypotheses) {
 	}
 }
 
-func discoveryVerdict(significance float64) string {
-	switch z := math.Floor(100*significance) / 100; { // rounded down, so that 2.998 is not called 3
+// leastExcess is the smallest significance that is not shown as 0.
+const leastExcess = 0.01
+
+func discoveryVerdict(z float64) string {
+	switch {
 	case math.IsNaN(z):
 		return "there is no observed significance."
 	case z >= 5:
-		return fmt.Sprintf("an excess of %.2f sigma, which passes the 5 sigma of an observation.", z)
+		return "an excess of " + sigmas(z) + ", which passes the 5 sigma of an observation."
 	case z >= 3:
-		return fmt.Sprintf("an excess of %.2f sigma: evidence, short of the 5 sigma of an observation.", z)
-	case z > 0:
-		return fmt.Sprintf("no significant excess (%.2f sigma).", z)
+		return "an excess of " + sigmas(z) + ": evidence, short of the 5 sigma of an observation."
+	case z >= leastExcess:
+		return "no significant excess (" + sigmas(z) + ")."
 	}
 	return "no excess over the background."
 }
@@ -169,7 +172,7 @@ func LimitText(r *infer.LimitResult) (t Text) {
 	case !math.IsNaN(r.Limit):
 		t.Line("%s limit: %s above %s is excluded at %s CL.", observedLabel(r.Asimov), r.POI, measured(r.Limit, mcErrors.Limit), round.Percent(r.CL))
 	case !math.IsNaN(expected):
-		t.Line("With no signal, %v above %v is expected to be excluded at %v CL.", r.POI, expected, round.Percent(r.CL))
+		t.Line("With no signal, %s above %s is expected to be excluded at %s CL.", r.POI, measured(expected, mcErrors.ExpectedLimit[median]), round.Percent(r.CL))
 	default:
 		t.Line("No value of %s is excluded at %s CL.", r.POI, round.Percent(r.CL))
 	}

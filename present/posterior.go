@@ -13,7 +13,6 @@ import (
 // upper limit, the prior, and a histogram of any chains.
 func Posterior(r *bayes.Result) plot.Figure {
 	d, level := r.Density, plot.Literal(round.Percent(r.CL))
-	limit := cmp.Or(r.AsimovLimit, r.Limit)
 	priorLabel := "Prior: " + plot.Literal(r.Prior) + either(r.AnySignal == nil, " (any scale)", "")
 	p := plot.Panel{
 		X: plot.Axis{Label: parameterSymbol(r.POI), Min: new(d.Mu[0]), Max: new(d.Mu[len(d.Mu)-1])},
@@ -28,7 +27,7 @@ func Posterior(r *bayes.Result) plot.Figure {
 	p.Layers = append(p.Layers,
 		plot.Line{X: d.Mu, Y: d.Prior, Label: priorLabel, Color: plot.Orange, Dash: plot.Dashed, Optional: true},
 		plot.Line{X: d.Mu, Y: d.Posterior, Label: "Posterior", Color: plot.Blue},
-		plot.Rule{At: limit, Vertical: true, Label: level + " upper limit: " + round.Number(limit), Color: plot.Red, Width: 1.2},
+		plot.Rule{At: cmp.Or(r.AsimovLimit, r.Limit), Vertical: true, Label: level + " upper limit: " + credibleLimit(r), Color: plot.Red, Width: 1.2},
 	)
 	if r.AsimovLimit != 0 {
 		p.Caption = []string{"Expected with no signal"}
@@ -36,11 +35,15 @@ func Posterior(r *bayes.Result) plot.Figure {
 	return plot.Single(p)
 }
 
+func credibleLimit(r *bayes.Result) string {
+	return measured(cmp.Or(r.AsimovLimit, r.Limit), cmp.Or(r.Errors, &bayes.Estimates{}).Limit)
+}
+
 // PosteriorText words a posterior's estimates and Bayes factors.
 func PosteriorText(r *bayes.Result) (t Text) {
 	e, level := cmp.Or(r.Errors, &bayes.Estimates{}), round.Percent(r.CL)
 	lead := either(r.AsimovLimit != 0, "Expected credible limit", "Credible limit")
-	t.Line("%s: %s is below %s with probability %s.", lead, r.POI, measured(cmp.Or(r.AsimovLimit, r.Limit), e.Limit), level)
+	t.Line("%s: %s is below %s with probability %s.", lead, r.POI, credibleLimit(r), level)
 	t.Line("")
 	t.Row("Mode (MAP)", measured(r.MAP, e.MAP))
 	t.Row("Mean", measured(r.Mean, e.Mean))

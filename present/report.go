@@ -76,9 +76,11 @@ func (p *Page) addTest(r *infer.TestResult) {
 }
 
 func (p *Page) addLimit(r *infer.LimitResult) {
-	if expected := r.ExpectedLimit[median]; isNumber(r.Limit) {
-		p.find("Upper limit: %s < %v at %s CL, where %v was expected.", r.POI, r.Limit, round.Percent(r.CL), expected)
-	} else if isNumber(expected) {
+	mcErrors := cmp.Or(r.Errors, &infer.LimitErrors{})
+	expected := measured(r.ExpectedLimit[median], mcErrors.ExpectedLimit[median])
+	if isNumber(r.Limit) {
+		p.find("Upper limit: %s < %v at %s CL, where %v was expected.", r.POI, measured(r.Limit, mcErrors.Limit), round.Percent(r.CL), expected)
+	} else if isNumber(r.ExpectedLimit[median]) {
 		p.find("Expected upper limit: %s < %v at %s CL.", r.POI, expected, round.Percent(r.CL))
 	}
 	p.section("Limit", "", LimitText(r)).figure("CLs against the signal strength.", Limit(r))
@@ -139,7 +141,7 @@ func (p *Page) addScan(r *infer.ScanResult) {
 }
 
 func (p *Page) addPosterior(r *bayes.Result) {
-	p.find("With a flat prior, %s < %v has a probability of %s.", r.POI, cmp.Or(r.AsimovLimit, r.Limit), round.Percent(r.CL))
+	p.find("With a flat prior, %s < %v has a probability of %s.", r.POI, credibleLimit(r), round.Percent(r.CL))
 	p.section("Posterior", "", PosteriorText(r)).figure("The posterior of the signal strength.", Posterior(r))
 }
 
@@ -154,7 +156,6 @@ func (p *Page) addGrid(r *study.GridResult) {
 }
 
 func (p *Page) findInGrid(r *study.GridResult) {
-	const leastExcess = 0.005 // a smaller significance would be shown as 0
 	observed := only(r.Points, isObserved)
 	excluded := len(only(observed, func(at study.Point) bool { return at.CLs < 1-r.CL }))
 	expected := len(only(r.Points, func(at study.Point) bool { return at.Error == "" && at.ExpectedCLs[median] < 1-r.CL }))

@@ -26,7 +26,7 @@ func Density(s *sample.Sample, bins int, name string, d dist.Distribution, label
 		Layers: []plot.Layer{plot.Steps{Edges: h.Edges, Y: y, Filled: true, Color: plot.Blue}},
 	}
 	if outside > 0 {
-		p.Caption = []string{plot.Literal(fmt.Sprintf("%.2g%% outside", 100*outside/total))}
+		p.Caption = []string{plot.Literal(round.Significant(100*outside/total, 2) + "% outside")}
 	}
 	if d != nil {
 		p.Layers = append(p.Layers, lawLayer(d, h.Edges[0], h.Edges[len(y)], 1, plot.Line{Label: label, Color: plot.Red}))
@@ -122,7 +122,7 @@ func Peak(r *infer.PeakResult, h *hist.Histogram, name string) plot.Figure {
 	if r.Total != nil {
 		yields = slices.Insert(yields, 0, yield{signal.Value + background.Value, r.Total, "Signal + background"})
 	}
-	caption := []string{plot.Literal("Signal: " + measured(signal.Value, signal.Error)), fmt.Sprintf(`Local $Z$ = %.2f`, r.Z)}
+	caption := []string{plot.Literal("Signal: " + measured(signal.Value, signal.Error)), `Local $Z$ = ` + round.Significance(r.Z)}
 	return overlay(h, false, name, caption, yields...)
 }
 

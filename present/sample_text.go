@@ -130,7 +130,7 @@ func DistributionFitText(fit *sample.Fit) (t Text) {
 }
 
 func (t *Text) addEstimates(parameters []sample.Parameter, cl float64) {
-	t.Row("", "Estimate", fmt.Sprintf("%.4g%% interval", 100*cl))
+	t.Row("", "Estimate", round.Number(100*cl)+"% interval")
 	for _, p := range parameters {
 		t.Row(p.Name, estimated(p), either(p.Fixed, "fixed", span(p.Interval)))
 	}

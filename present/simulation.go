@@ -1,7 +1,6 @@
 package present
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/wilks-hep/wilks/dist"
@@ -56,7 +55,7 @@ func SmallNumbers(mean float64, binomials []dist.Binomial) plot.Panel {
 	}}}
 	for _, b := range binomials {
 		mass := each(k, func(k float64) float64 { return dist.PDF(b, k) })
-		p.Layers = append(p.Layers, plot.Line{X: k, Y: mass, Markers: len(k) < 50, Width: 0.8, Label: fmt.Sprintf("%.0f trials", b.N)})
+		p.Layers = append(p.Layers, plot.Line{X: k, Y: mass, Markers: len(k) < 50, Width: 0.8, Label: round.Decimals(b.N, 0) + " trials"})
 	}
 	return p
 }

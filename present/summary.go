@@ -93,6 +93,7 @@ func parameterSetText(parameters []load.ParameterSummary) (t Text) {
 }
 
 func entryText(entries []load.EntrySummary) (t Text) {
+	const edgeDigits = 6 // fewer than a float32 holds
 	t.Row("Name", "Kind", "Bins", "Range", "Total", "Errors", "Remark")
 	for _, e := range entries {
 		if e.Sums == nil {
@@ -102,7 +103,7 @@ func entryText(entries []load.EntrySummary) (t Text) {
 		bins := strings.Join(each(e.Axes, func(edges []float64) string { return fmt.Sprint(len(edges) - 1) }), "x")
 		ends := "-"
 		if e.Edges != nil {
-			ends = fmt.Sprintf("%.6g to %.6g", e.Edges[0], e.Edges[len(e.Sums)])
+			ends = round.Significant(e.Edges[0], edgeDigits) + " to " + round.Significant(e.Edges[len(e.Sums)], edgeDigits)
 		}
 		t.Row(e.Name, e.Kind, cmp.Or(bins, fmt.Sprint(len(e.Sums))), ends, e.Total, either(e.Variances == nil, "none", "stored"), e.Remark)
 	}

@@ -72,8 +72,8 @@ func Printable(s string) string {
 	return b.String()
 }
 
-func measured(value, sigma float64) string { return round.Measure(value, sigma, sigma).String() }
-func sigmas(z float64) string              { return round.Decimals(z, 2) + " sigma" }
+func measured(value, sigma float64) string { return round.WithError(value, sigma) }
+func sigmas(z float64) string              { return round.Significance(z) + " sigma" }
 
 // fromTo shows an interval. An end that was not found is open.
 func fromTo(ends [2]float64) string {

@@ -1,7 +1,6 @@
 package present
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -49,7 +48,7 @@ func ValidationText(r *infer.ValidateResult) (t Text) {
 	row("Mean of the pulls", r.PullMean, 0)
 	row("Width of the pulls", r.PullWidth, 1)
 	for _, c := range r.Coverage {
-		row(fmt.Sprintf("Coverage of the %.0f%% interval", 100*c.CL), c.Measured, c.CL)
+		row("Coverage of the "+wholePercent(c.CL)+" interval", c.Measured, c.CL)
 	}
 	t.Line("")
 	t.Line("Method: %d toys, seed %d; ± is the Monte Carlo error.", r.Toys, r.Seed)

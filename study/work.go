@@ -34,7 +34,7 @@ type Store interface {
 }
 
 // Folder returns a Store that writes each piece atomically to a file of its own. It never returns a damaged piece.
-func Folder(path string) Store { return checkpoint.NewFolder(path) }
+func Folder(path string) Store { return checkpoint.Folder(path) }
 
 // Batches returns options with which package infer stores and shares out its toys for a model.
 func (w Work) Batches(m *model.Model, options infer.Options) infer.Options {

@@ -68,7 +68,7 @@ func TestDigestCoversEveryFieldOfAModel(t *testing.T) {
 }
 
 func TestFolderIgnoresDamage(t *testing.T) {
-	f := NewFolder(filepath.Join(t.TempDir(), "new"))
+	f := Folder(filepath.Join(t.TempDir(), "new"))
 	if err := f.Save("key", []byte("data")); err != nil || string(f.Load("key")) != "data" || f.Load("other") != nil {
 		t.Fatalf("loaded %q, %v", f.Load("key"), err)
 	}

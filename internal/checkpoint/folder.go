@@ -16,18 +16,15 @@ import (
 const header = "wilks checkpoint 1\n"
 
 // A Folder keeps each piece of work in a file: the header, a checksum, then the data.
-// Any number of processes may share one.
-type Folder struct{ path string }
+// It is created when it is first written to, and any number of processes may share it.
+type Folder string
 
-// NewFolder returns the Folder at path, which is created when it is first written to.
-func NewFolder(path string) *Folder { return &Folder{path} }
-
-func (f *Folder) file(key string) string {
-	return filepath.Join(f.path, Digest(key)[:40]+".checkpoint")
+func (f Folder) file(key string) string {
+	return filepath.Join(string(f), Digest(key)[:40]+".checkpoint")
 }
 
 // Load returns what was saved under key, or nil. A damaged file counts as none.
-func (f *Folder) Load(key string) []byte {
+func (f Folder) Load(key string) []byte {
 	contents, err := os.ReadFile(f.file(key))
 	data := contents[min(len(header)+sha256.Size, len(contents)):]
 	if err != nil || !bytes.Equal(contents, sealed(data)) {
@@ -37,8 +34,8 @@ func (f *Folder) Load(key string) []byte {
 }
 
 // Save stores data under key, atomically.
-func (f *Folder) Save(key string, data []byte) error {
-	err := os.MkdirAll(f.path, 0o777)
+func (f Folder) Save(key string, data []byte) error {
+	err := os.MkdirAll(string(f), 0o777)
 	if err == nil {
 		err = files.Write(f.file(key), sealed(data))
 	}
@@ -56,7 +53,7 @@ func sealed(data []byte) []byte {
 // A Temporary is the Folder, in the user's cache, of a run that did not ask for one.
 // It costs a short run nothing, and never stops a long one.
 type Temporary struct {
-	folder   *Folder // nil if the user has no cache
+	folder   Folder // empty if the user has no cache
 	resuming bool
 	begin    time.Time
 }
@@ -69,12 +66,12 @@ func NewTemporary(name string, delay time.Duration) *Temporary {
 	}
 	path := filepath.Join(cache, "wilks", "checkpoints", name)
 	_, err = os.Stat(path)
-	return &Temporary{NewFolder(path), err == nil, time.Now().Add(delay)}
+	return &Temporary{Folder(path), err == nil, time.Now().Add(delay)}
 }
 
 // Active reports whether the store has anything to load, or has begun to save.
 func (t *Temporary) Active() bool {
-	return t.folder != nil && (t.resuming || time.Now().After(t.begin))
+	return t.folder != "" && (t.resuming || time.Now().After(t.begin))
 }
 
 // Load returns what an interrupted run saved under key, or nil.
@@ -87,7 +84,7 @@ func (t *Temporary) Load(key string) []byte {
 
 // Save stores data under key, if the delay is over and the disk allows.
 func (t *Temporary) Save(key string, data []byte) error {
-	if t.Active() && os.MkdirAll(t.folder.path, 0o700) == nil {
+	if t.Active() && os.MkdirAll(string(t.folder), 0o700) == nil {
 		_ = t.folder.Save(key, data)
 	}
 	return nil
@@ -98,8 +95,8 @@ func (t *Temporary) Discard() {
 	if !t.Active() {
 		return
 	}
-	_ = os.RemoveAll(t.folder.path)
-	all := filepath.Dir(t.folder.path)
+	_ = os.RemoveAll(string(t.folder))
+	all := filepath.Dir(string(t.folder))
 	others, _ := os.ReadDir(all)
 	for _, other := range others {
 		if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > 30*24*time.Hour {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/wilks-hep/wilks/internal/suggest"
@@ -87,7 +86,7 @@ func Merge(shards []Shard, names []string) (Shard, error) {
 	var absent []string
 	for i := range seen {
 		if !seen[i] {
-			absent = append(absent, strconv.Itoa(i+1)+"/"+strconv.Itoa(whole.Count))
+			absent = append(absent, fmt.Sprintf("%d/%d", i+1, whole.Count))
 		}
 	}
 	if absent != nil {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/cmplx"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -49,12 +48,11 @@ func distCommand() *cobra.Command {
 }
 
 func familyList() string {
-	var b strings.Builder
-	b.WriteString("Distributions:")
+	list := "Distributions:"
 	for _, family := range dist.Families() {
-		b.WriteString("\n  " + family.String())
+		list += "\n  " + family.String()
 	}
-	return b.String()
+	return list
 }
 
 // answers collects what was asked of a distribution, for JSON and for reading.

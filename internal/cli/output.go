@@ -1,8 +1,15 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+
+	"github.com/wilks-hep/wilks/present/plot"
+	"github.com/wilks-hep/wilks/present/table"
 
 	"github.com/spf13/cobra"
 
@@ -55,4 +62,90 @@ func printNotes(cmd *cobra.Command, notes []string) {
 	for _, note := range notes {
 		fmt.Fprintf(cmd.ErrOrStderr(), "note: %s\n", present.Printable(withFlags(note)))
 	}
+}
+
+// outputs is the flag group of a result of type R that can also be drawn, and perhaps tabulated.
+type outputs[R any] struct {
+	output
+	// words returns the result's notes and its text.
+	words func(R) ([]string, present.Text)
+	style plot.Style
+	saves []func(R) error
+}
+
+// register adds the flags for the result, --plot, which draws what, and the flags for the style of every figure.
+func (o *outputs[R]) register(cmd *cobra.Command, what string, draw func(R) plot.Figure) {
+	o.output.register(cmd)
+	o.plot(cmd, "plot", what, draw)
+	flags := cmd.Flags()
+	flags.StringVar(&o.style.Title, "title", "", "put `TEXT`, which may hold LaTeX, above the plot")
+	flags.StringArrayVar(&o.style.Caption, "caption", nil, "put a line of `TEXT` inside the plot (repeatable)")
+	flags.StringVar(&o.style.XLabel, "x-label", "", "label the plot's x axis with `TEXT`")
+	flags.StringVar(&o.style.YLabel, "y-label", "", "label the plot's y axis with `TEXT`")
+}
+
+// plot adds a flag that draws a figure.
+func (o *outputs[R]) plot(cmd *cobra.Command, name, what string, draw func(R) plot.Figure) {
+	o.plotWith(cmd, name, what, func(r R, path string) error { return draw(r).With(o.style).Save(path) })
+}
+
+// plotWith is plot for a figure that needs more than the style and a path.
+func (o *outputs[R]) plotWith(cmd *cobra.Command, name, what string, save func(R, string) error) {
+	o.files(cmd, name, "draw "+what+" in `FILE`: .pdf, .svg or .png (repeatable)", plot.CheckPath, save)
+	completeFlag(cmd, name, cobra.FixedCompletions([]string{"pdf", "svg", "png"}, cobra.ShellCompDirectiveFilterFileExt))
+}
+
+// table adds a flag that writes a table.
+func (o *outputs[R]) table(cmd *cobra.Command, name, what string, build func(R) table.Table) {
+	o.tableWith(cmd, name, what, func(r R, path string) error {
+		t := build(r)
+		if t.Rows() == 0 {
+			printNotes(cmd, []string{path + " has only a header, as the result has no rows for --" + name})
+		}
+		return t.Save(path)
+	})
+}
+
+func (o *outputs[R]) tableWith(cmd *cobra.Command, name, what string, save func(R, string) error) {
+	o.files(cmd, name, "write "+what+" to `FILE`: .csv, .tex, or .yaml for HEPData (repeatable)", table.CheckPath, save)
+}
+
+// files adds a flag that names files to save the result in. A bad name is refused before any work is done.
+func (o *outputs[R]) files(cmd *cobra.Command, name, usage string, check func(string) error, save func(R, string) error) {
+	cmd.Flags().Func(name, usage, func(path string) error {
+		o.saves = append(o.saves, func(r R) error { return save(r, path) })
+		return cmp.Or(check(path), checkFolderOf(path))
+	})
+}
+
+// show writes the result and every file that it can, so that one bad name does not lose a long run.
+func (o *outputs[R]) show(cmd *cobra.Command, r R) error {
+	notes, text := o.words(r)
+	return errors.Join(o.write(cmd, r, notes, text), o.save(r))
+}
+
+func (o *outputs[R]) save(r R) (err error) {
+	for _, save := range o.saves {
+		err = errors.Join(err, save(r))
+	}
+	return err
+}
+
+// illustrated is outputs for a command whose one figure takes more than its result to draw.
+type illustrated struct{ outputs[func() plot.Figure] }
+
+func (o *illustrated) register(cmd *cobra.Command, what string) {
+	o.outputs.register(cmd, what, func(draw func() plot.Figure) plot.Figure { return draw() })
+}
+
+func (o *illustrated) show(cmd *cobra.Command, result any, notes []string, text present.Text, draw func() plot.Figure) error {
+	return errors.Join(o.write(cmd, result, notes, text), o.save(draw))
+}
+
+// checkFolderOf reports a file that cannot be written because its folder is missing.
+func checkFolderOf(path string) error {
+	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+		return fmt.Errorf("there is no folder %q; create it first", filepath.Dir(path))
+	}
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/mc"
 	"github.com/wilks-hep/wilks/present"
@@ -46,7 +47,7 @@ func largeNumbersCommand() *cobra.Command {
 		}
 		draw := func() plot.Figure { return plot.Single(present.LargeNumbers(d, args[0], result.Counts, result.Runs)) }
 		var notes []string
-		if !(math.Abs(result.Mean) < math.Inf(1)) {
+		if !finite.Is(result.Mean) {
 			notes = []string{"the distribution has no finite mean, so the law of large numbers fails: running means never settle"}
 		}
 		return out.show(cmd, result, notes, result.text(), draw)
@@ -112,7 +113,7 @@ func centralLimitCommand() *cobra.Command {
 			rows, panels = append(rows, row), append(panels, row.panel)
 			text.Row(row.Terms, row.Mean, row.Std, row.NormalStd, row.IQR, row.Skewness, row.ExcessKurtosis)
 		}
-		if !(d.Moments().Variance < math.Inf(1)) {
+		if !finite.Is(d.Moments().Variance) {
 			notes = []string{"the distribution has no finite variance, so the central limit theorem does not apply"}
 		}
 		draw := func() plot.Figure { return plot.Gallery(panels...) }

@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -95,10 +96,7 @@ func replace(path string, data []byte, earlier fs.FileInfo) error {
 	if err != nil {
 		return err
 	}
-	err = fill(temporary, data, earlier)
-	if closeErr := temporary.Close(); err == nil {
-		err = closeErr
-	}
+	err = cmp.Or(fill(temporary, data, earlier), temporary.Close())
 	if err == nil {
 		err = os.Rename(temporary.Name(), path)
 	}
@@ -116,9 +114,7 @@ func fill(file *os.File, data []byte, earlier fs.FileInfo) error {
 	if err := file.Chmod(earlier.Mode().Perm()); err != nil {
 		return err
 	}
-	if _, err := file.Write(data); err != nil {
-		return err
-	}
+	_, err := file.Write(data)
 	// The new contents must be on disk before they displace the old.
-	return file.Sync()
+	return cmp.Or(err, file.Sync())
 }

@@ -11,12 +11,13 @@ import (
 	"unicode"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 // Number parses a finite number.
 func Number(text string) (float64, error) {
 	x, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || x-x != 0 {
+	if err != nil || !finite.Is(x) {
 		return 0, fmt.Errorf("%q is not a finite number", strings.TrimSpace(text))
 	}
 	return x, nil
@@ -73,23 +74,9 @@ func Percent(text string) (float64, error) {
 }
 
 // Picobarns returns the size of a unit of cross section, or 0 if it is none.
-func Picobarns(unit string) float64 {
-	switch strings.ToLower(unit) {
-	case "mb":
-		return 1e9
-	case "ub", "µb", "μb":
-		return 1e6
-	case "nb":
-		return 1e3
-	case "pb":
-		return 1
-	case "fb":
-		return 1e-3
-	case "ab":
-		return 1e-6
-	}
-	return 0
-}
+func Picobarns(unit string) float64 { return picobarns[strings.ToLower(unit)] }
+
+var picobarns = map[string]float64{"mb": 1e9, "ub": 1e6, "µb": 1e6, "μb": 1e6, "nb": 1e3, "pb": 1, "fb": 1e-3, "ab": 1e-6}
 
 // CrossSection parses a positive cross section such as "0.3 pb", in picobarns.
 func CrossSection(text string) (float64, error) {

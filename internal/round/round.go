@@ -7,6 +7,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 const (
@@ -49,6 +51,9 @@ func Decimals(x float64, decimals int) string {
 	return shown
 }
 
+// Significance shows a number of sigmas to two decimals. It rounds down, so that 2.998 is never called 3.
+func Significance(z float64) string { return Decimals(math.Floor(100*z)/100, 2) }
+
 // Resolved shows x with enough digits to see a tenth of scale, which is its error or spread.
 func Resolved(x, scale float64) string {
 	if !isSize(scale) {
@@ -87,7 +92,7 @@ func Measure(value, down, up float64) Measurement {
 		}
 	}
 	leading, last := decade(max(math.Abs(value), larger), resultDigits), decade(smaller, errorDigits)-errorDigits+1
-	if larger == 0 || !(math.Abs(value) < math.Inf(1)) || leading-last >= mostDigits {
+	if larger == 0 || !finite.Is(value) || leading-last >= mostDigits {
 		return Measurement{value: Number(value)}
 	}
 	var m Measurement

@@ -9,7 +9,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 
@@ -111,10 +110,7 @@ func (a *Array) writeScript(tasks []int) (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	numbers := make([]string, len(tasks))
-	for i, task := range tasks {
-		numbers[i] = strconv.Itoa(task)
-	}
+	numbers := strings.Trim(fmt.Sprint(tasks), "[]")
 	path = filepath.Join(a.scratch, "task.sh")
 	return path, files.Write(path, fmt.Appendf(nil, `#!/bin/sh
 set -eu
@@ -125,7 +121,7 @@ cd %s
 export %s="$1/%d" GOMAXPROCS="${SLURM_CPUS_PER_TASK:-%d}" %s
 %s >/dev/null 2>>"$task.log" || { cat "$task.log" >&2; exit 1; }
 : >"$task.done"
-`, strings.Join(numbers, " "), quote(a.scratch), quote(here), TaskVariable, a.Tasks, a.cores, quote(a.Environment...), quote(a.Command...)))
+`, numbers, quote(a.scratch), quote(here), TaskVariable, a.Tasks, a.cores, quote(a.Environment...), quote(a.Command...)))
 }
 
 // quote writes words so that a shell reads each as it is.

@@ -2,8 +2,8 @@ package plot
 
 import (
 	"math"
-	"strconv"
 
+	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/internal/canvas"
 	"github.com/wilks-hep/wilks/present/internal/tex"
 )
@@ -106,7 +106,7 @@ func (h *HeatMap) numbers(f *frame, shadeOf func(float64) int) canvas.Canvas {
 				continue
 			}
 			size := min(keySize, box.Width()/2.9, box.Height()/1.2)
-			text := tex.Layout("$"+strconv.FormatFloat(math.Round(100*v)/100+0, 'f', 2, 64)+"$", size)
+			text := tex.Layout("$"+round.Decimals(v, 2)+"$", size)
 			if size < 6 || text.Width > box.Width()-1 {
 				return canvas.Canvas{}
 			}
