@@ -15,7 +15,7 @@ import (
 
 // GridExclusion draws a grid's contours of exclusion if it has two axes, and otherwise its limits.
 func GridExclusion(r *study.GridResult) plot.Figure {
-	return plot.Single(either(len(r.Axes) == 2, exclusionContours, limitCurves)(r))
+	return gridFigure(r, either(len(r.Axes) == 2, exclusionContours, limitCurves)(r))
 }
 
 // GridDiscovery draws a grid's contours of 3 and 5 sigma if it has two axes, and otherwise its local p-values.
@@ -23,6 +23,14 @@ func GridDiscovery(r *study.GridResult) plot.Figure {
 	panel := either(len(r.Axes) == 2, discoveryContours, localPValues)(r)
 	if g := r.Global; g != nil && g.Q0 > 0 {
 		panel.Title = fmt.Sprintf(`Largest excess: %s$\sigma$ local, %s$\sigma$ global`, round.Significance(g.LocalZ), round.Significance(g.Z))
+	}
+	return gridFigure(r, panel)
+}
+
+// gridFigure warns of the approximate points that a result stored by the first version may have.
+func gridFigure(r *study.GridResult, panel plot.Panel) plot.Figure {
+	if anyPoint(r, func(p study.Point) bool { return p.ApproximateTest || p.ApproximateLimit }) {
+		panel.Caption = append(panel.Caption, "Some points are only approximate")
 	}
 	return plot.Single(panel)
 }
@@ -67,11 +75,9 @@ func limitCurves(r *study.GridResult) plot.Panel {
 		panel.Layers[2] = plot.Steps{Edges: bandX, Y: medians, Label: "Expected", Color: plot.Black, Dash: plot.Dashed}
 	}
 	panel.Layers = append(panel.Layers, theoryCurve(points, x, r.Mu, scale, absolute)...)
-	shown := medians
 	if slices.ContainsFunc(observed, isNumber) {
-		shown, panel.Layers = observed, append(panel.Layers, observedCurve(r, x, observed))
+		panel.Layers = append(panel.Layers, observedCurve(r, x, observed))
 	}
-	panel.Layers = append(panel.Layers, approximations(points, x, shown, func(p study.Point) bool { return p.ApproximateLimit })...)
 	return panel
 }
 
@@ -97,17 +103,6 @@ func theoryCurve(points []study.Point, x []float64, mu float64, scale func(study
 	return append(layers, plot.Line{X: x, Y: each(points, func(p study.Point) float64 { return mu * scale(p) }), Label: "Theory", Color: plot.Red})
 }
 
-// approximations rings the values that are asymptotic where the formulae do not hold.
-func approximations(points []study.Point, x, y []float64, approximate func(study.Point) bool) []plot.Layer {
-	rings := plot.Points{Label: "Approximate", Open: true, Color: plot.Gray, Size: 1.6 * plot.DotSize}
-	for i, p := range points {
-		if approximate(p) {
-			rings.X, rings.Y = append(rings.X, x[i]), append(rings.Y, y[i])
-		}
-	}
-	return either(rings.X == nil, nil, []plot.Layer{rings})
-}
-
 func localPValues(r *study.GridResult) plot.Panel {
 	const smallest = 1e-300 // stands for a p-value that underflows
 	points, x, axis := alongAxis(r)
@@ -120,7 +115,6 @@ func localPValues(r *study.GridResult) plot.Panel {
 	if seen := only(observed, isNumber); len(seen) > 0 {
 		floor = min(floor, slices.Min(seen)/100)
 		layers = append(layers, observedCurve(r, x, observed))
-		layers = append(layers, approximations(points, x, observed, func(p study.Point) bool { return p.ApproximateTest && p.Z > 0 })...)
 	}
 	return plot.Panel{X: axis, Y: plot.Axis{Label: `Local $p_0$`, Log: true, Min: &floor, Max: new(1.0)}, Layers: layers}
 }

@@ -16,9 +16,6 @@ import (
 func GridText(r *study.GridResult) (t Text) {
 	t.addPoints(r)
 	t.Section(Text{{gridConventions(r)}})
-	if anyPoint(r, func(p study.Point) bool { return p.ApproximateTest || p.ApproximateLimit }) {
-		t.Line("A figure with ~ is only approximate: it is asymptotic, with too few events.")
-	}
 	t.Section(contourText(r))
 	t.Section(regionText(r))
 	if g := r.Global; g != nil && g.Q0 == 0 {
@@ -54,33 +51,26 @@ type pointColumn struct {
 }
 
 func (t *Text) addPoints(r *study.GridResult) {
-	figure := func(value, mcError float64, approximate bool) string {
-		return either(approximate && isNumber(value), "~"+round.Number(value), measured(value, mcError))
-	}
 	// Toys spend little on a CLs that is far too small to matter, so only a bound on it can be quoted.
-	cls := func(value, mcError float64, approximate bool) string {
+	cls := func(value, mcError float64) string {
 		const smallest, roughest = 1e-3, 0.15
 		if bound := math.Pow(10, math.Ceil(math.Log10(value+2*mcError))); bound <= smallest && mcError > roughest*value {
 			return "< " + round.Number(bound)
 		}
-		return figure(value, mcError, approximate)
+		return measured(value, mcError)
 	}
 	errs := func(p study.Point) *study.PointErrors { return cmp.Or(p.Errors, &study.PointErrors{}) }
 	columns := []pointColumn{
 		{"Region", func(p study.Point) string { return cmp.Or(p.Region, "-") }},
 		{"Events", func(p study.Point) string { return round.Number(p.Events) }},
-		{"Z", func(p study.Point) string { return figure(p.Z, errs(p).Z, p.ApproximateTest && p.Z > 0) }},
+		{"Z", func(p study.Point) string { return measured(p.Z, errs(p).Z) }},
 		{"Z exp", func(p study.Point) string { return measured(p.ExpectedZ, errs(p).ExpectedZ) }},
-		{"CLs", func(p study.Point) string { return cls(p.CLs, errs(p).CLs, p.ApproximateTest) }},
-		{"CLs exp", func(p study.Point) string {
-			return cls(p.ExpectedCLs[median], errs(p).ExpectedCLs[median], p.ApproximateTest)
-		}},
-		{"Limit", func(p study.Point) string { return figure(p.Limit, errs(p).Limit, p.ApproximateLimit) }},
-		{"Limit exp", func(p study.Point) string {
-			return figure(p.ExpectedLimit[median], errs(p).ExpectedLimit[median], p.ApproximateLimit)
-		}},
-		{"Limit [pb]", func(p study.Point) string { return figure(p.CrossSectionLimit, 0, p.ApproximateLimit) }},
-		{"Exp [pb]", func(p study.Point) string { return figure(p.ExpectedCrossSectionLimit[median], 0, p.ApproximateLimit) }},
+		{"CLs", func(p study.Point) string { return cls(p.CLs, errs(p).CLs) }},
+		{"CLs exp", func(p study.Point) string { return cls(p.ExpectedCLs[median], errs(p).ExpectedCLs[median]) }},
+		{"Limit", func(p study.Point) string { return measured(p.Limit, errs(p).Limit) }},
+		{"Limit exp", func(p study.Point) string { return measured(p.ExpectedLimit[median], errs(p).ExpectedLimit[median]) }},
+		{"Limit [pb]", func(p study.Point) string { return round.Number(p.CrossSectionLimit) }},
+		{"Exp [pb]", func(p study.Point) string { return round.Number(p.ExpectedCrossSectionLimit[median]) }},
 		{"Method", pointMethod},
 	}
 	columns = slices.DeleteFunc(columns, func(c pointColumn) bool {

@@ -24,7 +24,6 @@ func Report(title string, r *report.Result) *Page {
 	addIfMade(r.Test, p.addTest)
 	addIfMade(r.Limit, p.addLimit)
 	addIfMade(r.Fit, p.addFit)
-	addIfMade(r.Fit, p.addYields)
 	addIfMade(r.Rank, p.addRank)
 	addIfMade(r.Scan, p.addScan)
 	addIfMade(r.Posterior, p.addPosterior)
@@ -101,6 +100,7 @@ func (p *Page) addFit(r *infer.FitResult) {
 	s.figure("Pulls and constraints.", Pulls(r))
 	s.figure("Correlations.", Correlations(r))
 	s.table("Parameters", ParameterTable(r))
+	p.addYields(r)
 }
 
 func (p *Page) addYields(r *infer.FitResult) {
