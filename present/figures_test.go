@@ -16,6 +16,7 @@ import (
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/contour"
+	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/load"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/present/plot"
@@ -226,7 +227,7 @@ func TestPosteriorFigure(t *testing.T) {
 	same(t, "draws", layer[plot.Steps](t, p, "Draws").Y, d.Drawn)
 	shade, limit := layer[plot.Shade](t, p, "95"), layer[plot.Rule](t, p, "95")
 	same(t, "interval and limit", []float64{shade.From, shade.To, limit.At}, append(r.Interval[:], r.Limit))
-	equal(t, "label", strings.HasSuffix(limit.Label, fmt.Sprintf(" %.4g", r.Limit)), true)
+	equal(t, "label", limit.Label, "95% upper limit: "+round.WithError(r.Limit, r.Errors.Limit))
 }
 
 func TestLimitsAgainstMass(t *testing.T) {
@@ -261,14 +262,14 @@ func TestLimitsAgainstMass(t *testing.T) {
 
 func TestPValuesAgainstMass(t *testing.T) {
 	r := *massScan()
-	r.Global = &study.Global{Q0: 9, LocalZ: 3, Z: 2}
+	r.Global = &study.Global{Q0: 9, LocalZ: 2.998, Z: 2.347}
 	p, mass := panels(GridDiscovery(&r))[0], field(r.Points, "values.0")
 	checkLine(t, p, "Observed", mass, field(r.Points, "p0_obs"))
 	normal := dist.Normal{Sigma: 1}
 	checkLine(t, p, "Expected", mass, each(field(r.Points, "Z_exp"), func(z float64) float64 { return math.Exp(normal.LogSurvival(z)) }))
 	fifth := layers[plot.Rule](p, "")[4]
 	equal(t, "5 sigma", fmt.Sprintf("%s %.3g", fifth.Text, fifth.At), `$5\sigma$ 2.87e-07`)
-	equal(t, "title", p.Title, `Largest excess: 3.0$\sigma$ local, 2.0$\sigma$ global`)
+	equal(t, "title", p.Title, `Largest excess: 2.99$\sigma$ local, 2.35$\sigma$ global`)
 }
 
 func TestContourFigures(t *testing.T) {
@@ -330,4 +331,12 @@ func TestStyleLeavesTheOriginalAlone(t *testing.T) {
 	styled := original.With(plot.Style{Title: "T", XLabel: "X", YLabel: "Y", Caption: []string{"C"}}).Panels[0]
 	equal(t, "labels", []string{styled.Title, styled.X.Label, styled.Y.Label, styled.Caption[0]}, []string{"T", "X", "Y", "C"})
 	equal(t, "original", original, Scan(scanned()))
+}
+
+func TestAStoredGridWarnsOfApproximatePoints(t *testing.T) {
+	for _, approximate := range []bool{false, true} {
+		r := &study.GridResult{Points: []study.Point{{Name: "a", ApproximateLimit: approximate}}}
+		equal(t, "caption", len(GridExclusion(r).Panels[0].Caption) > 0, approximate)
+		equal(t, "text", strings.Contains(GridText(r).String(), "approximate"), approximate)
+	}
 }

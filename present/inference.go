@@ -143,7 +143,7 @@ func (t *Text) addPower(h *infer.Hypotheses) {
 }
 
 // leastExcess is the smallest significance that is not shown as 0.
-const leastExcess = 0.01
+const leastExcess = 0.005
 
 func discoveryVerdict(z float64) string {
 	switch {

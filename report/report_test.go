@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/report"
@@ -82,5 +83,23 @@ func TestAReportKeepsWhatDoesNotFail(t *testing.T) {
 	r, err := report.Model(t.Context(), m, report.Options{Options: asymptotic})
 	if err == nil || !strings.Contains(err.Error(), `"mu" from "twin"`) || r == nil || r.Limit != nil || r.Fit == nil {
 		t.Errorf("got %+v and %v", r, err)
+	}
+}
+
+func TestAReportNamesItsModelAndSeed(t *testing.T) {
+	digest := func(count float64) string {
+		one := func(x float64) *hist.Histogram { return &hist.Histogram{Sums: []float64{x}} }
+		m, err := model.FromHistograms(one(10), []*hist.Histogram{one(100)}, one(count), model.HistogramOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, err := report.Model(t.Context(), m, report.Options{Options: infer.Options{Method: infer.Asymptotic}, Posterior: new(false)})
+		if err != nil || r.Seed != 1 {
+			t.Fatalf("got %+v, %v", r, err)
+		}
+		return r.Model
+	}
+	if first := digest(100); first != digest(100) || first == digest(101) {
+		t.Errorf("the digest %q does not follow the data", first)
 	}
 }

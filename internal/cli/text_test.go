@@ -197,7 +197,7 @@ var printed = map[string]string{
 		@points.1
 		{.terms} {.mean} {.std} {.normal_std} {.iqr} {.skewness} {.excess_kurtosis}`,
 	"report" + twoBins: `
-		Upper limit: mu < {limit.limit_obs} at 95% CL, where {limit.limit_exp.2} was expected.
+		Upper limit: mu < {limit.limit_obs} ± {limit.mc_error.limit_obs} at 95% CL, where {limit.limit_exp.2} ± {limit.mc_error.limit_exp.2} was expected.
 		Best fit: mu = {fit.mu_hat} ± {fit.mu_error}, with the 68% interval {fit.mu_interval.0} to {fit.mu_interval.1}.
 		The fit describes the data: the saturated likelihood test gives p = {fit.goodness_of_fit.saturated.p_value}, with 1 degrees of freedom.
 		The upward uncertainty of mu is {rank.statistical.up} statistical and {rank.systematic.up} systematic.

@@ -51,8 +51,13 @@ func Decimals(x float64, decimals int) string {
 	return shown
 }
 
-// Significance shows a number of sigmas to two decimals. It rounds down, so that 2.998 is never called 3.
-func Significance(z float64) string { return Decimals(math.Floor(100*z)/100, 2) }
+// Significance shows a number of sigmas to two decimals, but never rounds up to a whole one: 2.998 is short of evidence.
+func Significance(z float64) string {
+	if whole := math.Ceil(z); z > 0 && z < whole {
+		z = min(z, whole-0.01)
+	}
+	return Decimals(z, 2)
+}
 
 // Resolved shows x with enough digits to see a tenth of scale, which is its error or spread.
 func Resolved(x, scale float64) string {

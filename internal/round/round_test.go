@@ -45,7 +45,7 @@ func TestRoundingKeepsAMeasurement(t *testing.T) {
 }
 
 func TestSignificanceNeverReachesAThresholdByRounding(t *testing.T) {
-	for z, want := range map[float64]string{2.998: "2.99", 3: "3.00", 4.9999: "4.99", 0.004: "0.00", 12.345: "12.34"} {
+	for z, want := range map[float64]string{2.998: "2.99", 3: "3.00", 4.9999: "4.99", 0.004: "0.00", 12.347: "12.35"} {
 		if got := Significance(z); got != want {
 			t.Errorf("%v is shown as %s, want %s", z, got, want)
 		}
