@@ -89,12 +89,13 @@ func (a *analysis) limit() (*LimitResult, error) {
 		return nil, err
 	}
 	found := slices.DeleteFunc(append(r.ExpectedLimit[:], r.Limit), math.IsNaN)
+	reach := slices.Max(append(found, 0))
+	r.Scan = scanCLs(reach, expectedCLs, observedCLs)
 	if slices.ContainsFunc(r.ExpectedLimit[:], math.IsNaN) || a.observed != nil && math.IsNaN(r.Limit) {
 		a.notes.add("where a limit is missing, CLs does not fall that far: other parameters can make up for a larger signal, " +
 			"or it would make a yield negative or pass its bound")
+		reach = math.Inf(1) // that rests on every fit
 	}
-	reach := slices.Max(append(found, 0))
-	r.Scan = scanCLs(reach, expectedCLs, observedCLs)
 	r.Summary = a.finish(reach)
 	if r.Method != Toys {
 		r.Errors = nil

@@ -89,7 +89,8 @@ func (c *compiler) addName(name string) error {
 
 func (c *compiler) addCall(name string, arguments ...ast.Node) error {
 	var f function
-	switch lower := strings.ToLower(name); len(arguments) {
+	lower, exponent := strings.ToLower(name), math.NaN()
+	switch len(arguments) {
 	case 0:
 		if value, ok := namedConstant(lower); ok {
 			return c.emit(step{constant: value})
@@ -98,11 +99,14 @@ func (c *compiler) addCall(name string, arguments ...ast.Node) error {
 		f = unary(lower)
 	case 2:
 		f = binary(lower)
+		if isPower(lower) {
+			exponent = constantOf(arguments[1])
+		}
 	}
 	if f == nil {
 		return fmt.Errorf("no function %q takes %d argument(s)", name, len(arguments))
 	}
-	return c.emit(step{kind: call, function: f, domain: domainOf(name, arguments)}, arguments...)
+	return c.emit(step{kind: call, function: f, kink: kinks[lower], ends: endsOf(lower, exponent)}, arguments...)
 }
 
 func (c *compiler) emit(s step, operands ...ast.Node) error {
@@ -119,29 +123,11 @@ func (c *compiler) emit(s step, operands ...ast.Node) error {
 	return nil
 }
 
-// domainOf returns the domain of a function's first argument.
-func domainOf(name string, arguments []ast.Node) domain {
-	switch strings.ToLower(name) {
-	case "sqrt", "log", "ln", "log2", "log10":
-		return notNegative
-	case "asin", "acos", "atanh":
-		return withinOne
-	case "acosh":
-		return fromOne
-	case "^", "**", "pow", "power":
-		if !isWhole(arguments[1]) { // any base has a whole power
-			return notNegative
-		}
-	}
-	return everywhere
-}
-
-// isWhole reports whether a node is a constant whole number.
-func isWhole(node ast.Node) bool {
+// constantOf returns the value of a node, or NaN if it holds a name.
+func constantOf(node ast.Node) float64 {
 	var c compiler
-	if c.add(node) != nil { // it holds a name
-		return false
+	if c.add(node) != nil {
+		return math.NaN()
 	}
-	value := (&Formula{c.steps}).Eval(nil, nil)
-	return value == math.Round(value)
+	return (&Formula{c.steps}).Eval(nil, nil)
 }

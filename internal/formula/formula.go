@@ -18,42 +18,8 @@ type step struct {
 	operands [3]int // steps; for a variable, operands[0] is its index
 	constant float64
 	function function
-	domain   domain // of the first operand
-}
-
-// A domain says for which arguments a function is defined.
-type domain int
-
-const (
-	everywhere domain = iota
-	notNegative
-	withinOne
-	fromOne
-)
-
-// Margins returns expressions in the same names, none of which may be negative if the formula is to have a value.
-// It returns none for a formula with a choice, which may itself keep an argument out of harm's way.
-func (f *Formula) Margins() (margins []*Formula) {
-	if slices.ContainsFunc(f.steps, func(s step) bool { return s.kind == choice }) {
-		return nil
-	}
-	for _, s := range f.steps {
-		if s.domain != everywhere {
-			margins = append(margins, f.subtree(s.operands[0], margin(s.domain)))
-		}
-	}
-	return margins
-}
-
-// subtree returns a function of the value of one step. Steps are in postfix order, so those that it needs lie just before it.
-func (f *Formula) subtree(last int, of function) *Formula {
-	first := last
-	for f.steps[first].kind == call {
-		first = f.steps[first].operands[0]
-	}
-	steps := make([]step, first, last+2) // those before it become constants
-	steps = append(steps, f.steps[first:last+1]...)
-	return &Formula{append(steps, step{kind: call, operands: [3]int{last}, function: of})}
+	kink     kink
+	ends     []end // of the first operand
 }
 
 type kind int
@@ -74,32 +40,41 @@ type cell struct {
 // Eval returns the value of the formula, given one value for each name passed to Compile. If
 // gradient is not nil, it is overwritten with the derivatives in those values. Eval does not allocate.
 func (f *Formula) Eval(values, gradient []float64) float64 {
-	if len(f.steps) <= 16 {
-		var tape [16]cell
-		return f.run(tape[:len(f.steps)], values, gradient)
-	}
-	return f.runLong(values, gradient)
+	value, _ := f.Rounded(values, gradient, 0)
+	return value
 }
 
-// runLong is apart from Eval so that short formulas do not pay for its large stack frame.
+// Rounded is Eval with the kinks of abs, min and max rounded over a width. It reports whether one was within that.
+func (f *Formula) Rounded(values, gradient []float64, width float64) (value float64, rounded bool) {
+	if len(f.steps) <= 16 {
+		var tape [16]cell
+		return f.run(tape[:len(f.steps)], values, gradient, width)
+	}
+	return f.runLong(values, gradient, width)
+}
+
+// runLong is apart so that short formulas do not pay for its large stack frame.
 //
 //go:noinline
-func (f *Formula) runLong(values, gradient []float64) float64 {
+func (f *Formula) runLong(values, gradient []float64, width float64) (value float64, rounded bool) {
 	var tape [maxSteps]cell
-	return f.run(tape[:len(f.steps)], values, gradient)
+	return f.run(tape[:len(f.steps)], values, gradient, width)
 }
 
 // Uses reports whether the formula refers to the name at the given index.
-func (f *Formula) Uses(index int) bool {
+func (f *Formula) Uses(index int) bool { return slices.Contains(f.Variables(), index) }
+
+// Variables lists the indices of the names that the formula refers to.
+func (f *Formula) Variables() (indices []int) {
 	for _, s := range f.steps {
-		if s.kind == variable && s.operands[0] == index {
-			return true
+		if s.kind == variable && !slices.Contains(indices, s.operands[0]) {
+			indices = append(indices, s.operands[0])
 		}
 	}
-	return false
+	return indices
 }
 
-func (f *Formula) run(tape []cell, values, gradient []float64) float64 {
+func (f *Formula) run(tape []cell, values, gradient []float64, width float64) (value float64, rounded bool) {
 	for i := range f.steps {
 		s, c := &f.steps[i], &tape[i]
 		switch s.kind {
@@ -108,7 +83,12 @@ func (f *Formula) run(tape []cell, values, gradient []float64) float64 {
 		case variable:
 			c.value = values[s.operands[0]]
 		case call:
-			c.value, c.partials[0], c.partials[1] = s.function(tape[s.operands[0]].value, tape[s.operands[1]].value)
+			x, y := tape[s.operands[0]].value, tape[s.operands[1]].value
+			c.value, c.partials[0], c.partials[1] = s.function(x, y)
+			if s.kink.weight != 0 && math.Abs(x-s.kink.second*y) < width {
+				s.kink.round(c, x, y, width)
+				rounded = true
+			}
 		case choice:
 			c.value = tape[s.chosen(tape)].value
 		}
@@ -116,7 +96,21 @@ func (f *Formula) run(tape []cell, values, gradient []float64) float64 {
 	if gradient != nil {
 		f.differentiate(tape, gradient)
 	}
-	return tape[len(tape)-1].value
+	return tape[len(tape)-1].value, rounded
+}
+
+// A kink is the term weight |d| of a function, where d = x - second y. The rest of the function is second (x + y)/2.
+type kink struct{ weight, second float64 }
+
+var kinks = map[string]kink{"abs": {1, 0}, "fabs": {1, 0}, "max": {0.5, 1}, "min": {-0.5, 1}}
+
+// round puts a cubic in the place of |d|, which meets it at 0 and, with its slope, at the width.
+func (k kink) round(c *cell, x, y, width float64) {
+	d := x - k.second*y
+	share := math.Abs(d) / width
+	slope := k.weight * d / width * (4 - 3*share)
+	c.value = k.second*(x+y)/2 + k.weight*width*share*share*(2-share)
+	c.partials = [2]float64{k.second/2 + slope, k.second * (0.5 - slope)}
 }
 
 // steepest stands for the infinite slope at the edge of a domain, as that of sqrt(x) at 0, so that a fit can leave it.

@@ -46,7 +46,7 @@ func unary(name string) function {
 	case "exp":
 		return smooth(math.Exp, func(_, f float64) float64 { return f })
 	case "log", "ln":
-		return smooth(math.Log, func(x, _ float64) float64 { return 1 / x })
+		return logarithm
 	case "log2":
 		return smooth(math.Log2, func(x, _ float64) float64 { return math.Log2E / x })
 	case "log10":
@@ -95,6 +95,9 @@ func trigonometric(name string) function {
 
 // binary returns the operator or function of two arguments with a lower-case name, or nil.
 func binary(name string) function {
+	if isPower(name) {
+		return power
+	}
 	switch name {
 	case "+":
 		return func(x, y float64) (_, _, _ float64) { return x + y, 1, 1 }
@@ -106,8 +109,6 @@ func binary(name string) function {
 		return func(x, y float64) (_, _, _ float64) { return x / y, 1 / y, -x / y / y }
 	case "%", "fmod":
 		return func(x, y float64) (_, _, _ float64) { return math.Mod(x, y), 1, -math.Trunc(x / y) }
-	case "^", "**", "pow", "power":
-		return power
 	case "min":
 		return func(x, y float64) (_, _, _ float64) { return either(min(x, y), x) }
 	case "max":
@@ -153,6 +154,12 @@ func either(value, x float64) (_, dx, dy float64) {
 	return value, 0, 1
 }
 
+func logarithm(x, _ float64) (value, dx, dy float64) { return math.Log(x), 1 / x, 0 }
+
+func isPower(name string) bool {
+	return name == "^" || name == "**" || name == "pow" || name == "power"
+}
+
 func power(x, y float64) (value, dx, dy float64) {
 	value = math.Pow(x, y)
 	if y != 0 {
@@ -162,15 +169,4 @@ func power(x, y float64) (value, dx, dy float64) {
 		dy = value * math.Log(x)
 	}
 	return value, dx, dy
-}
-
-// margin returns a function that is negative outside a domain.
-func margin(d domain) function {
-	switch d {
-	case withinOne:
-		return func(x, _ float64) (_, _, _ float64) { return 1 - x*x, -2 * x, 0 }
-	case fromOne:
-		return func(x, _ float64) (_, _, _ float64) { return x - 1, 1, 0 }
-	}
-	return unary("+")
 }

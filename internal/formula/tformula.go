@@ -3,6 +3,7 @@ package formula
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func CheckTFormula(expression string) error {
 }
 
 func checkOperation(n *ast.BinaryNode) error {
-	if n.Operator == "/" && hasIntegerType(n) && !isWhole(n) {
+	if n.Operator == "/" && hasIntegerType(n) && math.Mod(constantOf(n), 1) != 0 {
 		return fmt.Errorf("%q divides integers, which ROOT rounds towards zero, so that 1/2 is 0 and not 0.5; "+
 			"write a decimal point, as in 1./2, or the whole number that is meant", strings.ReplaceAll(n.String(), positional, "@"))
 	}

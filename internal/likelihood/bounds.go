@@ -13,21 +13,6 @@ func (l *Likelihood) HeldAt(parameter int, value float64) bool {
 	return p.HeldAt(value) && (parameter != l.POI || p.Strict || value >= p.Max)
 }
 
-// AtEdge names the parameters that put some fit on the edge of a formula's domain.
-func (l *Likelihood) AtEdge(fitted ...[]float64) (names []string) {
-	for _, t := range l.terms {
-		own := make([]float64, len(t.parameters))
-		for _, x := range fitted {
-			for _, k := range t.atEdge(t.gather(own, x)) {
-				if p := l.Parameters[t.parameters[k]]; !p.Fixed && !slices.Contains(names, p.Name) {
-					names = append(names, p.Name)
-				}
-			}
-		}
-	}
-	return names
-}
-
 // BoundNotes says which parameters a stated bound or a formula holds in some fits, and which lie beyond where other tools stop them.
 func (l *Likelihood) BoundNotes(fitted ...[]float64) (notes []string) {
 	var held, beyond []string

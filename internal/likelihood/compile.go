@@ -33,21 +33,22 @@ func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
 	if err != nil {
 		return nil, err
 	}
-	hasEdges := len(t.domains) > 0 // before those that bounds keep are dropped
 	l, err := link(m.Parameters, m.POI, t)
 	if err != nil {
 		return nil, err
 	}
-	l.POIInFormula, l.HasEdges = m.InFormula(m.POI), hasEdges
+	t.initial = gather(nil, l.Nominal(), l.terms[0].parameters)
+	l.POIInFormula = m.InFormula(m.POI)
 	if l.POIInFormula {
 		l.Folded = []int{l.POI}
 	}
-	placed := &l.terms[0]
-	for _, k := range t.folded(placed.gather(make([]float64, len(t.parameters)), l.Nominal())) {
-		if p := int(placed.parameters[k]); !slices.Contains(l.Folded, p) {
-			l.Folded = append(l.Folded, p)
-		}
+	for _, f := range t.formulas {
+		parameters := gather(nil, l.terms[0].parameters, f.parameters)
+		l.addEdges(f.edges, parameters)
+		l.Folded = appendNew(l.Folded, turning(f.formula, l.Nominal(), parameters)...)
 	}
+	l.edges = slices.DeleteFunc(l.edges, l.keptByBounds)
+	l.rows += min(len(l.edges), len(l.Folded)) // for the pivots of a Chart
 	return l.WithDataOf(m), nil
 }
 

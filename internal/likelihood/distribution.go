@@ -38,7 +38,7 @@ func (o *Objective) Distribution(x []float64) *Distribution {
 	d.laws = append(d.laws, newPoissons(counts, typical))
 	for i := range o.parts {
 		t := &o.parts[i]
-		means := slices.Clone(t.predict(t.gather(t.x, x)))
+		means := slices.Clone(t.predict(t.at(x)))
 		for bin, mean := range means {
 			if !(mean > negligible) {
 				means[bin] = 0

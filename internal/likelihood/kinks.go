@@ -29,13 +29,10 @@ func (t *templates) kinkRows() int {
 
 // lineariseKinks sets the weights and the Jacobian of the spare rows.
 func (y *templateState) lineariseKinks(j jacobian, weights []float64) {
-	first := y.binCount + len(y.domains)
+	first := y.binCount
 	spare := weights[first:]
 	if len(spare) == 0 {
 		return
-	}
-	for k := range spare {
-		spare[k] = negligible
 	}
 	for i := range y.kinks {
 		c := &y.kinks[i]

@@ -38,10 +38,6 @@ type term interface {
 	rows() int
 	// cost is the rough number of arithmetic operations in one evaluation.
 	cost() float64
-	// restrict narrows the bounds of the parameters to where the term is defined.
-	restrict(parameters []model.Parameter)
-	// atEdge lists the parameters that put x on the edge of that domain.
-	atEdge(x []float64) []int
 	// law returns how the term's data are distributed at x, where its bins have the given means.
 	law(x, means []float64) law
 	newState() state
@@ -65,8 +61,8 @@ type state interface {
 	linearise(j jacobian, weights, diagonal []float64, far bool)
 	// pearson returns the sum of squared residuals, each over its variance.
 	pearson() float64
-	// appendRivals adds the places where a lower minimum may lie, given the precisions of the constraints.
-	appendRivals(dst []Rival, precision []float64, slack float64) []Rival
+	// appendRivals adds the places where a lower minimum may lie, given the Gaussian constraints.
+	appendRivals(dst []Rival, precision, aux []float64, slack float64) []Rival
 }
 
 // A law is the distribution of one part of the Data.
@@ -83,16 +79,17 @@ type law interface {
 type placedTerm struct {
 	term
 	// parameters gives the Likelihood's index of each of the term's own, and slots its slot in the layout.
-	parameters, slots []int32
-	firstRow          int
+	parameters []int
+	slots      []int32
+	firstRow   int
 }
 
-// gather copies the term's own parameters out of x.
-func (t *placedTerm) gather(own, x []float64) []float64 {
-	for k, p := range t.parameters {
-		own[k] = x[p]
+// gather appends the entries of x at some indices.
+func gather[T any](dst, x []T, indices []int) []T {
+	for _, i := range indices {
+		dst = append(dst, x[i])
 	}
-	return own
+	return dst
 }
 
 // scatter adds numbers that are listed by the term's own parameters to those of the Likelihood.
@@ -121,6 +118,7 @@ type Likelihood struct {
 
 	stated      []model.Parameter // with the model's own bounds
 	terms       []placedTerm
+	edges       []edge
 	rows        int
 	constraints constraints
 	layout      layout
@@ -137,23 +135,17 @@ const mostDerivatives, mostFactored = 50_000_000, 5000
 // link joins terms into a Likelihood without data. Every parameter that they name must be listed.
 func link(parameters []model.Parameter, poi string, terms ...term) (*Likelihood, error) {
 	l := &Likelihood{Parameters: slices.Clone(parameters), POI: -1, stated: parameters, constraints: newConstraints(parameters)}
-	index := make(map[string]int32, len(parameters))
+	index := make(map[string]int, len(parameters))
 	for i, p := range parameters {
-		index[p.Name] = int32(i)
+		index[p.Name] = i
 		if p.Name == poi {
 			l.POI = i
 		}
 	}
 	for _, t := range terms {
 		placed := placedTerm{term: t, firstRow: l.rows}
-		own := make([]model.Parameter, len(t.names()))
-		for k, name := range t.names() {
+		for _, name := range t.names() {
 			placed.parameters = append(placed.parameters, index[name])
-			own[k] = l.Parameters[index[name]]
-		}
-		t.restrict(own)
-		for k, p := range placed.parameters {
-			l.Parameters[p] = own[k]
 		}
 		l.terms = append(l.terms, placed)
 		l.rows += t.rows()

@@ -1,13 +1,22 @@
 package likelihood
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/internal/formula"
+)
 
 // A Rival is a place where a second, lower minimum may lie. A systematic whose two variations go the same way
 // can explain the data with either sign, and a large rate uncertainty can take over an excess from the others.
 type Rival struct {
 	Parameter int
 	Value     float64
-	gain      float64
+	// Beyond is set if that minimum lies on the far side of a Kink.
+	Beyond bool
+	Kink   float64
+	gain   float64
 }
 
 // A steepRate is a Rate so large that its exponential matters. Its logarithm is about odd t + even g(t).
@@ -35,28 +44,23 @@ func (t *templates) noteSteepRate(parameter int32, sample int, logUp, logDown fl
 	}
 }
 
-// folded lists the parameters in which some formula both rises and falls near x, or has an edge: its steep side can hold a minimum of its own.
-func (t *templates) folded(x []float64) (parameters []int) {
-	for _, d := range t.domains {
-		parameters = append(parameters, d.used...)
-	}
-	for _, f := range t.formulas {
-		arguments, slopes := f.arguments(nil, x), make([]float64, len(f.parameters))
-		for k, p := range f.parameters {
-			var rises, falls bool
-			for _, move := range [...]float64{-4, -2, -0.9, -0.3, 0.3, 0.9, 2, 4} {
-				arguments[k] = x[p] + move
-				if value := f.formula.Eval(arguments, slopes); !math.IsNaN(value) {
-					rises, falls = rises || slopes[k] > 0, falls || slopes[k] < 0
-				}
-			}
-			arguments[k] = x[p]
-			if rises && falls {
-				parameters = append(parameters, p)
+// turning lists those of a formula's parameters in which it both rises and falls near x.
+func turning(f *formula.Formula, x []float64, parameters []int) (found []int) {
+	arguments, slopes := gather(nil, x, parameters), make([]float64, len(parameters))
+	for k, p := range parameters {
+		var rises, falls bool
+		for _, move := range [...]float64{-4, -2, -0.9, -0.3, 0.3, 0.9, 2, 4} {
+			arguments[k] = x[p] + move
+			if value := f.Eval(arguments, slopes); !math.IsNaN(value) {
+				rises, falls = rises || slopes[k] > 0, falls || slopes[k] < 0
 			}
 		}
+		arguments[k] = x[p]
+		if rises && falls {
+			found = append(found, p)
+		}
 	}
-	return parameters
+	return found
 }
 
 // appendRivals freezes the residuals, so that the objective splits into one function per parameter:
@@ -66,25 +70,33 @@ func (t *templates) folded(x []float64) (parameters []int) {
 // As the Poisson terms are convex, that underestimates the objective. If each parameter is at the lowest
 // point of its own phi, and their effects add, the minimum is global. Any other gives a Rival.
 // So does the opposite sign of a parameter, if phi is no more than slack higher there.
-func (y *templateState) appendRivals(rivals []Rival, precisions []float64, slack float64) []Rival {
-	even := y.evenParts
+func (y *templateState) appendRivals(rivals []Rival, precisions, aux []float64, slack float64) []Rival {
+	even, kinks := y.evenParts, y.kinkParts
 	clear(even)
+	clear(kinks)
 	for _, l := range []*linearState{&y.shapes, &y.logRates} {
 		for k, p := range l.parameters {
 			if l.widths[k] > 0 {
 				even[p] += l.sums[2*k+1]
 			} else {
-				rivals = appendAcrossKink(rivals, int(p), y.x[p], precisions[p], l.sums[2*k+1], slack)
+				kinks[p] += min(l.sums[2*k+1], 0)
 			}
 		}
 	}
 	y.rates.addEvenParts(even, y.byNorm)
+	y.addFormulaKinks(kinks, precisions)
 
 	for p, precision := range precisions {
 		// The second derivative of g runs from -5/4 to 15/4.
 		concavity := larger(-even[p]*15/4, even[p]*5/4)
 		for _, r := range y.steepRates[p] {
 			concavity += larger(-y.byNorm[r.sample], 0) * r.bending
+		}
+		if kink := kinks[p]; kink < 0 && precision > 0 {
+			rivals = y.appendAcrossKink(rivals, p, 0, precision, aux[p], kink+min(even[p], 0), slack)
+			if y.initial[p] != 0 {
+				rivals = y.appendAcrossKink(rivals, p, y.initial[p], precision, aux[p], kink, slack)
+			}
 		}
 		if precision == 0 || concavity <= precision {
 			continue
@@ -100,15 +112,52 @@ func (y *templateState) appendRivals(rivals []Rival, precisions []float64, slack
 	return rivals
 }
 
-// appendAcrossKink adds the Rival across the kink of a piecewise interpolation, where phi has the term even |t|.
-func appendAcrossKink(rivals []Rival, p int, at, precision, even, slack float64) []Rival {
-	const farthest = 2
-	across := -2*even/precision - math.Abs(at)
-	gain := precision * (across*across - at*at) / 2
-	if precision == 0 || across <= 0 || gain <= -slack {
+// addFormulaKinks adds the coefficient of |t| that each formula gives phi around a parameter's nominal value, if that is negative.
+func (y *templateState) addFormulaKinks(kinks, precisions []float64) {
+	const near = 0.1 // in standard deviations
+	for _, f := range y.formulas {
+		y.arguments = gather(y.arguments[:0], y.x, f.parameters)
+		weight := y.byNorm[f.sample] / nonzero(f.formula.Eval(y.arguments, nil))
+		for k, p := range f.parameters {
+			step := near / math.Sqrt(precisions[p])
+			at := func(move float64) float64 {
+				y.arguments[k] = y.initial[p] + move
+				return f.formula.Eval(y.arguments, nil)
+			}
+			if kink := weight * (at(step) + at(-step) - 2*at(0)) / (2 * step); kink < 0 {
+				kinks[p] += kink
+			}
+			y.arguments[k] = y.x[p]
+		}
+	}
+}
+
+// appendAcrossKink adds a Rival on the other side of a concave kink, where phi has the term kink |t|. It takes phi from the
+// yields themselves, as a rate and a shape of one parameter multiply. That is dear, so it passes over a kink that is far too weak.
+func (y *templateState) appendAcrossKink(rivals []Rival, p int, centre, precision, aux, kink, slack float64) []Rival {
+	const safety, nearest, farthest, growth = 3, 0.05, 2.5, 1.5 // nearest and farthest are in standard deviations
+	here := y.x[p]
+	if math.Abs(here-centre) > safety*-kink/precision {
 		return rivals
 	}
-	return append(rivals, Rival{p, math.Copysign(min(across, farthest), -at), gain})
+	phi := func(value float64) float64 {
+		y.x[p] = value
+		y.addUp(y.x)
+		return precision*(value-aux)*(value-aux)/2 + floats.Dot(y.slopes, y.total)
+	}
+	rival, lowest := Rival{Parameter: p, Beyond: true, Kink: centre}, math.Inf(1)
+	for distance := nearest; distance < farthest; distance *= growth {
+		at := centre - math.Copysign(distance/math.Sqrt(precision), here-centre)
+		if height := phi(at); height < lowest {
+			rival.Value, lowest = at, height
+		}
+	}
+	rival.gain = phi(here) - lowest                 // which also restores the yields
+	missed := (growth - 1) * (rival.Value - centre) // the minimum of phi may lie so far from the place tried
+	if rival.gain > -slack-precision*missed*missed/2 {
+		rivals = append(rivals, rival)
+	}
+	return rivals
 }
 
 // findRival walks outwards from a stationary point of phi, both ways, to the first place that is clearly lower, or else the lowest.
@@ -139,5 +188,5 @@ func (y *templateState) rivalAt(p int, precision, value float64) Rival {
 		change := r.odd*move + r.even*(there-g)
 		gain -= y.byNorm[r.sample] * (math.Exp(change) - 1 - change)
 	}
-	return Rival{p, value, gain}
+	return Rival{Parameter: p, Value: value, gain: gain}
 }

@@ -25,7 +25,15 @@ type Objective struct {
 type part struct {
 	*placedTerm
 	state
-	x, own []float64 // by the term's own parameters: their values, and room for derivatives
+	x, aux, own []float64 // by the term's own parameters: their values, their auxiliary measurements, and room for derivatives
+}
+
+// at returns the term's own parameters in x.
+func (t *part) at(x []float64) []float64 {
+	for k, p := range t.parameters {
+		t.x[k] = x[p]
+	}
+	return t.x
 }
 
 // NewObjective returns an Objective with no data yet.
@@ -34,7 +42,7 @@ func (l *Likelihood) NewObjective() *Objective {
 	for i := range l.terms {
 		t := &l.terms[i]
 		n := len(t.parameters)
-		o.parts = append(o.parts, part{t, t.newState(), make([]float64, n), make([]float64, n)})
+		o.parts = append(o.parts, part{t, t.newState(), make([]float64, n), nil, make([]float64, n)})
 	}
 	return o
 }
@@ -61,7 +69,7 @@ func (o *Objective) Evaluate(x, gradient []float64) float64 {
 	for i := range o.parts {
 		t := &o.parts[i]
 		clear(t.own)
-		value, rounded := t.evaluate(t.gather(t.x, x), t.own, o.rounding)
+		value, rounded := t.evaluate(t.at(x), t.own, o.rounding)
 		t.scatter(gradient, t.own)
 		sum += value
 		o.rounded = o.rounded || rounded
@@ -86,6 +94,11 @@ func (o *Objective) Constant() (sum float64) {
 // Linearise sets the three parts of M = D + J'WJ. Near the minimum, D also has the
 // interpolations' own second derivatives, which are large for one-sided systematics.
 func (o *Objective) Linearise(far bool) {
+	o.differentiate(far)
+	o.complete(o.x)
+}
+
+func (o *Objective) differentiate(far bool) {
 	if o.fisher == nil {
 		o.fisher = newFisher(&o.Likelihood.layout, o.rows)
 	}
@@ -93,6 +106,9 @@ func (o *Objective) Linearise(far bool) {
 	copy(o.diagonal, o.stiffness)
 	clear(o.byGlobal)
 	clear(o.byLocal)
+	for row := range o.weights {
+		o.weights[row] = negligible // unless it is put to use
+	}
 	for i := range o.parts {
 		t := &o.parts[i]
 		clear(t.own)
@@ -100,7 +116,6 @@ func (o *Objective) Linearise(far bool) {
 		t.linearise(j, o.weights[t.firstRow:][:t.rows()], t.own, far)
 		t.scatter(o.diagonal, t.own)
 	}
-	o.complete(o.x)
 }
 
 // Rivals returns the places where another minimum may lie that is lower than the one just evaluated, or no more
@@ -109,9 +124,10 @@ func (o *Objective) Rivals(slack float64) []Rival {
 	o.rivals = o.rivals[:0]
 	for i := range o.parts {
 		t, known := &o.parts[i], len(o.rivals)
-		o.rivals = t.appendRivals(o.rivals, t.gather(t.own, o.constraints.precision), slack)
+		t.aux = gather(t.aux[:0], o.aux, t.parameters)
+		o.rivals = t.appendRivals(o.rivals, gather(t.own[:0], o.constraints.precision, t.parameters), t.aux, slack)
 		for k := known; k < len(o.rivals); k++ {
-			o.rivals[k].Parameter = int(t.parameters[o.rivals[k].Parameter])
+			o.rivals[k].Parameter = t.parameters[o.rivals[k].Parameter]
 		}
 	}
 	slices.SortStableFunc(o.rivals, func(a, b Rival) int { return cmp.Compare(b.gain, a.gain) })
@@ -149,7 +165,7 @@ func squaredPull(residual, variance float64) float64 {
 func (o *Objective) Means(dst, x []float64) []float64 {
 	for i := range o.parts {
 		t := &o.parts[i]
-		dst = append(dst, t.predict(t.gather(t.x, x))...)
+		dst = append(dst, t.predict(t.at(x))...)
 	}
 	return dst
 }
@@ -158,7 +174,7 @@ func (o *Objective) Means(dst, x []float64) []float64 {
 func (o *Objective) Yields(dst, x []float64) []float64 {
 	for i := range o.parts {
 		t := &o.parts[i]
-		t.predict(t.gather(t.x, x))
+		t.predict(t.at(x))
 		dst = t.appendYields(dst)
 	}
 	return dst

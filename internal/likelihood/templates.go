@@ -9,7 +9,8 @@ import (
 // of one sample. Its data hold the count of each bin, or NaN for one that is left out.
 type templates struct {
 	parameters []string
-	reach      []reach // by parameter
+	reach      []reach   // by parameter
+	initial    []float64 // by parameter
 	binCount   int
 
 	// samples has the backgrounds first. order lists them as the model does.
@@ -20,7 +21,6 @@ type templates struct {
 
 	factors     []use // by sample
 	formulas    []formulaUse
-	domains     []domain
 	rates       rateTable   // over samples
 	clipped     []int       // the samples whose Rates may not turn them negative
 	logRates    linearTable // over samples
@@ -46,16 +46,9 @@ type use struct {
 
 type formulaUse struct {
 	formula    *formula.Formula
+	edges      []formula.Edge
 	parameters []int
 	sample     int
-}
-
-// arguments appends the values of the formula's parameters.
-func (f *formulaUse) arguments(dst, x []float64) []float64 {
-	for _, p := range f.parameters {
-		dst = append(dst, x[p])
-	}
-	return dst
 }
 
 // A binError adds its parameter times sqrt(sum of (normalisation * error)^2) to a bin.
@@ -67,7 +60,7 @@ type binError struct {
 
 func (t *templates) names() []string  { return t.parameters }
 func (t *templates) reaches() []reach { return t.reach }
-func (t *templates) rows() int        { return t.binCount + len(t.domains) + t.kinkRows() }
+func (t *templates) rows() int        { return t.binCount + t.kinkRows() }
 
 func (t *templates) cost() float64 {
 	const perCell = 100

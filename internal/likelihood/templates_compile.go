@@ -54,7 +54,7 @@ func (t *templates) newCompiler() *compiler {
 			parameters: slices.Clip(t.parameters), reach: slices.Clone(t.reach), binCount: t.binCount,
 			samples: slices.Clip(t.samples), nominal: slices.Clip(t.nominal),
 			binOfCell: slices.Clip(t.binOfCell), sampleOfCell: slices.Clip(t.sampleOfCell),
-			factors: slices.Clip(t.factors), formulas: slices.Clip(t.formulas), domains: slices.Clip(t.domains),
+			factors: slices.Clip(t.factors), formulas: slices.Clip(t.formulas),
 			clipped: slices.Clip(t.clipped), morphs: slices.Clip(t.morphs),
 			binFactors: slices.Clip(t.binFactors), binErrors: slices.Clone(t.binErrors),
 		},
@@ -140,9 +140,8 @@ func (c *compiler) addFormula(f model.Formula, target int) error {
 	if err != nil {
 		return err
 	}
-	used := formulaUse{compiled, parameters, target}
-	c.formulas = append(c.formulas, used)
-	c.domains = append(c.domains, domainsOf(used)...)
+	compiled, edges := compiled.ForFitting()
+	c.formulas = append(c.formulas, formulaUse{compiled, edges, parameters, target})
 	return nil
 }
 

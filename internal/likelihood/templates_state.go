@@ -32,11 +32,10 @@ type templateState struct {
 	rounding float64
 	rounded  bool // a finer rounding would change the last prediction
 	kinks    []kink
-	barriers []barrier
 
 	// Derivatives of the term: by a bin's total, a sample's log-normalisation, a cell's shift, and the logarithm of a multiplier.
 	slopes, byNorm, byShift, byLog []float64
-	evenParts                      []float64 // by parameter
+	evenParts, kinkParts           []float64 // by parameter
 }
 
 func (t *templates) newState() state {
@@ -45,7 +44,7 @@ func (t *templates) newState() state {
 	byCell := func() []float64 { return make([]float64, len(t.nominal)) }
 	y := &templateState{
 		templates: t, rates: t.rates.newState(), logRates: t.logRates.newState(), shapes: t.shapes.newState(),
-		x: byParameter(), byLog: byParameter(), evenParts: byParameter(),
+		x: byParameter(), byLog: byParameter(), evenParts: byParameter(), kinkParts: byParameter(),
 		norm: bySample(), exponent: bySample(), byNorm: bySample(),
 		shape: byCell(), stretch: byCell(), scale: byCell(), yield: byCell(), byShift: byCell(), response: byCell(),
 		errorSizes: make([]float64, len(t.binErrors)), total: make([]float64, t.binCount), slopes: make([]float64, t.binCount),
@@ -53,9 +52,6 @@ func (t *templates) newState() state {
 	floats.AddConst(1, y.stretch)
 	for _, f := range t.formulas {
 		y.formulaSlopes = append(y.formulaSlopes, make([]float64, len(f.parameters)))
-	}
-	for _, d := range t.domains {
-		y.barriers = append(y.barriers, barrier{slopes: make([]float64, len(d.parameters))})
 	}
 	return y
 }
@@ -76,7 +72,6 @@ func (y *templateState) evaluate(x, gradient []float64, rounding float64) (sum f
 		y.slopes[bin] = slope
 	}
 	if sum < math.Inf(1) {
-		sum += y.addBarriers(x, gradient)
 		y.pullBack(gradient, y.slopes)
 	}
 	return sum, y.rounded
@@ -129,11 +124,8 @@ func (y *templateState) linearise(j jacobian, weights, diagonal []float64, far b
 			// Far below the floor a bin is flat, and must not hold back the parameters that it shares.
 			depth := larger(-total, 1)
 			weights[bin] = poissonCurvature(0, total, far)/(depth*depth) + atKink
-		default:
-			weights[bin] = negligible
 		}
 	}
-	y.lineariseBarriers(j, weights)
 	y.lineariseKinks(j, weights)
 	if !far {
 		y.shapes.addBending(diagonal)
@@ -148,13 +140,14 @@ func (y *templateState) linearise(j jacobian, weights, diagonal []float64, far b
 func (y *templateState) addFormulaBending(diagonal []float64) {
 	const share, leastStep = 1e-5, 1e-9
 	for k, f := range y.formulas {
-		y.arguments = f.arguments(y.arguments[:0], y.x)
+		y.arguments = gather(y.arguments[:0], y.x, f.parameters)
 		y.movedSlopes = append(y.movedSlopes[:0], y.arguments...)
-		value := nonzero(f.formula.Eval(y.arguments, nil))
+		value, _ := f.formula.Rounded(y.arguments, nil, y.rounding)
+		value = nonzero(value)
 		for i, p := range f.parameters {
 			step := share*math.Abs(y.x[p]) + leastStep
 			y.arguments[i] += step
-			f.formula.Eval(y.arguments, y.movedSlopes)
+			f.formula.Rounded(y.arguments, y.movedSlopes, y.rounding)
 			y.arguments[i] = y.x[p]
 			slope := y.formulaSlopes[k][i] * value
 			// A slope that changes by much of itself is at an edge, unless it is all but zero.

@@ -61,8 +61,9 @@ func (y *templateState) normalise(x []float64) {
 		norm[f.target] *= y.x[f.parameter]
 	}
 	for k, f := range y.formulas {
-		y.arguments = f.arguments(y.arguments[:0], x)
-		value := nonzero(f.formula.Eval(y.arguments, y.formulaSlopes[k]))
+		y.arguments = gather(y.arguments[:0], x, f.parameters)
+		value, rounded := f.formula.Rounded(y.arguments, y.formulaSlopes[k], y.rounding)
+		value, y.rounded = nonzero(value), y.rounded || rounded
 		floats.Scale(1/value, y.formulaSlopes[k])
 		norm[f.sample] *= value
 	}

@@ -84,10 +84,8 @@ func (l *unbinned) reaches() []reach {
 	return slices.Repeat([]reach{{0, int32(l.rows()), true}}, firstShape+l.continuum.degree)
 }
 
-func (l *unbinned) bins() int                  { return len(l.grid) / placeLength }
-func (l *unbinned) rows() int                  { return firstShape + l.continuum.degree }
-func (l *unbinned) restrict([]model.Parameter) {}
-func (l *unbinned) atEdge([]float64) []int     { return nil }
+func (l *unbinned) bins() int { return len(l.grid) / placeLength }
+func (l *unbinned) rows() int { return firstShape + l.continuum.degree }
 
 func (l *unbinned) cost() float64 {
 	const perPlace = 40 // an exponential and a logarithm
@@ -119,9 +117,9 @@ func (o *unbinnedState) predict(x []float64) (means []float64) {
 }
 
 // Events have no samples to list by bin, no residuals, and no one-sided systematics.
-func (*unbinnedState) appendYields(dst []float64) []float64                     { return dst }
-func (*unbinnedState) pearson() float64                                         { return math.NaN() }
-func (*unbinnedState) appendRivals(dst []Rival, _ []float64, _ float64) []Rival { return dst }
+func (*unbinnedState) appendYields(dst []float64) []float64                        { return dst }
+func (*unbinnedState) pearson() float64                                            { return math.NaN() }
+func (*unbinnedState) appendRivals(dst []Rival, _, _ []float64, _ float64) []Rival { return dst }
 
 func (o *unbinnedState) evaluate(x, gradient []float64, _ float64) (value float64, rounded bool) {
 	copy(o.x[:], x)

@@ -99,6 +99,9 @@ func (f *Fit) TwiceDeltaNLL(at float64) (Tangent, error) {
 // fails, it walks out from the best fit in steps that halve the distance, and returns +Inf once the profile passes enough.
 func (f *Fit) Approach(at, enough float64) (Tangent, error) {
 	const mostFits = 100 // enough for one event in a bin whose yield is running out to pass RuledOut
+	if level, found := f.plateau(at); found {
+		return Tangent{at, level, 0}, nil
+	}
 	t, err := f.TwiceDeltaNLL(at)
 	good, bad := f.Best.At, at
 	for next, fits := (good+bad)/2, 0; err != nil && f.ctx.Err() == nil && fits < mostFits; fits++ {
@@ -116,6 +119,23 @@ func (f *Fit) Approach(at, enough float64) (Tangent, error) {
 		}
 	}
 	return t, err
+}
+
+// plateau returns the level at which the profile stays if a logarithm, near its edge, makes up for any
+// value of the parameter. It answers only for one so remote that the yields would cancel beyond their digits.
+func (f *Fit) plateau(at float64) (level float64, found bool) {
+	const remote = 1e4 // in units of Sigma
+	if f.chart == nil {
+		return 0, false
+	}
+	offset := math.Copysign(remote*f.Sigma(), at-f.Best.At)
+	if math.Abs(at-f.Best.At) <= math.Abs(offset) {
+		return 0, false
+	}
+	const flat = 1e-3 // in ln L
+	nearer, _ := f.At(f.Best.At + offset/2)
+	p, err := f.At(f.Best.At + offset)
+	return 2 * (p.Value - f.Best.Value), err == nil && f.Objective.AtEdge(p.X) != nil && math.Abs(p.Value-nearer.Value) < flat
 }
 
 // Precision is the share of its distance from the best fit to which a crossing is found.

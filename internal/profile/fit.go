@@ -156,7 +156,20 @@ func (f *Fit) Search(start []float64) error {
 	x := f.Best.X
 	value := f.multistart(x, f.Best.Value)
 	f.Best = Point{x, value, x[f.along], f.slopes[f.along]}
+	if f.chart != nil {
+		f.lookFarOut()
+	}
 	return nil
+}
+
+// lookFarOut follows the profile far beyond its minimum. At a formula's edge a background may vanish, and leave its events to a huge signal.
+func (f *Fit) lookFarOut() {
+	const nearest, farthest = 4, 1000 // in units of Sigma
+	known, from, sigma := slices.Clone(f.points), f.Best.At, f.Sigma()
+	for distance := nearest * sigma; distance < farthest*sigma && from+distance < f.Upper[f.along]; distance *= nearest {
+		_, _ = f.At(from + distance) // which moves the best fit if it is lower; an impossible value is not
+	}
+	f.points = known
 }
 
 // Descend moves x to the nearest minimum, and reports whether it got there. It tries no other

@@ -26,14 +26,14 @@ type Fitter struct {
 	ctx       context.Context
 	function  minimize.Objective
 	minimizer *minimize.Minimizer
-	active    *Fit      // whose data and bounds are in place
-	gradient  []float64 // scratch
-	slopes    []float64 // the gradient where the last fit ended
-	lowest    Point     // of the fits of one task of Each
+	chart     *likelihood.Chart // the minimiser's objective, if a formula has edges
+	active    *Fit              // whose data and bounds are in place
+	gradient  []float64         // scratch
+	slopes    []float64         // the gradient where the last fit ended
+	lowest    Point             // of the fits of one task of Each
 
-	rivals []likelihood.Rival
-	tried  []int
-	trial  []float64
+	rivals, tried []likelihood.Rival
+	trial         []float64
 }
 
 // A Tally sums up the fits made so far.
@@ -56,6 +56,10 @@ func NewFitter(ctx context.Context, l *likelihood.Likelihood) *Fitter {
 	objective := l.NewObjective()
 	f := NewFunctionFitter(ctx, objective, l.Parameters)
 	f.Objective = objective
+	if l.HasEdges {
+		f.chart = &likelihood.Chart{Objective: objective}
+		f.minimizer = minimize.New(f.chart, f.minimizer.Lower, f.minimizer.Upper)
+	}
 	return f
 }
 
@@ -79,16 +83,7 @@ func (f *Fit) solve(x []float64, near bool) (float64, error) {
 	options.Near = near
 	summary := f.descend(x, options)
 	failure := summary.Status
-	for attempt, lowestOnEdge := 1, math.Inf(1); summary.Status != minimize.Converged; attempt++ {
-		// A minimum on an edge has no slope to judge it by. It is believed if it lies
-		// on the very edge, as that of a logarithm cannot, and another start agrees.
-		if summary.Status == minimize.Stalled && f.onSharedEdge(x) {
-			value, barred := f.unrounded(x)
-			if !barred && math.Abs(value-lowestOnEdge) < rough {
-				return f.tryRivals(x, value), nil
-			}
-			lowestOnEdge = min(lowestOnEdge, value)
-		}
+	for attempt := 1; summary.Status != minimize.Converged; attempt++ {
 		switch attempt {
 		case 1:
 			f.Tally.Retried++
@@ -105,20 +100,6 @@ func (f *Fit) solve(x []float64, near bool) (float64, error) {
 	return f.tryRivals(x, summary.Least()), nil
 }
 
-// onSharedEdge reports whether x is at an edge that several parameters share. The slope
-// of pow(1 + x + y, 0.3) is so steep there that a barrier's minimum lies within rounding errors of it, and fits stall.
-func (f *Fit) onSharedEdge(x []float64) bool {
-	return f.Objective != nil && f.Objective.HasEdges && len(f.Objective.AtEdge(x)) > 1
-}
-
-// unrounded returns the value at x with no barrier, and whether the last fit's barrier acted there.
-func (f *Fit) unrounded(x []float64) (value float64, barred bool) {
-	f.Value(x)
-	barred = f.Objective.NearKink()
-	f.Objective.Round(0)
-	return f.Value(x), barred
-}
-
 // descend moves x to the nearest minimum. Every minimisation goes through it.
 func (f *Fit) descend(x []float64, options minimize.Options) minimize.Summary {
 	if f.active != f {
@@ -129,11 +110,29 @@ func (f *Fit) descend(x []float64, options minimize.Options) minimize.Summary {
 	if f.Objective == nil || f.Objective.HasEdges {
 		options.Warm, options.Near = false, false
 	}
-	summary := f.minimizer.Minimize(x, options)
+	var summary minimize.Summary
+	if f.chart != nil {
+		summary = f.descendInCharts(x, options)
+	} else {
+		summary = f.minimizer.Minimize(x, options)
+	}
 	f.Tally.Evaluations += summary.Evaluations
 	f.Options.Warm = summary.Status == minimize.Converged
 	if f.Options.Warm && summary.Value < f.lowest.Value && f.within(x) {
 		f.lowest = Point{X: slices.Clone(x), Value: summary.Value}
+	}
+	return summary
+}
+
+// descendInCharts goes on until a fit ends where the coordinates that it used are the right ones.
+func (f *Fit) descendInCharts(x []float64, options minimize.Options) (summary minimize.Summary) {
+	const mostCharts = 6
+	for n := 0; n < mostCharts && (f.chart.Centre(x, f.Lower, f.Upper) || n == 0); n++ {
+		f.Tally.Evaluations += summary.Evaluations
+		f.minimizer.Lower, f.minimizer.Upper = f.chart.Lower, f.chart.Upper
+		f.chart.ToCoordinates(x)
+		summary = f.minimizer.Minimize(x, options)
+		f.chart.ToParameters(x)
 	}
 	return summary
 }

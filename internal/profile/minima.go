@@ -30,12 +30,16 @@ func (f *Fit) tryRivals(x []float64, value float64) float64 {
 	for len(f.rivals) > 0 && len(f.tried) < mostTried {
 		rival := f.rivals[0]
 		f.rivals = slices.Delete(f.rivals, 0, 1)
-		if slices.Contains(f.tried, rival.Parameter) {
+		attempt := likelihood.Rival{Parameter: rival.Parameter, Beyond: rival.Beyond, Kink: rival.Kink} // from whatever value
+		if slices.Contains(f.tried, attempt) {
 			continue
 		}
-		f.tried = append(f.tried, rival.Parameter)
+		f.tried = append(f.tried, attempt)
 		f.trial = append(f.trial[:0], x...)
 		f.trial[rival.Parameter] = rival.Value
+		if rival.Beyond && !(f.descendBeyond(f.trial, rival) < value) {
+			continue
+		}
 		if lower, found := f.descendBelow(f.trial, value); found {
 			value, f.SecondMinimum = lower, rival.Parameter
 			copy(x, f.trial)
@@ -44,6 +48,24 @@ func (f *Fit) tryRivals(x []float64, value float64) float64 {
 		}
 	}
 	return value
+}
+
+// descendBeyond fits roughly on the far side of a rival's kink, which a free step might jump back over.
+func (f *Fit) descendBeyond(x []float64, rival likelihood.Rival) float64 {
+	i := rival.Parameter
+	lower, upper := f.Lower[i], f.Upper[i]
+	defer func() { f.Lower[i], f.Upper[i] = lower, upper }()
+	if kink := min(max(rival.Kink, lower), upper); rival.Value > rival.Kink {
+		f.Lower[i] = kink
+	} else {
+		f.Upper[i] = kink
+	}
+	return f.descend(x, f.roughly()).Least()
+}
+
+// roughly returns the options of a fit that only looks whether a minimum is there.
+func (f *Fit) roughly() minimize.Options {
+	return minimize.Options{Tolerance: max(rough, 10*f.Options.Tolerance), Quick: true}
 }
 
 // listRivals lists those of the point last evaluated, but for any in a parameter that is held.
@@ -58,9 +80,6 @@ func (f *Fit) listRivals(slack float64) {
 func (f *Fit) addLadderRivals(x []float64) {
 	if f.Objective == nil {
 		return
-	}
-	if f.Objective.HasEdges {
-		f.Objective.Round(0) // a barrier would hide a valley on its edge
 	}
 	most := 8
 	if f.Options.Quick {
@@ -164,17 +183,12 @@ func (f *Fit) Modes(slack float64) (modes []Mode) {
 
 // descendBelow fits roughly from x, and goes on to a proper fit only if that ends below value.
 func (f *Fit) descendBelow(x []float64, value float64) (lower float64, found bool) {
-	summary := f.descend(x, minimize.Options{Tolerance: max(rough, 10*f.Options.Tolerance), Quick: true})
-	if summary.Status == minimize.Converged && summary.Least() <= value-max(rough, f.Options.Tolerance) {
-		if summary = f.descend(x, f.Options); summary.Status == minimize.Converged {
-			return summary.Least(), summary.Least() < value
-		}
-	}
-	if summary.Status != minimize.Stalled || !f.onSharedEdge(x) {
+	summary := f.descend(x, f.roughly())
+	if summary.Status != minimize.Converged || summary.Least() > value-max(rough, f.Options.Tolerance) {
 		return 0, false
 	}
-	lower, _ = f.unrounded(x) // though the fit stalled, it may beat one that converged
-	return lower, lower < value-rough
+	summary = f.descend(x, f.Options)
+	return summary.Least(), summary.Status == minimize.Converged && summary.Least() < value
 }
 
 // multistart fits from random starts, for about a millisecond's work, and moves x to any lower minimum.

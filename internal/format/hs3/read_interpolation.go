@@ -140,7 +140,7 @@ func (r codedRate) expression() string {
 	up, down := max(r.Up, epsilon), max(r.Down, epsilon)
 	switch r.code {
 	case linear:
-		return shift("T*tanh(1000*T)") // |T|, with its corner rounded so that a fit can settle there
+		return shift("abs(T)")
 	case parabolic:
 		return shift("(abs(T)<1 ? T*T : 2*abs(T)-1)")
 	case polynomialLinear:
