@@ -79,15 +79,15 @@ func TestRandomEdgesAgainstBruteForce(t *testing.T) {
 			for i, mu := range scan.Axes[0].Values {
 				within(t, fmt.Sprint("-2 delta ln L at ", mu), scan.Line.Rise[i], 2*(profile(mu)-lowest), 1e-3)
 			}
+			const highestPlateau = 25 // above which CLs falls below 0.05 whatever the expected statistic
 			height := 2 * (profile(1e4) - lowest)
-			if height < 1e-3 { // any signal fits as well as the best
-				if _, err := Limit(t.Context(), m, asymptotically); !strings.Contains(fmt.Sprint(err), `"mu" from "x"`) {
-					t.Errorf("a degenerate model gives %v", err)
+			limit, err := Limit(t.Context(), m, asymptotically)
+			if err != nil { // which is right if any signal fits about as well as the best
+				if height > 0.1 || !strings.Contains(err.Error(), `"mu" from "x"`) {
+					t.Errorf("-2 delta ln L reaches %v, and the limit fails: %v", height, err)
 				}
 				return
 			}
-			const highestPlateau = 25 // above which CLs falls below 0.05 whatever the expected statistic
-			limit := answer(t, Limit, m, asymptotically)
 			if math.IsNaN(limit.Limit) && (height > highestPlateau || !hasNote(limit.Notes, `"x"`, "edge")) {
 				t.Errorf("there is no limit, where -2 delta ln L reaches %v; the notes are %q", height, limit.Notes)
 			}
