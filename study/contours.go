@@ -218,7 +218,7 @@ func (r *GridResult) trace() {
 				traced.End = traced.Ranges[last][1]
 			}
 		} else {
-			surface, err := contour.NewSaturated(r.axis(0), r.axis(1), z, logSignificance(leastCLs))
+			surface, err := contour.NewBounded(r.axis(0), r.axis(1), z, logSignificance(leastCLs))
 			if err != nil {
 				r.note("there is no contour %q: %v", c.name, err)
 				continue

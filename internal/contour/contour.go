@@ -36,11 +36,18 @@ type Surface struct {
 //
 // A NaN value is a missing point: the surface bridges a lone one, and leaves a hole for a block of them. An infinite
 // value keeps every level at its finite neighbours.
-func New(x, y, z []float64) (*Surface, error) { return NewSaturated(x, y, z, math.Inf(1)) }
+func New(x, y, z []float64) (*Surface, error) { return newSurface(x, y, z, math.Inf(1), false) }
 
-// NewSaturated is New for a function that cannot be measured above a ceiling. A value of plus infinity
-// says only that it was reached: it counts as the ceiling, and has no say in the slopes around it.
-func NewSaturated(x, y, z []float64, ceiling float64) (*Surface, error) {
+// NewBounded is New for a function that may have steps. Within each cell, which is a rectangle of a grid or else a triangle,
+// the surface keeps between the values at the corners. So a contour enters only cells that have corners on both its sides.
+//
+// The function cannot be measured above a ceiling. A value of plus infinity says only that it was
+// reached: it counts as the ceiling, and has no say in the slopes around it.
+func NewBounded(x, y, z []float64, ceiling float64) (*Surface, error) {
+	return newSurface(x, y, z, ceiling, true)
+}
+
+func newSurface(x, y, z []float64, ceiling float64, bounded bool) (*Surface, error) {
 	if len(x) != len(z) || len(y) != len(z) {
 		return nil, fmt.Errorf("contour: %d x and %d y for %d values", len(x), len(y), len(z))
 	}
@@ -59,7 +66,7 @@ func NewSaturated(x, y, z []float64, ceiling float64) (*Surface, error) {
 	f := newField(m.plane, s.values, m.neighbours, distinct)
 	capInfinities(f.values, ceiling) // only now, so that no gradient rests on them
 	m.alignDiagonals(f)
-	surface := refine(m, s, f)
+	surface := refine(m, s, f, bounded)
 	surface.levelInventedExtremes(len(s.values))
 	return surface, nil
 }

@@ -326,7 +326,7 @@ func TestStepsDoNotMoveAnEdge(t *testing.T) {
 					continue // two rows that stand a little above the rest may well be a smooth ridge
 				}
 				for _, edge := range []float64{0.51, 0.55, 0.6} {
-					region := surface(t, points, func(x, y float64) float64 {
+					region := bounded(t, points, func(x, y float64) float64 {
 						if beyond(x, y) > 0 {
 							return (edge-x)/step - drop
 						}
@@ -386,6 +386,57 @@ func TestRegionsAgreeWithTheSamples(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func bounded(t testing.TB, points []Point, f function) *Surface {
+	t.Helper()
+	x, y, z := columns(points, f)
+	s, err := NewBounded(x, y, z, math.Inf(1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// The fields have noise, ridges, steps of any size, and zeros beyond a kinematic edge.
+func TestABoundedSurfaceKeepsWithinEachCell(t *testing.T) {
+	for seed := range uint64(60) {
+		rng := rand.New(rand.NewPCG(seed, 9))
+		nx, ny := 3+rng.IntN(9), 3+rng.IntN(9)
+		drop, slant, noise := math.Exp(3*rng.NormFloat64()), rng.NormFloat64(), float64(seed%2)*rng.Float64()
+		values := map[[2]int]float64{}
+		s := bounded(t, grid(nx, ny, nil), func(x, y float64) float64 {
+			value := 3*hill(x, y) + noise*rng.NormFloat64() - drop*math.Floor(y+slant*x)
+			if seed%3 == 0 && y > x+0.3 {
+				value = math.Inf(-1)
+			}
+			values[[2]int{int(math.Round(x * float64(nx-1))), int(math.Round(y * float64(ny-1)))}] = value
+			return value
+		})
+		for _, triangle := range s.triangles {
+			centre := along(along(s.points[triangle[0]], s.points[triangle[1]], 0.5), s.points[triangle[2]], 1.0/3)
+			i, j := int(centre[0]*float64(nx-1)), int(centre[1]*float64(ny-1))
+			corners := []float64{values[[2]int{i, j}], values[[2]int{i + 1, j}], values[[2]int{i, j + 1}], values[[2]int{i + 1, j + 1}]}
+			for _, p := range triangle {
+				if v := s.values[p]; v < slices.Min(corners) || v > slices.Max(corners) && v > -1e6 {
+					t.Fatalf("seed %d: the value at %v is %g, among the corners %v", seed, s.points[p], v, corners)
+				}
+			}
+		}
+	}
+}
+
+// Bounds cut off at most the cap by which a smooth contour bulges between two points, of height step^2/(8 radius).
+func TestBoundsKeepACircle(t *testing.T) {
+	const step = 0.1
+	for r := 0.2; r < 0.45; r += 0.004 {
+		lines := bounded(t, grid(11, 11, nil), hill).Lines(hill(0.52+r, 0.47))
+		if len(lines) != 1 || !closed(lines[0]) {
+			t.Fatalf("want one closed curve at a radius of %g, got %d", r, len(lines))
+		}
+		near(t, "radius", worst(lines, func(x, y float64) float64 { return radius(x, y) - r }), 0, step*step/(8*r)+0.04*step)
+		near(t, "area", area(lines...), math.Pi*r*r, 0.01*math.Pi*r*r)
 	}
 }
 

@@ -133,18 +133,15 @@ func (m *mesh) carve(missing []Point, ranks [][2]int) {
 // alignDiagonals cuts each rectangular cell whose cubic is not trusted along the diagonal over which the values change less.
 // Delaunay's rule has no preference there, and the other diagonal makes a slanting contour a staircase.
 func (m *mesh) alignDiagonals(f *field) {
-	square := func(apex, a, b int32) bool {
-		return math.Abs(cosine(minus(m.plane[a], m.plane[apex]), minus(m.plane[b], m.plane[apex]))) < 1e-6
-	}
 	for i := range m.twin {
 		side, twin := int32(i), m.twin[i]
-		if twin < side || m.removed[side/3] {
+		if twin < side || m.removed[side/3] || !m.isDiagonal(side) {
 			continue
 		}
 		a, b, p := m.ends(side)
 		_, _, q := m.ends(twin)
 		flatter := math.Abs(f.values[p]-f.values[q]) < math.Abs(f.values[a]-f.values[b])
-		if flatter && min(f.trust[a], f.trust[b], f.trust[p], f.trust[q]) < 1 && square(p, a, b) && square(q, a, b) {
+		if flatter && min(f.trust[a], f.trust[b], f.trust[p], f.trust[q]) < 1 {
 			bp, aq := nextSide(side), nextSide(twin)
 			m.corners[bp], m.corners[aq] = q, p
 			m.join(side, m.twin[aq])
@@ -152,6 +149,27 @@ func (m *mesh) alignDiagonals(f *field) {
 			m.join(bp, aq)
 		}
 	}
+}
+
+// isDiagonal reports whether a side has a right angle opposite it in both its triangles.
+func (m *mesh) isDiagonal(side int32) bool {
+	facesRightAngle := func(side int32) bool {
+		a, b, apex := m.ends(side)
+		return math.Abs(cosine(minus(m.plane[a], m.plane[apex]), minus(m.plane[b], m.plane[apex]))) < 1e-6
+	}
+	return m.twin[side] >= 0 && facesRightAngle(side) && facesRightAngle(m.twin[side])
+}
+
+// cell returns the corners of a triangle, or those of the rectangle of which it is half.
+func (m *mesh) cell(t int32) []int32 {
+	corners := m.corners[3*t : 3*t+3 : 3*t+3]
+	for side := 3 * t; side < 3*t+3; side++ {
+		if m.isDiagonal(side) {
+			_, _, fourth := m.ends(m.twin[side])
+			return append(corners, fourth)
+		}
+	}
+	return corners
 }
 
 func (m *mesh) join(side, twin int32) {

@@ -68,17 +68,18 @@ const fineTriangles = 22000
 // A refiner cuts each side of a mesh into n parts, and so each triangle into n².
 type refiner struct {
 	*Surface
-	mesh   *mesh
-	n      int
-	onSide []int32 // the first of the n-1 new points along each side, or 0 before they are made
-	nodes  []int32 // the points of the current triangle, at [i*(n+1)+j] for i steps to corner 1 and j to corner 2
+	mesh    *mesh
+	bounded bool
+	n       int
+	onSide  []int32 // the first of the n-1 new points along each side, or 0 before they are made
+	nodes   []int32 // the points of the current triangle, at [i*(n+1)+j] for i steps to corner 1 and j to corner 2
 }
 
 // refine samples the smooth surface on a fine mesh, whose first points are the samples.
-func refine(m *mesh, s *samples, f *field) *Surface {
+func refine(m *mesh, s *samples, f *field, bounded bool) *Surface {
 	n := min(max(int(math.Sqrt(fineTriangles/float64(len(m.removed)))), 2), 16)
 	count := n * n * len(m.removed)
-	r := refiner{mesh: m, n: n, onSide: make([]int32, len(m.twin)), nodes: make([]int32, (n+1)*(n+1)), Surface: &Surface{
+	r := refiner{mesh: m, bounded: bounded, n: n, onSide: make([]int32, len(m.twin)), nodes: make([]int32, (n+1)*(n+1)), Surface: &Surface{
 		Log: s.log, points: slices.Grow(s.points, count*6/10), values: slices.Grow(s.values, count*6/10),
 		triangles: make([][3]int32, 0, count)}}
 	for t, removed := range m.removed {
@@ -91,8 +92,20 @@ func refine(m *mesh, s *samples, f *field) *Surface {
 	return r.Surface
 }
 
-func (r *refiner) add(p Point, value float64) int32 {
-	r.points, r.values = append(r.points, p), append(r.values, value)
+// bounds returns the least and the greatest value that a triangle may hold.
+func (r *refiner) bounds(t int32) (low, high float64) {
+	if !r.bounded {
+		return math.Inf(-1), math.Inf(1)
+	}
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, corner := range r.mesh.cell(t) {
+		low, high = min(low, r.values[corner]), max(high, r.values[corner])
+	}
+	return low, high
+}
+
+func (r *refiner) add(p Point, value, low, high float64) int32 {
+	r.points, r.values = append(r.points, p), append(r.values, min(max(value, low), high))
 	return int32(len(r.points) - 1)
 }
 
@@ -104,6 +117,11 @@ func (r *refiner) divideSides(t int32, cubic *patch) {
 		side := 3*t + int32(k)
 		from, to, _ := r.mesh.ends(side)
 		twin := r.mesh.twin[side]
+		low, high := r.bounds(t)
+		if twin >= 0 {
+			otherLow, otherHigh := r.bounds(twin / 3)
+			low, high = max(low, otherLow), min(high, otherHigh)
+		}
 		r.onSide[side] = int32(len(r.points))
 		previous := from
 		for step := 1; step <= r.n; step++ {
@@ -113,7 +131,8 @@ func (r *refiner) divideSides(t int32, cubic *patch) {
 			if step < r.n && twin >= 0 && r.onSide[twin] > 0 {
 				point = r.onSide[twin] + int32(r.n-1-step)
 			} else if step < r.n {
-				point = r.add(along(r.points[from], r.points[to], float64(step)/float64(r.n)), cubic.at(r.barycentric(steps[1], steps[2])))
+				place := along(r.points[from], r.points[to], float64(step)/float64(r.n))
+				point = r.add(place, cubic.at(r.barycentric(steps[1], steps[2])), low, high)
 			}
 			if twin < 0 {
 				r.boundary = append(r.boundary, [2]int32{previous, point})
@@ -130,10 +149,11 @@ func (r *refiner) barycentric(i, j int) [3]float64 {
 
 func (r *refiner) divideInterior(t int32, cubic *patch) {
 	a, b, c := r.mesh.ends(3 * t)
+	low, high := r.bounds(t)
 	for i := 1; i < r.n; i++ {
 		for j := 1; i+j < r.n; j++ {
 			foot := along(r.points[b], r.points[c], float64(j)/float64(i+j))
-			*r.node(i, j) = r.add(along(r.points[a], foot, float64(i+j)/float64(r.n)), cubic.at(r.barycentric(i, j)))
+			*r.node(i, j) = r.add(along(r.points[a], foot, float64(i+j)/float64(r.n)), cubic.at(r.barycentric(i, j)), low, high)
 		}
 	}
 	for i := range r.n {
