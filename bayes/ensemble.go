@@ -51,6 +51,9 @@ func newEnsemble(t *target, key uint64) *ensemble {
 			start = t.jumps[c-1].there
 		}
 		e.walkers[c].Chain = nuts.New(potential, t.lower, t.upper, start, rng)
+		if t.likelihood.HasEdges {
+			e.walkers[c].Margin = t.newMargin()
+		}
 	}
 	return e
 }

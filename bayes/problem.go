@@ -78,7 +78,11 @@ func (p *problem) stiffness(x []float64) []float64 {
 	const widest = 1e-4 // The prior on an infinite range counts as 100 times wider than the parameter's size.
 	extra := make([]float64, len(x))
 	p.profile.Gradient(x, extra)
+	onEdge := p.likelihood.Margin(x, nil) < nearEdge
 	for i, slope := range extra {
+		if onEdge && x[i] > p.profile.Lower[i] && x[i] < p.profile.Upper[i] {
+			slope = 0 // it presses on the edge, and does not hinder moves along that
+		}
 		width := p.profile.Upper[i] - p.profile.Lower[i]
 		extra[i] = 0
 		if p.held[i] {
@@ -94,7 +98,7 @@ func (p *problem) stiffness(x []float64) []float64 {
 
 // precision returns that of a normal approximation around a minimum x.
 func (p *problem) precision(x []float64, held []bool) *likelihood.Metric {
-	metric := p.likelihood.NewMetric(p.profile.Data, x, nil, held)
+	metric := p.likelihood.NewMetric(p.profile.Data, p.offEdge(x), nil, held)
 	metric.Stiffen(p.stiffness(x))
 	return metric
 }

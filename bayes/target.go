@@ -66,7 +66,7 @@ func (p *problem) newTarget(mu float64) (*target, error) {
 		return nil, err
 	}
 	t := &target{problem: p, fit: fit.X, held: slices.Clone(p.held), lower: slices.Clone(p.profile.Lower), upper: slices.Clone(p.profile.Upper)}
-	t.start = t.newNormal(slices.Clone(fit.X), p.stiffness(fit.X))
+	t.start = t.newNormal(p.offEdge(fit.X), p.stiffness(fit.X))
 	return t, nil
 }
 

@@ -298,3 +298,17 @@ func TestAFitThatEmptiesABin(t *testing.T) {
 		t.Errorf("the samples add up to %v and the total is %v, want %v; the notes are %q", sums, fit.Total.Bins, want, r.Notes)
 	}
 }
+
+// Near its pole the formula cancels any signal, at a cost of one sigma, so -2 delta ln L levels off at about 1.
+func TestAPoleThatCancelsAnySignal(t *testing.T) {
+	for expression, nominal := range map[string]float64{"1+0.1*log(1+x0)": 0, "1+0.1*log(x0)": 1, "1.1-0.1/(1+x0)": 0} {
+		x := gaussianOf("x", 1)
+		x.Init, x.Constraint.Observed = nominal, nominal
+		m := region([]float64{61}, []model.Sample{scaled("s", "mu", 9), withFormula("b", expression, []string{"x"}, 50)}, x)
+		scan := diagnosed(t, Scan, m, ScanOptions{X: ScanRange{"mu", 1000, 2000}, Points: 3})
+		within(t, expression+": the plateau", scan.Line.Rise[len(scan.Line.Rise)-1], 1, 1e-3)
+		if r := answer(t, Limit, m, asymptotically); !math.IsNaN(r.Limit) || !hasNote(r.Notes, `"x"`) {
+			t.Errorf("%s: the limit is %v, with the notes %q", expression, r.Limit, r.Notes)
+		}
+	}
+}

@@ -64,9 +64,16 @@ func (e *edge) restrict(parameters []model.Parameter) {
 		x[e.used[0]] = value
 		return e.margin(x, nil) >= 0
 	}
-	if inside(p.Init) {
-		p.Min = minimize.Edge(inside, p.Init, p.Min)
-		p.Max = minimize.Edge(inside, p.Init, p.Max)
+	if !inside(p.Init) {
+		return
+	}
+	const roundoff = 1e-14 // of the search, which would keep log(x) above -35
+	for _, bound := range []*float64{&p.Min, &p.Max} {
+		end := minimize.Edge(inside, p.Init, *bound)
+		if end != *bound && math.Abs(end) < roundoff*math.Abs(p.Init) && inside(0) {
+			end = 0
+		}
+		*bound = end
 	}
 }
 
@@ -88,6 +95,19 @@ func (l *Likelihood) keptByBounds(e edge) bool {
 		}
 	}
 	return true
+}
+
+// Margin returns how far x is within the nearest edge that several parameters share, or +Inf if there is none.
+// It writes the derivatives to gradient, unless that is nil.
+func (l *Likelihood) Margin(x, gradient []float64) float64 {
+	least := math.Inf(1)
+	for _, e := range l.edges {
+		if len(e.used) > 1 && e.margin(x, nil) < least {
+			clear(gradient)
+			least = e.margin(x, gradient)
+		}
+	}
+	return least
 }
 
 // onEdge is the margin, or the distance from a bound, within which a fit has ended there.

@@ -44,15 +44,17 @@ func (t *templates) noteSteepRate(parameter int32, sample int, logUp, logDown fl
 	}
 }
 
-// turning lists those of a formula's parameters in which it both rises and falls near x.
+// turning lists those of a formula's parameters in which it both rises and falls near x, as it also does across a pole.
 func turning(f *formula.Formula, x []float64, parameters []int) (found []int) {
 	arguments, slopes := gather(nil, x, parameters), make([]float64, len(parameters))
 	for k, p := range parameters {
 		var rises, falls bool
+		last := math.NaN()
 		for _, move := range [...]float64{-4, -2, -0.9, -0.3, 0.3, 0.9, 2, 4} {
 			arguments[k] = x[p] + move
 			if value := f.Eval(arguments, slopes); !math.IsNaN(value) {
-				rises, falls = rises || slopes[k] > 0, falls || slopes[k] < 0
+				rises, falls = rises || slopes[k] > 0 || value > last, falls || slopes[k] < 0 || value < last
+				last = value
 			}
 		}
 		arguments[k] = x[p]

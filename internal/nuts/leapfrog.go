@@ -3,6 +3,8 @@ package nuts
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
@@ -79,6 +81,10 @@ func (c *Chain) drift(s *state, time float64) bool {
 				share, hit, wall = (c.upper[i]-x)/move, i, c.upper[i]
 			}
 		}
+		if spent, bounced := c.bounceOffWall(s, share*time); bounced {
+			time -= spent
+			continue
+		}
 		kernel.AddScaled(s.x, share*time, s.velocity)
 		if hit < 0 {
 			return true
@@ -90,6 +96,30 @@ func (c *Chain) drift(s *state, time float64) bool {
 		kernel.AddScaled(s.velocity, impulse, column)
 	}
 	return false
+}
+
+// bounceOffWall moves to the wall and reflects the momentum there, if a drift would end beyond it
+// (Afshar and Domke, Advances in Neural Information Processing Systems 28 (2015)).
+func (c *Chain) bounceOffWall(s *state, time float64) (spent float64, bounced bool) {
+	const halvings = 45
+	within := func(t float64) bool { return c.Margin(floats.AddScaledTo(c.scratch, s.x, t, s.velocity), nil) > 0 }
+	if c.Margin == nil || within(time) {
+		return 0, false
+	}
+	for range halvings {
+		time /= 2
+		if within(spent + time) {
+			spent += time
+		}
+	}
+	floats.AddScaled(s.x, spent, s.velocity)
+	normal, column := make([]float64, len(s.x)), c.scratch
+	c.Margin(s.x, normal)
+	c.metric.Solve(column, normal)
+	impulse := -2 * kernel.Dot(normal, s.velocity) / kernel.Dot(normal, column)
+	kernel.AddScaled(s.momentum, impulse, normal)
+	kernel.AddScaled(s.velocity, impulse, column)
+	return spent, true
 }
 
 func (c *Chain) column(i int) []float64 {

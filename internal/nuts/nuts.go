@@ -37,6 +37,8 @@ type Chain struct {
 	Step float64
 	// Gradients counts the evaluations of the potential.
 	Gradients int
+	// Margin, if set, is negative beyond a wall of any shape. It writes its derivatives, unless given nil for them.
+	Margin func(x, gradient []float64) float64
 
 	potential    Potential
 	metric       Metric

@@ -80,7 +80,10 @@ func (f *Fit) startAt(at float64) []float64 {
 	}
 	line[f.along] = at
 	sure := 1.0
-	if f.Options.Quick {
+	switch {
+	case f.chart != nil:
+		sure = 0 // the line may cross an edge
+	case f.Options.Quick:
 		sure = 3 // to spare the evaluations of a toy, which is tried again if that was too far
 	}
 	if math.Abs(share) < sure || math.Abs(share) < farthestExtrapolation && f.Value(line) < f.Value(x) {
@@ -121,11 +124,11 @@ func (f *Fit) Approach(at, enough float64) (Tangent, error) {
 	return t, err
 }
 
-// plateau returns the level at which the profile stays if a logarithm, near its edge, makes up for any
+// plateau returns the level at which the profile stays if a formula, near its pole, makes up for any
 // value of the parameter. It answers only for one so remote that the yields would cancel beyond their digits.
 func (f *Fit) plateau(at float64) (level float64, found bool) {
 	const remote = 1e4 // in units of Sigma
-	if f.chart == nil {
+	if f.Objective == nil || f.Objective.Folded == nil {
 		return 0, false
 	}
 	offset := math.Copysign(remote*f.Sigma(), at-f.Best.At)
@@ -135,7 +138,7 @@ func (f *Fit) plateau(at float64) (level float64, found bool) {
 	const flat = 1e-3 // in ln L
 	nearer, _ := f.At(f.Best.At + offset/2)
 	p, err := f.At(f.Best.At + offset)
-	return 2 * (p.Value - f.Best.Value), err == nil && f.Objective.AtEdge(p.X) != nil && math.Abs(p.Value-nearer.Value) < flat
+	return 2 * (p.Value - f.Best.Value), err == nil && math.Abs(p.Value-nearer.Value) < flat
 }
 
 // Precision is the share of its distance from the best fit to which a crossing is found.
