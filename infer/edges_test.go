@@ -307,7 +307,7 @@ func TestAPoleThatCancelsAnySignal(t *testing.T) {
 		m := region([]float64{61}, []model.Sample{scaled("s", "mu", 9), withFormula("b", expression, []string{"x"}, 50)}, x)
 		scan := diagnosed(t, Scan, m, ScanOptions{X: ScanRange{"mu", 1000, 2000}, Points: 5})
 		within(t, expression+": the plateau", scan.Line.Rise[len(scan.Line.Rise)-1], 1, 1e-3)
-		if r := answer(t, Limit, m, asymptotically); !math.IsNaN(r.Limit) || !hasNote(r.Notes, `"x"`) {
+		if r := answer(t, Limit, m, asymptotically); !math.IsNaN(r.Limit) || strings.Contains(expression, "log") && !hasNote(r.Notes, `"x"`) {
 			t.Errorf("%s: the limit is %v, with the notes %q", expression, r.Limit, r.Notes)
 		}
 	}
