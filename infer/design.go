@@ -185,18 +185,9 @@ func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
 // coarseGrain is the step of a statistic, in standard deviations, from which single outcomes and their ties matter.
 const coarseGrain = 0.03
 
-// bandProbabilities returns the quantiles of a Band.
-func bandProbabilities() []float64 {
-	probabilities := make([]float64, len(bandSigmas))
-	for i, sigmas := range bandSigmas {
-		probabilities[i] = math.Exp(unitNormal.LogCDF(sigmas))
-	}
-	return probabilities
-}
-
 // curvesAt returns an ensemble's ln CLs at mu for each of the limits, and its other figures there.
 func curvesAt(e *toys.Ensemble, mu float64, withErrors bool) ([]toys.Estimate, toys.Figures) {
-	f := e.At(mu).Rank().Figures(bandProbabilities(), withErrors)
+	f := e.At(mu).Rank().Figures(bandSigmas[:], withErrors)
 	return append(f.Band, f.CLs), f
 }
 

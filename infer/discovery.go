@@ -3,7 +3,6 @@ package infer
 import (
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
@@ -131,7 +130,7 @@ func (a *analysis) testBackground(name string, e *experiment, stream uint64, siz
 		return figure{value: guess}, nil, nil
 	}
 	guess = max(guess, 0)
-	sources := append(slices.Repeat([]source{{hypothesis: size}}, 3), source{})
+	sources := []source{{hypothesis: size}, {tilt: -1}, {tilt: -0.8}, {tilt: -0.55}, {}}
 	if best := e.Best.At; a.options.Statistic == Ratio && best > size {
 		sources = append(sources, source{hypothesis: best}, source{hypothesis: best}) // the excess is beyond the tested signal
 	}

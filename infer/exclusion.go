@@ -112,7 +112,7 @@ func (e *experiment) emptiesRareBin(mu float64) bool {
 	x[e.Objective.POI] = mu
 	background := e.Objective.Distribution(e.null)
 	empty := e.Objective.Distribution(x).Contrast(background).Cumulants(background.Contrast(background), 0).Mass
-	return empty > bandProbabilities()[0] && empty < 1
+	return empty > math.Exp(unitNormal.LogCDF(bandSigmas[0])) && empty < 1
 }
 
 // beyondDoubt is a significance at which no correction could change a conclusion.

@@ -20,20 +20,25 @@ type precision struct {
 	aim, enough float64
 	// gap is the distance from toys within which the asymptotic formulae will do.
 	gap float64
+	// quotable, if set, is the largest error with which the figure may be published. Toys go past their budget for it.
+	quotable float64
 }
 
 func (p precision) times(factor float64) precision {
-	return precision{factor * p.aim, factor * p.enough, factor * p.gap}
+	return precision{factor * p.aim, factor * p.enough, factor * p.gap, factor * p.quotable}
 }
 
 // A default result is to be within 3% of endless toys on the observed and median limits, 5% on the other limits, 15% on
 // a CLs near 1 - CL, 0.05 on Z, and 4% of its width on an interval's end. So errors aim at a quarter of that, and gaps at half.
 var (
-	ofLimit, ofMedianLimit, ofOuterLimit = precision{0.007, 0.01, 0.015}, precision{0.007, 0.015, 0.015}, precision{0.012, 0.03, 0.025}
+	ofLimit       = precision{aim: 0.007, enough: 0.01, gap: 0.015, quotable: 0.03}
+	ofMedianLimit = precision{aim: 0.007, enough: 0.015, gap: 0.015, quotable: 0.03}
+	ofOuterLimit  = precision{aim: 0.012, enough: 0.03, gap: 0.025}
+	ofCLs         = precision{aim: 0.025, enough: 0.05, gap: 0.075}
 	// The formulae may be off on an outer CLs by as much as goes with 2.5% on its limit.
-	ofCLs, ofOuterCLs = precision{0.025, 0.05, 0.075}, precision{0.05, 0.1, 0.17}
-	ofZ               = precision{0.012, 0.025, 0.025}
-	ofEnd             = precision{0.008, 0.015, 0.02}
+	ofOuterCLs = precision{aim: 0.05, enough: 0.1, gap: 0.17}
+	ofZ        = precision{aim: 0.012, enough: 0.025, gap: 0.025}
+	ofEnd      = precision{aim: 0.008, enough: 0.015, gap: 0.02}
 )
 
 // A question has figures that come from the asymptotic formulae or from an ensemble.
@@ -173,9 +178,9 @@ func (a *analysis) converge(q question, r regime, trial *toys.Ensemble) (*toys.E
 		if widened(ensemble) {
 			continue
 		}
-		size := ensemble.Len()
-		figures, err := a.refine(ensemble, q.figures)
-		if err != nil || ensemble.Len() == size || !widened(ensemble) {
+		first, size := ensemble, ensemble.Len()
+		ensemble, figures, err := a.refine(ensemble, q.figures)
+		if err != nil || ensemble == first && ensemble.Len() == size || !widened(ensemble) {
 			return ensemble, figures, err
 		}
 	}
@@ -219,9 +224,9 @@ func (a *analysis) newEnsemble(q question, d design, r regime, trial *toys.Ensem
 	return ensemble, ensemble.Grow(a.ctx, first)
 }
 
-// The work that toys get, in operations: while they count as cheap, and at most for a test at one mu. A search over mu gets three times that.
-// A core does about 1e10 in a second.
-const cheapWork, mostWork = 5e8, 2.4e9
+// The work that toys get, in operations: while they count as cheap, as a rule for a test at one mu, and
+// for a figure that could not be quoted. A search over mu gets three times that. A core does about 1e10 in a second.
+const cheapWork, mostWork, utmostWork = 5e8, 2.4e9, 2e10
 
 // budget returns the number of data sets that some work buys. It counts evaluations of the likelihood and never the clock, so that results repeat.
 func (a *analysis) budget(e *toys.Ensemble, operations float64) int {
@@ -241,40 +246,61 @@ func (a *analysis) budget(e *toys.Ensemble, operations float64) int {
 }
 
 // refine adds toys until the errors are within their aims or the budget is spent, or to the number asked for.
-func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figure) ([]figure, error) {
+// If that takes many, it starts again with a stand-in that is adapted to the statistic.
+func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figure) (*toys.Ensemble, []figure, error) {
 	// An error is itself uncertain. So the toys go somewhat past what they need, and only a clear shortfall gets a note.
 	const fastestGrowth, overshoot, tooFew = 8, 1.25, 1.5
-	if a.options.Toys > 0 && !e.Exact() {
-		if err := e.Grow(a.ctx, a.options.Toys*len(e.Sources)); err != nil {
-			return nil, err
-		}
-		return measure(e), nil
-	}
-	cheap, budget := a.budget(e, cheapWork), a.budget(e, mostWork)
+	const worthAdapting = 4 // times the toys so far, which are then lost
+	cheap, budget, utmost := float64(a.budget(e, cheapWork)), float64(a.budget(e, mostWork)), float64(a.budget(e, utmostWork))
 	if a.Objective.Small() {
 		cheap = budget // its toys can always go for their aims
 	}
-	for {
-		// These are the numbers of toys for the aims, and for what is enough.
-		figures, forAims, forEnough := measure(e), 0.0, 0.0
-		for _, f := range figures {
-			if f.aim > 0 && f.mcError > 0 {
-				forAims = max(forAims, float64(e.Len())*square(f.mcError/f.aim))
-				forEnough = max(forEnough, float64(e.Len())*square(f.mcError/f.enough))
-			}
-		}
-		needed := max(min(forAims, float64(cheap)), forEnough)
-		if needed <= float64(e.Len()) || e.Len() >= budget {
-			if forEnough > tooFew*float64(e.Len()) {
+	for size := e.Len(); ; size = e.Len() {
+		figures := measure(e)
+		toysFor := toysNeeded(figures, size)
+		needed := max(min(toysFor.aim, cheap), min(toysFor.enough, budget), min(toysFor.quotable, utmost))
+		wanted := min(overshoot*needed, max(budget, min(overshoot*toysFor.quotable, utmost)))
+		next := int(math.Ceil(min(wanted, float64(fastestGrowth*size))/float64(e.BatchSize))) * e.BatchSize
+		switch asked := a.options.Toys * len(e.Sources); {
+		case e.Exact() || size == asked:
+			return e, figures, nil
+		case asked > 0:
+			wanted, next = float64(asked), asked
+		case needed <= float64(size):
+			if toysFor.enough > tooFew*float64(size) {
 				a.notes.add("the default number of toys left a Monte Carlo error above its aim; the option Toys asks for more")
 			}
-			return figures, nil
+			return e, figures, nil
 		}
-		wanted := min(overshoot*needed, fastestGrowth*float64(e.Len()), float64(budget))
-		if err := e.Grow(a.ctx, int(math.Ceil(wanted/float64(e.BatchSize)))*e.BatchSize); err != nil {
-			return nil, err
+		var err error
+		if wanted > float64(worthAdapting*size) && e.CanAdapt() {
+			if e, err = e.Adapt(a.ctx); err != nil {
+				return nil, nil, err
+			}
+			if a.options.Toys == 0 {
+				next = (next/e.BatchSize + 1) / 2 * e.BatchSize
+			}
+		}
+		if err := e.Grow(a.ctx, next); err != nil {
+			return nil, nil, err
 		}
 	}
+}
+
+// toysNeeded returns, for each level of error, the number of toys at which all figures reach it.
+func toysNeeded(figures []figure, size int) (needed precision) {
+	for _, f := range figures {
+		toysFor := func(level float64) float64 {
+			if !(level > 0 && f.mcError > 0) {
+				return 0
+			}
+			return float64(size) * square(f.mcError/level)
+		}
+		needed.aim = max(needed.aim, toysFor(f.aim))
+		needed.enough = max(needed.enough, toysFor(f.enough))
+		needed.quotable = max(needed.quotable, toysFor(f.quotable))
+	}
+	return needed
 }
 
 // count adds an ensemble's work to the summary, and fails if too many of its fits did.

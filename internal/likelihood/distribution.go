@@ -12,6 +12,7 @@ import (
 type Distribution struct {
 	// laws has one for each part of the Data. The first covers the auxiliary counts.
 	laws      []law
+	x         []float64
 	expected  []float64 // the auxiliary measurements
 	gaussians []gaussian
 }
@@ -24,7 +25,7 @@ type gaussian struct {
 
 // Distribution returns how data are distributed at x.
 func (o *Objective) Distribution(x []float64) *Distribution {
-	d := &Distribution{expected: slices.Clone(x)}
+	d := &Distribution{x: x, expected: slices.Clone(x)}
 	counts, typical := slices.Repeat([]float64{math.NaN()}, len(x)), make([]float64, len(x))
 	for _, c := range o.constraints.poissons {
 		d.expected[c.parameter] *= c.tau
@@ -54,14 +55,14 @@ func (o *Objective) Distribution(x []float64) *Distribution {
 	return d
 }
 
-// Tilted returns the distribution at x, with its density multiplied by (p(guide)/p(base))^tilt. Given that ratio,
-// its data are distributed as at x (Siegmund, Ann. Statist. 4 (1976) 673). Unbinned events only come near to that.
-func (o *Objective) Tilted(x, base, guide []float64, tilt float64) *Distribution {
-	moved := slices.Clone(x)
+// Tilted returns a distribution with its density multiplied by (p(guide)/p(base))^tilt. Given that ratio,
+// its data are distributed as before (Siegmund, Ann. Statist. 4 (1976) 673). Unbinned events only come near to that.
+func (o *Objective) Tilted(own, base, guide *Distribution, tilt float64) *Distribution {
+	moved := slices.Clone(own.x)
 	for i := range moved {
-		moved[i] += tilt * (guide[i] - base[i])
+		moved[i] += tilt * (guide.x[i] - base.x[i])
 	}
-	d, own, from, to := o.Distribution(moved), o.Distribution(x), o.Distribution(base), o.Distribution(guide)
+	d := o.Distribution(moved)
 	for k, l := range d.laws {
 		counts, ok := l.(*poissons)
 		if !ok {
@@ -69,7 +70,7 @@ func (o *Objective) Tilted(x, base, guide []float64, tilt float64) *Distribution
 		}
 		means := slices.Clone(own.laws[k].means())
 		for i, mean := range means {
-			a, b := from.laws[k].means()[i], to.laws[k].means()[i]
+			a, b := base.laws[k].means()[i], guide.laws[k].means()[i]
 			means[i] = max(mean+tilt*(b-a), 0)
 			if mean > 0 && a > 0 && b > 0 {
 				means[i] = min(mean*math.Pow(b/a, tilt), mean+2*math.Abs(tilt*(b-a))) // a rare count must not grow without end

@@ -19,6 +19,8 @@ import (
 type Ensemble struct {
 	*Set
 	Plan
+	// Adapted says that the stand-in was learnt from other toys.
+	Adapted bool
 	// outcomes lists every possible data set, if the Ensemble holds those in place of toys.
 	outcomes []likelihood.Outcome
 
@@ -38,25 +40,40 @@ const groups = 20
 
 // New returns an empty Ensemble.
 func New(plan Plan, runner Runner) (*Ensemble, error) {
+	return newEnsemble(plan, runner, nil)
+}
+
+// newEnsemble is New with a stand-in for each tested hypothesis, if they are given, in place of the plan's guides.
+func newEnsemble(plan Plan, runner Runner, standIns []likelihood.Contrast) (*Ensemble, error) {
 	objective := plan.Observed.Objective
 	e := &Ensemble{Plan: plan, poi: objective.POI, alternative: objective.Distribution(plan.Alternative), base: objective.Distribution(plan.Base)}
-	e.ofAlternative = e.alternative.Contrast(e.base)
-	for k, x := range plan.Tested {
+	e.ofAlternative, e.Adapted = e.alternative.Contrast(e.base), standIns != nil
+	for _, x := range plan.Tested {
 		e.mus = append(e.mus, x[e.poi])
+	}
+	guide := func(x []float64) *likelihood.Distribution {
+		if !e.Adapted {
+			return objective.Distribution(x)
+		}
+		in := e.newInterpolator(min(max(x[e.poi], e.mus[0]), e.mus[len(e.mus)-1]))
+		standIn, _ := in.blend(standIns)
+		return e.base.Toward(standIn)
+	}
+	for k, x := range plan.Tested {
 		e.tested = append(e.tested, objective.Distribution(x))
-		e.guides = append(e.guides, objective.Distribution(plan.Guides[k]))
+		e.guides = append(e.guides, guide(plan.Guides[k]))
 		e.ofTested = append(e.ofTested, e.tested[k].Contrast(e.base))
 		e.ofGuides = append(e.ofGuides, e.guides[k].Contrast(e.base))
 	}
 	for _, source := range plan.Sources {
-		e.sources = append(e.sources, objective.Tilted(source.Hypothesis, plan.Base, source.Guide, source.Tilt))
+		e.sources = append(e.sources, objective.Tilted(objective.Distribution(source.Hypothesis), e.base, guide(source.Guide), source.Tilt))
 		e.starts = append(e.starts, e.startOf(source))
 	}
 	like := plan.Observed.Along(e.poi)
 	like.Upper[e.poi] = min(like.Upper[e.poi], e.highestMu())
 	e.Set = NewSet(Job{
 		Like: like, Tolerance: e.tolerance(), Draw: e.draw, Measure: e.measure, Width: recordHeader + len(e.mus)*nodeLength,
-		BatchSize: e.batchSize(), Identity: []any{plan.Design, e.tolerance()},
+		BatchSize: e.batchSize(), Identity: []any{plan.Design, e.tolerance(), e.Adapted},
 	}, runner)
 
 	// The observed data go the way of a toy, with more care, so that a toy equal to them ties with them.

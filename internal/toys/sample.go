@@ -20,9 +20,8 @@ type Sample struct {
 	// factors has, for each stratum and hypothesis, how the weights grow when each group of toys is left out.
 	factors [][2]replicas
 	// The weights under the tested hypothesis are relative to exp(-offset), so that a tail of any depth can be held.
-	offset         float64
-	tie            float64
-	exact, typical bool
+	offset, tie            float64
+	exact, typical, smooth bool
 }
 
 // An entry is a data set's statistic, and its probability under both hypotheses.
@@ -47,7 +46,7 @@ func (e *Ensemble) At(mu float64) *Sample {
 	in := e.newInterpolator(mu)
 	hypothesis, weightShift := in.blend(e.ofTested)
 	guide, standInShift := in.blend(e.ofGuides)
-	s := &Sample{Observed: in.statistic(e.observed), tie: in.tie(), exact: e.Exact(), typical: e.Typical}
+	s := &Sample{Observed: in.statistic(e.observed), tie: in.tie(), exact: e.Exact(), typical: e.Typical, smooth: e.Smooth}
 	if ratio := in.linear(e.observed, testedWeight) - e.observed[alternativeWeight]; ratio < -largestExponent && ratio > impossible {
 		s.offset = -ratio
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/wilks-hep/wilks/dist"
 )
 
 // An Estimate is the logarithm of a probability, or of a ratio of two, with that logarithm's Monte Carlo error.
@@ -92,10 +94,29 @@ func (r *Ranking) logTails(last int) (ofTested, ofAlternative float64) {
 	return min(math.Log(r.tails[last][tested]/r.totals[tested])-r.offset, 0), math.Log(r.tails[last][alternative] / r.totals[alternative])
 }
 
-// quantile returns the end of the tail at which the alternative's probability reaches p.
-func (r *Ranking) quantile(p float64) int {
-	i, _ := slices.BinarySearchFunc(r.tails, p*r.totals[alternative], func(tail [2]float64, sum float64) int { return cmp.Compare(tail[alternative], sum) })
-	return r.lastTie[min(i, len(r.tails)-1)]
+// atQuantile returns logTails for the tail at which the alternative's probability reaches p: the mean over some values of that.
+func (r *Ranking) atQuantile(probabilities []float64) (ofTested, ofAlternative float64) {
+	for _, p := range probabilities {
+		i, _ := slices.BinarySearchFunc(r.tails, p*r.totals[alternative], func(tail [2]float64, sum float64) int { return cmp.Compare(tail[alternative], sum) })
+		t, a := r.logTails(r.lastTie[min(i, len(r.tails)-1)])
+		ofTested += t / float64(len(probabilities))
+		ofAlternative += a / float64(len(probabilities))
+	}
+	return ofTested, ofAlternative
+}
+
+// around returns the probabilities that stand for a quantile, given in standard deviations. A smooth Sample takes a narrow
+// range of them, since the jackknife overstates the error of a single one (Efron and Tibshirani, section 11.6).
+func (r *Ranking) around(sigmas float64) (probabilities []float64) {
+	const step = 0.04
+	steps := 0.0
+	if r.smooth {
+		steps = 5
+	}
+	for k := -steps; k <= steps; k++ {
+		probabilities = append(probabilities, dist.CDF(dist.Normal{Sigma: 1}, sigmas+k*step))
+	}
+	return probabilities
 }
 
 // Figures holds the tail probabilities of the observed data, and what the alternative expects.
@@ -107,24 +128,27 @@ type Figures struct {
 	Band []Estimate
 }
 
-// Figures returns those of the Sample, with the quantiles at some probabilities. Errors cost more, and are found on request.
-func (r *Ranking) Figures(probabilities []float64, withErrors bool) Figures {
+// Figures returns those of the Sample, with a band at some numbers of standard deviations. Errors cost more, and are found on request.
+func (r *Ranking) Figures(bandSigmas []float64, withErrors bool) Figures {
 	var p, clb, cls replicas
-	band := make([]replicas, len(probabilities))
+	band, median := make([]replicas, len(bandSigmas)), r.around(0)
+	var quantiles [][]float64
+	for _, sigmas := range bandSigmas {
+		quantiles = append(quantiles, r.around(sigmas))
+	}
 	first := groups
 	if withErrors && !r.exact {
 		first = 0
 	}
 	for omitted := first; omitted <= groups; omitted++ {
 		r.sum(omitted)
-		last := r.observed
+		p[omitted], clb[omitted] = r.logTails(r.observed)
 		if r.typical {
-			last = r.quantile(0.5)
+			p[omitted], clb[omitted] = r.atQuantile(median)
 		}
-		p[omitted], clb[omitted] = r.logTails(last)
 		cls[omitted] = p[omitted] - clb[omitted]
-		for k, probability := range probabilities {
-			ofTested, ofAlternative := r.logTails(r.quantile(probability))
+		for k, probabilities := range quantiles {
+			ofTested, ofAlternative := r.atQuantile(probabilities)
 			band[k][omitted] = ofTested - ofAlternative
 		}
 	}
