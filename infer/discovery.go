@@ -130,7 +130,7 @@ func (a *analysis) testBackground(name string, e *experiment, stream uint64, siz
 		return figure{value: guess}, nil, nil
 	}
 	guess = max(guess, 0)
-	sources := []source{{hypothesis: size}, {tilt: -1}, {tilt: -0.8}, {tilt: -0.55}, {}}
+	sources := []source{{hypothesis: size}, {tilt: -1}, {tilt: -1}, {tilt: -1}, {}}
 	if best := e.Best.At; a.options.Statistic == Ratio && best > size {
 		sources = append(sources, source{hypothesis: best}, source{hypothesis: best}) // the excess is beyond the tested signal
 	}

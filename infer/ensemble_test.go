@@ -35,7 +35,8 @@ func TestCountingLimitsAreExact(t *testing.T) {
 			t.Errorf("n = %v, b = %v: method %v", n, b, r.Method)
 		}
 		expectNear(t, fmt.Sprint("limit for ", c), r.Limit, poissonLimit(n, b), 1e-3)
-		for i, p := range bandProbabilities() {
+		for i, sigmas := range bandSigmas {
+			p := math.Erfc(-sigmas/math.Sqrt2) / 2
 			quantile := 0.0
 			for poissonCDF(quantile, b) < p {
 				quantile++

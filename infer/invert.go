@@ -33,84 +33,112 @@ func (a *analysis) crossing(e *toys.Ensemble, accepted, rejected profile.Tangent
 
 // settleLimits keeps an experiment's asymptotic limits, or replaces them by those of an ensemble.
 func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected bool) (found, mcErrors limits, curve clsCurve, err error) {
-	const below, above = 0.92, 1.2 // the span of the toys about the asymptotic limits
-	if curve, err = a.asymptoticCurve(e); err != nil {
-		return guess, mcErrors, nil, err
-	}
-	remote, err := a.remoteAt(e, guess[median])
+	formulae, err := a.asymptoticCurve(e)
 	if err != nil {
 		return guess, mcErrors, nil, err
 	}
-	observed = observed && !remote
-	var wanted []int
-	var logGuesses []float64
-	for i, mu := range guess {
-		if !math.IsNaN(mu) && (i == observedCurve && observed || i != observedCurve && expected) {
-			wanted = append(wanted, i)
-			logGuesses = append(logGuesses, math.Log(mu))
-		}
+	s, err := a.newLimitSearch(e, guess, observed, expected)
+	if s == nil {
+		return guess, mcErrors, formulae, err
 	}
-	if wanted == nil {
-		if !remote {
-			a.because("the limit has no finite value to check")
-		}
-		return guess, mcErrors, curve, nil
-	}
-	if a.options.Method == Asymptotic {
-		a.because("as requested")
-		return guess, mcErrors, curve, nil
-	}
-	s := limitSearch{analysis: a, experiment: e, wanted: wanted, firstHigh: above * math.Exp(slices.Max(logGuesses))}
-	s.design = design{stream: limitStream, statistic: a.statistic(toys.Upper), remote: remote}
-	s.nearData = !expected && e.Best.At > 0 && a.options.Statistic != Ratio
-	for _, i := range wanted {
-		mu := guess[i]
-		q, asimov, err := a.exclusionStatistics(e, mu)
-		switch law := a.law(mu, asimov.Value); {
-		case err != nil:
-			return guess, mcErrors, nil, err
-		case s.nearData:
-			background := source{0, mu, min(e.Best.At/(mu-e.Best.At), 1)}
-			if e.onlySignal {
-				background.tilt = 0 // a tilt would fill the bins that the background cannot
-			}
-			s.sources = []source{{mu, mu, -1}, {mu, mu, -1}, {mu, mu, 0}, background}
-		case i == observedCurve:
-			s.deep = law.deficit(q.Value) > deepDeficit
-			near, err := e.sourcesAtData(mu, law.deficit(q.Value), law)
-			if err != nil {
-				return guess, mcErrors, nil, err
-			}
-			s.sources = append(s.sources, near[0], near[0], near[1], source{mu, mu, 0})
-		default:
-			s.sources = append(s.sources, sourcesAt(mu, -bandSigmas[i], law)...)
-		}
-	}
-	ensemble, figures, err := a.answer(question{
-		name: "the limit", experiment: e, asymptotic: logGuesses, widen: s.widen, figures: s.figures,
-		design: s.span(below*math.Exp(slices.Min(logGuesses)), s.firstHigh),
-	})
+	ensemble, figures, err := a.answer(s.question(guess))
 	if ensemble == nil {
-		return guess, mcErrors, curve, err
+		return guess, mcErrors, formulae, err
 	}
-	for k, i := range wanted {
-		guess[i] = math.Exp(figures[k].value)
-		if !math.IsNaN(guess[i]) {
-			mcErrors[i] = guess[i] * figures[k].mcError
+	for k, i := range s.wanted {
+		const unquotable = 0.25 // a relative error at which a limit says nothing
+		switch f := figures[k]; {
+		case f.mcError > unquotable && a.options.Toys == 0:
+			guess[i] = missing
+			a.notes.add("a limit is withheld, as CLs is so flat there that the default toys cannot place it within 25%%; the option Toys asks for more")
+		case math.IsNaN(f.value):
+			guess[i] = missing
+		default:
+			guess[i] = math.Exp(f.value)
+			mcErrors[i] = guess[i] * f.mcError
 		}
 	}
 	top := len(s.mus) - 1
-	if cls := math.Exp(s.curves[top][observedCurve].Log); observed && guess[observedCurve] > 0 && cls > a.alpha() {
+	if cls := math.Exp(s.curves[top][observedCurve].Log); slices.Contains(s.wanted, observedCurve) && guess[observedCurve] > 0 && cls > a.alpha() {
 		a.notes.add("CLs is back at %.2g by mu = %.3g, far above the limit, where nuisance parameters hide the signal", cls, s.mus[top])
 	}
-	formulae := curve
 	return guess, mcErrors, func(mu float64) limits {
 		logCLs := s.interpolate(mu)
-		if remote {
+		if s.remote {
 			logCLs[observedCurve] = formulae(mu)[observedCurve]
 		}
 		return logCLs
 	}, err
+}
+
+// newLimitSearch returns nil if no limit needs checking.
+func (a *analysis) newLimitSearch(e *experiment, guess limits, observed, expected bool) (*limitSearch, error) {
+	remote, err := a.remoteAt(e, guess[median])
+	if err != nil {
+		return nil, err
+	}
+	s := &limitSearch{analysis: a, experiment: e, design: design{stream: limitStream, statistic: a.statistic(toys.Upper), remote: remote}}
+	for i, mu := range guess {
+		if !math.IsNaN(mu) && (i == observedCurve && observed && !remote || i != observedCurve && expected) {
+			s.wanted = append(s.wanted, i)
+		}
+	}
+	switch {
+	case s.wanted == nil && !remote:
+		a.reasons.add("the limit has no finite value to check")
+		return nil, nil
+	case s.wanted == nil:
+		return nil, nil
+	case a.options.Method == Asymptotic:
+		a.reasons.add("as requested")
+		return nil, nil
+	}
+	s.nearData = !expected && e.Best.At > 0 && a.options.Statistic != Ratio
+	for _, i := range s.wanted {
+		if err := s.addSources(i, guess[i]); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// addSources adds those of toys for the i-th limit, which is about mu.
+func (s *limitSearch) addSources(i int, mu float64) error {
+	e := s.experiment
+	q, asimov, err := s.exclusionStatistics(e, mu)
+	switch law := s.law(mu, asimov.Value); {
+	case err != nil:
+		return err
+	case s.nearData:
+		background := source{0, mu, min(e.Best.At/(mu-e.Best.At), 1)}
+		if e.onlySignal {
+			background.tilt = 0 // a tilt would fill the bins that the background cannot
+		}
+		s.sources = []source{{mu, mu, -1}, {mu, mu, -1}, {mu, mu, 0}, background}
+	case i == observedCurve:
+		s.deep = law.deficit(q.Value) > deepDeficit
+		near, err := e.sourcesAtData(mu, law.deficit(q.Value), law)
+		if err != nil {
+			return err
+		}
+		s.sources = append(s.sources, near[0], near[0], near[1], source{mu, mu, 0})
+	default:
+		s.sources = append(s.sources, sourcesAt(mu, -bandSigmas[i], law)...)
+	}
+	return nil
+}
+
+func (s *limitSearch) question(guess limits) question {
+	const below, above = 0.92, 1.2 // the span of the toys about the asymptotic limits
+	var logGuesses []float64
+	for _, i := range s.wanted {
+		logGuesses = append(logGuesses, math.Log(guess[i]))
+	}
+	s.firstHigh = above * math.Exp(slices.Max(logGuesses))
+	return question{
+		name: "the limit", experiment: s.experiment, asymptotic: logGuesses, widen: s.widen, figures: s.figures,
+		design: s.span(below*math.Exp(slices.Min(logGuesses)), s.firstHigh),
+	}
 }
 
 // remoteAt is isRemote for an experiment's deficit against a limit, if there is one.

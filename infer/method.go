@@ -58,7 +58,7 @@ type question struct {
 func (a *analysis) answer(q question) (*toys.Ensemble, []figure, error) {
 	method := a.options.Method
 	if method == Asymptotic {
-		a.because("as requested")
+		a.reasons.add("as requested")
 		return nil, nil, nil
 	}
 	regime, err := a.regime(q)
@@ -73,24 +73,22 @@ func (a *analysis) answer(q question) (*toys.Ensemble, []figure, error) {
 	case a.Objective.POIInFormula:
 		reason = "%s rests on a signal that is not linear in its strength, as the asymptotic formulae need"
 	case regime == gaussian && q.farOut:
-		a.because("%s rests on many events, and is far from any threshold", q.name)
+		a.reasons.add("%s rests on many events, and is far from any threshold", q.name)
 		return nil, nil, nil
 	case regime == gaussian:
 		if trial, err = a.failedTrial(q); trial == nil {
-			a.because("%s rests on many events, and trial toys confirm the asymptotic formulae", q.name)
+			a.reasons.add("%s rests on many events, and trial toys confirm the asymptotic formulae", q.name)
 			return nil, nil, err
 		}
 		reason = "%s rests on many events, but trial toys do not confirm the asymptotic formulae"
 	}
-	a.because(reason, q.name)
+	a.reasons.add(reason, q.name)
 	ensemble, figures, err := a.converge(q, regime, trial)
 	if err != nil {
 		return nil, nil, err
 	}
 	return ensemble, figures, a.count(ensemble)
 }
-
-func (a *analysis) because(text string, question ...string) { a.reasons.add(text, question...) }
 
 // A regime says how the log-likelihood ratio of a question is distributed.
 type regime int

@@ -24,7 +24,8 @@ func TestDefaultLimitsAreWithinThreePercentOfBruteForce(t *testing.T) {
 func TestTheWholeBandHoldsAtEveryCount(t *testing.T) {
 	for _, b := range []float64{30, 99, 101, 300, 3000, 30_000} {
 		r := answer(t, Limit, counted(1, b, b, 0), Options{})
-		for i, p := range bandProbabilities() {
+		for i, sigmas := range bandSigmas {
+			p := math.Erfc(-sigmas/math.Sqrt2) / 2
 			n := math.Floor(b - 3*math.Sqrt(b))
 			for poissonCDF(n, b) < p {
 				n++

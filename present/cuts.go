@@ -20,7 +20,7 @@ func Cuts(r *study.CutsResult) plot.Figure {
 	x := each(r.Points, edge)
 	best := plot.Rule{At: edge(r.Best), Vertical: true, Dash: plot.Dashed}
 	significance := plot.Panel{
-		X: plot.Axis{Label: label}, Y: plot.Axis{Label: `Expected $Z$ [$\sigma$]`, Min: new(0.0)},
+		X: plot.Axis{Label: label}, Y: plot.Axis{Label: `Asimov $Z$ [$\sigma$]`, Min: new(0.0)},
 		Layers: []plot.Layer{
 			best, plot.Line{X: x, Y: each(r.Points, func(c study.Cut) float64 { return c.ExpectedZ }), Color: plot.Black},
 			plot.Points{X: []float64{best.At}, Y: []float64{r.Best.ExpectedZ}, Color: plot.Red, Label: "Best: " + cutLabel(r.Best)},
@@ -61,9 +61,10 @@ func cutLabel(c study.Cut) string {
 
 // CutText words the best cut, and lists some of the others.
 func CutText(r *study.CutsResult) (t Text) {
-	t.Line("The best cut keeps %s, for an expected %s; with no cut it is %s.", cutLabel(r.Best), sigmas(r.Best.ExpectedZ), sigmas(r.Uncut.ExpectedZ))
+	t.Line("The best cut keeps %s, for an Asimov significance of %s; with no cut it is %s.", cutLabel(r.Best), sigmas(r.Best.ExpectedZ), sigmas(r.Uncut.ExpectedZ))
+	t.Line("The median experiment sees %s with that cut.", sigmas(r.MedianZ))
 	t.Line("")
-	t.Row("Keep", "Signal", "Background", "Error", "Signal eff.", "Background eff.", "Expected Z")
+	t.Row("Keep", "Signal", "Background", "Error", "Signal eff.", "Background eff.", "Asimov Z")
 	const mostRows = 25
 	stride := (len(r.Points) + mostRows - 1) / mostRows
 	for i, c := range r.Points {

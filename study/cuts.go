@@ -2,6 +2,7 @@ package study
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,7 +12,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/model"
 )
 
 // A Selection says which events a cut keeps.
@@ -59,6 +62,8 @@ type Cut struct {
 type CutsResult struct {
 	Keep Selection `json:"keep"`
 	Best Cut       `json:"best"`
+	// MedianZ is the significance that the median experiment sees with the best cut. With few events it falls short of the Asimov one.
+	MedianZ float64 `json:"Z_median"`
 	// Uncut is the selection of every event.
 	Uncut Cut `json:"uncut"`
 	// Points has each threshold in rising order, or the best window for each lower edge.
@@ -105,10 +110,8 @@ func Cuts(signal, background *hist.Histogram, options CutOptions) (*CutsResult, 
 	if slices.ContainsFunc(r.Points, func(cut Cut) bool { return cut.Background <= 0 && cut.Signal > 0 }) {
 		r.Notes = append(r.Notes, "some cuts keep signal but no simulated background; they have no significance, and cannot be chosen")
 	}
-	if r.Best.Background < 1 {
-		r.Notes = append(r.Notes, fmt.Sprintf("the best cut leaves only %.2g background events, where the median significance can fall short of the Asimov one; the option MinBackground asks for more", r.Best.Background))
-	}
-	return r, nil
+	r.MedianZ, err = c.medianSignificance(r.Best)
+	return r, err
 }
 
 func (o CutOptions) check(h *hist.Histogram) error {
@@ -192,16 +195,43 @@ func (c *cutter) widen(first, last int) (cuts []Cut) {
 	}
 }
 
-func (c *cutter) cut(low, high int, kept yield) Cut {
-	// As in a model, the correlated sources are log-normal, and the stated error fills up the independent part.
-	var correlated, logVariance float64
+// variances returns the independent and the correlated variance of a background, and that of its logarithm from the latter.
+// As in a model, the correlated sources are log-normal, and the stated error fills up the independent part.
+func (c *cutter) variances(kept yield) (independent, correlated, logVariance float64) {
 	for sides := range slices.Chunk(kept.shifts, 2) {
 		size := (math.Abs(sides[0]) + math.Abs(sides[1])) / 2
 		logRise := math.Log1p(max(sides[0], sides[1], 0) / kept.background)
 		correlated, logVariance = correlated+size*size, logVariance+logRise*logRise
 	}
 	whole := c.BackgroundError * kept.background
-	independent := max(kept.variance, whole*whole-correlated)
+	return max(kept.variance, whole*whole-correlated), correlated, logVariance
+}
+
+// medianSignificance tests the count that a cut keeps.
+func (c *cutter) medianSignificance(cut Cut) (float64, error) {
+	if !(cut.Signal > 0) {
+		return 0, nil
+	}
+	var kept yield
+	for _, cell := range c.cells[slices.Index(c.edges, cut.Low):slices.Index(c.edges, cut.High)] {
+		kept.add(cell)
+	}
+	independent, _, logVariance := c.variances(kept)
+	background := &hist.Histogram{Name: "background", Sums: []float64{cut.Background}, Variances: []float64{independent}}
+	m, err := model.FromHistograms(&hist.Histogram{Name: "signal", Sums: []float64{cut.Signal}}, []*hist.Histogram{background}, nil,
+		model.HistogramOptions{BackgroundNorm: math.Expm1(math.Sqrt(logVariance))})
+	if err != nil {
+		return missing, err
+	}
+	test, err := infer.Test(context.Background(), m, infer.Options{Only: infer.Discovery})
+	if err != nil {
+		return missing, err
+	}
+	return test.ExpectedZ, nil
+}
+
+func (c *cutter) cut(low, high int, kept yield) Cut {
+	independent, correlated, logVariance := c.variances(kept)
 	sigma := math.Sqrt(independent + correlated)
 	return Cut{
 		Low: c.edges[low], High: c.edges[high+1], Signal: kept.signal, Background: kept.background, BackgroundError: sigma,

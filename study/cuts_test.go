@@ -100,3 +100,12 @@ func TestACutNeedsBackground(t *testing.T) {
 		}
 	}
 }
+
+// With 2.6 signal events over 0.005, the median count is 2, and P(n >= 2) = 1 - exp(-b)(1 + b).
+func TestTheBestCutHasItsMedianSignificance(t *testing.T) {
+	r, err := study.Cuts(&hist.Histogram{Sums: []float64{0, 2.6}}, &hist.Histogram{Sums: []float64{100, 0.005}}, study.CutOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	near(t, "median Z", r.MedianZ, math.Sqrt2*math.Erfcinv(2*(1-math.Exp(-0.005)*1.005)), 1e-3)
+}

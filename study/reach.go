@@ -131,30 +131,20 @@ func Reach(ctx context.Context, m *model.Model, options ReachOptions) (*ReachRes
 	}
 	luminosities, _ := options.luminosities()
 	r := &ReachResult{Projection: options.projection(m), Points: make([]ReachPoint, len(luminosities))}
-	p := projector{ctx, background, signal, options, r}
-	summaries := make([][2]infer.Summary, len(luminosities))
-	err = share(ctx, options.Options, options.Work, len(luminosities), func(i int, own infer.Options, work Work) error {
-		point := &r.Points[i]
-		point.Luminosity = luminosities[i]
-		return toys.Each(func() error {
-			test, err := p.significance(point.Luminosity, own, work)
-			if err == nil {
-				point.ExpectedZ, point.AsimovZ, summaries[i][0] = test.ExpectedZ, test.AsimovZ, test.Summary
-				point.ZError = cmp.Or(test.Errors, &infer.TestErrors{}).ExpectedZ
-			}
-			return err
-		}, func() error {
-			limit, err := p.limit(point.Luminosity, own, work)
-			if err == nil {
-				point.ExpectedLimit, point.Errors, summaries[i][1] = limit.ExpectedLimit, limit.Errors, limit.Summary
-			}
-			return err
-		})
-	})
-	if err != nil {
+	p := projector{ctx, background, signal, options, r, make([][2]infer.Summary, len(luminosities))}
+	var ends, between []int
+	for i, luminosity := range luminosities {
+		r.Points[i].Luminosity = luminosity
+		if i == 0 || i == len(luminosities)-1 {
+			ends = append(ends, i)
+		} else {
+			between = append(between, i)
+		}
+	}
+	if err := toys.Each(func() error { return p.fill(ends) }, func() error { return p.fill(between) }); err != nil {
 		return nil, err
 	}
-	for i, pair := range summaries {
+	for i, pair := range p.summaries {
 		r.Points[i].Method = max(pair[0].Method, pair[1].Method)
 		r.count(pair[0])
 		r.count(pair[1])
@@ -177,6 +167,37 @@ type projector struct {
 	background, signal *model.Model
 	options            ReachOptions
 	result             *ReachResult
+	// summaries has those of each point's significance and limit.
+	summaries [][2]infer.Summary
+}
+
+// fill finds the results at some of the points.
+func (p projector) fill(points []int) error {
+	return share(p.ctx, p.options.Options, p.options.Work, len(points), func(k int, own infer.Options, work Work) error {
+		point, summaries := &p.result.Points[points[k]], &p.summaries[points[k]]
+		return toys.Each(func() error {
+			test, err := p.significance(point.Luminosity, own, work)
+			if err == nil {
+				point.ExpectedZ, point.AsimovZ, summaries[0] = test.ExpectedZ, test.AsimovZ, test.Summary
+				point.ZError = cmp.Or(test.Errors, &infer.TestErrors{}).ExpectedZ
+			}
+			return err
+		}, func() error {
+			limit, err := p.limit(point.Luminosity, own, work)
+			if err == nil {
+				point.ExpectedLimit, point.Errors, summaries[1] = limit.ExpectedLimit, limit.Errors, limit.Summary
+			}
+			return err
+		})
+	})
+}
+
+// confirmed reports whether the formulae held for a question at both ends of the range, and a luminosity lies between. They then
+// hold there too: their error from few events falls with the luminosity, and that from systematics rises.
+func (p projector) confirmed(question int, luminosity float64) bool {
+	points, last := p.result.Points, len(p.summaries)-1
+	return luminosity > points[0].Luminosity && luminosity < points[last].Luminosity &&
+		p.summaries[0][question].Method == infer.Asymptotic && p.summaries[last][question].Method == infer.Asymptotic
 }
 
 // project asks a question about a baseline at a luminosity.
@@ -194,10 +215,16 @@ func project[R any](p projector, base *model.Model, luminosity float64, options 
 
 func (p projector) significance(luminosity float64, options infer.Options, work Work) (*infer.TestResult, error) {
 	options.Only, options.Mu = infer.Discovery, 1
+	if p.confirmed(0, luminosity) {
+		options.Method = infer.Asymptotic
+	}
 	return project(p, p.signal, luminosity, options, work, infer.Test)
 }
 
 func (p projector) limit(luminosity float64, options infer.Options, work Work) (*infer.LimitResult, error) {
+	if p.confirmed(1, luminosity) {
+		options.Method = infer.Asymptotic
+	}
 	return project(p, p.background, luminosity, options, work, infer.Limit)
 }
 

@@ -106,7 +106,8 @@ var printed = map[string]string{
 		@points.0
 		{.lumi} {.mass_exclusion} {.mass_evidence} {.mass_discovery} asymptotic`,
 	"cuts --signal 1,3,6,4 --background 900,120,14,3 --background-error 10%": `
-		The best cut keeps above {best.low}, for an expected {best.Z_exp} sigma; with no cut it is {uncut.Z_exp} sigma.
+		The best cut keeps above {best.low}, for an Asimov significance of {best.Z_exp} sigma; with no cut it is {uncut.Z_exp} sigma.
+		The median experiment sees {Z_median} sigma with that cut.
 		@best
 		above {.low} {.signal} {.background} {.background_error} {.signal_efficiency} {.background_efficiency} {.Z_exp} (best)`,
 	"inspect" + twoBins: `

@@ -2,6 +2,7 @@ package toys
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -55,5 +56,20 @@ func (e *Ensemble) Adapt(ctx context.Context) (*Ensemble, error) {
 		floats.Scale(1/squares, rest)
 		standIns[k] = guide.Turned(rest)
 	}
-	return newEnsemble(e.Plan, e.Runner, standIns)
+	plan := e.Plan
+	plan.Sources = fannedOut(e.Sources)
+	return newEnsemble(plan, e.Runner, standIns)
+}
+
+// fannedOut gives each repeat of a source a gentler tilt. The more the statistic strays from
+// its stand-in, the more of its tail comes from data whose S lies nearer to the hypothesis.
+func fannedOut(sources []Source) []Source {
+	const gentler = 0.75
+	fanned := slices.Clone(sources)
+	for i := 1; i < len(sources); i++ {
+		if reflect.DeepEqual(sources[i], sources[i-1]) {
+			fanned[i].Tilt = gentler * fanned[i-1].Tilt
+		}
+	}
+	return fanned
 }
