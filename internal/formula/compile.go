@@ -26,7 +26,11 @@ var errSyntax = errors.New("only numbers, names, arithmetic, comparisons, ?: and
 // their position. All arithmetic is in floating point, and a comparison is 1 or 0.
 func Compile(expression string, names []string) (*Formula, error) {
 	c := compiler{names: names}
-	if err := c.compile(expression); err != nil {
+	tree, err := Parse(expression)
+	if err == nil {
+		err = c.add(tree)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("formula %.80q: %w", expression, err)
 	}
 	return &Formula{steps: c.steps}, nil
@@ -35,14 +39,6 @@ func Compile(expression string, names []string) (*Formula, error) {
 type compiler struct {
 	names []string
 	steps []step
-}
-
-func (c *compiler) compile(expression string) error {
-	tree, err := Parse(expression)
-	if err != nil {
-		return err
-	}
-	return c.add(tree)
 }
 
 // add appends the steps that compute a node; the last of them is its value.
@@ -88,25 +84,24 @@ func (c *compiler) addName(name string) error {
 }
 
 func (c *compiler) addCall(name string, arguments ...ast.Node) error {
-	var f function
-	lower, exponent := strings.ToLower(name), math.NaN()
-	switch len(arguments) {
-	case 0:
-		if value, ok := namedConstant(lower); ok {
-			return c.emit(step{constant: value})
-		}
-	case 1:
-		f = unary(lower)
-	case 2:
-		f = binary(lower)
-		if isPower(lower) {
-			exponent = constantOf(arguments[1])
-		}
+	key := canonical(name)
+	s := step{kind: call, kink: kinks[key], ends: ends[key]}
+	switch value, isConstant := namedConstants[key]; {
+	case len(arguments) == 0 && isConstant:
+		return c.emit(step{constant: value})
+	case len(arguments) == 1:
+		s.function = unary[key]
+	case len(arguments) == 2 && key == "pow":
+		s.function, s.ends = power, endsOfPower(constantOf(arguments[1]))
+	case len(arguments) == 2 && logical[key] != nil:
+		s.function = logical[key]
+	case len(arguments) == 2:
+		s.function = binary[key]
 	}
-	if f == nil {
+	if s.function == nil {
 		return fmt.Errorf("no function %q takes %d argument(s)", name, len(arguments))
 	}
-	return c.emit(step{kind: call, function: f, kink: kinks[lower], ends: endsOf(lower, exponent)}, arguments...)
+	return c.emit(s, arguments...)
 }
 
 func (c *compiler) emit(s step, operands ...ast.Node) error {

@@ -23,22 +23,21 @@ const (
 // Near it the function goes as that power of the distance, or as its logarithm if power is 0.
 type end struct{ at, sign, power float64 }
 
-// endsOf returns those of a function with a lower-case name. exponent is the second argument, or NaN if that varies.
-func endsOf(name string, exponent float64) []end {
-	switch name {
-	case "sqrt":
-		return []end{{0, 1, 0.5}}
-	case "log", "ln", "log2", "log10":
-		return []end{{0, 1, 0}}
-	case "asin", "acos":
-		return []end{{-1, 1, 0.5}, {1, -1, 0.5}}
-	case "atanh":
-		return []end{{-1, 1, 0}, {1, -1, 0}}
-	case "acosh":
-		return []end{{1, 1, 0.5}}
-	}
+var ends = map[string][]end{
+	"sqrt":  {{0, 1, 0.5}},
+	"log":   {{0, 1, 0}},
+	"log2":  {{0, 1, 0}},
+	"log10": {{0, 1, 0}},
+	"asin":  {{-1, 1, 0.5}, {1, -1, 0.5}},
+	"acos":  {{-1, 1, 0.5}, {1, -1, 0.5}},
+	"atanh": {{-1, 1, 0}, {1, -1, 0}},
+	"acosh": {{1, 1, 0.5}},
+}
+
+// endsOfPower takes NaN for an exponent that varies.
+func endsOfPower(exponent float64) []end {
 	switch {
-	case !isPower(name) || exponent == math.Round(exponent): // any base has a whole power
+	case exponent == math.Round(exponent): // any base has a whole power
 		return nil
 	case exponent > 0 && exponent < 1:
 		return []end{{0, 1, exponent}}

@@ -102,7 +102,7 @@ func (f *Formula) run(tape []cell, values, gradient []float64, width float64) (v
 // A kink is the term weight |d| of a function, where d = x - second y. The rest of the function is second (x + y)/2.
 type kink struct{ weight, second float64 }
 
-var kinks = map[string]kink{"abs": {1, 0}, "fabs": {1, 0}, "max": {0.5, 1}, "min": {-0.5, 1}}
+var kinks = map[string]kink{"abs": {1, 0}, "max": {0.5, 1}, "min": {-0.5, 1}}
 
 // round puts a cubic in the place of |d|, which meets it at 0 and, with its slope, at the width.
 func (k kink) round(c *cell, x, y, width float64) {

@@ -1,14 +1,15 @@
 package formula
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"strings"
+)
 
 // A function returns its value and its derivatives in x and y. One of a single argument ignores y.
 type function func(x, y float64) (value, dx, dy float64)
 
-func namedConstant(name string) (float64, bool) {
-	value, ok := map[string]float64{"pi": math.Pi, "twopi": 2 * math.Pi, "e": math.E, "sqrt2": math.Sqrt2}[name]
-	return value, ok
-}
+var namedConstants = map[string]float64{"pi": math.Pi, "twopi": 2 * math.Pi, "e": math.E, "sqrt2": math.Sqrt2}
 
 // smooth makes a function of f and its slope, which is given both x and f(x).
 func smooth(f func(float64) float64, slope func(x, fx float64) float64) function {
@@ -28,122 +29,69 @@ func test(holds func(x, y float64) bool) function {
 	}
 }
 
-// unary returns the operator or function of one argument with a lower-case name, or nil.
-func unary(name string) function {
-	switch name {
-	case "+":
-		return func(x, _ float64) (_, _, _ float64) { return x, 1, 0 }
-	case "-":
-		return func(x, _ float64) (_, _, _ float64) { return -x, -1, 0 }
-	case "!":
-		return test(func(x, _ float64) bool { return x == 0 })
-	case "abs", "fabs":
-		return smooth(math.Abs, func(x, _ float64) float64 { return math.Copysign(1, x) })
-	case "sq":
-		return func(x, _ float64) (_, _, _ float64) { return x * x, 2 * x, 0 }
-	case "sqrt":
-		return smooth(math.Sqrt, func(_, f float64) float64 { return 0.5 / f })
-	case "exp":
-		return smooth(math.Exp, func(_, f float64) float64 { return f })
-	case "log", "ln":
-		return logarithm
-	case "log2":
-		return smooth(math.Log2, func(x, _ float64) float64 { return math.Log2E / x })
-	case "log10":
-		return smooth(math.Log10, func(x, _ float64) float64 { return math.Log10E / x })
-	case "erf":
-		return smooth(math.Erf, func(x, _ float64) float64 { return 2 / math.SqrtPi * math.Exp(-x*x) })
-	case "erfc":
-		return smooth(math.Erfc, func(x, _ float64) float64 { return -2 / math.SqrtPi * math.Exp(-x*x) })
-	case "floor":
-		return func(x, _ float64) (_, _, _ float64) { return math.Floor(x), 0, 0 }
-	case "ceil":
-		return func(x, _ float64) (_, _, _ float64) { return math.Ceil(x), 0, 0 }
-	}
-	return trigonometric(name)
+// synonyms gives the name by which the tables know a function.
+var synonyms = map[string]string{"fabs": "abs", "ln": "log", "fmod": "%", "^": "pow", "**": "pow", "power": "pow", "and": "&&", "or": "||"}
+
+var unary = map[string]function{
+	"+":     func(x, _ float64) (_, _, _ float64) { return x, 1, 0 },
+	"-":     func(x, _ float64) (_, _, _ float64) { return -x, -1, 0 },
+	"!":     test(func(x, _ float64) bool { return x == 0 }),
+	"abs":   smooth(math.Abs, func(x, _ float64) float64 { return math.Copysign(1, x) }),
+	"sq":    func(x, _ float64) (_, _, _ float64) { return x * x, 2 * x, 0 },
+	"sqrt":  smooth(math.Sqrt, func(_, f float64) float64 { return 0.5 / f }),
+	"exp":   smooth(math.Exp, func(_, f float64) float64 { return f }),
+	"log":   logarithm,
+	"log2":  smooth(math.Log2, func(x, _ float64) float64 { return math.Log2E / x }),
+	"log10": smooth(math.Log10, func(x, _ float64) float64 { return math.Log10E / x }),
+	"erf":   smooth(math.Erf, func(x, _ float64) float64 { return 2 / math.SqrtPi * math.Exp(-x*x) }),
+	"erfc":  smooth(math.Erfc, func(x, _ float64) float64 { return -2 / math.SqrtPi * math.Exp(-x*x) }),
+	"floor": smooth(math.Floor, func(_, _ float64) float64 { return 0 }),
+	"ceil":  smooth(math.Ceil, func(_, _ float64) float64 { return 0 }),
+	"sin":   smooth(math.Sin, func(x, _ float64) float64 { return math.Cos(x) }),
+	"cos":   smooth(math.Cos, func(x, _ float64) float64 { return -math.Sin(x) }),
+	"tan":   smooth(math.Tan, func(_, f float64) float64 { return 1 + f*f }),
+	"asin":  smooth(math.Asin, func(x, _ float64) float64 { return 1 / math.Sqrt(1-x*x) }),
+	"acos":  smooth(math.Acos, func(x, _ float64) float64 { return -1 / math.Sqrt(1-x*x) }),
+	"atan":  smooth(math.Atan, func(x, _ float64) float64 { return 1 / (1 + x*x) }),
+	"sinh":  smooth(math.Sinh, func(x, _ float64) float64 { return math.Cosh(x) }),
+	"cosh":  smooth(math.Cosh, func(x, _ float64) float64 { return math.Sinh(x) }),
+	"tanh":  smooth(math.Tanh, func(_, f float64) float64 { return 1 - f*f }),
+	"asinh": smooth(math.Asinh, func(x, _ float64) float64 { return 1 / math.Hypot(1, x) }),
+	"acosh": smooth(math.Acosh, func(x, _ float64) float64 { return 1 / math.Sqrt(x*x-1) }),
+	"atanh": smooth(math.Atanh, func(x, _ float64) float64 { return 1 / (1 - x*x) }),
 }
 
-func trigonometric(name string) function {
-	switch name {
-	case "sin":
-		return smooth(math.Sin, func(x, _ float64) float64 { return math.Cos(x) })
-	case "cos":
-		return smooth(math.Cos, func(x, _ float64) float64 { return -math.Sin(x) })
-	case "tan":
-		return smooth(math.Tan, func(_, f float64) float64 { return 1 + f*f })
-	case "asin":
-		return smooth(math.Asin, func(x, _ float64) float64 { return 1 / math.Sqrt(1-x*x) })
-	case "acos":
-		return smooth(math.Acos, func(x, _ float64) float64 { return -1 / math.Sqrt(1-x*x) })
-	case "atan":
-		return smooth(math.Atan, func(x, _ float64) float64 { return 1 / (1 + x*x) })
-	case "sinh":
-		return smooth(math.Sinh, func(x, _ float64) float64 { return math.Cosh(x) })
-	case "cosh":
-		return smooth(math.Cosh, func(x, _ float64) float64 { return math.Sinh(x) })
-	case "tanh":
-		return smooth(math.Tanh, func(_, f float64) float64 { return 1 - f*f })
-	case "asinh":
-		return smooth(math.Asinh, func(x, _ float64) float64 { return 1 / math.Hypot(1, x) })
-	case "acosh":
-		return smooth(math.Acosh, func(x, _ float64) float64 { return 1 / math.Sqrt(x*x-1) })
-	case "atanh":
-		return smooth(math.Atanh, func(x, _ float64) float64 { return 1 / (1 - x*x) })
-	}
-	return nil
+var binary = map[string]function{
+	"+":     func(x, y float64) (_, _, _ float64) { return x + y, 1, 1 },
+	"-":     func(x, y float64) (_, _, _ float64) { return x - y, 1, -1 },
+	"*":     func(x, y float64) (_, _, _ float64) { return x * y, y, x },
+	"/":     func(x, y float64) (_, _, _ float64) { return x / y, 1 / y, -x / y / y },
+	"%":     func(x, y float64) (_, _, _ float64) { return math.Mod(x, y), 1, -math.Trunc(x / y) },
+	"min":   func(x, y float64) (_, _, _ float64) { return either(min(x, y), x) },
+	"max":   func(x, y float64) (_, _, _ float64) { return either(max(x, y), x) },
+	"atan2": func(x, y float64) (_, _, _ float64) { return math.Atan2(x, y), y / (x*x + y*y), -x / (x*x + y*y) },
+	"hypot": func(x, y float64) (_, _, _ float64) {
+		h := math.Hypot(x, y)
+		return h, x / h, y / h
+	},
 }
 
-// binary returns the operator or function of two arguments with a lower-case name, or nil.
-func binary(name string) function {
-	if isPower(name) {
-		return power
-	}
-	switch name {
-	case "+":
-		return func(x, y float64) (_, _, _ float64) { return x + y, 1, 1 }
-	case "-":
-		return func(x, y float64) (_, _, _ float64) { return x - y, 1, -1 }
-	case "*":
-		return func(x, y float64) (_, _, _ float64) { return x * y, y, x }
-	case "/":
-		return func(x, y float64) (_, _, _ float64) { return x / y, 1 / y, -x / y / y }
-	case "%", "fmod":
-		return func(x, y float64) (_, _, _ float64) { return math.Mod(x, y), 1, -math.Trunc(x / y) }
-	case "min":
-		return func(x, y float64) (_, _, _ float64) { return either(min(x, y), x) }
-	case "max":
-		return func(x, y float64) (_, _, _ float64) { return either(max(x, y), x) }
-	case "atan2":
-		return func(x, y float64) (_, _, _ float64) { return math.Atan2(x, y), y / (x*x + y*y), -x / (x*x + y*y) }
-	case "hypot":
-		return func(x, y float64) (_, _, _ float64) {
-			h := math.Hypot(x, y)
-			return h, x / h, y / h
-		}
-	}
-	return logical(name)
+// logical holds the other operators of two arguments.
+var logical = map[string]function{
+	"<":  test(func(x, y float64) bool { return x < y }),
+	"<=": test(func(x, y float64) bool { return x <= y }),
+	">":  test(func(x, y float64) bool { return x > y }),
+	">=": test(func(x, y float64) bool { return x >= y }),
+	"==": test(func(x, y float64) bool { return x == y }),
+	"!=": test(func(x, y float64) bool { return x != y }),
+	"&&": test(func(x, y float64) bool { return x != 0 && y != 0 }),
+	"||": test(func(x, y float64) bool { return x != 0 || y != 0 }),
 }
 
-func logical(name string) function {
-	switch name {
-	case "<":
-		return test(func(x, y float64) bool { return x < y })
-	case "<=":
-		return test(func(x, y float64) bool { return x <= y })
-	case ">":
-		return test(func(x, y float64) bool { return x > y })
-	case ">=":
-		return test(func(x, y float64) bool { return x >= y })
-	case "==":
-		return test(func(x, y float64) bool { return x == y })
-	case "!=":
-		return test(func(x, y float64) bool { return x != y })
-	case "&&", "and":
-		return test(func(x, y float64) bool { return x != 0 && y != 0 })
-	case "||", "or":
-		return test(func(x, y float64) bool { return x != 0 || y != 0 })
-	}
-	return nil
+// canonical returns the key of a function in those tables.
+func canonical(name string) string {
+	name = strings.ToLower(name)
+	return cmp.Or(synonyms[name], name)
 }
 
 // either gives the derivatives of a value that is a copy of x or else of y.
@@ -155,10 +103,6 @@ func either(value, x float64) (_, dx, dy float64) {
 }
 
 func logarithm(x, _ float64) (value, dx, dy float64) { return math.Log(x), 1 / x, 0 }
-
-func isPower(name string) bool {
-	return name == "^" || name == "**" || name == "pow" || name == "power"
-}
 
 func power(x, y float64) (value, dx, dy float64) {
 	value = math.Pow(x, y)

@@ -52,7 +52,7 @@ func hasIntegerType(node ast.Node) bool {
 	case *ast.UnaryNode:
 		return n.Operator == "!" || all(n.Node)
 	case *ast.BinaryNode:
-		return logical(n.Operator) != nil || n.Operator != "^" && n.Operator != "**" && all(n.Right, n.Left)
+		return logical[canonical(n.Operator)] != nil || canonical(n.Operator) != "pow" && all(n.Right, n.Left)
 	case *ast.ConditionalNode:
 		return all(n.Exp1, n.Exp2)
 	case *ast.BuiltinNode:

@@ -57,7 +57,7 @@ func (c *Chart) Centre(x, lower, upper []float64) (changed bool) {
 			floats.AddScaled(row, -row[p.parameter]/rows[k][p.parameter], rows[k])
 		}
 		best, most := -1, 0.0
-		for _, i := range c.Folded {
+		for _, i := range c.Multimodal {
 			if effect := math.Abs(row[i]) * c.room(e, i); effect > most && math.Abs(row[i]) > least {
 				best, most = i, effect
 			}

@@ -40,15 +40,15 @@ func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
 	t.initial = gather(nil, l.Nominal(), l.terms[0].parameters)
 	l.POIInFormula = m.InFormula(m.POI)
 	if l.POIInFormula {
-		l.Folded = []int{l.POI}
+		l.Multimodal = []int{l.POI}
 	}
 	for _, f := range t.formulas {
 		parameters := gather(nil, l.terms[0].parameters, f.parameters)
 		l.addEdges(f.edges, parameters)
-		l.Folded = appendNew(l.Folded, turning(f.formula, l.Nominal(), parameters)...)
+		l.Multimodal = appendNew(l.Multimodal, turning(f.formula, l.Nominal(), parameters)...)
 	}
 	l.edges = slices.DeleteFunc(l.edges, l.keptByBounds)
-	l.rows += min(len(l.edges), len(l.Folded)) // for the pivots of a Chart
+	l.rows += min(len(l.edges), len(l.Multimodal)) // for the pivots of a Chart
 	return l.WithDataOf(m), nil
 }
 

@@ -44,7 +44,7 @@ func (l *Likelihood) addEdges(edges []formula.Edge, parameters []int) {
 			e.restrict(l.Parameters)
 		}
 		if e.used != nil {
-			l.HasEdges, l.edges, l.Folded = true, append(l.edges, e), appendNew(l.Folded, e.used...)
+			l.HasEdges, l.edges, l.Multimodal = true, append(l.edges, e), appendNew(l.Multimodal, e.used...)
 		}
 	}
 }

@@ -66,7 +66,7 @@ func (l *linearState) spread(dst, x []float64, rounding float64) (rounded bool) 
 			width = rounding
 			rounded = rounded || math.Abs(t) < width
 		}
-		g, slope, curvature := bend(t, width)
+		g, slope, curvature := smoothAbs(t, width)
 		basis[2*k], basis[2*k+1] = t, g
 		derivatives[2*k], derivatives[2*k+1] = slope, curvature
 	}
@@ -74,8 +74,8 @@ func (l *linearState) spread(dst, x []float64, rounding float64) (rounded bool) 
 	return rounded
 }
 
-// bend returns g(t) = t h(t/width), a smooth |t|, and its two derivatives.
-func bend(t, width float64) (g, slope, curvature float64) {
+// smoothAbs returns g(t) = t h(t/width), a smooth |t|, and its two derivatives.
+func smoothAbs(t, width float64) (g, slope, curvature float64) {
 	if !(math.Abs(t) < width) {
 		return math.Abs(t), math.Copysign(1, t), 0
 	}
@@ -103,8 +103,8 @@ func (l *linearState) pullBack(gradient, v []float64) {
 	}
 }
 
-// addBending adds the second derivatives of the product last pulled back.
-func (l *linearState) addBending(diagonal []float64) {
+// addCurvature adds the second derivatives of the product last pulled back.
+func (l *linearState) addCurvature(diagonal []float64) {
 	for k, p := range l.parameters {
 		diagonal[p] += l.derivatives[2*k+1] * l.sums[2*k+1]
 	}
@@ -185,8 +185,8 @@ func (r *rateState) pullBack(gradient, v []float64) {
 	}
 }
 
-// addBending adds the second derivatives of the factors, weighted as in the last pull-back.
-func (r *rateState) addBending(diagonal []float64) {
+// addCurvature adds the second derivatives of the factors, weighted as in the last pull-back.
+func (r *rateState) addCurvature(diagonal []float64) {
 	for k, p := range r.parameters {
 		diagonal[p] += r.sums[2*k+1]
 	}

@@ -92,8 +92,8 @@ func gather[T any](dst, x []T, indices []int) []T {
 	return dst
 }
 
-// scatter adds numbers that are listed by the term's own parameters to those of the Likelihood.
-func (t *placedTerm) scatter(sums, own []float64) {
+// addTo adds numbers that are listed by the term's own parameters to those of the Likelihood.
+func (t *placedTerm) addTo(sums, own []float64) {
 	for k, p := range t.parameters {
 		sums[p] += own[k]
 	}
@@ -107,8 +107,8 @@ type Likelihood struct {
 	POI int
 	// POIInFormula says that a formula takes it, so that the yields need not be linear in it.
 	POIInFormula bool
-	// Folded lists that parameter if so, and then those in which a formula turns or ends. Each may have several minima.
-	Folded []int
+	// Multimodal lists that parameter if so, and then those in which a formula turns or ends. Each may have several minima.
+	Multimodal []int
 	// HasEdges says that some formula is defined in only part of the space.
 	HasEdges bool
 	// Observed is nil if there are no data.

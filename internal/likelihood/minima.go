@@ -23,8 +23,8 @@ type Rival struct {
 type steepRate struct {
 	sample    int
 	odd, even float64
-	// bending is about the factor's largest second derivative within two sigma.
-	bending float64
+	// curvature is about the factor's largest second derivative within two sigma.
+	curvature float64
 }
 
 // steepestLog caps the logarithm of a Rate where it only guides the search.
@@ -92,7 +92,7 @@ func (y *templateState) appendRivals(rivals []Rival, precisions, aux []float64, 
 		// The second derivative of g runs from -5/4 to 15/4.
 		concavity := larger(-even[p]*15/4, even[p]*5/4)
 		for _, r := range y.steepRates[p] {
-			concavity += larger(-y.byNorm[r.sample], 0) * r.bending
+			concavity += larger(-y.byNorm[r.sample], 0) * r.curvature
 		}
 		if kink := kinks[p]; kink < 0 && precision > 0 {
 			rivals = y.appendAcrossKink(rivals, p, 0, precision, aux[p], kink+min(even[p], 0), slack)
@@ -182,8 +182,8 @@ func (y *templateState) findRival(p int, precision float64) Rival {
 
 // rivalAt returns how much lower phi is at a value than at its stationary point.
 func (y *templateState) rivalAt(p int, precision, value float64) Rival {
-	g, slope, _ := bend(y.x[p], 1)
-	there, _, _ := bend(value, 1)
+	g, slope, _ := smoothAbs(y.x[p], 1)
+	there, _, _ := smoothAbs(value, 1)
 	move := value - y.x[p]
 	gain := -precision*move*move/2 - y.evenParts[p]*(there-g-slope*move)
 	for _, r := range y.steepRates[p] {

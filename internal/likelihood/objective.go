@@ -70,7 +70,7 @@ func (o *Objective) Evaluate(x, gradient []float64) float64 {
 		t := &o.parts[i]
 		clear(t.own)
 		value, rounded := t.evaluate(t.at(x), t.own, o.rounding)
-		t.scatter(gradient, t.own)
+		t.addTo(gradient, t.own)
 		sum += value
 		o.rounded = o.rounded || rounded
 	}
@@ -114,7 +114,7 @@ func (o *Objective) differentiate(far bool) {
 		clear(t.own)
 		j := jacobian{t.slots, o.width, o.byGlobal[min(t.firstRow, len(o.byGlobal)):], o.byLocal}
 		t.linearise(j, o.weights[t.firstRow:][:t.rows()], t.own, far)
-		t.scatter(o.diagonal, t.own)
+		t.addTo(o.diagonal, t.own)
 	}
 }
 

@@ -128,16 +128,16 @@ func (y *templateState) linearise(j jacobian, weights, diagonal []float64, far b
 	}
 	y.lineariseKinks(j, weights)
 	if !far {
-		y.shapes.addBending(diagonal)
-		y.rates.addBending(diagonal)
-		y.logRates.addBending(diagonal)
-		y.addFormulaBending(diagonal)
+		y.shapes.addCurvature(diagonal)
+		y.rates.addCurvature(diagonal)
+		y.logRates.addCurvature(diagonal)
+		y.addFormulaCurvature(diagonal)
 	}
 }
 
-// addFormulaBending adds the formulas' own second derivatives, from differences. Where a yield
+// addFormulaCurvature adds the formulas' own second derivatives, from differences. Where a yield
 // is least in a parameter, as with interference, they are all the curvature that there is.
-func (y *templateState) addFormulaBending(diagonal []float64) {
+func (y *templateState) addFormulaCurvature(diagonal []float64) {
 	const share, leastStep = 1e-5, 1e-9
 	for k, f := range y.formulas {
 		y.arguments = gather(y.arguments[:0], y.x, f.parameters)

@@ -128,7 +128,7 @@ func (f *Fit) Approach(at, enough float64) (Tangent, error) {
 // value of the parameter. It answers only for one so remote that the yields would cancel beyond their digits.
 func (f *Fit) plateau(at float64) (level float64, found bool) {
 	const remote = 1e4 // in units of Sigma
-	if f.Objective == nil || f.Objective.Folded == nil {
+	if f.Objective == nil || f.Objective.Multimodal == nil {
 		return 0, false
 	}
 	offset := math.Copysign(remote*f.Sigma(), at-f.Best.At)

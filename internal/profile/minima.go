@@ -76,7 +76,7 @@ func (f *Fit) listRivals(slack float64) {
 	}
 }
 
-// addLadderRivals looks for other valleys in the parameters that formulas fold.
+// addLadderRivals looks for other valleys in the parameters in which formulas turn or end.
 func (f *Fit) addLadderRivals(x []float64) {
 	if f.Objective == nil {
 		return
@@ -85,7 +85,7 @@ func (f *Fit) addLadderRivals(x []float64) {
 	if f.Options.Quick {
 		most = 2
 	}
-	for _, i := range f.Objective.Folded[:min(len(f.Objective.Folded), most)] {
+	for _, i := range f.Objective.Multimodal[:min(len(f.Objective.Multimodal), most)] {
 		if !f.Holds(i) {
 			f.addLadderRival(x, i)
 		}
