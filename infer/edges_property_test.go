@@ -122,7 +122,9 @@ func TestRandomKinksAgainstBruteForce(t *testing.T) {
 			background.Rates = []model.Rate{{Parameter: "x", Up: up, Down: down, Interpolation: model.Piecewise}}
 			rate = func(x float64) float64 { return math.Pow(up, max(x, 0)) * math.Pow(down, max(-x, 0)) }
 		} else {
-			background = withFormula("b", fmt.Sprintf("1+(%v)*(x0-%v)+(%v)*abs(x0-%[2]v)", (up-down)/2, centre, (up+down)/2-1), []string{"x"}, b...)
+			size := [...]string{"abs(T)", "max(T,-T)", "(T<0 ? -T : T)", "-min(-T,T)"}[seed%4]
+			expression := fmt.Sprintf("1+(%v)*T+(%v)*%s", (up-down)/2, (up+down)/2-1, size)
+			background = withFormula("b", strings.ReplaceAll(expression, "T", fmt.Sprintf("(x0-%v)", centre)), []string{"x"}, b...)
 		}
 		background.Shapes, x.Init, x.Constraint.Observed = []model.Shape{shape}, centre, centre
 		m := region(n, []model.Sample{scaled("s", "mu", s...), background, scaled("c", "k", 10, 30, 20)}, x, model.Normalisation("k"))

@@ -312,3 +312,15 @@ func TestAPoleThatCancelsAnySignal(t *testing.T) {
 		}
 	}
 }
+
+// The kink is at the best fit, or beside it, however small the signal strength's unit is.
+func TestAKinkInTheSignalOnAnyScale(t *testing.T) {
+	for _, unit := range []float64{1, 1e-4, 1e-8} {
+		for _, n := range []float64{90, 115} {
+			expression := fmt.Sprintf("abs(x0-%v)", unit)
+			m := region([]float64{n}, []model.Sample{withFormula("s", expression, []string{"mu"}, 10/unit), {Name: "b", Yields: []float64{100}}})
+			r := diagnosed(t, Fit, m, FitOptions{Method: Asymptotic})
+			within(t, fmt.Sprint("the yield for ", n, " events in units of ", unit), 100+10*math.Abs(r.MuHat/unit-1), max(n, 100), 1e-3)
+		}
+	}
+}

@@ -94,7 +94,7 @@ func (c *compiler) addCall(name string, arguments ...ast.Node) error {
 	case len(arguments) == 2 && key == "pow":
 		s.function, s.ends = power, endsOfPower(constantOf(arguments[1]))
 	case len(arguments) == 2 && logical[key] != nil:
-		s.function = logical[key]
+		s.function, s.ordering = logical[key], strings.ContainsAny(key, "<>")
 	case len(arguments) == 2:
 		s.function = binary[key]
 	}

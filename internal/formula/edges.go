@@ -61,7 +61,7 @@ func (f *Formula) ForFitting() (*Formula, []Edge) {
 	spread := &Formula{slices.Clone(f.steps)}
 	if slices.ContainsFunc(f.steps, func(s step) bool { return s.ends != nil }) {
 		for i := range spread.steps {
-			spread.steps[i].kink = kink{} // rounding could push the argument of sqrt(max(x, 0)) over its edge
+			spread.steps[i].kink, spread.steps[i].ordering = kink{}, false // rounding could push the argument of sqrt(max(x, 0)) over its edge
 		}
 	}
 	if slices.ContainsFunc(f.steps, func(s step) bool { return s.kind == choice }) {

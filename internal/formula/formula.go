@@ -18,6 +18,7 @@ type step struct {
 	operands [3]int // steps; for a variable, operands[0] is its index
 	constant float64
 	function function
+	ordering bool // it is <, <=, > or >=
 	kink     kink
 	ends     []end // of the first operand
 }
@@ -44,7 +45,7 @@ func (f *Formula) Eval(values, gradient []float64) float64 {
 	return value
 }
 
-// Rounded is Eval with the kinks of abs, min and max rounded over a width. It reports whether one was within that.
+// Rounded is Eval with the kinks of abs, min, max and choices rounded over a width. It reports whether one was within that.
 func (f *Formula) Rounded(values, gradient []float64, width float64) (value float64, rounded bool) {
 	if len(f.steps) <= 16 {
 		var tape [16]cell
@@ -59,6 +60,11 @@ func (f *Formula) Rounded(values, gradient []float64, width float64) (value floa
 func (f *Formula) runLong(values, gradient []float64, width float64) (value float64, rounded bool) {
 	var tape [maxSteps]cell
 	return f.run(tape[:len(f.steps)], values, gradient, width)
+}
+
+// HasKinks reports whether Rounded can differ from Eval.
+func (f *Formula) HasKinks() bool {
+	return slices.ContainsFunc(f.steps, func(s step) bool { return s.ordering || s.kink.weight != 0 })
 }
 
 // Uses reports whether the formula refers to the name at the given index.
@@ -90,7 +96,10 @@ func (f *Formula) run(tape []cell, values, gradient []float64, width float64) (v
 				rounded = true
 			}
 		case choice:
-			c.value = tape[s.chosen(tape)].value
+			c.value, c.partials = tape[s.chosen(tape)].value, [2]float64{}
+			if condition := &f.steps[s.operands[0]]; condition.ordering && width > 0 {
+				rounded = s.roundChoice(c, tape, tape[condition.operands[0]].value-tape[condition.operands[1]].value, width) || rounded
+			}
 		}
 	}
 	if gradient != nil {
@@ -113,6 +122,20 @@ func (k kink) round(c *cell, x, y, width float64) {
 	c.partials = [2]float64{k.second/2 + slope, k.second * (0.5 - slope)}
 }
 
+// roundChoice does likewise for x < y ? a : b, where d = x - y, if a and b meet at d = 0 and do not jump.
+// The cell's partials are then by the branch that was not chosen, and by d.
+func (s *step) roundChoice(c *cell, tape []cell, d, width float64) (rounded bool) {
+	const sharpest = 10 // change of slope that is not taken for a jump
+	gap := tape[s.operands[1]+s.operands[2]-s.chosen(tape)].value - c.value
+	rest := 1 - math.Abs(d)/width
+	if !(rest > 0 && math.Abs(gap) <= sharpest*math.Abs(d)) {
+		return false
+	}
+	c.partials = [2]float64{rest * rest / 2, -gap * math.Copysign(rest/width, d)}
+	c.value += gap * c.partials[0]
+	return true
+}
+
 // steepest stands for the infinite slope at the edge of a domain, as that of sqrt(x) at 0, so that a fit can leave it.
 const steepest = 1e6
 
@@ -126,7 +149,13 @@ func (f *Formula) differentiate(tape []cell, gradient []float64) {
 		case s.kind == variable:
 			gradient[s.operands[0]] += c.adjoint
 		case s.kind == choice:
-			tape[s.chosen(tape)].adjoint += c.adjoint
+			chosen, compared := s.chosen(tape), f.steps[s.operands[0]].operands
+			tape[chosen].adjoint += c.adjoint * (1 - c.partials[0])
+			if c.partials[0] != 0 {
+				tape[s.operands[1]+s.operands[2]-chosen].adjoint += c.adjoint * c.partials[0]
+				tape[compared[0]].adjoint += c.adjoint * c.partials[1]
+				tape[compared[1]].adjoint -= c.adjoint * c.partials[1]
+			}
 		case s.kind == call:
 			for j, partial := range c.partials {
 				if math.IsInf(partial, 0) {

@@ -99,6 +99,16 @@ func (c *Chart) ToParameters(z []float64) {
 	copy(z, c.point)
 }
 
+// ToSlopes turns the derivative by each pivot's coordinate into that by the pivot, at the point last evaluated.
+// The others stay as they are, since at a minimum they are the slopes of the profile.
+func (c *Chart) ToSlopes(gradient []float64) {
+	for k, p := range c.pivots {
+		if slope := c.tangent.At(k, p.parameter); slope != 0 {
+			gradient[p.parameter] /= slope
+		}
+	}
+}
+
 // moveTo finds the pivots by Newton's method, and their tangent. It reports whether they exist within their bounds.
 func (c *Chart) moveTo(z []float64) bool {
 	const mostSteps, roundoff = 20, 1e-15

@@ -44,6 +44,7 @@ func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
 	}
 	for _, f := range t.formulas {
 		parameters := gather(nil, l.terms[0].parameters, f.parameters)
+		l.HasKinkedFormula = l.HasKinkedFormula || f.formula.HasKinks()
 		l.addEdges(f.edges, parameters)
 		l.Multimodal = appendNew(l.Multimodal, turning(f.formula, l.Nominal(), parameters)...)
 	}

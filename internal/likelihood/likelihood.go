@@ -109,8 +109,8 @@ type Likelihood struct {
 	POIInFormula bool
 	// Multimodal lists that parameter if so, and then those in which a formula turns or ends. Each may have several minima.
 	Multimodal []int
-	// HasEdges says that some formula is defined in only part of the space.
-	HasEdges bool
+	// HasEdges says that some formula is defined in only part of the space, and HasKinkedFormula that one may have a kink.
+	HasEdges, HasKinkedFormula bool
 	// Observed is nil if there are no data.
 	Observed Data
 	// Notes tell the user of the model's peculiarities.

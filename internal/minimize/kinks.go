@@ -1,8 +1,12 @@
 package minimize
 
-import "github.com/wilks-hep/wilks/internal/finite"
+import (
+	"math"
 
-const firstRounding, roundingFactor, lastRounding = 0.03, 0.03, 1e-6
+	"github.com/wilks-hep/wilks/internal/finite"
+)
+
+const firstRounding, roundingFactor, lastRounding, finestRounding = 0.03, 0.03, 1e-6, 1e-18
 
 // descendIntoKinks minimises ever sharper roundings of the objective, each from the
 // minimum of the last, while they matter. A warm start is near its kinks, and skips the widest.
@@ -33,16 +37,20 @@ func (m *Minimizer) descendIntoKinks(start []float64, options Options) Status {
 		if !m.onKink || options.Smooth && m.rounding < firstRounding {
 			return Converged
 		}
-		if m.rounding < max(100*options.Tolerance, lastRounding) {
-			// The value is the true one; the gradient stays rounded, which is the profile's slope.
-			m.kinks.Round(0)
-			if value := m.objective.Evaluate(m.at.x, m.work); finite.Is(value) {
-				m.at.value = value
-			} else {
-				m.kinks.Round(m.rounding)
-				m.evaluate(&m.at)
-			}
-			return Converged
+		if m.rounding >= max(100*options.Tolerance, lastRounding) {
+			continue
 		}
+		// The value is the true one; the gradient stays rounded, which is the profile's slope.
+		m.kinks.Round(0)
+		switch value := m.objective.Evaluate(m.at.x, m.work); {
+		case !finite.Is(value):
+			m.kinks.Round(m.rounding)
+			m.evaluate(&m.at)
+		case m.Unscaled && math.Abs(value-m.at.value) > max(10*options.Tolerance, stallTolerance/10) && m.rounding > finestRounding:
+			continue
+		default:
+			m.at.value = value
+		}
+		return Converged
 	}
 }

@@ -13,6 +13,8 @@ type Minimizer struct {
 	// Lower and Upper bound the variables, and may change between minimisations.
 	// Equal bounds fix a variable.
 	Lower, Upper []float64
+	// Unscaled says that a kink may lie in a variable of any size, so that no rounding is sure to be narrow.
+	Unscaled bool
 
 	objective Objective
 	kinks     Kinked  // nil for a smooth objective

@@ -60,6 +60,7 @@ func NewFitter(ctx context.Context, l *likelihood.Likelihood) *Fitter {
 		f.chart = &likelihood.Chart{Objective: objective}
 		f.minimizer = minimize.New(f.chart, f.minimizer.Lower, f.minimizer.Upper)
 	}
+	f.minimizer.Unscaled = l.HasKinkedFormula
 	return f
 }
 
@@ -135,6 +136,14 @@ func (f *Fit) descendInCharts(x []float64, options minimize.Options) (summary mi
 		f.chart.ToParameters(x)
 	}
 	return summary
+}
+
+// keepSlopes stores the gradient where the last fit ended.
+func (f *Fitter) keepSlopes() {
+	copy(f.slopes, f.minimizer.Gradient())
+	if f.chart != nil {
+		f.chart.ToSlopes(f.slopes)
+	}
 }
 
 // activate gives the Fitter this Fit's data and bounds.

@@ -21,7 +21,7 @@ const rough = 1e-4
 // tryRivals moves x, which is the minimum just found, to any lower one.
 func (f *Fit) tryRivals(x []float64, value float64) float64 {
 	const mostTried = 8
-	copy(f.slopes, f.minimizer.Gradient())
+	f.keepSlopes()
 	f.tried = f.tried[:0]
 	// A rough fit passes over the rivals that promise little, which seldom keep even that.
 	slack := -min(150*f.Options.Tolerance, 0.5)
@@ -43,7 +43,7 @@ func (f *Fit) tryRivals(x []float64, value float64) float64 {
 		if lower, found := f.descendBelow(f.trial, value); found {
 			value, f.SecondMinimum = lower, rival.Parameter
 			copy(x, f.trial)
-			copy(f.slopes, f.minimizer.Gradient())
+			f.keepSlopes()
 			f.listRivals(slack)
 		}
 	}
@@ -95,7 +95,10 @@ func (f *Fit) addLadderRivals(x []float64) {
 // addLadderRival doubles a parameter from rung to rung, with the others as in the minimum x.
 // With interference, as in mu - sqrt(mu), a valley may lie on any scale. A constraint keeps it within some sigmas.
 func (f *Fit) addLadderRival(x []float64, parameter int) {
-	centre, shortest, longest := 0.0, 0x1p-8, 0x1p20
+	centre, shortest, longest := 0.0, 0x1p-30, 0x1p20
+	if f.Options.Quick {
+		shortest = 0x1p-8
+	}
 	if p := f.Parameters[parameter]; p.Constraint.Shape == model.Gaussian {
 		centre, shortest, longest = p.Init, p.Constraint.Sigma/4, 8*p.Constraint.Sigma
 	}
