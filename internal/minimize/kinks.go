@@ -11,6 +11,14 @@ const firstRounding, roundingFactor, lastRounding, finestRounding = 0.03, 0.03, 
 // descendIntoKinks minimises ever sharper roundings of the objective, each from the
 // minimum of the last, while they matter. A warm start is near its kinks, and skips the widest.
 func (m *Minimizer) descendIntoKinks(start []float64, options Options) Status {
+	if m.Unscaled && !options.Smooth { // a rounding may hide a whole valley, so it is the last resort
+		m.kinks.Round(0)
+		if m.descend(options) == Converged && m.summary.Distance < options.Tolerance+m.noise() {
+			m.revisit()
+			return Converged
+		}
+		m.curvature.built = false
+	}
 	if !m.curvature.built {
 		m.rounding = firstRounding
 	}

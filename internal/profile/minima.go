@@ -55,7 +55,8 @@ func (f *Fit) descendBeyond(x []float64, rival likelihood.Rival) float64 {
 	i := rival.Parameter
 	lower, upper := f.Lower[i], f.Upper[i]
 	defer func() { f.Lower[i], f.Upper[i] = lower, upper }()
-	if kink := min(max(rival.Kink, lower), upper); rival.Value > rival.Kink {
+	kink := min(max(math.Nextafter(rival.Kink, rival.Value), lower), upper) // where the slope is that of the far side
+	if rival.Value > rival.Kink {
 		f.Lower[i] = kink
 	} else {
 		f.Upper[i] = kink
@@ -95,10 +96,7 @@ func (f *Fit) addLadderRivals(x []float64) {
 // addLadderRival doubles a parameter from rung to rung, with the others as in the minimum x.
 // With interference, as in mu - sqrt(mu), a valley may lie on any scale. A constraint keeps it within some sigmas.
 func (f *Fit) addLadderRival(x []float64, parameter int) {
-	centre, shortest, longest := 0.0, 0x1p-30, 0x1p20
-	if f.Options.Quick {
-		shortest = 0x1p-8
-	}
+	centre, shortest, longest := 0.0, 0x1p-8, 0x1p20
 	if p := f.Parameters[parameter]; p.Constraint.Shape == model.Gaussian {
 		centre, shortest, longest = p.Init, p.Constraint.Sigma/4, 8*p.Constraint.Sigma
 	}
