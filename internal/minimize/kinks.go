@@ -2,23 +2,37 @@ package minimize
 
 import (
 	"math"
+	"slices"
 
 	"github.com/wilks-hep/wilks/internal/finite"
 )
 
 const firstRounding, roundingFactor, lastRounding, finestRounding = 0.03, 0.03, 1e-6, 1e-18
 
+// descendUnscaled first minimises the true objective, as a rounding may hide a whole valley. That can
+// stop short at a kink, so it then goes on with roundings, and keeps the lower of the two ends.
+func (m *Minimizer) descendUnscaled(start []float64, options Options) Status {
+	unrounded := func() Status {
+		m.kinks.Round(0)
+		m.curvature.built = false
+		status := m.descend(options)
+		m.revisit()
+		m.curvature.built = false
+		return status
+	}
+	first := unrounded()
+	end, value := slices.Clone(m.at.x), m.at.value
+	status := m.descendIntoKinks(start, options)
+	if first != Converged || status == Converged && m.at.value < value+stallTolerance {
+		return status
+	}
+	m.startAt(end)
+	return unrounded()
+}
+
 // descendIntoKinks minimises ever sharper roundings of the objective, each from the
 // minimum of the last, while they matter. A warm start is near its kinks, and skips the widest.
 func (m *Minimizer) descendIntoKinks(start []float64, options Options) Status {
-	if m.Unscaled && !options.Smooth { // a rounding may hide a whole valley, so it is the last resort
-		m.kinks.Round(0)
-		if m.descend(options) == Converged && m.summary.Distance < options.Tolerance+m.noise() {
-			m.revisit()
-			return Converged
-		}
-		m.curvature.built = false
-	}
 	if !m.curvature.built {
 		m.rounding = firstRounding
 	}

@@ -87,10 +87,13 @@ func (m *Minimizer) Minimize(x []float64, options Options) Summary {
 		m.curvature.built = false
 	}
 	m.startAt(x)
-	if m.kinks == nil {
+	switch {
+	case m.kinks == nil:
 		m.summary.Status = m.descend(options)
 		m.revisit()
-	} else {
+	case m.Unscaled && !options.Smooth:
+		m.summary.Status = m.descendUnscaled(x, options)
+	default:
 		m.summary.Status = m.descendIntoKinks(x, options)
 	}
 	copy(x, m.at.x)
