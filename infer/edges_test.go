@@ -324,3 +324,21 @@ func TestAKinkInTheSignalOnAnyScale(t *testing.T) {
 		}
 	}
 }
+
+// The margins u = 1 + a + b and v = 1 + a - b are each measured to be 1 +- 0.5, independently. A large signal drives both to zero.
+func TestTwoEdgesThatMeet(t *testing.T) {
+	sigma := 0.5 / math.Sqrt2
+	m := region([]float64{70, 60}, []model.Sample{
+		scaled("s", "mu", 10, 6),
+		withFormula("u", "1+sqrt(1+x0+x1)", []string{"a", "b"}, 40, 0), withFormula("v", "1+(1+x0-x1)^0.3", []string{"a", "b"}, 0, 30),
+	}, gaussianOf("a", sigma), gaussianOf("b", sigma))
+	bin := func(n, signal, background, power float64) float64 {
+		return least(func(g float64) float64 {
+			return halfDeviance(n, signal+background*(1+g)) + 2*math.Pow(math.Pow(g, 1/power)-1, 2)
+		}, 0, 2)
+	}
+	expectProfile(t, m, func(mu float64) float64 { return bin(70, 10*mu, 40, 0.5) + bin(60, 6*mu, 30, 0.3) }, 20)
+	scan := diagnosed(t, Scan, m, ScanOptions{X: ScanRange{"mu", 15, 20}, Points: 5})
+	want := 2 * (bin(70, 200, 40, 0.5) + bin(60, 120, 30, 0.3) - bin(70, 150, 40, 0.5) - bin(60, 90, 30, 0.3))
+	within(t, "the rise along the corner", scan.Line.Rise[len(scan.Line.Rise)-1]-scan.Line.Rise[0], want, 1e-3)
+}

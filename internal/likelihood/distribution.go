@@ -39,7 +39,7 @@ func (o *Objective) Distribution(x []float64) *Distribution {
 	d.laws = append(d.laws, newPoissons(counts, typical))
 	for i := range o.parts {
 		t := &o.parts[i]
-		means := slices.Clone(t.predict(t.at(x)))
+		means := slices.Clone(t.predict(gather(t.x, x, t.parameters)))
 		for bin, mean := range means {
 			if !(mean > negligible) {
 				means[bin] = 0

@@ -84,10 +84,11 @@ type placedTerm struct {
 	firstRow   int
 }
 
-// gather appends the entries of x at some indices.
+// gather returns the entries of x at some indices, in dst if that has room.
 func gather[T any](dst, x []T, indices []int) []T {
-	for _, i := range indices {
-		dst = append(dst, x[i])
+	dst = slices.Grow(dst[:0], len(indices))[:len(indices)]
+	for k, i := range indices {
+		dst[k] = x[i]
 	}
 	return dst
 }

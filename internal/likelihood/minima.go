@@ -118,7 +118,7 @@ func (y *templateState) appendRivals(rivals []Rival, precisions, aux []float64, 
 func (y *templateState) addFormulaKinks(kinks, precisions []float64) {
 	const near = 0.1 // in standard deviations
 	for _, f := range y.formulas {
-		y.arguments = gather(y.arguments[:0], y.x, f.parameters)
+		y.arguments = gather(y.arguments, y.x, f.parameters)
 		weight := y.byNorm[f.sample] / nonzero(f.formula.Eval(y.arguments, nil))
 		for k, p := range f.parameters {
 			step := near / math.Sqrt(precisions[p])

@@ -28,14 +28,6 @@ type part struct {
 	x, aux, own []float64 // by the term's own parameters: their values, their auxiliary measurements, and room for derivatives
 }
 
-// at returns the term's own parameters in x.
-func (t *part) at(x []float64) []float64 {
-	for k, p := range t.parameters {
-		t.x[k] = x[p]
-	}
-	return t.x
-}
-
 // NewObjective returns an Objective with no data yet.
 func (l *Likelihood) NewObjective() *Objective {
 	o := &Objective{Likelihood: l, x: make([]float64, len(l.Parameters))}
@@ -69,7 +61,7 @@ func (o *Objective) Evaluate(x, gradient []float64) float64 {
 	for i := range o.parts {
 		t := &o.parts[i]
 		clear(t.own)
-		value, rounded := t.evaluate(t.at(x), t.own, o.rounding)
+		value, rounded := t.evaluate(gather(t.x, x, t.parameters), t.own, o.rounding)
 		t.addTo(gradient, t.own)
 		sum += value
 		o.rounded = o.rounded || rounded
@@ -124,8 +116,8 @@ func (o *Objective) Rivals(slack float64) []Rival {
 	o.rivals = o.rivals[:0]
 	for i := range o.parts {
 		t, known := &o.parts[i], len(o.rivals)
-		t.aux = gather(t.aux[:0], o.aux, t.parameters)
-		o.rivals = t.appendRivals(o.rivals, gather(t.own[:0], o.constraints.precision, t.parameters), t.aux, slack)
+		t.aux = gather(t.aux, o.aux, t.parameters)
+		o.rivals = t.appendRivals(o.rivals, gather(t.own, o.constraints.precision, t.parameters), t.aux, slack)
 		for k := known; k < len(o.rivals); k++ {
 			o.rivals[k].Parameter = t.parameters[o.rivals[k].Parameter]
 		}
@@ -165,7 +157,7 @@ func squaredPull(residual, variance float64) float64 {
 func (o *Objective) Means(dst, x []float64) []float64 {
 	for i := range o.parts {
 		t := &o.parts[i]
-		dst = append(dst, t.predict(t.at(x))...)
+		dst = append(dst, t.predict(gather(t.x, x, t.parameters))...)
 	}
 	return dst
 }
@@ -174,7 +166,7 @@ func (o *Objective) Means(dst, x []float64) []float64 {
 func (o *Objective) Yields(dst, x []float64) []float64 {
 	for i := range o.parts {
 		t := &o.parts[i]
-		t.predict(t.at(x))
+		t.predict(gather(t.x, x, t.parameters))
 		dst = t.appendYields(dst)
 	}
 	return dst

@@ -140,7 +140,7 @@ func (y *templateState) linearise(j jacobian, weights, diagonal []float64, far b
 func (y *templateState) addFormulaCurvature(diagonal []float64) {
 	const share, leastStep = 1e-5, 1e-9
 	for k, f := range y.formulas {
-		y.arguments = gather(y.arguments[:0], y.x, f.parameters)
+		y.arguments = gather(y.arguments, y.x, f.parameters)
 		y.movedSlopes = append(y.movedSlopes[:0], y.arguments...)
 		value, _ := f.formula.Rounded(y.arguments, nil, y.rounding)
 		value = nonzero(value)

@@ -61,7 +61,7 @@ func (y *templateState) normalise(x []float64) {
 		norm[f.target] *= y.x[f.parameter]
 	}
 	for k, f := range y.formulas {
-		y.arguments = gather(y.arguments[:0], x, f.parameters)
+		y.arguments = gather(y.arguments, x, f.parameters)
 		value, rounded := f.formula.Rounded(y.arguments, y.formulaSlopes[k], y.rounding)
 		value, y.rounded = nonzero(value), y.rounded || rounded
 		floats.Scale(1/value, y.formulaSlopes[k])
