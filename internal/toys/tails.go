@@ -96,9 +96,15 @@ func (r *Ranking) logTails(last int) (ofTested, ofAlternative float64) {
 
 // atQuantile returns logTails for the tail at which the alternative's probability reaches p: the mean over some values of that.
 func (r *Ranking) atQuantile(probabilities []float64) (ofTested, ofAlternative float64) {
-	for _, p := range probabilities {
+	quantile := func(p float64) int {
 		i, _ := slices.BinarySearchFunc(r.tails, p*r.totals[alternative], func(tail [2]float64, sum float64) int { return cmp.Compare(tail[alternative], sum) })
-		t, a := r.logTails(r.lastTie[min(i, len(r.tails)-1)])
+		return r.lastTie[min(i, len(r.tails)-1)]
+	}
+	if r.entries[quantile(slices.Max(probabilities))].statistic == 0 { // where the tails jump to 1
+		probabilities = probabilities[len(probabilities)/2:][:1]
+	}
+	for _, p := range probabilities {
+		t, a := r.logTails(quantile(p))
 		ofTested += t / float64(len(probabilities))
 		ofAlternative += a / float64(len(probabilities))
 	}
