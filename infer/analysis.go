@@ -122,7 +122,7 @@ func newAnalysis(ctx context.Context, m *compiled.Model, options Options) (*anal
 		return nil, fmt.Errorf("the range of %q is %g to %g, and a test needs 0 and more in it; widen it", p.Name, p.Min, p.Max)
 	case p.Strict:
 		a.lowest = p.Min
-	case options.Statistic == Q && l.POIInFormula: // which may have no value below the parameter's range
+	case options.Statistic == Q && l.Nonlinear: // which may have no value below the parameter's range
 		a.lowest = min(p.Min, 0)
 	case options.Statistic == Q:
 		a.lowest = math.Inf(-1)

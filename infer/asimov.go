@@ -2,7 +2,7 @@ package infer
 
 import (
 	"context"
-	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/compiled"
@@ -12,30 +12,41 @@ import (
 
 // A Truth is the hypothesis that pseudo-data come from. The zero value is the nominal background.
 type Truth struct {
-	// Mu is the signal strength.
+	// Mu is the value of each signal strength. Any other parameter of interest is at its null value.
 	Mu float64
+	// Values, if any, take the place of those. They may be those of nuisance parameters too.
+	Values Hypothesis
 	// Fitted takes the nuisance parameters from the fit to the data at Mu, in place of their nominal values.
 	// Blinded channels play no part in that fit.
 	Fitted bool
 }
 
-func (t Truth) describe(poi string) string {
+// hypothesis returns the values that a truth gives to the parameters of a model.
+func (t Truth) hypothesis(m *model.Model) Hypothesis {
+	h := m.Null()
+	for name := range h {
+		if m.IsStrength(name) {
+			h[name] = t.Mu
+		}
+	}
+	maps.Copy(h, t.Values)
+	return h
+}
+
+func (t Truth) describe(m *model.Model) string {
 	nuisances := "nominal nuisance parameters"
 	if t.Fitted {
 		nuisances = "nuisance parameters fitted to the data"
 	}
-	if poi == "" {
-		return nuisances
+	if h := t.hypothesis(m); len(h) > 0 {
+		return h.String() + " and " + nuisances
 	}
-	return fmt.Sprintf("%s = %g and %s", poi, t.Mu, nuisances)
+	return nuisances
 }
 
 // locate returns the parameters of a truth.
 func (c *Compiled) locate(ctx context.Context, t Truth) ([]float64, error) {
-	var h Hypothesis
-	if c.inner().Likelihood().POI >= 0 {
-		h = Hypothesis{c.Model().POI: t.Mu}
-	}
+	h := t.hypothesis(c.Model())
 	if t.Fitted {
 		return c.BestFit(ctx, h)
 	}
@@ -53,7 +64,7 @@ func Asimov(ctx context.Context, m *model.Model, truth Truth) (*model.Model, err
 		data, err := c.Asimov(x)
 		asimov := c.withData(data)
 		asimov.Asimov = true
-		asimov.Notes = append(slices.Clip(asimov.Notes), "the data are replaced by the Asimov data for "+truth.describe(m.POI)+", so nothing here is observed")
+		asimov.Notes = append(slices.Clip(asimov.Notes), "the data are replaced by the Asimov data for "+truth.describe(m)+", so nothing here is observed")
 		return asimov, err
 	})
 }
@@ -84,7 +95,7 @@ func (c *Compiled) Baseline(ctx context.Context, truth Truth) (*model.Model, err
 	data, err := c.Asimov(x)
 	m := c.withData(Data{Auxiliary: data.Auxiliary})
 	for i := range m.Parameters {
-		if p := &m.Parameters[i]; p.Name != m.POI {
+		if p := &m.Parameters[i]; !m.IsPOI(p.Name) {
 			p.Init = x[i]
 		}
 	}

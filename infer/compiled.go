@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/likelihood"
@@ -64,6 +65,15 @@ func (c *Compiled) Parameters() []model.Parameter {
 // A Hypothesis gives values to some parameters, by name.
 type Hypothesis map[string]float64
 
+// String lists the values, as in "a = 1, b = 0".
+func (h Hypothesis) String() string {
+	var settings []string
+	for _, name := range slices.Sorted(maps.Keys(h)) {
+		settings = append(settings, fmt.Sprintf("%s = %g", name, h[name]))
+	}
+	return strings.Join(settings, ", ")
+}
+
 // Values returns the x that has a hypothesis's values, and the nominal ones for all other parameters.
 func (c *Compiled) Values(h Hypothesis) ([]float64, error) {
 	x := c.inner().Likelihood().Nominal()
@@ -80,7 +90,7 @@ func (c *Compiled) visit(h Hypothesis, set func(parameter int, value float64)) e
 			return fmt.Errorf("the model has no parameter %q; %s", name, suggest.Phrase(name, names))
 		}
 		p := l.Parameters[i]
-		if i == l.POI {
+		if l.IsStrength(i) {
 			p.Min = min(p.Min, 0) // there is always a hypothesis of no signal
 		}
 		if !(value >= p.Min && value <= p.Max) || math.IsInf(value, 0) {
@@ -109,12 +119,10 @@ func (c *Compiled) BestFit(ctx context.Context, h Hypothesis) ([]float64, error)
 		return nil, compiled.ErrAllBlinded
 	}
 	fit := profile.NewFitter(ctx, l).NewFit(l.Observed)
-	err := c.visit(h, func(i int, value float64) {
-		fit.Hold(i, value)
-		if i == l.POI && value == 0 {
-			fit.Data, _ = l.Background(fit.Data)
-		}
-	})
+	err := c.visit(h, fit.Hold)
+	if !slices.ContainsFunc(l.POIs, func(poi likelihood.Interest) bool { return !fit.Holds(poi.Parameter) || fit.Lower[poi.Parameter] != poi.Null }) {
+		fit.Data, _ = l.Background(fit.Data)
+	}
 	if err == nil && len(l.Parameters) > 0 {
 		err = fit.Search(nil)
 	}

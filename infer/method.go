@@ -70,7 +70,7 @@ func (a *analysis) answer(q question) (*toys.Ensemble, []figure, error) {
 	switch {
 	case method != Auto:
 		reason = "as requested"
-	case a.Objective.POIInFormula:
+	case a.Objective.Nonlinear:
 		reason = "%s rests on a signal that is not linear in its strength, as the asymptotic formulae need"
 	case regime == gaussian && q.farOut:
 		a.reasons.add("%s rests on many events, and is far from any threshold", q.name)
@@ -120,7 +120,7 @@ func (a *analysis) regime(q question) (regime, error) {
 	}
 	contrast := a.Objective.Distribution(tested).Contrast(a.Objective.Distribution(alternative))
 	switch {
-	case a.Objective.POIInFormula, contrast.Leading(q.tested[0]-q.alternative) < fewestForSmooth || contrast.Grain() > coarseGrain:
+	case a.Objective.Nonlinear, contrast.Leading(q.tested[0]-q.alternative) < fewestForSmooth || contrast.Grain() > coarseGrain:
 		return discrete, nil
 	case contrast.Events() < fewestForGaussian:
 		return smooth, nil

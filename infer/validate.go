@@ -121,7 +121,7 @@ func (c *Compiled) Validate(ctx context.Context, options ValidateOptions) (*Vali
 	}
 	r := &ValidateResult{
 		Injected: mu, CramerRao: math.Pow(d.errors.Sigma(d.poi), 2), Seed: cmp.Or(options.Seed, mc.DefaultSeed),
-		Truth: options.Truth.describe(d.source.POI), POI: d.source.POI, Channels: d.source.ChannelNames(),
+		Truth: options.Truth.describe(d.source), POI: d.source.POI, Channels: d.source.ChannelNames(),
 	}
 	job := toys.From(d.Fit, truth, r.Seed, validationStream)
 	job.Width, job.Measure = toyWidth, recoverSignal

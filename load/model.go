@@ -29,7 +29,7 @@ type Options struct {
 
 	// Signal, if it has yields, goes into a background-only model.
 	Signal model.Signal
-	// POI names the parameter of interest.
+	// POI names the parameters of interest, as patterns with commas between them.
 	POI string
 	// Bounds gives parameters a range, Set their initial values, and Fix holds them at values.
 	// Each key is a pattern, as for model.Model.MatchParameters.
@@ -130,7 +130,7 @@ func (o Options) Apply(m *model.Model) (*model.Model, error) {
 		m, err = m.WithSignal(o.Signal)
 	}
 	if err == nil && o.POI != "" {
-		m, err = m.WithPOI(o.POI)
+		m, err = m.WithPOI(strings.Split(o.POI, ",")...)
 	}
 	if err == nil {
 		m, err = applyEach(m, o.Bounds, func(m *model.Model, pattern string, ends [2]float64) (*model.Model, error) {

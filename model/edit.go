@@ -46,10 +46,10 @@ func (m *Model) filterChannels(patterns []string, keep bool) (*Model, error) {
 	return edited.dropUnused(m.usedParameters()), nil
 }
 
-// dropUnused removes from a clone those of some parameters that no sample names, except the POI.
+// dropUnused removes from a clone those of some parameters that no sample names, except those of interest.
 func (m *Model) dropUnused(among map[string]bool) *Model {
 	used := m.usedParameters()
-	m.Parameters = slices.DeleteFunc(m.Parameters, func(p Parameter) bool { return among[p.Name] && !used[p.Name] && p.Name != m.POI })
+	m.Parameters = slices.DeleteFunc(m.Parameters, func(p Parameter) bool { return among[p.Name] && !used[p.Name] && !m.IsPOI(p.Name) })
 	return m
 }
 
@@ -139,26 +139,4 @@ func (m *Model) editParameters(pattern string, edit func(*Parameter)) (*Model, e
 		}
 	}
 	return edited, nil
-}
-
-// WithPOI makes another parameter the one of interest. The former one stays as a
-// nuisance parameter, if any sample uses it.
-func (m *Model) WithPOI(name string) (*Model, error) {
-	found, err := m.MatchParameters(name)
-	if err != nil {
-		return nil, err
-	}
-	if len(found) > 1 {
-		return nil, fmt.Errorf("%q is a set of %d parameters; choose one, such as %q", name, len(found), m.Parameters[found[0]].Name)
-	}
-	return m.withPOINamed(m.Parameters[found[0]].Name), nil
-}
-
-func (m *Model) withPOINamed(name string) *Model {
-	edited := m.clone()
-	if name == m.POI {
-		return edited
-	}
-	edited.POI = name
-	return edited.dropUnused(map[string]bool{m.POI: true})
 }

@@ -16,8 +16,9 @@ type Model struct {
 	Channels []Channel
 	// Parameters defines every parameter that a modifier names.
 	Parameters []Parameter
-	// POI names the parameter of interest, the signal strength mu.
-	POI string
+	// POI names the parameter of interest, which is most often the signal strength mu. OtherPOIs names any further ones.
+	POI       string
+	OtherPOIs []string
 	// Asimov says that the data are a prediction, and were not observed.
 	Asimov bool
 	// Notes tell the user what was changed or assumed on the way in. Results repeat them.

@@ -35,8 +35,8 @@ func (m *Model) WithoutParameters(patterns ...string) (*Model, error) {
 		blank.Parameters[m.Parameters[i].Name] = ""
 	}
 	dropped := func(name string) bool { return blank.parameter(name) != name }
-	if dropped(m.POI) {
-		return nil, fmt.Errorf("%q is the parameter of interest, and cannot be dropped", m.POI)
+	if i := slices.IndexFunc(m.POIs(), dropped); i >= 0 {
+		return nil, fmt.Errorf("%q is a parameter of interest, and cannot be dropped", m.POIs()[i])
 	}
 	for s := range m.samples {
 		for _, f := range s.Formulas {
@@ -57,19 +57,19 @@ func (m *Model) WithoutParameters(patterns ...string) (*Model, error) {
 	return edited, nil
 }
 
-// WithoutUnused drops the parameters that no sample names, except the POI.
+// WithoutUnused drops the parameters that no sample names, except those of interest.
 func (m *Model) WithoutUnused() *Model {
 	used, pruned := m.usedParameters(), m.clone()
-	pruned.Parameters = slices.DeleteFunc(pruned.Parameters, func(p Parameter) bool { return !used[p.Name] && p.Name != m.POI })
+	pruned.Parameters = slices.DeleteFunc(pruned.Parameters, func(p Parameter) bool { return !used[p.Name] && !m.IsPOI(p.Name) })
 	return pruned
 }
 
 // WithoutIdlePOI drops a parameter of interest that no sample uses, with a note, so that the background can be fitted.
 func (m *Model) WithoutIdlePOI() *Model {
-	if m.POI == "" || m.usedParameters()[m.POI] {
+	if len(m.POIs()) != 1 || m.usedParameters()[m.POI] {
 		return m
 	}
-	edited := m.withPOINamed("")
+	edited := m.withPOIsNamed()
 	edited.Notes = append(edited.Notes, fmt.Sprintf("no sample uses the parameter of interest %q, so this is a fit of the background alone", m.POI))
 	return edited
 }

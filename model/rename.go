@@ -54,7 +54,11 @@ func (r Renaming) parameter(name string) string {
 // renamed returns a clone with other names, whose lists of modifiers may be changed too.
 func (m *Model) renamed(r Renaming) *Model {
 	edited := m.clone()
-	edited.POI = r.parameter(m.POI)
+	pois := m.POIs()
+	for i, name := range pois {
+		pois[i] = r.parameter(name)
+	}
+	edited.setPOIs(pois)
 	for i, p := range m.Parameters {
 		edited.Parameters[i].Name = r.parameter(p.Name)
 	}

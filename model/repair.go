@@ -22,7 +22,7 @@ func (m *Model) Checked() (*Model, error) {
 			repaired = m.clone()
 		}
 		for j := range c.Samples {
-			if s := &repaired.Channels[i].Samples[j]; !s.Uses(m.POI) {
+			if s := &repaired.Channels[i].Samples[j]; !m.IsSignal(s) {
 				s.emptyBins(bins)
 			}
 		}
@@ -40,7 +40,7 @@ func (m *Model) negativeBins(c *Channel, index map[string]int) []int {
 	totals := make([]float64, c.Bins())
 	for i := range c.Samples {
 		s := &c.Samples[i]
-		if s.Uses(m.POI) {
+		if m.IsSignal(s) {
 			continue
 		}
 		scale := s.Scale(func(name string) float64 { return m.Parameters[index[name]].Init })

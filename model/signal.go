@@ -29,7 +29,7 @@ func (m *Model) WithSignal(signal Signal) (*Model, error) {
 	if m.usedParameters()[poi] {
 		return nil, fmt.Errorf("the model already has a signal, as it uses %q; give a background-only model, or name a new parameter of interest with the option POI", poi)
 	}
-	edited := m.withPOINamed(poi)
+	edited := m.withPOIsNamed(poi)
 	taken := make(map[string]bool)
 	for _, p := range edited.Parameters {
 		set, _, _ := SplitElement(p.Name)

@@ -9,7 +9,6 @@ import (
 )
 
 // Uses reports whether a parameter scales the sample, as a factor or in a formula.
-// A signal sample is one that uses the POI.
 func (s *Sample) Uses(parameter string) bool {
 	return slices.Contains(s.Factors, Factor{parameter}) || s.inFormula(parameter)
 }
@@ -34,16 +33,15 @@ func (m *Model) anySample(holds func(*Sample) bool) bool {
 	return false
 }
 
-// InFormula reports whether a formula of some sample takes a parameter. One of interest that none does is a signal strength.
+// InFormula reports whether a formula of some sample takes a parameter.
 func (m *Model) InFormula(parameter string) bool {
 	return m.anySample(func(s *Sample) bool { return s.inFormula(parameter) })
 }
 
-// HasSignal reports whether the parameter of interest can change a yield: whether it scales a sample that is not empty, or acts in some other way.
+// HasSignal reports whether a parameter of interest can change a yield: whether it scales a sample that is not empty, or acts in some other way.
 func (m *Model) HasSignal() bool {
-	scaled := func(s *Sample) bool { return s.Uses(m.POI) }
-	return !m.anySample(scaled) || m.anySample(func(s *Sample) bool {
-		return scaled(s) && slices.ContainsFunc(s.Yields, func(yield float64) bool { return yield != 0 })
+	return !m.anySample(m.IsSignal) || m.anySample(func(s *Sample) bool {
+		return m.IsSignal(s) && slices.ContainsFunc(s.Yields, func(yield float64) bool { return yield != 0 })
 	})
 }
 

@@ -19,14 +19,19 @@ const (
 // Validate reports the first fault in the model's structure or numbers. A model may still await its signal.
 func (m *Model) Validate() error { return (&validator{Model: m}).validate() }
 
-// CheckPOI returns an error unless the model has a parameter of interest, and a sample that depends on it.
+// CheckPOI returns an error unless the model has a parameter of interest, and a sample that depends on each.
 func (m *Model) CheckPOI() error {
 	if m.POI == "" {
 		return errors.New("the model has no parameter of interest; name one with the option POI")
 	}
-	if m.anySample(func(s *Sample) bool { return s.Uses(m.POI) }) || m.usedParameters()[m.POI] {
+	unused := func(name string) bool {
+		return !m.anySample(func(s *Sample) bool { return s.Uses(name) }) && !m.usedParameters()[name]
+	}
+	i := slices.IndexFunc(m.POIs(), unused)
+	if i < 0 {
 		return nil
 	}
+	poi := m.POIs()[i]
 	var factors []string
 	used := m.usedParameters()
 	for _, p := range m.Parameters {
@@ -36,9 +41,9 @@ func (m *Model) CheckPOI() error {
 	}
 	remedy := "add a signal with the option Patches, the option Patchset or the option Signal"
 	if len(factors) > 0 {
-		remedy += ", or choose another with the option POI; " + suggest.Phrase(m.POI, factors)
+		remedy += ", or choose another with the option POI; " + suggest.Phrase(poi, factors)
 	}
-	return fmt.Errorf("no sample uses the parameter of interest %q: %s", m.POI, remedy)
+	return fmt.Errorf("no sample uses the parameter of interest %q: %s", poi, remedy)
 }
 
 // A validator walks a model once.

@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"maps"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -12,7 +16,8 @@ import (
 type dataFlags struct {
 	cmd       *cobra.Command
 	blind     []string
-	mu        float64
+	mu        *float64
+	values    map[string]float64
 	nuisances int // 0 for nominal, 1 for fitted
 	// predicts makes blinding leave only expected results, as for a model without data.
 	predicts bool
@@ -21,7 +26,14 @@ type dataFlags struct {
 // register adds the flags to a command that fits, and can leave channels out.
 func (d *dataFlags) register(cmd *cobra.Command) {
 	d.registerBlinding(cmd)
-	cmd.Flags().Float64Var(&d.mu, "asimov", 0, "replace the data by the prediction for the signal strength `MU`")
+	cmd.Flags().Func("asimov", "replace the data by the prediction for `MU` in every parameter of interest, or for values such as c1=0.5,c2=0", func(text string) (err error) {
+		if strings.Contains(text, "=") {
+			return parameterValues{&d.values}.Set(text)
+		}
+		mu, err := quantity.Number(text)
+		d.mu = &mu
+		return err
+	})
 }
 
 // registerForTests adds them to a command whose answer needs every channel.
@@ -36,7 +48,18 @@ func (d *dataFlags) registerBlinding(cmd *cobra.Command) {
 	choiceFlag(cmd, &d.nuisances, "nuisances", "the nuisance parameters of simulated data; fitted ones come from the data that are not blinded", "nominal", "fitted")
 }
 
-func (d *dataFlags) truth() infer.Truth { return infer.Truth{Mu: d.mu, Fitted: d.nuisances == 1} }
+func (d *dataFlags) fitted() bool { return d.nuisances == 1 }
+
+func (d *dataFlags) truth(m *model.Model) infer.Truth {
+	truth := infer.Truth{Values: infer.Hypothesis{}, Fitted: d.fitted()}
+	for _, name := range m.POIs() {
+		if d.mu != nil {
+			truth.Values[name] = *d.mu
+		}
+	}
+	maps.Copy(truth.Values, d.values)
+	return truth
+}
 
 func (d *dataFlags) apply(m *model.Model) (*model.Model, error) {
 	if d.cmd == nil {
@@ -58,14 +81,14 @@ func (d *dataFlags) apply(m *model.Model) (*model.Model, error) {
 	default:
 		return m, nil
 	}
-	return infer.Asimov(d.cmd.Context(), m, d.truth())
+	return infer.Asimov(d.cmd.Context(), m, d.truth(m))
 }
 
 // forExpectations drops a blinded model's data. By default the open channels first fit its nuisance parameters.
 func (d *dataFlags) forExpectations(m *model.Model) (*model.Model, error) {
 	flags, fitted := d.cmd.Flags(), m.HasOpenData()
 	if flags.Changed("nuisances") {
-		fitted = d.truth().Fitted
+		fitted = d.fitted()
 	} else if flag := flags.Lookup("expected"); flag != nil && flag.Value.String() == infer.PreFit.String() {
 		fitted = false
 	}

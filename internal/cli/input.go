@@ -30,7 +30,7 @@ func (in *modelInput) register(cmd *cobra.Command) {
 	flags.StringVar(&o.Point, "point", "", "the `NAME` of a signal point in a patchset or an analysis file")
 	flags.StringVar(&o.Measurement, "measurement", "", "the `NAME` of the measurement (default: the file's first)")
 	flags.StringVar(&o.Mass, "mass", "", "the value `M` of a datacard's $MASS")
-	flags.StringVar(&o.POI, "poi", "", "the `NAME` of the parameter of interest (default: the file's)")
+	flags.StringVar(&o.POI, "poi", "", "the `NAMES` of the parameters of interest, such as c1,c2 or 'r_*' (default: the file's)")
 	flags.Var(parameterValues{&o.Fix}, "fix", "hold the parameters that match at a value (repeatable)")
 	flags.Var(parameterValues{&o.Set}, "set", "give the parameters that match a start and nominal value (repeatable)")
 	flags.Func("bounds", "give the parameters that match a range, as `PATTERN=LOW,HIGH`; either end may be left out (repeatable)", func(text string) error {

@@ -34,8 +34,8 @@ func New(compiler *likelihood.Compiler, m *model.Model) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	l, err := compiler.Compile(withPOI(m, func(p *model.Parameter) {
-		if !p.Strict && !m.InFormula(p.Name) {
+	l, err := compiler.Compile(withPOIs(m, func(p *model.Parameter) {
+		if !p.Strict && m.IsStrength(p.Name) && !m.InFormula(p.Name) {
 			p.Max = math.Inf(1)
 		}
 	}))
@@ -48,11 +48,13 @@ func Of(l *likelihood.Likelihood) *Model {
 	return &Model{source: m, likelihood: l, memory: new(memory)}
 }
 
-func withPOI(m *model.Model, edit func(*model.Parameter)) *model.Model {
+func withPOIs(m *model.Model, edit func(*model.Parameter)) *model.Model {
 	edited := *m
 	edited.Parameters = slices.Clone(m.Parameters)
-	if i := slices.IndexFunc(m.Parameters, func(p model.Parameter) bool { return p.Name == m.POI }); i >= 0 {
-		edit(&edited.Parameters[i])
+	for i, p := range m.Parameters {
+		if m.IsPOI(p.Name) {
+			edit(&edited.Parameters[i])
+		}
 	}
 	return &edited
 }
@@ -101,7 +103,7 @@ func Remember[T any](m *Model, key any, compute func() (T, error)) (T, error) {
 	return value, err
 }
 
-// Asking returns the Model in which to ask about the parameter of interest. That means varying it, even if the file fixes it.
+// Asking returns the Model in which to ask about the parameters of interest. That means varying one, even if the file fixes it.
 func (m *Model) Asking() (*Model, error) {
 	if err := m.source.CheckPOI(); err != nil {
 		return nil, err
@@ -111,7 +113,7 @@ func (m *Model) Asking() (*Model, error) {
 	}
 	type freed struct{}
 	return Remember(m, freed{}, func() (*Model, error) {
-		free := withPOI(m.source, func(p *model.Parameter) { p.Fixed = false })
+		free := withPOIs(m.source, func(p *model.Parameter) { p.Fixed = false })
 		free.Notes = append(slices.Clip(free.Notes), "the parameter of interest is fixed in the model, and was freed in order to ask about it")
 		return m.Compile(free)
 	})

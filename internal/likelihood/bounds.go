@@ -6,11 +6,21 @@ import (
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
-// HeldAt reports whether a stated bound holds a parameter at a fitted value. Tests may take the parameter of interest
+// IsPOI reports whether a parameter is of interest.
+func (l *Likelihood) IsPOI(parameter int) bool {
+	return slices.ContainsFunc(l.POIs, func(poi Interest) bool { return poi.Parameter == parameter })
+}
+
+// IsStrength reports whether it is a signal strength too.
+func (l *Likelihood) IsStrength(parameter int) bool {
+	return slices.ContainsFunc(l.POIs, func(poi Interest) bool { return poi.Parameter == parameter && poi.Strength })
+}
+
+// HeldAt reports whether a stated bound holds a parameter at a fitted value. Tests may take a signal strength
 // below a lower bound that is not strict.
 func (l *Likelihood) HeldAt(parameter int, value float64) bool {
 	p := l.stated[parameter]
-	return p.HeldAt(value) && (parameter != l.POI || p.Strict || value >= p.Max)
+	return p.HeldAt(value) && (!l.IsStrength(parameter) || p.Strict || value >= p.Max)
 }
 
 // BoundNotes says which parameters a stated bound or a formula holds in some fits, and which lie beyond where other tools stop them.
@@ -21,7 +31,7 @@ func (l *Likelihood) BoundNotes(fitted ...[]float64) (notes []string) {
 		switch {
 		case slices.ContainsFunc(fitted, func(x []float64) bool { return l.HeldAt(i, x[i]) }):
 			held = append(held, p.Name)
-		case i == l.POI:
+		case l.IsPOI(i):
 		case slices.ContainsFunc(fitted, func(x []float64) bool { return x[i] > high || x[i] < low && x[i] != 0 }):
 			beyond = append(beyond, p.Name)
 		}

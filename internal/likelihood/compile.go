@@ -18,7 +18,7 @@ type Compiler struct {
 	backgrounds []background
 }
 
-// A background is the compiled form of the samples that the parameter of interest does not scale.
+// A background is the compiled form of the samples that no parameter of interest scales.
 type background struct {
 	samples []located
 	*templates
@@ -29,18 +29,19 @@ const mostBackgrounds = 16
 
 // Compile lays out a valid model for evaluation.
 func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
-	t, err := c.templates(m.Channels, m.POI)
+	t, err := c.templates(m)
 	if err != nil {
 		return nil, err
 	}
-	l, err := link(m.Parameters, m.POI, t)
+	l, err := link(m.Parameters, interests(m), t)
 	if err != nil {
 		return nil, err
 	}
 	t.initial = gather(nil, l.Nominal(), l.terms[0].parameters)
-	l.POIInFormula = m.InFormula(m.POI)
-	if l.POIInFormula {
-		l.Multimodal = []int{l.POI}
+	for _, poi := range l.POIs {
+		if m.InFormula(m.Parameters[poi.Parameter].Name) {
+			l.Nonlinear, l.Multimodal = true, append(l.Multimodal, poi.Parameter)
+		}
 	}
 	for _, f := range t.formulas {
 		parameters := gather(nil, l.terms[0].parameters, f.parameters)
@@ -53,15 +54,25 @@ func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
 	return l.WithDataOf(m), nil
 }
 
-func (c *Compiler) templates(channels []model.Channel, poi string) (*templates, error) {
+func interests(m *model.Model) (pois []Interest) {
+	null := m.Null()
+	for _, name := range m.POIs() {
+		if i := slices.IndexFunc(m.Parameters, func(p model.Parameter) bool { return p.Name == name }); i >= 0 {
+			pois = append(pois, Interest{i, m.IsStrength(name), null[name]})
+		}
+	}
+	return pois
+}
+
+func (c *Compiler) templates(m *model.Model) (*templates, error) {
 	var signals, others []located
 	var isSignal []bool
 	bins := 0
-	for _, channel := range channels {
+	for _, channel := range m.Channels {
 		for i := range channel.Samples {
 			s := located{&channel.Samples[i], channel.Name, bins}
-			isSignal = append(isSignal, s.Uses(poi))
-			if s.Uses(poi) {
+			isSignal = append(isSignal, m.IsSignal(s.Sample))
+			if isSignal[len(isSignal)-1] {
 				signals = append(signals, s)
 			} else {
 				others = append(others, s)
@@ -117,7 +128,7 @@ func sameShape(a, b model.Shape) bool {
 }
 
 // WithDataOf returns the likelihood with the data and the notes of a model that has its channels and parameters.
-// It finds the bins that lack a background, which is whatever the model predicts where the parameter of interest is zero.
+// It finds the bins that lack a background, which is whatever the model predicts at the null hypothesis.
 func (l Likelihood) WithDataOf(m *model.Model) *Likelihood {
 	l.leftOut, l.signalOnly, l.Observed, l.Notes = nil, nil, nil, slices.Clip(m.Notes)
 	l.Parameters = slices.Clone(l.Parameters)
@@ -168,17 +179,17 @@ func (l Likelihood) WithDataOf(m *model.Model) *Likelihood {
 // genericValue stands for any value of a free parameter. It is no round number, at which a formula might vanish.
 const genericValue = 0.7310585786300049
 
-// generic returns the Raised parameters with a value for that of interest. Any other that the data
+// generic returns the Raised parameters with those of interest at some distance from the null. Any other that the data
 // determine, and that starts at zero, is moved off it: it may well scale a sample.
-func (l *Likelihood) generic(poi float64) []float64 {
+func (l *Likelihood) generic(distance float64) []float64 {
 	x := l.Raised()
 	for i, p := range l.Parameters {
-		switch {
-		case i == l.POI:
-			x[i] = poi
-		case x[i] == 0 && !p.Fixed && p.Constraint.Shape != model.Gaussian:
+		if x[i] == 0 && !p.Fixed && p.Constraint.Shape != model.Gaussian {
 			x[i] = min(genericValue, p.Max)
 		}
+	}
+	for k, poi := range l.POIs {
+		x[poi.Parameter] = poi.Null + distance/float64(1+k) // unlike each other, or a difference would vanish
 	}
 	return x
 }

@@ -102,13 +102,13 @@ func TestAChangedBackgroundIsCompiledAgain(t *testing.T) {
 func joined(t *testing.T, m *model.Model, terms []term, data ...[]float64) *Likelihood {
 	t.Helper()
 	for i, c := range m.Channels {
-		own, err := new(Compiler).templates(m.Channels[i:i+1], m.POI)
+		own, err := new(Compiler).templates(&model.Model{Channels: m.Channels[i : i+1], POI: m.POI})
 		if err != nil {
 			t.Fatal(err)
 		}
 		terms, data = append(terms, own), append(data, c.Data)
 	}
-	l, err := link(m.Parameters, m.POI, terms...)
+	l, err := link(m.Parameters, interests(m), terms...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -104,11 +104,12 @@ func (t *placedTerm) addTo(sums, own []float64) {
 type Likelihood struct {
 	// Parameters are in the order of every x. Their bounds keep each formula within its domain.
 	Parameters []model.Parameter
-	// POI is the index of the parameter of interest, or -1 if there is none.
-	POI int
-	// POIInFormula says that a formula takes it, so that the yields need not be linear in it.
-	POIInFormula bool
-	// Multimodal lists that parameter if so, and then those in which a formula turns or ends. Each may have several minima.
+	// POIs lists the parameters of interest. POI is the index of the first, or -1 if there is none.
+	POIs []Interest
+	POI  int
+	// Nonlinear says that a formula takes one of them, so that the yields need not be linear in it.
+	Nonlinear bool
+	// Multimodal lists any such, and then those in which a formula turns or ends. Each may have several minima.
 	Multimodal []int
 	// HasEdges says that some formula is defined in only part of the space, and HasKinkedFormula that one may have a kink.
 	HasEdges, HasKinkedFormula bool
@@ -127,6 +128,14 @@ type Likelihood struct {
 	leftOut, signalOnly []place
 }
 
+// An Interest is a parameter of interest.
+type Interest struct {
+	Parameter int
+	// Strength says that it is a signal strength, and Null is its value where there is no new signal.
+	Strength bool
+	Null     float64
+}
+
 // A place is a bin of a term.
 type place struct{ term, bin int }
 
@@ -134,14 +143,14 @@ type place struct{ term, bin int }
 const mostDerivatives, mostFactored = 50_000_000, 5000
 
 // link joins terms into a Likelihood without data. Every parameter that they name must be listed.
-func link(parameters []model.Parameter, poi string, terms ...term) (*Likelihood, error) {
-	l := &Likelihood{Parameters: slices.Clone(parameters), POI: -1, stated: parameters, constraints: newConstraints(parameters)}
+func link(parameters []model.Parameter, pois []Interest, terms ...term) (*Likelihood, error) {
+	l := &Likelihood{Parameters: slices.Clone(parameters), POIs: pois, POI: -1, stated: parameters, constraints: newConstraints(parameters)}
 	index := make(map[string]int, len(parameters))
 	for i, p := range parameters {
 		index[p.Name] = i
-		if p.Name == poi {
-			l.POI = i
-		}
+	}
+	if len(pois) > 0 {
+		l.POI = pois[0].Parameter
 	}
 	for _, t := range terms {
 		placed := placedTerm{term: t, firstRow: l.rows}

@@ -46,7 +46,7 @@ func NewUnbinned(places, counts []float64, signal dist.Distribution, continuum *
 	t.knots = slices.Compact(t.knots)
 	t.grid = t.data(quadrature(t.knots))
 	parameters := t.parameters()
-	l, err := link(parameters, parameters[signalYield].Name, t)
+	l, err := link(parameters, []Interest{{Parameter: signalYield, Strength: true}}, t)
 	if err == nil {
 		l.Observed = Data{auxiliaryOf(parameters), t.data(places, counts)}
 	}

@@ -221,7 +221,7 @@ func (f *Fit) Sigma() float64 {
 // borneOut raises an error until the likelihood changes over it. At the edge of a square root, the Fisher matrix gives next to none.
 func (f *Fit) borneOut(sigma float64) float64 {
 	const growth, mostSteps, slight = 4, 30, 0.05 // the last in ln L
-	if f.Objective == nil || !f.Objective.POIInFormula || f.along != f.Objective.POI {
+	if f.Objective == nil || !f.Objective.Nonlinear || f.along != f.Objective.POI {
 		return sigma
 	}
 	x := slices.Clone(f.Best.X)

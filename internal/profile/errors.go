@@ -180,7 +180,7 @@ func (f *Fit) Compensating() (others []int, everywhere bool) {
 // compensatingNearby lists those that leave the profile flat over the error that the parameter would have alone.
 func (f *Fit) compensatingNearby(sigma, alone float64) []int {
 	const dwarfs, flat = 10, 1e-8
-	if !(sigma > dwarfs*alone) || f.Objective.POIInFormula { // a formula can make that error meaningless
+	if !(sigma > dwarfs*alone) || f.Objective.Nonlinear { // a formula can make that error meaningless
 		return nil
 	}
 	point, err := f.At(min(f.Best.At+alone, f.Upper[f.along]))

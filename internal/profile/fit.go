@@ -141,13 +141,14 @@ func (f *Fit) Minimize(start []float64) error {
 func (f *Fit) Search(start []float64) error {
 	if start == nil {
 		start = f.Objective.Nominal()
-		if poi := f.Objective.POI; poi >= 0 {
-			none := slices.Clone(start)
-			none[poi] = min(max(0, f.Lower[poi]), f.Upper[poi])
-			start[poi] = min(max(start[poi], f.Lower[poi]), f.Upper[poi])
-			if f.Value(none) < f.Value(start) {
-				start = none
-			}
+		null := slices.Clone(start)
+		for _, poi := range f.Objective.POIs {
+			i := poi.Parameter
+			null[i] = min(max(poi.Null, f.Lower[i]), f.Upper[i])
+			start[i] = min(max(start[i], f.Lower[i]), f.Upper[i])
+		}
+		if !slices.Equal(null, start) && f.Value(null) < f.Value(start) {
+			start = null
 		}
 	}
 	if err := f.Minimize(start); err != nil {
