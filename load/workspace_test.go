@@ -35,8 +35,8 @@ func TestElementOfInterest(t *testing.T) {
 			t.Errorf("%q: got %+v, %v", c, fit, err)
 		}
 	}
-	if _, err := fitText(t, strings.Replace(workspace, "POI", "mu", 1), load.Options{}); err == nil || !strings.Contains(err.Error(), `such as "mu[0]"`) {
-		t.Errorf("a whole set as the parameter of interest: %v", err)
+	if fit, err := fitText(t, strings.Replace(workspace, "POI", "mu", 1), load.Options{}); err != nil || math.Abs(fit.MuHat-2) > 1e-3 {
+		t.Errorf("a whole set of parameters of interest: got %+v, %v", fit, err)
 	}
 }
 

@@ -115,12 +115,31 @@ func (b builder) signalFactors(samples []Sample, binned []*hist.Histogram) {
 	case len(samples) == 0:
 	case b.MCStat == MCStatLite:
 		total, _ := hist.Sum("signal", binned...) // They have the same bins.
-		b.model.addBinErrors(samples, total.Sums, total.Variances, "staterror_"+b.Name+"_signal")
+		b.model.addBinErrors(samples, total.Sums, signalVariances(total, b.total.Sums), "staterror_"+b.Name+"_signal")
 	case b.MCStat == MCStatFull:
 		for i, h := range binned {
-			b.model.addBinErrors(samples[i:i+1], h.Sums, h.Variances, "staterror_"+b.Name+"_"+samples[i].Name)
+			b.model.addBinErrors(samples[i:i+1], h.Sums, signalVariances(h, b.total.Sums), "staterror_"+b.Name+"_"+samples[i].Name)
 		}
 	}
+}
+
+// signalVariances leaves out those of a signal's empty bins if they hold too little of its information, s^2/b, to move a limit by a few per mille.
+// Their Gaussian constraints would rule out exact sums and conversions for nothing.
+func signalVariances(signal *hist.Histogram, background []float64) []float64 {
+	const negligible, leastBackground = 1e-3, 1e-3
+	var ofEmpty, information float64
+	filled := slices.Clone(signal.Variances)
+	for i, variance := range signal.Variances {
+		s, b := signal.Sums[i], max(background[i], leastBackground)
+		information += s * s / b
+		if s <= 0 {
+			ofEmpty, filled[i] = ofEmpty+variance/b, 0
+		}
+	}
+	if ofEmpty < negligible*information {
+		return filled
+	}
+	return signal.Variances
 }
 
 // minBinFactor stands for zero, where a count above zero has no likelihood.

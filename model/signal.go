@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
@@ -94,9 +96,13 @@ func (b signalBuilder) add(c *Channel, s Sample, h *hist.Histogram) error {
 			b.sources[cause], b.Parameters = name, append(b.Parameters, Systematic(name))
 		}
 	}
+	background := make([]float64, c.Bins())
+	for _, other := range c.Samples {
+		floats.Add(background, other.Yields)
+	}
 	c.Samples = append(c.Samples, s)
 	set := freshName("staterror_"+c.Name+"_signal", b.taken)
-	b.addBinErrors(c.Samples[len(c.Samples)-1:], h.Sums, h.Variances, set)
+	b.addBinErrors(c.Samples[len(c.Samples)-1:], h.Sums, signalVariances(h, background), set)
 	return nil
 }
 
