@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/profile"
 )
 
@@ -62,7 +61,7 @@ func (d *diagnosis) line(parameter int, axis *ScanAxis, progress func(done, tota
 	systematics := d.systematics(parameter)
 	err = d.Each(d.threads, len(line.Regions)+min(len(systematics), 1), nil, func(fit *profile.Fit, k int) (err error) {
 		if k < len(line.Regions) {
-			line.Regions[k].Intervals, err = below(fit.Along(parameter), known, line.Regions[k].Level, d.bounds(parameter))
+			line.Regions[k].Intervals, err = fit.Along(parameter).Below(known, line.Regions[k].Level)
 			return err
 		}
 		for _, i := range systematics {
@@ -89,38 +88,4 @@ func (l *ScanLine) showMinima(axis *ScanAxis, known []profile.Tangent) {
 			axis.Values, l.Rise = slices.Insert(axis.Values, k, p.At), slices.Insert(l.Rise, k, p.Value)
 		}
 	}
-}
-
-// below returns the intervals in which a profile is under a level, given some of its points. Further fits find their ends.
-func below(curve *profile.Fit, known []profile.Tangent, level float64, bounds [2]float64) (intervals [][2]float64, err error) {
-	// end finds the crossing between an inner point and its neighbour.
-	end := func(inner, outer int) (float64, error) {
-		if outer < 0 || outer == len(known) {
-			if known[inner].At == bounds[min(outer+1, 1)] {
-				return known[inner].At, nil
-			}
-			return missing, nil
-		}
-		from, to := known[inner].At, known[outer].At
-		return minimize.Crossing(func(at float64) (value, slope float64, err error) {
-			t, err := curve.Approach(at, level)
-			return t.Value - level, t.Slope, err
-		}, from, (from+to)/2, to, profile.Precision)
-	}
-	for first := 0; first < len(known); first++ {
-		if !(known[first].Value <= level) {
-			continue
-		}
-		last := first
-		for last+1 < len(known) && known[last+1].Value <= level {
-			last++
-		}
-		low, lowErr := end(first, first-1)
-		high, highErr := end(last, last+1)
-		if err := cmp.Or(lowErr, highErr); err != nil {
-			return nil, err
-		}
-		intervals, first = append(intervals, [2]float64{low, high}), last
-	}
-	return intervals, nil
 }

@@ -31,18 +31,12 @@ func (f *Fit) Explore(low, high float64) []Tangent {
 // exploreBetween fits at a minimum that the slopes bracket. It splits a stretch where they say
 // that the square root of the profile may turn (Fritsch and Carlson, SIAM J. Numer. Anal. 17 (1980) 238).
 func (f *Fit) exploreBetween(a, b Tangent, splits int) {
-	const atMinimum, precision = 1e-6, 1e-6
+	const atMinimum = 1e-6
 	if min(a.Value, b.Value) < atMinimum {
 		return
 	}
 	if a.Slope < 0 && b.Slope > 0 {
-		_, _ = minimize.Root(func(at float64) float64 {
-			t, err := f.TwiceDeltaNLL(at)
-			if err != nil {
-				return math.NaN()
-			}
-			return t.Slope
-		}, a.At, b.At, precision*(b.At-a.At))
+		f.turningPoint(a, b)
 		return
 	}
 	rootA, rootB := math.Sqrt(a.Value), math.Sqrt(b.Value)
@@ -55,4 +49,16 @@ func (f *Fit) exploreBetween(a, b Tangent, splits int) {
 		f.exploreBetween(a, middle, splits-1)
 		f.exploreBetween(middle, b, splits-1)
 	}
+}
+
+// turningPoint fits where the slope is zero, between two points at which it has opposite signs.
+func (f *Fit) turningPoint(a, b Tangent) {
+	const precision = 1e-6
+	_, _ = minimize.Root(func(at float64) float64 {
+		t, err := f.TwiceDeltaNLL(at)
+		if err != nil {
+			return math.NaN()
+		}
+		return t.Slope
+	}, a.At, b.At, precision*(b.At-a.At))
 }

@@ -1,0 +1,103 @@
+package profile
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/minimize"
+)
+
+// Regions returns every interval in which TwiceDeltaNLL is below a level. An end is a crossing, a bound, or NaN if there is neither.
+func (f *Fit) Regions(level float64) (regions [][2]float64, err error) {
+	err = f.Settle(func() (err error) {
+		regions, err = f.Below(f.Survey(level), level)
+		return err
+	})
+	return regions, err
+}
+
+// Survey returns points of the profile in order, with each of its minima and maxima below a level among them. An impossible value has +Inf.
+func (f *Fit) Survey(level float64) []Tangent {
+	known := slices.Concat(f.walkOut(level, -1), f.walkOut(level, 1))
+	explored := f.Explore(f.Lower[f.along], f.Upper[f.along])
+	for k := 1; k < len(explored); k++ {
+		if a, b := explored[k-1], explored[k]; a.Slope > 0 && b.Slope < 0 && min(a.Value, b.Value) < level {
+			f.turningPoint(a, b)
+		}
+	}
+	known = append(known, f.Tangents()...)
+	slices.SortFunc(known, func(a, b Tangent) int { return cmp.Compare(a.At, b.At) })
+	return known
+}
+
+// walkOut fits in growing steps from the best fit, and returns the places where that failed. It stops past the
+// level, unless a formula may have another valley. It then goes far out, and from there downhill into the outermost.
+func (f *Fit) walkOut(level, direction float64) (impossible []Tangent) {
+	const farthest, fastFrom = 1e6, 16 // in units of Sigma
+	from, sigma := f.Best.At, f.Sigma()
+	turns := f.Objective != nil && f.Objective.Multimodal != nil
+	var outermost []float64
+	for distance, at := 1.0, from; distance < farthest; distance *= 2 {
+		if distance > fastFrom {
+			distance *= 2
+		}
+		next := min(max(from+direction*distance*sigma, f.Lower[f.along]), f.Upper[f.along])
+		if next == at {
+			break
+		}
+		at = next
+		point, err := f.At(at)
+		if err != nil {
+			impossible = append(impossible, Tangent{At: at, Value: math.Inf(1)})
+		} else {
+			outermost = point.X
+		}
+		if !turns && (err != nil || 2*(point.Value-f.Best.Value) > level) {
+			return impossible
+		}
+	}
+	if x := slices.Clone(outermost); x != nil && f.Descend(x) {
+		_, _ = f.At(x[f.along]) // a failure leaves the survey as it was
+	}
+	return impossible
+}
+
+// Below returns the intervals in which the profile is under a level, given some of its points. Further fits find their ends.
+func (f *Fit) Below(known []Tangent, level float64) (intervals [][2]float64, err error) {
+	bounds := [2]float64{f.Lower[f.along], f.Upper[f.along]}
+	// end finds the crossing between an inner point and its neighbour.
+	end := func(inner, outer int) (float64, error) {
+		if outer < 0 || outer == len(known) {
+			if known[inner].At == bounds[min(outer+1, 1)] {
+				return known[inner].At, nil
+			}
+			return math.NaN(), nil
+		}
+		return f.CrossingBetween(known[inner].At, known[outer].At, level)
+	}
+	for first := 0; first < len(known); first++ {
+		if !(known[first].Value <= level) {
+			continue
+		}
+		last := first
+		for last+1 < len(known) && known[last+1].Value <= level {
+			last++
+		}
+		low, lowErr := end(first, first-1)
+		high, highErr := end(last, last+1)
+		if err := cmp.Or(lowErr, highErr); err != nil {
+			return nil, err
+		}
+		intervals, first = append(intervals, [2]float64{low, high}), last
+	}
+	return intervals, nil
+}
+
+// CrossingBetween returns where the profile passes a level, between a value at which it is lower and one at which it is not.
+func (f *Fit) CrossingBetween(inner, outer, level float64) (float64, error) {
+	return minimize.Crossing(func(at float64) (value, slope float64, err error) {
+		t, err := f.Approach(at, level)
+		return t.Value - level, t.Slope, err
+	}, inner, (inner+outer)/2, outer, Precision)
+}
