@@ -29,6 +29,8 @@ type Options struct {
 
 	// Signal, if it has yields, goes into a background-only model.
 	Signal model.Signal
+	// Scales multiply samples by formulas, as for model.Model.WithScales.
+	Scales []model.Scale
 	// POI names the parameters of interest, as patterns with commas between them.
 	POI string
 	// Bounds gives parameters a range, Set their initial values, and Fix holds them at values.
@@ -126,8 +128,13 @@ func (d *document) edited(build func() (*model.Model, error), opts Options) (*mo
 func (o Options) Apply(m *model.Model) (*model.Model, error) {
 	var err error
 	if len(o.Signal.Yields) > 0 {
-		o.Signal.POI = cmp.Or(o.Signal.POI, o.POI)
+		if len(o.Scales) == 0 {
+			o.Signal.POI = cmp.Or(o.Signal.POI, o.POI)
+		}
 		m, err = m.WithSignal(o.Signal)
+	}
+	if err == nil {
+		m, err = m.WithScales(o.Scales...)
 	}
 	if err == nil && o.POI != "" {
 		m, err = m.WithPOI(strings.Split(o.POI, ",")...)

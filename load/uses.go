@@ -22,9 +22,9 @@ func (r *Reader) ExpectBackgroundError(spec string) { r.expect(table.WholeError,
 // expectUses notes what an analysis file gives each histogram as.
 func (r *Reader) expectUses(file *analysis.File) {
 	samples := file.Backgrounds
-	if file.Signal != nil {
-		samples = append(slices.Clip(samples), file.Signal.Sample)
-		for _, point := range file.Signal.Points {
+	for _, signal := range file.Signals {
+		samples = append(slices.Clip(samples), signal.Sample)
+		for _, point := range signal.Points {
 			samples = append(samples, point.Sample)
 		}
 	}

@@ -53,6 +53,10 @@ type Sample struct {
 
 	// Morph says how the Shapes act on the Yields.
 	Morph Morph
+
+	// ScaledAt says, for messages, where the input gave the sample a scale that may be of either sign, such as "line 12".
+	// Negative yields of such a sample are meant, and are never taken for a fluctuation.
+	ScaledAt string
 }
 
 // Bins returns the number of bins.

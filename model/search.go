@@ -19,6 +19,8 @@ type Search struct {
 	regions    []*region
 	// shared holds the parameters that processes share by name.
 	shared map[string]Parameter
+	// declared names those that a model has only if it uses them.
+	declared map[string]bool
 }
 
 // A Region is a channel as histograms state it.
@@ -72,6 +74,10 @@ type Process struct {
 	Free       []string
 	Rates      []Rate
 	Variations []Variation
+	// Scale, if not nil, multiplies the process, a signal in place of mu. Its parameters are those of NewMeasurement,
+	// and the histogram may be negative. ScaledAt says where it was stated, for messages.
+	Scale    *Formula
+	ScaledAt string
 }
 
 // A Variation holds a process's histograms where a parameter is 1 and -1.
@@ -84,9 +90,21 @@ type Variation struct {
 const searchPOI = "mu"
 
 // NewSearch bins the regions and builds their backgrounds.
-func NewSearch(regions ...Region) (*Search, error) {
-	s := &Search{shared: map[string]Parameter{}}
-	s.background = Model{POI: searchPOI, Parameters: []Parameter{Normalisation(searchPOI)}}
+func NewSearch(regions ...Region) (*Search, error) { return NewMeasurement(nil, nil, regions...) }
+
+// NewMeasurement is NewSearch with the parameters of the processes' scales, which may also stand for mu or a free factor,
+// and the names of those of interest. Without any, that is mu. The bins follow the backgrounds at the parameters' initial values.
+func NewMeasurement(declared []Parameter, pois []string, regions ...Region) (*Search, error) {
+	if !slices.ContainsFunc(declared, func(p Parameter) bool { return p.Name == searchPOI }) {
+		declared = append([]Parameter{Normalisation(searchPOI)}, declared...)
+	}
+	s := &Search{background: Model{POI: searchPOI, Parameters: slices.Clone(declared)}, shared: map[string]Parameter{}, declared: map[string]bool{}}
+	for _, p := range declared {
+		s.shared[p.Name], s.declared[p.Name] = p, true
+	}
+	if len(pois) > 0 {
+		s.background.setPOIs(pois)
+	}
 	for _, stated := range regions {
 		if err := s.addRegion(stated); err != nil {
 			return nil, fmt.Errorf("channel %q: %w", stated.Name, err)
@@ -135,8 +153,11 @@ func (s *Search) Model(signal map[string][]Process) (*Model, error) {
 			return nil, fmt.Errorf("channel %q: %w", name, err)
 		}
 	}
-	if err := m.Validate(); err != nil {
+	if err := m.dropUnused(s.declared).Validate(); err != nil {
 		return nil, err
+	}
+	if !m.IsPOI(searchPOI) && m.anySample(func(s *Sample) bool { return s.ScaledAt == "" && s.Uses(searchPOI) }) {
+		m.Notes = append(m.Notes, "a signal without a scale is multiplied by mu, which is not of interest and so is fitted freely; give it the scale 1 to keep its yields")
 	}
 	return m, nil
 }
@@ -159,7 +180,9 @@ func (b builder) addSignal(channel *Channel, stated []Process) error {
 	}
 	binned := make([]*hist.Histogram, len(samples))
 	for i, p := range processes {
-		samples[i].Factors = append(samples[i].Factors, Factor{searchPOI})
+		if p.Scale == nil {
+			samples[i].MultiplyBy(searchPOI)
+		}
 		binned[i] = b.finalBins(p.Histogram)
 		b.noteLeftOut(samples[i].Name, p.Histogram)
 		b.noteMergedSignal(samples[i].Name, stated[i].Histogram, p.Histogram)
@@ -181,6 +204,9 @@ func (b builder) samples(processes []Process, role string, bin func(*hist.Histog
 		for _, name := range p.Free {
 			sample.Factors = append(sample.Factors, Factor{name})
 			errs = append(errs, b.share(Parameter{Name: name, Init: 1, Max: math.Inf(1)}))
+		}
+		if p.Scale != nil {
+			sample.scaleBy(*p.Scale, cmp.Or(p.ScaledAt, "its scale"))
 		}
 		for _, rate := range p.Rates {
 			errs = append(errs, b.share(Systematic(rate.Parameter)))

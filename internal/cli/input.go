@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wilks-hep/wilks/internal/lazy"
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/load"
 	"github.com/wilks-hep/wilks/model"
@@ -21,6 +22,9 @@ type modelInput struct {
 	data       dataFlags
 }
 
+// scalePattern splits at the last equals sign that is no part of a comparison, since a sample's name may hold one.
+var scalePattern = lazy.Regexp(`^(.*[^<>!=])=([^=].*)$`)
+
 func (in *modelInput) register(cmd *cobra.Command) {
 	cmd.Args = cobra.MaximumNArgs(1)
 	flags, o := cmd.Flags(), &in.options
@@ -31,6 +35,14 @@ func (in *modelInput) register(cmd *cobra.Command) {
 	flags.StringVar(&o.Measurement, "measurement", "", "the `NAME` of the measurement (default: the file's first)")
 	flags.StringVar(&o.Mass, "mass", "", "the value `M` of a datacard's $MASS")
 	flags.StringVar(&o.POI, "poi", "", "the `NAMES` of the parameters of interest, such as c1,c2 or 'r_*' (default: the file's)")
+	flags.Func("scale", "multiply the samples that match by a formula, in place of the signal strength, as `[CHANNEL/]SAMPLE=FORMULA`; the last match holds (repeatable)", func(text string) error {
+		parts := scalePattern().FindStringSubmatch(text)
+		if parts == nil {
+			return errors.New("write a sample and a formula, such as 'ggH*=r_ggH' or 'SR/ttZ=1+0.3*c+0.1*c^2'")
+		}
+		o.Scales = append(o.Scales, model.Scale{Samples: strings.TrimSpace(parts[1]), Formula: parts[2]})
+		return nil
+	})
 	flags.Var(parameterValues{&o.Fix}, "fix", "hold the parameters that match at a value (repeatable)")
 	flags.Var(parameterValues{&o.Set}, "set", "give the parameters that match a start and nominal value (repeatable)")
 	flags.Func("bounds", "give the parameters that match a range, as `PATTERN=LOW,HIGH`; either end may be left out (repeatable)", func(text string) error {

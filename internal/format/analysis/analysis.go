@@ -18,9 +18,13 @@ type File struct {
 	Luminosity  float64
 	Channels    []Channel
 	Backgrounds []Sample
-	// Signal is nil in a background-only file.
-	Signal      *Signal
+	// Signals is empty in a background-only file.
+	Signals     []Signal
 	Systematics []Systematic
+	// Parameters holds those that the file declares, and any others that a scale or POIs names.
+	Parameters []model.Parameter
+	// POIs names the parameters of interest. Empty means mu.
+	POIs []string
 	// Overlapping names the channels that share events with one another.
 	Overlapping []string
 }
@@ -61,6 +65,8 @@ type Sample struct {
 	CrossSection, KFactor float64
 	Generated             Generated
 	Free                  []string
+	// Scale multiplies the sample, a signal in place of mu. It is nil if there is none.
+	Scale *model.Formula
 }
 
 // Generated is the sum of weights before any cut: a number, or a bin of a cutflow, counted from 1.

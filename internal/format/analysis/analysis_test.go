@@ -37,9 +37,9 @@ func TestParse(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	other, point := f.Backgrounds[1], f.Signal.Points[1]
+	other, point := f.Backgrounds[1], f.Signals[0].Points[1]
 	got := fmt.Sprintln(f.Luminosity, f.Channels[0].Options.Binning.Edges, f.Channels[1].Data.Specs, other.Name, other.CrossSection,
-		f.Signal.Labels, point.Coordinates, point.KFactor, f.Systematics[0].Rate.Down, f.Systematics[0].Channels)
+		f.Signals[0].Labels, point.Coordinates, point.KFactor, f.Systematics[0].Rate.Down, f.Systematics[0].Channels)
 	if want := "3e+06 [0 5 10] [7,8] other 0.03 [mass] [600] 2 0.97 [SR CR]\n"; got != want {
 		t.Errorf("got %swant %s", got, want)
 	}
@@ -124,7 +124,7 @@ func TestDraft(t *testing.T) {
 			continue
 		}
 		c := f.Channels[0]
-		got := fmt.Sprintf("[%s] %v %s %v %d", c.Name, c.Data.Specs, f.Backgrounds[0].Name, f.Signal.Histograms[c.Name].Specs, len(f.Systematics))
+		got := fmt.Sprintf("[%s] %v %s %v %d", c.Name, c.Data.Specs, f.Backgrounds[0].Name, f.Signals[0].Histograms[c.Name].Specs, len(f.Systematics))
 		if got != want || len(f.Channels) != 1 || len(f.Backgrounds) != 1 {
 			t.Errorf("got %s, want %s, from\n%s", got, want, Draft(found))
 		}

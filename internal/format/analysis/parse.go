@@ -15,7 +15,7 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
-// The largest file in bytes, and the most channels or backgrounds, and entries of systematics, in it.
+// The largest file in bytes, and the most channels, backgrounds, signals or parameters, and entries of systematics, in it.
 const (
 	maxSize        = 4 << 20
 	maxItems       = 1000
@@ -25,7 +25,9 @@ const (
 // A parser builds a File.
 type parser struct {
 	File
+	scope
 	channels, samples []string
+	scales            []pendingScale
 }
 
 // Parse reads an analysis file. Errors give the line.
@@ -37,7 +39,7 @@ func Parse(text []byte) (*File, error) {
 	var fault error
 	top := value{node, "an analysis file", 1, &fault}
 	checkVersion(top.anyMapping())
-	m := top.mapping("version", "luminosity", "mc_stat", "channels", "overlapping", "backgrounds", "signal", "systematics")
+	m := top.mapping("version", "luminosity", "mc_stat", "parameters", "poi", "channels", "overlapping", "backgrounds", "signal", "systematics")
 
 	var p parser
 	p.Luminosity = parsed(m.get("luminosity"), quantity.Luminosity)
@@ -51,12 +53,16 @@ func Parse(text []byte) (*File, error) {
 	for _, v := range items(m.require("backgrounds"), "a background", maxItems) {
 		p.Backgrounds = append(p.Backgrounds, p.background(v))
 	}
-	if v := m.get("signal"); v.given() {
-		p.Signal = p.signal(v)
+	for _, v := range items(m.get("signal"), "the signal", maxItems) {
+		p.Signals = append(p.Signals, p.signal(v))
+	}
+	if v := m.get("signal"); v.given() && p.Signals == nil {
+		v.failf("signal is empty")
 	}
 	for _, v := range items(m.get("systematics"), "a systematic", maxSystematics) {
 		p.Systematics = append(p.Systematics, p.systematic(v))
 	}
+	p.parameters(m)
 	if fault != nil {
 		return nil, fault
 	}
@@ -180,9 +186,11 @@ func (p *parser) acts(s Systematic) bool {
 			return present && (s.Rate != nil || varied)
 		})
 	}
-	if p.Signal != nil && slices.Contains(s.Samples, p.Signal.Name) &&
-		(meets(p.Signal.Sample) || slices.ContainsFunc(p.Signal.Points, func(point Point) bool { return meets(point.Sample) })) {
-		return true
+	for _, signal := range p.Signals {
+		if slices.Contains(s.Samples, signal.Name) &&
+			(meets(signal.Sample) || slices.ContainsFunc(signal.Points, func(point Point) bool { return meets(point.Sample) })) {
+			return true
+		}
 	}
 	return slices.ContainsFunc(p.Backgrounds, func(b Sample) bool { return meets(b) && slices.Contains(s.Samples, b.Name) })
 }

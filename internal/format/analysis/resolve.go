@@ -52,7 +52,7 @@ func (f *File) Resolve(name string, inputs Inputs) (only func() (*model.Model, e
 	if r.search, err = r.readBackgrounds(); err != nil {
 		return nil, nil, err
 	}
-	if r.Signal == nil {
+	if r.Signals == nil {
 		return func() (*model.Model, error) { return r.model(nil, nil) }, nil, nil
 	}
 	grid, err = r.grid()
@@ -79,7 +79,7 @@ func (r *resolver) readBackgrounds() (*model.Search, error) {
 		}
 		regions = append(regions, region)
 	}
-	return model.NewSearch(regions...)
+	return model.NewMeasurement(r.Parameters, r.POIs, regions...)
 }
 
 func (r *resolver) region(c Channel, backgrounds []model.Process) (region model.Region, err error) {
@@ -156,7 +156,10 @@ func (r *resolver) processes(s Sample, values placeholders) (map[string][]model.
 			}
 			return h.Scale(weight), nil
 		}
-		p := model.Process{Name: s.Name, Free: s.Free}
+		p := model.Process{Name: s.Name, Free: s.Free, Scale: s.Scale}
+		if s.Scale != nil {
+			p.ScaledAt = fmt.Sprintf("line %d", s.Line)
+		}
 		if p.Histogram, err = read(source); err != nil {
 			return nil, nil, err
 		}

@@ -16,8 +16,9 @@ func sampleKeys(more ...string) []string {
 }
 
 func (p *parser) background(v value) Sample {
-	m := v.mapping(sampleKeys("channels", "weighted", "free")...)
+	m := v.mapping(sampleKeys("channels", "weighted", "free", "scale")...)
 	s := Sample{Name: define(&p.samples, m.require("name").text(), v), Weighted: m.get("weighted").flag(), KFactor: 1}
+	s.Scale = p.scale(m.get("scale"))
 	m.require("histogram")
 	p.readSample(&s, m, m.get("channels").among("channel", p.channels))
 	if free := m.get("free"); free.isFlag() {
@@ -80,10 +81,10 @@ func (p *parser) checkNormalisation(at value, s Sample, hasTable bool) {
 	}
 }
 
-func (p *parser) signal(v value) *Signal {
-	v.key = "the signal"
-	m := v.mapping(sampleKeys("channels", "weighted", "cross_sections", "theory_uncertainty", "points")...)
-	s := &Signal{CrossSections: m.get("cross_sections").source()}
+func (p *parser) signal(v value) Signal {
+	m := v.mapping(sampleKeys("channels", "weighted", "scale", "cross_sections", "theory_uncertainty", "points")...)
+	s := Signal{CrossSections: m.get("cross_sections").source()}
+	s.Scale = p.scale(m.get("scale"))
 	s.Name, s.Weighted, s.KFactor = define(&p.samples, cmp.Or(m.get("name").text(), "signal"), v), m.get("weighted").flag(), 1
 	channels := m.get("channels").among("channel", p.channels)
 	p.readSample(&s.Sample, m, channels)
@@ -98,7 +99,7 @@ func (p *parser) signal(v value) *Signal {
 		return s
 	}
 	for _, item := range m.get("points").list("a point") {
-		point := p.point(s, item, channels)
+		point := p.point(&s, item, channels)
 		p.checkNormalisation(item, point.Sample, hasTable)
 		s.Points = append(s.Points, point)
 	}
