@@ -120,7 +120,9 @@ func (c *Compiled) BestFit(ctx context.Context, h Hypothesis) ([]float64, error)
 	}
 	fit := profile.NewFitter(ctx, l).NewFit(l.Observed)
 	err := c.visit(h, fit.Hold)
-	if !slices.ContainsFunc(l.POIs, func(poi likelihood.Interest) bool { return !fit.Holds(poi.Parameter) || fit.Lower[poi.Parameter] != poi.Null }) {
+	if !slices.ContainsFunc(l.POIs, func(poi likelihood.Interest) bool {
+		return !fit.Holds(poi.Parameter) || fit.Lower[poi.Parameter] != poi.Null
+	}) {
 		fit.Data, _ = l.Background(fit.Data)
 	}
 	if err == nil && len(l.Parameters) > 0 {

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,12 +10,13 @@ import (
 	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
 
 // FitOptions adjusts Fit.
 type FitOptions struct {
-	// Profile names the parameters, besides the signal strength, that get a profile (MINOS)
+	// Profile names the parameters, besides those of interest, that get a profile (MINOS)
 	// interval. It holds patterns, as for model.Model.MatchParameters.
 	Profile []string
 	// Method says how the p-values of the goodness of fit are found. It cannot be Exact.
@@ -38,7 +40,7 @@ func (o FitOptions) Check() error {
 
 // A FitResult holds the maximum of the likelihood.
 type FitResult struct {
-	// MuHat keeps the model's lower bound, so it can be negative. No upper bound clips it.
+	// MuHat is the first parameter of interest. A signal strength keeps the model's lower bound, so it can be negative, and no upper bound clips it.
 	MuHat   float64 `json:"mu_hat"`
 	MuError float64 `json:"mu_error"`
 	// MuInterval is where twice the negative log-likelihood, profiled, is within 1 of its minimum.
@@ -53,7 +55,9 @@ type FitResult struct {
 	Correlation Correlation          `json:"correlation"`
 	Yields      []ChannelYields      `json:"yields"`
 
+	// POI is the first of the POIs, each of which has its interval among the Parameters.
 	POI      string   `json:"poi"`
+	POIs     []string `json:"pois"`
 	Channels []string `json:"channels"`
 	Fits     Fits     `json:"fits"`
 	Notes    []string `json:"notes"`
@@ -65,8 +69,10 @@ type FittedParameter struct {
 	Value float64 `json:"value"`
 	// Error is from the Hessian. A parameter that is fixed, at a bound or without effect has none.
 	Error float64 `json:"error"`
-	// Interval is the 68% profile interval, where one was asked for.
+	// Interval is the 68% profile interval about the Value, where one was asked for.
 	Interval *[2]float64 `json:"interval,omitempty"`
+	// Intervals lists it with the others, if the profile has further minima below that level.
+	Intervals [][2]float64 `json:"intervals,omitempty"`
 	// Pull is the distance from the auxiliary measurement, and Constraint the Error,
 	// both in units of that measurement's error. An unconstrained parameter has neither.
 	Pull       float64 `json:"pull"`
@@ -105,32 +111,22 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 	if err != nil {
 		return nil, err
 	}
-	if d.poi >= 0 && !slices.Contains(profiled, d.poi) {
-		profiled = append(profiled, d.poi)
+	for _, poi := range d.Objective.POIs {
+		if !slices.Contains(profiled, poi.Parameter) {
+			profiled = append(profiled, poi.Parameter)
+		}
 	}
-	r := &FitResult{MuHat: missing, MuError: missing, MuInterval: [2]float64{missing, missing}, POI: d.source.POI, Channels: fittedChannels(d.source)}
+	r := &FitResult{
+		MuHat: missing, MuError: missing, MuInterval: [2]float64{missing, missing},
+		POI: d.source.POI, POIs: d.source.POIs(), Channels: fittedChannels(d.source),
+	}
 	var fitted [][]float64
-	err = d.settle(func() error {
-		chosen := slices.DeleteFunc(slices.Clone(profiled), func(i int) bool { return !d.measured(i) })
-		intervals, err := d.intervals(chosen, 1, options.Progress)
-		if err != nil {
-			return err
-		}
-		d.findErrors()
-		r.Parameters = d.parameters()
-		for k, i := range chosen {
-			r.Parameters[i].Interval = new(d.explainEnds(intervals[k].ends, i))
-			if i == d.poi {
-				r.MuInterval, fitted = *r.Parameters[i].Interval, intervals[k].fitted
-			}
-		}
-		return nil
-	})
-	if err != nil {
+	if r.Parameters, fitted, err = d.profiledParameters(profiled, options.Progress); err != nil {
 		return nil, err
 	}
 	if d.poi >= 0 && d.errors.Roles[d.poi] != profile.Idle {
-		r.MuHat, r.MuError = r.Parameters[d.poi].Value, r.Parameters[d.poi].Error
+		p := r.Parameters[d.poi]
+		r.MuHat, r.MuError, r.MuInterval = p.Value, p.Error, *cmp.Or(p.Interval, &r.MuInterval)
 	}
 	r.Values, r.Correlation = groupValues(r.Parameters), d.correlation()
 	r.TwiceNLL = 2 * (d.Best.Value + d.Constant())
@@ -144,26 +140,88 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 	return r, nil
 }
 
-// withoutBlindSignal holds the signal strength at zero if the open channels have some information on it, but the
+// profiledParameters describes every parameter, and gives intervals to some. It also returns the fits within the intervals of those of interest.
+func (d *diagnosis) profiledParameters(profiled []int, progress func(done, total int)) (parameters []FittedParameter, fitted [][]float64, err error) {
+	err = d.settle(func() error {
+		chosen := slices.DeleteFunc(slices.Clone(profiled), func(i int) bool { return !d.measured(i) })
+		intervals, pieces := make([]interval, len(chosen)), make([][][2]float64, len(chosen))
+		err := d.Each(d.threads, len(chosen), progress, func(fit *profile.Fit, k int) (err error) {
+			intervals[k], err = intervalOf(fit, chosen[k], 1)
+			if err == nil && (fit.Objective.Nonlinear || slices.Contains(fit.Objective.Multimodal, chosen[k])) {
+				pieces[k], err = fit.Along(chosen[k]).Regions(1)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		d.findErrors()
+		parameters, fitted = d.parameters(), nil
+		for k, i := range chosen {
+			p := &parameters[i]
+			p.Interval = new(d.explainEnds(intervals[k].ends, i))
+			if len(pieces[k]) > 1 {
+				p.setPieces(pieces[k])
+				d.notes.add("the profile of %q has several minima within its 68%% level, and its error describes only the lowest", p.Name)
+			}
+			if d.Objective.IsPOI(i) {
+				fitted = append(fitted, intervals[k].fitted...)
+			}
+		}
+		return nil
+	})
+	return parameters, fitted, err
+}
+
+// setPieces also takes the Interval from them, since the search for one crossing may step over a narrow gap.
+func (p *FittedParameter) setPieces(pieces [][2]float64) {
+	p.Intervals = pieces
+	for _, ends := range pieces {
+		if !(p.Value < ends[0] || p.Value > ends[1]) {
+			p.Interval = &ends
+		}
+	}
+}
+
+// withoutBlindSignal holds a parameter of interest at its null value if the open channels have some information on it, but the
 // blinded ones have more. A trace of signal in a control region would otherwise predict a huge one in the signal region.
 func (c *Compiled) withoutBlindSignal() (*compiled.Model, error) {
-	m, poi := c.Model(), c.inner().Likelihood().POI
-	if !m.HasBlinded() || !m.HasOpenData() || poi < 0 || m.Parameters[poi].Fixed {
-		return c.inner(), nil
-	}
 	const least = 1e-30 // of an idle parameter
-	var open, all float64
-	c.inner().Evaluate(func(o *likelihood.Objective) { open = o.Information(o.Nominal(), poi) })
-	c.bare().inner().Evaluate(func(o *likelihood.Objective) { all = o.Information(o.Nominal(), poi) })
-	if open < least || open > all/2 {
+	if !c.Model().HasBlinded() || !c.Model().HasOpenData() {
 		return c.inner(), nil
 	}
-	held, err := m.WithFixed(m.POI, 0)
-	if err != nil {
-		return nil, err
+	m, held := c.Model(), Hypothesis{}
+	var names []string
+	for _, poi := range c.inner().Likelihood().POIs {
+		p := m.Parameters[poi.Parameter]
+		if open := c.information(poi); p.Fixed || open < least || open > c.bare().information(poi)/2 {
+			continue
+		}
+		var err error
+		if m, err = m.WithFixed(p.Name, poi.Null); err != nil {
+			return nil, err
+		}
+		held[p.Name], names = poi.Null, append(names, p.Name)
 	}
-	held.Notes = append(held.Notes, fmt.Sprintf("the channels that measure %q best are blinded, so it is held at 0 and the fit predicts the background alone", m.POI))
-	return c.inner().Compile(held)
+	if names == nil {
+		return c.inner(), nil
+	}
+	m.Notes = append(m.Notes, fmt.Sprintf("the channels that best measure %s are blinded, so the fit holds %v and predicts no such signal", suggest.List(names), held))
+	return c.inner().Compile(m)
+}
+
+// information is Fisher's, on a parameter of interest. A square has none at its null value, so a point beside that counts too.
+func (c *Compiled) information(poi likelihood.Interest) (sum float64) {
+	const aside = 0.37 // no round number, at which a slope might vanish
+	c.inner().Evaluate(func(o *likelihood.Objective) {
+		x, i := o.Nominal(), poi.Parameter
+		sum = o.Information(x, i)
+		if !poi.Strength {
+			x[i] += aside * min(1, o.Parameters[i].Max-x[i])
+			sum += o.Information(x, i)
+		}
+	})
+	return sum
 }
 
 func (d *diagnosis) parameters() []FittedParameter {

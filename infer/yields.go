@@ -33,17 +33,21 @@ type Prediction struct {
 	Samples []Yield `json:"samples"`
 	// Total is their sum.
 	Total Yield `json:"total"`
+	// Background is the Total with the parameters of interest at their null values, and all others as they are.
+	Background Yield `json:"background"`
 }
 
 // A Yield holds the expected counts of a sample, or of all together.
 type Yield struct {
 	Name string `json:"name,omitempty"`
-	// Signal is set if the signal strength scales the sample.
+	// Signal is set if a parameter of interest scales the sample.
 	Signal   bool      `json:"signal,omitempty"`
 	Bins     []float64 `json:"bins"`
 	Errors   []float64 `json:"errors"`
 	Sum      float64   `json:"sum"`
 	SumError float64   `json:"sum_error"`
+	// AtNull is the part of a signal's Bins that belongs to the Background, as where a coupling scales a known process. It is nil if there is none.
+	AtNull []float64 `json:"at_null,omitempty"`
 }
 
 func (d *diagnosis) yields(ctx context.Context) ([]ChannelYields, error) {
@@ -117,7 +121,7 @@ func (d *diagnosis) postFitYields() *propagation {
 	// A yield has no error if it depends on a nuisance parameter of which the fit knows nothing, as one that only blinded channels have.
 	v := make([]float64, len(p.x))
 	for i, role := range d.errors.Roles {
-		if role == profile.Idle && i != d.poi {
+		if role == profile.Idle && !d.Objective.IsPOI(i) {
 			v[i] = 1
 		}
 	}
@@ -137,12 +141,15 @@ func (d *diagnosis) postFitYields() *propagation {
 }
 
 // A propagation adds up the variances of yields over independent moves of the parameters.
-// Its entries are the bins of every sample and then those of every channel; a run is one sample or channel.
+// Its entries are the bins of every sample, and then those of each channel's total and background; a run is one of these.
 type propagation struct {
-	objective               *likelihood.Objective
-	source                  *model.Model
-	x, moved                []float64
-	runs                    []int // their lengths
+	objective *likelihood.Objective
+	source    *model.Model
+	x, moved  []float64
+	runs      []int  // their lengths
+	isSignal  []bool // by sample
+	// atNull has the samples' bins at the null hypothesis. It is nil if that only takes the signal away.
+	atNull                  []float64
 	ahead, behind           []float64
 	variances, sumVariances []float64 // by entry and by run
 }
@@ -152,7 +159,13 @@ func (d *diagnosis) newPropagation(x []float64) *propagation {
 	var totals []int
 	for _, c := range d.source.Channels {
 		p.runs = append(p.runs, slices.Repeat([]int{c.Bins()}, len(c.Samples))...)
-		totals = append(totals, c.Bins())
+		totals = append(totals, c.Bins(), c.Bins())
+		for k := range c.Samples {
+			p.isSignal = append(p.isSignal, d.source.IsSignal(&c.Samples[k]))
+		}
+	}
+	if d.Objective.Nonlinear || slices.ContainsFunc(d.Objective.POIs, func(poi likelihood.Interest) bool { return !poi.Strength }) {
+		p.atNull = []float64{}
 	}
 	p.runs = append(p.runs, totals...)
 	p.variances, p.sumVariances = make([]float64, len(p.predict(nil, x))), make([]float64, len(p.runs))
@@ -161,13 +174,26 @@ func (d *diagnosis) newPropagation(x []float64) *propagation {
 
 func (p *propagation) predict(dst, x []float64) []float64 {
 	dst = p.objective.Yields(dst[:0], x)
-	cells := dst
+	if p.atNull != nil {
+		null := slices.Clone(x)
+		for _, poi := range p.objective.POIs {
+			null[poi.Parameter] = poi.Null
+		}
+		p.atNull = p.objective.Yields(p.atNull[:0], null)
+	}
+	cell, sample := 0, 0
 	for _, c := range p.source.Channels {
 		bins := c.Bins()
-		dst = append(dst, make([]float64, bins)...)
+		dst = append(dst, make([]float64, 2*bins)...)
+		total, background := dst[len(dst)-2*bins:][:bins], dst[len(dst)-bins:]
 		for range c.Samples {
-			floats.Add(dst[len(dst)-bins:], cells[:bins])
-			cells = cells[bins:]
+			floats.Add(total, dst[cell:cell+bins])
+			if p.atNull != nil {
+				floats.Add(background, p.atNull[cell:cell+bins])
+			} else if !p.isSignal[sample] {
+				floats.Add(background, dst[cell:cell+bins])
+			}
+			cell, sample = cell+bins, sample+1
 		}
 	}
 	return dst
@@ -206,6 +232,9 @@ func (p *propagation) predictions() []Prediction {
 	for i := range values {
 		values[i], p.variances[i] = clean(values[i]), clean(math.Sqrt(p.variances[i]))
 	}
+	for i, value := range p.atNull {
+		p.atNull[i] = clean(value)
+	}
 	entry, run := 0, 0
 	next := func() Yield {
 		end := entry + p.runs[run]
@@ -216,13 +245,18 @@ func (p *propagation) predictions() []Prediction {
 	predictions := make([]Prediction, len(p.source.Channels))
 	for i, c := range p.source.Channels {
 		for _, s := range c.Samples {
+			signal := p.isSignal[run]
 			y := next()
-			y.Name, y.Signal = s.Name, s.Uses(p.source.POI)
+			y.Name, y.Signal = s.Name, signal
+			if signal && p.atNull != nil && floats.Norm(p.atNull[entry-c.Bins():entry], 1) > 0 {
+				y.AtNull = p.atNull[entry-c.Bins() : entry : entry]
+			}
 			predictions[i].Samples = append(predictions[i].Samples, y)
 		}
 	}
 	for i := range predictions {
 		predictions[i].Total = next()
+		predictions[i].Background = next()
 		predictions[i].addUp()
 	}
 	return predictions
@@ -231,6 +265,7 @@ func (p *propagation) predictions() []Prediction {
 // addUp empties each bin whose total is below the floor at zero, and sets the sums.
 func (p *Prediction) addUp() {
 	for bin, total := range p.Total.Bins {
+		p.Background.Bins[bin] = max(p.Background.Bins[bin], 0)
 		if total < 0 {
 			p.Total.Bins[bin] = 0
 			for _, s := range p.Samples {
@@ -241,5 +276,5 @@ func (p *Prediction) addUp() {
 	for k := range p.Samples {
 		p.Samples[k].Sum = floats.Sum(p.Samples[k].Bins)
 	}
-	p.Total.Sum = floats.Sum(p.Total.Bins)
+	p.Total.Sum, p.Background.Sum = floats.Sum(p.Total.Bins), floats.Sum(p.Background.Bins)
 }

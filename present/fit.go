@@ -60,16 +60,17 @@ func pullMarkers(parameters []infer.FittedParameter) plot.Points {
 	return points
 }
 
-// Correlations draws a correlation matrix. Of many parameters, it takes the signal strength and those with the strongest correlations.
+// Correlations draws a correlation matrix. Of many parameters, it takes those of interest and those with the strongest correlations.
 func Correlations(r *infer.FitResult) plot.Figure {
 	const most = 20
-	c, poi := r.Correlation, r.POI
+	c := r.Correlation
 	if len(c.Names) == 0 {
 		return plot.Single(plot.Panel{Caption: []string{"No parameter has a Hessian error"}})
 	}
 	shown := highest(len(c.Names), most, func(i int) (strongest float64) {
+		isOfInterest := c.Names[i] == r.POI || slices.Contains(r.POIs, c.Names[i])
 		for j, r := range c.Matrix[i] {
-			if j != i || c.Names[i] == poi {
+			if j != i || isOfInterest {
 				strongest = max(strongest, math.Abs(r))
 			}
 		}
@@ -98,12 +99,7 @@ func parameterSymbol(name string) string { return either(name == "mu", `$\mu$`, 
 
 // FitText words a fit, with each sample's yield if that is asked for.
 func FitText(r *infer.FitResult, yields bool) (t Text) {
-	switch {
-	case slices.ContainsFunc(r.MuInterval[:], isNumber):
-		t.Line("Best fit: %s = %s, with the 68%% profile interval from %s.", r.POI, measured(r.MuHat, r.MuError), fromTo(r.MuInterval))
-	case !math.IsNaN(r.MuHat):
-		t.Line("The fit has %v = %v.", r.POI, r.MuHat)
-	}
+	t = interestText(r)
 	t.Line("Twice the negative log-likelihood is %s.", round.Decimals(r.TwiceNLL, 4))
 	t.Section(goodnessText(r.Goodness))
 	t.Line("")
@@ -111,7 +107,7 @@ func FitText(r *infer.FitResult, yields bool) (t Text) {
 	for _, p := range r.Parameters {
 		var remarks []string
 		if p.Interval != nil {
-			remarks = append(remarks, fromTo(*p.Interval))
+			remarks = append(remarks, pieces(p))
 		}
 		if s := state(p); s != "" {
 			remarks = append(remarks, "("+s+")")
@@ -123,6 +119,38 @@ func FitText(r *infer.FitResult, yields bool) (t Text) {
 	}
 	t.Section(channelText(r.Channels))
 	return t
+}
+
+// interestText gives the parameters of interest, and the correlations of several.
+func interestText(r *infer.FitResult) (t Text) {
+	var correlated []int
+	for _, name := range either(r.POIs == nil, []string{r.POI}, r.POIs) {
+		for _, p := range only(r.Parameters, func(p infer.FittedParameter) bool { return p.Name == name }) {
+			if p.Interval != nil && slices.ContainsFunc(p.Interval[:], isNumber) {
+				t.Line("Best fit: %s = %s, with the 68%% profile interval from %s.", name, measured(p.Value, p.Error), pieces(p))
+			} else if p.Fixed || p.Interval != nil {
+				t.Line("The fit has %v = %v.", name, p.Value)
+			}
+		}
+		if i := slices.Index(r.Correlation.Names, name); i >= 0 {
+			correlated = append(correlated, i)
+		}
+	}
+	if len(correlated) < 2 {
+		return t
+	}
+	t.Line("")
+	t.list("Correlation", pick(r.Correlation.Names, correlated))
+	for _, i := range correlated {
+		t.list(r.Correlation.Names[i], each(pick(r.Correlation.Matrix[i], correlated), inSigmas))
+	}
+	t.Line("")
+	return t
+}
+
+// pieces shows every piece of a parameter's profile interval.
+func pieces(p infer.FittedParameter) string {
+	return strings.Join(each(either(p.Intervals == nil, [][2]float64{*p.Interval}, p.Intervals), fromTo), " and from ")
 }
 
 // goodnessText is empty if there is no test.
@@ -166,7 +194,12 @@ func ParameterTable(r *infer.FitResult) table.Table {
 		pullColumn(rows.plain("Pull", func(p row) float64 { return p.Pull })),
 		pullColumn(rows.plain("Constraint", func(p row) float64 { return p.Constraint })),
 		rows.plain("Interval from", end(0)), rows.plain("Interval to", end(1)),
-		rows.words("State", state),
+		rows.words("State", func(p row) string {
+			if p.Intervals == nil {
+				return state(p)
+			}
+			return strings.TrimSpace("within the level from " + pieces(p) + " " + state(p))
+		}),
 	}
 }
 

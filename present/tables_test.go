@@ -58,6 +58,9 @@ func TestFitTables(t *testing.T) {
 		for i, y := range c.PostFit.Samples {
 			rows, names = append(rows, [2]infer.Yield{c.PreFit.Samples[i], y}), append(names, y.Name)
 		}
+		if slices.ContainsFunc(c.PostFit.Samples, func(y infer.Yield) bool { return y.Signal }) {
+			rows, names = append(rows, [2]infer.Yield{c.PreFit.Background, c.PostFit.Background}), append(names, "Total background")
+		}
 		data := infer.Yield{Sum: floats.Sum(c.Data), SumError: math.NaN()}
 		rows, names = append(rows, [2]infer.Yield{c.PreFit.Total, c.PostFit.Total}, [2]infer.Yield{data, data}), append(names, "Total", "Data")
 	}

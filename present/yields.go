@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -19,19 +20,23 @@ import (
 type Stacks struct {
 	channels []infer.ChannelYields
 	parts    []plot.Part
-	partOf   map[string]int // by sample
+	partOf   map[string]int // by sample, for what it has at the null hypothesis; the last part is the signal
 }
 
-// NewStacks gives each sample its colour. Past ten, the smallest backgrounds are drawn as one.
+// NewStacks gives each sample its colour, and draws all that differs from the null hypothesis as one signal. Past ten, the smallest backgrounds are drawn as one.
 func NewStacks(r *infer.FitResult) *Stacks {
 	const mostParts = 10
 	var backgrounds, signals []string
 	shares := map[string]float64{}
 	for _, c := range r.Yields {
 		for _, y := range c.PreFit.Samples {
-			if _, seen := shares[y.Name]; !seen && y.Signal {
+			if y.Signal && !slices.Contains(signals, y.Name) {
 				signals = append(signals, y.Name)
-			} else if !seen {
+			}
+			if y.Signal && y.AtNull == nil {
+				continue
+			}
+			if _, seen := shares[y.Name]; !seen {
 				backgrounds = append(backgrounds, y.Name)
 			}
 			shares[y.Name] += math.Abs(y.Sum) / cmp.Or(c.PreFit.Total.Sum, 1)
@@ -53,12 +58,26 @@ func NewStacks(r *infer.FitResult) *Stacks {
 	for i, name := range backgrounds {
 		add(shortName(name), plot.Palette(colors[len(backgrounds)-1-i]), name)
 	}
-	if len(signals) == 1 {
-		add(shortName(signals[0]), plot.Red, signals...)
+	if len(signals) == 1 && shares[signals[0]] == 0 {
+		add(shortName(signals[0]), plot.Red)
 	} else {
-		add("Signal", plot.Red, signals...)
+		add("Signal", plot.Red)
 	}
 	return s
+}
+
+// split shares a prediction out among the parts.
+func (s *Stacks) split(prediction infer.Prediction) []plot.Part {
+	parts := s.emptyParts(len(prediction.Total.Bins))
+	signal := parts[len(parts)-1].Y
+	for _, y := range prediction.Samples {
+		floats.Add(either(y.Signal, signal, parts[s.partOf[y.Name]].Y), y.Bins)
+		if y.AtNull != nil {
+			floats.Add(parts[s.partOf[y.Name]].Y, y.AtNull)
+			floats.Sub(signal, y.AtNull)
+		}
+	}
+	return parts
 }
 
 // Channel draws the bins of one channel.
@@ -74,11 +93,8 @@ func (s *Stacks) Channel(index int, postFit bool) plot.Figure {
 		}
 	}
 	caption := either(postFit, "Post-fit", "Pre-fit") + either(c.Blinded, ", blinded", "")
-	prediction, parts := either(postFit, c.PostFit, c.PreFit), s.emptyParts(bins)
-	for _, y := range prediction.Samples {
-		floats.Add(parts[s.partOf[y.Name]].Y, y.Bins)
-	}
-	return s.draw(stackOf(c.Edges, parts), prediction.Total, c.Data, x, "Events / bin", shortName(c.Name), caption)
+	prediction := either(postFit, c.PostFit, c.PreFit)
+	return s.draw(stackOf(c.Edges, s.split(prediction)), prediction.Total, c.Data, x, "Events / bin", shortName(c.Name), caption)
 }
 
 // Summary draws the total of each channel, or the bins of the only one.
@@ -92,8 +108,8 @@ func (s *Stacks) Summary(postFit bool) plot.Figure {
 	parts := s.emptyParts(n)
 	for i, c := range s.channels {
 		prediction := either(postFit, c.PostFit, c.PreFit)
-		for _, y := range prediction.Samples {
-			parts[s.partOf[y.Name]].Y[i] += y.Sum
+		for k, part := range s.split(prediction) {
+			parts[k].Y[i] = floats.Sum(part.Y)
 		}
 		total.Bins, total.Errors = append(total.Bins, prediction.Total.Sum), append(total.Errors, prediction.Total.SumError)
 		data = append(data, either(c.Data == nil, math.NaN(), floats.Sum(c.Data)))
@@ -119,6 +135,17 @@ func stackOf(edges []float64, parts []plot.Part) plot.Stack {
 	return plot.Stack{Edges: edges, Parts: only(parts, func(p plot.Part) bool { return floats.Norm(p.Y, 1) != 0 })}
 }
 
+// stackLayers draws a signal that takes events away as the outline of the total, since it cannot lie on top of the stack.
+func stackLayers(stack plot.Stack, total []float64) []plot.Layer {
+	last := len(stack.Parts) - 1
+	if last < 0 || stack.Parts[last].Color != plot.Red || slices.Min(stack.Parts[last].Y) >= 0 {
+		return []plot.Layer{stack}
+	}
+	outline := plot.Steps{Edges: stack.Edges, Y: total, Label: "Total with " + strings.Replace(stack.Parts[last].Label, "Signal", "signal", 1), Color: plot.Red}
+	stack.Parts = stack.Parts[:last]
+	return []plot.Layer{stack, outline}
+}
+
 func (s *Stacks) draw(stack plot.Stack, sum infer.Yield, data []float64, x plot.Axis, yLabel string, caption ...string) plot.Figure {
 	edges, total, errors := stack.Edges, sum.Bins, sum.Errors
 	if x.Categories == nil {
@@ -133,7 +160,7 @@ func (s *Stacks) draw(stack plot.Stack, sum infer.Yield, data []float64, x plot.
 	filled := only(total, func(y float64) bool { return y > 0 })
 	upper := plot.Panel{
 		X: x, Y: plot.Axis{Label: yLabel, Log: len(filled) > 0 && slices.Max(filled) > 30*slices.Min(filled)}, Caption: caption,
-		Layers: []plot.Layer{stack, plot.Band{X: edges, Lo: low, Hi: high, Hatched: true, Label: "Uncertainty"}},
+		Layers: append(stackLayers(stack, total), plot.Band{X: edges, Lo: low, Hi: high, Hatched: true, Label: "Uncertainty"}),
 	}
 	lower := plot.Panel{Layers: []plot.Layer{plot.Band{X: edges, Lo: ratio(low), Hi: ratio(high), Hatched: true}, plot.Rule{At: 1}}}
 	spread, highestRatio := slices.Concat(ratio(low), ratio(high)), 1.0
@@ -185,10 +212,13 @@ type yieldRow struct {
 	pre, post       infer.Yield
 }
 
-// yieldRows lists a channel's samples, their total and any data.
+// yieldRows lists a channel's samples, the background if there is a signal, the total and any data.
 func yieldRows(c infer.ChannelYields) (rows []yieldRow) {
 	for i, y := range c.PreFit.Samples {
 		rows = append(rows, yieldRow{c.Name, y.Name, y, c.PostFit.Samples[i]})
+	}
+	if c.PreFit.Background.Bins != nil && slices.ContainsFunc(c.PreFit.Samples, func(y infer.Yield) bool { return y.Signal }) {
+		rows = append(rows, yieldRow{c.Name, "Total background", c.PreFit.Background, c.PostFit.Background})
 	}
 	rows = append(rows, yieldRow{c.Name, "Total", c.PreFit.Total, c.PostFit.Total})
 	if c.Data != nil {

@@ -19,8 +19,8 @@ func fitCommand() *cobra.Command {
 		Use:   "fit [FILE]",
 		Short: "The best fit: errors, pulls, yields and goodness of fit",
 		Long: `Fit finds the maximum of the likelihood, each parameter's Hessian error, pull and
-constraint, their correlations, the profile interval of the signal strength, the
-yields before and after the fit, and the goodness of fit. The signal strength keeps
+constraint, their correlations, the profile interval of each parameter of interest,
+the yields before and after the fit, and the goodness of fit. A signal strength keeps
 the file's lower bound, so it can be negative.`,
 		Example: `  wilks fit --signal 12,11 --background 50,52 --background-error 3,7 --data 63,60
   wilks fit workspace.json --minos 'mu_*' --yields --plot pulls.pdf
