@@ -66,7 +66,7 @@ func (d *diagnosis) name(i int) string { return d.Parameters[i].Name }
 func (d *diagnosis) bounds(i int) [2]float64 { return [2]float64{d.Lower[i], d.Upper[i]} }
 
 // measured reports whether a parameter is free and has an effect on the fit.
-func (d *diagnosis) measured(i int) bool { return d.errors.Roles[i] <= profile.AtBound }
+func (d *diagnosis) measured(i int) bool { return d.errors.Roles[i] <= profile.Stationary }
 
 func (d *diagnosis) atBound(i int) bool { return d.errors.Roles[i] == profile.AtBound }
 
@@ -133,6 +133,9 @@ func (d *diagnosis) findErrors() {
 	}
 	if names := byRole[profile.AtBound]; names != nil {
 		d.notes.add("at a bound, where a Hessian error means little or is left out: %s", suggest.List(names))
+	}
+	if names := byRole[profile.Stationary]; names != nil {
+		d.notes.add("without a Hessian error, since the likelihood has no curvature at the best fit: %s", suggest.List(names))
 	}
 	if names := byRole[profile.Idle]; names != nil {
 		d.notes.add("without effect on the fit, and so left as they started, without an error: %s", suggest.List(names))

@@ -47,10 +47,12 @@ func TestFitGivesBothSignsOfACoupling(t *testing.T) {
 }
 
 func TestASquareFittedAtZeroHasAnInterval(t *testing.T) {
-	r := diagnosed(t, Fit, coupled("x0*x0", 0, 45), FitOptions{})
-	within(t, "the coupling", r.MuHat, 0, 1e-4)
-	within(t, "the interval's centre", r.MuInterval[0]+r.MuInterval[1], 0, 1e-4)
-	within(t, "the rise at its end", poissonDeviance(45, 50+100*math.Pow(r.MuInterval[1], 2))-poissonDeviance(45, 50), 1, 1e-4)
+	for _, n := range []float64{45, 50} { // with 50 the likelihood has no curvature
+		r := diagnosed(t, Fit, coupled("x0*x0", 0, n), FitOptions{})
+		within(t, "the coupling", r.MuHat, 0, 1e-4)
+		within(t, "the interval's centre", r.MuInterval[0]+r.MuInterval[1], 0, 1e-4)
+		within(t, "the rise at its end", poissonDeviance(n, 50+100*math.Pow(r.MuInterval[1], 2))-poissonDeviance(n, 50), 1, 1e-4)
+	}
 }
 
 func TestABlindedCouplingIsHeldAtItsNull(t *testing.T) {

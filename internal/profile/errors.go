@@ -17,6 +17,8 @@ const (
 	Measured Role = iota
 	// AtBound is the same for one that a bound holds.
 	AtBound
+	// Stationary is the same for one whose effect has no slope or curvature there, as c has in c^2 for the Asimov data of c = 0.
+	Stationary
 	// Idle is that of a free parameter without effect.
 	Idle
 	// Fixed is that of one that is held.
@@ -33,6 +35,8 @@ func (f *Fit) Roles() (roles []Role, information []float64) {
 		switch {
 		case f.Holds(i):
 			roles[i] = Fixed
+		case information[i] < least && f.actsAside(i):
+			roles[i] = Stationary
 		case information[i] < least:
 			roles[i] = Idle
 		case x <= f.Lower[i] || x >= f.Upper[i]:
@@ -40,6 +44,18 @@ func (f *Fit) Roles() (roles []Role, information []float64) {
 		}
 	}
 	return roles, information
+}
+
+// actsAside reports whether a parameter that a formula turns in changes the likelihood at some distance from the best fit.
+func (f *Fit) actsAside(parameter int) bool {
+	const aside = 0.37 // no round number, at which a formula might repeat itself
+	if f.Objective == nil || !slices.Contains(f.Objective.Multimodal, parameter) {
+		return false
+	}
+	x := slices.Clone(f.Best.X)
+	x[parameter] += aside * min(1, f.Upper[parameter]-x[parameter])
+	moved := f.Value(x)
+	return moved != f.Value(f.Best.X)
 }
 
 // Errors holds the inverse of the Hessian at a best fit.
