@@ -31,12 +31,16 @@ type Options struct {
 	Signal model.Signal
 	// Scales multiply samples by formulas, as for model.Model.WithScales.
 	Scales []model.Scale
-	// POI names the parameters of interest, as patterns with commas between them.
+	// POI names the parameters of interest, as patterns with commas between them. It frees those that are fixed.
 	POI string
 	// Bounds gives parameters a range, Set their initial values, and Fix holds them at values.
 	// Each key is a pattern, as for model.Model.MatchParameters.
 	Bounds   map[string][2]float64
 	Set, Fix map[string]float64
+	// FixAtStart holds parameters at their initial values. For their best fit, there is infer.FixAtBest.
+	FixAtStart []string
+	// ScaleSystematics multiplies uncertainties, as for model.Model.WithSystematicsScaled.
+	ScaleSystematics map[string]float64
 	// Channels and DropChannels are patterns, as for model.Model.WithChannels.
 	Channels, DropChannels []string
 	// Separately says that the caller takes overlapping channels one at a time.
@@ -137,7 +141,7 @@ func (o Options) Apply(m *model.Model) (*model.Model, error) {
 		m, err = m.WithScales(o.Scales...)
 	}
 	if err == nil && o.POI != "" {
-		m, err = m.WithPOI(strings.Split(o.POI, ",")...)
+		m, err = withFreePOIs(m, strings.Split(o.POI, ","))
 	}
 	if err == nil {
 		m, err = applyEach(m, o.Bounds, func(m *model.Model, pattern string, ends [2]float64) (*model.Model, error) {
@@ -148,7 +152,10 @@ func (o Options) Apply(m *model.Model) (*model.Model, error) {
 		m, err = applyEach(m, o.Set, (*model.Model).WithStart)
 	}
 	if err == nil {
-		m, err = applyEach(m, o.Fix, (*model.Model).WithFixed)
+		m, err = o.fix(m)
+	}
+	if err == nil {
+		m, err = m.WithSystematicsScaled(o.ScaleSystematics)
 	}
 	if err == nil && len(o.Channels) > 0 {
 		m, err = m.WithChannels(o.Channels...)
@@ -156,16 +163,42 @@ func (o Options) Apply(m *model.Model) (*model.Model, error) {
 	if err == nil && len(o.DropChannels) > 0 {
 		m, err = m.WithoutChannels(o.DropChannels...)
 	}
+	if err == nil {
+		err = m.CheckStart()
+	}
 	return m, err
 }
 
-// applyEach makes an edit for each pattern. Those with wildcards go first, and a set before its elements, so that the narrower one wins.
-func applyEach[V any](m *model.Model, values map[string]V, edit func(*model.Model, string, V) (*model.Model, error)) (_ *model.Model, err error) {
-	wildcards := func(pattern string) int { return min(strings.Count(pattern, "*")+strings.Count(pattern, "?"), 1) }
-	patterns := slices.SortedFunc(maps.Keys(values), func(a, b string) int {
-		return cmp.Or(wildcards(b)-wildcards(a), len(a)-len(b), strings.Compare(a, b))
+func withFreePOIs(m *model.Model, patterns []string) (_ *model.Model, err error) {
+	for i := range patterns {
+		patterns[i] = strings.TrimSpace(patterns[i])
+		if m, err = m.WithFreed(patterns[i]); err != nil {
+			return nil, err
+		}
+	}
+	return m.WithPOI(patterns...)
+}
+
+// fix applies Fix and FixAtStart together, so that the narrower pattern of either holds.
+func (o Options) fix(before *model.Model) (*model.Model, error) {
+	values := make(map[string]*float64)
+	for _, pattern := range o.FixAtStart {
+		values[pattern] = nil
+	}
+	for pattern, value := range o.Fix {
+		values[pattern] = &value
+	}
+	return applyEach(before, values, func(m *model.Model, pattern string, value *float64) (*model.Model, error) {
+		if value == nil {
+			return m.WithFixedAt(pattern, before.Starts())
+		}
+		return m.WithFixed(pattern, *value)
 	})
-	for _, pattern := range patterns {
+}
+
+// applyEach makes an edit for each pattern. The narrower one wins.
+func applyEach[V any](m *model.Model, values map[string]V, edit func(*model.Model, string, V) (*model.Model, error)) (_ *model.Model, err error) {
+	for _, pattern := range m.WidestFirst(slices.Collect(maps.Keys(values))) {
 		if m, err = edit(m, pattern, values[pattern]); err != nil {
 			return nil, err
 		}

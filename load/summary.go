@@ -15,6 +15,7 @@ type Summary struct {
 	Measurements []string           `json:"measurements,omitempty"`
 	Point        string             `json:"point,omitempty"`
 	POI          string             `json:"poi,omitempty"`
+	POIs         []string           `json:"pois,omitempty"`
 	Channels     []ChannelSummary   `json:"channels,omitempty"`
 	Parameters   []ParameterSummary `json:"parameters,omitempty"`
 	Labels       []string           `json:"labels,omitempty"`
@@ -75,16 +76,17 @@ func (c *Contents) Summary() *Summary {
 	if c.Model == nil {
 		return s
 	}
-	s.POI, s.Notes = c.Model.POI, c.Model.Notes
-	starts := make(map[string]float64, len(c.Model.Parameters))
-	for _, p := range c.Model.Parameters {
-		starts[p.Name] = p.Init
+	s.POI, s.POIs, s.Notes = c.Model.POI, c.Model.POIs(), c.Model.Notes
+	starts := c.Model.Starts()
+	for _, name := range s.POIs {
+		if c.Model.IsStrength(name) {
+			starts[name] = 1
+		}
 	}
-	starts[s.POI] = 1
 	for _, channel := range c.Model.Channels {
 		summary := ChannelSummary{Name: channel.Name, Bins: channel.Bins(), Edges: channel.Edges, Data: channel.Data}
 		for _, sample := range channel.Samples {
-			summary.Samples = append(summary.Samples, summariseSample(&sample, s.POI, starts))
+			summary.Samples = append(summary.Samples, summariseSample(&sample, c.Model.IsSignal(&sample), starts))
 		}
 		s.Channels = append(s.Channels, summary)
 	}
@@ -94,8 +96,8 @@ func (c *Contents) Summary() *Summary {
 	return s
 }
 
-func summariseSample(sample *model.Sample, poi string, starts map[string]float64) SampleSummary {
-	s := SampleSummary{Name: sample.Name, Signal: sample.Uses(poi), Yields: sample.Yields}
+func summariseSample(sample *model.Sample, isSignal bool, starts map[string]float64) SampleSummary {
+	s := SampleSummary{Name: sample.Name, Signal: isSignal, Yields: sample.Yields}
 	s.Scale = sample.Scale(func(name string) float64 { return starts[name] })
 	for _, f := range sample.Factors {
 		s.Factors = append(s.Factors, f.Parameter)

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -54,28 +55,61 @@ func (m *Model) dropUnused(among map[string]bool) *Model {
 }
 
 // MatchParameters returns the positions of the parameters that match a pattern, as for WithChannels.
-// The name of a per-bin set matches all its elements.
+// The name of a per-bin set matches all its elements, and that of a group its members. Where a parameter has a group's name, the group is group:NAME.
 func (m *Model) MatchParameters(patterns ...string) (found []int, err error) {
 	if len(patterns) == 0 {
 		return nil, nil
 	}
 	names := m.parameterAndSetNames()
+	var groups []string
+	for _, p := range m.Parameters {
+		for _, group := range p.Groups {
+			if !slices.Contains(groups, group) {
+				groups = append(groups, group)
+			}
+		}
+	}
+	var ofNames, ofGroups []string
 	for _, pattern := range patterns {
+		if group := strings.TrimPrefix(pattern, "group:"); slices.Contains(groups, group) && !slices.Contains(names, pattern) {
+			ofGroups = append(ofGroups, group)
+			continue
+		}
+		ofNames = append(ofNames, pattern)
 		if set, _, ok := SplitElement(pattern); ok && slices.Contains(names, set) && !slices.Contains(names, pattern) {
 			return nil, fmt.Errorf("the set %q has no element %q; elements count from 0", set, pattern)
 		}
 	}
-	matched, err := matchNames("parameter", patterns, names)
+	matched, err := matchNames("parameter", ofNames, names, groups...)
 	for i, p := range m.Parameters {
-		if set, _, _ := SplitElement(p.Name); matched[p.Name] || matched[set] {
+		if set, _, _ := SplitElement(p.Name); matched[p.Name] || matched[set] ||
+			slices.ContainsFunc(p.Groups, func(group string) bool { return slices.Contains(ofGroups, group) }) {
 			found = append(found, i)
 		}
 	}
 	return found, err
 }
 
-// matchNames returns the set of names that match a pattern. kind says what they are the names of.
-func matchNames(kind string, patterns, names []string) (map[string]bool, error) {
+// WidestFirst returns patterns in the order in which to apply them, so that the one that matches fewer parameters has the last word.
+// Of equals, those with wildcards go first.
+func (m *Model) WidestFirst(patterns []string) []string {
+	if len(patterns) < 2 {
+		return patterns
+	}
+	width := make(map[string]int)
+	for _, pattern := range patterns {
+		found, _ := m.MatchParameters(pattern) // Applying it reports a fault.
+		if width[pattern] = 2 * len(found); strings.ContainsAny(pattern, "*?") {
+			width[pattern]++
+		}
+	}
+	return slices.SortedFunc(slices.Values(patterns), func(a, b string) int {
+		return cmp.Or(width[b]-width[a], len(a)-len(b), strings.Compare(a, b))
+	})
+}
+
+// matchNames returns the set of names that match a pattern. kind says what they are the names of. An error may also suggest the others.
+func matchNames(kind string, patterns, names []string, others ...string) (map[string]bool, error) {
 	matched := make(map[string]bool)
 	for _, pattern := range patterns {
 		found := slices.Contains(names, pattern)
@@ -90,7 +124,7 @@ func matchNames(kind string, patterns, names []string) (map[string]bool, error) 
 			}
 		}
 		if !found {
-			return nil, fmt.Errorf("no %s matches %q; %s", kind, pattern, suggest.Phrase(pattern, names))
+			return nil, fmt.Errorf("no %s matches %q; %s", kind, pattern, suggest.Phrase(pattern, slices.Concat(names, others)))
 		}
 	}
 	return matched, nil
@@ -98,10 +132,28 @@ func matchNames(kind string, patterns, names []string) (map[string]bool, error) 
 
 // WithFixed holds the parameters that match a pattern at a value, widening their bounds if need be. A constraint stays as it is.
 func (m *Model) WithFixed(pattern string, value float64) (*Model, error) {
+	return m.editParameters(pattern, func(p *Parameter) { p.fixAt(value) })
+}
+
+// WithFixedAt is WithFixed with a value for each parameter, by name. One that has none is held at its start.
+func (m *Model) WithFixedAt(pattern string, values map[string]float64) (*Model, error) {
 	return m.editParameters(pattern, func(p *Parameter) {
-		p.Init, p.Fixed = value, true
-		p.Min, p.Max = min(p.Min, value), max(p.Max, value)
+		value, given := values[p.Name]
+		if !given {
+			value = p.Init
+		}
+		p.fixAt(value)
 	})
+}
+
+func (p *Parameter) fixAt(value float64) {
+	p.Init, p.Fixed = value, true
+	p.Min, p.Max = min(p.Min, value), max(p.Max, value)
+}
+
+// WithFreed lets the parameters that match a pattern float.
+func (m *Model) WithFreed(pattern string) (*Model, error) {
+	return m.editParameters(pattern, func(p *Parameter) { p.Fixed = false })
 }
 
 // WithBounds gives a range to the parameters that match a pattern, as for MatchParameters. An end may be infinite.

@@ -30,9 +30,7 @@ func (m *Model) IsStrength(name string) bool {
 		return !p.Strict && p.Min == 0 && m.anySample(func(s *Sample) bool { return slices.Contains(s.Factors, Factor{name}) })
 	}
 	return !m.anySample(func(s *Sample) bool {
-		return slices.ContainsFunc(s.Rates, func(r Rate) bool { return r.Parameter == name }) ||
-			slices.ContainsFunc(s.Shapes, func(shape Shape) bool { return shape.Parameter == name }) ||
-			slices.ContainsFunc(s.BinErrors, func(e BinError) bool { return slices.Contains(e.Parameters, name) })
+		return s.isVariedBy(name) || slices.ContainsFunc(s.BinErrors, func(e BinError) bool { return slices.Contains(e.Parameters, name) })
 	})
 }
 

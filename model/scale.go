@@ -32,7 +32,7 @@ func (m *Model) WithScales(scales ...Scale) (*Model, error) {
 	for i, scale := range scales {
 		samples, err := edited.matchSamples(scale.Samples)
 		if err == nil {
-			formulas[i], err = NewFormula("", scale.Formula, func(name string) (Formula, error) { return Variable(name), nil })
+			formulas[i], err = NewFormula("", scale.Formula, anyName)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%v: %w", scale, err)
@@ -71,6 +71,14 @@ func (m *Model) WithScales(scales ...Scale) (*Model, error) {
 		pois = append(pois, f.Parameters...)
 	}
 	return edited.withPOIsNamed(pois...).dropUnused(m.usedParameters()), nil
+}
+
+// anyName takes every name for that of a parameter.
+func anyName(name string) (Formula, error) {
+	if isKeyword(name) || strings.ContainsAny(name, "@[:") {
+		return Formula{}, fmt.Errorf("%q is no name; write each parameter by its name, in letters, digits and underscores", name)
+	}
+	return Variable(name), nil
 }
 
 // hasNominalAtOne reports whether a parameter is a plain signal strength, and no coefficient that is declared to start at zero.
@@ -131,7 +139,7 @@ func (s *Sample) scaleBy(f Formula, place string) {
 	case "x0":
 		s.MultiplyBy(f.Parameters[0])
 	default:
-		f.Name = f.Text(func(parameter string) string { return parameter })
+		f.Name = f.inNames()
 		s.Formulas = append(s.Formulas, f)
 	}
 }

@@ -22,8 +22,8 @@ func Variable(name string) Formula {
 	return Formula{Name: name, Expression: "x0", Parameters: []string{name}}
 }
 
-// NewFormula converts an expression in names, such as "kappa^2/width". For each name but pi, resolve returns
-// the Variable or the formula that it stands for.
+// NewFormula converts an expression in names, such as "kappa^2/width". For each name, resolve returns
+// the Variable or the formula that it stands for. It may refuse pi, and, or and not, which then keep their meaning.
 func NewFormula(name, expression string, resolve func(name string) (Formula, error)) (Formula, error) {
 	f := Formula{Name: name}
 	var variables []string
@@ -38,11 +38,14 @@ func NewFormula(name, expression string, resolve func(name string) (Formula, err
 	var fault error
 	size := len(expression)
 	f.Expression = wordPattern().ReplaceAllStringFunc(strings.TrimSpace(expression), func(word string) string {
-		if fault != nil || strings.ContainsAny(word[:1], ".0123456789") || strings.HasSuffix(word, "(") || slices.Contains([]string{"pi", "and", "or", "not"}, word) {
+		if fault != nil || strings.ContainsAny(word[:1], ".0123456789") || strings.HasSuffix(word, "(") {
 			return word
 		}
-		var inner Formula
-		inner, fault = resolve(word)
+		inner, err := resolve(word)
+		if err != nil && isKeyword(word) {
+			return word
+		}
+		fault = err
 		if size += len(inner.Expression); size > maxExpression {
 			fault = fmt.Errorf("it is longer than the limit of %d characters", maxExpression)
 		}
@@ -55,10 +58,17 @@ func NewFormula(name, expression string, resolve func(name string) (Formula, err
 		return f, fault
 	}
 	if _, err := formula.Compile(f.Expression, variables); err != nil {
-		return f, fmt.Errorf("formula %.80q: %w", expression, errors.Unwrap(err))
+		reason := Formula{Expression: errors.Unwrap(err).Error(), Parameters: f.Parameters} // in the user's names
+		return f, fmt.Errorf("formula %.80q: %s", expression, reason.inNames())
 	}
 	return f, nil
 }
+
+func isKeyword(word string) bool {
+	return strings.EqualFold(word, "pi") || slices.Contains([]string{"and", "or", "not"}, word)
+}
+
+func (f Formula) inNames() string { return f.Text(func(parameter string) string { return parameter }) }
 
 // Text returns the expression with each parameter spelt as spell says.
 func (f Formula) Text(spell func(parameter string) string) string {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
@@ -80,6 +81,8 @@ type Process struct {
 	ScaledAt string
 }
 
+func (p Process) isScaled() bool { return p.Scale != nil }
+
 // A Variation holds a process's histograms where a parameter is 1 and -1.
 // Without Down, the change to Up is mirrored.
 type Variation struct {
@@ -115,6 +118,10 @@ func NewMeasurement(declared []Parameter, pois []string, regions ...Region) (*Se
 
 func (s *Search) addRegion(stated Region) error {
 	r := &region{Region: stated}
+	// The plain backgrounds go first, as they share their errors.
+	r.Backgrounds = slices.DeleteFunc(slices.Clone(stated.Backgrounds), Process.isScaled)
+	r.plain = len(r.Backgrounds)
+	r.Backgrounds = append(r.Backgrounds, slices.DeleteFunc(slices.Clone(stated.Backgrounds), func(p Process) bool { return !p.isScaled() })...)
 	b := builder{&s.background, s.shared, r}
 	if err := b.chooseBins(); err != nil {
 		return err
@@ -187,7 +194,7 @@ func (b builder) addSignal(channel *Channel, stated []Process) error {
 		b.noteLeftOut(samples[i].Name, p.Histogram)
 		b.noteMergedSignal(samples[i].Name, stated[i].Histogram, p.Histogram)
 	}
-	b.signalFactors(samples, binned)
+	b.simulationErrors(samples, binned, signalSet)
 	channel.Samples = slices.Concat(samples, channel.Samples)
 	return nil
 }
@@ -213,7 +220,7 @@ func (b builder) samples(processes []Process, role string, bin func(*hist.Histog
 		}
 		for _, v := range p.Variations {
 			up := bin(v.Up)
-			down := &hist.Histogram{Sums: mirror(up.Sums, nominal.Sums)}
+			down := &hist.Histogram{Sums: mirror(up.Sums, nominal.Sums, sample.hasSignedYields())}
 			if v.Down != nil {
 				down = bin(v.Down)
 			}
@@ -250,11 +257,30 @@ func (b builder) share(p Parameter) error {
 	return nil
 }
 
-// mirror reflects a variation about the nominal yields, but not below zero.
-func mirror(up, nominal []float64) []float64 {
+// hasSignedYields reports whether a sample has a scale and a negative bin, as a template of interference has.
+func (s *Sample) hasSignedYields() bool { return s.ScaledAt != "" && slices.Min(s.Yields) < 0 }
+
+// startOf returns the value of a process's scale where the parameters start, or 1 if it has none.
+func (b builder) startOf(p Process) (float64, error) {
+	if p.Scale == nil {
+		return 1, nil
+	}
+	s, start := Sample{Name: p.Name}, func(name string) float64 { return b.shared[name].Init }
+	s.scaleBy(*p.Scale, p.ScaledAt)
+	scale := s.Scale(start)
+	if !finite.Is(scale) {
+		return 0, s.faultAtStart("", start, "its scale is %g", scale)
+	}
+	return scale, nil
+}
+
+// mirror reflects a variation about the nominal yields, but not below zero unless those are signed.
+func mirror(up, nominal []float64, isSigned bool) []float64 {
 	down := make([]float64, len(up))
 	for i := range down {
-		down[i] = max(2*nominal[i]-up[i], min(nominal[i], 0))
+		if down[i] = 2*nominal[i] - up[i]; !isSigned {
+			down[i] = max(down[i], min(nominal[i], 0))
+		}
 	}
 	return down
 }

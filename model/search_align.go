@@ -29,11 +29,11 @@ func histogramsOf(processes []Process) (copied []Process, places []**hist.Histog
 	return copied, places, nil
 }
 
-// align gives all of the region's histograms the same bins, or says how they differ. It returns the sum of the backgrounds.
-func (r *region) align() (*hist.Histogram, error) {
+// align gives all of the region's histograms the same bins, or says how they differ.
+func (r *region) align() error {
 	backgrounds, places, err := histogramsOf(r.Backgrounds)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	r.Backgrounds, places = backgrounds, append(places, &r.Data, &r.Axis)
 	for _, place := range places {
@@ -41,7 +41,7 @@ func (r *region) align() (*hist.Histogram, error) {
 	}
 	aligned, err := hist.Align(r.stated...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	r.axis = aligned[0]
 	for i, h := range slices.Backward(aligned) {
@@ -54,7 +54,7 @@ func (r *region) align() (*hist.Histogram, error) {
 			continue
 		}
 		if err := cmp.Or(h.Validate(), r.axis.Validate(), h.SameBins(r.axis)); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	// Some histograms may have edges and others labels.
@@ -64,12 +64,9 @@ func (r *region) align() (*hist.Histogram, error) {
 	}
 	r.axis = &axis
 	if r.statedTotal, err = hist.Sum("background", r.stated[:len(backgrounds)]...); err != nil {
-		return nil, err
+		return err
 	}
-	if err := r.checkSpelling(r.statedData()); err != nil {
-		return nil, err
-	}
-	return hist.Sum("background", aligned[:len(backgrounds)]...)
+	return r.checkSpelling(r.statedData())
 }
 
 func (r *region) statedData() *hist.Histogram { return r.stated[len(r.stated)-2] }

@@ -24,7 +24,9 @@ type region struct {
 	merges  bool
 	// negative lists the asked bins whose background total is negative, and merged those that joined a neighbour.
 	negative, merged []int
-	// total is the summed background in the final bins.
+	// plain counts the backgrounds that have no scale, which come first.
+	plain int
+	// total is the summed background in the final bins, where the parameters start.
 	total *hist.Histogram
 }
 
@@ -33,7 +35,14 @@ func (b builder) chooseBins() error {
 	if len(b.Backgrounds) == 0 {
 		return errors.New("it has no background; add one, if only of zeros")
 	}
-	total, err := b.align()
+	if err := b.align(); err != nil {
+		return err
+	}
+	terms, err := b.backgroundsAtStart()
+	if err != nil {
+		return err
+	}
+	total, err := hist.Sum("background", terms...)
 	if err != nil {
 		return err
 	}
@@ -48,20 +57,45 @@ func (b builder) chooseBins() error {
 	simulated := total.Edges != nil || total.Axes != nil || total.Labels != nil || total.TotalVariances() != nil
 	b.merges = simulated && !b.KeepEmptyBins && b.Covariance == nil
 	total.Edges, total.Labels = b.axis.Edges, b.axis.Labels
-	b.mergeEmptyBins(total.Join(b.asked))
+	b.mergeEmptyBins(total.Join(b.asked), terms[b.plain:])
 	b.total = b.backgroundBins(total)
 	return nil
 }
 
+// backgroundsAtStart returns the backgrounds' histograms, each times its scale where the parameters start.
+func (b builder) backgroundsAtStart() (terms []*hist.Histogram, err error) {
+	for _, p := range b.Backgrounds {
+		scale, err := b.startOf(p)
+		if err != nil {
+			return nil, err
+		}
+		if scale != 1 && b.Covariance != nil {
+			return nil, fmt.Errorf("the scale of %q starts at %g, so the covariance may be that of its yields before or after it; let the scale start at 1", p.Name, scale)
+		}
+		if scale != 1 {
+			p.Histogram = p.Histogram.Scale(scale)
+		}
+		terms = append(terms, p.Histogram)
+	}
+	return terms, nil
+}
+
 // mergeEmptyBins judges the total background in the asked bins. A bin without background joins
-// the bin below it, or the one above if there is no background below.
-func (b builder) mergeEmptyBins(total *hist.Histogram) {
+// the bin below it, or the one above if there is no background below. A total that one of the scaled backgrounds
+// makes negative is no fluctuation, so its bin stays for CheckStart to judge.
+func (b builder) mergeEmptyBins(total *hist.Histogram, scaled []*hist.Histogram) {
+	isMeant := make([]bool, len(total.Sums))
+	for _, h := range scaled {
+		for i, sum := range h.Join(b.asked).Sums {
+			isMeant[i] = isMeant[i] || sum < 0 && total.Sums[i] < 0
+		}
+	}
 	var empty, filled []int
 	for i, sum := range total.Sums {
-		if sum < 0 {
+		if sum < 0 && !isMeant[i] {
 			b.negative = append(b.negative, i)
 		}
-		if sum > 0 {
+		if sum > 0 || isMeant[i] {
 			filled = append(filled, i)
 		} else {
 			empty = append(empty, i)

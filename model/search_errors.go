@@ -29,18 +29,15 @@ func (b builder) backgroundErrors(samples []Sample) error {
 		return nil
 	}
 	var exact []string
+	binned := make([]*hist.Histogram, len(samples))
 	for i, p := range b.Backgrounds {
 		if h := p.Histogram; h.Variances == nil && h.Systematics == nil && (h.Edges != nil || h.Axes != nil) {
 			exact = append(exact, samples[i].Name)
 		}
-		if b.MCStat == MCStatFull {
-			h := b.backgroundBins(p.Histogram)
-			b.model.addBinErrors(samples[i:i+1], h.Sums, h.Variances, "staterror_"+b.Name+"_"+samples[i].Name)
-		}
+		binned[i] = b.backgroundBins(p.Histogram)
 	}
-	if b.MCStat == MCStatLite {
-		b.model.addBinErrors(samples, b.total.Sums, b.total.Variances, "staterror_"+b.Name)
-	}
+	b.simulationErrors(samples[:b.plain], binned[:b.plain], "")
+	b.simulationErrors(samples[b.plain:], binned[b.plain:], "_scaled")
 	if exact != nil {
 		b.note("no errors are stored for %s, so no Monte Carlo statistical uncertainty is applied there", suggest.List(exact))
 	}
@@ -109,17 +106,64 @@ func squares(values []float64) []float64 {
 	return squared
 }
 
-// signalFactors adds the factors for the independent errors that the signal's histograms store.
-func (b builder) signalFactors(samples []Sample, binned []*hist.Histogram) {
+// signalSet ends the name of the per-bin set that a region's signals share.
+const signalSet = "_signal"
+
+// simulationErrors gives some samples the independent errors that their histograms store. The suffix ends the name of a set that they share.
+func (b builder) simulationErrors(samples []Sample, binned []*hist.Histogram, suffix string) {
+	add := func(samples []Sample, binned []*hist.Histogram, set string) {
+		total, _ := hist.Sum("total", binned...) // They have the same bins.
+		switch {
+		case !canShareFactor(samples):
+			b.model.addPooledErrors(samples, binned, set)
+		case suffix == signalSet:
+			b.model.addBinErrors(samples, total.Sums, signalVariances(total, b.total.Sums), set)
+		default:
+			b.model.addBinErrors(samples, total.Sums, total.Variances, set)
+		}
+	}
 	switch {
 	case len(samples) == 0:
 	case b.MCStat == MCStatLite:
-		total, _ := hist.Sum("signal", binned...) // They have the same bins.
-		b.model.addBinErrors(samples, total.Sums, signalVariances(total, b.total.Sums), "staterror_"+b.Name+"_signal")
+		add(samples, binned, "staterror_"+b.Name+suffix)
 	case b.MCStat == MCStatFull:
-		for i, h := range binned {
-			b.model.addBinErrors(samples[i:i+1], h.Sums, signalVariances(h, b.total.Sums), "staterror_"+b.Name+"_"+samples[i].Name)
+		for i := range samples {
+			add(samples[i:i+1], binned[i:i+1], "staterror_"+b.Name+"_"+samples[i].Name)
 		}
+	}
+}
+
+// canShareFactor reports whether one factor on the sum of some samples has their error wherever the parameters are.
+// It has not if their scales differ, as they may then cancel while their errors do not, or if their yields are signed.
+func canShareFactor(samples []Sample) bool {
+	if !slices.ContainsFunc(samples, func(s Sample) bool { return s.ScaledAt != "" }) {
+		return true
+	}
+	first := samples[0]
+	return !slices.ContainsFunc(samples, func(s Sample) bool {
+		return s.hasSignedYields() || !slices.Equal(s.Factors, first.Factors) ||
+			!slices.EqualFunc(s.Formulas, first.Formulas, func(f, g Formula) bool { return f.Name == g.Name })
+	})
+}
+
+// addPooledErrors adds to each bin a unit Gaussian times the root of the sum over samples of (scale * error)^2.
+func (m *Model) addPooledErrors(samples []Sample, binned []*hist.Histogram, set string) {
+	names := make([]string, len(samples[0].Yields))
+	for bin := range names {
+		if slices.ContainsFunc(binned, func(h *hist.Histogram) bool { return h.Variances != nil && h.Variances[bin] > 0 }) {
+			names[bin] = Element(set, bin)
+			m.Parameters = append(m.Parameters, Systematic(names[bin]))
+		}
+	}
+	for i, h := range binned {
+		if h.Variances == nil || slices.Max(h.Variances) == 0 {
+			continue
+		}
+		sizes := make([]float64, len(names))
+		for bin, variance := range h.Variances {
+			sizes[bin] = math.Sqrt(variance)
+		}
+		samples[i].BinErrors = []BinError{{Parameters: names, Errors: sizes}}
 	}
 }
 

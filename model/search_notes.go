@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -40,10 +41,10 @@ func (b builder) noteMergedSignal(sample string, stated, aligned *hist.Histogram
 	sums := aligned.Join(b.asked).Sums
 	held := 0.0
 	for _, i := range b.merged {
-		held += sums[i]
+		held += math.Abs(sums[i])
 	}
 	for _, i := range stated.Find(missingFrom(b.axis, stated)) {
-		held += stated.Sums[i]
+		held += math.Abs(stated.Sums[i])
 	}
 	if held > 0 {
 		b.note("the bins that were merged for want of background held %.3g events of %q, %.3g%% of that signal",

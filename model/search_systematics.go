@@ -21,8 +21,7 @@ func (b builder) storedSystematics(s *Sample, sources []hist.Systematic) error {
 			name = "syst_" + s.Name
 		}
 		name = freshName(name, taken)
-		if slices.ContainsFunc(stated.Rates, func(r Rate) bool { return r.Parameter == name }) ||
-			slices.ContainsFunc(stated.Shapes, func(v Shape) bool { return v.Parameter == name }) {
+		if stated.isVariedBy(name) {
 			return fmt.Errorf("its histogram stores the error %q, which is also stated as a systematic and would count twice; remove or rename one", name)
 		}
 		if s.addSystematic(name, source, logNormal) {

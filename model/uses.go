@@ -17,6 +17,20 @@ func (s *Sample) inFormula(parameter string) bool {
 	return slices.ContainsFunc(s.Formulas, func(f Formula) bool { return slices.Contains(f.Parameters, parameter) })
 }
 
+func (s *Sample) isVariedBy(parameter string) bool {
+	return slices.ContainsFunc(s.Rates, func(r Rate) bool { return r.Parameter == parameter }) ||
+		slices.ContainsFunc(s.Shapes, func(shape Shape) bool { return shape.Parameter == parameter })
+}
+
+// Starts returns the parameters' initial values, by name.
+func (m *Model) Starts() map[string]float64 {
+	starts := make(map[string]float64, len(m.Parameters))
+	for _, p := range m.Parameters {
+		starts[p.Name] = p.Init
+	}
+	return starts
+}
+
 // samples yields those of all channels.
 func (m *Model) samples(yield func(*Sample) bool) {
 	m.anySample(func(s *Sample) bool { return !yield(s) })

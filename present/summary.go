@@ -58,7 +58,11 @@ func modelText(s *load.Summary) (t Text) {
 		channels.Row(c.Name, c.Bins, signal, background, either(c.Data == nil, math.NaN(), floats.Sum(c.Data)))
 		bins += c.Bins
 	}
-	t.Row("Parameter of interest", either(s.POI == "", "none", s.POI+remark))
+	if len(s.POIs) > 1 {
+		t.Row("Parameters of interest", strings.Join(s.POIs, ", ")+remark)
+	} else {
+		t.Row("Parameter of interest", either(s.POI == "", "none", s.POI+remark))
+	}
 	t.Row("Channels", len(s.Channels))
 	t.Row("Bins", bins)
 	t.Row("Parameters", len(s.Parameters))

@@ -3,7 +3,6 @@ package study
 import (
 	"context"
 	"fmt"
-	"math"
 	"path"
 	"slices"
 
@@ -42,14 +41,8 @@ func scaled(m *model.Model, k float64, shrink []string) *model.Model {
 		})
 	})
 	result.Parameters = mapped(m.Parameters, func(p *model.Parameter) {
-		if !slices.ContainsFunc(shrink, func(pattern string) bool { return matches(pattern, p.Name) }) {
-			return
-		}
-		switch c := &p.Constraint; c.Shape {
-		case model.Poisson:
-			c.Tau, c.Observed = k*c.Tau, k*c.Observed
-		case model.Gaussian:
-			c.Sigma /= math.Sqrt(k)
+		if slices.ContainsFunc(shrink, func(pattern string) bool { return matches(pattern, p.Name) }) {
+			p.Constraint = p.Constraint.Repeated(k)
 		}
 	})
 	return &result

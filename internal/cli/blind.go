@@ -19,6 +19,8 @@ type dataFlags struct {
 	mu        *float64
 	values    map[string]float64
 	nuisances int // 0 for nominal, 1 for fitted
+	// fixAtBest holds the patterns of --fix PATTERN=best.
+	fixAtBest []string
 	// predicts makes blinding leave only expected results, as for a model without data.
 	predicts bool
 }
@@ -61,27 +63,30 @@ func (d *dataFlags) truth(m *model.Model) infer.Truth {
 	return truth
 }
 
+// apply blinds first, so that no later step sees those data, and finds the best fit in the data that the command gets.
 func (d *dataFlags) apply(m *model.Model) (*model.Model, error) {
 	if d.cmd == nil {
 		return m, nil
 	}
-	flags := d.cmd.Flags()
+	ctx, flags := d.cmd.Context(), d.cmd.Flags()
 	if flags.Changed("blind") && len(d.blind) == 0 {
 		return nil, usageErrorf("--blind is empty; name the channels to blind, such as 'SR*'")
 	}
-	m, err := m.WithBlinded(d.blind...)
-	switch {
-	case err != nil || flags.Lookup("asimov") == nil:
-		return m, err
-	case flags.Changed("asimov"):
-	case d.predicts && len(d.blind) > 0:
-		return d.forExpectations(m)
-	case flags.Changed("nuisances") && len(d.blind) == 0:
+	isAsimov := flags.Changed("asimov")
+	if flags.Lookup("asimov") != nil && !isAsimov && flags.Changed("nuisances") && len(d.blind) == 0 {
 		return nil, usageErrorf("--nuisances is for Asimov data; add --asimov MU")
-	default:
-		return m, nil
 	}
-	return infer.Asimov(d.cmd.Context(), m, d.truth(m))
+	m, err := m.WithBlinded(d.blind...)
+	if err == nil && isAsimov {
+		m, err = infer.Asimov(ctx, m, d.truth(m))
+	}
+	if err == nil {
+		m, err = infer.FixAtBest(ctx, m, d.fixAtBest...)
+	}
+	if err == nil && !isAsimov && d.predicts && len(d.blind) > 0 && flags.Lookup("asimov") != nil {
+		return d.forExpectations(m)
+	}
+	return m, err
 }
 
 // forExpectations drops a blinded model's data. By default the open channels first fit its nuisance parameters.

@@ -28,6 +28,7 @@ var scalePattern = lazy.Regexp(`^(.*[^<>!=])=([^=].*)$`)
 func (in *modelInput) register(cmd *cobra.Command) {
 	cmd.Args = cobra.MaximumNArgs(1)
 	flags, o := cmd.Flags(), &in.options
+	in.data.cmd = cmd
 	flags.StringArrayVarP(&o.Patches, "patch", "p", nil, "apply the JSON Patch in `FILE` to a pyhf workspace (repeatable)")
 	flags.StringVar(&o.Patchset, "patchset", "", "take the signal from the pyhf patchset in `FILE`")
 	flags.StringVar(&o.SignalTable, "signal-table", "", "take signal points for a background-only model from the table in `FILE`")
@@ -43,7 +44,8 @@ func (in *modelInput) register(cmd *cobra.Command) {
 		o.Scales = append(o.Scales, model.Scale{Samples: strings.TrimSpace(parts[1]), Formula: parts[2]})
 		return nil
 	})
-	flags.Var(parameterValues{&o.Fix}, "fix", "hold the parameters that match at a value (repeatable)")
+	flags.Func("fix", "hold parameters or groups, as `PATTERN[=VALUE]`: at the value, at the best fit for =best, or else at their starts (repeatable)", in.addFixed)
+	flags.Var(parameterValues{&o.ScaleSystematics}, "scale-systematic", "multiply the uncertainty of the systematics or groups that match; 0 removes them (repeatable)")
 	flags.Var(parameterValues{&o.Set}, "set", "give the parameters that match a start and nominal value (repeatable)")
 	flags.Func("bounds", "give the parameters that match a range, as `PATTERN=LOW,HIGH`; either end may be left out (repeatable)", func(text string) error {
 		pattern, ends, found := strings.Cut(text, "=")
@@ -61,6 +63,35 @@ func (in *modelInput) register(cmd *cobra.Command) {
 	flags.StringSliceVar(&o.DropChannels, "drop-channels", nil, "leave out the channels that match these `PATTERNS`")
 	in.histograms.register(cmd)
 	in.registerCompletions(cmd)
+}
+
+// addFixed reads a value of --fix, which may hold several settings with commas between them.
+func (in *modelInput) addFixed(settings string) error {
+	o := &in.options
+	for setting := range strings.SplitSeq(settings, ",") {
+		pattern, value := setting, ""
+		if i := strings.LastIndexByte(setting, '='); i >= 0 {
+			pattern, value = setting[:i], setting[i:]
+		}
+		pattern = strings.TrimSpace(pattern)
+		switch {
+		case pattern == "":
+			return errors.New("write a pattern and perhaps a value, such as lumi, lumi=1.02 or 'JES*=best'")
+		case value == "":
+			o.FixAtStart = append(o.FixAtStart, pattern)
+		case strings.EqualFold(strings.TrimSpace(value[1:]), "best"):
+			in.data.fixAtBest = append(in.data.fixAtBest, pattern)
+		default:
+			if err := (parameterValues{&o.Fix}).Set(setting); err != nil {
+				return err
+			}
+		}
+		_, hasValue := o.Fix[pattern]
+		if atStart, atBest := slices.Contains(o.FixAtStart, pattern), slices.Contains(in.data.fixAtBest, pattern); atStart && atBest || hasValue && (atStart || atBest) {
+			return fmt.Errorf("%q is already held at another value", pattern)
+		}
+	}
+	return nil
 }
 
 // load returns the model that the flags and the command's arguments describe.
@@ -115,7 +146,7 @@ func (in *modelInput) fileOptions(path string) (load.Options, error) {
 	return options, err
 }
 
-// parameterValues is the value of --fix and --set.
+// parameterValues is the value of --set and its like.
 type parameterValues struct{ values *map[string]float64 }
 
 func (parameterValues) String() string { return "" }

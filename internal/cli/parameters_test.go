@@ -71,3 +71,89 @@ func TestTheDefaultSeedIsThatOfGo(t *testing.T) {
 		}
 	}
 }
+
+// measured has a background of 100 +- 10 under a signal of 10, which a control region with 120 events pulls up.
+const measured = `bin S C
+observation 130 120
+bin S S C
+process s b b
+process 0 1 1
+rate 10 100 100
+k rateParam * b 1
+k param 1 0.1
+idle lnN - - 1.00001
+experiment group = k idle
+`
+
+func fitOf(t *testing.T, card, flags string) (fit infer.FitResult) {
+	t.Helper()
+	wilks(t, append([]string{"fit", tempFile(t, "card.txt", card), "--method", "asymptotic", "--json"}, strings.Fields(flags)...)...).decode(&fit)
+	return fit
+}
+
+func TestFixAndScaleSystematics(t *testing.T) {
+	// The control region and a constraint of some width give 100 k + k (k - 1)/width^2 = 120.
+	pulled := func(width float64) float64 {
+		half := (1 - 100*width*width) / 2
+		return half + math.Sqrt(half*half+120*width*width)
+	}
+	for flags, k := range map[string]float64{
+		"":                                pulled(0.1),
+		"--fix k":                         1,
+		"--fix k --set k=1.25":            1.25,
+		"--fix experiment":                1,
+		"--fix experiment=0 --fix k":      1,
+		"--fix group:experiment,k=0.9":    0.9,
+		"--fix k=best":                    pulled(0.1),
+		"--fix experiment=best":           pulled(0.1),
+		"--scale-systematic k=0.5":        pulled(0.05),
+		"--scale-systematic *=0,k=3":      pulled(0.3),
+		"--scale-systematic experiment=0": 1,
+	} {
+		fit := fitOf(t, measured, flags)
+		if got := fit.Values["k"][0]; math.Abs(got-k) > 1e-4 || math.Abs(fit.MuHat-(13-10*k)) > 1e-3 {
+			t.Errorf("%s: k = %v and r = %v, want k = %v", flags, got, fit.MuHat, k)
+		}
+		if strings.Contains(flags, "--fix") && math.Abs(fit.MuError-math.Sqrt(130)/10) > 1e-3 {
+			t.Errorf("%s: the error %v is not that of the count alone", flags, fit.MuError)
+		}
+	}
+	card := tempFile(t, "card.txt", measured)
+	wilks(t, "fit", card, "--fix", "k,k=best").fails(exitUsage, "already")
+	wilks(t, "fit", card, "--fix", "k=bets").fails(exitUsage, "finite number")
+	wilks(t, "fit", card, "--fix", "experimnet").fails(exitFailed, `"experiment"`)
+	wilks(t, "fit", card, "--fix", "experiment=1,k=best").fails(exitFailed, "fixed already")
+	wilks(t, "fit", card, "--scale-systematic", "r=2").fails(exitFailed, "free parameters")
+
+	// Whatever the blinded region holds, nothing changes.
+	for _, command := range []string{"fit", "limit"} {
+		run := func(count string) string {
+			card := tempFile(t, "card.txt", strings.Replace(measured, "130", count, 1))
+			return wilks(t, command, card, "--blind", "S", "--fix", "k=best", "--method", "asymptotic", "--json").succeeds("k = 1.095").stdout
+		}
+		if a, b := run("130"), run("20"); a != b {
+			t.Errorf("%s depends on blinded data:\n%s\n%s", command, a, b)
+		}
+	}
+}
+
+func TestScaleAndPOIFlags(t *testing.T) {
+	for flags, want := range map[string]map[string]float64{
+		"--scale s=pow(c,2)-1 --bounds c=0,":              {"c": 2},
+		"--scale S/s=c>=0?c:0 --scale b=r --fix r=2":      {"c": 3, "norm_b": 0.25},
+		"--scale s=x --scale known=y --fix y=1.1 --poi x": {"x": 2},
+	} {
+		fit := fitOf(t, threeFactors, flags)
+		for name, value := range want {
+			if got := fit.Values[name]; len(got) != 1 || math.Abs(got[0]-value) > 1e-4 {
+				t.Errorf("%s: %s = %v, want %v", flags, name, got, value)
+			}
+		}
+	}
+	if fit := fitOf(t, threeFactors+"nuisance edit freeze norm_a\n", "--poi norm_a"); math.Abs(fit.MuHat-2) > 1e-4 {
+		t.Errorf("naming a fixed parameter gives %v, want 2", fit.MuHat)
+	}
+	card := tempFile(t, "card.txt", threeFactors)
+	wilks(t, "inspect", card, "--scale", "s=x", "--scale", "known=y").succeeds("Parameters of interest", "x, y")
+	wilks(t, "fit", card, "--scale", "s").fails(exitUsage, "a sample and a formula")
+}

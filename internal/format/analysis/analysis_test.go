@@ -134,8 +134,26 @@ func TestDraft(t *testing.T) {
 	}
 }
 
+func TestDraftLeavesTheScalesOfTermsToTheUser(t *testing.T) {
+	draft := string(Draft([]Found{{"f", "data", false}, {"f", "sm", false}, {"f", "lin_cW", false}, {"f", "quad_cW", false}}))
+	if _, err := Parse([]byte(draft)); err == nil || !strings.Contains(err.Error(), "FIXME") {
+		t.Errorf("got %v for\n%s", err, draft)
+	}
+	f, err := Parse([]byte(strings.ReplaceAll(draft, "FIXME", "c")))
+	if err != nil || len(f.Backgrounds) != 1 || len(f.Signals) != 2 || fmt.Sprint(f.POIs) != "[c]" {
+		t.Errorf("got %v and %v for\n%s", f, err, draft)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(sample))
+	f.Add([]byte(`version: 1
+parameters: [{name: c, start: 0, range: [-1, 1]}, {name: w, formula: 1 + v}, {name: v, formula: c^2}, {name: m, start: 2, fixed: true}]
+poi: [c, mu]
+channels: [{name: SR}]
+backgrounds: [{name: b, scale: "max(m, k)", free: k, weighted: true, histogram: [9]}]
+signal: [{name: s, weighted: true, histogram: [1]}, {name: i, scale: c/w, weighted: true, histogram: [-1]}]
+systematics: [{name: x, rate: 5%, samples: [b, signal]}]`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if file, err := Parse(text); (file == nil) == (err == nil) {
 			t.Errorf("got %v and %v", file, err)

@@ -14,15 +14,17 @@ import (
 // What cannot be guessed is marked FIXME, which Parse refuses.
 func Draft(found []Found) []byte {
 	d := draft{guess: newGuess(found)}
+	terms := slices.DeleteFunc(slices.Clone(d.samples), func(s *guessedSample) bool { return !s.isTerm() })
+	d.samples = slices.DeleteFunc(d.samples, (*guessedSample).isTerm)
 	signal := d.takeSignal()
 	data := &guessedSample{}
 	if i := slices.IndexFunc(d.samples, func(s *guessedSample) bool { return isData(s.name) }); i >= 0 {
 		data = d.samples[i]
 		d.samples = slices.DeleteFunc(d.samples, func(s *guessedSample) bool { return isData(s.name) })
 	}
-	all := d.samples
+	all := slices.Concat(d.samples, terms)
 	if signal != nil {
-		all = append(slices.Clip(all), signal)
+		all = append(all, signal)
 	}
 	d.line("# The roles below were guessed from the histograms' names: check each one.")
 	d.line("# Paths start from this file's folder. \"wilks inspect\" on this file shows the yields.")
@@ -39,7 +41,11 @@ func Draft(found []Found) []byte {
 		d.writeSample(s)
 		d.line("    # free: true  # lets the data set its normalisation")
 	}
-	d.writeSignal(signal)
+	if len(terms) == 0 {
+		d.writeSignal(signal)
+	} else {
+		d.writeTerms(signal, terms)
+	}
 	d.writeSystematics(all)
 	d.writeUnused()
 	return d.text.Bytes()
@@ -128,6 +134,28 @@ func (d *draft) writeSignal(signal *guessedSample) {
 	d.line("    # \"zprime_{mass}.root:SR/mass\" gives a point for each match.")
 	d.line("    histogram: FIXME")
 	d.line("    weighted: true")
+}
+
+// isTerm reports whether a sample looks like one term of a yield that is a polynomial in some coefficients.
+func (s *guessedSample) isTerm() bool {
+	return hasWord(s.name, "interference", "interf", "lin", "linear", "quad", "quadratic") && !isData(s.name)
+}
+
+// writeTerms writes the signal as a list, whose scales are left to the user.
+func (d *draft) writeTerms(signal *guessedSample, terms []*guessedSample) {
+	d.line("\n# Some names look like terms in coefficients, such as interference. Declare each coefficient, and give each term its scale.")
+	d.line("parameters:\n  - {name: FIXME, start: 0}  # add range: [LOW, HIGH] if it has one")
+	d.line("\nsignal:")
+	if signal != nil {
+		d.line("  - name: %s", quote(signal.name))
+		d.writeSample(signal)
+		d.line("    scale: FIXME  # such as 1 or mu")
+	}
+	for _, s := range terms {
+		d.line("  - name: %s", quote(s.name))
+		d.writeSample(s)
+		d.line("    scale: FIXME  # such as c, c^2 or c1*c2")
+	}
 }
 
 func (d *draft) writeSystematics(samples []*guessedSample) {

@@ -146,7 +146,7 @@ func (p *parser) systematic(v value) Systematic {
 	m := v.mapping("name", "rate", "shape", "samples", "channels")
 	s := Systematic{
 		Line: v.line, Name: m.require("name").text(),
-		Samples: m.get("samples").among("sample", p.samples), Channels: m.get("channels").among("channel", p.channels),
+		Samples: p.samplesOf(m.get("samples")), Channels: m.get("channels").among("channel", p.channels),
 	}
 	rate, shape := m.get("rate"), m.get("shape")
 	if !rate.given() && !shape.given() {
@@ -175,6 +175,18 @@ func (p *parser) systematic(v value) Systematic {
 		m.failf("the systematic %q acts on nothing, as none of its samples is in its channels; correct one of the two", s.Name)
 	}
 	return s
+}
+
+// samplesOf reads a list of samples, in which "signal" stands for all the signals unless it is the name of one sample.
+func (p *parser) samplesOf(v value) []string {
+	if !v.given() || p.Signals == nil || slices.Contains(p.samples, "signal") {
+		return v.among("sample", p.samples)
+	}
+	names := v.among("sample", append(slices.Clip(p.samples), "signal"))
+	if i := slices.Index(names, "signal"); i >= 0 {
+		return slices.Concat(names[:i], names[i+1:], p.samples[len(p.Backgrounds):])
+	}
+	return names
 }
 
 // acts reports whether a systematic meets one of its samples in one of its channels.

@@ -79,6 +79,9 @@ func (p *process) build(source *library) error {
 			p.notef(v.line, "%q multiplies %v a second time, as in Combine", v.Name, p.column)
 		}
 		p.multiply(v.Name)
+		if i, isParameter := p.scope.index[v.Name]; !isParameter || p.scope.parameters[i].Init < 0 {
+			p.ScaledAt = fmt.Sprintf("line %d", v.line)
+		}
 	}
 	return p.addEffects()
 }

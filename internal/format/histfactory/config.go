@@ -143,11 +143,6 @@ func (b *builder) defineLumi(measurement *element) {
 
 // applySettings applies a measurement's <POI> and <ParamSetting>s.
 func (b *builder) applySettings(measurement *element) {
-	for _, poi := range measurement.all("POI") {
-		if names := strings.Fields(string(poi.text)); b.model.POI == "" && len(names) > 0 {
-			b.model.POI = names[0]
-		}
-	}
 	var unknown []string
 	for _, setting := range measurement.all("ParamSetting") {
 		isConstant := setting.get("Const", "") == "True"
@@ -162,6 +157,14 @@ func (b *builder) applySettings(measurement *element) {
 			}
 		}
 	}
+	for _, poi := range measurement.all("POI") {
+		for name := range strings.FieldsSeq(string(poi.text)) {
+			if p := b.parameter(name); p != nil {
+				name = p.Name
+			}
+			AddPOI(&b.model, name)
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(b.terms)) {
 		if !b.systematics[name] {
 			b.notef("the <ConstraintTerm> of %q is ignored, as no sample has such a systematic; %s", name, suggest.Phrase(name, slices.Sorted(maps.Keys(b.systematics))))
@@ -171,6 +174,19 @@ func (b *builder) applySettings(measurement *element) {
 	b.model.Notes = append(b.model.Notes, suggest.IgnoredSettings(unknown, names)...)
 	if b.dataDriven != nil && !b.parameter(lumi).Fixed {
 		b.notef(`as in ROOT, the uncertainty on Lumi applies to %s in spite of NormalizeByTheory="False"`, suggest.List(b.dataDriven))
+	}
+}
+
+// AddPOI gives a model a parameter of interest. It passes over any but the first that is constant or changes nothing, and so cannot be measured.
+func AddPOI(m *model.Model, name string) {
+	switch {
+	case m.POI == "":
+		m.POI = name
+	case m.IsPOI(name):
+	case slices.ContainsFunc(m.WithoutUnused().Parameters, func(p model.Parameter) bool { return p.Name == name && !p.Fixed }):
+		m.OtherPOIs = append(m.OtherPOIs, name)
+	default:
+		m.Notes = append(m.Notes, fmt.Sprintf("%q is constant or changes no yield, so it is left out of the parameters of interest", name))
 	}
 }
 

@@ -1,6 +1,7 @@
 package histfactory
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -27,7 +28,7 @@ func (b *builder) defineFunction(e *element) {
 		if f, ok := b.functions[word]; ok {
 			return f, true
 		}
-		return Variable(word), slices.Contains(dependents, word)
+		return model.Variable(word), slices.Contains(dependents, word)
 	})
 	if err != nil {
 		e.failf("%w", err)
@@ -62,70 +63,23 @@ func (b *builder) defineDependent(e *element, name, list string) {
 
 var (
 	dependentPattern = lazy.Regexp(`([^\s,\[\]]+)\s*(?:\[([^\]]*)\])?`)
-	// A word is a number, a reference by position, or a name.
-	wordPattern = lazy.Regexp(`[\d.]+(?:[eE][-+]?\d+)?|@\d+|x\[\d+\]|[A-Za-z_]\w*(?:::\w+)*`)
+	// A word is a name or a number.
+	wordPattern = lazy.Regexp(`[\d.]+(?:[eE][-+]?\d+)?|[@A-Za-z_]\w*`)
 )
-
-// maxExpression bounds a formula with others substituted into it, each of which can double it.
-const maxExpression = 8192
-
-// Variable returns the formula that is just one parameter.
-func Variable(name string) model.Formula {
-	return model.Formula{Name: name, Expression: "x0", Parameters: []string{name}}
-}
 
 // NewFormula converts an expression of RooFit's. For each word in it, resolve returns
 // the parameter or the function that the word stands for, if any.
 func NewFormula(name, expression string, resolve func(word string) (model.Formula, bool)) (model.Formula, error) {
-	f := model.Formula{Name: name}
-	var variables []string
-	variable := func(parameter string) string {
-		i := slices.Index(f.Parameters, parameter)
-		if i < 0 {
-			i = len(f.Parameters)
-			f.Parameters, variables = append(f.Parameters, parameter), append(variables, "x"+strconv.Itoa(i))
+	f, err := model.NewFormula(name, expression, func(word string) (model.Formula, error) {
+		if f, ok := resolve(word); ok {
+			return f, nil
 		}
-		return variables[i]
-	}
-	if err := formula.CheckTFormula(expression); err != nil {
-		return f, fmt.Errorf("function %q: %w", name, err)
-	}
-	size, unknown := len(expression), ""
-	f.Expression = wordPattern().ReplaceAllStringFunc(expression, func(word string) string {
-		if size > maxExpression {
-			return word
-		}
-		inner, ok := resolve(word)
-		switch size += len(inner.Expression); {
-		case !ok && strings.TrimRight(word, "0123456789") == "x":
-			unknown = word // It would pass for one of the formula's own variables.
-		case inner.Expression == "x0" && ok:
-			return variable(inner.Parameters[0])
-		case ok:
-			return "(" + Expression(inner, variable) + ")"
-		}
-		return word
+		return model.Formula{}, fmt.Errorf("it uses %q, which is not defined", word)
 	})
-	if size > maxExpression {
-		return f, fmt.Errorf("function %q is longer than the limit of %d characters", name, maxExpression)
-	}
-	if unknown != "" {
-		return f, fmt.Errorf("function %q uses %q, which is not defined", name, unknown)
-	}
-	if _, err := formula.Compile(f.Expression, variables); err != nil {
+	if err = cmp.Or(formula.CheckTFormula(expression), err); err != nil {
 		return f, fmt.Errorf("function %q: %w", name, err)
 	}
 	return f, nil
-}
-
-// Expression returns a formula's expression with each parameter spelt as spell says.
-func Expression(f model.Formula, spell func(parameter string) string) string {
-	return wordPattern().ReplaceAllStringFunc(f.Expression, func(word string) string {
-		if i, err := strconv.Atoi(word[1:]); err == nil && (word[0] == 'x' || word[0] == '@') && i < len(f.Parameters) {
-			return spell(f.Parameters[i])
-		}
-		return word
-	})
 }
 
 // WithDecimals writes each whole number of an expression with a decimal point, so that ROOT does not divide integers.

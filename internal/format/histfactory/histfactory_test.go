@@ -237,3 +237,14 @@ func TestWeightedDataAreNoted(t *testing.T) {
 		}
 	}
 }
+
+func TestSeveralParametersOfInterest(t *testing.T) {
+	m, err := build(`<Combination><Input>a.xml</Input><Input>b.xml</Input><Measurement Name="m">
+<POI>mu k</POI><POI>mu ksq absent</POI><ParamSetting Const="True">ksq</ParamSetting></Measurement></Combination>`, channelA, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if notes := strings.Join(m.Notes, "\n"); fmt.Sprint(m.POIs()) != "[mu k]" || strings.Count(notes, "left out of the parameters of interest") != 2 {
+		t.Errorf("%v are of interest, with the notes\n%s", m.POIs(), notes)
+	}
+}

@@ -27,8 +27,8 @@ type reader struct {
 	arrays []string
 	// rounded lists the samples whose normsys of code 0 are a formula.
 	rounded []string
-	// poi is the document's name for the parameter of interest.
-	poi string
+	// pois holds the document's names for the parameters of interest.
+	pois []string
 
 	model     model.Model
 	positions map[string]int
@@ -78,8 +78,8 @@ func (r *reader) readDomains(analysis jsondoc.Value) {
 
 func (r *reader) read(analysis jsondoc.Value) (*model.Model, error) {
 	likelihood := likelihoodOf(analysis, byName(r.root.Get("likelihoods")))
-	if pois := analysis.Get("parameters_of_interest").Items(); len(pois) > 0 {
-		r.poi = pois[0].Text()
+	for _, poi := range analysis.Get("parameters_of_interest").Items() {
+		r.pois = append(r.pois, poi.Text())
 	}
 	for _, t := range r.terms(likelihood) {
 		if r.root.Err() != nil {
@@ -94,8 +94,12 @@ func (r *reader) read(analysis jsondoc.Value) (*model.Model, error) {
 		r.constrainBy(reference, "")
 	}
 	r.applyArrays()
-	if r.poi != "" {
-		r.model.POI = r.parameter(scalar(r.poi)).Name
+	for i, poi := range r.pois {
+		if i == 0 {
+			r.model.POI = r.parameter(scalar(poi)).Name
+		} else {
+			histfactory.AddPOI(&r.model, histfactory.ElementName(poi))
+		}
 	}
 	name := analysis.Get("name").Text()
 	if isAsimov(likelihood) {
@@ -231,7 +235,7 @@ func (r *reader) formula(name string, depth int) model.Formula {
 		if _, ok := r.positions[word]; !ok && !hasValue && !hasRange {
 			return model.Formula{}, false
 		}
-		return histfactory.Variable(r.parameter(scalar(word)).Name), true
+		return model.Variable(r.parameter(scalar(word)).Name), true
 	})
 	if err != nil {
 		function.Failf("%w", err)

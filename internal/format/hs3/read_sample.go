@@ -112,7 +112,7 @@ func (r *reader) addFactor(m jsondoc.Value, s *model.Sample) {
 		r.functions.find(m.Need("name"), "function")
 	}
 	p := r.parameter(scalar(name))
-	if _, ranged := r.axes[name]; !ranged && p.Customary != [2]float64{} && p.Init >= 0 && name != r.poi {
+	if _, ranged := r.axes[name]; !ranged && p.Customary != [2]float64{} && p.Init >= 0 && !slices.Contains(r.pois, name) {
 		p.Min = 0
 	}
 	s.MultiplyBy(p.Name)

@@ -162,9 +162,9 @@ func (w *writer) globalObservable(parameter string, c model.Constraint) string {
 
 func (w *writer) document() object {
 	var interest, nuisance list
-	var pois []string
+	pois := make([]string, len(w.POIs))
 	for _, p := range w.Parameters {
-		if !w.written[p.Name] && p.Name != w.POI {
+		if !w.written[p.Name] && !slices.Contains(w.POIs, p.Name) {
 			if !p.Fixed {
 				w.Change("parameters that no sample uses are left out", p.Name)
 			}
@@ -174,12 +174,13 @@ func (w *writer) document() object {
 		w.values = append(w.values, object{"name": name, "value": p.Init, "const": p.Fixed})
 		axis := object{"name": name, "min": p.Min, "max": p.Max}
 		maps.DeleteFunc(axis, func(_ string, v any) bool { return v == math.Inf(1) || v == math.Inf(-1) })
-		if p.Name == w.POI {
-			interest, pois = append(interest, axis), append(pois, name)
+		if i := slices.Index(w.POIs, p.Name); i >= 0 {
+			interest, pois[i] = append(interest, axis), name
 		} else {
 			nuisance = append(nuisance, axis)
 		}
 	}
+	pois = slices.DeleteFunc(pois, func(name string) bool { return name == "" })
 	analysis := "simPdf_" + w.dataName()
 	domain := func(name string, axes list) object {
 		return object{"name": name, "type": "product_domain", "axes": axes}

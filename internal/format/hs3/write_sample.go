@@ -95,7 +95,7 @@ func logPolynomial(r model.Rate) model.Formula {
 
 // function returns the name of a formula's function, writing it if it is new.
 func (w *writer) function(f model.Formula) string {
-	expression := histfactory.Expression(f, w.parameter)
+	expression := f.Text(w.parameter)
 	if formula.CheckTFormula(expression) != nil {
 		expression = histfactory.WithDecimals(expression)
 	}

@@ -19,11 +19,12 @@ import (
 type Model struct {
 	Channels   []Channel
 	Parameters []*model.Parameter
-	POI        string
+	POIs       []string
 	// Asimov says that the source had no data, and these are its background's expectation.
 	Asimov bool
 
 	byName map[string]*model.Parameter
+	null   map[string]float64
 	// inexact says that some change can alter a fit.
 	inexact bool
 	// changes lists the kinds of change in order, and places says where each was made.
@@ -41,11 +42,14 @@ type Channel struct {
 // Reduce converts a valid model, which it leaves unchanged.
 func Reduce(source *model.Model) (*Model, error) {
 	m := &Model{
-		POI: source.POI, Asimov: !source.HasData(),
+		POIs: source.POIs(), null: source.Null(), Asimov: !source.HasData(),
 		byName: map[string]*model.Parameter{}, places: map[string][]string{}, noted: map[[2]string]bool{},
 	}
 	for _, p := range source.Parameters {
 		m.Parameters, m.byName[p.Name] = append(m.Parameters, &p), &p
+		if p.Strict && p.Min < 0 && source.IsPOI(p.Name) && source.IsStrength(p.Name) {
+			m.Change("a parameter of interest that only multiplies samples is read back as a signal strength, which tests keep at or above zero unless the option Bounds gives its range again", p.Name)
+		}
 		for _, group := range p.Groups {
 			m.Change("groups of parameters are left out", group)
 		}
@@ -189,8 +193,8 @@ func (m *Model) background(c model.Channel) ([]float64, error) {
 }
 
 func (m *Model) withoutSignal(parameter string) float64 {
-	if parameter == m.POI {
-		return 0
+	if value, isPOI := m.null[parameter]; isPOI {
+		return value
 	}
 	return m.byName[parameter].Init
 }

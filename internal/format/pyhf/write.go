@@ -55,6 +55,7 @@ type (
 // A writer assembles a workspace.
 type writer struct {
 	*plain.Model
+	poi      string
 	out      workspaceJSON
 	settings []settingsJSON
 	scalars  map[string]*scalar
@@ -74,7 +75,10 @@ func Write(m *model.Model) (plain.File, error) {
 	if err != nil {
 		return plain.File{}, err
 	}
-	w := &writer{Model: reduced, scalars: map[string]*scalar{}, binSets: map[*model.Parameter]writtenSet{}, binUses: map[*model.Parameter]int{}}
+	w := &writer{Model: reduced, poi: m.POI, scalars: map[string]*scalar{}, binSets: map[*model.Parameter]writtenSet{}, binUses: map[*model.Parameter]int{}}
+	for _, name := range m.OtherPOIs {
+		w.Change("a workspace has one parameter of interest, so the others are written as free parameters; the option POI names them again", name)
+	}
 	for _, c := range w.Channels {
 		w.auxiliaryNames.Fresh(c.Name)
 	}
@@ -196,15 +200,15 @@ func (w *writer) addMeasurement() error {
 	for _, p := range w.Parameters {
 		_, perBin := w.binSets[p]
 		switch {
-		case perBin && (w.scalars[p.Name] != nil || p.Name == w.POI):
+		case perBin && (w.scalars[p.Name] != nil || p.Name == w.poi):
 			return inexpressible("%q, which is a per-bin factor and has another use too", p.Name)
 		case !perBin && w.scalars[p.Name] == nil && !p.Fixed:
 			w.Change("parameters that no sample uses are left out", p.Name)
 		}
 	}
 	measurement := measurementJSON{Name: "measurement"}
-	measurement.Config.POI, measurement.Config.Parameters = w.POI, w.settings
-	if p := w.scalars[w.POI]; p != nil {
+	measurement.Config.POI, measurement.Config.Parameters = w.poi, w.settings
+	if p := w.scalars[w.poi]; p != nil {
 		measurement.Config.POI = p.name
 	}
 	w.out.Measurements, w.out.Version = []measurementJSON{measurement}, schemaVersion

@@ -63,8 +63,8 @@ func (w *writer) findUses() error {
 		}
 		return w.scalars[name]
 	}
-	if w.Parameter(w.POI) != nil {
-		use(w.POI)
+	if w.Parameter(w.poi) != nil {
+		use(w.poi)
 	}
 	for _, c := range w.Channels {
 		for i := range c.Samples {
