@@ -33,7 +33,7 @@ func (r *resolver) grid() (*model.Grid, error) {
 	}
 	parts := make([][]part, len(stated))
 	for _, signal := range r.Signals {
-		own, err := r.atPoints(signal, lead, stated, *grid)
+		own, err := r.atPoints(signal, lead, stated, grid)
 		if err != nil {
 			return nil, err
 		}
@@ -61,8 +61,8 @@ type part struct {
 	up, down float64
 }
 
-// atPoints returns a signal at each of the points that the leading one states.
-func (r *resolver) atPoints(signal, lead Signal, stated []Point, grid model.Grid) ([]part, error) {
+// atPoints returns a signal at each of the points that the leading one states. It leaves its cross sections in the grid, whose units a table may set.
+func (r *resolver) atPoints(signal, lead Signal, stated []Point, grid *model.Grid) ([]part, error) {
 	if slices.ContainsFunc(signal.Labels, func(label string) bool { return !slices.Contains(lead.Labels, label) }) {
 		return nil, signal.Errorf("%q has the coordinates %s, which %q lacks; the signals share their points", signal.Name, suggest.List(signal.Labels), lead.Name)
 	}
@@ -71,7 +71,6 @@ func (r *resolver) atPoints(signal, lead Signal, stated []Point, grid model.Grid
 		return nil, signal.Errorf("%q lists other points than %q does; list the same ones in the same order, or list them once", signal.Name, lead.Name)
 	}
 	parts := make([]part, len(stated))
-	grid.Points = slices.Clone(grid.Points)
 	for i := range parts {
 		if parts[i].Sample = signal.Sample; signal.Points != nil {
 			parts[i].Sample = signal.Points[i].Sample
@@ -80,7 +79,7 @@ func (r *resolver) atPoints(signal, lead Signal, stated []Point, grid model.Grid
 		point.CrossSection, point.TheoryUp, point.TheoryDown = parts[i].CrossSection, signal.TheoryUp, signal.TheoryDown
 	}
 	if source := signal.CrossSections; source.Specs != nil {
-		if err := points.ReadCrossSections(r.reader.Path(source.Specs[0]), &grid); err != nil {
+		if err := points.ReadCrossSections(r.reader.Path(source.Specs[0]), grid); err != nil {
 			return nil, source.Errorf("%w", err)
 		}
 	}
@@ -95,6 +94,7 @@ func (r *resolver) atPoints(signal, lead Signal, stated []Point, grid model.Grid
 func addUp(point *model.Point, parts []part) (notes []string) {
 	first := parts[0]
 	isKnown := true
+	point.CrossSection, point.TheoryUp, point.TheoryDown = 0, 0, 0
 	for _, p := range parts {
 		point.CrossSection += p.CrossSection * p.KFactor
 		point.TheoryUp, point.TheoryDown = max(point.TheoryUp, p.up), max(point.TheoryDown, p.down)
