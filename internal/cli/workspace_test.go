@@ -99,7 +99,7 @@ func TestExitStatuses(t *testing.T) {
 	wilks(t, "inspect", "--no-such-flag").fails(exitUsage, "wilks inspect --help")
 	wilks(t, "inspect").fails(exitUsage)
 	wilks(t, "inspect", "a", "b").fails(exitUsage)
-	wilks(t, "inspect", backgroundFile, "--fix", "lumi").fails(exitUsage, "lumi=1.02")
+	wilks(t, "inspect", backgroundFile, "--fix", "lumi=").fails(exitUsage, "lumi=1.02")
 	wilks(t, "inspect", "-", "-p", "-").fails(exitUsage, "standard input")
 	wilks(t, "convert", backgroundFile, "--to", "xml").fails(exitUsage, "pyhf, hs3")
 	wilks(t, "inspect", "missing.json").fails(exitFailed, "missing.json")
