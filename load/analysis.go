@@ -43,7 +43,7 @@ func (r analysisInputs) Matching(pattern string) (matches []map[string]string, e
 		return nil, err
 	}
 	var candidates []string
-	for _, values := range r.matchingFiles(path) {
+	for _, values := range analysis.MatchFiles(r.resolve(path)) {
 		name := analysis.Expand(name, values)
 		if analysis.Placeholders(name) == nil {
 			matches = append(matches, values)
@@ -65,13 +65,4 @@ func (r analysisInputs) Matching(pattern string) (matches []map[string]string, e
 		return nil, fmt.Errorf("no histogram matches %q with numbers in its placeholders; %s", pattern, suggest.Phrase(name, candidates))
 	}
 	return nil, fmt.Errorf("no file matches %q with numbers in its placeholders", r.resolve(path))
-}
-
-func (r *Reader) matchingFiles(path string) []map[string]string {
-	if analysis.Placeholders(path) == nil {
-		return []map[string]string{{}}
-	}
-	path = filepath.Clean(r.resolve(path))
-	paths, _ := filepath.Glob(analysis.Glob(path)) // The pattern is well formed.
-	return analysis.Match(path, paths, map[string]string{})
 }

@@ -45,11 +45,14 @@ func beginsWith(bracket string) func(text []byte) bool {
 	return func(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte(bracket)) }
 }
 
-// A document is a parsed file. A format's reader sets model, grid or both.
+// A document is one or more parsed files. A format's reader sets model, grid or both, or else card.
 type document struct {
 	// model builds the model that needs no choice of a point. Its errors name the file.
 	model func() (*model.Model, error)
 	grid  *model.Grid
+	card  *datacard.Source
+	// masses, if not nil, returns the grid of the datacards' masses, or nil if they depend on none.
+	masses func() (*model.Grid, error)
 	// measurements lists what Options.Measurement can choose, the default first.
 	measurements []string
 	// overlapping names the channels that share events with one another.
@@ -58,38 +61,33 @@ type document struct {
 	name, format string
 }
 
-func readDocument(path string, opts Options) (*document, error) {
-	text, err := files.ReadText(path)
-	if err != nil {
-		return nil, err
-	}
-	return parseDocument(path, text, opts)
-}
-
+// parseDocument parses the text of the file at path. Only a pyhf workspace heeds the options' patches.
 func parseDocument(path string, text []byte, opts Options) (*document, error) {
 	name := files.Name(path)
 	format, err := findFormat(text)
 	if err != nil {
 		return nil, inFile(name, err)
 	}
-	if format.name != workspaceFormat && (len(opts.Patches) > 0 || opts.Patchset != "") {
-		return nil, fmt.Errorf("%s: its format is %s, and only a %s takes patches; see wilks convert", name, format.name, workspaceFormat)
-	}
 	doc, err := format.read(path, text, opts)
 	if err != nil {
 		return nil, err
 	}
-	if opts.Measurement != "" && doc.measurements == nil {
-		return nil, fmt.Errorf("%s has no measurements to choose from; leave out the option Measurement", name)
-	}
 	doc.name, doc.format = name, format.name
+	return doc, nil
+}
+
+// complete checks that the options suit the document, and adds the points of their table.
+func (d *document) complete(opts Options) (err error) {
+	if opts.Measurement != "" && d.measurements == nil {
+		return fmt.Errorf("%s has no measurements to choose from; leave out the option Measurement", d.name)
+	}
 	if opts.SignalTable != "" {
-		err = doc.addSignalTable(opts)
+		err = d.addSignalTable(opts)
 	}
-	if err == nil && doc.grid != nil && len(doc.grid.Points) > points.Max {
-		err = fmt.Errorf("%s: there are more than the limit of %d signal points", name, points.Max)
+	if err == nil && d.grid != nil && len(d.grid.Points) > points.Max {
+		err = fmt.Errorf("%s: there are more than the limit of %d signal points", d.name, points.Max)
 	}
-	return doc, err
+	return err
 }
 
 // addSignalTable gives a background-only document the points of Options.SignalTable.
@@ -126,8 +124,9 @@ func findFormat(text []byte) (modelFormat, error) {
 	return modelFormat{}, fmt.Errorf("it is in none of the formats of a model (%s); give histograms with model.FromHistograms", strings.Join(names, ", "))
 }
 
-func readDatacard(path string, text []byte, opts Options) (*document, error) {
-	return &document{model: func() (*model.Model, error) { return datacard.Read(path, text, opts.Mass) }}, nil
+// readDatacard leaves the work to a join, since a card's meaning may depend on the others beside it.
+func readDatacard(path string, text []byte, _ Options) (*document, error) {
+	return &document{card: &datacard.Source{Path: path, Text: text}}, nil
 }
 
 func readHS3(path string, text []byte, opts Options) (*document, error) {

@@ -26,27 +26,20 @@ type Contents struct {
 
 // Inspect reads a file as Model does, and also tells what else could be chosen in it.
 func Inspect(path string, opts Options) (*Contents, error) {
-	if isPlainROOT(path) {
-		var r Reader
-		defer r.Close()
-		src, err := r.open(path)
-		if err != nil {
-			return nil, err
+	return InspectJoined([]string{path}, opts)
+}
+
+// InspectJoined is Inspect for several files, as Join reads them.
+func InspectJoined(paths []string, opts Options) (*Contents, error) {
+	j := newJoin(paths, opts)
+	if p := j.parts; len(p) == 1 && !p[0].isPattern {
+		contents, text, err := inspectOther(p[0].path)
+		if contents != nil || err != nil {
+			return contents, err
 		}
-		return &Contents{Format: src.format, Entries: src.list()}, nil
+		p[0].text = text
 	}
-	text, err := files.ReadText(path)
-	if err != nil {
-		return nil, err
-	}
-	if jsondoc.FirstKeyOf(text, "patches", "channels", "distributions") == "patches" {
-		return inspectPatchset(files.Name(path), text)
-	}
-	_, isSeries := findSeriesFormat(text)
-	if _, err := findFormat(text); err != nil || isSeries {
-		return inspectHistograms(files.Name(path), text, err)
-	}
-	doc, err := parseDocument(path, text, opts)
+	doc, err := j.read()
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +52,30 @@ func Inspect(path string, opts Options) (*Contents, error) {
 		return nil, err
 	}
 	return &Contents{Format: doc.format, Measurements: doc.measurements, Model: m, Point: opts.Point, Grid: doc.grid}, nil
+}
+
+// inspectOther lists a file of histograms or a patchset. Of a model it returns only the text.
+func inspectOther(path string) (c *Contents, text []byte, err error) {
+	if isPlainROOT(path) {
+		var r Reader
+		defer r.Close()
+		src, err := r.open(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		return &Contents{Format: src.format, Entries: src.list()}, nil, nil
+	}
+	if text, err = files.ReadText(path); err != nil {
+		return nil, nil, err
+	}
+	_, isSeries := findSeriesFormat(text)
+	_, noModel := findFormat(text)
+	if jsondoc.FirstKeyOf(text, "patches", "channels", "distributions") == "patches" {
+		c, err = inspectPatchset(files.Name(path), text)
+	} else if noModel != nil || isSeries {
+		c, err = inspectHistograms(files.Name(path), text, noModel)
+	}
+	return c, text, err
 }
 
 // inspectHistograms lists a file that holds no model, for the reason given.

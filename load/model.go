@@ -24,8 +24,15 @@ type Options struct {
 	Patches []string
 	// Measurement names a measurement, or in HS3 an analysis. The default is the file's first.
 	Measurement string
-	// Mass replaces $MASS in a datacard.
+	// Mass replaces $MASS in a datacard, and {mass} in a path. For a grid it may be a list, as in "200,400,600",
+	// or a range with a step, as in "200:600:100". A grid's default is every mass that has templates.
 	Mass string
+	// CrossSections is the path of a table of a theory's cross sections, a row per point of a grid. NormalisedTo then
+	// says which cross section the files' signals have: one such as "1 pb", which is scaled to the table's, or "table".
+	CrossSections, NormalisedTo string
+	// Separate and Rename say which parameters several files share, as for model.CombineOptions.
+	Separate []string
+	Rename   model.Renaming
 
 	// Signal, if it has yields, goes into a background-only model.
 	Signal model.Signal
@@ -51,25 +58,38 @@ type Options struct {
 // Model reads a model from a file of any format, which it tells by the contents.
 // The path "-" is standard input, and the file may be compressed with gzip.
 // The model is valid, but may lack a signal.
-func Model(path string, opts Options) (*model.Model, error) {
-	doc, err := readDocument(path, opts)
+func Model(path string, opts Options) (*model.Model, error) { return Join([]string{path}, opts) }
+
+// Join is Model for several files, of any formats, which it joins exactly with model.Combine.
+// Datacards may refer to each other's parameters, as with combineCards.py. A path may be written LABEL=PATH.
+func Join(paths []string, opts Options) (*model.Model, error) {
+	doc, err := readDocument(paths, opts)
 	if err != nil {
 		return nil, err
 	}
 	return doc.chosenModel(opts)
 }
 
-// Grid reads the signal hypotheses of an analysis file, or of a workspace with a patchset or a signal table.
-// The background is read once. The options apply to each point's model.
-func Grid(path string, opts Options) (*model.Grid, error) {
-	doc, err := readDocument(path, opts)
+// Grid reads the signal hypotheses of an analysis file, of a workspace with a patchset or a signal table, of a datacard's
+// masses, or of the files that match a pattern such as "cards/m{mass}/card.txt". What they share is read once.
+// The options apply to each point's model.
+func Grid(path string, opts Options) (*model.Grid, error) { return JoinGrid([]string{path}, opts) }
+
+// JoinGrid is Grid for several files or patterns, which it joins at each point as Join does.
+func JoinGrid(paths []string, opts Options) (*model.Grid, error) {
+	doc, err := readDocument(paths, opts)
+	if err == nil && doc.grid == nil && doc.masses != nil {
+		doc.grid, err = doc.masses()
+	}
 	if err != nil {
 		return nil, err
 	}
 	if doc.grid == nil {
-		return nil, fmt.Errorf("%s has no signal points; give a workspace with the option Patchset or the option SignalTable, or an analysis file that lists them", doc.name)
+		return nil, fmt.Errorf("%s has no signal points; give a workspace with the option Patchset or the option SignalTable, "+
+			"an analysis file that lists them, a datacard with $MASS, or a pattern such as card_{mass}.txt", doc.name)
 	}
-	grid := &model.Grid{Labels: doc.grid.Labels, Units: doc.grid.Units, Luminosity: doc.grid.Luminosity, Overlapping: doc.overlapping}
+	grid := *doc.grid
+	grid.Points, grid.Overlapping = nil, doc.overlapping
 	for _, point := range doc.grid.Points {
 		if opts.Point == "" || opts.Point == point.Name {
 			build := point.Model
@@ -80,11 +100,14 @@ func Grid(path string, opts Options) (*model.Grid, error) {
 	if len(grid.Points) == 0 {
 		return nil, doc.unknownPoint(opts.Point)
 	}
-	return grid, nil
+	return &grid, inFile(doc.name, opts.addCrossSections(&grid))
 }
 
 // chosenModel builds the document's one model, or that of the point that the options name.
 func (d *document) chosenModel(opts Options) (*model.Model, error) {
+	if opts.Point != "" && d.grid == nil && d.masses != nil {
+		d.grid, _ = d.masses() // Without any, the message below suits.
+	}
 	switch {
 	case opts.Point == "" && d.model != nil:
 		return d.edited(d.model, opts)

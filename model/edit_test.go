@@ -181,7 +181,7 @@ func TestWithSignal(t *testing.T) {
 func TestCombine(t *testing.T) {
 	a, b := twoRegions(), twoRegions()
 	_, err := model.Combine([]model.Part{{Model: a}, {Model: b}}, model.CombineOptions{})
-	requireFault(t, err, "label them")
+	requireFault(t, err, "would count twice")
 
 	parts := []model.Part{{Model: a}, {Model: b, Label: "b"}}
 	b.Parameters[0].Max = 50
@@ -196,9 +196,9 @@ func TestCombine(t *testing.T) {
 
 	b.POI = "k"
 	_, err = model.Combine(parts, model.CombineOptions{})
-	requireFault(t, err, `parameters of interest are "k" and "mu"`)
+	requireFault(t, err, `parameters of interest are "mu" in model 1 and "k" in b`)
 	b.Parameters[2].Constraint.Sigma = 2
-	_, err = model.Combine(parts, model.CombineOptions{POI: "mu"})
+	_, err = model.Combine(parts, model.CombineOptions{AnyPOIs: true})
 	requireFault(t, err, `"jes" have different constraints`)
 	if !reflect.DeepEqual(a, twoRegions()) {
 		t.Error("combining changed a part")

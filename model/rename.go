@@ -88,6 +88,13 @@ func changed[T any](list []T, change func(*T)) []T {
 	return list
 }
 
+// A conflict says why parameters of one name cannot become one.
+type conflict struct{ parameter, reason string }
+
+func (c conflict) Error() string {
+	return fmt.Sprintf("the parameters named %q %s; keep them apart with the option Separate, or make them agree", c.parameter, c.reason)
+}
+
 // mergeParameters makes one parameter of those with the same name. It has the first's initial value, if its bounds allow.
 func (m *Model) mergeParameters() error {
 	var merged []Parameter
@@ -100,12 +107,11 @@ func (m *Model) mergeParameters() error {
 			continue
 		}
 		first := &merged[i]
-		const remedy = "keep them apart with the option Separate, or make them agree"
 		switch {
 		case first.Constraint != p.Constraint:
-			return fmt.Errorf("the parameters named %q have different constraints; %s", p.Name, remedy)
+			return conflict{p.Name, "have different constraints"}
 		case first.Fixed != p.Fixed || p.Fixed && first.Init != p.Init:
-			return fmt.Errorf("the parameters named %q are not fixed alike; %s", p.Name, remedy)
+			return conflict{p.Name, "are not fixed alike"}
 		}
 		differed := first.mergeBounds(p)
 		if differed && !p.Fixed {

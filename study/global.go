@@ -103,6 +103,9 @@ func (s *survey) throwBackgrounds(ctx context.Context) (*excess, error) {
 	if o.GlobalToys == 0 {
 		return nil, nil
 	}
+	if err := s.CheckSharedData(); err != nil {
+		return nil, err
+	}
 	fullest, err := s.fullestModel(ctx)
 	if err != nil {
 		return nil, err

@@ -6,8 +6,6 @@ import (
 	"path"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
@@ -27,18 +25,9 @@ func baseline(ctx context.Context, compiler *infer.Compiler, m *model.Model, exp
 // scaled returns a model without data at k times the luminosity. Every yield grows by k, and so does each absolute
 // error, which keeps the relative ones. The measurement of a parameter that shrinks is as if repeated k times.
 func scaled(m *model.Model, k float64, shrink []string) *model.Model {
-	times := func(factor float64, values []float64) []float64 {
-		values = slices.Clone(values)
-		floats.Scale(factor, values)
-		return values
-	}
 	result := *m
 	result.Channels = mapped(m.Channels, func(c *model.Channel) {
-		c.Samples = mapped(c.Samples, func(s *model.Sample) {
-			s.Yields, s.Morph.Skew = times(k, s.Yields), times(1/k, s.Morph.Skew) // Skew multiplies a yield squared
-			s.Shapes = mapped(s.Shapes, func(shape *model.Shape) { shape.Up, shape.Down = times(k, shape.Up), times(k, shape.Down) })
-			s.BinErrors = mapped(s.BinErrors, func(e *model.BinError) { e.Errors = times(k, e.Errors) })
-		})
+		c.Samples = mapped(c.Samples, func(s *model.Sample) { *s = s.Times(k) })
 	})
 	result.Parameters = mapped(m.Parameters, func(p *model.Parameter) {
 		if slices.ContainsFunc(shrink, func(pattern string) bool { return matches(pattern, p.Name) }) {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,9 +11,8 @@ import (
 )
 
 type combineFlags struct {
-	options                                   model.CombineOptions
-	mass                                      string
-	dropChannels, dropSamples, dropParameters []string
+	options                     load.Options
+	dropSamples, dropParameters []string
 }
 
 func combineCommand() *cobra.Command {
@@ -29,7 +27,8 @@ errors. A label goes before the names of its file's channels. Renaming comes
 after labels, and dropping last. With one file, it only renames and drops.
 
 The result is a pyhf workspace or HS3, and neither holds every datacard exactly.
-A note says when it is an approximation.`,
+A note says when it is an approximation. Every other command joins its files in
+the same way, and exactly, so none needs this one first.`,
 		Example: `  wilks combine electrons.json muons.json -o both.json
   wilks combine run2=a.json run3=b.json --separate lumi -o both.json
   wilks combine a.json b.json --rename-parameter mu_SIG=mu -o both.json
@@ -40,19 +39,17 @@ A note says when it is an approximation.`,
 			if err != nil {
 				return err
 			}
-			return out.writeModel(cmd, m, "join datacards with Combine's combineCards.py, and write other models as HS3")
+			return out.writeModel(cmd, m, "give the files themselves to any other command, which joins them exactly")
 		},
 	}
 	flags, rename := cmd.Flags(), &f.options.Rename
-	flags.StringSliceVar(&f.options.Separate, "separate", nil, "let each file keep its own parameters that match these `PATTERNS`")
+	registerJoin(cmd, &f.options)
 	flags.Func("rename-channel", "rename a channel, `OLD=NEW` (repeatable)", addRenaming(&rename.Channels))
 	flags.Func("rename-sample", "rename a sample, `OLD=NEW` (repeatable)", addRenaming(&rename.Samples))
-	flags.Func("rename-parameter", "rename a parameter, `OLD=NEW`; taking another's name correlates the two (repeatable)", addRenaming(&rename.Parameters))
-	flags.StringSliceVar(&f.dropChannels, "drop-channels", nil, "leave out the channels that match these `PATTERNS`")
+	flags.StringSliceVar(&f.options.DropChannels, "drop-channels", nil, "leave out the channels that match these `PATTERNS`")
 	flags.StringSliceVar(&f.dropSamples, "drop-samples", nil, "leave out the samples that match these `PATTERNS`")
 	flags.StringSliceVar(&f.dropParameters, "drop-parameters", nil, "leave out the parameters that match these `PATTERNS`, with their modifiers")
-	flags.StringVar(&f.options.POI, "poi", "", "the `NAME` of the parameter of interest, if the files differ")
-	flags.StringVar(&f.mass, "mass", "", "the value `M` of a datacard's $MASS")
+	flags.StringVar(&f.options.POI, "poi", "", "the `NAMES` of the parameters of interest, if the files differ")
 	out.register(cmd)
 	return cmd
 }
@@ -69,18 +66,9 @@ func addRenaming(names *map[string]string) func(string) error {
 	}
 }
 
-func (f *combineFlags) combine(args []string) (m *model.Model, err error) {
-	parts := make([]model.Part, len(args))
-	for i, path := range args {
-		parts[i].Label, path = cutLabel(path)
-		if parts[i].Model, err = load.Model(path, load.Options{Mass: f.mass}); err != nil {
-			return nil, err
-		}
-	}
-	if m, err = model.Combine(parts, f.options); err != nil {
-		return nil, err
-	}
-	if m, err = m.WithoutChannels(f.dropChannels...); err != nil {
+func (f *combineFlags) combine(args []string) (*model.Model, error) {
+	m, err := load.Join(args, f.options)
+	if err != nil {
 		return nil, err
 	}
 	if m, err = m.WithoutSamples(f.dropSamples...); err != nil {
@@ -89,11 +77,18 @@ func (f *combineFlags) combine(args []string) (m *model.Model, err error) {
 	return m.WithoutParameters(f.dropParameters...)
 }
 
-// cutLabel splits LABEL=FILE, unless the whole is the name of a file.
-func cutLabel(arg string) (label, path string) {
-	label, path, found := strings.Cut(arg, "=")
-	if _, err := os.Stat(arg); err == nil || !found {
-		return "", arg
+// registerJoin adds the flags that say how the files of any command are joined.
+func registerJoin(cmd *cobra.Command, o *load.Options) {
+	flags := cmd.Flags()
+	flags.StringVar(&o.Mass, "mass", "", "the value `M` of a datacard's $MASS; for a grid, also M1,M2 or LOW:HIGH:STEP")
+	flags.StringSliceVar(&o.Separate, "separate", nil, "let each file keep its own parameters that match these `PATTERNS`")
+	flags.Func("rename-parameter", "rename a parameter, `OLD=NEW`; taking another's name correlates the two (repeatable)", addRenaming(&o.Rename.Parameters))
+}
+
+func unlabelled(args []string) []string {
+	paths := make([]string, len(args))
+	for i, arg := range args {
+		_, paths[i] = load.CutLabel(arg)
 	}
-	return label, path
+	return paths
 }

@@ -18,15 +18,18 @@ func gridCommand() *cobra.Command {
 	var work workFlags
 	var out outputs[*study.GridResult]
 	cmd := &cobra.Command{
-		Use:   "grid FILE",
+		Use:   "grid FILE...",
 		Short: "Tests and limits at every signal point, and contours",
 		Long: `Grid gives the p-value, CLs and limits at every signal point of an analysis file, a
-patchset or a table of yields. Along one mass it finds where exclusion, evidence
-and discovery end; over two, their contours. A point that fails is reported, the
-rest go on, and the exit status is 1.`,
+patchset or a table of yields, at a datacard's masses, or for the files that match
+a pattern. Along one mass it finds where exclusion, evidence and discovery end;
+over two, their contours. A point that fails is reported, the rest go on, and the
+exit status is 1.`,
 		Example: `  wilks grid analysis.yaml --plot limits.pdf --plot-p0 p0.pdf --table limits.yaml --global
   wilks grid workspace.json --patchset patchset.json --only exclusion --plot contours.pdf
-  wilks grid workspace.json --signal-table yields.csv --region 'SR*' --lumi 139`,
+  wilks grid workspace.json --signal-table yields.csv --region 'SR*' --lumi 139
+  wilks grid sr.txt cr.txt --mass 200:1000:100 --cross-sections theory.csv --normalised-to 1pb --plot limits.pdf
+  wilks grid 'cards/{m1}_{m2}/card.txt' --plot contours.pdf`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if global, _ := cmd.Flags().GetBool("global"); !global && !cmd.Flags().Changed("global-toys") {
 				options.GlobalToys = 0

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"math"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -59,6 +60,8 @@ func (in *gridInput) register(cmd *cobra.Command) {
 		}
 		return nil
 	})
+	flags.StringVar(&in.options.CrossSections, "cross-sections", "", "compare with the theory's cross sections in the table `FILE`")
+	flags.StringVar(&in.options.NormalisedTo, "normalised-to", "", "with --cross-sections, the `CROSS-SECTION` that the files' signals have: such as 1pb, or table")
 	flags.StringSliceVar(&in.axes, "axes", nil, "the one or two `COORDINATES` of the contours (default: those that vary)")
 	flags.Func("region", "use only the best expected of the channels that match `PATTERNS`, or with NAME=PATTERNS, of such sets (repeatable)", func(text string) error {
 		name, patterns, named := strings.Cut(text, "=")
@@ -82,7 +85,7 @@ func (in *gridInput) loadGrid(args []string) (*model.Grid, error) {
 
 // shapesGrid reports whether a flag was given that only a grid can use.
 func (in *gridInput) shapesGrid() bool {
-	return in.where != nil || in.named != nil || in.axes != nil || in.regions != nil
+	return in.where != nil || in.named != nil || in.axes != nil || in.regions != nil || in.options.CrossSections != "" || in.options.NormalisedTo != ""
 }
 
 // loadIfGrid is loadGrid for an input that, unless it must be a grid, may be one model. The grid is then nil.
@@ -91,7 +94,11 @@ func (in *gridInput) loadIfGrid(args []string, must bool) (*model.Grid, error) {
 		return in.loadGrid(args)
 	}
 	// Only the file can tell, and only a regular one can be read again.
-	if len(args) == 0 || slices.ContainsFunc(append([]string{args[0]}, in.options.Patches...), isStream) {
+	readsOnce := func(path string) bool {
+		info, err := os.Stat(path)
+		return path == "-" || err == nil && !info.Mode().IsRegular()
+	}
+	if len(args) == 0 || slices.ContainsFunc(slices.Concat(unlabelled(args), in.options.Patches), readsOnce) {
 		return nil, nil
 	}
 	grid, _ := in.loadGrid(args) // reading it as a model reports any fault

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -124,5 +125,5 @@ func aboutModel(args []string, err error) error {
 	if err == nil || len(args) == 0 {
 		return err
 	}
-	return fmt.Errorf("%s: %w", args[0], err)
+	return fmt.Errorf("%s: %w", strings.Join(args, " + "), err)
 }

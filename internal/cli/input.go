@@ -14,8 +14,8 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
-// modelInput is the flag group that gives a command its model: the file that is the
-// command's one argument or, without one, histograms.
+// modelInput is the flag group that gives a command its model: the files that are the
+// command's arguments or, without any, histograms.
 type modelInput struct {
 	options    load.Options
 	histograms histogramInput
@@ -26,7 +26,7 @@ type modelInput struct {
 var scalePattern = lazy.Regexp(`^(.*[^<>!=])=([^=].*)$`)
 
 func (in *modelInput) register(cmd *cobra.Command) {
-	cmd.Args = cobra.MaximumNArgs(1)
+	cmd.Args = cobra.ArbitraryArgs
 	flags, o := cmd.Flags(), &in.options
 	in.data.cmd = cmd
 	flags.StringArrayVarP(&o.Patches, "patch", "p", nil, "apply the JSON Patch in `FILE` to a pyhf workspace (repeatable)")
@@ -34,7 +34,7 @@ func (in *modelInput) register(cmd *cobra.Command) {
 	flags.StringVar(&o.SignalTable, "signal-table", "", "take signal points for a background-only model from the table in `FILE`")
 	flags.StringVar(&o.Point, "point", "", "the `NAME` of a signal point in a patchset or an analysis file")
 	flags.StringVar(&o.Measurement, "measurement", "", "the `NAME` of the measurement (default: the file's first)")
-	flags.StringVar(&o.Mass, "mass", "", "the value `M` of a datacard's $MASS")
+	registerJoin(cmd, o)
 	flags.StringVar(&o.POI, "poi", "", "the `NAMES` of the parameters of interest, such as c1,c2 or 'r_*' (default: the file's)")
 	flags.Func("scale", "multiply the samples that match by a formula, in place of the signal strength, as `[CHANNEL/]SAMPLE=FORMULA`; the last match holds (repeatable)", func(text string) error {
 		parts := scalePattern().FindStringSubmatch(text)
@@ -112,33 +112,33 @@ func (in *modelInput) read(args []string) (*model.Model, error) {
 		}
 		return in.options.Apply(m)
 	}
-	options, err := in.fileOptions(args[0])
+	options, err := in.fileOptions(args)
 	if err != nil {
 		return nil, err
 	}
-	return load.Model(args[0], options)
+	return load.Join(args, options)
 }
 
 // loadGrid returns the signal points of an analysis file, or of a workspace and its patchset.
 func (in *modelInput) loadGrid(args []string) (*model.Grid, error) {
 	if len(args) == 0 {
-		return nil, usageErrorf("give an analysis file, or a workspace with --patchset or --signal-table")
+		return nil, usageErrorf("give an analysis file, datacards, a pattern such as 'card_{mass}.txt', or a workspace with --patchset or --signal-table")
 	}
-	options, err := in.fileOptions(args[0])
+	options, err := in.fileOptions(args)
 	if err != nil {
 		return nil, err
 	}
-	grid, err := load.Grid(args[0], options)
+	grid, err := load.JoinGrid(args, options)
 	if err == nil {
 		in.data.applyToGrid(grid)
 	}
 	return grid, err
 }
 
-// fileOptions returns the options for reading the file at path.
-func (in *modelInput) fileOptions(path string) (load.Options, error) {
+// fileOptions returns the options for reading the files that the arguments name.
+func (in *modelInput) fileOptions(args []string) (load.Options, error) {
 	options := in.options
-	paths := append([]string{path, options.Patchset, options.SignalTable}, options.Patches...)
+	paths := slices.Concat(unlabelled(args), []string{options.Patchset, options.SignalTable}, options.Patches)
 	if i := slices.Index(paths, "-"); i >= 0 && slices.Contains(paths[i+1:], "-") {
 		return options, usageErrorf("only one file can come from standard input")
 	}

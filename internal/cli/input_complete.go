@@ -16,8 +16,8 @@ func (in *modelInput) registerCompletions(cmd *cobra.Command) {
 	for _, flag := range []string{"measurement", "point", "poi", "fix", "channels", "drop-channels"} {
 		completeFlag(cmd, flag, func(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
 			options := load.Options{Patchset: in.options.Patchset, Patches: in.options.Patches, Mass: in.options.Mass}
-			if len(args) > 0 && !slices.Contains(append([]string{args[0], options.Patchset}, options.Patches...), "-") {
-				if contents, err := load.Inspect(args[0], options); err == nil {
+			if len(args) > 0 && !slices.Contains(slices.Concat(unlabelled(args), []string{options.Patchset}, options.Patches), "-") {
+				if contents, err := load.InspectJoined(args, options); err == nil {
 					names = namesFor(flag, contents)
 				}
 			}

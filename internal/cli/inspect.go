@@ -11,7 +11,7 @@ func inspectCommand() *cobra.Command {
 	var in modelInput
 	var out output
 	cmd := &cobra.Command{
-		Use:   "inspect [FILE]",
+		Use:   "inspect [FILE...]",
 		Short: "Show what is in a file",
 		Long: `Inspect lists a model's channels, bins, samples, parameters and measurements,
 a patchset's signal points, or the histograms in a file. It fits nothing, so it
@@ -39,9 +39,9 @@ func (in *modelInput) inspect(args []string) (*load.Contents, error) {
 		m, err := in.load(args)
 		return &load.Contents{Format: "histograms", Model: m}, err
 	}
-	options, err := in.fileOptions(args[0])
+	options, err := in.fileOptions(args)
 	if err != nil {
 		return nil, err
 	}
-	return load.Inspect(args[0], options)
+	return load.InspectJoined(args, options)
 }

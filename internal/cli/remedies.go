@@ -12,6 +12,8 @@ import (
 var remedies = map[string]string{
 	"the option Axes":            "--axes",
 	"the option Channels":        "--channels",
+	"the option CrossSections":   "--cross-sections",
+	"the option NormalisedTo":    "--normalised-to",
 	"the option DropChannels":    "--drop-channels",
 	"the option Fix":             "--fix",
 	"the option Luminosity":      "--lumi",

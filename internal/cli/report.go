@@ -123,9 +123,9 @@ func (r *reporter) defaultTitle(args []string) string {
 	case len(args) == 0:
 		return "A search in histograms"
 	case point != "":
-		return files.Name(args[0]) + ", point " + point
+		return files.Name(strings.Join(args, " + ")) + ", point " + point
 	}
-	return files.Name(args[0])
+	return files.Name(strings.Join(args, " + "))
 }
 
 func isStream(path string) bool {

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"maps"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"unicode"
@@ -83,6 +84,16 @@ func Match(spec string, names []string, known map[string]string) (matches []map[
 		}
 	}
 	return matches
+}
+
+// MatchFiles is Match for the files that exist. A path without placeholders has one match, with no values.
+func MatchFiles(pattern string) []map[string]string {
+	if Placeholders(pattern) == nil {
+		return []map[string]string{{}}
+	}
+	pattern = filepath.Clean(pattern)
+	paths, _ := filepath.Glob(Glob(pattern)) // The pattern is well formed.
+	return Match(pattern, paths, map[string]string{})
 }
 
 // Coordinate reads the number in a placeholder, where 1p5 stands for 1.5.

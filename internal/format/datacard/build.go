@@ -9,16 +9,11 @@ import (
 
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/parallel"
-	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
 
-// build states the card as a model.
-func (c *card) build(source *library) (*model.Model, error) {
-	s, err := c.newScope(source.mass)
-	if err != nil {
-		return nil, err
-	}
+// build states the card as a model, with all the parameters of a scope.
+func (c *card) build(s *scope, source *library) (*model.Model, error) {
 	processes := c.newProcesses(s)
 	if err := buildAll(processes, source); err != nil {
 		return nil, err
@@ -43,9 +38,6 @@ func (c *card) build(source *library) (*model.Model, error) {
 		m.Channels = append(m.Channels, built)
 	}
 	m.Parameters = slices.Concat(s.parameters, perBin)
-	m = m.WithoutUnused()
-	c.noteIdle(s, m.Parameters)
-	m.Notes = slices.Concat(c.notes, suggest.Outside(c.outside))
 	return m, nil
 }
 

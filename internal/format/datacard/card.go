@@ -1,8 +1,9 @@
 // Package datacard reads the datacards of CMS Combine, with their TH1 templates, by the rules
 // of Combine's default physics model: one signal strength r that scales every signal process.
 //
-// Reading has two stages. parse turns the text into a card and applies its edits, without
-// touching a file; build reads the templates and states the likelihood as a model.
+// Reading has three stages. parse turns the text into a card and applies its edits, without
+// touching a file; newScope defines the parameters of all the cards that are read together;
+// build reads a card's templates and states its likelihood as a model.
 package datacard
 
 import (
@@ -13,15 +14,19 @@ import (
 	"unicode"
 
 	"github.com/wilks-hep/wilks/hist"
-	"github.com/wilks-hep/wilks/internal/files"
-	"github.com/wilks-hep/wilks/model"
 )
 
-// poi is Combine's name for the signal strength.
-const poi = "r"
+// These are Combine's names for the signal strength and for the mass.
+const poi, massName = "r", "MH"
 
 // A card is a parsed datacard.
 type card struct {
+	// name is that of its file. joined says that it is read with others, whose lines it may refer to.
+	name   string
+	joined bool
+	// broadcasts are the edits that reach those others too.
+	broadcasts []broadcast
+
 	channels []channel
 	columns  []column
 	// processes holds their names, in the order of their first columns.
@@ -89,6 +94,28 @@ func at(number int, err error) error {
 	return fmt.Errorf("line %d: %w", number, err)
 }
 
+// named puts the card's name before an error.
+func (c *card) named(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", c.name, err)
+}
+
+// A place is a line of one of the cards that are read together.
+type place struct {
+	file string
+	line int
+}
+
+// cite names a place in a message about this card.
+func (c *card) cite(p place) string {
+	if p.file == c.name {
+		return fmt.Sprint("line ", p.line)
+	}
+	return fmt.Sprintf("line %d of %s", p.line, p.file)
+}
+
 func note(number int, format string, args ...any) string {
 	return fmt.Sprintf("datacard line %d: ", number) + fmt.Sprintf(format, args...)
 }
@@ -110,22 +137,6 @@ func Matches(text []byte) bool {
 	return false
 }
 
-// Read returns the model that a card's text states. Templates are looked for beside path,
-// and mass, which may be empty, replaces $MASS. Errors name the file and the line.
-func Read(path string, text []byte, mass string) (*model.Model, error) {
-	c, err := parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", files.Name(path), err)
-	}
-	source := newLibrary(path, mass)
-	defer source.close()
-	m, err := c.build(source)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", files.Name(path), err)
-	}
-	return m, nil
-}
-
 // The largest card: its bytes, its lines other than comments, the words of one, and the cells that are not empty.
 const (
 	maxSize    = 256 << 20
@@ -134,11 +145,11 @@ const (
 	maxEntries = 10_000_000
 )
 
-func parse(text []byte) (*card, error) {
+func parse(name string, text []byte, joined bool) (*card, error) {
 	if len(text) > maxSize {
 		return nil, fmt.Errorf("a datacard may have at most %d MiB", maxSize>>20)
 	}
-	c := &card{shapes: map[shapeKey]*shapeRule{}, frozen: map[string]bool{}}
+	c := &card{name: name, joined: joined, shapes: map[shapeKey]*shapeRule{}, frozen: map[string]bool{}}
 	h := header{card: c}
 	read := 0
 	for l := range lines(text) {

@@ -17,6 +17,10 @@ type editor struct {
 	options  []string
 	// everywhere tells whether the channel pattern is *, with which Combine lets an edit find nothing.
 	everywhere bool
+	// lenient lets the edit find nothing, as another card may hold what it names. missed tells that it did.
+	lenient, missed bool
+	// sparing keeps freeze from the constrained parameters, as its pattern matches a free one in some card.
+	sparing bool
 }
 
 // A verb is one kind of edit. usage names its arguments, and apply gets those after PROCESS and CHANNEL.
@@ -49,22 +53,34 @@ func (c *card) edit(number int, words []string) error {
 		if v.name == "rename" && len(words) == 3 {
 			v = verb{"rename", "OLD NEW", (*editor).rename}
 		}
-		if err := e.run(v, words[1:]); err != nil {
-			return fmt.Errorf("nuisance edit %s: %w", v.name, err)
+		e.lenient = c.joined && !v.selects()
+		err := e.run(v, words[1:])
+		if e.lenient {
+			c.broadcasts = append(c.broadcasts, broadcast{v, slices.Clone(words[1:]), *e})
 		}
-		return nil
+		return err
 	}
 	return fmt.Errorf("nuisance edit needs one of the verbs %s", strings.Join(names, ", "))
 }
 
+// selects reports whether an edit begins with a process and a channel.
+func (v verb) selects() bool { return strings.HasPrefix(v.usage, "PROCESS") }
+
 func (e *editor) run(v verb, words []string) error {
+	if err := e.selectAndApply(v, words); err != nil {
+		return fmt.Errorf("nuisance edit %s: %w", v.name, err)
+	}
+	return nil
+}
+
+func (e *editor) selectAndApply(v verb, words []string) error {
 	count := len(strings.Fields(v.usage))
 	if len(words) < count {
 		return fmt.Errorf("it needs the arguments %s", v.usage)
 	}
 	args := words[:count]
 	e.options = words[count:]
-	if !strings.HasPrefix(v.usage, "PROCESS") {
+	if !v.selects() {
 		return v.apply(e, args)
 	}
 	process, errProcess := e.wholeMatch(args[0])
@@ -115,8 +131,9 @@ func (e *editor) matching(pattern string) ([]*nuisance, error) {
 
 // nothingFound is an error unless the line says ifexists. Where Combine only warns, it is a note.
 func (e *editor) nothingFound(name string, tolerated bool) error {
+	e.missed = true
 	switch {
-	case e.has("ifexists"):
+	case e.has("ifexists") || e.lenient:
 		return nil
 	case tolerated:
 		e.notef(e.line, "the edit of %q matches nothing", name)

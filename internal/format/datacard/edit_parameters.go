@@ -15,7 +15,8 @@ func (e *editor) named(name string) ([]*nuisance, error) {
 			found = append(found, n)
 		}
 	}
-	if len(found) == 0 && !e.has("ifexists") {
+	e.missed = len(found) == 0
+	if e.missed && !e.has("ifexists") && !e.lenient {
 		var names []string
 		for _, n := range e.nuisances {
 			names = append(names, n.name)
@@ -40,7 +41,7 @@ func (e *editor) rename(args []string) error {
 	}
 	for _, name := range names {
 		if *name == args[0] {
-			*name = args[1]
+			*name, e.missed = args[1], false
 		}
 	}
 	e.frozen[args[1]] = e.frozen[args[1]] || e.frozen[args[0]]
@@ -141,7 +142,8 @@ func (e *editor) freeze(args []string) error {
 	}
 	misses := func(name string) bool { return !matches(name) }
 	free, constrained = slices.DeleteFunc(free, misses), slices.DeleteFunc(constrained, misses)
-	if len(free) == 0 {
+	e.sparing = e.sparing || len(free) > 0
+	if !e.sparing {
 		free = constrained
 	}
 	if len(free) == 0 {

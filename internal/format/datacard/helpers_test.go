@@ -58,9 +58,20 @@ func writeTemplates(tb testing.TB, templates map[string]template) string {
 	return filepath.Join(folder, "card.txt")
 }
 
+// read reads one card.
+func read(path string, text []byte, mass string) (*model.Model, error) {
+	var r Reader
+	defer r.Close()
+	models, err := r.Read([]Source{{path, text}}, Options{Mass: mass})
+	if err != nil {
+		return nil, err
+	}
+	return models[0], nil
+}
+
 func mustRead(t *testing.T, path, text string) *model.Model {
 	t.Helper()
-	m, err := Read(path, []byte(text), "125.0")
+	m, err := read(path, []byte(text), "125.0")
 	if err == nil {
 		err = m.Validate()
 	}
@@ -103,7 +114,7 @@ func parameter(t *testing.T, m *model.Model, name string) model.Parameter {
 
 func wantError(t *testing.T, path, text string, mentions ...string) {
 	t.Helper()
-	_, err := Read(path, []byte(text), "")
+	_, err := read(path, []byte(text), "")
 	for _, mention := range append(mentions, "card.txt: ") {
 		if err == nil || !strings.Contains(err.Error(), mention) {
 			t.Errorf("the error is %v, want a mention of %q, for\n%s", err, mention, text)

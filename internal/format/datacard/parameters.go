@@ -14,11 +14,11 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
-// A scope holds what each name in a card stands for.
+// A scope holds what each name in some cards stands for.
 type scope struct {
-	// parameters are in the order in which Combine makes them, and lines holds where each is defined.
+	// parameters are in the order in which Combine makes them, and places holds where each is defined.
 	parameters []model.Parameter
-	lines      []int
+	places     []place
 	index      map[string]int
 	// formulas are written out in parameters alone.
 	formulas map[string]*function
@@ -30,44 +30,97 @@ type function struct {
 	start float64
 }
 
-func (s *scope) define(number int, p model.Parameter) {
+func (s *scope) define(where place, p model.Parameter) {
 	s.index[p.Name] = len(s.parameters)
-	s.parameters, s.lines = append(s.parameters, p), append(s.lines, number)
+	s.parameters, s.places = append(s.parameters, p), append(s.places, where)
 }
 
 // newScope defines the names. Where several lines define one, a nuisance beats an extArg,
-// which beats a rateParam.
-func (c *card) newScope(mass string) (*scope, error) {
+// which beats a rateParam, and all beat the outer parameters.
+func (d deck) newScope(mass string, outer []model.Parameter) (*scope, error) {
 	s := &scope{index: map[string]int{}, formulas: map[string]*function{}}
-	s.define(0, model.Parameter{Name: poi, Init: 1, Max: 20}.Unbounded(0))
-	for _, n := range c.nuisances {
-		if c.isVoid(n) && slices.ContainsFunc(c.variables, func(v *variable) bool { return v.Name == n.name }) {
-			c.notef(n.line, "this %s line moves no yield, so as in Combine it does not constrain %q; a param line would", n.kind, n.name)
-			continue
-		}
-		if err := s.defineNuisance(n); err != nil {
-			return nil, at(n.line, err)
-		}
-	}
-	if m, err := number(mass); err == nil && s.index["MH"] == 0 {
-		s.define(0, model.Parameter{Name: "MH", Init: m, Min: min(m, 0), Max: math.Inf(1), Fixed: true})
-	}
-	formulas, err := c.defineVariables(s)
+	s.define(place{}, model.Parameter{Name: poi, Init: 1, Max: 20}.Unbounded(0))
+	chosen, err := d.definitions()
 	if err != nil {
 		return nil, err
 	}
-	for _, v := range c.variables {
-		if formulas[v.Name] == v {
-			if _, err := s.expand(v, formulas, 0); err != nil {
-				return nil, at(v.line, err)
-			}
+	if err := d.defineNuisances(s, chosen); err != nil {
+		return nil, err
+	}
+	if m, err := number(mass); err == nil && s.index[massName] == 0 {
+		s.define(place{}, model.Parameter{Name: massName, Init: m, Min: min(m, 0), Max: math.Inf(1), Fixed: true})
+	}
+	formulas, err := d.defineVariables(s, chosen)
+	if err != nil {
+		return nil, err
+	}
+	mentioned := d.mentioned()
+	for _, p := range outer {
+		if _, defined := s.index[p.Name]; !defined && formulas[p.Name] == nil && mentioned[p.Name] {
+			s.define(place{}, p)
 		}
 	}
-	for i := range s.parameters {
-		p := &s.parameters[i]
-		p.Fixed = p.Fixed || c.frozen[p.Name]
+	return s, d.each(func(c *card) error {
+		for _, v := range c.variables {
+			if formulas[v.Name] == v {
+				if _, err := s.expand(v, formulas, 0); err != nil {
+					return at(v.line, err)
+				}
+			}
+		}
+		for name, frozen := range c.frozen {
+			if i, defined := s.index[name]; defined && frozen {
+				s.parameters[i].Fixed = true
+			}
+		}
+		return c.assignGroups(s, d)
+	})
+}
+
+// mentioned returns the names that formulas and groups refer to.
+func (d deck) mentioned() map[string]bool {
+	var names []string
+	for _, c := range d {
+		for _, v := range c.variables {
+			names = append(names, v.arguments...)
+		}
+		for _, g := range c.groups {
+			names = append(names, g.members...)
+		}
 	}
-	return s, c.assignGroups(s)
+	return setOf(names)
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+// defineNuisances passes over a line with no effect, if any other defines its name.
+func (d deck) defineNuisances(s *scope, variables map[string]*variable) error {
+	effective := map[string]bool{}
+	for _, c := range d {
+		for _, n := range c.nuisances {
+			effective[n.name] = effective[n.name] || !c.isVoid(n)
+		}
+	}
+	return d.each(func(c *card) error {
+		for _, n := range c.nuisances {
+			switch void := c.isVoid(n); {
+			case void && variables[n.name] != nil:
+				c.notef(n.line, "this %s line moves no yield, so as in Combine it does not constrain %q; a param line would", n.kind, n.name)
+			case void && effective[n.name]:
+			default:
+				if err := c.defineNuisance(s, n); err != nil {
+					return at(n.line, err)
+				}
+			}
+		}
+		return nil
+	})
 }
 
 // isVoid reports whether a line with entries has none on a process with a rate. Combine drops such a line.
@@ -80,7 +133,7 @@ func (c *card) isVoid(n *nuisance) bool {
 	return n.kind != "param"
 }
 
-func (s *scope) defineNuisance(n *nuisance) error {
+func (c *card) defineNuisance(s *scope, n *nuisance) error {
 	p, err := n.parameter()
 	if err != nil {
 		return err
@@ -88,45 +141,47 @@ func (s *scope) defineNuisance(n *nuisance) error {
 	i, defined := s.index[n.name]
 	switch earlier := &s.parameters[i]; {
 	case !defined:
-		s.define(n.line, p)
+		s.define(place{c.name, n.line}, p)
 	case n.name == poi:
 		return fmt.Errorf("%q is the signal strength; rename the nuisance", poi)
 	case earlier.Constraint != p.Constraint:
-		return fmt.Errorf("line %d gives %q another constraint; make the two agree, or rename one", s.lines[i], n.name)
-	case n.kind == "param":
+		return fmt.Errorf("%s gives %q another constraint; make the two agree, or rename one", c.cite(s.places[i]), n.name)
+	case n.kind == "param" && s.places[i].file == c.name:
 		*earlier = p
+	case n.kind == "param" && !hasRange(*earlier):
+		*earlier, s.places[i] = p, place{c.name, n.line}
+	case n.kind == "param" && hasRange(p) && (p.Min != earlier.Min || p.Max != earlier.Max):
+		c.notef(n.line, "%q has another range on %s, which counts, as in Combine", n.name, c.cite(s.places[i]))
+	case n.kind == "trG":
+		earlier.Min, earlier.Max = max(earlier.Min, p.Min), min(earlier.Max, p.Max)
 	}
 	return nil
 }
 
 // defineVariables defines the free parameters, and returns the formulas by name.
-func (c *card) defineVariables(s *scope) (map[string]*variable, error) {
-	chosen, err := c.definitions()
-	if err != nil {
-		return nil, err
-	}
+func (d deck) defineVariables(s *scope, chosen map[string]*variable) (map[string]*variable, error) {
 	formulas := map[string]*variable{}
 	for _, external := range []bool{true, false} {
-		for _, v := range c.variables {
+		for c, v := range d.variables {
 			i, defined := s.index[v.Name]
 			switch winner := chosen[v.Name]; {
 			case v.external != external:
 			case winner != v:
 				if !winner.sameAs(v) {
-					c.notef(v.line, "%q has a different definition on line %d, which counts, as in Combine", v.Name, winner.line)
+					c.notef(v.line, "%q has a different definition on %s, which counts, as in Combine", v.Name, c.cite(winner.place))
 				}
 			case defined && v.expression != "":
-				return nil, at(v.line, fmt.Errorf("%q is both a formula and a parameter; rename one", v.Name))
+				return nil, c.named(at(v.line, fmt.Errorf("%q is both a formula and a parameter; rename one", v.Name)))
 			case v.expression != "":
 				formulas[v.Name] = v
 			case defined:
 				c.noteOverruled(v, s.parameters[i])
 			default:
-				s.define(v.line, v.Parameter)
+				s.define(v.place, v.Parameter)
 			}
 		}
 	}
-	for _, v := range c.variables {
+	for _, v := range d.variables {
 		if i, defined := s.index[v.Name]; defined {
 			v.floor(&s.parameters[i])
 		}
@@ -210,15 +265,15 @@ func (s *scope) evaluate(f *function) error {
 
 func (s *scope) names() []string { return slices.Sorted(maps.Keys(s.index)) }
 
-func (c *card) assignGroups(s *scope) error {
+func (c *card) assignGroups(s *scope, d deck) error {
 	for _, g := range c.groups {
 		for _, name := range g.members {
 			i, defined := s.index[name]
-			if !defined && !slices.Contains(c.flat, name) {
+			if !defined && !slices.ContainsFunc(d, func(c *card) bool { return slices.Contains(c.flat, name) }) {
 				return at(g.line, fmt.Errorf("group %q: there is no parameter %q; %s", g.name, name, suggest.Phrase(name, s.names())))
 			}
 			if p := &s.parameters[i]; defined && !slices.Contains(p.Groups, g.name) {
-				p.Groups = append(p.Groups, g.name)
+				p.Groups = append(slices.Clip(p.Groups), g.name)
 			}
 		}
 	}
@@ -226,11 +281,7 @@ func (c *card) assignGroups(s *scope) error {
 }
 
 // noteIdle notes the free and param lines that move no yield, since a misspelt name is the likely cause.
-func (c *card) noteIdle(s *scope, inUse []model.Parameter) {
-	used := map[string]bool{}
-	for _, p := range inUse {
-		used[p.Name] = true
-	}
+func (c *card) noteIdle(s *scope, used map[string]bool) {
 	declared := slices.Clone(c.flat)
 	for _, v := range c.variables {
 		declared = append(declared, v.Name)

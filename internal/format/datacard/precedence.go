@@ -18,14 +18,12 @@ func (c *card) definitions() (map[string]*variable, error) {
 	}
 	clear(chosen)
 	for _, v := range c.variables {
-		switch earlier := chosen[v.Name]; {
-		case earlier == nil:
-			chosen[v.Name] = v
-		case (earlier.expression == "") != (v.expression == ""):
-			return nil, at(v.line, fmt.Errorf("%q is both a formula and a parameter; rename one", v.Name))
-		case v.expression != "" && !v.sameAs(earlier):
-			return nil, at(v.line, fmt.Errorf("line %d gives %q another formula; rename one", earlier.line, v.Name))
-		case v.external:
+		earlier := chosen[v.Name]
+		if err := c.checkAlike(v, earlier); err != nil {
+			return nil, err
+		}
+		switch {
+		case earlier == nil, v.external:
 			chosen[v.Name] = v
 		case earlier.external || !disputed[v.Name] || slices.Compare(c.rank(v), c.rank(earlier)) >= 0:
 		case v.Min != earlier.Min || v.Max != earlier.Max:
@@ -36,6 +34,38 @@ func (c *card) definitions() (map[string]*variable, error) {
 		}
 	}
 	return chosen, nil
+}
+
+// definitions chooses between the cards' own. As after combineCards.py, the last card's extArg wins, or else the first card's rateParam.
+func (d deck) definitions() (map[string]*variable, error) {
+	chosen := map[string]*variable{}
+	return chosen, d.each(func(c *card) error {
+		own, err := c.definitions()
+		for _, v := range c.variables {
+			if own[v.Name] != v {
+				continue
+			}
+			if err := c.checkAlike(v, chosen[v.Name]); err != nil {
+				return err
+			}
+			if chosen[v.Name] == nil || v.external {
+				chosen[v.Name] = v
+			}
+		}
+		return err
+	})
+}
+
+// checkAlike refuses a formula that has the name of a parameter or of another formula. earlier may be nil.
+func (c *card) checkAlike(v, earlier *variable) error {
+	switch {
+	case earlier == nil:
+	case (earlier.expression == "") != (v.expression == ""):
+		return at(v.line, fmt.Errorf("%q is both a formula and a parameter, here and on %s; rename one", v.Name, c.cite(earlier.place)))
+	case v.expression != "" && !v.sameAs(earlier):
+		return at(v.line, fmt.Errorf("%s gives %q another formula; rename one", c.cite(earlier.place), v.Name))
+	}
+	return nil
 }
 
 // rank orders rateParam lines as Combine meets them. It files each under every pair of a channel and

@@ -180,7 +180,7 @@ func FuzzRead(f *testing.F) {
 		if strings.Contains(text, "shapes") && strings.Contains(text, "..") {
 			t.Skip("it may name a file outside the test's folder")
 		}
-		m, err := Read(path, []byte(text), "125")
+		m, err := read(path, []byte(text), "125")
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), path+": ") {
 				t.Errorf("the error does not name the file: %v", err)
@@ -214,7 +214,7 @@ func BenchmarkRead(b *testing.B) {
 	text := fmt.Appendf(nil, "shapes * * t.root $CHANNEL/$PROCESS $CHANNEL/$PROCESS_$SYSTEMATIC\nbin%s\nobservation%s\nbin%s\nprocess%s\nprocess%s\nrate%s\n%s",
 		channels, strings.Repeat(" -1", 10), bins, names, indices, strings.Repeat(" -1", 100), lines)
 	for b.Loop() {
-		if _, err := Read(path, text, ""); err != nil {
+		if _, err := read(path, text, ""); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -58,32 +57,43 @@ func (c *card) shapeRule(process, channel string) (*shapeRule, error) {
 	return nil, at(c.rateLine, fmt.Errorf("no shapes line covers %q in channel %q; add one, or \"shapes * %s FAKE\" for a counting channel", process, channel, channel))
 }
 
-// A library opens each of a card's files once. It is safe for concurrent use.
+// A library reads the histograms of one card at one mass. It is safe for concurrent use.
 type library struct {
+	*Reader
 	folder, mass string
 
 	mutex sync.Mutex
-	files map[string]*root.File
+	files map[string]*shapeFile
 	// bins holds the number in each channel that has been read, and allBins their sum.
 	bins    map[string]int
 	allBins int
 }
 
-func newLibrary(cardPath, mass string) *library {
-	if m, err := number(mass); err == nil {
-		mass = strconv.FormatFloat(m, 'f', -1, 64) // Combine writes 125.0 as 125.
-	}
-	return &library{folder: filepath.Dir(cardPath), mass: mass, files: map[string]*root.File{}, bins: map[string]int{}}
+func (r *Reader) newLibrary(cardPath, mass string) *library {
+	return &library{Reader: r, folder: filepath.Dir(cardPath), mass: mass, files: map[string]*shapeFile{}, bins: map[string]int{}}
 }
 
 func (l *library) close() {
 	for _, f := range l.files {
-		f.Close()
+		if !f.kept {
+			f.Close()
+		}
 	}
 }
 
-// open looks in the working directory and then beside the card, as Combine does.
-func (l *library) open(name string) (*root.File, error) {
+// paths returns where to look for a file: as in Combine, in the working directory and then beside the card, unless Beside is set.
+func (l *library) paths(name string) []string {
+	switch beside := filepath.Join(l.folder, name); {
+	case filepath.IsAbs(name):
+		return []string{name}
+	case l.Beside:
+		return []string{beside, filepath.Clean(name)}
+	default:
+		return []string{filepath.Clean(name), beside}
+	}
+}
+
+func (l *library) open(name string) (*shapeFile, error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if f := l.files[name]; f != nil {
@@ -92,9 +102,9 @@ func (l *library) open(name string) (*root.File, error) {
 	if kind, _, _ := strings.Cut(filepath.Ext(name), ":"); slices.Contains([]string{".csv", ".json", ".html", ".pkl", ".xlsx", ".h5", ".parquet"}, kind) {
 		return nil, fmt.Errorf("%q holds templates as a data frame, which is not supported; write them to a ROOT file as TH1", name)
 	}
-	for _, path := range []string{name, filepath.Join(l.folder, name)} {
+	for _, path := range l.paths(name) {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			f, err := root.Open(path)
+			f, err := l.file(path)
 			if err == nil {
 				l.files[name] = f
 			}
@@ -132,7 +142,7 @@ func (t templateSet) expand(pattern, systematic string) (string, error) {
 }
 
 // locate returns the place of the nominal histogram, or of a variation such as "jesUp".
-func (t templateSet) locate(systematic string) (f *root.File, name string, err error) {
+func (t templateSet) locate(systematic string) (f *shapeFile, name string, err error) {
 	pattern := t.rule.nominal
 	if systematic != "" {
 		pattern = t.rule.varied
@@ -175,13 +185,13 @@ func (t templateSet) read(systematic string, variances bool) (*hist.Histogram, e
 	if err = cmp.Or(err, t.count(t.channel, 0)); err != nil {
 		return nil, err
 	}
-	stored, err := f.Stored(name)
+	stored, err := f.stored(name)
 	if err != nil {
 		return nil, err
 	}
 	h := &stored.Histogram
 	if t.process != dataName { // Combine fits all bins of the data.
-		if err := checkZoom(stored); err != nil {
+		if err := checkZoom(&stored); err != nil {
 			return nil, err
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 // A variable is what an extArg or rateParam line defines: a free parameter, or a formula.
 type variable struct {
-	line int
+	place
 	model.Parameter
 	external bool
 	reach
@@ -29,7 +29,7 @@ func (c *card) readExtArg(number int, name string, args []string) error {
 	if len(args) == 0 {
 		return errors.New("write NAME extArg VALUE, and [low,high] or [const] if it needs one")
 	}
-	v := &variable{line: number, Parameter: model.Parameter{Name: name}, external: true}
+	v := &variable{place: place{c.name, number}, Parameter: model.Parameter{Name: name}, external: true}
 	c.variables = append(c.variables, v)
 	return v.readValue(args)
 }
@@ -38,7 +38,7 @@ func (c *card) readRateParam(number int, name string, args []string) (err error)
 	if len(args) < 3 {
 		return errors.New("write NAME rateParam CHANNEL PROCESS, then VALUE, VALUE [low,high] or FORMULA ARGUMENTS")
 	}
-	v := &variable{line: number, Parameter: model.Parameter{Name: name}}
+	v := &variable{place: place{c.name, number}, Parameter: model.Parameter{Name: name}}
 	c.variables = append(c.variables, v)
 	if rest := args[2:]; len(rest) == 1 || strings.HasPrefix(rest[1], "[") {
 		err = v.readValue(rest)
