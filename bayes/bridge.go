@@ -63,6 +63,7 @@ func bridge(drawn, proposed nuts.Series) estimate {
 	const (
 		fewestShared      = 3        // effective draws in the overlap
 		margin, tolerance = 30, 1e-5 // of the search for ln Z
+		widest            = 600      // short of an underflow; draws at another mode lie far beyond
 	)
 	sorted := drawn.Sorted()
 	share := float64(len(sorted)) / float64(len(sorted)+len(proposed[0]))
@@ -73,7 +74,7 @@ func bridge(drawn, proposed nuts.Series) estimate {
 	logZ, err := minimize.Root(func(logZ float64) float64 {
 		a, b := overlaps(logZ)
 		return math.Log(a.Average() / b.Average())
-	}, sorted[0]-margin, sorted[len(sorted)-1]+margin, tolerance)
+	}, sorted[0]-margin, min(sorted[len(sorted)-1], sorted[0]+widest)+margin, tolerance)
 	a, b := overlaps(logZ)
 	if err != nil || !(a.Average()*float64(len(sorted)) > fewestShared) {
 		return estimate{math.NaN(), math.Inf(1)}

@@ -12,12 +12,12 @@ import (
 )
 
 // ErrImproper is returned for a posterior that cannot be normalised.
-var ErrImproper = errors.New("the posterior is improper: its weight does not fall off towards a large or a vanishing signal strength; " +
-	"give a proper prior or bound it with the option Prior.Min and the option Prior.Max, and look for a free factor on the signal")
+var ErrImproper = errors.New("the posterior is improper")
 
-// A curve follows the log marginal likelihood along y = ln mu, as far as the posterior has weight.
+// A curve follows the log marginal likelihood along an axis, as far as the posterior has weight.
 type curve struct {
 	prior    priorDensity
+	axis     axis
 	marginal func(mu float64) (estimate, error)
 	nodes    []node  // in order of y
 	peak     float64 // the greatest height
@@ -41,34 +41,71 @@ type precision struct {
 // longestStep is that in ln mu near the start, over which a cubic still follows the likelihood.
 const longestStep = 0.5
 
-// trace walks outwards from the best fit, and then fills in.
-func (p *problem) trace(marginal func(float64) (estimate, error), goal precision) (*curve, error) {
+// trace walks outwards from the modes, and then fills in.
+func (p *problem) trace(marginal func(float64) (estimate, error), goal precision) (c *curve, err error) {
+	c = &curve{prior: p.prior, marginal: p.orImpossible(marginal), peak: math.Inf(-1)}
+	if p.search {
+		err = c.walkFromFit(p.profile.Best.At, p.sigma, goal.drop)
+	} else {
+		c.axis = p.axisThroughModes()
+		err = c.walkThroughCentres(p.profile.Best.At, goal.drop)
+	}
+	switch {
+	case errors.Is(err, ErrImproper):
+		return nil, p.improper(p.prior)
+	case err != nil:
+		return nil, err
+	}
+	return c, c.refine(goal)
+}
+
+// walkThroughCentres covers all between the axis's centres, however low, and goes on beyond the outermost.
+func (c *curve) walkThroughCentres(best, drop float64) error {
+	offsets := c.axis.offsets
+	places := slices.Clone(offsets)
+	for k := 1; k < len(offsets); k++ {
+		steps := math.Ceil((offsets[k] - offsets[k-1]) / longestStep)
+		for n := 1.0; n < steps; n++ {
+			places = append(places, offsets[k-1]+n/steps*(offsets[k]-offsets[k-1]))
+		}
+	}
+	first := nearest(c.axis.centres, best) // which is sure to be possible
+	places[0], places[first] = places[first], places[0]
+	for _, y := range places {
+		if _, err := c.add(y); err != nil {
+			return err
+		}
+	}
+	if err := c.walk(offsets[len(offsets)-1], longestStep, c.axis.y(c.prior.to), drop); err != nil {
+		return err
+	}
+	return c.walk(offsets[0], -longestStep, c.axis.y(c.prior.from), drop)
+}
+
+// walkFromFit follows ln mu up and down from near a signal strength's best fit.
+func (c *curve) walkFromFit(best, sigma, drop float64) error {
 	const (
 		priorTail    = 1e-3 // the start lies inside these tails of the prior
 		shortestStep = 1e-9
 	)
-	c := &curve{prior: p.prior, marginal: marginal, peak: math.Inf(-1)}
-	low, high := math.Log(p.prior.from), math.Log(p.prior.to)
-	start := min(max(math.Log(max(p.profile.Best.At, p.sigma)), low), high)
+	low, high := math.Log(c.prior.from), math.Log(c.prior.to)
+	start := min(max(math.Log(max(best, sigma)), low), high)
 	step := longestStep
-	if d := p.prior.ofLog; d != nil {
+	if d := c.prior.law; d != nil {
 		start = min(max(start, dist.Quantile(d, priorTail)), dist.Quantile(d, 1-priorTail))
-		if math.IsInf(p.prior.logDensity(math.Exp(start)), -1) { // in a gap, which a slightly more central quantile leaves
+		if math.IsInf(c.prior.logDensity(math.Exp(start)), -1) { // in a gap, which a slightly more central quantile leaves
 			start = dist.Quantile(d, 0.01+0.98*dist.CDF(d, start))
 		}
 		step = min(step, dist.Quantile(d, 0.75)-dist.Quantile(d, 0.25))
 	}
-	step = max(min(step, p.sigma/math.Exp(start)), shortestStep)
+	step = max(min(step, sigma/math.Exp(start)), shortestStep)
 	if _, err := c.add(start); err != nil {
-		return nil, err
+		return err
 	}
-	if err := c.walk(start, step, high, goal.drop); err != nil {
-		return nil, err
+	if err := c.walk(start, step, high, drop); err != nil {
+		return err
 	}
-	if err := c.walk(start, -step, low, goal.drop); err != nil {
-		return nil, err
-	}
-	return c, c.refine(goal)
+	return c.walk(start, -step, low, drop)
 }
 
 func (c *curve) add(y float64) (node, error) {
@@ -88,15 +125,17 @@ func (c *curve) add(y float64) (node, error) {
 	return k, nil
 }
 
-// mu is exp(y), which rounding must not take out of the prior's range.
-func (c *curve) mu(y float64) float64 { return min(max(math.Exp(y), c.prior.from), c.prior.to) }
+// mu is the parameter at y, which rounding must not take out of the prior's range.
+func (c *curve) mu(y float64) float64 { return min(max(c.axis.x(y), c.prior.from), c.prior.to) }
 
 func (c *curve) find(y float64) int {
 	return sort.Search(len(c.nodes), func(i int) bool { return c.nodes[i].y >= y })
 }
 
 // heightOf returns the log posterior density of y, less a constant.
-func (c *curve) heightOf(k node) float64 { return k.value + c.prior.logDensity(c.mu(k.y)) + k.y }
+func (c *curve) heightOf(k node) float64 {
+	return k.value + c.prior.logDensity(c.mu(k.y)) + c.axis.logSlope(k.y)
+}
 
 func (c *curve) height(y float64) float64 {
 	return c.heightOf(node{y: y, estimate: estimate{value: c.at(y)}})
@@ -106,31 +145,36 @@ func (c *curve) height(y float64) float64 {
 func (c *curve) walk(start, step, end, drop float64) error {
 	const (
 		farthestUp, farthestDown = 45, 600 // in ln mu; a posterior with weight beyond is improper
+		farthestSigned           = 25      // beyond it, signed terms that cancel have lost their digits
 		absurd                   = 10      // in ln mu above the start, where fits may fail
 		growth                   = 1.5
 		// Above the peak the likelihood falls as exp(-mu), so a step upwards gains only this share of the way covered.
 		upwardShare = 0.25
 	)
-	for y := start; y != end; step = min(growth*step, longestStep+upwardShare*math.Abs(y-start)) {
+	for y := start; (end-y)*step > 0; step = min(growth*step, longestStep+upwardShare*math.Abs(y-start)) {
 		y += step
 		if (y-end)*step > -step*step/4 { // past the end, or within a quarter of a step of it
 			y = end
 		}
-		if y > start+farthestUp || y < start-farthestDown {
+		outwards := y - start
+		if c.axis.signed() {
+			outwards = math.Abs(outwards)
+		}
+		if outwards > farthestUp || outwards < -farthestDown || c.axis.signed() && c.prior.law == nil && outwards > farthestSigned {
 			return ErrImproper
 		}
 		k, err := c.add(y)
 		if err != nil {
-			if y > start+absurd && c.prior.ofLog == nil { // and the weight has not fallen off
+			if outwards > absurd && c.prior.law == nil { // and the weight has not fallen off
 				return ErrImproper
 			}
 			return err
 		}
 		left := c.heightOf(k)
-		if d := c.prior.ofLog; d != nil && step > 0 { // a prior may resume after a gap
-			left = max(left, k.value+d.LogSurvival(y))
+		if d := c.prior.law; d != nil && step > 0 { // a prior may resume after a gap
+			left = max(left, k.value+d.LogSurvival(c.prior.axis.y(c.mu(y))))
 		} else if d != nil {
-			left = max(left, k.value+d.LogCDF(y))
+			left = max(left, k.value+d.LogCDF(c.prior.axis.y(c.mu(y))))
 		}
 		if left < c.peak-drop {
 			break
@@ -178,33 +222,41 @@ func (c *curve) at(y float64) (sum float64) {
 		}
 		sum += term
 	}
+	if c.axis.signed() { // Every mode has a node, so more than a slight rise between two is the cubic's swing from a deep valley.
+		const slight = 3
+		right := min(max(c.find(y), 1), len(c.nodes)-1)
+		return min(sum+near[0].value, max(c.nodes[max(right-1, 0)].value, c.nodes[right].value)+slight)
+	}
 	return sum + near[0].value
 }
 
 // posterior returns the distribution of y, and the logarithm of the integral that normalises it.
-func (c *curve) posterior() (ofLog dist.Distribution, logTotal float64, err error) {
-	ofLog, err = dist.FromDensity(func(y float64) float64 {
+func (c *curve) posterior() (law dist.Distribution, logTotal float64, err error) {
+	law, err = dist.FromDensity(func(y float64) float64 {
 		if height := c.height(y); height < math.Inf(1) { // rounding can land on a pole of the prior
 			return math.Exp(height - c.peak)
 		}
 		return 0
 	}, c.nodes[0].y, c.nodes[len(c.nodes)-1].y)
 	if err != nil {
-		return nil, 0, fmt.Errorf("the posterior of ln mu: %w", err)
+		return nil, 0, fmt.Errorf("the marginal posterior: %w", err)
 	}
-	y := dist.Quantile(ofLog, offCentre)
-	return ofLog, c.height(y) - ofLog.LogPDF(y), nil
+	y := dist.Quantile(law, offCentre)
+	return law, c.height(y) - law.LogPDF(y), nil
 }
 
 // hasMoment reports whether the weight of mu^power has died away where the curve ends.
 func (c *curve) hasMoment(power float64) bool {
 	const diedAway = 5 // in the logarithm
-	last := c.nodes[len(c.nodes)-1]
+	weight := func(k node) float64 { return c.heightOf(k) + power*c.axis.logSlope(k.y) }
 	greatest := math.Inf(-1)
 	for _, k := range c.nodes[1:] {
-		greatest = max(greatest, c.heightOf(k)+power*k.y)
+		greatest = max(greatest, weight(k))
 	}
-	return last.y == math.Log(c.prior.to) || c.heightOf(last)+power*last.y < greatest-diedAway
+	ends := func(k node, bound float64) bool {
+		return k.y == c.axis.y(bound) || c.axis.signed() && !math.IsInf(bound, 0) || weight(k) < greatest-diedAway
+	}
+	return ends(c.nodes[len(c.nodes)-1], c.prior.to) && (!c.axis.signed() || ends(c.nodes[0], c.prior.from))
 }
 
 // worstError returns the largest error of a node, each weighed by the posterior there.

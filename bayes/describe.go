@@ -2,9 +2,11 @@ package bayes
 
 import (
 	"math"
+	"slices"
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/integrate"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/wilks-hep/wilks/dist"
@@ -16,34 +18,47 @@ import (
 type summary struct {
 	prior priorDensity
 	cl    float64
+	// measures asks for the credible set, and allows for several modes.
+	measures bool
 }
 
-// ofLog takes the distribution of the parameter's logarithm.
-func (s summary) ofLog(ofLog dist.Distribution) (r Estimates, _ Density) {
+// ofLaw takes the distribution of the parameter's coordinate on an axis.
+func (s summary) ofLaw(law dist.Distribution, a axis) (r Estimates, d Density) {
 	const (
 		nearZero = 8     // in ln mu below the median
-		inside   = 1e-12 // in ln mu, against rounding at the curve's ends
+		inside   = 1e-12 // in the coordinate, against rounding at the curve's ends
+		points   = 8000  // on which a credible set is sought
 	)
+	low, high := law.Support().Min, law.Support().Max
+	within := func(y float64) float64 { return min(max(a.x(y), s.prior.from), s.prior.to) }
 	quantile := func(share float64) float64 {
-		if share == 0 && ofLog.Support().Min < dist.Median(ofLog)-nearZero {
+		if share == 0 && !a.signed() && low < dist.Median(law)-nearZero {
 			return s.prior.from // which the curve stops short of
 		}
-		return min(max(math.Exp(dist.Quantile(ofLog, share)), s.prior.from), s.prior.to)
+		return within(dist.Quantile(law, share))
 	}
 	logDensity := func(mu float64) float64 {
-		y := min(max(math.Log(mu), ofLog.Support().Min+inside), ofLog.Support().Max-inside)
-		return ofLog.LogPDF(y) - y
+		y := min(max(a.y(mu), low+inside), high-inside)
+		return law.LogPDF(y) - a.logSlope(y)
 	}
 	cl := s.cl
 	r.Limit, r.Median = quantile(cl), quantile(0.5)
 	r.Interval = [2]float64{quantile((1 - cl) / 2), quantile((1 + cl) / 2)}
-	r.Mean = dist.Expect(ofLog, math.Exp)
-	r.Std = math.Sqrt(dist.Expect(ofLog, func(y float64) float64 { return square(math.Exp(y) - r.Mean) }))
-	r.MAP = maximise(logDensity, quantile(0), quantile(0.999))
+	r.Mean = dist.Expect(law, a.x)
+	r.Std = math.Sqrt(dist.Expect(law, func(y float64) float64 { return square(a.x(y) - r.Mean) }))
 	below := maximise(func(share float64) float64 { return quantile(share) - quantile(min(share+cl, 1)) }, 0, 1-cl)
 	r.Shortest = [2]float64{quantile(below), quantile(min(below+cl, 1))}
 	from, to := s.bulk(quantile)
-	return r, s.tabulate(logDensity, from, to)
+	if !s.measures {
+		r.MAP = maximise(logDensity, quantile(0), quantile(0.999))
+		return r, s.tabulate(logDensity, from, to)
+	}
+	grid := floats.Span(make([]float64, points), low, high)
+	for i, y := range grid {
+		grid[i] = within(y)
+	}
+	d = s.addSet(&r, shape{slices.Compact(grid), logDensity, func(x float64) float64 { return dist.CDF(law, a.y(x)) }}, from, to)
+	return r, d
 }
 
 // ofDraws takes the parameter's chains, which may have either sign, and returns the Monte Carlo errors too.
@@ -58,34 +73,46 @@ func (s summary) ofDraws(draws nuts.Series, effectiveSize float64) (r Estimates,
 	variance, varianceError := draws.Map(func(mu float64) float64 { return square(mu - r.Mean) }).Mean()
 	r.Std, e.Std = math.Sqrt(variance), varianceError/(2*math.Sqrt(variance))
 
-	quantile := func(share float64) float64 { return stat.Quantile(share, stat.Empirical, sorted, nil) }
-	from, to := s.bulk(quantile)
-	smoother := newSmoother(s.prior, quantile, from, to)
-	mode := func(logDensity func(float64) float64) float64 {
-		lowest := max(from, sorted[0]) // below the draws, the smooth density is a guess
-		if best := maximise(logDensity, lowest, to); best > lowest {
-			return best
+	r.Shortest = s.shortest(sorted)
+	halves := draws.Halves()
+	// The mode and the shortest interval have no formula for their errors: take the spread among half chains.
+	// The place of a flat extremum converges as the cube root (Kim and Pollard, Ann. Stat. 18 (1990) 191).
+	spread := func(of func(sorted []float64) float64) float64 {
+		values := make([]float64, len(halves))
+		for k, half := range halves {
+			values[k] = of(half)
 		}
-		return from
+		return stat.StdDev(values, nil) / math.Cbrt(float64(len(values)))
 	}
-	logDensity := smoother.choose(sorted, effectiveSize)
-	r.MAP, r.Shortest = mode(logDensity), s.shortest(sorted)
-	d = s.tabulate(logDensity, from, to)
+	for k, half := range halves {
+		halves[k] = nuts.Series{half}.Sorted()
+	}
+	for side := range e.Shortest {
+		e.Shortest[side] = spread(func(part []float64) float64 { return s.shortest(part)[side] })
+	}
+
+	from, to := s.bulk(quantileOf(sorted))
+	if s.measures {
+		d = s.setOfDraws(&r, e, draws, effectiveSize, from, to)
+	} else {
+		smoother := newSmoother(s.prior, quantileOf(sorted), from, to)
+		mode := func(logDensity func(float64) float64) float64 {
+			lowest := max(from, sorted[0]) // below the draws, the smooth density is a guess
+			if best := maximise(logDensity, lowest, to); best > lowest {
+				return best
+			}
+			return from
+		}
+		logDensity := smoother.choose(sorted, effectiveSize)
+		r.MAP, d = mode(logDensity), s.tabulate(logDensity, from, to)
+		e.MAP = spread(func(part []float64) float64 {
+			logDensity, _ := smoother.fit(part)
+			return mode(logDensity)
+		})
+	}
 	d.Edges = hist.Uniform(histogramBins, from, to)
 	d.Drawn = sharesBetween(d.Edges, sorted)
 	floats.Scale(histogramBins/(to-from), d.Drawn)
-
-	// The mode and the shortest interval have no formula for their errors: take the spread among half chains.
-	var modes, lows, highs []float64
-	for _, half := range draws.Halves() {
-		part := nuts.Series{half}.Sorted()
-		logDensity, _ := smoother.fit(part)
-		ends := s.shortest(part)
-		modes, lows, highs = append(modes, mode(logDensity)), append(lows, ends[0]), append(highs, ends[1])
-	}
-	// The place of a flat extremum converges as the cube root (Kim and Pollard, Ann. Stat. 18 (1990) 191).
-	gain := math.Cbrt(float64(len(modes)))
-	e.MAP, e.Shortest = stat.StdDev(modes, nil)/gain, [2]float64{stat.StdDev(lows, nil) / gain, stat.StdDev(highs, nil) / gain}
 	return r, e, d
 }
 
@@ -114,16 +141,21 @@ func (s summary) bulk(quantile func(float64) float64) (from, to float64) {
 	return max(low-margin, s.prior.from), min(high+margin, s.prior.to)
 }
 
-func (s summary) tabulate(logDensity func(float64) float64, from, to float64) Density {
+func (s summary) tabulate(logDensity func(float64) float64, from, to float64, more ...float64) Density {
 	const points = 200
 	d := Density{Mu: floats.Span(make([]float64, points), from, to)}
+	d.Mu = slices.Compact(slices.Sorted(slices.Values(append(d.Mu, more...))))
 	if inside := (d.Mu[0] + d.Mu[1]) / 2; !(s.prior.logDensity(from) < s.prior.logDensity(inside)+1) {
 		d.Mu[0] = inside // step off a pole
 	}
 	for _, mu := range d.Mu {
 		d.Posterior, d.Prior = append(d.Posterior, math.Exp(logDensity(mu))), append(d.Prior, math.Exp(s.prior.logDensity(mu)))
 	}
-	if s.prior.ofLog == nil {
+	switch {
+	case s.prior.law != nil:
+	case s.measures:
+		floats.Scale(1/integrate.Trapezoidal(d.Mu, d.Prior), d.Prior)
+	default:
 		floats.Scale(1/(stat.Mean(d.Prior, nil)*(to-from)), d.Prior)
 	}
 	return d

@@ -18,7 +18,7 @@ var ErrNotConverged = errors.New("the chains did not converge")
 
 const (
 	chains = 4
-	// The largest R-hat accepted for the signal strength, and for any other parameter
+	// The largest R-hat accepted for a parameter of interest, and for any other parameter
 	// (Vehtari, Gelman, Simpson, Carpenter and Bürkner, Bayesian Anal. 16 (2021) 667).
 	poiRHat, nuisanceRHat = 1.01, 1.05
 	// mostDivergent is the largest share of trajectories that may diverge.
@@ -50,6 +50,9 @@ func newEnsemble(t *target, key uint64) *ensemble {
 		if c > 0 && c <= len(t.jumps) && nuts.Within(t.jumps[c-1].there, t.lower, t.upper) { // so that R-hat shows it if jumps fail
 			start = t.jumps[c-1].there
 		}
+		if len(t.peaks) > 1 {
+			start = t.startAtPeak(start, c%len(t.peaks), potential)
+		}
 		e.walkers[c].Chain = nuts.New(potential, t.lower, t.upper, start, rng)
 		if t.likelihood.HasEdges {
 			e.walkers[c].Margin = t.newMargin()
@@ -80,6 +83,18 @@ func (t *target) overdispersedStart(potential nuts.Potential, rng *rand.Rand) []
 	return mean
 }
 
+// startAtPeak carries a start to another peak, if it is possible there, so that R-hat shows it if leaps fail.
+func (t *target) startAtPeak(start []float64, k int, potential nuts.Potential) []float64 {
+	moved := slices.Clone(start)
+	t.carry(moved, t.peaks[0], t.peaks[k])
+	for _, u := range [][]float64{moved, t.peaks[k].mean} {
+		if nuts.Within(u, t.lower, t.upper) && potential(u, make([]float64, len(u))) < math.Inf(1) {
+			return u
+		}
+	}
+	return start
+}
+
 // advance adds n draws to each chain. Given an acceptance, it tunes their steps towards it.
 func (e *ensemble) advance(n int, acceptance float64) error {
 	const drawsPerReport = 64
@@ -94,6 +109,7 @@ func (e *ensemble) advance(n int, acceptance float64) error {
 			for _, m := range e.jumps {
 				w.Jump(m.reflect)
 			}
+			e.leap(w, len(w.draws))
 			transition := w.Next()
 			if acceptance > 0 {
 				w.Step = tuner.Update(w.Step, transition)
@@ -234,7 +250,7 @@ type Diagnostics struct {
 	// Draws counts those kept, over all chains, and Warmup those before them.
 	Draws  int `json:"draws"`
 	Warmup int `json:"warmup"`
-	// RHat and EffectiveSamples are the signal strength's, rank-normalised.
+	// RHat and EffectiveSamples are rank-normalised, and the worst of any parameter of interest.
 	RHat             float64 `json:"r_hat"`
 	EffectiveSamples float64 `json:"effective_samples"`
 	// WorstRHat is the largest split R-hat of any parameter.
@@ -264,9 +280,18 @@ func (e *ensemble) diagnose() *Diagnostics {
 		if rHat := s.RHat(); !(rHat <= d.WorstRHat) && !math.IsNaN(d.WorstRHat) {
 			d.WorstRHat, d.WorstParameter = rHat, e.likelihood.Parameters[i].Name
 		}
-		if i == e.poi {
-			d.RHat, d.EffectiveSamples = s.Bulk()
+		if !e.isOfInterest(i) {
+			continue
 		}
+		rHat, size := s.Bulk()
+		if slices.Contains(e.even, i) { // A change of sign makes a draw look independent of the last.
+			_, folded := s.Map(math.Abs).Bulk()
+			size = min(size, folded)
+		}
+		if d.RHat == 0 {
+			d.EffectiveSamples = size
+		}
+		d.RHat, d.EffectiveSamples = max(d.RHat, rHat), min(d.EffectiveSamples, size)
 	}
 	return d
 }
@@ -284,7 +309,7 @@ func (d *Diagnostics) fault() error {
 	case !(d.WorstRHat <= nuisanceRHat):
 		return fmt.Errorf("%w: R-hat of %q is %.3f after %d draws, above %g; %s", ErrNotConverged, d.WorstParameter, d.WorstRHat, d.Draws, nuisanceRHat, remedy)
 	case !(d.RHat <= poiRHat):
-		return fmt.Errorf("%w: R-hat of the signal strength is %.3f after %d draws, above %g; %s", ErrNotConverged, d.RHat, d.Draws, poiRHat, remedy)
+		return fmt.Errorf("%w: R-hat of a parameter of interest is %.3f after %d draws, above %g; %s", ErrNotConverged, d.RHat, d.Draws, poiRHat, remedy)
 	}
 	return nil
 }

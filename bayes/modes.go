@@ -19,13 +19,13 @@ func (p *problem) modeJumps(x []float64, held []bool) (jumps []modeJump) {
 	fit.Hold(p.poi, x[p.poi])
 	if !held[p.poi] {
 		fit.Lower[p.poi], fit.Upper[p.poi] = p.prior.from, p.prior.to
-		if fit.Minimize(x) == nil {
+		if p.search && fit.Minimize(x) == nil {
 			x = fit.Best.X
 		}
 	}
 	for _, mode := range fit.Modes(farBelow) {
 		i := mode.Parameter
-		if math.Abs(x[i]) > clearly*math.Sqrt(covarianceColumn(p.precision(x, held), len(x), i)[i]) {
+		if !p.isOfInterest(i) && math.Abs(x[i]) > clearly*math.Sqrt(covarianceColumn(p.precision(x, held), len(x), i)[i]) {
 			jumps = append(jumps, modeJump{i, slices.Clone(x), mode.X})
 		}
 	}
@@ -34,13 +34,14 @@ func (p *problem) modeJumps(x []float64, held []bool) (jumps []modeJump) {
 
 // reflect carries x from either mode's side to the other's. It is its own inverse and keeps volumes,
 // as a deterministic Metropolis move must (Tierney, Ann. Appl. Probab. 8 (1998) 1).
-func (m modeJump) reflect(x []float64) {
+func (m modeJump) reflect(x []float64) (logJacobian float64) {
 	at, middle := x[m.index], (m.here[m.index]+m.there[m.index])/2
 	sign := math.Copysign(1, (at-middle)*(m.here[m.index]-middle))
 	for i := range x {
 		x[i] += sign * (m.there[i] - m.here[i])
 	}
 	x[m.index] = 2*middle - at
+	return 0
 }
 
 // findModeJumps looks for rivals to the mode nearest the fit, and puts them in the target's coordinates.

@@ -1,5 +1,5 @@
-// Package bayes gives the posterior of a model's signal strength, with the nuisance parameters
-// integrated out, and compares a signal with none by Bayes factors.
+// Package bayes gives the posterior of a model's parameters of interest, with the nuisance parameters
+// integrated out, and compares a signal with the model's null by Bayes factors.
 //
 // Each nuisance parameter has its constraint as its prior, or else a flat one, within its bounds.
 // In a result NaN stands for a value that does not exist; the Notes say why.
@@ -8,19 +8,26 @@ package bayes
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 
+	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/mc"
 )
 
 // Options adjusts Posterior. The zero value is right.
 type Options struct {
+	// Prior is that of each parameter of interest that Priors gives none. Its keys are patterns, as for model.Model.MatchParameters.
 	Prior  Prior
+	Priors map[string]Prior
 	Method Method
 	// CL is the probability within the limit and the intervals. Zero means 0.95.
 	CL float64
-	// Mu is the signal strength that the Bayes factor compares with none. Zero means 1.
-	Mu float64
+	// Mu is the value of the first parameter of interest that the Bayes factor compares with the null, and Tested gives values
+	// by name. The rest are at their null. With neither, signal strengths are tested at 1, and other parameters not at all.
+	Mu     float64
+	Tested infer.Hypothesis
 
 	// PriorOdds are those of a signal against none. Zero means 1.
 	PriorOdds float64
@@ -28,7 +35,7 @@ type Options struct {
 	// of deciding against one that is. Zero means 1.
 	FalseClaimLoss, MissLoss float64
 
-	// EffectiveSamples is the effective sample size of the signal strength at which NUTS stops. Zero means
+	// EffectiveSamples is the effective sample size of every parameter of interest at which NUTS stops. Zero means
 	// at least 1,000, and as many more as give 0.5% on the limit within a budget of work.
 	EffectiveSamples int
 	Seed             uint64
@@ -44,7 +51,7 @@ type Method int
 const (
 	// Auto uses quadrature where the dimensions are few and it proves accurate, and NUTS elsewhere.
 	Auto Method = iota
-	// Quadrature uses nested Gauss-Legendre rules, and fails where Auto would not use them.
+	// Quadrature uses nested Gauss-Legendre rules, and fails where Auto would not use them. It is for one parameter of interest.
 	Quadrature
 	// NUTS draws chains with the No-U-Turn sampler.
 	NUTS
@@ -63,7 +70,7 @@ func (o Options) Check() error {
 		name  string
 		value float64
 	}{
-		{"signal strength to test", o.Mu}, {"ratio of prior odds", o.PriorOdds},
+		{"ratio of prior odds", o.PriorOdds},
 		{"loss for a false claim", o.FalseClaimLoss}, {"loss for a missed signal", o.MissLoss},
 	} {
 		if !(option.value >= 0) || math.IsInf(option.value, 1) {
@@ -80,11 +87,15 @@ func (o Options) Check() error {
 	case uint(o.Method) > uint(NUTS):
 		return fmt.Errorf("method %d is not one of this package's constants", o.Method)
 	}
-	return o.Prior.check()
+	err := o.Prior.check()
+	for _, pattern := range slices.Sorted(maps.Keys(o.Priors)) {
+		err = cmp.Or(err, o.Priors[pattern].check())
+	}
+	return err
 }
 
 func (o Options) withDefaults() Options {
-	o.CL, o.Mu, o.PriorOdds = cmp.Or(o.CL, 0.95), cmp.Or(o.Mu, 1), cmp.Or(o.PriorOdds, 1)
+	o.CL, o.PriorOdds = cmp.Or(o.CL, 0.95), cmp.Or(o.PriorOdds, 1)
 	o.FalseClaimLoss, o.MissLoss = cmp.Or(o.FalseClaimLoss, 1), cmp.Or(o.MissLoss, 1)
 	o.Seed = cmp.Or(o.Seed, mc.DefaultSeed)
 	if o.Progress == nil {

@@ -1,10 +1,8 @@
 package bayes
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 
 	"github.com/wilks-hep/wilks/dist"
@@ -20,13 +18,20 @@ type problem struct {
 	options    Options
 	source     *model.Model
 	likelihood *likelihood.Likelihood
-	poi        int
-	prior      priorDensity
+	// interest has the prior of each free parameter of interest. poi is the one that the profile follows, and prior is its own.
+	interest []priorDensity
+	poi      int
+	prior    priorDensity
+	// search says that there is one, a signal strength. Any other problem is a measurement.
+	search bool
 
 	profile *profile.Fit
-	sigma   float64 // the rough uncertainty of the signal strength
-	// held marks the signal strength and the fixed parameters.
+	sigma   float64 // the rough uncertainty of a search's signal strength
+	// held marks poi and the fixed parameters.
 	held []bool
+	// valleys are a measurement's minima, without their images under a change of sign of the even parameters.
+	valleys []profile.Point
+	even    []int
 }
 
 func newProblem(ctx context.Context, m *compiled.Model, options Options) (*problem, error) {
@@ -38,38 +43,36 @@ func newProblem(ctx context.Context, m *compiled.Model, options Options) (*probl
 		return nil, err
 	}
 	l := m.Likelihood()
-	p := &problem{ctx: ctx, options: options, source: m.Source(), likelihood: l, poi: l.POI}
-	prior, poi := options.Prior, l.Parameters[l.POI]
-	if poi.Strict && poi.Min < 0 {
-		return nil, fmt.Errorf("a posterior is for a signal strength that cannot be negative, but the range of %q starts at %g", poi.Name, poi.Min)
+	p := &problem{ctx: ctx, options: options, source: m.Source(), likelihood: l}
+	if err := p.resolvePriors(); err != nil {
+		return nil, err
 	}
-	if poi.Strict {
-		prior.Min = max(prior.Min, poi.Min)
-	}
-	if poi.Max < cmp.Or(prior.Max, math.Inf(1)) {
-		prior.Max = poi.Max
-	}
-	p.prior, err = prior.resolve(l, p.poi)
-	if err != nil {
-		return nil, fmt.Errorf("the prior %q: %w", prior.name, err)
-	}
-	if l.Observed == nil {
+	p.poi = p.prior.parameter
+	switch {
+	case !p.search:
+		err = p.fitWithinPriors()
+	case l.Observed == nil:
 		fitter, none := profile.NewFitter(ctx, l), l.Nominal()
 		none[p.poi] = 0
 		p.profile = fitter.NewFit(nil).Of(fitter.Objective.Asimov(none), none)
 		p.profile.Lower[p.poi] = 0
-	} else {
+	default:
 		p.profile, err = m.Fit(ctx, 0)
 	}
 	if err != nil {
 		return nil, err
 	}
 	p.profile.Options.Tolerance = 1e-3 // fits only say where to integrate, so rough ones do
-	for i := range l.Parameters {
-		p.held = append(p.held, i == p.poi || p.profile.Holds(i))
-	}
+	p.markHeld()
 	p.sigma = p.profile.Sigma()
 	return p, nil
+}
+
+func (p *problem) markHeld() {
+	p.held = make([]bool, len(p.likelihood.Parameters))
+	for i := range p.held {
+		p.held[i] = i == p.poi || p.profile.Holds(i)
+	}
 }
 
 // stiffness returns what the Fisher matrix at a minimum x lacks to describe the nuisances' posterior:
@@ -121,7 +124,7 @@ func (p *problem) logNormalisation() float64 {
 		lower, upper := p.profile.Lower[i], p.profile.Upper[i]
 		law, logScale := constraintLaw(parameter.Constraint, p.profile.Data.Auxiliary()[i])
 		switch {
-		case i == p.poi || law == nil && p.held[i]:
+		case p.isOfInterest(i) || law == nil && p.held[i]:
 		case law == nil:
 			sum -= math.Log(upper - lower)
 		case p.held[i]:

@@ -170,7 +170,9 @@ func (q *quadrature) centre() float64 {
 	clear(q.step)
 	value, length := move(0), 1.0
 	for n := 0; n < mostSteps && length >= shortest && value < math.Inf(1); n++ {
-		q.gradient[q.poi] = 0 // it may be infinite
+		for _, d := range q.interest {
+			q.gradient[d.parameter] = 0 // it may be infinite
+		}
 		q.givenShared.Solve(q.step, q.gradient)
 		if kernel.Dot(q.step, q.gradient) < 1 {
 			break

@@ -5,21 +5,25 @@ import (
 	"io"
 	"math"
 
+	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/format/table"
 )
 
-// A Result is the posterior of the signal strength, and the evidence for a signal.
+// A Result is the posterior of the parameters of interest, and the evidence for a signal.
 type Result struct {
-	Estimates
-	// Errors are the Monte Carlo errors of the estimates, or nil after quadrature.
-	Errors *Estimates `json:"mc_errors,omitempty"`
-	// AsimovLimit takes the place of Limit for a model without data. All else is then for the
-	// data that no signal predicts, too.
-	AsimovLimit float64 `json:"limit_asimov,omitempty"`
+	// Marginal is that of the first, and Others has those of the rest.
+	Marginal
+	Others []Marginal `json:"others,omitempty"`
+	// Correlation is of them all, and Regions are in the plane of the first two. Both are nil if there is only one.
+	Correlation *infer.Correlation `json:"correlation,omitempty"`
+	Regions     []Region           `json:"regions,omitempty"`
 
-	// Comparison is of the signal strength Mu with none. No prior on the signal strength affects it.
+	// Comparison is of the tested values with the null. No prior on a parameter of interest affects it.
 	Comparison
-	Mu float64 `json:"test_poi"`
+	// Mu is the tested value of the first. Null and Tested are nil for one signal strength, and Tested is so if nothing is tested.
+	Mu     float64          `json:"test_poi"`
+	Null   infer.Hypothesis `json:"null,omitempty"`
+	Tested infer.Hypothesis `json:"tested,omitempty"`
 	// AnySignal compares the whole prior with no signal. It is nil if the prior is improper.
 	AnySignal *Comparison `json:"any_signal"`
 	// LogNullLikelihood is the log marginal likelihood with no signal.
@@ -30,23 +34,51 @@ type Result struct {
 	FalseClaimLoss float64 `json:"loss_false_claim"`
 	MissLoss       float64 `json:"loss_miss"`
 
-	Prior      string     `json:"prior"`
-	PriorRange [2]float64 `json:"prior_range"`
 	// Method is never Auto.
 	Method   Method   `json:"method"`
 	Reason   string   `json:"method_reason"`
 	CL       float64  `json:"cl"`
-	POI      string   `json:"poi"`
 	Channels []string `json:"channels"`
 	// Diagnostics and Chains are nil after quadrature.
 	Diagnostics *Diagnostics `json:"diagnostics,omitempty"`
 	Chains      *Chains      `json:"-"`
 
-	Density Density  `json:"density"`
-	Notes   []string `json:"notes"`
+	Notes []string `json:"notes"`
 }
 
-// Estimates sum up the marginal posterior of the signal strength.
+// Marginals returns that of every parameter of interest.
+func (r *Result) Marginals() []Marginal { return append([]Marginal{r.Marginal}, r.Others...) }
+
+func (r *Result) marginals() []*Marginal {
+	all := []*Marginal{&r.Marginal}
+	for k := range r.Others {
+		all = append(all, &r.Others[k])
+	}
+	return all
+}
+
+// A Marginal is the posterior of one parameter of interest, with all others integrated out.
+type Marginal struct {
+	POI string `json:"poi"`
+	Estimates
+	// Errors are the Monte Carlo errors of the estimates, or nil after quadrature.
+	Errors *Estimates `json:"mc_errors,omitempty"`
+	// AsimovLimit takes the place of Limit for a model without data. All else is then for the
+	// data that the null predicts, too.
+	AsimovLimit float64 `json:"limit_asimov,omitempty"`
+
+	Prior      string     `json:"prior"`
+	PriorRange [2]float64 `json:"prior_range"`
+	Density    Density    `json:"density"`
+}
+
+// A Region holds a probability where the density of two parameters is highest. A ring inside another is a hole.
+type Region struct {
+	CL    float64        `json:"cl"`
+	Rings [][][2]float64 `json:"contours"`
+}
+
+// Estimates sum up a marginal posterior.
 type Estimates struct {
 	// Limit has the probability CL below it.
 	Limit float64 `json:"limit_obs"`
@@ -58,6 +90,10 @@ type Estimates struct {
 	// Interval leaves out equal tails, and Shortest is the narrowest with the same probability.
 	Interval [2]float64 `json:"interval"`
 	Shortest [2]float64 `json:"interval_shortest"`
+	// Intervals are the pieces of the set of highest density with that probability, and Probabilities has
+	// that of each. Both are nil for one signal strength.
+	Intervals     [][2]float64 `json:"intervals,omitempty"`
+	Probabilities []float64    `json:"interval_probabilities,omitempty"`
 }
 
 // A Density tabulates the posterior over its bulk.

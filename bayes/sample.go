@@ -6,20 +6,16 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/nuts"
 )
 
 // sample finds the posterior by NUTS. Laplace's approximation first shows that it is proper, and where it lies.
 func (p *problem) sample(r *Result) (answer, error) {
-	laplace, err := p.trace(p.laplace, precision{drop: 12, tolerance: 0.1, mostNodes: 80})
-	if err != nil {
-		return answer{}, err
-	}
-	ofLog, _, err := laplace.posterior()
-	if err != nil {
-		return answer{}, err
-	}
-	t, err := p.whole(ofLog)
+	t, curves, err := p.approximateWhole()
 	if err != nil {
 		return answer{}, err
 	}
@@ -32,8 +28,61 @@ func (p *problem) sample(r *Result) (answer, error) {
 		r.note("%d of %d trajectories diverged; up to %g%% are accepted", d.Divergences, d.Draws, 100*mostDivergent)
 	}
 	r.Method, r.Chains = NUTS, e.export()
-	r.Estimates, r.Errors, r.Density = summary{p.prior, p.options.CL}.ofDraws(e.drawsOf(p.poi), r.Diagnostics.EffectiveSamples)
-	return answer{laplace, p.sampleAt, func() (estimate, error) { return trusted(e.logIntegral()) }}, nil
+	var pooled [][]float64
+	for k, m := range r.marginals() {
+		draws := e.drawsOf(p.interest[k].parameter)
+		m.Estimates, m.Errors, m.Density = p.summary(p.interest[k]).ofDraws(draws, r.Diagnostics.EffectiveSamples)
+		pooled = append(pooled, slices.Concat(draws...))
+	}
+	a := answer{curves, p.integralAt, func() (estimate, error) { return trusted(e.logIntegral()) }}
+	if len(pooled) == 1 {
+		a.at = func(values []float64) (estimate, error) { return p.sampleAt(values[0]) }
+		return a, nil
+	}
+	return a, p.addJoint(r, pooled)
+}
+
+// approximateWhole returns the target over all parameters, and Laplace's approximation along each one of interest.
+func (p *problem) approximateWhole() (t *target, curves []*curve, err error) {
+	var law dist.Distribution
+	var spreads []float64
+	for _, d := range p.interest {
+		sub, err := p.along(d)
+		if err != nil {
+			return nil, nil, err
+		}
+		c, err := sub.trace(sub.laplace, precision{drop: 12, tolerance: 0.1, mostNodes: 80})
+		if err != nil {
+			return nil, nil, err
+		}
+		law, _, err = c.posterior()
+		if err != nil {
+			return nil, nil, err
+		}
+		curves, spreads = append(curves, c), append(spreads, (c.mu(dist.Quantile(law, 0.975))-c.mu(dist.Quantile(law, 0.025)))/4)
+	}
+	if !p.search {
+		return p.aroundPeaks(spreads), curves, nil
+	}
+	t, err = p.whole(law)
+	return t, curves, err
+}
+
+// addJoint adds the correlations of several parameters of interest, and the credible regions of the first two.
+func (p *problem) addJoint(r *Result, draws [][]float64) (err error) {
+	const oneSigma = 0.6827
+	r.Correlation = new(infer.Correlation)
+	for k, d := range p.interest {
+		row := make([]float64, len(draws))
+		for l := range row {
+			row[l] = stat.Correlation(draws[min(k, l)], draws[max(k, l)], nil)
+		}
+		row[k] = 1
+		r.Correlation.Names, r.Correlation.Matrix = append(r.Correlation.Names, p.name(d)), append(r.Correlation.Matrix, row)
+	}
+	levels := slices.Compact(slices.Sorted(slices.Values([]float64{oneSigma, p.options.CL})))
+	r.Regions, err = credibleRegions([2]priorDensity(p.interest), draws[0], draws[1], levels...)
+	return err
 }
 
 func (e *ensemble) posteriorGoal() goal {
@@ -41,6 +90,7 @@ func (e *ensemble) posteriorGoal() goal {
 		leastSamples   = 1000
 		leastInTail    = 10 // effective samples beyond each end of the interval
 		limitPrecision = 0.005
+		welcomeSamples = 10_000 // for a measurement, which then has its mean to 1% of its width
 		// Chains that need more than these for each effective sample are stuck.
 		drawsPerSample, gradientsPerSample, leastLongest = 3, 5000, 25_000
 	)
@@ -48,7 +98,9 @@ func (e *ensemble) posteriorGoal() goal {
 	least := max(cmp.Or(asked, leastSamples), 2*leastInTail/(1-e.options.CL))
 	effort := int(min(least, mostSamples))
 	shortfall := func(d *Diagnostics) (needed, welcome float64) {
-		if asked == 0 {
+		if asked == 0 && !e.search {
+			welcome = welcomeSamples / d.EffectiveSamples
+		} else if asked == 0 {
 			s := e.drawsOf(e.poi)
 			limit, mcError := s.Quantile(s.Sorted(), e.options.CL)
 			welcome = square(mcError / limit / limitPrecision)

@@ -27,6 +27,8 @@ type target struct {
 	start *normal
 	fit   []float64
 	jumps []modeJump
+	// peaks are the modes of a measurement, the heaviest first.
+	peaks []peak
 }
 
 // A softplus transform, x = width ln(1 + exp(u/width)), moves a zero or a pole of the density from x = 0
@@ -65,12 +67,16 @@ func (p *problem) newTarget(mu float64) (*target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &target{problem: p, fit: fit.X, held: slices.Clone(p.held), lower: slices.Clone(p.profile.Lower), upper: slices.Clone(p.profile.Upper)}
-	t.start = t.newNormal(p.offEdge(fit.X), p.stiffness(fit.X))
-	return t, nil
+	return p.targetAt(fit.X), nil
 }
 
-// whole returns the target over all parameters, given Laplace's approximation to the posterior of ln mu.
+func (p *problem) targetAt(fit []float64) *target {
+	t := &target{problem: p, fit: fit, held: slices.Clone(p.held), lower: slices.Clone(p.profile.Lower), upper: slices.Clone(p.profile.Upper)}
+	t.start = t.newNormal(p.offEdge(fit), p.stiffness(fit))
+	return t
+}
+
+// whole returns the target over all parameters of a search, given Laplace's approximation to the posterior of ln mu.
 func (p *problem) whole(laplace dist.Distribution) (*target, error) {
 	quantile := func(share float64) float64 { return math.Exp(dist.Quantile(laplace, share)) }
 	t, err := p.newTarget(quantile(0.5))
@@ -79,14 +85,10 @@ func (p *problem) whole(laplace dist.Distribution) (*target, error) {
 	}
 	t.held[p.poi], t.lower[p.poi], t.upper[p.poi] = false, p.prior.from, p.prior.to
 	t.priors = append(t.priors, p.prior)
-	const (
-		probe, steep = 20, 0.5 // A prior is steep if its logarithm changes by that much over sigma/probe.
-		slightly     = 0.01    // the share of the precision that keeps the first normal proper
-	)
+	const slightly = 0.01 // the share of the precision that keeps the first normal proper
 	low, high := quantile(0.025), quantile(0.975)
 	sigma := (high - low) / 4
-	change := math.Abs(p.prior.logDensity(p.prior.from) - p.prior.logDensity(p.prior.from+sigma/probe))
-	if low < 2*sigma && (!(change < steep) || p.onlySignal()) {
+	if low < 2*sigma && (p.prior.isSteep(sigma) || p.onlySignal()) {
 		s := t.transform(p.poi, 0, sigma/2)
 		sigma = (s.coordinate(high) - s.coordinate(low)) / 4
 	}
@@ -131,7 +133,7 @@ func (t *target) transformFactors() {
 	t.start.metric.Diagonal(diagonal)
 	for i, parameter := range t.likelihood.Parameters {
 		x, c := t.start.mean[i], parameter.Constraint
-		if t.held[i] || !(x > 0) || slices.ContainsFunc(t.transforms, func(s softplus) bool { return s.index == i }) {
+		if t.held[i] || !(x > 0) || t.isTransformed(i) {
 			continue
 		}
 		if count := t.profile.Data.Auxiliary()[i]; c.Shape == model.Poisson && count > 0 && count < fewCounts {
@@ -145,10 +147,14 @@ func (t *target) transformFactors() {
 	t.start = t.newNormal(t.start.mean, t.start.extra)
 }
 
+func (t *target) isTransformed(i int) bool {
+	return slices.ContainsFunc(t.transforms, func(s softplus) bool { return s.index == i })
+}
+
 // onlySignal reports whether the data hold events that only a signal can explain.
 func (p *problem) onlySignal() bool {
 	_, found := p.likelihood.Background(p.profile.Data)
-	return found
+	return found && !slices.ContainsFunc(p.interest, func(d priorDensity) bool { return d.null != 0 })
 }
 
 func (t *target) transform(i int, edge, width float64) softplus {
@@ -177,8 +183,10 @@ func (t *target) newPotential() nuts.Potential {
 	return func(u, gradient []float64) float64 {
 		x = t.parameters(x, u)
 		value := objective.Evaluate(x, gradient)
-		if t.held[t.poi] {
-			gradient[t.poi] = 0
+		for _, d := range t.interest {
+			if t.held[d.parameter] {
+				gradient[d.parameter] = 0
+			}
 		}
 		for _, prior := range t.priors {
 			logPrior, slope := prior.withSlope(x[prior.parameter])
@@ -197,7 +205,7 @@ func (t *target) newPotential() nuts.Potential {
 // withSlope also returns the slope of the log-density. Its error costs a chain speed, not accuracy.
 func (d *priorDensity) withSlope(mu float64) (logDensity, slope float64) {
 	const relativeStep = 1e-7
-	step := relativeStep * mu
+	step := relativeStep * mu // away from 0, where a pole may be
 	logDensity = d.logDensity(mu)
 	slope = (d.logDensity(mu+step) - logDensity) / step
 	if !finite.Is(slope) {
@@ -238,6 +246,7 @@ func (t *target) fitNormal(draws [][]float64, previous *normal) *normal {
 		noiseScale = 2.5 // That of ln variance is sqrt(2/n) for independent draws, and more for a chain's.
 		mostMisfit = 4   // in ln variance, for one round
 	)
+	draws = t.gathered(draws)
 	mean, variance := slices.Clone(previous.mean), make([]float64, len(t.held))
 	for i, held := range t.held {
 		if !held {

@@ -11,7 +11,7 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
-// A GroupImpact is what the uncertainty of the signal strength loses, in
+// A GroupImpact is what the uncertainty of a parameter of interest loses, in
 // quadrature, when a group of parameters is held at the best fit.
 type GroupImpact struct {
 	Name       string   `json:"name"`
@@ -20,7 +20,7 @@ type GroupImpact struct {
 }
 
 // Parts lists the total, statistical and systematic uncertainties, and then the groups.
-func (r *RankResult) Parts() []GroupImpact {
+func (r Ranking) Parts() []GroupImpact {
 	return append([]GroupImpact{
 		{Name: "Total", Uncertainty: r.Total}, {Name: "Statistical", Uncertainty: r.Statistical}, {Name: "Systematic", Uncertainty: r.Systematic},
 	}, r.Groups...)
@@ -33,7 +33,7 @@ const perBinGroup = "per-bin statistics"
 func (d *diagnosis) groups(patterns map[string][]string) (map[string][]int, error) {
 	groups, grouped := map[string][]int{}, make([]bool, len(d.Parameters))
 	join := func(group string, i int) {
-		if i != d.poi && !d.Parameters[i].Fixed {
+		if !d.source.IsPOI(d.name(i)) && !d.Parameters[i].Fixed {
 			groups[group], grouped[i] = append(groups[group], i), true
 		}
 	}
@@ -66,35 +66,45 @@ func (d *diagnosis) groups(patterns map[string][]string) (map[string][]int, erro
 	return groups, nil
 }
 
-// systematics lists the constrained parameters, other than the given ones.
+// systematics lists the constrained parameters, other than those of interest and the given ones.
 func (d *diagnosis) systematics(except ...int) (constrained []int) {
 	for i, p := range d.Parameters {
-		if !p.Fixed && p.Constraint.Shape != model.Unconstrained && !slices.Contains(except, i) {
+		if !p.Fixed && p.Constraint.Shape != model.Unconstrained && !slices.Contains(except, i) && !d.source.IsPOI(p.Name) {
 			constrained = append(constrained, i)
 		}
 	}
 	return constrained
 }
 
-// breakDown finds the signal strength's interval with nothing held, with the systematics held, and with each group held.
-// It returns the fits along the first.
-func (d *diagnosis) breakDown(r *RankResult, groups map[string][]int) (fitted [][]float64, err error) {
-	poi, best := d.poi, d.Best
-	names, held := slices.Sorted(maps.Keys(groups)), [][]int{nil, d.systematics(poi)}
-	for _, name := range names {
+// breakDown finds each parameter of interest's interval with nothing held, with the systematics held, and with each group held.
+// It returns the fits along the first kind.
+func (k ranker) breakDown(groups map[string][]int) (fitted [][]float64, err error) {
+	held := [][]int{nil, k.systematics()}
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
 		held = append(held, groups[name])
 	}
-	found := make([]interval, len(held))
-	err = d.Each(d.threads, len(held), nil, func(fit *profile.Fit, k int) (err error) {
-		for _, i := range held[k] {
+	best, found := k.Best, make([]interval, len(k.pois)*len(held))
+	err = k.Each(k.threads, len(found), nil, func(fit *profile.Fit, task int) (err error) {
+		for _, i := range held[task%len(held)] {
 			fit.Hold(i, best.X[i])
 		}
-		found[k], err = intervalOf(fit, poi, 1)
+		found[task], err = intervalOf(fit, k.pois[task/len(held)], 1)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
+	for n, poi := range k.pois {
+		own := found[n*len(held):]
+		k.setParts(&k.rankings[n], poi, own, groups)
+		fitted = append(fitted, own[0].fitted...)
+	}
+	return fitted, nil
+}
+
+// setParts takes one parameter's intervals, in the order of breakDown.
+func (d *diagnosis) setParts(r *Ranking, poi int, found []interval, groups map[string][]int) {
+	best := d.Best.X[poi]
 	d.explainEnds(found[0].ends, poi)
 	distances := func(ends [2]float64) Uncertainty {
 		for side, bound := range d.bounds(poi) {
@@ -102,11 +112,11 @@ func (d *diagnosis) breakDown(r *RankResult, groups map[string][]int) (fitted []
 				ends[side] = missing
 			}
 		}
-		return Uncertainty{best.At - ends[0], ends[1] - best.At}
+		return Uncertainty{best - ends[0], ends[1] - best}
 	}
 	r.Total, r.Statistical = distances(found[0].ends), distances(found[1].ends)
 	r.Systematic, r.Groups = r.Total.less(r.Statistical), nil
-	for k, name := range names {
+	for k, name := range slices.Sorted(maps.Keys(groups)) {
 		group := GroupImpact{Name: name, Uncertainty: r.Total.less(distances(found[k+2].ends))}
 		for _, i := range groups[name] {
 			group.Parameters = append(group.Parameters, d.name(i))
@@ -114,7 +124,6 @@ func (d *diagnosis) breakDown(r *RankResult, groups map[string][]int) (fitted []
 		r.Groups = append(r.Groups, group)
 	}
 	slices.SortStableFunc(r.Groups, func(a, b GroupImpact) int { return cmp.Compare(size(b.Down, b.Up), size(a.Down, a.Up)) })
-	return found[0].fitted, nil
 }
 
 // less subtracts in quadrature.

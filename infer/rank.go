@@ -5,11 +5,14 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/internal/round"
+	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -27,8 +30,22 @@ type RankOptions struct {
 // Check reports an option that is out of range.
 func (o RankOptions) Check() error { return Options{Threads: o.Threads}.Check() }
 
-// A RankResult says where the uncertainty of the signal strength comes from.
+// A RankResult says where the uncertainty of each parameter of interest comes from.
 type RankResult struct {
+	// Ranking is that of the first, and Others has those of the rest.
+	Ranking
+	Others []Ranking `json:"others,omitempty"`
+
+	Channels []string `json:"channels"`
+	Fits     Fits     `json:"fits"`
+	Notes    []string `json:"notes"`
+}
+
+// Rankings returns that of every parameter of interest.
+func (r *RankResult) Rankings() []Ranking { return append([]Ranking{r.Ranking}, r.Others...) }
+
+// A Ranking is for one parameter of interest. The others stay free in all its fits, so they count as statistical.
+type Ranking struct {
 	MuHat float64 `json:"mu_hat"`
 	// Total holds the distances from MuHat to the ends of its 68% profile interval.
 	// Statistical holds those with every constrained parameter held at its best fit,
@@ -40,10 +57,7 @@ type RankResult struct {
 	Groups  []GroupImpact `json:"groups"`
 	Impacts []Impact      `json:"impacts"`
 
-	POI      string   `json:"poi"`
-	Channels []string `json:"channels"`
-	Fits     Fits     `json:"fits"`
-	Notes    []string `json:"notes"`
+	POI string `json:"poi"`
 }
 
 // An Uncertainty holds two positive distances. A side that a bound cuts short has none.
@@ -52,7 +66,7 @@ type Uncertainty struct {
 	Up   float64 `json:"up"`
 }
 
-// An Impact says how the best signal strength moves when one parameter is held away from its best fit.
+// An Impact says how the best fit of a parameter of interest moves when one parameter is held away from its best fit.
 type Impact struct {
 	FittedParameter
 	// PostFit moves the parameter by its fitted error, and PreFit by that of its constraint, if it has one.
@@ -60,12 +74,14 @@ type Impact struct {
 	PreFit  Shift `json:"prefit"`
 }
 
-// A Shift holds the changes of the best signal strength as a parameter moves down and up.
+// A Shift holds the changes of that best fit as a parameter moves down and up.
 type Shift struct {
 	Down float64 `json:"down"`
 	Up   float64 `json:"up"`
 	// At holds the parameter's two values, which stop at its bounds.
 	At [2]float64 `json:"at"`
+	// Jumped says that the best fit's own minimum vanishes on the way to one of them, so that the change is a jump to another.
+	Jumped bool `json:"jumped,omitempty"`
 }
 
 // size is the larger change. One that does not exist counts as none.
@@ -83,8 +99,8 @@ func Rank(ctx context.Context, m *model.Model, options RankOptions) (*RankResult
 	return ask(ctx, m, options, (*Compiled).Rank)
 }
 
-// Rank gives the impact of each nuisance parameter and group on the signal strength, which
-// keeps the model's lower bound, as in Fit.
+// Rank gives the impact of each nuisance parameter and group on each parameter of interest, which
+// keeps the model's bounds, as in Fit.
 func (c *Compiled) Rank(ctx context.Context, options RankOptions) (*RankResult, error) {
 	m, err := c.inner().Asking()
 	if err = cmp.Or(options.Check(), err); err != nil {
@@ -102,63 +118,117 @@ func (c *Compiled) Rank(ctx context.Context, options RankOptions) (*RankResult, 
 	if err := cmp.Or(d.checkMeasured(d.poi), matchErr, groupErr); err != nil {
 		return nil, err
 	}
-	ranked = slices.DeleteFunc(ranked, func(i int) bool { return i == d.poi || !d.measured(i) })
-	r := &RankResult{POI: d.source.POI, Channels: fittedChannels(d.source)}
+	ranked = slices.DeleteFunc(ranked, func(i int) bool { return d.source.IsPOI(d.name(i)) || !d.measured(i) })
+	k := ranker{diagnosis: d}
+	for _, poi := range d.Objective.POIs {
+		if d.measured(poi.Parameter) {
+			k.pois = append(k.pois, poi.Parameter)
+		} else {
+			d.notes.add("%q is fixed or has no effect, so nothing has an impact on it", d.name(poi.Parameter))
+		}
+	}
+	k.rankings = make([]Ranking, len(k.pois))
 	var fitted [][]float64
 	err = d.settle(func() (err error) {
-		if fitted, err = d.breakDown(r, groups); err == nil {
-			r.Impacts, err = d.impacts(ranked, options.Progress)
+		if fitted, err = k.breakDown(groups); err == nil {
+			err = k.findImpacts(ranked, options.Progress)
 		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	if d.Best.At <= d.Lower[d.poi] {
-		d.notes.add("%q is at its lower bound, which hides most impacts; infer.Asimov with a signal gives the expected ones", r.POI)
+	for n, poi := range k.pois {
+		k.rankings[n].POI, k.rankings[n].MuHat = d.name(poi), d.Best.X[poi]
+		if d.Best.X[poi] <= d.Lower[poi] {
+			d.notes.add("%q is at its lower bound, which hides most impacts; infer.Asimov with a signal gives the expected ones", d.name(poi))
+		}
 	}
-	r.MuHat = d.Best.At
+	k.noteOtherMinimum()
+	r := &RankResult{Ranking: k.rankings[0], Others: append([]Ranking(nil), k.rankings[1:]...), Channels: fittedChannels(d.source)}
 	r.Fits, r.Notes = d.finish(fitted...)
 	return r, nil
 }
 
-func (d *diagnosis) impacts(ranked []int, progress func(done, total int)) ([]Impact, error) {
-	d.findErrors()
-	fitted, impacts := d.parameters(), make([]Impact, len(ranked))
-	err := d.Each(d.threads, len(ranked), progress, func(fit *profile.Fit, k int) (err error) {
-		impacts[k], err = d.impact(fit, ranked[k], fitted[ranked[k]])
+// A ranker fills in a Ranking for each of some parameters of interest.
+type ranker struct {
+	*diagnosis
+	pois     []int
+	rankings []Ranking
+}
+
+// noteOtherMinimum names the second best minimum, if the data allow it at two sigma.
+func (k ranker) noteOtherMinimum() {
+	const twoSigma = 2 // in ln L
+	valleys := k.Valleys(twoSigma, nil)
+	if len(valleys) < 2 {
+		return
+	}
+	apart := func(p profile.Point) float64 { return floats.Distance(p.X, k.Best.X, 2) }
+	other := slices.MaxFunc(valleys[:2], func(a, b profile.Point) int { return cmp.Compare(apart(a), apart(b)) })
+	var values []string
+	for _, poi := range k.pois {
+		values = append(values, k.name(poi)+" = "+round.Number(other.X[poi]))
+	}
+	k.notes.add("another minimum lies at %s, where -2 ln L is higher by %.2f; the impacts follow the best fit's own",
+		strings.Join(values, ", "), max(2*(other.Value-k.Best.Value), 0))
+}
+
+func (k ranker) findImpacts(ranked []int, progress func(done, total int)) error {
+	k.findErrors()
+	fitted := k.parameters()
+	for n := range k.rankings {
+		k.rankings[n].Impacts = make([]Impact, len(ranked))
+	}
+	err := k.Each(k.threads, len(ranked), progress, func(fit *profile.Fit, row int) error {
+		postFit, preFit, err := k.shifts(fit, ranked[row], fitted[ranked[row]])
+		for n := range postFit {
+			k.rankings[n].Impacts[row] = Impact{fitted[ranked[row]], postFit[n], preFit[n]}
+		}
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	slices.SortStableFunc(impacts, func(a, b Impact) int {
-		return cmp.Compare(size(b.PostFit.Down, b.PostFit.Up), size(a.PostFit.Down, a.PostFit.Up))
-	})
+	for _, r := range k.rankings {
+		slices.SortStableFunc(r.Impacts, func(a, b Impact) int {
+			return cmp.Compare(size(b.PostFit.Down, b.PostFit.Up), size(a.PostFit.Down, a.PostFit.Up))
+		})
+	}
+	impacts := k.rankings[0].Impacts
 	if slices.ContainsFunc(impacts, func(i Impact) bool {
 		return math.IsNaN(i.PostFit.Down+i.PostFit.Up) || !math.IsNaN(i.Pull) && math.IsNaN(i.PreFit.Down+i.PreFit.Up)
 	}) {
-		d.notes.add("an impact is missing where a parameter's interval has no end, or where the model cannot produce the data")
+		k.notes.add("an impact is missing where a parameter's interval has no end, or where the model cannot produce the data")
 	}
-	return impacts, nil
+	var jumped []string
+	for _, i := range impacts {
+		if i.PostFit.Jumped || i.PreFit.Jumped {
+			jumped = append(jumped, i.Name)
+		}
+	}
+	if jumped != nil {
+		k.notes.add("the best fit's minimum vanishes as these move, so an impact of each is a jump to another minimum: %s", suggest.List(jumped))
+	}
+	return nil
 }
 
-// impact makes the four refits of one parameter. Without a Hessian error, its profile interval stands in.
-func (d *diagnosis) impact(fit *profile.Fit, i int, fitted FittedParameter) (Impact, error) {
+// shifts makes the four refits of one parameter, which serve every parameter of interest. Without a Hessian error, its profile interval stands in.
+func (k ranker) shifts(fit *profile.Fit, i int, fitted FittedParameter) (postFit, preFit []Shift, err error) {
 	around := func(sigma float64) [2]float64 { return [2]float64{fitted.Value - sigma, fitted.Value + sigma} }
-	postFit := around(fitted.Error)
+	ends := around(fitted.Error)
 	if math.IsNaN(fitted.Error) {
 		found, err := intervalOf(fit, i, 1)
 		if err != nil {
-			return Impact{}, err
+			return nil, nil, err
 		}
-		postFit = found.ends
+		ends = found.ends
 	}
-	// The signal strength is then within 1e-4 sigma. Each start is next to a minimum, so no saddle is sought.
-	fit.Options = minimize.Options{Tolerance: 5e-9, Quick: true}
-	_, width := auxiliary(d.Parameters[i])
-	path := d.valley(i)
-	return Impact{fitted, d.shift(fit, i, postFit, path), d.shift(fit, i, around(width), path)}, nil
+	// A parameter of interest is then within 1e-4 sigma. Each start is next to a minimum, so no saddle is sought, unless a square may make one.
+	fit.Options = minimize.Options{Tolerance: 5e-9, Quick: !k.Objective.Nonlinear}
+	_, width := auxiliary(k.Parameters[i])
+	path := k.valley(i)
+	return k.shift(fit, i, ends, path), k.shift(fit, i, around(width), path), nil
 }
 
 // valley returns how the covariance expects each parameter to follow a unit move of parameter i.
@@ -174,26 +244,89 @@ func (d *diagnosis) valley(i int) []float64 {
 	return path
 }
 
-func (d *diagnosis) shift(fit *profile.Fit, i int, at [2]float64, path []float64) Shift {
-	const shortMove = 3 // in standard deviations; a longer one can leave the valley's straight line, and even the domain
-	best, changes := d.Best, [2]float64{missing, missing}
-	x := make([]float64, len(path))
+// shift returns the Shift of each parameter of interest.
+func (k ranker) shift(fit *profile.Fit, i int, at [2]float64, path []float64) []Shift {
+	var moved [2][]float64
+	var jumped [2]bool
 	for side := range at {
-		at[side] = min(max(at[side], d.Lower[i]), d.Upper[i])
-		move := at[side] - best.X[i]
-		if move == 0 {
-			changes[side] = 0
-		}
-		if move == 0 || !(math.Abs(move) < math.Inf(1)) {
-			continue
-		}
-		floats.AddScaledTo(x, best.X, move, path)
-		fit.Hold(i, at[side])
-		if math.Abs(move) <= shortMove*d.errors.Sigma(i) && fit.Descend(x) {
-			changes[side] = x[d.poi] - best.At
-		} else if fit.Minimize(best.X) == nil {
-			changes[side] = fit.Best.At - best.At
+		at[side] = min(max(at[side], k.Lower[i]), k.Upper[i])
+		switch move := at[side] - k.Best.X[i]; {
+		case move == 0:
+			moved[side] = k.Best.X
+		case !(math.Abs(move) < math.Inf(1)):
+		case k.Objective.Nonlinear:
+			moved[side], jumped[side] = k.follow(fit, i, at[side], path)
+		default:
+			moved[side] = k.refit(fit, i, at[side], path)
 		}
 	}
-	return Shift{changes[0], changes[1], at}
+	shifts := make([]Shift, len(k.pois))
+	for n, poi := range k.pois {
+		change := func(x []float64) float64 {
+			if x == nil {
+				return missing
+			}
+			return x[poi] - k.Best.X[poi]
+		}
+		shifts[n] = Shift{change(moved[0]), change(moved[1]), at, jumped[0] || jumped[1]}
+	}
+	return shifts
+}
+
+// refit returns the minimum with parameter i held at a value, or nil.
+func (k ranker) refit(fit *profile.Fit, i int, at float64, path []float64) []float64 {
+	const shortMove = 3 // in standard deviations; a longer one can leave the valley's straight line, and even the domain
+	move := at - k.Best.X[i]
+	x := floats.AddScaledTo(make([]float64, len(path)), k.Best.X, move, path)
+	fit.Hold(i, at)
+	if math.Abs(move) <= shortMove*k.errors.Sigma(i) && fit.Descend(x) {
+		return x
+	}
+	if fit.Minimize(k.Best.X) != nil {
+		return nil
+	}
+	return fit.Best.X
+}
+
+// follow is refit for a likelihood that may have several valleys. It keeps to that of the best fit by continuation: a step is halved
+// until its fit ends near where the last one pointed (Allgower and Georg, Numerical Continuation Methods, 1990, chapter 2).
+// If the shortest step does not, the valley has ended.
+func (k ranker) follow(fit *profile.Fit, i int, at float64, path []float64) (x []float64, jumped bool) {
+	const shortest, mostFits = 0x1p-12, 200 // the first as a share of the way
+	x = k.Best.X
+	way := at - x[i]
+	heading := floats.ScaleTo(make([]float64, len(x)), way, path)
+	for done, step, fits := 0.0, 1.0, 0; done < 1; fits++ {
+		step = min(step, 1-done)
+		predicted := floats.AddScaledTo(make([]float64, len(x)), x, step, heading)
+		next := slices.Clone(predicted)
+		fit.Hold(i, at-(1-done-step)*way)
+		converged := fit.Descend(next)
+		switch {
+		case converged && k.near(next, predicted):
+			floats.Scale(1/step, floats.SubTo(heading, next, x))
+		case step > shortest && fits < mostFits:
+			step /= 2
+			continue
+		case !converged:
+			return nil, false
+		default:
+			jumped = true
+			clear(heading)
+		}
+		x, done, step = next, done+step, 2*step
+	}
+	return x, jumped
+}
+
+// near reports whether two points differ in every parameter of interest by a small part of its uncertainty.
+func (k ranker) near(a, b []float64) bool {
+	const smallPart = 0.3
+	for n, poi := range k.pois {
+		total := k.rankings[n].Total
+		if distance := math.Abs(a[poi] - b[poi]); distance > smallPart*total.Down || distance > smallPart*total.Up {
+			return false
+		}
+	}
+	return true
 }

@@ -11,15 +11,27 @@ import (
 	"github.com/wilks-hep/wilks/present/table"
 )
 
-// Ranking draws the largest impacts, with their parameters' pulls.
+// Ranking draws the largest impacts on each parameter of interest, with their parameters' pulls.
 func Ranking(r *infer.RankResult, most int) plot.Figure {
+	return sideBySide(each(r.Rankings(), func(r infer.Ranking) plot.Panel { return rankingPanel(r, most) }))
+}
+
+// sideBySide has a panel for each parameter of interest.
+func sideBySide(panels []plot.Panel) plot.Figure {
+	if len(panels) == 1 {
+		return plot.Single(panels[0])
+	}
+	return plot.Gallery(panels...)
+}
+
+func rankingPanel(r infer.Ranking, most int) plot.Panel {
 	impacts := r.Impacts[:min(most, len(r.Impacts))]
 	p := plot.Panel{
 		X: plot.Axis{Label: pullLabel, Symmetric: true, Include: []float64{2}}, Top: plot.Axis{Label: "Impact on " + parameterSymbol(r.POI), Symmetric: true},
 	}
 	if len(impacts) == 0 {
 		p.Y.Categories, p.Caption = []string{""}, []string{"There is no nuisance parameter"}
-		return plot.Single(p)
+		return p
 	}
 	bars := []plot.Bars{
 		{Color: plot.Blue, Label: `Post-fit, $+1\sigma$`}, {Color: plot.Orange, Label: `Post-fit, $-1\sigma$`},
@@ -43,11 +55,15 @@ func Ranking(r *infer.RankResult, most int) plot.Figure {
 	pulls := pullMarkers(each(impacts, func(i infer.Impact) infer.FittedParameter { return i.FittedParameter }))
 	pulls.Label = "Pull"
 	p.Layers = append(p.Layers, plot.Rule{At: -1, Vertical: true, Dash: plot.Dashed}, plot.Rule{At: 1, Vertical: true, Dash: plot.Dashed}, pulls)
-	return plot.Single(p)
+	return p
 }
 
-// Breakdown draws the parts of the signal strength's uncertainty.
+// Breakdown draws the parts of each parameter of interest's uncertainty.
 func Breakdown(r *infer.RankResult) plot.Figure {
+	return sideBySide(each(r.Rankings(), breakdownPanel))
+}
+
+func breakdownPanel(r infer.Ranking) plot.Panel {
 	const most = 30
 	p := plot.Panel{X: plot.Axis{Label: "Uncertainty of " + parameterSymbol(r.POI), Symmetric: true}}
 	parts := r.Parts()
@@ -60,11 +76,19 @@ func Breakdown(r *infer.RankResult) plot.Figure {
 	if len(r.Groups) > 0 {
 		p.Layers = append(p.Layers, plot.Rule{At: 2.5, Dash: plot.Dashed})
 	}
-	return plot.Single(p)
+	return p
 }
 
 // RankText words the parts of the uncertainty, and the top impacts.
 func RankText(r *infer.RankResult, top int) (t Text) {
+	for _, ranking := range r.Rankings() {
+		t.Section(rankingText(ranking, top))
+	}
+	t.Section(channelText(r.Channels))
+	return t
+}
+
+func rankingText(r infer.Ranking, top int) (t Text) {
 	t.Line("Best fit: %v = %v", r.POI, r.MuHat)
 	t.Line("")
 	t.Row("Uncertainty", "Down", "Up")
@@ -85,14 +109,32 @@ func RankText(r *infer.RankResult, top int) (t Text) {
 	if len(r.Impacts) > top {
 		t.Line("%d more are smaller.", len(r.Impacts)-top)
 	}
-	t.Section(channelText(r.Channels))
 	return t
 }
 
 func signed(x float64) string { return either(x > 0, "+", "") + round.Number(x) }
 
-// ImpactTable has a row for each ranked parameter.
-func ImpactTable(r *infer.RankResult) table.Table {
+// forEachRanking stacks the tables of several parameters of interest, with a column that names them.
+func forEachRanking(r *infer.RankResult, build func(infer.Ranking) table.Table) table.Table {
+	if len(r.Others) == 0 {
+		return build(r.Ranking)
+	}
+	whole := build(r.Ranking)
+	names := table.Column{Name: "Parameter of interest", Independent: true, Text: slices.Repeat([]string{r.POI}, whole.Rows())}
+	for _, other := range r.Others {
+		part := build(other)
+		names.Text = append(names.Text, slices.Repeat([]string{other.POI}, part.Rows())...)
+		for i, c := range part {
+			whole[i].Text, whole[i].Values = append(whole[i].Text, c.Text...), append(whole[i].Values, c.Values...)
+		}
+	}
+	return slices.Insert(whole, 0, names)
+}
+
+// ImpactTable has a row for each ranked parameter and parameter of interest.
+func ImpactTable(r *infer.RankResult) table.Table { return forEachRanking(r, impactTable) }
+
+func impactTable(r infer.Ranking) table.Table {
 	type row = infer.Impact
 	rows := rowsOf[row](r.Impacts)
 	return table.Table{
@@ -106,8 +148,10 @@ func ImpactTable(r *infer.RankResult) table.Table {
 	}
 }
 
-// BreakdownTable has a row for each part of the signal strength's uncertainty.
-func BreakdownTable(r *infer.RankResult) table.Table {
+// BreakdownTable has a row for each part of each parameter of interest's uncertainty.
+func BreakdownTable(r *infer.RankResult) table.Table { return forEachRanking(r, breakdownTable) }
+
+func breakdownTable(r infer.Ranking) table.Table {
 	type row = infer.GroupImpact
 	rows := rowsOf[row](r.Parts())
 	return table.Table{

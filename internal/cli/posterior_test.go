@@ -45,3 +45,23 @@ func TestPosteriorMistakes(t *testing.T) {
 	runPosterior(t, "--prior", "1-mu").fails(exitFailed, "not negative")
 	runPosterior(t, "--prior", "1/mu").fails(exitFailed, "improper")
 }
+
+// With 100 events on a background of 100, the yield has a gamma posterior, so the mean signal is one event.
+func TestPosteriorOfASignedParameter(t *testing.T) {
+	var r struct {
+		Mean   float64    `json:"mean"`
+		Range  [2]float64 `json:"prior_range"`
+		Factor float64    `json:"log_bayes_factor"`
+	}
+	signed := []string{"posterior", "--signal", "10", "--background", "100", "--data", "100", "--bounds", "mu=-9,9"}
+	wilks(t, append(signed, "--test-poi", "mu=-1", "--json")...).decode(&r)
+	if math.Abs(r.Mean-0.1) > 1e-4 || math.Abs(r.Factor-(100*math.Log(0.9)+10)) > 1e-9 {
+		t.Errorf("got %+v", r)
+	}
+	wilks(t, append(signed, "--prior", "mu=mu<=1", "--prior-max", "0", "--json")...).decode(&r)
+	if r.Range != [2]float64{-9, 0} {
+		t.Errorf("the prior's range is %v", r.Range)
+	}
+	wilks(t, signed...).succeeds("Credible set", "Null: mu = 0")
+	wilks(t, append(signed, "--prior", "nu=flat")...).fails(exitFailed, "nu")
+}

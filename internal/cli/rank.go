@@ -18,8 +18,8 @@ func rankCommand() *cobra.Command {
 		Use:   "rank [FILE]",
 		Short: "Which uncertainties matter? Pulls and impacts",
 		Long: `Rank holds each nuisance parameter one error from its best fit, both ways and with both
-its fitted and its nominal error, and says how far the signal strength moves. It also
-splits the signal strength's uncertainty into statistical and systematic, and by group.`,
+its fitted and its nominal error, and says how far each parameter of interest moves. It also
+splits their uncertainties into statistical and systematic, and by group.`,
 		Example: `  wilks rank workspace.json --plot ranking.pdf
   wilks rank workspace.json --asimov 1 --group 'jets=JES*,JER*' --group 'b-tagging=FT_*'`,
 		RunE: func(cmd *cobra.Command, args []string) error {

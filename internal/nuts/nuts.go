@@ -186,20 +186,21 @@ func (c *Chain) turned(from, to phase, direction float64) bool {
 	return direction*kernel.Dot(c.scratch, from.momentum) < 0 || direction*kernel.Dot(c.scratch, to.momentum) < 0
 }
 
-// Jump tries, half of the time, the Metropolis move that an involution makes. It must keep volumes.
-func (c *Chain) Jump(involution func(x []float64)) {
+// Jump tries, half of the time, the Metropolis move that an involution makes. That returns the logarithm of its Jacobian,
+// or -Inf to make no move.
+func (c *Chain) Jump(involution func(x []float64) (logJacobian float64)) {
 	if c.rng.IntN(2) == 0 { // or a move that is always accepted would only alternate
 		return
 	}
 	to := &c.candidate
 	to.set(&c.at)
-	involution(to.x)
-	if !Within(to.x, c.lower, c.upper) {
+	logJacobian := involution(to.x)
+	if math.IsInf(logJacobian, -1) || !Within(to.x, c.lower, c.upper) {
 		return
 	}
 	c.Gradients++
 	to.value = c.potential(to.x, to.gradient)
-	if to.value-c.at.value < c.rng.ExpFloat64() {
+	if to.value-c.at.value-logJacobian < c.rng.ExpFloat64() {
 		c.at, c.candidate = c.candidate, c.at
 	}
 }
