@@ -208,6 +208,7 @@ func (d *diagnosis) defaultRange(parameter int, near interval) interval {
 // walk fills in -2 delta ln L at each value, going outwards from the curve's minimum so that every fit has a good start.
 func (d *diagnosis) walk(curve *profile.Fit, values, heights []float64) {
 	const beyondRegions = 12 // past this, a gap is not worth more fits
+	curve.Follow(values)
 	middle, _ := slices.BinarySearch(values, curve.Best.At)
 	for _, side := range [][2]int{{middle, 1}, {middle - 1, -1}} {
 		blocked := false

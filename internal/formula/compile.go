@@ -85,12 +85,14 @@ func (c *compiler) addName(name string) error {
 
 func (c *compiler) addCall(name string, arguments ...ast.Node) error {
 	key := canonical(name)
-	s := step{kind: call, kink: kinks[key], ends: ends[key]}
+	s := step{kind: call, name: key, arity: len(arguments), kink: kinks[key], ends: ends[key]}
 	switch value, isConstant := namedConstants[key]; {
 	case len(arguments) == 0 && isConstant:
 		return c.emit(step{constant: value})
 	case len(arguments) == 1:
 		s.function = unary[key]
+	case len(arguments) == 2 && key == "pow" && constantOf(arguments[1]) == 2:
+		return c.addCall("sq", arguments[0]) // which is many times quicker
 	case len(arguments) == 2 && key == "pow":
 		s.function, s.ends = power, endsOfPower(constantOf(arguments[1]))
 	case len(arguments) == 2 && logical[key] != nil:

@@ -18,6 +18,8 @@ type step struct {
 	operands [3]int // steps; for a variable, operands[0] is its index
 	constant float64
 	function function
+	name     string // of the function, in its tables
+	arity    int
 	ordering bool // it is <, <=, > or >=
 	kink     kink
 	ends     []end // of the first operand
@@ -49,6 +51,10 @@ func (f *Formula) Eval(values, gradient []float64) float64 {
 func (f *Formula) Rounded(values, gradient []float64, width float64) (value float64, rounded bool) {
 	if len(f.steps) <= 16 {
 		var tape [16]cell
+		return f.run(tape[:len(f.steps)], values, gradient, width)
+	}
+	if len(f.steps) <= 128 {
+		var tape [128]cell
 		return f.run(tape[:len(f.steps)], values, gradient, width)
 	}
 	return f.runLong(values, gradient, width)

@@ -75,6 +75,7 @@ func FuzzCompile(f *testing.F) {
 		if err != nil {
 			return
 		}
+		compiled.Polynomial()
 		plain, withGradient := compiled.Eval([]float64{2, 3}, nil), compiled.Eval([]float64{2, 3}, make([]float64, 2))
 		if math.Float64bits(plain) != math.Float64bits(withGradient) {
 			t.Errorf("%v without the gradient, %v with it", plain, withGradient)

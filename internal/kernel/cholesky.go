@@ -82,6 +82,15 @@ func (c *Cholesky) SolveUpper(v []float64) {
 	}
 }
 
+// MultiplyUpper replaces v by L'v.
+func (c *Cholesky) MultiplyUpper(v []float64) {
+	for i, x := range v {
+		row := c.Row(i)
+		AddScaled(v[:i], x, row[:i])
+		v[i] = x / row[i]
+	}
+}
+
 // Below this length a vector call costs more than it saves.
 const shortVector = 24
 

@@ -43,14 +43,16 @@ func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
 			l.Nonlinear, l.Multimodal = true, append(l.Multimodal, poi.Parameter)
 		}
 	}
-	for _, f := range t.formulas {
+	for _, f := range slices.Concat(t.formulas, t.expanded) {
 		parameters := gather(nil, l.terms[0].parameters, f.parameters)
 		l.HasKinkedFormula = l.HasKinkedFormula || f.formula.HasKinks()
 		l.addEdges(f.edges, parameters)
 		l.Multimodal = appendNew(l.Multimodal, turning(f.formula, l.Nominal(), parameters)...)
 	}
+	l.mixed = slices.ContainsFunc(t.monomials, func(parameters []int) bool { return len(parameters) > 1 }) && !l.HasEdges
 	l.edges = slices.DeleteFunc(l.edges, l.keptByBounds)
 	l.rows += min(len(l.edges), len(l.Multimodal)) // for the pivots of a Chart
+	l.findCoefficients()
 	return l.WithDataOf(m), nil
 }
 

@@ -29,23 +29,47 @@ type fisher struct {
 
 	variance   []float64 // V in bin space, 1/V in parameter space
 	inBinSpace bool
+	mixed      *mixedPart // or nil
 	factor     kernel.Cholesky
 
 	overBins, scaled, overGlobals []float64 // room for Solve
 }
 
-func newFisher(l *layout, bins int) *fisher {
+// A mixedPart is what the Hessian in the globals has beyond M, as a lower triangle. It counts wherever the sum is positive definite.
+type mixedPart struct {
+	values, gram []float64 // gram is room for J' inverse(V) J
+	stride       int
+	known        bool
+}
+
+func (m *mixedPart) reset(far bool) {
+	if m != nil {
+		clear(m.values)
+		m.known = !far
+	}
+}
+
+func newFisher(l *layout, bins int, mixed bool) *fisher {
+	const fewGlobals = 32 // so many are factored quickly, however few the bins
 	width, height := kernel.Padded(bins), kernel.Padded(len(l.globals))
 	byParameter := func() []float64 { return make([]float64, len(l.slot)) }
-	return &fisher{
+	order := min(bins, len(l.globals))
+	if mixed && len(l.globals) <= fewGlobals {
+		order = len(l.globals)
+	}
+	f := &fisher{
 		layout: l, width: width, height: height,
 		byGlobal: make([]float64, width*height), byLocal: make([]float64, len(l.locals)),
 		byBin: make([]float64, width*height), weights: make([]float64, bins),
 		stiffness: byParameter(), diagonal: byParameter(), whole: byParameter(), inverse: byParameter(),
-		variance: make([]float64, width), inBinSpace: bins < len(l.globals),
-		factor:   kernel.NewCholesky(min(bins, len(l.globals))),
+		variance: make([]float64, width), inBinSpace: order < len(l.globals),
+		factor:   kernel.NewCholesky(order),
 		overBins: make([]float64, width), scaled: make([]float64, width), overGlobals: make([]float64, height),
 	}
+	if mixed && !f.inBinSpace {
+		f.mixed = &mixedPart{values: make([]float64, height*height), stride: height}
+	}
+	return f
 }
 
 // complete makes D positive, once the Jacobian, the weights, and the stiffness and diagonal of the constraints are set.
@@ -69,7 +93,11 @@ func (f *fisher) complete(x []float64) {
 		f.whole[p] = sum
 	}
 	for p, data := range f.whole {
-		f.diagonal[p] = larger(larger(f.diagonal[p], f.stiffness[p]/2), ridge*data)
+		positive := larger(larger(f.diagonal[p], f.stiffness[p]/2), ridge*data)
+		if g := int(f.slot[p]); f.mixed != nil && g >= 0 && g != inert {
+			f.mixed.values[g*f.height+g] = f.diagonal[p] - positive + ridge*data
+		}
+		f.diagonal[p] = positive
 		f.whole[p] += f.diagonal[p]
 		if f.stiffness[p] == 0 {
 			f.stiffness[p] = data / (1 + data*x[p]*x[p]) // trust a free parameter over its own size
@@ -107,8 +135,29 @@ func (f *fisher) Factor(held []bool, damping float64) {
 		f.formBinSystem()
 	} else {
 		f.formParameterSystem()
+		if f.factorHessian() {
+			return
+		}
+		f.addDiagonal()
 	}
 	f.factor.Factor(1e-15)
+}
+
+// factorHessian takes in the mixedPart, if that leaves the matrix clearly positive definite.
+func (f *fisher) factorHessian() bool {
+	const leastPivot = 1e-6
+	m := f.mixed
+	if m == nil || !m.known {
+		return false
+	}
+	m.gram = append(m.gram[:0], f.factor.Values...)
+	kernel.AddScaled(f.factor.Values, 1, m.values)
+	f.addDiagonal()
+	if f.factor.Factor(leastPivot) < 0 {
+		return true
+	}
+	copy(f.factor.Values, m.gram)
+	return false
 }
 
 func (f *fisher) formBinSystem() {
@@ -126,6 +175,10 @@ func (f *fisher) formParameterSystem() {
 		f.variance[bin] = 1 / f.variance[bin]
 	}
 	kernel.Gram(f.factor.Values, f.byBin, f.variance[:len(f.weights)], f.height)
+}
+
+// addDiagonal completes the parameters' system with D, and takes out those that are held.
+func (f *fisher) addDiagonal() {
 	for g, p := range f.globals {
 		row := f.factor.Row(g)
 		if f.inverse[p] > 0 {

@@ -8,6 +8,15 @@ type jacobian struct {
 	stride   int
 	byGlobal []float64 // a row of bins for each global, from the term's first bin on
 	byLocal  []float64
+	mixed    *mixedPart // or nil
+}
+
+// addMixed adds a second derivative of the term by two of its parameters, which act across bins.
+func (j *jacobian) addMixed(p, q int, curvature float64) {
+	if j.mixed != nil {
+		g, h := int(j.slot[p]), int(j.slot[q])
+		j.mixed.values[max(g, h)*j.mixed.stride+min(g, h)] += curvature
+	}
 }
 
 func (j *jacobian) row(parameter int32) []float64 {
@@ -41,6 +50,7 @@ func (y *templateState) differentiate(j jacobian) {
 	}
 	y.differentiateRates(j, &y.rates.slopes, y.rates.parameters, nil)
 	y.differentiateRates(j, &y.logRates.Sparse, y.logRates.parameters, y.logRates.derivatives)
+	y.differentiateFamilies(j)
 	y.differentiateShapes(j)
 	y.differentiateRenormalisation(j)
 }

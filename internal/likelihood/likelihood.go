@@ -111,6 +111,9 @@ type Likelihood struct {
 	Nonlinear bool
 	// Multimodal lists any such, and then those in which a formula turns or ends. Each may have several minima.
 	Multimodal []int
+	// Coefficients lists those of them that have no constraint and no edge. Quadric is nil unless the means are quadratic in these.
+	Coefficients []int
+	Quadric      *Quadric
 	// HasEdges says that some formula is defined in only part of the space, and HasKinkedFormula that one may have a kink.
 	HasEdges, HasKinkedFormula bool
 	// Observed is nil if there are no data.
@@ -122,6 +125,7 @@ type Likelihood struct {
 	terms       []placedTerm
 	edges       []edge
 	rows        int
+	mixed       bool // a term gives second derivatives by pairs of parameters
 	constraints constraints
 	layout      layout
 	// leftOut lists the bins that no data set has, and signalOnly those that are empty under the null hypothesis.

@@ -92,19 +92,20 @@ func (o *Objective) Linearise(far bool) {
 
 func (o *Objective) differentiate(far bool) {
 	if o.fisher == nil {
-		o.fisher = newFisher(&o.Likelihood.layout, o.rows)
+		o.fisher = newFisher(&o.Likelihood.layout, o.rows, o.Likelihood.mixed)
 	}
 	o.constraints.curvature(o.stiffness, o.x, o.aux, far)
 	copy(o.diagonal, o.stiffness)
 	clear(o.byGlobal)
 	clear(o.byLocal)
+	o.fisher.mixed.reset(far)
 	for row := range o.weights {
 		o.weights[row] = negligible // unless it is put to use
 	}
 	for i := range o.parts {
 		t := &o.parts[i]
 		clear(t.own)
-		j := jacobian{t.slots, o.width, o.byGlobal[min(t.firstRow, len(o.byGlobal)):], o.byLocal}
+		j := jacobian{t.slots, o.width, o.byGlobal[min(t.firstRow, len(o.byGlobal)):], o.byLocal, o.fisher.mixed}
 		t.linearise(j, o.weights[t.firstRow:][:t.rows()], t.own, far)
 		t.addTo(o.diagonal, t.own)
 	}

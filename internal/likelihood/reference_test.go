@@ -1,12 +1,14 @@
 package likelihood
 
 import (
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/wilks-hep/wilks/internal/formula"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -68,8 +70,17 @@ func referenceNorm(s model.Sample, value map[string]float64) float64 {
 	for _, f := range s.Factors {
 		norm *= value[f.Parameter]
 	}
-	for _, f := range s.Formulas { // the one formula of package synthetic
-		norm *= value[f.Parameters[0]] * value[f.Parameters[0]] / value[f.Parameters[1]]
+	for _, f := range s.Formulas {
+		var names []string
+		var arguments []float64
+		for i, name := range f.Parameters {
+			names, arguments = append(names, fmt.Sprint("x", i)), append(arguments, value[name])
+		}
+		compiled, err := formula.Compile(f.Expression, names)
+		if err != nil {
+			panic(err)
+		}
+		norm *= compiled.Eval(arguments, nil)
 	}
 	for _, r := range s.Rates {
 		if t := value[r.Parameter]; r.Interpolation == model.Polynomial && math.Abs(t) < 1 {

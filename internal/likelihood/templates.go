@@ -1,6 +1,8 @@
 package likelihood
 
 import (
+	"math"
+
 	"github.com/wilks-hep/wilks/internal/formula"
 )
 
@@ -13,18 +15,22 @@ type templates struct {
 	initial    []float64 // by parameter
 	binCount   int
 
-	// samples has the backgrounds first. order lists them as the model does.
+	// samples and members have the backgrounds first. order lists the members as the model does.
 	samples                 []sample
+	members                 []member
 	order                   []int
 	nominal                 []float64 // by cell
 	binOfCell, sampleOfCell []int32
 
 	factors     []use // by sample
 	formulas    []formulaUse
-	rates       rateTable   // over samples
-	clipped     []int       // the samples whose Rates may not turn them negative
-	logRates    linearTable // over samples
-	shapes      linearTable // over cells
+	families    []family
+	monomials   [][]int      // the parameters in each product that a family takes
+	expanded    []formulaUse // those that families stand for
+	rates       rateTable    // over samples
+	clipped     []int        // the samples whose Rates may not turn them negative
+	logRates    linearTable  // over samples
+	shapes      linearTable  // over cells
 	steepRates  [][]steepRate
 	morphs      []morph
 	binFactors  []use   // by cell
@@ -64,13 +70,22 @@ func (t *templates) rows() int        { return t.binCount + t.kinkRows() }
 
 func (t *templates) cost() float64 {
 	const perCell = 100
-	return float64(len(t.rates.Values) + len(t.logRates.Values) + 2*len(t.shapes.Values) + perCell*len(t.nominal))
+	matrices := 0
+	for _, f := range t.families {
+		matrices += 2 * len(f.byBin)
+	}
+	return float64(matrices + len(t.rates.Values) + len(t.logRates.Values) + 2*len(t.shapes.Values) + perCell*len(t.nominal))
 }
 
 func (t *templates) law(_, means []float64) law {
 	typical := make([]float64, t.binCount)
 	for cell, yield := range t.nominal {
 		typical[t.binOfCell[cell]] += yield
+	}
+	for _, m := range t.members {
+		for i, yield := range m.yields {
+			typical[t.samples[m.sample].bin+i] += math.Abs(yield)
+		}
 	}
 	return newPoissons(means, typical)
 }

@@ -15,8 +15,10 @@ type compiler struct {
 	*templates
 	index map[string]int32
 	// sources has an entry for each sample. That of one which was compiled before is empty.
-	sources []*model.Sample
-	pooled  map[use]int // the binError of a parameter and a bin
+	sources  []*model.Sample
+	pooled   map[use]int // the binError of a parameter and a bin
+	founded  []family    // those that are new
+	compiled map[string]*formula.Formula
 }
 
 // A located sample is a model's sample, with its channel's name and first bin.
@@ -30,10 +32,11 @@ type located struct {
 func (t *templates) with(samples []located) (*templates, error) {
 	c := t.newCompiler()
 	for _, s := range samples {
-		if err := c.addSample(s); err != nil {
+		if err := c.addMember(s); err != nil {
 			return nil, fmt.Errorf("channel %q, sample %q, %w", s.channel, s.Name, err)
 		}
 	}
+	c.closeFamilies()
 	padding := kernel.Padded(len(c.nominal)) - len(c.nominal)
 	c.nominal = append(c.nominal, make([]float64, padding)...)
 	c.binOfCell = append(c.binOfCell, make([]int32, padding)...)
@@ -55,12 +58,14 @@ func (t *templates) newCompiler() *compiler {
 			samples: slices.Clip(t.samples), nominal: slices.Clip(t.nominal),
 			binOfCell: slices.Clip(t.binOfCell), sampleOfCell: slices.Clip(t.sampleOfCell),
 			factors: slices.Clip(t.factors), formulas: slices.Clip(t.formulas),
+			members: slices.Clip(t.members), families: slices.Clip(t.families), monomials: slices.Clip(t.monomials), expanded: slices.Clip(t.expanded),
 			clipped: slices.Clip(t.clipped), morphs: slices.Clip(t.morphs),
 			binFactors: slices.Clip(t.binFactors), binErrors: slices.Clone(t.binErrors),
 		},
-		index:   make(map[string]int32, len(t.parameters)),
-		sources: slices.Repeat([]*model.Sample{{}}, len(t.samples)),
-		pooled:  make(map[use]int),
+		index:    make(map[string]int32, len(t.parameters)),
+		sources:  slices.Repeat([]*model.Sample{{}}, len(t.samples)),
+		pooled:   make(map[use]int),
+		compiled: make(map[string]*formula.Formula),
 	}
 	for p, name := range t.parameters {
 		c.index[name] = int32(p)
@@ -88,6 +93,14 @@ func (c *compiler) parameter(name string, on reach) int32 {
 
 func (c *compiler) binParameter(name string, bin int) int32 {
 	return c.parameter(name, reach{int32(bin), int32(bin + 1), false})
+}
+
+func (c *compiler) addMember(source located) error {
+	if polynomial := c.polynomialOf(source); polynomial != nil {
+		return c.join(source, polynomial)
+	}
+	c.members = append(c.members, member{sample: len(c.samples)})
+	return c.addSample(source)
 }
 
 func (c *compiler) addSample(source located) error {
@@ -125,18 +138,27 @@ func (c *compiler) addCells(source *model.Sample, s sample) {
 			}
 		}
 	}
-	if m := source.Morph; (m.Logarithmic || m.Skew != nil || m.Clip || m.Renormalise) && (len(source.Shapes) > 0 || slices.Min(source.Yields) < 0) {
+	if isMorphed(source) {
 		c.morphs = append(c.morphs, newMorph(source, s))
 	}
 }
 
-func (c *compiler) addFormula(f model.Formula, target int) error {
-	names, parameters := make([]string, len(f.Parameters)), make([]int, len(f.Parameters))
-	for i, name := range f.Parameters {
-		names[i] = fmt.Sprint("x", i)
-		parameters[i] = int(c.parameter(name, c.samples[target].reach()))
+// isMorphed reports whether a sample's Morph does anything.
+func isMorphed(s *model.Sample) bool {
+	m := s.Morph
+	return (m.Logarithmic || m.Skew != nil || m.Clip || m.Renormalise) && (len(s.Shapes) > 0 || slices.Min(s.Yields) < 0)
+}
+
+func (c *compiler) parametersOf(f model.Formula, on reach) (parameters []int) {
+	for _, name := range f.Parameters {
+		parameters = append(parameters, int(c.parameter(name, on)))
 	}
-	compiled, err := formula.Compile(f.Expression, names)
+	return parameters
+}
+
+func (c *compiler) addFormula(f model.Formula, target int) error {
+	parameters := c.parametersOf(f, c.samples[target].reach())
+	compiled, err := c.compileFormula(f)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ type templateState struct {
 	counts           []float64
 	rates            rateState
 	logRates, shapes linearState
+	familyState
 
 	x             []float64 // the point, with no multiplier at 0
 	norm          []float64 // by sample: the product of its factors and rates
@@ -49,6 +50,7 @@ func (t *templates) newState() state {
 		shape: byCell(), stretch: byCell(), scale: byCell(), yield: byCell(), byShift: byCell(), response: byCell(),
 		errorSizes: make([]float64, len(t.binErrors)), total: make([]float64, t.binCount), slopes: make([]float64, t.binCount),
 	}
+	y.monomialValues, y.byMonomial = make([]float64, len(t.monomials)), make([]float64, len(t.monomials))
 	floats.AddConst(1, y.stretch)
 	for _, f := range t.formulas {
 		y.formulaSlopes = append(y.formulaSlopes, make([]float64, len(f.parameters)))
@@ -132,6 +134,7 @@ func (y *templateState) linearise(j jacobian, weights, diagonal []float64, far b
 		y.rates.addCurvature(diagonal)
 		y.logRates.addCurvature(diagonal)
 		y.addFormulaCurvature(diagonal)
+		y.addFamilyCurvature(j, diagonal)
 	}
 }
 

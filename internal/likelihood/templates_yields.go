@@ -29,8 +29,17 @@ func (y *templateState) predict(x []float64) []float64 {
 func (y *templateState) appendYields(dst []float64) []float64 {
 	y.respond()
 	for _, index := range y.order {
-		s := y.samples[index]
-		dst = append(dst, y.response[s.cell:][:s.length]...)
+		m := y.members[index]
+		s, scale := y.samples[m.sample], 0.0
+		if m.polynomial == nil {
+			dst = append(dst, y.response[s.cell:][:s.length]...)
+		}
+		for _, term := range m.polynomial {
+			scale += term.Coefficient * productWithout(y.x, term.Variables, -1, -1)
+		}
+		for i, yield := range m.yields {
+			dst = append(dst, scale*yield*y.scale[s.cell+i])
+		}
 	}
 	return dst
 }
@@ -71,6 +80,7 @@ func (y *templateState) normalise(x []float64) {
 
 func (y *templateState) morph(x []float64) {
 	copy(y.shape, y.nominal)
+	y.shapeFamilies()
 	y.rounded = y.shapes.spread(y.shape, x, y.rounding) || y.rounded
 	y.kinks = y.kinks[:0]
 	for i := range y.morphs {
@@ -138,6 +148,7 @@ func (y *templateState) pullBack(gradient, weights []float64) {
 		m := &y.morphs[i]
 		m.pullBack(byShift[m.cell:][:m.length], y.shape[m.cell:][:m.length], y.stretch[m.cell:][:m.length])
 	}
+	y.pullBackFamilies(gradient)
 	y.shapes.pullBack(gradient, y.byShift)
 	y.rates.pullBack(gradient, byNorm)
 	y.logRates.pullBack(gradient, byNorm)

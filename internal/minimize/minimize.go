@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/wilks-hep/wilks/internal/finite"
+	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
 // A Minimizer takes L-BFGS steps preconditioned by the objective's own curvature,
@@ -75,6 +76,40 @@ func New(objective Objective, lower, upper []float64) *Minimizer {
 // variable it is the slope of the profile.
 func (m *Minimizer) Gradient() []float64 {
 	return m.at.gradient
+}
+
+// Polish adds to x, where the last minimisation ended, the step that was too short to take.
+func (m *Minimizer) Polish(x []float64) {
+	for i, step := range m.step {
+		x[i] = m.clamp(i, x[i]+step)
+	}
+}
+
+// Attracts reports whether a start lies well within the valley of the last minimum: whether steps with the curvature of that minimum
+// close in on it quickly. That takes a few evaluations, where a minimisation would take many and build its own curvature.
+func (m *Minimizer) Attracts(start []float64) bool {
+	const contraction, inside = 0.25, 0.02 // of the height above the minimum in each step, and in all
+	const bend, floor = 0.25, 1e-3         // the second is the error of the minimum itself
+	p := &m.trial
+	copy(p.x, start)
+	clear(m.leg)
+	for first, last := 0.0, math.Inf(1); ; {
+		for i, step := range m.leg {
+			p.x[i] = m.clamp(i, p.x[i]-step)
+		}
+		m.evaluate(p)
+		height := p.value - m.at.value
+		// A parabola's height follows from its slope. Where it does not, a step may jump over another valley.
+		parabolic := (kernel.Dot(p.gradient, p.x) - kernel.Dot(p.gradient, m.at.x)) / 2
+		if !(height < contraction*last && math.Abs(parabolic-height) <= bend*height+floor) {
+			return false
+		}
+		first, last = max(first, height), height
+		if height < inside*first+floor {
+			return true
+		}
+		m.objective.Solve(m.leg, p.gradient)
+	}
 }
 
 // Minimize moves x to a local minimum within the bounds, which is the point last evaluated.

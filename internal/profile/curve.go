@@ -15,7 +15,7 @@ func (f *Fit) At(at float64) (Point, error) {
 	if at == f.Best.At {
 		return f.Best, nil
 	}
-	i, found := slices.BinarySearchFunc(f.points, at, func(p Point, at float64) int { return cmp.Compare(p.At, at) })
+	i, found := f.find(at)
 	if found {
 		return f.points[i], nil
 	}
@@ -36,6 +36,11 @@ func (f *Fit) At(at float64) (Point, error) {
 		err = f.Minimize(x)
 	}
 	return point, err
+}
+
+// find returns the place of a value among the known points.
+func (f *Fit) find(at float64) (place int, found bool) {
+	return slices.BinarySearchFunc(f.points, at, func(p Point, at float64) int { return cmp.Compare(p.At, at) })
 }
 
 // Points returns the points of the profile that are known, in order.
@@ -128,7 +133,7 @@ func (f *Fit) Approach(at, enough float64) (Tangent, error) {
 // value of the parameter. It answers only for one so remote that the yields would cancel beyond their digits.
 func (f *Fit) plateau(at float64) (level float64, found bool) {
 	const remote = 1e4 // in units of Sigma
-	if f.Objective == nil || f.Objective.Multimodal == nil {
+	if _, known := f.find(at); known || f.Objective == nil || f.Objective.Multimodal == nil || f.Objective.IsQuadratic() {
 		return 0, false
 	}
 	offset := math.Copysign(remote*f.Sigma(), at-f.Best.At)

@@ -155,7 +155,13 @@ func (f *Fit) Search(start []float64) error {
 		return err
 	}
 	x := f.Best.X
-	value := f.multistart(x, f.Best.Value)
+	value := f.Best.Value
+	if f.Objective.Coefficients != nil {
+		const effort = 10
+		f.descend(slices.Clone(x), f.Options) // back from the rivals
+		value = f.searchCoefficients(x, value, effort)
+	}
+	value = f.multistart(x, value)
 	f.Best = Point{x, value, x[f.along], f.slopes[f.along]}
 	if f.chart != nil {
 		f.lookFarOut()

@@ -34,6 +34,7 @@ type Fitter struct {
 
 	rivals, tried []likelihood.Rival
 	trial         []float64
+	search        search
 }
 
 // A Tally sums up the fits made so far.

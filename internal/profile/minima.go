@@ -23,9 +23,8 @@ func (f *Fit) tryRivals(x []float64, value float64) float64 {
 	const mostTried = 8
 	f.keepSlopes()
 	f.tried = f.tried[:0]
-	// A rough fit passes over the rivals that promise little, which seldom keep even that.
-	slack := -min(150*f.Options.Tolerance, 0.5)
-	f.listRivals(slack)
+	f.listRivals(f.slack())
+	value = f.searchCoefficients(x, value, 1)
 	f.addLadderRivals(x)
 	for len(f.rivals) > 0 && len(f.tried) < mostTried {
 		rival := f.rivals[0]
@@ -41,13 +40,22 @@ func (f *Fit) tryRivals(x []float64, value float64) float64 {
 			continue
 		}
 		if lower, found := f.descendBelow(f.trial, value); found {
-			value, f.SecondMinimum = lower, rival.Parameter
-			copy(x, f.trial)
-			f.keepSlopes()
-			f.listRivals(slack)
+			value = lower
+			f.adopt(x, f.trial, rival.Parameter)
 		}
 	}
 	return value
+}
+
+// slack makes a rough fit pass over the rivals that promise little, which seldom keep even that.
+func (f *Fit) slack() float64 { return -min(150*f.Options.Tolerance, 0.5) }
+
+// adopt moves x to the lower minimum at which the last fit ended, and which differs in a parameter.
+func (f *Fit) adopt(x, lower []float64, parameter int) {
+	f.SecondMinimum = parameter
+	copy(x, lower)
+	f.keepSlopes()
+	f.listRivals(f.slack())
 }
 
 // descendBeyond fits roughly on the far side of a rival's kink, which a free step might jump back over.
@@ -86,9 +94,10 @@ func (f *Fit) addLadderRivals(x []float64) {
 	if f.Options.Quick {
 		most = 2
 	}
-	for _, i := range f.Objective.Multimodal[:min(len(f.Objective.Multimodal), most)] {
-		if !f.Holds(i) {
+	for _, i := range f.Objective.Multimodal {
+		if most > 0 && !f.Holds(i) && (f.Objective.Quadric == nil || !slices.Contains(f.Objective.Coefficients, i)) {
 			f.addLadderRival(x, i)
+			most--
 		}
 	}
 }
@@ -184,7 +193,11 @@ func (f *Fit) Modes(slack float64) (modes []Mode) {
 
 // descendBelow fits roughly from x, and goes on to a proper fit only if that ends below value.
 func (f *Fit) descendBelow(x []float64, value float64) (lower float64, found bool) {
-	summary := f.descend(x, f.roughly())
+	return f.finishBelow(x, f.descend(x, f.roughly()), value)
+}
+
+// finishBelow is its second half.
+func (f *Fit) finishBelow(x []float64, summary minimize.Summary, value float64) (lower float64, found bool) {
 	if summary.Status != minimize.Converged || summary.Least() > value-max(rough, f.Options.Tolerance) {
 		return 0, false
 	}

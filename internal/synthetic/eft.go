@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -95,4 +96,34 @@ func wave(rng *rand.Rand, bins int, height, mostRadians float64) []float64 {
 
 func scaled(name string, yields []float64, expression string, parameters ...string) model.Sample {
 	return model.Sample{Name: name, Yields: yields, Formulas: []model.Formula{{Name: name, Expression: expression, Parameters: parameters}}}
+}
+
+// Couplings returns a measurement of k1, k2, ..., which are 1 in the Standard Model, with data drawn there. Each channel counts a signal that
+// goes as the squares of a production and a decay amplitude, each of which takes up to two couplings. A width that takes them all may divide it.
+func Couplings(rng *rand.Rand, couplings, channels int, events float64, width bool) *model.Model {
+	b := &builder{defined: map[string]bool{}}
+	var names, squares []string
+	for i := range couplings {
+		names = append(names, b.define(model.Parameter{Name: fmt.Sprint("k", i+1), Init: 1, Min: math.Inf(-1), Max: math.Inf(1)}))
+		squares = append(squares, fmt.Sprintf("x%d^2", i))
+	}
+	amplitude := func(leading int) string {
+		share := float64(rng.IntN(2)) * 0.5 * rng.NormFloat64()
+		return fmt.Sprintf("(%g*x%d + %g*x%d)^2", 1-share, leading%couplings, share, rng.IntN(couplings))
+	}
+	for c := range channels {
+		expression := amplitude(c) + "*" + amplitude(rng.IntN(couplings))
+		if width {
+			expression += fmt.Sprintf("*%d/(%s)", couplings, strings.Join(squares, " + "))
+		}
+		yield := events * (0.2 + rng.Float64())
+		background := model.Sample{Name: "background", Yields: []float64{events}}
+		background.Rates = []model.Rate{{Parameter: b.define(model.Systematic(fmt.Sprint("rate", c%2))), Up: 1.05, Down: 1 / 1.05}}
+		b.Channels = append(b.Channels, model.Channel{
+			Name: fmt.Sprint("channel", c), Data: []float64{dist.Poisson{Mean: events + yield}.Rand(rng)},
+			Samples: []model.Sample{background, scaled("signal", []float64{yield}, expression, names...)},
+		})
+	}
+	b.POI, b.OtherPOIs = names[0], names[1:]
+	return &b.Model
 }

@@ -1,0 +1,191 @@
+package profile
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/internal/kernel"
+	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/minimize"
+)
+
+// The other minima in the coefficients of formulas are joint ones, such as c -> -c in all at once, which no move
+// of one parameter finds. So fits start from all over the surface on which the yields keep their size.
+
+// A search is the workspace of searchCoefficients.
+type search struct {
+	free    []int     // among the Coefficients
+	heights []float64 // of the minima found
+	// calm says that the last search found all of its starts in the first minimum's own valley, with no need of a fit.
+	calm  bool
+	start []float64
+	pcg   rand.PCG
+	rng   *rand.Rand
+	sphere
+}
+
+// A sphere holds coordinates of the free coefficients in which the ellipsoids of a likelihood.Quadric are round.
+type sphere struct {
+	centre               []float64
+	radius               float64
+	factor               kernel.Cholesky // of the Quadric's curvature
+	visited              []float64       // unit vectors, one after another: towards the lowest minima and the starts
+	direction, candidate []float64
+}
+
+// searchCoefficients moves x, where the last fit ended, to the lowest minimum that it finds. The number of starts
+// grows with the effort, the free coefficients and the minima that turn up. It is set to miss about one fit in a thousand.
+func (f *Fit) searchCoefficients(x []float64, value float64, effort int) float64 {
+	const mostStarts, startsPerMinimum = 80, 3
+	s := &f.search
+	s.calm = true
+	if value < rough || !f.beginSearch(x, value) { // no fit beats a perfect one
+		return value
+	}
+	same, breadth := max(1e-3, 10*f.Options.Tolerance), math.Sqrt(float64(len(s.free)-1))
+	reflections := 1
+	if f.Objective.Quadric == nil {
+		reflections += len(s.free)
+	}
+	for starts, sinceLowest := 0, 0; starts < effort*mostStarts; starts, sinceLowest = starts+1, sinceLowest+1 {
+		wanted := 1 + breadth*float64(1+startsPerMinimum*(len(s.heights)-1))
+		if sinceLowest >= reflections && float64(starts-reflections+1) >= float64(effort)*wanted {
+			break
+		}
+		s.start = append(s.start[:0], x...)
+		if f.Objective.Quadric != nil {
+			s.moveOnSphere(f.Objective.Coefficients, sinceLowest == 0)
+		} else {
+			f.changeSigns(sinceLowest)
+		}
+		if s.calm = s.calm && f.chart == nil && f.minimizer.Attracts(s.start); s.calm {
+			continue
+		}
+		summary := f.descend(s.start, f.roughly())
+		if summary.Status == minimize.Converged && !slices.ContainsFunc(s.heights, func(h float64) bool { return math.Abs(h-summary.Least()) < same }) {
+			s.heights = append(s.heights, summary.Least())
+		}
+		if lower, found := f.finishBelow(s.start, summary, value); found {
+			f.adopt(x, s.start, mostMoved(x, s.start))
+			value, sinceLowest = lower, -1
+		} else {
+			f.Options.Warm = false // the curvature may be another valley's
+		}
+	}
+	return value
+}
+
+// beginSearch reports whether the free coefficients call for one.
+func (f *Fit) beginSearch(x []float64, value float64) bool {
+	if f.Objective == nil {
+		return false
+	}
+	s, q := &f.search, f.Objective.Quadric
+	s.free = s.free[:0]
+	for k, i := range f.Objective.Coefficients {
+		if !f.Holds(i) && (q == nil || q.Curvatures[k][k] > 0) {
+			s.free = append(s.free, k)
+		}
+	}
+	if len(s.free) == 0 || len(s.free) == 1 && q == nil { // the ladder serves for one
+		return false
+	}
+	if s.rng == nil {
+		s.rng = rand.New(&s.pcg)
+	}
+	s.pcg.Seed(math.Float64bits(value), 0) // so that each fit has starts of its own, and always the same
+	s.visited, s.heights = s.visited[:0], append(s.heights[:0], value)
+	if q != nil {
+		s.findCentre(q, f.Objective.Coefficients, x)
+	}
+	return true
+}
+
+// changeSigns suits any formula of couplings. The start takes the opposite sign in all coefficients,
+// then in each alone, and from then on any values of about the same size.
+func (f *Fit) changeSigns(turn int) {
+	const leastSize = 0.3
+	s := &f.search
+	for place, k := range s.free {
+		switch i := f.Objective.Coefficients[k]; {
+		case turn > len(s.free):
+			s.start[i] = s.rng.NormFloat64() * max(math.Hypot(s.start[i], f.Parameters[i].Init), leastSize)
+		case turn == 0 || turn == place+1:
+			s.start[i] = -s.start[i]
+		}
+	}
+}
+
+// findCentre finds where the Quadric is least, with the other coefficients as in x.
+func (s *search) findCentre(q *likelihood.Quadric, coefficients []int, x []float64) {
+	const ridge = 1e-3 // which keeps the centre near if some combination has no quadratic term
+	if s.factor.N != len(s.free) {
+		s.factor = kernel.NewCholesky(len(s.free))
+	}
+	s.candidate = s.candidate[:0]
+	for _, i := range coefficients {
+		s.candidate = append(s.candidate, x[i])
+	}
+	for _, k := range s.free {
+		s.candidate[k] = 0
+	}
+	s.centre = s.centre[:0]
+	for row, k := range s.free {
+		for column, other := range s.free[:row+1] {
+			s.factor.Row(row)[column] = q.Curvatures[k][other]
+		}
+		s.factor.Row(row)[row] *= 1 + ridge
+		s.centre = append(s.centre, -q.Slopes[k]-kernel.Dot(q.Curvatures[k], s.candidate))
+	}
+	s.factor.Factor(ridge / 2)
+	s.factor.Solve(s.centre)
+}
+
+// moveOnSphere takes the start from the lowest minimum to its antipode, or else far from all that was visited.
+func (s *search) moveOnSphere(coefficients []int, antipode bool) {
+	const sigmas = 2 // by which the start's Quadric is higher. That takes it off a saddle at the centre.
+	if antipode {
+		s.direction = s.direction[:0]
+		for row, k := range s.free {
+			s.direction = append(s.direction, s.start[coefficients[k]]-s.centre[row])
+		}
+		s.factor.MultiplyUpper(s.direction)
+		s.radius = floats.Norm(s.direction, 2)
+	}
+	if antipode && s.radius > 0 {
+		floats.Scale(1/s.radius, s.direction)
+		s.visited = append(s.visited, s.direction...)
+		floats.Scale(-1, s.direction)
+	} else {
+		s.drawDirection()
+	}
+	s.visited = append(s.visited, s.direction...)
+	floats.Scale(math.Sqrt(s.radius*s.radius+2*sigmas), s.direction)
+	s.factor.SolveUpper(s.direction)
+	for row, k := range s.free {
+		s.start[coefficients[k]] = s.centre[row] + s.direction[row]
+	}
+}
+
+// drawDirection keeps, of a few random ones, the farthest from those visited.
+func (s *search) drawDirection() {
+	const candidates = 4
+	least := math.Inf(1)
+	for k := range candidates {
+		s.candidate = s.candidate[:0]
+		for range s.free {
+			s.candidate = append(s.candidate, s.rng.NormFloat64())
+		}
+		floats.Scale(1/math.Sqrt(kernel.Dot(s.candidate, s.candidate)), s.candidate)
+		nearness := -1.0
+		for other := range slices.Chunk(s.visited, len(s.free)) {
+			nearness = max(nearness, kernel.Dot(other, s.candidate))
+		}
+		if k == 0 || nearness < least {
+			least, s.direction, s.candidate = nearness, s.candidate, s.direction
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package profile
+
+import (
+	"flag"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/internal/stream"
+	"github.com/wilks-hep/wilks/internal/synthetic"
+	"github.com/wilks-hep/wilks/model"
+)
+
+var rounds = flag.Int("rounds", 1, "a factor on the number of models with coefficients")
+
+// lowestOfMany descends from random starts on several scales, with no search of the fitter's own.
+func lowestOfMany(f *Fit, size float64, rng *rand.Rand) float64 {
+	lowest := math.Inf(1)
+	for k := range 30 + 5*len(f.Objective.POIs) {
+		x := f.Objective.Nominal()
+		for _, poi := range f.Objective.POIs {
+			x[poi.Parameter] = rng.NormFloat64() * size * math.Pow(3, float64(k%4-1))
+		}
+		if summary := f.descend(x, f.roughly()); summary.Status == minimize.Converged {
+			lowest = min(lowest, summary.Value)
+		}
+	}
+	return lowest
+}
+
+// countMisses fits the data, and then toys from truths some size away: every other one with the first coefficient held.
+func countMisses(t *testing.T, m *model.Model, size float64, toys int, rng *rand.Rand) (misses int) {
+	const same = 2e-3
+	f := fitterOf(t, m)
+	if err := f.Search(nil); err != nil {
+		t.Fatal(err)
+	}
+	if lowest := lowestOfMany(f, size, rng); f.Best.Value > lowest+same {
+		t.Errorf("the fit to the data ends at %v, above %v", f.Best.Value, lowest)
+	}
+	f.Options = minimize.Options{Tolerance: 1e-6, Quick: true}
+	for toy := range toys {
+		truth, n := f.Objective.Nominal(), len(f.Objective.POIs)
+		for i := range n {
+			truth[i] += 2 * size * float64(toy%3) * rng.NormFloat64() / math.Sqrt(float64(n))
+		}
+		fit := f.NewFit(f.Objective.Distribution(truth).Draw(nil, rng))
+		if toy%2 == 1 && n > 1 {
+			fit.Hold(0, truth[0]+size*rng.NormFloat64())
+		}
+		if err := fit.Minimize(truth); err != nil {
+			t.Fatal(err)
+		}
+		if fit.Best.Value > lowestOfMany(fit, size, rng)+same {
+			misses++
+		}
+	}
+	return misses
+}
+
+func TestFitsFindTheLowestMinimumInCoefficients(t *testing.T) {
+	type family struct{ coefficients, bins, models, toys int }
+	check := func(name string, c family, build func(rng *rand.Rand, events float64, variant int) (*model.Model, float64)) {
+		misses, fits := 0, *rounds*c.models*c.toys
+		for seed := range *rounds * c.models {
+			rng := stream.New(uint64(seed), uint64(c.coefficients))
+			m, size := build(rng, []float64{10, 3000}[seed%2], seed/2)
+			misses += countMisses(t, m, size, c.toys, rng)
+		}
+		t.Logf("%s, %d: %d of %d fits missed", name, c.coefficients, misses, fits)
+		if misses > (fits+99)/100 {
+			t.Errorf("%s, %d: more than 1%% missed", name, c.coefficients)
+		}
+	}
+	for _, c := range []family{{1, 6, 60, 6}, {2, 8, 60, 6}, {5, 20, 30, 6}, {20, 100, 6, 2}} {
+		check("EFT", c, func(rng *rand.Rand, events float64, variant int) (*model.Model, float64) {
+			e := synthetic.EFT{Coefficients: c.coefficients, Bins: c.bins, Systematics: 3, Events: events, Interference: []float64{0, 0.2, 0.8}[variant%3]}
+			return e.Model(rng), 3 / math.Pow(events*float64(c.bins), 0.25) // where the quadratic terms begin to show
+		})
+	}
+	for _, c := range []family{{2, 8, 12, 6}, {5, 17, 4, 6}} {
+		check("couplings", c, func(rng *rand.Rand, events float64, variant int) (*model.Model, float64) {
+			return synthetic.Couplings(rng, c.coefficients, c.bins, events/3, variant%2 == 1), 0.4
+		})
+	}
+}
+
+func TestFollowChangesValleys(t *testing.T) {
+	jumps := 0
+	for seed := range uint64(12 * *rounds) {
+		rng := stream.New(seed)
+		f := fitterOf(t, synthetic.EFT{Coefficients: 4, Bins: 16, Systematics: 2, Events: 100, Interference: 0.2}.Model(rng))
+		if err := f.Search(nil); err != nil {
+			t.Fatal(err)
+		}
+		values := floats.Span(make([]float64, 30), -1.5, 1.5)
+		f.Follow(values)
+		points := f.Points()
+		if len(points) != len(values) {
+			t.Fatalf("seed %d: %d points", seed, len(points))
+		}
+		for k, p := range points {
+			held := f.NewFit(f.Data)
+			held.Hold(0, p.At)
+			if lowest := lowestOfMany(held, 0.5, rng); p.Value > lowest+0.01 || math.Abs(held.Value(p.X)-p.Value) > 1e-6 {
+				t.Errorf("seed %d, at %.3g: %v, which should be %v and no more than %v", seed, p.At, p.Value, held.Value(p.X), lowest)
+			}
+			if k > 0 && floats.Distance(p.X[:4], points[k-1].X[:4], 2) > 0.7 {
+				jumps++
+			}
+		}
+	}
+	if jumps < 5 {
+		t.Errorf("the profiles changed valleys only %d times", jumps)
+	}
+}
