@@ -155,7 +155,7 @@ func (d *document) edited(build func() (*model.Model, error), opts Options) (*mo
 func (o Options) Apply(m *model.Model) (*model.Model, error) {
 	var err error
 	if len(o.Signal.Yields) > 0 {
-		if len(o.Scales) == 0 {
+		if len(o.Scales) == 0 && !strings.Contains(o.POI, ",") {
 			o.Signal.POI = cmp.Or(o.Signal.POI, o.POI)
 		}
 		m, err = m.WithSignal(o.Signal)

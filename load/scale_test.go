@@ -150,15 +150,30 @@ signal:
   - {name: beta, scale: b, weighted: true, histogram: "t.csv:beta"}
 `
 	m := mustLoad(t, load.Options{}, "a.yaml", file, "t.csv", terms)
-	expectCounts(t, m, infer.Hypothesis{"a": 1, "b": 1, "staterror_SR_signal[0]": 1}, 150, 130)
-	expectCounts(t, m, infer.Hypothesis{"a": 0, "b": -2, "staterror_SR_signal[0]": -1}, 900-80, 140)
+	expectCounts(t, m, infer.Hypothesis{"a": 1, "b": 0.5, "staterror_SR_alpha[0]": 1.1, "staterror_SR_beta[0]": -0.5}, 100+440+100, 140)
+	if c := m.Parameters[len(m.Parameters)-1].Constraint; c.Shape != model.Gaussian || math.Abs(c.Sigma-0.1) > 1e-12 {
+		t.Errorf("the factor on -400 +- 40 has the constraint %v", c)
+	}
 
-	m = mustLoad(t, load.Options{}, "a.yaml", file+"mc_stat: full", "t.csv", terms)
-	expectCounts(t, m, infer.Hypothesis{"a": 1, "b": 0.5, "staterror_SR_alpha[0]": 1.1, "staterror_SR_beta[0]": 1}, 100+440-200+20, 140)
+	// Many templates share a parameter. The background adds a hundredth of the count's error in quadrature.
+	many := file
+	for i := range 9 {
+		many += fmt.Sprintf("  - {name: s%d, scale: a*b, weighted: true, histogram: [0, 0]}\n", i)
+	}
+	m = mustLoad(t, load.Options{}, "a.yaml", many, "t.csv", terms)
+	expectCounts(t, m, infer.Hypothesis{"a": 1, "b": 1, "staterror_SR_signal[0]": 1}, 100+math.Hypot(50, 0.1), 130)
+	expectCounts(t, m, infer.Hypothesis{"a": 0, "b": -2, "staterror_SR_signal[0]": -1}, 900-math.Hypot(80, 0.1), 140)
 
-	asBackgrounds := strings.NewReplacer("backgrounds: [", "backgrounds:\n  - ", "}]\nsignal:", "}").Replace(file)
+	asBackgrounds := strings.NewReplacer("backgrounds: [", "backgrounds:\n  - ", "}]\nsignal:", "}").Replace(many)
 	m = mustLoad(t, load.Options{POI: "a"}, "a.yaml", asBackgrounds, "t.csv", terms)
-	expectCounts(t, m, infer.Hypothesis{"a": 1, "b": 1, "staterror_SR_scaled[0]": 1}, 150, 130)
+	expectCounts(t, m, infer.Hypothesis{"a": 1, "b": 1, "staterror_SR_scaled[0]": 1}, 100+math.Hypot(50, 0.1), 130)
+
+	// Toys move the shared parameter's measurement, and their fits must pass where every scale is zero.
+	withData := strings.Replace(many, "{name: SR}", "{name: SR, data: [100, 100]}", 1)
+	m = mustLoad(t, load.Options{POI: "a", FixAtStart: []string{"b"}}, "a.yaml", withData, "t.csv", strings.Replace(terms, "400,30", "40,30", 1))
+	if _, err := infer.Test(t.Context(), m, infer.Options{Method: infer.Toys, Toys: 200, Mu: 0.3}); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestBinsFollowTheBackgroundsAtTheStart(t *testing.T) {

@@ -59,6 +59,7 @@ type MCStat int
 
 const (
 	// MCStatLite gives each bin one Poisson-constrained factor on the summed background and one on the signal.
+	// Processes whose scales differ cannot share a factor: a few have one each, and many share one additive error.
 	MCStatLite MCStat = iota
 	// MCStatFull gives each bin one factor per process.
 	MCStatFull
@@ -194,7 +195,7 @@ func (b builder) addSignal(channel *Channel, stated []Process) error {
 		b.noteLeftOut(samples[i].Name, p.Histogram)
 		b.noteMergedSignal(samples[i].Name, stated[i].Histogram, p.Histogram)
 	}
-	b.simulationErrors(samples, binned, signalSet)
+	b.simulationErrors(samples, binned, signalSet, channel.Samples[:b.plain])
 	channel.Samples = slices.Concat(samples, channel.Samples)
 	return nil
 }

@@ -36,8 +36,8 @@ func (b builder) backgroundErrors(samples []Sample) error {
 		}
 		binned[i] = b.backgroundBins(p.Histogram)
 	}
-	b.simulationErrors(samples[:b.plain], binned[:b.plain], "")
-	b.simulationErrors(samples[b.plain:], binned[b.plain:], "_scaled")
+	b.simulationErrors(samples[:b.plain], binned[:b.plain], "", nil)
+	b.simulationErrors(samples[b.plain:], binned[b.plain:], "_scaled", samples[:b.plain])
 	if exact != nil {
 		b.note("no errors are stored for %s, so no Monte Carlo statistical uncertainty is applied there", suggest.List(exact))
 	}
@@ -110,33 +110,37 @@ func squares(values []float64) []float64 {
 const signalSet = "_signal"
 
 // simulationErrors gives some samples the independent errors that their histograms store. The suffix ends the name of a set that they share.
-func (b builder) simulationErrors(samples []Sample, binned []*hist.Histogram, suffix string) {
-	add := func(samples []Sample, binned []*hist.Histogram, set string) {
-		total, _ := hist.Sum("total", binned...) // They have the same bins.
-		switch {
-		case !canShareFactor(samples):
-			b.model.addPooledErrors(samples, binned, set)
-		case suffix == signalSet:
-			b.model.addBinErrors(samples, total.Sums, signalVariances(total, b.total.Sums), set)
-		default:
-			b.model.addBinErrors(samples, total.Sums, total.Variances, set)
+// plain holds the region's backgrounds that have no scale.
+func (b builder) simulationErrors(samples []Sample, binned []*hist.Histogram, suffix string, plain []Sample) {
+	addFactors := func(samples []Sample, total *hist.Histogram, set string) {
+		variances := total.Variances
+		if suffix == signalSet && !samples[0].hasSignedYields() {
+			variances = signalVariances(total, b.total.Sums)
 		}
+		b.model.addBinErrors(samples, total.Sums, variances, set)
 	}
-	switch {
-	case len(samples) == 0:
-	case b.MCStat == MCStatLite:
-		add(samples, binned, "staterror_"+b.Name+suffix)
-	case b.MCStat == MCStatFull:
-		for i := range samples {
-			add(samples[i:i+1], binned[i:i+1], "staterror_"+b.Name+"_"+samples[i].Name)
+	switch set := "staterror_" + b.Name; {
+	case len(samples) == 0 || b.MCStat == MCStatOff:
+	case b.MCStat == MCStatLite && canShareFactor(samples):
+		total, _ := hist.Sum("total", binned...) // They have the same bins.
+		addFactors(samples, total, set+suffix)
+	case b.MCStat == MCStatLite && len(samples) > mostSeparate:
+		b.addPooledErrors(samples, binned, set+suffix, plain)
+	default:
+		for i, h := range binned {
+			addFactors(samples[i:i+1], h, set+"_"+samples[i].Name)
 		}
 	}
 }
 
+// mostSeparate is how many templates of different scales keep their own errors, which toys follow exactly: those of three coefficients.
+// More share one parameter per bin, which gives the same fits many times faster.
+const mostSeparate = 10
+
 // canShareFactor reports whether one factor on the sum of some samples has their error wherever the parameters are.
-// It has not if their scales differ, as they may then cancel while their errors do not, or if their yields are signed.
+// It has not if their scales differ, as they may then cancel while their errors do not, or if they are signed.
 func canShareFactor(samples []Sample) bool {
-	if !slices.ContainsFunc(samples, func(s Sample) bool { return s.ScaledAt != "" }) {
+	if len(samples) == 1 || !slices.ContainsFunc(samples, func(s Sample) bool { return s.ScaledAt != "" }) {
 		return true
 	}
 	first := samples[0]
@@ -147,13 +151,19 @@ func canShareFactor(samples []Sample) bool {
 }
 
 // addPooledErrors adds to each bin a unit Gaussian times the root of the sum over samples of (scale * error)^2.
-func (m *Model) addPooledErrors(samples []Sample, binned []*hist.Histogram, set string) {
+// That root has a corner where every scale is zero, at which fits stall. A plain background rounds it with a slight error of its own.
+func (b builder) addPooledErrors(samples []Sample, binned []*hist.Histogram, set string, plain []Sample) {
+	const slight = 0.01 // of the count's error, which it raises by 5 parts in 100,000
+	m, rounding := b.model, make([]float64, len(b.total.Sums))
 	names := make([]string, len(samples[0].Yields))
 	for bin := range names {
 		if slices.ContainsFunc(binned, func(h *hist.Histogram) bool { return h.Variances != nil && h.Variances[bin] > 0 }) {
-			names[bin] = Element(set, bin)
+			names[bin], rounding[bin] = Element(set, bin), slight*math.Sqrt(max(b.total.Sums[bin], 0))
 			m.Parameters = append(m.Parameters, Systematic(names[bin]))
 		}
+	}
+	if len(plain) > 0 && slices.Max(rounding) > 0 {
+		plain[0].BinErrors = append(slices.Clip(plain[0].BinErrors), BinError{Parameters: names, Errors: rounding})
 	}
 	for i, h := range binned {
 		if h.Variances == nil || slices.Max(h.Variances) == 0 {
@@ -191,11 +201,19 @@ const minBinFactor = 1e-10
 
 // addBinErrors gives samples their independent errors, as one shared parameter in each bin that has a variance. It is a factor,
 // measured by tau = yield^2/variance effective events. Where there is no yield to multiply, the error is added, times a unit Gaussian.
+// The factor of a signed template is Gaussian and has no floor, since a bin may have the wrong sign.
 func (m *Model) addBinErrors(samples []Sample, yields, variances []float64, set string) {
 	factors := BinFactor{Parameters: make([]string, len(yields))}
 	added := BinError{Parameters: make([]string, len(yields)), Errors: make([]float64, len(yields))}
+	isSigned := samples[0].hasSignedYields()
 	for i, variance := range variances {
 		switch tau := yields[i] * yields[i] / variance; {
+		case isSigned && tau > 0 && finite.Is(tau):
+			factors.Parameters[i] = Element(set, i)
+			m.Parameters = append(m.Parameters, Parameter{
+				Name: factors.Parameters[i], Init: 1, Min: math.Inf(-1), Max: math.Inf(1),
+				Constraint: Constraint{Shape: Gaussian, Observed: 1, Sigma: 1 / math.Sqrt(tau)},
+			})
 		case yields[i] <= 0 && variance > 0:
 			added.Parameters[i], added.Errors[i] = Element(set, i), math.Sqrt(variance)
 			m.Parameters = append(m.Parameters, Systematic(added.Parameters[i]))

@@ -22,10 +22,13 @@ func (r *resolver) grid() (*model.Grid, error) {
 		return nil, err
 	}
 	grid := &model.Grid{Labels: lead.Labels, Points: make([]model.Point, len(stated)), Luminosity: r.Luminosity / 1000}
-	names := map[string]bool{}
+	names, onlyName := map[string]bool{}, "signal"
+	if len(r.Signals) == 1 {
+		onlyName = lead.Name
+	}
 	for i, s := range stated {
 		point := &grid.Points[i]
-		*point = model.Point{Name: cmp.Or(s.name(), lead.Name), Values: coordinates(s)}
+		*point = model.Point{Name: cmp.Or(s.name(), onlyName), Values: coordinates(s)}
 		if names[point.Name] {
 			return nil, s.Errorf("the point %q appears twice", point.Name)
 		}
