@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -80,7 +81,7 @@ func TestUncertaintiesScaleForEveryConstraint(t *testing.T) {
 		c.from.Name, c.halved.Name = "x", "x"
 		m.Parameters, m.Channels[0].Samples[2].Rates = append(m.Parameters, c.from), []Rate{{Parameter: "x", Up: 2, Down: 0.5}}
 		halved, err := m.WithSystematicsScaled(map[string]float64{"*": 0.1, "x": 0.5})
-		if want := append(twoSignals().Parameters, c.halved); err != nil || fmt.Sprint(halved.Parameters) != fmt.Sprint(want) {
+		if want := slices.Concat(twoSignals().Parameters, []Parameter{c.halved}); err != nil || fmt.Sprint(halved.Parameters) != fmt.Sprint(want) {
 			t.Errorf("got %v and %v, want %v", halved, err, want)
 		}
 		removed, err := m.WithSystematicsScaled(map[string]float64{"x": 0})
