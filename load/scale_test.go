@@ -123,7 +123,7 @@ func TestFaultsOfScalesNameTheirPlace(t *testing.T) {
 		{card + "f rateParam SR b @0-1 c", load.Options{}, `line 8: channel "SR": sample "b": at the start, c = 0, its yield of -10 in bin 1 brings the total there to -8;`},
 		{card + "k rateParam SR b -1", load.Options{}, `line 8: channel "SR": sample "b": at the start, k = -1`},
 		{card + "f rateParam SR b @0 d", load.Options{}, `line 8: formula "f": no line defines its argument "d"`},
-		{card + "f rateParam SR b @0 g\ng rateParam SR s @0 f", load.Options{}, `line 8: formula "g" refers to itself`},
+		{card + "f rateParam SR b @0 g\ng rateParam SR s @0 f", load.Options{}, `line 8: formula "f" refers to itself: f uses g uses f`},
 		{card, load.Options{Scales: []model.Scale{{Samples: "s", Formula: "k-7"}}}, `the scale "s=k-7": channel "SR": sample "s": at the start, k = 1, its yield of -12 in bin 1`},
 		{card, load.Options{Scales: []model.Scale{{Samples: "s", Formula: "sqr(k)"}}}, `the scale "s=sqr(k)": formula "sqr(k)": no function "sqr"`},
 	} {

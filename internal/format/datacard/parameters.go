@@ -63,7 +63,7 @@ func (d deck) newScope(mass string, outer []model.Parameter) (*scope, error) {
 	return s, d.each(func(c *card) error {
 		for _, v := range c.variables {
 			if formulas[v.Name] == v {
-				if _, err := s.expand(v, formulas, 0); err != nil {
+				if _, err := s.expand(v, formulas, nil); err != nil {
 					return at(v.line, err)
 				}
 			}
@@ -200,12 +200,17 @@ func (c *card) noteOverruled(v *variable, p model.Parameter) {
 const maxFormulaDepth = 32
 
 // expand writes a formula in x0, x1, ..., with any formula among its arguments written out.
-func (s *scope) expand(v *variable, formulas map[string]*variable, depth int) (*function, error) {
+// users names the formulas that lead to it.
+func (s *scope) expand(v *variable, formulas map[string]*variable, users []string) (*function, error) {
 	if f := s.formulas[v.Name]; f != nil {
 		return f, nil
 	}
-	if depth > maxFormulaDepth {
-		return nil, fmt.Errorf("formula %q refers to itself, or formulas are nested more than %d deep", v.Name, maxFormulaDepth)
+	chain := append(slices.Clip(users), v.Name)
+	if slices.Contains(users, v.Name) {
+		return nil, fmt.Errorf("formula %q refers to itself: %s; make it a parameter, or change its arguments", v.Name, strings.Join(chain, " uses "))
+	}
+	if len(users) > maxFormulaDepth {
+		return nil, fmt.Errorf("formulas are nested more than %d deep, down to %q", maxFormulaDepth, v.Name)
 	}
 	f := &function{Formula: model.Formula{Name: v.Name}}
 	texts := make([]string, len(v.arguments))
@@ -217,7 +222,7 @@ func (s *scope) expand(v *variable, formulas map[string]*variable, depth int) (*
 		if formulas[name] == nil {
 			return nil, fmt.Errorf("formula %q: no line defines its argument %q; %s", v.Name, name, suggest.Phrase(name, s.names()))
 		}
-		inner, err := s.expand(formulas[name], formulas, depth+1)
+		inner, err := s.expand(formulas[name], formulas, chain)
 		if err != nil {
 			return nil, err
 		}
