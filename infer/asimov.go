@@ -57,12 +57,19 @@ func (c *Compiled) locate(ctx context.Context, t Truth) ([]float64, error) {
 // predicts. That includes any blinded channels, which are then blinded no more.
 func Asimov(ctx context.Context, m *model.Model, truth Truth) (*model.Model, error) {
 	return ask(ctx, m, truth, func(c *Compiled, ctx context.Context, truth Truth) (*model.Model, error) {
+		c, err := c.predicting()
+		if err != nil {
+			return nil, err
+		}
 		x, err := c.locate(ctx, truth)
 		if err != nil {
 			return nil, err
 		}
 		data, err := c.Asimov(x)
 		asimov := c.withData(data)
+		for i, channel := range m.Channels {
+			asimov.Channels[i].Validation = channel.Validation
+		}
 		asimov.Asimov = true
 		asimov.Notes = append(slices.Clip(asimov.Notes), "the data are replaced by the Asimov data for "+truth.describe(m)+", so nothing here is observed")
 		return asimov, err
@@ -119,7 +126,7 @@ func (c *Compiled) ForBlinded(ctx context.Context, expected Expectation) (*Compi
 
 func fittedChannels(m *model.Model) (names []string) {
 	for _, c := range m.Channels {
-		if !c.Blinded {
+		if !c.Blinded && !c.Validation {
 			names = append(names, c.Name)
 		}
 	}

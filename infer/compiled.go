@@ -54,7 +54,7 @@ func ask[O, R any](ctx context.Context, m *model.Model, options O, question func
 	return question(c, ctx, options)
 }
 
-// Model returns the model as it was checked. It must not be changed.
+// Model returns the model as it was checked, without any validation regions. It must not be changed.
 func (c *Compiled) Model() *model.Model { return c.inner().Source() }
 
 // Parameters lists the parameters, with the bounds that fits keep.
@@ -250,7 +250,7 @@ func (c *Compiled) withData(data Data) *model.Model {
 
 // WithSignal adds a signal to a background-only model, as model.Model.WithSignal does. Only the signal is compiled.
 func (c *Compiled) WithSignal(signal model.Signal) (*Compiled, error) {
-	m, err := c.Model().WithSignal(signal)
+	m, err := c.inner().Whole().WithSignal(signal)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ const (
 	expectedDiscoveryStream
 	goodnessStream
 	validationStream
+	compatibilityStream
+	otherModelStream
 )
 
 // A design says what an ensemble is for.

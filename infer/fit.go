@@ -7,10 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/wilks-hep/wilks/internal/compiled"
-	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
-	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -19,7 +16,15 @@ type FitOptions struct {
 	// Profile names the parameters, besides those of interest, that get a profile (MINOS)
 	// interval. It holds patterns, as for model.Model.MatchParameters.
 	Profile []string
-	// Method says how the p-values of the goodness of fit are found. It cannot be Exact.
+	// PerChannel also fits the first parameter of interest in each channel, and tests whether those agree.
+	PerChannel bool
+	// ChannelGroups does so too, with one value for the channels that match each name's patterns.
+	ChannelGroups map[string][]string
+	// WithoutSignal also fits the null hypothesis.
+	WithoutSignal bool
+	// ShapeTests adds the tests of Kolmogorov and Smirnov and of Anderson and Darling. They always throw toys.
+	ShapeTests bool
+	// Method says how the p-values of the goodness of fit and of the compatibility are found. It cannot be Exact.
 	Method Method
 	// Toys is the number of toys for them, if toys are used. Zero means a budget set by the model's size.
 	Toys int
@@ -46,11 +51,14 @@ type FitResult struct {
 	// MuInterval is where twice the negative log-likelihood, profiled, is within 1 of its minimum.
 	MuInterval [2]float64 `json:"mu_interval"`
 	// TwiceNLL has every constant, as in pyhf.
-	TwiceNLL float64  `json:"twice_nll"`
-	Goodness Goodness `json:"goodness_of_fit"`
+	TwiceNLL      float64        `json:"twice_nll"`
+	Goodness      Goodness       `json:"goodness_of_fit"`
+	Compatibility *Compatibility `json:"compatibility,omitempty"`
 
 	Parameters []FittedParameter `json:"parameters"`
-	// Values holds the same values in pyhf's shape, with each set of per-bin parameters under one name.
+	// WithoutSignal has them in the same order, for the fit that holds those of interest at their null values.
+	WithoutSignal []FittedParameter `json:"without_signal,omitempty"`
+	// Values holds the best fit in pyhf's shape, with each set of per-bin parameters under one name.
 	Values      map[string][]float64 `json:"mle_parameters"`
 	Correlation Correlation          `json:"correlation"`
 	Yields      []ChannelYields      `json:"yields"`
@@ -99,11 +107,11 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	m, err := c.withoutBlindSignal()
+	m, err := c.forPredictions()
 	if err != nil {
 		return nil, err
 	}
-	d, err := diagnose(ctx, m, options.Threads)
+	d, err := diagnose(ctx, m.inner(), options.Threads)
 	if err != nil {
 		return nil, err
 	}
@@ -130,11 +138,21 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 	}
 	r.Values, r.Correlation = groupValues(r.Parameters), d.correlation()
 	r.TwiceNLL = 2 * (d.Best.Value + d.Constant())
-	if r.Yields, err = d.yields(ctx); err != nil {
+	if r.Yields, err = d.yields(ctx, c.inner().Whole()); err != nil {
 		return nil, err
 	}
 	if r.Goodness, err = d.goodness(ctx, options); err != nil {
 		return nil, err
+	}
+	if options.PerChannel || len(options.ChannelGroups) > 0 {
+		if r.Compatibility, err = d.compatibility(ctx, options); err != nil {
+			return nil, err
+		}
+	}
+	if options.WithoutSignal {
+		if r.WithoutSignal, err = d.withoutSignal(); err != nil {
+			return nil, err
+		}
 	}
 	r.Fits, r.Notes = d.finish(fitted...)
 	return r, nil
@@ -183,45 +201,33 @@ func (p *FittedParameter) setPieces(pieces [][2]float64) {
 	}
 }
 
-// withoutBlindSignal holds a parameter of interest at its null value if the open channels have some information on it, but the
-// blinded ones have more. A trace of signal in a control region would otherwise predict a huge one in the signal region.
-func (c *Compiled) withoutBlindSignal() (*compiled.Model, error) {
-	const least = 1e-30 // of an idle parameter
-	if !c.Model().HasBlinded() || !c.Model().HasOpenData() {
-		return c.inner(), nil
+// withoutSignal describes the fit at the null hypothesis, which leaves out any bins that only a signal can fill.
+func (d *diagnosis) withoutSignal() ([]FittedParameter, error) {
+	if err := d.source.CheckPOI(); err != nil {
+		return nil, err
 	}
-	m, held := c.Model(), Hypothesis{}
-	var names []string
-	for _, poi := range c.inner().Likelihood().POIs {
-		p := m.Parameters[poi.Parameter]
-		if open := c.information(poi); p.Fixed || open < least || open > c.bare().information(poi)/2 {
-			continue
-		}
-		var err error
-		if m, err = m.WithFixed(p.Name, poi.Null); err != nil {
-			return nil, err
-		}
-		held[p.Name], names = poi.Null, append(names, p.Name)
+	data, _ := d.Objective.Background(d.Data)
+	fit := d.NewFit(data)
+	for _, poi := range d.Objective.POIs {
+		fit.Hold(poi.Parameter, poi.Null)
 	}
-	if names == nil {
-		return c.inner(), nil
+	if err := fit.Search(nil); err != nil {
+		return nil, fmt.Errorf("without signal, %w", err)
 	}
-	m.Notes = append(m.Notes, fmt.Sprintf("the channels that best measure %s are blinded, so the fit holds %v and predicts no such signal", suggest.List(names), held))
-	return c.inner().Compile(m)
+	null := newDiagnosis(fit, d.source, d.threads)
+	null.findErrors()
+	d.adoptNotes("without signal", null)
+	return null.parameters(), nil
 }
 
-// information is Fisher's, on a parameter of interest. A square has none at its null value, so a point beside that counts too.
-func (c *Compiled) information(poi likelihood.Interest) (sum float64) {
-	const aside = 0.37 // no round number, at which a slope might vanish
-	c.inner().Evaluate(func(o *likelihood.Objective) {
-		x, i := o.Nominal(), poi.Parameter
-		sum = o.Information(x, i)
-		if !poi.Strength {
-			x[i] += aside * min(1, o.Parameters[i].Max-x[i])
-			sum += o.Information(x, i)
+// adoptNotes adds what is new among the notes of another fit, after the words that say which that is.
+func (d *diagnosis) adoptNotes(which string, other *diagnosis, fitted ...[]float64) {
+	_, notes := other.finish(fitted...)
+	for _, note := range notes {
+		if !slices.Contains(d.notes, note) {
+			d.notes.add("%s: %s", which, note)
 		}
-	})
-	return sum
+	}
 }
 
 func (d *diagnosis) parameters() []FittedParameter {
@@ -231,7 +237,7 @@ func (d *diagnosis) parameters() []FittedParameter {
 		centre, width := auxiliary(p)
 		fitted[i] = FittedParameter{
 			Name: p.Name, Value: value, Error: sigma, Pull: (value - centre) / width, Constraint: sigma / width,
-			Fixed: p.Fixed, AtBound: d.atBound(i),
+			Fixed: d.Holds(i), AtBound: d.atBound(i),
 		}
 	}
 	return fitted

@@ -23,11 +23,11 @@ func FixAtBest(ctx context.Context, m *model.Model, patterns ...string) (*model.
 	if err != nil {
 		return nil, err
 	}
-	open, err := c.withoutBlindSignal()
+	open, err := c.forPredictions()
 	if err != nil {
 		return nil, err
 	}
-	d, err := diagnose(ctx, open, 0)
+	d, err := diagnose(ctx, open.inner(), 0)
 	if err != nil {
 		return nil, err
 	}

@@ -23,9 +23,13 @@ type Goodness struct {
 	Saturated GoodnessTest `json:"saturated"`
 	// Pearson is the sum of squared residuals, each over its variance.
 	Pearson GoodnessTest `json:"pearson"`
+	// KolmogorovSmirnov and AndersonDarling, if asked for, are the sums of those of the Channels. Their p-values come from toys.
+	KolmogorovSmirnov *GoodnessTest     `json:"kolmogorov_smirnov,omitempty"`
+	AndersonDarling   *GoodnessTest     `json:"anderson_darling,omitempty"`
+	Channels          []ChannelGoodness `json:"channels,omitempty"`
 	// DOF counts the bins and constraints, less the parameters that the fit adjusts and no bound holds.
 	DOF int `json:"dof"`
-	// Method is Asymptotic, for the chi-square distribution, or Toys.
+	// Method is that of the first two: Asymptotic, for the chi-square distribution, or Toys.
 	Method Method `json:"method"`
 	Toys   int    `json:"toys,omitempty"`
 	Seed   uint64 `json:"seed,omitempty"`
@@ -37,66 +41,142 @@ type GoodnessTest struct {
 	P         float64 `json:"p_value"`
 	// Error is the Monte Carlo error of P, or 0.
 	Error float64 `json:"mc_error"`
+	// Distribution has the statistic of each toy. The goodness of fit keeps it only with the option ShapeTests.
+	Distribution []float64 `json:"distribution,omitempty"`
+}
+
+// A ChannelGoodness tests the shape of a channel that has several bins.
+type ChannelGoodness struct {
+	Name              string       `json:"name"`
+	KolmogorovSmirnov GoodnessTest `json:"kolmogorov_smirnov"`
+	AndersonDarling   GoodnessTest `json:"anderson_darling"`
 }
 
 var errNoExactGoodness = errors.New("the goodness of fit has no exact method; use auto, asymptotic or toys")
 
-func (d *diagnosis) goodness(ctx context.Context, options FitOptions) (Goodness, error) {
+func (d *diagnosis) goodness(ctx context.Context, options FitOptions) (g Goodness, err error) {
 	const perfectFit = 1e-6 // degenerate parameters take fewer degrees of freedom than they count for, so only this tells
-	observed := goodnessStatistics(d.Fit)
-	g := Goodness{Saturated: GoodnessTest{observed[0], missing, 0}, Pearson: GoodnessTest{observed[1], missing, 0}, Method: Asymptotic}
+	g.Method = Asymptotic
+	var shaped [][2]int
+	if options.ShapeTests {
+		shaped = d.addShapeTests(&g)
+	}
+	tests := g.tests()
+	for k, statistic := range goodnessStatistics(d.Fit, shaped) {
+		*tests[k] = GoodnessTest{Statistic: statistic, P: missing}
+	}
 	var means []float64
 	g.DOF, means = d.degreesOfFreedom()
-	first, most := goodnessBudget(d.Objective.Cost(), options)
 	regular := d.errors.Covariance != nil
-	switch {
-	case d.Objective.Observed == nil:
-	case g.DOF <= 0 && (regular || options.Method == Asymptotic || g.Saturated.Statistic < perfectFit):
-		d.notes.add("there is no goodness of fit: the fit has at least as many free parameters as bins")
-	case options.Method == Asymptotic || options.Method == Auto && regular && chiSquareHolds(means, g.DOF):
-		law := dist.ChiSquare(float64(g.DOF))
-		g.Saturated.P, g.Pearson.P = dist.Survival(law, g.Saturated.Statistic), dist.Survival(law, g.Pearson.Statistic)
-	case most == 0:
-		d.notes.add("the goodness of fit has no p-value: the chi-square distribution does not hold, and toys are slow for this model; the option Toys = 1000 throws them")
-	default:
-		err := d.goodnessByToys(ctx, &g, options, first, most)
-		return g, err
+	if d.Objective.Observed == nil {
+		return g, nil
 	}
-	return g, nil
+	if g.DOF <= 0 && (regular || options.Method == Asymptotic || g.Saturated.Statistic < perfectFit) {
+		d.notes.add("there is no goodness of fit: the fit has at least as many free parameters as bins")
+		return g, nil
+	}
+	asymptotic := options.Method == Asymptotic || options.Method == Auto && regular && chiSquareHolds(means, g.DOF)
+	if options.ShapeTests || !asymptotic {
+		err = d.goodnessByToys(ctx, &g, shaped, options)
+	}
+	if asymptotic {
+		g.Method = Asymptotic
+		g.Saturated.byChiSquare(g.DOF)
+		g.Pearson.byChiSquare(g.DOF)
+	}
+	return g, err
 }
 
-// goodnessBudget returns how many toys to throw at first, a few milliseconds' worth, and how many for a poor fit.
-func goodnessBudget(cost float64, options FitOptions) (first, most int) {
-	const operations, largestCost, usual, fewest = 1e6, 5e5, 1000, 20
+// addShapeTests makes room for them, and returns where the bins of each of their channels begin and end.
+func (d *diagnosis) addShapeTests(g *Goodness) (shaped [][2]int) {
+	first := 0
+	for _, c := range d.source.Channels {
+		if c.Bins() > 1 && !c.Blinded {
+			g.Channels, shaped = append(g.Channels, ChannelGoodness{Name: c.Name}), append(shaped, [2]int{first, first + c.Bins()})
+		}
+		first += c.Bins()
+	}
+	if shaped == nil {
+		d.notes.add("there are no tests of shape, since no fitted channel has more than one bin")
+	} else {
+		g.KolmogorovSmirnov, g.AndersonDarling = new(GoodnessTest), new(GoodnessTest)
+	}
+	return shaped
+}
+
+// The places of the tests of the whole fit among the goodnessStatistics. A pair for each channel follows.
+const (
+	saturatedTest = iota
+	pearsonTest
+	kolmogorovSmirnovTest
+	andersonDarlingTest
+	wholeFitTests
+)
+
+func (g *Goodness) tests() []*GoodnessTest {
+	tests := []*GoodnessTest{&g.Saturated, &g.Pearson}
+	if g.Channels != nil {
+		tests = append(tests, g.KolmogorovSmirnov, g.AndersonDarling)
+	}
+	for i := range g.Channels {
+		tests = append(tests, &g.Channels[i].KolmogorovSmirnov, &g.Channels[i].AndersonDarling)
+	}
+	return tests
+}
+
+// goodnessBudget returns how many toys to throw at first, and how many for a poor fit. Unless a test that needs them was asked for,
+// the first are a few milliseconds' worth.
+func goodnessBudget(cost float64, options FitOptions, asked bool) (first, most int) {
+	const operations, largestCost, usual, fewest, mostAsked = 1e6, 5e5, 1000, 20, 2000
 	switch {
 	case options.Toys > 0 || options.Method == Toys:
 		return cmp.Or(options.Toys, usual), cmp.Or(options.Toys, usual)
-	case cost > largestCost:
-		return 0, 0
+	case asked:
+		first = min(toysFor(cost), mostAsked)
+	case cost <= largestCost:
+		first = fewest * max(int(operations/cost)/fewest, 1)
 	}
-	first = fewest * max(int(operations/cost)/fewest, 1)
 	return first, 16 * first
 }
 
-// goodnessByToys throws more toys while few of them fit worse than the data.
-func (d *diagnosis) goodnessByToys(ctx context.Context, g *Goodness, options FitOptions, n, most int) error {
-	const enough = 10
+// enoughWorse is how many toys must fit worse than the data before no more are thrown.
+const enoughWorse = 10
+
+func (d *diagnosis) goodnessByToys(ctx context.Context, g *Goodness, shaped [][2]int, options FitOptions) error {
+	n, most := goodnessBudget(d.Objective.Cost(), options, options.ShapeTests)
+	if most == 0 {
+		d.notes.add("the goodness of fit has no p-value: the chi-square distribution does not hold, and toys are slow for this model; the option Toys = 1000 throws them")
+		return nil
+	}
 	g.Method, g.Seed = Toys, cmp.Or(options.Seed, mc.DefaultSeed)
-	job := toys.From(d.Fit, d.Best.X, g.Seed, goodnessStream)
-	job.Width, job.BatchSize = 2, min(n, job.BatchSize)
+	job, tests := toys.From(d.Fit, d.Best.X, g.Seed, goodnessStream), g.tests()
+	job.Width, job.BatchSize = len(tests), min(n, job.BatchSize)
 	job.Measure = func(fit *profile.Fit, start []float64, _ int, out []float64) error {
 		err := fit.Minimize(start)
 		if err == nil {
-			copy(out, goodnessStatistics(fit))
+			copy(out, goodnessStatistics(fit, shaped))
 		}
 		return err
 	}
 	set, worse := toys.NewSet(job, toys.Runner{Threads: options.Threads, Progress: options.Progress}), 0
-	for ; worse < enough && n <= most; n *= 4 {
+	for ; worse < enoughWorse && n <= most; n *= 4 {
 		if err := set.Grow(ctx, n); err != nil {
 			return err
 		}
-		worse = min(g.Saturated.rankAmong(set.Column(0)), g.Pearson.rankAmong(set.Column(1)))
+		worse = n
+		for k, test := range tests {
+			statistics, zero := set.Column(k), chiSquareZero
+			if k >= kolmogorovSmirnovTest {
+				zero = 0 // a distance between shapes shrinks as the counts grow
+			}
+			count := test.rankAmong(statistics, zero)
+			if k < wholeFitTests {
+				worse = min(worse, count)
+			}
+			if k < wholeFitTests && options.ShapeTests {
+				test.Distribution = statistics
+			}
+		}
 	}
 	if worse == 0 {
 		d.notes.add("no toy fits as badly as the data, so the goodness of fit's p-value may be far smaller; the option Toys asks for more")
@@ -106,21 +186,67 @@ func (d *diagnosis) goodnessByToys(ctx context.Context, g *Goodness, options Fit
 	return err
 }
 
-// rankAmong sets the p-value from the statistics of toys, and returns how many of them are at least as large.
-// The data count as one more toy, so that the p-value is never 0.
-func (t *GoodnessTest) rankAmong(statistics []float64) (worse int) {
+func (t *GoodnessTest) byChiSquare(dof int) {
+	t.P, t.Error = dist.Survival(dist.ChiSquare(float64(dof)), t.Statistic), 0
+}
+
+// chiSquareZero is what the inaccuracy of fits may leave of a chi-square that is zero.
+const chiSquareZero = 1e-4
+
+// rankAmong sets the p-value from the statistics of toys, and returns how many of them are at least as large, to within what
+// counts as zero. The data count as one more toy, so that the p-value is never 0.
+func (t *GoodnessTest) rankAmong(statistics []float64, zero float64) (worse int) {
 	const tie = 1e-4
-	worse = floats.Count(func(statistic float64) bool { return statistic >= t.Statistic*(1-tie)-tie }, statistics)
+	worse = floats.Count(func(statistic float64) bool { return statistic >= t.Statistic*(1-tie)-zero }, statistics)
 	n := float64(len(statistics) + 1)
 	t.P = float64(worse+1) / n
 	t.Error = math.Sqrt(t.P * max(1-t.P, 1/n) / n)
 	return worse
 }
 
-// goodnessStatistics returns the saturated statistic (Baker and Cousins, Nucl. Instrum. Meth. 221 (1984) 437) and Pearson's.
-func goodnessStatistics(fit *profile.Fit) []float64 {
+// goodnessStatistics returns the saturated statistic (Baker and Cousins, Nucl. Instrum. Meth. 221 (1984) 437) and Pearson's,
+// and then any tests of shape for some ranges of bins.
+func goodnessStatistics(fit *profile.Fit, shaped [][2]int) []float64 {
 	fit.Value(fit.Best.X)
-	return []float64{max(2*fit.Best.Value, 0), fit.Objective.Pearson()}
+	statistics := []float64{saturatedTest: max(2*fit.Best.Value, 0), pearsonTest: fit.Objective.Pearson()}
+	if shaped == nil {
+		return statistics
+	}
+	statistics = append(statistics, 0, 0)
+	counts, means := slices.Concat(fit.Data[1:]...), fit.Objective.Means(nil, fit.Best.X)
+	for _, bins := range shaped {
+		ks, ad := shapeDistances(counts[bins[0]:bins[1]], means[bins[0]:bins[1]])
+		statistics[kolmogorovSmirnovTest] += ks
+		statistics[andersonDarlingTest] += ad
+		statistics = append(statistics, ks, ad)
+	}
+	return statistics
+}
+
+// shapeDistances compares the shares E of the N events, and F of the prediction, that lie up to the end of each bin. As in Combine,
+// Kolmogorov and Smirnov's is the largest |E - F|, and Anderson and Darling's is N times the sum of (E - F)^2 dF / (F (1 - F)).
+// It overwrites its arguments.
+func shapeDistances(counts, means []float64) (ks, ad float64) {
+	for bin, n := range counts {
+		means[bin] = max(means[bin], 0)
+		if math.IsNaN(n) { // a bin that is left out
+			counts[bin], means[bin] = 0, 0
+		}
+	}
+	seen, predicted := floats.CumSum(counts, counts), floats.CumSum(means, means)
+	events, total, before := seen[len(seen)-1], predicted[len(seen)-1], 0.0
+	if events == 0 || total == 0 {
+		return 0, 0
+	}
+	for bin := range seen {
+		e, f := seen[bin]/events, predicted[bin]/total
+		ks = max(ks, math.Abs(e-f))
+		if f > 0 && f < 1 {
+			ad += events * (e - f) * (e - f) * (f - before) / (f * (1 - f))
+		}
+		before = f
+	}
+	return ks, ad
 }
 
 // degreesOfFreedom also returns the fitted mean of every count.

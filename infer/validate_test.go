@@ -2,8 +2,11 @@ package infer
 
 import (
 	"math"
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -42,5 +45,76 @@ func TestADegenerateSignalHasNoValidationOrGoodness(t *testing.T) {
 	}
 	if g := diagnosed(t, Fit, m, FitOptions{}).Goodness; g.DOF != 0 || !math.IsNaN(g.Saturated.P) {
 		t.Errorf("the goodness of fit is %+v", g)
+	}
+}
+
+func TestValidationOfSeveralParameters(t *testing.T) {
+	m := controlled(0, 0)
+	m.OtherPOIs = []string{"k"}
+	r := diagnosed(t, Validate, m, ValidateOptions{Truth: Truth{Values: Hypothesis{"mu": -1, "k": 2}}, Toys: 2000})
+	for i, want := range []struct{ injected, variance float64 }{{-1, (90 + 400.0/16) / 100}, {2, 400.0 / (200 * 200)}} {
+		p := r.Recoveries()[i]
+		within(t, "the injected value", p.Injected, want.injected, 0)
+		within(t, "the bias", p.Bias.Value, 0, 3*p.Bias.Error)
+		within(t, "the variance", p.Variance.Value, want.variance, 3*p.Variance.Error)
+		within(t, "the coverage", p.Coverage[0].Value, 0.6827, 3*p.Coverage[0].Error)
+	}
+}
+
+func TestValidationOfASquareAtZero(t *testing.T) {
+	// Every count below the mean gives 0, and one above it is covered until its deviance passes 1: up to 57 for a mean of 50.
+	r := diagnosed(t, Validate, coupled("x0*x0", 0, 0), ValidateOptions{Toys: 2000})
+	within(t, "the coverage", r.Coverage[0].Value, dist.CDF(dist.Poisson{Mean: 50}, 57), 3*r.Coverage[0].Error)
+}
+
+func TestValidationAgainstAnotherModel(t *testing.T) {
+	// The truth has 8 more events than the fit expects, in another order of channels, and calls its signal strength r.
+	truth := controlled(0, 0)
+	truth.POI, truth.Parameters[0].Name = "r", "r"
+	truth.Channels[0].Samples = []model.Sample{scaled("signal", "r", 10), scaled("top", "k", 58)}
+	slices.Reverse(truth.Channels)
+	for _, injected := range []Truth{{Mu: 3}, {Values: Hypothesis{"mu": 3}}, {Values: Hypothesis{"r": 3}}} {
+		r := diagnosed(t, Validate, controlled(0, 0), ValidateOptions{Truth: injected, Model: truth, Toys: 2000})
+		within(t, "the bias", r.Bias.Value, 0.8, 3*r.Bias.Error)
+		within(t, "the variance", r.Variance.Value, (88+200.0/16)/100, 3*r.Variance.Error)
+	}
+}
+
+func TestAnotherModelsMeasurementsGoByName(t *testing.T) {
+	// The estimate is (n - 100 - 6 a - 8 b)/10 for the measurements a and b. The truth measures a twice as badly, and lacks b.
+	truth := shifted(0)
+	truth.Parameters = []model.Parameter{model.Systematic("a"), signedStrength()}
+	truth.Parameters[0].Constraint.Sigma = 2
+	background := &truth.Channels[0].Samples[1]
+	background.Shapes = background.Shapes[:1]
+	r := diagnosed(t, Validate, shifted(0), ValidateOptions{Truth: Truth{Mu: 1, Values: Hypothesis{"a": 1}}, Model: truth, Toys: 2000})
+	within(t, "the bias", r.Bias.Value, 0, 3*r.Bias.Error)
+	within(t, "the variance", r.Variance.Value, (116+4*36+64)/100.0, 3*r.Variance.Error)
+}
+
+func TestATrueModelThatDoesNotMatch(t *testing.T) {
+	for want, spoil := range map[string]func(truth, fitted *model.Model){
+		`has no channel "CR"`: func(truth, _ *model.Model) { truth.Channels[1].Name = "other" },
+		"bin them alike": func(truth, _ *model.Model) {
+			truth.Channels[1] = model.Channel{Name: "CR", Data: []float64{0, 0}, Samples: []model.Sample{scaled("top", "k", 1, 2)}}
+		},
+		"has no signal":                 func(truth, _ *model.Model) { truth.Channels[0].Samples = truth.Channels[0].Samples[1:] },
+		"where the fitted one has none": func(_, fitted *model.Model) { fitted.Channels[1].Samples[0].Yields[0] = 0 },
+	} {
+		truth, fitted := controlled(0, 0), controlled(0, 0)
+		spoil(truth, fitted)
+		if _, err := Validate(t.Context(), fitted, ValidateOptions{Truth: Truth{Mu: 1}, Model: truth}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestATrueModelIsBlindedWithTheFittedOne(t *testing.T) {
+	fitted, _ := controlled(0, 240).WithBlinded("SR")
+	all := func(n float64) string {
+		return jsonOf(t, diagnosed(t, Validate, fitted, ValidateOptions{Truth: Truth{Mu: 1, Fitted: true}, Model: controlled(n, 240), Toys: 100}))
+	}
+	if all(0) != all(777) {
+		t.Error("the results differ")
 	}
 }

@@ -15,11 +15,15 @@ import (
 
 // ChannelYields compares one channel's data with its predictions.
 type ChannelYields struct {
-	Name  string    `json:"name"`
-	Edges []float64 `json:"edges,omitempty"`
+	Name   string    `json:"name"`
+	Edges  []float64 `json:"edges,omitempty"`
+	Labels []string  `json:"labels,omitempty"`
 	// Data is nil in a blinded channel, and in a model without data.
 	Data    []float64 `json:"data,omitempty"`
 	Blinded bool      `json:"blinded"`
+	// Validation marks a channel that was not fitted. If it has data, Significance compares them with the PostFit total.
+	Validation   bool          `json:"validation,omitempty"`
+	Significance *Significance `json:"significance,omitempty"`
 	// Asimov says that Data is a prediction.
 	Asimov bool `json:"asimov,omitempty"`
 	// PreFit is at the nominal parameters, with the errors of their constraints.
@@ -50,7 +54,8 @@ type Yield struct {
 	AtNull []float64 `json:"at_null,omitempty"`
 }
 
-func (d *diagnosis) yields(ctx context.Context) ([]ChannelYields, error) {
+// yields takes the data from the whole model, in which validation regions still have theirs.
+func (d *diagnosis) yields(ctx context.Context, whole *model.Model) ([]ChannelYields, error) {
 	stages := [...]func() *propagation{d.preFitYields, d.postFitYields}
 	var predictions [len(stages)][]Prediction
 	err := parallel.For(ctx, d.threads, len(stages), func(_, k int) error {
@@ -61,10 +66,17 @@ func (d *diagnosis) yields(ctx context.Context) ([]ChannelYields, error) {
 		return nil, err
 	}
 	channels := make([]ChannelYields, len(d.source.Channels))
-	for i, c := range d.source.Channels {
-		channels[i] = ChannelYields{Name: c.Name, Edges: c.Edges, Blinded: c.Blinded, PreFit: predictions[0][i], PostFit: predictions[1][i]}
+	for i, c := range whole.Channels {
+		y := &channels[i]
+		*y = ChannelYields{
+			Name: c.Name, Edges: c.Edges, Labels: c.Labels, Blinded: c.Blinded, Validation: c.Validation,
+			PreFit: predictions[0][i], PostFit: predictions[1][i],
+		}
 		if !c.Blinded {
-			channels[i].Data, channels[i].Asimov = c.Data, d.source.Asimov
+			y.Data, y.Asimov = c.Data, whole.Asimov
+		}
+		if c.Validation && y.Data != nil {
+			y.Significance = newSignificance(y.Data, y.PostFit.Total)
 		}
 	}
 	return channels, nil

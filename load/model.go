@@ -50,6 +50,8 @@ type Options struct {
 	ScaleSystematics map[string]float64
 	// Channels and DropChannels are patterns, as for model.Model.WithChannels.
 	Channels, DropChannels []string
+	// Validation holds the patterns of channels that are predicted but not fitted.
+	Validation []string
 	// Separately says that the caller takes overlapping channels one at a time.
 	// Without it, a model that keeps two which an analysis file declares so is refused.
 	Separately bool
@@ -143,7 +145,7 @@ func (d *document) edited(build func() (*model.Model, error), opts Options) (*mo
 		m, err = opts.Apply(m)
 	}
 	if err == nil && !opts.Separately {
-		err = refuseOverlap(m, d.overlapping)
+		err = refuseOverlap(m.WithoutValidation(), d.overlapping)
 	}
 	if err != nil {
 		return nil, inFile(d.name, err)
@@ -179,6 +181,9 @@ func (o Options) Apply(m *model.Model) (*model.Model, error) {
 	}
 	if err == nil {
 		m, err = m.WithSystematicsScaled(o.ScaleSystematics)
+	}
+	if err == nil {
+		m, err = m.WithValidation(o.Validation...)
 	}
 	if err == nil && len(o.Channels) > 0 {
 		m, err = m.WithChannels(o.Channels...)

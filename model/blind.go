@@ -24,12 +24,38 @@ func (m *Model) WithBlinded(patterns ...string) (*Model, error) {
 	return edited, nil
 }
 
-// HasOpenData reports whether some channel has data that are not blinded.
+// HasOpenData reports whether some channel has data that may be fitted.
 func (m *Model) HasOpenData() bool {
-	return m.HasData() && slices.ContainsFunc(m.Channels, func(c Channel) bool { return !c.Blinded })
+	return m.HasData() && slices.ContainsFunc(m.Channels, func(c Channel) bool { return !c.Blinded && !c.Validation })
 }
 
-// HasBlinded reports whether some channel is blinded.
+// HasBlinded reports whether some channel that would be fitted is blinded.
 func (m *Model) HasBlinded() bool {
-	return slices.ContainsFunc(m.Channels, func(c Channel) bool { return c.Blinded })
+	return slices.ContainsFunc(m.Channels, func(c Channel) bool { return c.Blinded && !c.Validation })
+}
+
+// WithValidation makes validation regions of the channels that match a pattern, as for WithChannels.
+// Every result is then that of the other channels alone, and a fit also predicts these.
+func (m *Model) WithValidation(patterns ...string) (*Model, error) {
+	matched, err := matchNames("channel", patterns, m.ChannelNames())
+	if err != nil || len(matched) == 0 {
+		return m, err
+	}
+	edited := m.clone()
+	for i, c := range edited.Channels {
+		edited.Channels[i].Validation = c.Validation || matched[c.Name]
+	}
+	edited.Notes = append(edited.Notes, "validation regions, whose data are never fitted: "+suggest.List(slices.Sorted(maps.Keys(matched))))
+	return edited, nil
+}
+
+// WithoutValidation drops the validation regions, and the parameters that only they use. It returns m if there are none.
+func (m *Model) WithoutValidation() *Model {
+	isValidation := func(c Channel) bool { return c.Validation }
+	if !slices.ContainsFunc(m.Channels, isValidation) {
+		return m
+	}
+	edited := m.clone()
+	edited.Channels = slices.DeleteFunc(edited.Channels, isValidation)
+	return edited.dropUnused(m.usedParameters())
 }

@@ -36,7 +36,9 @@ type Channel struct {
 	Data []float64
 	// Blinded leaves the channel out of the likelihood. Its Data are not read.
 	Blinded bool
-	Samples []Sample
+	// Validation leaves it out as well, but a fit predicts it and compares that with its Data.
+	Validation bool
+	Samples    []Sample
 }
 
 // A Sample is one process in one channel.

@@ -59,6 +59,9 @@ func (v *validator) validate() error {
 	if len(v.Channels) == 0 {
 		return errors.New("the model has no channels")
 	}
+	if !slices.ContainsFunc(v.Channels, func(c Channel) bool { return !c.Validation }) {
+		return errors.New("every channel is a validation region; leave at least one to fit")
+	}
 	bins := 0
 	for _, c := range v.Channels {
 		bins += c.Bins()

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/plot"
@@ -15,35 +17,59 @@ import (
 
 const pullLabel = `$(\hat\theta - \theta_0)/\Delta\theta$`
 
-// Pulls draws the pull and the constraint of each constrained parameter. Of very many, it takes those that the fit moves or narrows most.
+// Pulls draws the pull and the constraint of each constrained parameter, beside any of the fit without signal.
+// Of very many, it takes those that a fit moves or narrows most.
 func Pulls(r *infer.FitResult) plot.Figure {
 	const most, rowsPerColumn = 120, 40
-	shown := only(r.Parameters, func(p infer.FittedParameter) bool { return isNumber(p.Pull) })
+	fits := either(r.WithoutSignal == nil, [][]infer.FittedParameter{r.Parameters}, [][]infer.FittedParameter{r.Parameters, r.WithoutSignal})
+	largest := func(i int, size func(p infer.FittedParameter) float64) float64 {
+		return slices.Max(each(fits, func(fit []infer.FittedParameter) float64 { return orZero(size(fit[i])) }))
+	}
+	shown := only(indexed(len(r.Parameters), func(i int) int { return i }), func(i int) bool { return isNumber(r.Parameters[i].Pull) })
 	if len(shown) == 0 {
 		return plot.Single(plot.Panel{X: plot.Axis{Label: pullLabel, Symmetric: true, Include: []float64{3}}, Y: plot.Axis{Categories: []string{""}},
 			Caption: []string{"No parameter has a constraint"}})
 	}
 	title := either(len(shown) > most, fmt.Sprintf("The %d most affected of %d", most, len(shown)), "")
-	shown = pick(shown, highest(len(shown), most, func(i int) float64 { return math.Abs(shown[i].Pull) + max(0, 1-orZero(shown[i].Constraint)) }))
+	shown = pick(shown, highest(len(shown), most, func(k int) float64 {
+		return largest(shown[k], func(p infer.FittedParameter) float64 { return math.Abs(p.Pull) + max(0, 1-orZero(p.Constraint)) })
+	}))
 	reach := 3.0
-	for _, p := range shown {
-		reach = max(reach, math.Abs(p.Pull)+orZero(p.Constraint))
+	for _, i := range shown {
+		reach = max(reach, largest(i, func(p infer.FittedParameter) float64 { return math.Abs(p.Pull) + orZero(p.Constraint) }))
 	}
 	columns := (len(shown) + rowsPerColumn - 1) / rowsPerColumn
 	rows := (len(shown) + columns - 1) / columns
 	figure := plot.Figure{Columns: columns}
 	for part := range slices.Chunk(shown, rows) {
 		names := make([]string, rows)
-		for i, p := range part {
-			names[i] = shortName(p.Name)
+		for row, i := range part {
+			names[row] = shortName(r.Parameters[i].Name)
+		}
+		markers := []plot.Layer{pullMarkers(pick(r.Parameters, part))}
+		if r.WithoutSignal != nil {
+			markers = pairedMarkers(pick(r.Parameters, part), pick(r.WithoutSignal, part), figure.Panels == nil)
 		}
 		figure.Panels = append(figure.Panels, plot.Panel{
 			X: plot.Axis{Label: pullLabel, Symmetric: true, Include: []float64{reach}}, Y: plot.Axis{Categories: names},
-			Layers: []plot.Layer{pullBand(2, plot.Yellow), pullBand(1, plot.Green), plot.Rule{Vertical: true, Dash: plot.Dashed, Color: plot.Black}, pullMarkers(part)},
+			Layers: append([]plot.Layer{pullBand(2, plot.Yellow), pullBand(1, plot.Green), plot.Rule{Vertical: true, Dash: plot.Dashed, Color: plot.Black}}, markers...),
 		})
 	}
 	figure.Panels[0].Title = title
 	return figure
+}
+
+// pairedMarkers sets the pulls with signal just above those without.
+func pairedMarkers(with, without []infer.FittedParameter, labelled bool) []plot.Layer {
+	const offset, size = 0.2, 4 // in rows, and in points
+	upper, lower := pullMarkers(with), pullMarkers(without)
+	floats.AddConst(-offset, upper.Y)
+	floats.AddConst(offset, lower.Y)
+	upper.Size, lower.Size, lower.Color, lower.Open = size, size, plot.Purple, true
+	if labelled {
+		upper.Label, lower.Label = "Best fit", "Without signal"
+	}
+	return []plot.Layer{upper, lower}
 }
 
 func pullBand(sigmas float64, color plot.Color) plot.Layer {
@@ -67,7 +93,20 @@ func Correlations(r *infer.FitResult) plot.Figure {
 	if len(c.Names) == 0 {
 		return plot.Single(plot.Panel{Caption: []string{"No parameter has a Hessian error"}})
 	}
-	shown := highest(len(c.Names), most, func(i int) (strongest float64) {
+	shown := mostCorrelated(r, most)
+	heat := plot.HeatMap{Numbers: true, Scale: plot.Axis{Label: "Correlation", Symmetric: true}}
+	var names plot.Axis
+	for _, i := range shown {
+		heat.Z, names.Categories = append(heat.Z, pick(c.Matrix[i], shown)), append(names.Categories, shortName(c.Names[i]))
+	}
+	title := either(len(c.Names) > most, fmt.Sprintf("The %d most correlated of %d parameters", most, len(c.Names)), "")
+	return plot.Single(plot.Panel{X: names, Y: names, Layers: []plot.Layer{heat}, Title: title})
+}
+
+// mostCorrelated picks, among the correlations' names, the parameters of interest and those with the strongest correlations.
+func mostCorrelated(r *infer.FitResult, most int) []int {
+	c := r.Correlation
+	return highest(len(c.Names), most, func(i int) (strongest float64) {
 		isOfInterest := c.Names[i] == r.POI || slices.Contains(r.POIs, c.Names[i])
 		for j, r := range c.Matrix[i] {
 			if j != i || isOfInterest {
@@ -76,13 +115,12 @@ func Correlations(r *infer.FitResult) plot.Figure {
 		}
 		return strongest
 	})
-	heat := plot.HeatMap{Numbers: true, Scale: plot.Axis{Label: "Correlation", Symmetric: true}}
-	var names plot.Axis
-	for _, i := range shown {
-		heat.Z, names.Categories = append(heat.Z, pick(c.Matrix[i], shown)), append(names.Categories, shortName(c.Names[i]))
-	}
-	title := either(len(c.Names) > most, fmt.Sprintf("The %d most correlated of %d parameters", most, len(c.Names)), "")
-	return plot.Single(plot.Panel{X: names, Y: names, Layers: []plot.Layer{heat}, Title: title})
+}
+
+// correlatedPOIs finds the parameters of interest among those names, if there are several.
+func correlatedPOIs(r *infer.FitResult) []int {
+	found := only(each(r.POIs, func(name string) int { return slices.Index(r.Correlation.Names, name) }), func(i int) bool { return i >= 0 })
+	return either(len(found) > 1, found, nil)
 }
 
 // shortName is Literal, with the middle of a very long name left out.
@@ -102,18 +140,9 @@ func FitText(r *infer.FitResult, yields bool) (t Text) {
 	t = interestText(r)
 	t.Line("Twice the negative log-likelihood is %s.", round.Decimals(r.TwiceNLL, 4))
 	t.Section(goodnessText(r.Goodness))
-	t.Line("")
-	t.Row("Parameter", "Value", "Pull", "Constraint", "Profile interval")
-	for _, p := range r.Parameters {
-		var remarks []string
-		if p.Interval != nil {
-			remarks = append(remarks, pieces(p))
-		}
-		if s := state(p); s != "" {
-			remarks = append(remarks, "("+s+")")
-		}
-		t.Row(p.Name, measured(p.Value, p.Error), inSigmas(p.Pull), inSigmas(p.Constraint), strings.Join(remarks, " "))
-	}
+	t.Section(compatibilityText(r))
+	t.Section(validationRegionText(r.Yields))
+	t.Section(parameterText(r))
 	for _, c := range either(yields, r.Yields, nil) {
 		t.Section(yieldText(c))
 	}
@@ -121,9 +150,34 @@ func FitText(r *infer.FitResult, yields bool) (t Text) {
 	return t
 }
 
+func parameterText(r *infer.FitResult) (t Text) {
+	cells := func(p infer.FittedParameter) []string {
+		return []string{measured(p.Value, p.Error), inSigmas(p.Pull), inSigmas(p.Constraint)}
+	}
+	second := either(r.WithoutSignal == nil, nil, []string{"Without signal", "Pull", "Constraint"})
+	t.list("Parameter", slices.Concat([]string{"Value", "Pull", "Constraint"}, second, []string{"Profile interval"}))
+	for i, p := range r.Parameters {
+		if r.WithoutSignal != nil {
+			second = cells(r.WithoutSignal[i])
+		}
+		t.list(p.Name, slices.Concat(cells(p), second, []string{intervalAndState(p)}))
+	}
+	return t
+}
+
+func intervalAndState(p infer.FittedParameter) string {
+	var remarks []string
+	if p.Interval != nil {
+		remarks = append(remarks, pieces(p))
+	}
+	if s := state(p); s != "" {
+		remarks = append(remarks, "("+s+")")
+	}
+	return strings.Join(remarks, " ")
+}
+
 // interestText gives the parameters of interest, and the correlations of several.
 func interestText(r *infer.FitResult) (t Text) {
-	var correlated []int
 	for _, name := range either(r.POIs == nil, []string{r.POI}, r.POIs) {
 		for _, p := range only(r.Parameters, func(p infer.FittedParameter) bool { return p.Name == name }) {
 			if p.Interval != nil && slices.ContainsFunc(p.Interval[:], isNumber) {
@@ -132,11 +186,9 @@ func interestText(r *infer.FitResult) (t Text) {
 				t.Line("The fit has %v = %v.", name, p.Value)
 			}
 		}
-		if i := slices.Index(r.Correlation.Names, name); i >= 0 {
-			correlated = append(correlated, i)
-		}
 	}
-	if len(correlated) < 2 {
+	correlated := correlatedPOIs(r)
+	if correlated == nil {
 		return t
 	}
 	t.Line("")
@@ -151,18 +203,6 @@ func interestText(r *infer.FitResult) (t Text) {
 // pieces shows every piece of a parameter's profile interval.
 func pieces(p infer.FittedParameter) string {
 	return strings.Join(each(either(p.Intervals == nil, [][2]float64{*p.Interval}, p.Intervals), fromTo), " and from ")
-}
-
-// goodnessText is empty if there is no test.
-func goodnessText(g infer.Goodness) (t Text) {
-	if math.IsNaN(g.Saturated.P) && g.DOF <= 0 {
-		return t
-	}
-	method := either(g.Method == infer.Toys, fmt.Sprintf("%d toys, seed %d", g.Toys, g.Seed), "the chi-square distribution")
-	t.Row("Goodness of fit", "Statistic", "Degrees of freedom", "p-value ("+either(isNumber(g.Saturated.P), method, "none")+")")
-	t.Row("Saturated likelihood", g.Saturated.Statistic, g.DOF, measured(g.Saturated.P, g.Saturated.Error))
-	t.Row("Pearson's chi-square", g.Pearson.Statistic, g.DOF, measured(g.Pearson.P, g.Pearson.Error))
-	return t
 }
 
 // inSigmas shows a pull or a constraint, with room for a sign.
@@ -183,24 +223,28 @@ func state(p infer.FittedParameter) string {
 
 // ParameterTable has a row for each parameter of a fit.
 func ParameterTable(r *infer.FitResult) table.Table {
+	return parameterTable("Parameter", r.Parameters, r.WithoutSignal)
+}
+
+func parameterTable(heading string, parameters, withoutSignal []infer.FittedParameter) table.Table {
 	type row = infer.FittedParameter
-	rows := rowsOf[row](r.Parameters)
+	fitted := func(rows rowsOf[row], suffix string) table.Table {
+		return table.Table{
+			rows.withErrors("Value"+suffix, func(p row) float64 { return p.Value }, func(p row) float64 { return p.Error }),
+			pullColumn(rows.plain("Pull"+suffix, func(p row) float64 { return p.Pull })),
+			pullColumn(rows.plain("Constraint"+suffix, func(p row) float64 { return p.Constraint })),
+		}
+	}
 	end := func(side int) func(row) float64 {
 		return func(p row) float64 { return cmp.Or(p.Interval, &[2]float64{math.NaN(), math.NaN()})[side] }
 	}
-	return table.Table{
-		independent(rows.words("Parameter", func(p row) string { return p.Name })),
-		rows.withErrors("Value", func(p row) float64 { return p.Value }, func(p row) float64 { return p.Error }),
-		pullColumn(rows.plain("Pull", func(p row) float64 { return p.Pull })),
-		pullColumn(rows.plain("Constraint", func(p row) float64 { return p.Constraint })),
-		rows.plain("Interval from", end(0)), rows.plain("Interval to", end(1)),
-		rows.words("State", func(p row) string {
-			if p.Intervals == nil {
-				return state(p)
-			}
-			return strings.TrimSpace("within the level from " + pieces(p) + " " + state(p))
-		}),
+	rows := rowsOf[row](parameters)
+	columns := append(table.Table{independent(rows.words(heading, func(p row) string { return p.Name }))}, fitted(rows, "")...)
+	if withoutSignal != nil {
+		columns = append(columns, fitted(withoutSignal, " without signal")...)
 	}
+	return append(columns, rows.plain("Interval from", end(0)), rows.plain("Interval to", end(1)),
+		rows.words("State", func(p row) string { return either(p.Intervals == nil, state, intervalAndState)(p) }))
 }
 
 // pullDecimals suits pulls and constraints, which are in units of an error.

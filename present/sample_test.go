@@ -40,10 +40,10 @@ func gaussian(mean, sigma float64) func(float64) float64 {
 }
 
 func TestValidationFigure(t *testing.T) {
-	r := &infer.ValidateResult{
+	r := &infer.ValidateResult{Recovery: infer.Recovery{
 		Injected: 2, CramerRao: 0.25, Estimates: []float64{2.5, 1.3, 2.1, 1.9}, Pulls: []float64{1.1, -1.4, 0.2, -0.3},
 		Bias: infer.Measured{Value: -0.05, Error: 0.25}, PullMean: infer.Measured{Value: -0.1, Error: 0.5}, PullWidth: infer.Measured{Value: 1.04, Error: 0.37},
-	}
+	}}
 	both := panels(Validation(r))
 	equal(t, "the result's order", r.Estimates[0], 2.5)
 	checkDensity(t, layer[plot.Steps](t, both[0], ""), r.Estimates)

@@ -2,6 +2,7 @@ package present
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -92,9 +93,13 @@ func (s *Stacks) Channel(index int, postFit bool) plot.Figure {
 			x.Categories, c.Edges = indexed(bins, func(i int) string { return strconv.Itoa(i + 1) }), plot.CategoryEdges(bins)
 		}
 	}
-	caption := either(postFit, "Post-fit", "Pre-fit") + either(c.Blinded, ", blinded", "")
+	caption := either(postFit, "Post-fit", "Pre-fit") + either(c.Blinded, ", blinded", "") + either(c.Validation, ", not fitted", "")
 	prediction := either(postFit, c.PostFit, c.PreFit)
-	return s.draw(stackOf(c.Edges, s.split(prediction)), prediction.Total, c.Data, x, "Events / bin", shortName(c.Name), caption)
+	figure := s.draw(stackOf(c.Edges, s.split(prediction)), prediction.Total, c.Data, x, "Events / bin", shortName(c.Name), caption)
+	if postFit && c.Significance != nil {
+		figure.Panels = append(figure.Panels, significancePanel(c.Edges, c.Significance.Bins))
+	}
+	return figure
 }
 
 // Summary draws the total of each channel, or the bins of the only one.
@@ -115,7 +120,46 @@ func (s *Stacks) Summary(postFit bool) plot.Figure {
 		data = append(data, either(c.Data == nil, math.NaN(), floats.Sum(c.Data)))
 	}
 	x := plot.Axis{Categories: each(s.channels, func(c infer.ChannelYields) string { return shortName(c.Name) })}
-	return s.draw(stackOf(plot.CategoryEdges(n), parts), total, data, x, "Events", either(postFit, "Post-fit", "Pre-fit"))
+	figure := s.draw(stackOf(plot.CategoryEdges(n), parts), total, data, x, "Events", either(postFit, "Post-fit", "Pre-fit"))
+	significances := each(s.channels, func(c infer.ChannelYields) float64 {
+		return cmp.Or(c.Significance, &infer.Significance{Sum: math.NaN()}).Sum
+	})
+	if postFit && slices.ContainsFunc(significances, isNumber) {
+		figure.Panels = append(figure.Panels, significancePanel(plot.CategoryEdges(n), significances))
+	}
+	return figure
+}
+
+// significancePanel has a bar for each bin that was not fitted.
+func significancePanel(edges, significances []float64) plot.Panel {
+	const leastReach = 2.5
+	bars := plot.Band{X: edges, Lo: each(significances, func(z float64) float64 { return min(z, 0) }), Color: plot.Blue}
+	bars.Hi = each(significances, func(z float64) float64 { return max(z, 0) })
+	return plot.Panel{Y: plot.Axis{Label: "Significance", Symmetric: true, Include: []float64{leastReach}}, Layers: []plot.Layer{bars, plot.Rule{}}}
+}
+
+// validationRegionText compares the data of each validation region with its prediction. It is empty if there are none.
+func validationRegionText(channels []infer.ChannelYields) (t Text) {
+	for _, c := range only(channels, func(c infer.ChannelYields) bool { return c.Validation }) {
+		if t == nil {
+			t.Row("Validation region", dataLabel(hasAsimov(channels)), "Predicted", "Significance", "Largest in a bin")
+		}
+		total := c.PostFit.Total
+		if c.Significance == nil {
+			t.Row(c.Name, either(c.Blinded, "blinded", "-"), measured(total.Sum, total.SumError), "-", "-")
+			continue
+		}
+		bins, largest := c.Significance.Bins, "-"
+		if bin := floats.MaxIdx(each(bins, math.Abs)); len(bins) > 1 && isNumber(bins[bin]) {
+			largest = fmt.Sprintf("%s in bin %d", inSigmas(bins[bin]), bin+1)
+		}
+		t.Row(c.Name, floats.Sum(c.Data), measured(total.Sum, total.SumError), inSigmas(c.Significance.Sum), largest)
+	}
+	return t
+}
+
+func hasSignal(c infer.ChannelYields) bool {
+	return c.PreFit.Background.Bins != nil && slices.ContainsFunc(c.PreFit.Samples, func(y infer.Yield) bool { return y.Signal })
 }
 
 func hasAsimov(channels []infer.ChannelYields) bool {
@@ -217,7 +261,7 @@ func yieldRows(c infer.ChannelYields) (rows []yieldRow) {
 	for i, y := range c.PreFit.Samples {
 		rows = append(rows, yieldRow{c.Name, y.Name, y, c.PostFit.Samples[i]})
 	}
-	if c.PreFit.Background.Bins != nil && slices.ContainsFunc(c.PreFit.Samples, func(y infer.Yield) bool { return y.Signal }) {
+	if hasSignal(c) {
 		rows = append(rows, yieldRow{c.Name, "Total background", c.PreFit.Background, c.PostFit.Background})
 	}
 	rows = append(rows, yieldRow{c.Name, "Total", c.PreFit.Total, c.PostFit.Total})

@@ -118,7 +118,7 @@ func newSurvey(ctx context.Context, grid *model.Grid, options GridOptions) (*sur
 // forBlinded returns the model that tests work on.
 func forBlinded(ctx context.Context, compiler *infer.Compiler, m *model.Model, expected infer.Expectation) (*model.Model, error) {
 	if !m.HasBlinded() {
-		return m, nil
+		return m.WithoutValidation(), nil
 	}
 	c, err := compiler.Compile(m)
 	if err == nil {

@@ -28,7 +28,12 @@ type dataFlags struct {
 // register adds the flags to a command that fits, and can leave channels out.
 func (d *dataFlags) register(cmd *cobra.Command) {
 	d.registerBlinding(cmd)
-	cmd.Flags().Func("asimov", "replace the data by the prediction for `MU` in every parameter of interest, or for values such as c1=0.5,c2=0", func(text string) (err error) {
+	d.registerTruth(cmd, "asimov", "replace the data by the prediction for `MU` in every parameter of interest, or for values such as c1=0.5,c2=0")
+}
+
+// registerTruth adds the flag that says what simulated data come from.
+func (d *dataFlags) registerTruth(cmd *cobra.Command, name, usage string) {
+	cmd.Flags().Func(name, usage, func(text string) (err error) {
 		if strings.Contains(text, "=") {
 			return parameterValues{&d.values}.Set(text)
 		}

@@ -24,8 +24,13 @@ the yields before and after the fit, and the goodness of fit. A signal strength 
 the file's lower bound, so it can be negative.`,
 		Example: `  wilks fit --signal 12,11 --background 50,52 --background-error 3,7 --data 63,60
   wilks fit workspace.json --minos 'mu_*' --yields --plot pulls.pdf
-  wilks fit workspace.json --blind 'SR*' --fix mu=0 --plot-postfit 'postfit_{channel}.pdf'`,
+  wilks fit workspace.json --blind 'SR*' --fix mu=0 --plot-postfit 'postfit_{channel}.pdf'
+  wilks fit workspace.json --validation 'VR*' --plot-postfit summary.pdf --hepdata fit.zip
+  wilks fit datacard.txt --per-channel --shape-tests --without-signal`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			o, given := &q.options, cmd.Flags().Changed
+			o.PerChannel = o.PerChannel || given("plot-channels") || given("table-channels")
+			o.ShapeTests = o.ShapeTests || given("plot-goodness")
 			return q.ask(cmd, args, "fits", &q.options.Progress)
 		},
 	}
@@ -34,16 +39,26 @@ the file's lower bound, so it can be negative.`,
 	flags := cmd.Flags()
 	flags.StringSliceVar(&q.options.Profile, "minos", nil, "give profile intervals for the parameters that match these `PATTERNS` too; '*' is all")
 	flags.BoolVar(&yields, "yields", false, "print each sample's yield before and after the fit (the JSON always has them)")
-	choiceFlag(cmd, &q.options.Method, "method", "how the goodness of fit's p-values are found; auto uses toys at low counts", methods...)
-	flags.IntVar(&q.options.Toys, "toys", 0, "throw `N` toys if the goodness of fit needs them (default: a few milliseconds' worth)")
+	flags.BoolVar(&q.options.PerChannel, "per-channel", false, "fit the parameter of interest in each channel too, and test whether they agree")
+	groupFlag(cmd, &q.options.ChannelGroups, "channel-group", "as --per-channel, with one value for the channels that match, as `NAME=PATTERNS` (repeatable)", "muons=*_mu,*_mumu")
+	flags.BoolVar(&q.options.ShapeTests, "shape-tests", false, "add the Kolmogorov-Smirnov and Anderson-Darling tests, which throw toys")
+	flags.BoolVar(&q.options.WithoutSignal, "without-signal", false, "fit without signal too, and show both sets of pulls")
+	choiceFlag(cmd, &q.options.Method, "method", "how the p-values of goodness and compatibility are found; auto uses toys at low counts", methods...)
+	flags.IntVar(&q.options.Toys, "toys", 0, "throw `N` toys if a p-value needs them (default: by the model's size)")
 	registerRandomness(cmd, &q.options.Seed, &q.options.Threads)
 	q.out.words = func(r *infer.FitResult) ([]string, present.Text) { return r.Notes, present.FitText(r, yields) }
 	q.out.register(cmd, "the pulls and constraints", present.Pulls)
 	q.out.plot(cmd, "plot-correlation", "the correlation matrix", present.Correlations)
 	q.out.plotWith(cmd, "plot-prefit", "the data over the nominal yields (each channel if the name has {channel})", saveStacks(&q.out.style, false))
 	q.out.plotWith(cmd, "plot-postfit", "the data over the fitted yields (each channel if the name has {channel})", saveStacks(&q.out.style, true))
+	q.out.plot(cmd, "plot-channels", "the parameter of interest in each channel, which implies --per-channel,", present.Compatibility)
+	q.out.plot(cmd, "plot-goodness", "the toys of the goodness of fit, which implies --shape-tests,", present.Goodness)
 	q.out.table(cmd, "table", "the parameters", present.ParameterTable)
 	q.out.table(cmd, "table-yields", "the yields", present.YieldTable)
+	q.out.table(cmd, "table-bins", "the data and the yields in each bin", present.BinTable)
+	q.out.table(cmd, "table-correlation", "the correlations", present.CorrelationTable)
+	q.out.table(cmd, "table-channels", "the parameter of interest in each channel, which implies --per-channel,", present.CompatibilityTable)
+	q.out.record(cmd, "those tables", present.FitHEPData)
 	return cmd
 }
 

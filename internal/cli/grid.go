@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/internal/checkpoint"
-	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/present"
 	"github.com/wilks-hep/wilks/study"
 )
@@ -102,10 +101,5 @@ func registerGridOutputs(cmd *cobra.Command, out *outputs[*study.GridResult]) {
 		}
 		return present.RegionTable(r).Save(path)
 	})
-	out.files(cmd, "hepdata", "write those three tables to `FILE.zip`, as a submission for HEPData", func(path string) error {
-		if files.Extension(path) != ".zip" {
-			return errors.New("end the name in .zip")
-		}
-		return nil
-	}, func(r *study.GridResult, path string) error { return present.HEPData(r).Save(path) })
+	out.record(cmd, "those three tables", present.HEPData)
 }

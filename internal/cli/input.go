@@ -61,6 +61,7 @@ func (in *modelInput) register(cmd *cobra.Command) {
 	})
 	flags.StringSliceVar(&o.Channels, "channels", nil, "keep only the channels that match these `PATTERNS`, such as 'SR*,CR1'")
 	flags.StringSliceVar(&o.DropChannels, "drop-channels", nil, "leave out the channels that match these `PATTERNS`")
+	flags.StringSliceVar(&o.Validation, "validation", nil, "fit none of the channels that match these `PATTERNS`; wilks fit predicts them and shows their data")
 	in.histograms.register(cmd)
 	in.registerCompletions(cmd)
 }

@@ -110,6 +110,16 @@ func (o *outputs[R]) tableWith(cmd *cobra.Command, name, what string, save func(
 	o.files(cmd, name, "write "+what+" to `FILE`: .csv, .tex, or .yaml for HEPData (repeatable)", table.CheckPath, save)
 }
 
+// record adds the flag that writes some tables as a submission for HEPData.
+func (o *outputs[R]) record(cmd *cobra.Command, what string, build func(R) table.Record) {
+	o.files(cmd, "hepdata", "write "+what+" to `FILE.zip`, as a submission for HEPData", func(path string) error {
+		if files.Extension(path) != ".zip" {
+			return errors.New("end the name in .zip")
+		}
+		return nil
+	}, func(r R, path string) error { return build(r).Save(path) })
+}
+
 // files adds a flag that names files to save the result in. A bad name is refused before any work is done.
 func (o *outputs[R]) files(cmd *cobra.Command, name, usage string, check func(string) error, save func(R, string) error) {
 	cmd.Flags().Func(name, usage, func(path string) error {

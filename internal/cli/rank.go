@@ -44,11 +44,16 @@ splits their uncertainties into statistical and systematic, and by group.`,
 }
 
 func registerGroups(cmd *cobra.Command, groups *map[string][]string) {
+	groupFlag(cmd, groups, "group", "give the joint impact of the parameters that match, as `NAME=PATTERNS` (repeatable)", "jets=JES*,JER*")
+}
+
+// groupFlag adds a flag that gives names to lists of patterns.
+func groupFlag(cmd *cobra.Command, groups *map[string][]string, flag, usage, example string) {
 	*groups = map[string][]string{}
-	cmd.Flags().Func("group", "give the joint impact of the parameters that match, as `NAME=PATTERNS` (repeatable)", func(group string) error {
+	cmd.Flags().Func(flag, usage, func(group string) error {
 		name, patterns, _ := strings.Cut(group, "=")
 		if name = strings.TrimSpace(name); name == "" || patterns == "" {
-			return errors.New("write a name and patterns, such as 'jets=JES*,JER*'")
+			return errors.New("write a name and patterns, such as '" + example + "'")
 		}
 		for pattern := range strings.SplitSeq(patterns, ",") {
 			(*groups)[name] = append((*groups)[name], strings.TrimSpace(pattern))

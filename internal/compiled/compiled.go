@@ -16,10 +16,10 @@ import (
 
 // A Model is immutable, and safe to share. What it remembers changes no result.
 type Model struct {
-	source     *model.Model
-	compiler   *likelihood.Compiler
-	likelihood *likelihood.Likelihood
-	memory     *memory
+	source, whole *model.Model
+	compiler      *likelihood.Compiler
+	likelihood    *likelihood.Likelihood
+	memory        *memory
 }
 
 type memory struct {
@@ -28,24 +28,25 @@ type memory struct {
 	objectives sync.Pool
 }
 
-// New checks and compiles a model. A signal strength loses its upper bound, unless that is strict.
+// New checks a model, and compiles all but its validation regions. A signal strength loses its upper bound, unless that is strict.
 func New(compiler *likelihood.Compiler, m *model.Model) (*Model, error) {
-	m, err := m.Checked()
+	whole, err := m.Checked()
 	if err != nil {
 		return nil, err
 	}
+	m = whole.WithoutValidation()
 	l, err := compiler.Compile(withPOIs(m, func(p *model.Parameter) {
 		if !p.Strict && m.IsStrength(p.Name) && !m.InFormula(p.Name) {
 			p.Max = math.Inf(1)
 		}
 	}))
-	return &Model{m, compiler, l, new(memory)}, err
+	return &Model{m, whole, compiler, l, new(memory)}, err
 }
 
 // Of wraps a likelihood that no model states.
 func Of(l *likelihood.Likelihood) *Model {
 	m := &model.Model{Parameters: l.Parameters, POI: l.Parameters[l.POI].Name}
-	return &Model{source: m, likelihood: l, memory: new(memory)}
+	return &Model{source: m, whole: m, likelihood: l, memory: new(memory)}
 }
 
 func withPOIs(m *model.Model, edit func(*model.Parameter)) *model.Model {
@@ -59,7 +60,10 @@ func withPOIs(m *model.Model, edit func(*model.Parameter)) *model.Model {
 	return &edited
 }
 
-// Source returns the model as it was checked.
+// Whole returns the model as it was checked.
+func (m *Model) Whole() *model.Model { return m.whole }
+
+// Source returns that without its validation regions.
 func (m *Model) Source() *model.Model { return m.source }
 
 // Likelihood returns its likelihood.
@@ -70,7 +74,7 @@ func (m *Model) Compile(other *model.Model) (*Model, error) { return New(m.compi
 
 // WithDataOf returns the Model of a source that differs from its own only in data, auxiliary measurements, blinding and notes.
 func (m *Model) WithDataOf(source *model.Model) *Model {
-	return &Model{source, m.compiler, m.likelihood.WithDataOf(source), new(memory)}
+	return &Model{source, source, m.compiler, m.likelihood.WithDataOf(source), new(memory)}
 }
 
 // Evaluate lends an Objective.

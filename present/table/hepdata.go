@@ -61,6 +61,8 @@ func (c Column) hepDataCell(row int) string {
 		return "value: " + yamlText(c.Text[row])
 	case math.IsNaN(c.Values[row]):
 		return `value: "-"`
+	case c.High != nil:
+		return "low: " + yamlNumber(c.Values[row]) + ", high: " + yamlNumber(c.High[row])
 	}
 	value := "value: " + yamlNumber(c.Values[row])
 	if c.Up == nil {

@@ -14,7 +14,7 @@ import (
 
 // latex writes a tabular environment that needs no package, to be \input.
 func (t Table) latex(out *bytes.Buffer) error {
-	t = slices.DeleteFunc(t, func(c Column) bool { return c.Detail && !c.Independent })
+	t = slices.DeleteFunc(t.withEdgesApart(), func(c Column) bool { return c.Detail && !c.Independent })
 	alignment, cells := make([]byte, len(t)), make([]string, len(t))
 	for i, c := range t {
 		alignment[i], cells[i] = 'r', withUnit(cmp.Or(c.TeX, latexText(c.Name)), latexText(c.Unit))

@@ -28,6 +28,9 @@ type Column struct {
 	Values   []float64 // or these, where NaN is an empty cell
 	Down, Up []float64 // optional errors, as distances from the values
 
+	// High, if set, has the upper edges of bins whose lower ones are the Values of an independent column.
+	High []float64
+
 	// Decimals, if not zero, is how many are shown where the values are rounded.
 	Decimals int
 	// Detail leaves the column out of LaTeX, which must fit a page, unless it is independent.
@@ -103,6 +106,8 @@ func (t Table) check() error {
 			return fmt.Errorf("column %q has both text and numbers", c.Name)
 		case !optional(c.Down, c.Up) || !optional(c.BandLow, c.BandHigh):
 			return fmt.Errorf("the errors or the band of column %q do not match its values", c.Name)
+		case c.High != nil && (!c.Independent || !optional(c.High, c.High)):
+			return fmt.Errorf("column %q has upper edges, so it must be independent and have a lower one for each", c.Name)
 		case c.Independent && c.Up != nil:
 			return fmt.Errorf("column %q is independent, so it can have no errors", c.Name)
 		}
@@ -117,10 +122,24 @@ func withUnit(name, unit string) string {
 	return name + " [" + unit + "]"
 }
 
+// withEdgesApart gives the two edges of bins a column each.
+func (t Table) withEdgesApart() (apart Table) {
+	for _, c := range t {
+		if c.High == nil {
+			apart = append(apart, c)
+			continue
+		}
+		apart = append(apart,
+			Column{Name: c.Name + " from", Unit: c.Unit, Independent: true, Values: c.Values},
+			Column{Name: c.Name + " to", Unit: c.Unit, Independent: true, Values: c.High})
+	}
+	return apart
+}
+
 // csv keeps every digit, and gives errors columns of their own.
 func (t Table) writeCSV(out *bytes.Buffer) error {
 	var flat Table
-	for _, c := range t {
+	for _, c := range t.withEdgesApart() {
 		flat = append(flat, c)
 		if c.Up != nil {
 			flat = append(flat, Column{Name: c.Name + "_error_down", Unit: c.Unit, Values: c.Down}, Column{Name: c.Name + "_error_up", Unit: c.Unit, Values: c.Up})

@@ -27,6 +27,8 @@ type File struct {
 	POIs []string
 	// Overlapping names the channels that share events with one another.
 	Overlapping []string
+	// Validation names those that are predicted but not fitted.
+	Validation []string
 }
 
 // A Line is a place in the file.

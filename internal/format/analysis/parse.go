@@ -39,13 +39,16 @@ func Parse(text []byte) (*File, error) {
 	var fault error
 	top := value{node, "an analysis file", 1, &fault}
 	checkVersion(top.anyMapping())
-	m := top.mapping("version", "luminosity", "mc_stat", "parameters", "poi", "channels", "overlapping", "backgrounds", "signal", "systematics")
+	m := top.mapping("version", "luminosity", "mc_stat", "parameters", "poi", "channels", "overlapping", "validation", "backgrounds", "signal", "systematics")
 
 	var p parser
 	p.Luminosity = parsed(m.get("luminosity"), quantity.Luminosity)
 	mcStat := parsed(m.get("mc_stat"), parseMCStat)
 	for _, v := range items(m.require("channels"), "a channel", maxItems) {
 		p.Channels = append(p.Channels, p.channel(v, mcStat))
+	}
+	if v := m.get("validation"); v.given() {
+		p.Validation = v.among("channel", p.channels)
 	}
 	if v := m.get("overlapping"); v.given() {
 		p.Overlapping = v.among("channel", p.channels)

@@ -261,5 +261,5 @@ func (r *resolver) model(signal map[string][]model.Process, notes []string) (*mo
 		return nil, fmt.Errorf("%s: %w", r.name, err)
 	}
 	m.Notes = slices.Concat(r.notes, notes, m.Notes)
-	return m, nil
+	return m.WithValidation(r.Validation...)
 }

@@ -45,6 +45,12 @@ func Reduce(source *model.Model) (*Model, error) {
 		POIs: source.POIs(), null: source.Null(), Asimov: !source.HasData(),
 		byName: map[string]*model.Parameter{}, places: map[string][]string{}, noted: map[[2]string]bool{},
 	}
+	for _, c := range source.Channels {
+		if c.Validation {
+			m.Change("validation regions are left out, since other tools would fit them", c.Name)
+		}
+	}
+	source = source.WithoutValidation()
 	for _, p := range source.Parameters {
 		m.Parameters, m.byName[p.Name] = append(m.Parameters, &p), &p
 		if p.Strict && p.Min < 0 && source.IsPOI(p.Name) && source.IsStrength(p.Name) {
