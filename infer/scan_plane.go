@@ -113,11 +113,10 @@ func (m *mesh) covers(x, y float64) bool {
 func (d *diagnosis) fill(m *mesh, scanned []int, near []float64, progress func(done, total int)) error {
 	m.heights, m.minima = make([][]float64, len(m.rows)), map[[2]int][]float64{}
 	var mu sync.Mutex
-	return d.Each(d.threads, len(m.rows), progress, func(fit *profile.Fit, row int) error {
+	return d.EachRow(d.threads, [2]int(scanned), m.rows, progress, func(curve *profile.Fit, row int) error {
 		heights := slices.Repeat([]float64{missing}, len(m.columns))
 		m.heights[row] = heights
-		curve, start := fit.Along(scanned[0]), slices.Clone(near)
-		curve.Hold(scanned[1], m.rows[row])
+		start := slices.Clone(near)
 		// The model may be unable to produce the data at one start, or in the whole row.
 		for _, x := range []float64{start[scanned[0]], m.columns[len(m.columns)-1], m.columns[0]} {
 			start[scanned[0]] = x

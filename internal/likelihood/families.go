@@ -51,9 +51,16 @@ func (c *compiler) compileFormula(f model.Formula) (*formula.Formula, error) {
 	return compiled, err
 }
 
+// sharesModifiers reports whether two samples have the same channel, and all that a family has in common.
+func (s located) sharesModifiers(other located) bool {
+	return s.bin == other.bin && s.Morph.Clip == other.Morph.Clip && slices.Equal(s.Rates, other.Rates) &&
+		slices.EqualFunc(s.BinFactors, other.BinFactors, func(a, b model.BinFactor) bool { return slices.Equal(a.Parameters, b.Parameters) })
+}
+
 // polynomialOf returns the product of a sample's Factors and Formulas. It is nil unless the sample can join a family.
 func (c *compiler) polynomialOf(s located) formula.Polynomial {
-	if len(s.Formulas) == 0 || len(s.Shapes)+len(s.BinErrors) > 0 || isMorphed(s.Sample) {
+	hasKin := len(s.Formulas) > 0 || len(s.Factors) > 0 && slices.ContainsFunc(c.withFormulas, s.sharesModifiers)
+	if !hasKin || len(s.Shapes)+len(s.BinErrors) > 0 || isMorphed(s.Sample) {
 		return nil
 	}
 	product, on := formula.Polynomial{{Coefficient: 1}}, sample{bin: s.bin, length: len(s.Yields)}.reach()
@@ -77,9 +84,7 @@ func (c *compiler) polynomialOf(s located) formula.Polynomial {
 // join adds a sample to the family with its other modifiers, which it founds if there is none.
 func (c *compiler) join(s located, polynomial formula.Polynomial) error {
 	k := slices.IndexFunc(c.founded, func(f family) bool {
-		other := c.sources[f.sample]
-		return c.samples[f.sample].bin == s.bin && other.Morph.Clip == s.Morph.Clip && slices.Equal(other.Rates, s.Rates) &&
-			slices.EqualFunc(other.BinFactors, s.BinFactors, func(a, b model.BinFactor) bool { return slices.Equal(a.Parameters, b.Parameters) })
+		return s.sharesModifiers(located{Sample: c.sources[f.sample], bin: c.samples[f.sample].bin})
 	})
 	if k < 0 {
 		k, c.founded = len(c.founded), append(c.founded, family{sample: len(c.samples)})
@@ -105,11 +110,18 @@ func (c *compiler) join(s located, polynomial formula.Polynomial) error {
 	return nil
 }
 
-// monomial returns the index of a product of parameters. It numbers one that is new.
+// monomial returns the index of a product of parameters. It numbers one that is new, after all that it builds on. The first is 1.
 func (c *compiler) monomial(parameters []int) int {
-	k := slices.IndexFunc(c.monomials, func(known []int) bool { return slices.Equal(known, parameters) })
-	if k < 0 {
-		k, c.monomials = len(c.monomials), append(c.monomials, parameters)
+	var link use
+	if last := len(parameters) - 1; last >= 0 {
+		link = use{int32(parameters[last]), int32(c.monomial(parameters[:last]))}
+	} else if len(c.monomials) > 0 {
+		return 0
+	}
+	k := c.linked[link]
+	if k == 0 {
+		k, c.linked[link] = len(c.monomials), len(c.monomials)
+		c.monomials, c.links = append(c.monomials, parameters), append(c.links, link)
 	}
 	return k
 }
@@ -162,8 +174,12 @@ func (y *templateState) room(f *family) (overMonomials, overBins []float64) {
 
 // shapeFamilies sets the shapes of their cells.
 func (y *templateState) shapeFamilies() {
-	for k, parameters := range y.monomials {
-		y.monomialValues[k] = productWithout(y.x, parameters, -1, -1)
+	products, x := y.monomialValues[:len(y.links)], y.x
+	for k, link := range y.links {
+		products[k] = 1
+		if k > 0 {
+			products[k] = products[link.target] * x[link.parameter]
+		}
 	}
 	for i := range y.families {
 		f := &y.families[i]
@@ -188,11 +204,13 @@ func (y *templateState) pullBackFamilies(gradient []float64) {
 			y.byMonomial[k] += sums[row]
 		}
 	}
-	for k, parameters := range y.monomials {
-		for place, p := range parameters {
-			gradient[p] += y.byMonomial[k] * productWithout(y.x, parameters, place, -1)
-		}
+	chained, products, x := append(y.overMonomials[:0], y.byMonomial...), y.monomialValues, y.x
+	for k := len(chained) - 1; k > 0; k-- {
+		link, slope := y.links[k], chained[k]
+		gradient[link.parameter] += slope * products[link.target]
+		chained[link.target] += slope * x[link.parameter]
 	}
+	y.overMonomials = chained
 }
 
 // differentiateFamilies adds their part of the Jacobian.

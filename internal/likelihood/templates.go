@@ -26,6 +26,7 @@ type templates struct {
 	formulas    []formulaUse
 	families    []family
 	monomials   [][]int      // the parameters in each product that a family takes
+	links       []use        // each as a parameter times an earlier one
 	expanded    []formulaUse // those that families stand for
 	rates       rateTable    // over samples
 	clipped     []int        // the samples whose Rates may not turn them negative

@@ -15,10 +15,12 @@ type compiler struct {
 	*templates
 	index map[string]int32
 	// sources has an entry for each sample. That of one which was compiled before is empty.
-	sources  []*model.Sample
-	pooled   map[use]int // the binError of a parameter and a bin
-	founded  []family    // those that are new
-	compiled map[string]*formula.Formula
+	sources      []*model.Sample
+	pooled       map[use]int // the binError of a parameter and a bin
+	founded      []family    // those that are new
+	linked       map[use]int // the monomial of a link
+	withFormulas []located   // among the new samples
+	compiled     map[string]*formula.Formula
 }
 
 // A located sample is a model's sample, with its channel's name and first bin.
@@ -31,6 +33,7 @@ type located struct {
 // with returns the term with more samples. Nothing that it already holds is compiled again.
 func (t *templates) with(samples []located) (*templates, error) {
 	c := t.newCompiler()
+	c.withFormulas = slices.DeleteFunc(slices.Clone(samples), func(s located) bool { return len(s.Formulas) == 0 })
 	for _, s := range samples {
 		if err := c.addMember(s); err != nil {
 			return nil, fmt.Errorf("channel %q, sample %q, %w", s.channel, s.Name, err)
@@ -58,18 +61,23 @@ func (t *templates) newCompiler() *compiler {
 			samples: slices.Clip(t.samples), nominal: slices.Clip(t.nominal),
 			binOfCell: slices.Clip(t.binOfCell), sampleOfCell: slices.Clip(t.sampleOfCell),
 			factors: slices.Clip(t.factors), formulas: slices.Clip(t.formulas),
-			members: slices.Clip(t.members), families: slices.Clip(t.families), monomials: slices.Clip(t.monomials), expanded: slices.Clip(t.expanded),
+			members: slices.Clip(t.members), families: slices.Clip(t.families),
+			monomials: slices.Clip(t.monomials), links: slices.Clip(t.links), expanded: slices.Clip(t.expanded),
 			clipped: slices.Clip(t.clipped), morphs: slices.Clip(t.morphs),
 			binFactors: slices.Clip(t.binFactors), binErrors: slices.Clone(t.binErrors),
 		},
 		index:    make(map[string]int32, len(t.parameters)),
 		sources:  slices.Repeat([]*model.Sample{{}}, len(t.samples)),
 		pooled:   make(map[use]int),
+		linked:   make(map[use]int),
 		compiled: make(map[string]*formula.Formula),
 	}
 	for p, name := range t.parameters {
 		c.index[name] = int32(p)
 		c.steepRates = append(c.steepRates, slices.Clip(t.steepRates[p]))
+	}
+	for k, link := range t.links {
+		c.linked[link] = k
 	}
 	for k, e := range t.binErrors {
 		c.pooled[use{int32(e.parameter), int32(e.bin)}] = k

@@ -15,15 +15,18 @@ import (
 // The other minima in the coefficients of formulas are joint ones, such as c -> -c in all at once, which no move
 // of one parameter finds. So fits start from all over the surface on which the yields keep their size.
 
+// The reach of a search is the distance, in standard deviations of a parameter that is held, within which no other valley is expected to
+// become the lowest. It is long if most starts lay well within one valley, and short if any other minimum was well above the lowest.
+const longReach, shortReach, wellAbove = 2, 0.5, 3
+
 // A search is the workspace of searchCoefficients.
 type search struct {
 	free    []int     // among the Coefficients
 	heights []float64 // of the minima found
-	// calm says that the last search found all of its starts in the first minimum's own valley, with no need of a fit.
-	calm  bool
-	start []float64
-	pcg   rand.PCG
-	rng   *rand.Rand
+	reach   float64   // of the last search
+	start   []float64
+	pcg     rand.PCG
+	rng     *rand.Rand
 	sphere
 }
 
@@ -41,7 +44,7 @@ type sphere struct {
 func (f *Fit) searchCoefficients(x []float64, value float64, effort int) float64 {
 	const mostStarts, startsPerMinimum = 80, 3
 	s := &f.search
-	s.calm = true
+	s.reach = longReach
 	if value < rough || !f.beginSearch(x, value) { // no fit beats a perfect one
 		return value
 	}
@@ -50,7 +53,8 @@ func (f *Fit) searchCoefficients(x []float64, value float64, effort int) float64
 	if f.Objective.Quadric == nil {
 		reflections += len(s.free)
 	}
-	for starts, sinceLowest := 0, 0; starts < effort*mostStarts; starts, sinceLowest = starts+1, sinceLowest+1 {
+	starts, attracted := 0, 0
+	for sinceLowest := 0; starts < effort*mostStarts; starts, sinceLowest = starts+1, sinceLowest+1 {
 		wanted := 1 + breadth*float64(1+startsPerMinimum*(len(s.heights)-1))
 		if sinceLowest >= reflections && float64(starts-reflections+1) >= float64(effort)*wanted {
 			break
@@ -61,7 +65,8 @@ func (f *Fit) searchCoefficients(x []float64, value float64, effort int) float64
 		} else {
 			f.changeSigns(sinceLowest)
 		}
-		if s.calm = s.calm && f.chart == nil && f.minimizer.Attracts(s.start); s.calm {
+		if f.chart == nil && f.minimizer.Attracts(s.start) {
+			attracted++
 			continue
 		}
 		summary := f.descend(s.start, f.roughly())
@@ -75,6 +80,13 @@ func (f *Fit) searchCoefficients(x []float64, value float64, effort int) float64
 			f.Options.Warm = false // the curvature may be another valley's
 		}
 	}
+	switch {
+	case value < s.heights[0] || floats.Count(func(height float64) bool { return height < value+wellAbove }, s.heights) > 1:
+		s.reach = 0
+	case len(s.heights) > 1 || 2*attracted <= starts:
+		s.reach = shortReach
+	}
+	f.reach = min(f.reach, s.reach)
 	return value
 }
 

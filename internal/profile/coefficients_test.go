@@ -117,3 +117,43 @@ func TestFollowChangesValleys(t *testing.T) {
 		t.Errorf("the profiles changed valleys only %d times", jumps)
 	}
 }
+
+// Rows that make no searches of their own must end as low as fits that each make one.
+func TestRowsBetweenCalmOnesAreRight(t *testing.T) {
+	sure, fits, misses := 0, 0, 0
+	for seed := range uint64(6) {
+		f := fitterOf(t, synthetic.EFT{Coefficients: 5, Bins: 20, Systematics: 2, Events: 1000, Interference: 0.4 * float64(seed%3)}.Model(stream.New(seed)))
+		if err := f.Search(nil); err != nil {
+			t.Fatal(err)
+		}
+		values, reported := floats.Span(make([]float64, 22), -0.2, 0.2), 0
+		err := f.EachRow(1, [2]int{0, 1}, values, func(done, _ int) { reported = done }, func(curve *Fit, row int) error {
+			if curve.sure {
+				sure++
+			}
+			if err := curve.Minimize(f.Best.X); err != nil {
+				return err
+			}
+			curve.Follow(values)
+			for _, p := range curve.Points() {
+				held := curve.NewFit(f.Data)
+				held.Hold(0, p.At)
+				held.Hold(1, values[row])
+				if err := held.Minimize(f.Best.X); err != nil {
+					return err
+				}
+				fits++
+				if p.Value > held.Best.Value+1e-4 {
+					misses++
+				}
+			}
+			return nil
+		})
+		if err != nil || reported != len(values) {
+			t.Fatalf("seed %d: %v after %d rows", seed, err, reported)
+		}
+	}
+	if sure < 20 || fits != 6*22*22 || misses > fits/500 {
+		t.Errorf("%d rows were sure, and %d of %d fits missed", sure, misses, fits)
+	}
+}

@@ -36,11 +36,14 @@ type Fit struct {
 	spare  [][]float64
 	// deceptive is set once a random start has found a minimum that the rivals missed.
 	deceptive bool
+	// reach is the least of the searches for other minima in the coefficients. sure spares Follow those, as others nearby reach them.
+	reach float64
+	sure  bool
 }
 
 // NewFit returns a Fit that has no minimum yet. It follows the parameter of interest, if there is one.
 func (f *Fitter) NewFit(data likelihood.Data) *Fit {
-	fit := &Fit{Fitter: f, Data: data, SecondMinimum: -1}
+	fit := &Fit{Fitter: f, Data: data, SecondMinimum: -1, reach: longReach}
 	for _, p := range f.Parameters {
 		if p.Fixed {
 			p.Min, p.Max = p.Init, p.Init

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -9,10 +10,10 @@ import (
 )
 
 // Follow makes the points of the profile at a rising list of values, for At to return, if the model has coefficients. Looking for other
-// minima costs many fits there. So it stays in one valley between searches, and goes back along any lower one that a search finds.
+// minima costs many fits there. So it stays in one valley within the reach of the last search.
 // It leaves to At whatever lies beyond a fit that fails.
 func (f *Fit) Follow(values []float64) {
-	if f.Objective == nil || f.Objective.Coefficients == nil || f.chart != nil || f.deceptive || f.ctx.Err() != nil {
+	if f.Objective == nil || f.Objective.Coefficients == nil || f.chart != nil || f.deceptive {
 		return
 	}
 	const tolerance = 1e-7 // the estimated rest is taken off, so the error is smaller yet
@@ -41,31 +42,45 @@ func (f *Fit) Follow(values []float64) {
 
 // followOut goes through values that lead away from the best fit.
 func (f *Fit) followOut(values []float64) (points []Point) {
-	// Searches lie at most so many points apart, and so many standard deviations. That is less where there are several valleys.
-	const calmPoints, calmSigmas, closer = 12, 1.5, 4
-	searched, skipped, valley := f.Best, 0, 0 // points[valley:] are in one
+	const pointsPerSigma = 6                     // at most, as a profile may be flat
+	searched, unsearched, valley := f.Best, 0, 0 // the last two are places in points
+	reach := f.reach
 	f.Options.Warm = false
 	for k, at := range values {
 		p, ok := f.continueTo(at, points[valley:], f.Best)
-		if !ok {
-			break
+		if !ok || f.ctx.Err() != nil {
+			return points[:unsearched]
 		}
-		points, skipped = append(points, p), skipped+1
-		spacing := 1.0
-		if !f.search.calm {
-			spacing /= closer
-		}
-		sigmas := math.Sqrt(math.Abs((p.Slope - searched.Slope) * (p.At - searched.At)))
-		if k < len(values)-1 && float64(skipped) < spacing*calmPoints && sigmas < spacing*calmSigmas {
+		points = append(points, p)
+		sigmas := max(math.Sqrt(math.Abs((p.Slope-searched.Slope)*(p.At-searched.At))), float64(k+1-unsearched)/pointsPerSigma)
+		if sigmas < reach && k < len(values)-1 || f.sure && reach > 0 {
 			continue
 		}
-		searched, skipped = p, 0
-		if value := f.tryRivals(p.X, p.Value); value < p.Value {
-			points[k], valley = Point{p.X, value, at, f.slopes[f.along]}, k
-			f.goBack(points)
+		changed := f.searchLast(points)
+		reach = f.search.reach
+		if changed {
+			valley, reach = k, 0
 		}
+		for skipped := k - 1; skipped >= unsearched && reach == 0; skipped-- {
+			if _, ok := f.continueTo(values[skipped], nil, points[skipped]); ok && f.searchLast(points[:skipped+1]) {
+				valley = k
+			}
+		}
+		searched, unsearched = p, k+1
 	}
 	return points
+}
+
+// searchLast looks for other minima at the last point, where the last fit ended, and reports whether one is lower.
+func (f *Fit) searchLast(points []Point) bool {
+	p := &points[len(points)-1]
+	value := f.tryRivals(p.X, p.Value)
+	if !(value < p.Value) {
+		return false
+	}
+	p.Value, p.Slope, f.reach = value, f.slopes[f.along], 0
+	f.goBack(points)
+	return true
 }
 
 // goBack follows the valley of the last point through the others, for as long as it is lower.
@@ -81,9 +96,9 @@ func (f *Fit) goBack(points []Point) {
 	f.Options.Warm = false
 }
 
-// continueTo fits in one valley. It starts on the parabola through the last points there, or from another if there are none.
+// continueTo fits in one valley. It starts on the cubic through the last points there, or from another if there are none.
 func (f *Fit) continueTo(at float64, known []Point, other Point) (p Point, ok bool) {
-	const nodes = 3
+	const nodes = 4
 	x := f.copyOf(other.X)
 	if known = known[max(len(known)-nodes, 0):]; len(known) > 0 {
 		clear(x)
@@ -107,6 +122,40 @@ func (f *Fit) continueTo(at float64, known []Point, other Point) (p Point, ok bo
 	}
 	f.Tally.Fits++
 	f.Tally.WorstDistance = max(f.Tally.WorstDistance, summary.Distance)
-	f.minimizer.Polish(x) // or the parabola would magnify the fits' errors
+	f.minimizer.Polish(x) // or the cubic would magnify the fits' errors
 	return Point{x, summary.Least(), at, f.minimizer.Gradient()[f.along]}, true
+}
+
+// EachRow is Each for the rows of a plane, which lie evenly. A task's Fit follows the first parameter, and holds the second
+// at the row's value. Rows at a short reach from each other come first. Those between are sure, if their searches reach so far.
+func (f *Fit) EachRow(threads int, parameters [2]int, rows []float64, progress func(done, total int), task func(curve *Fit, row int) error) error {
+	const mostApart = 4
+	last, apart := len(rows)-1, 1
+	if f.Objective.Coefficients != nil && last > 0 {
+		apart = int(min(max(shortReach*f.Along(parameters[1]).Sigma()/(rows[1]-rows[0]), 1), mostApart))
+	}
+	var leading, between []int
+	for row := range rows {
+		if row%apart == 0 || row == last {
+			leading = append(leading, row)
+		} else {
+			between = append(between, row)
+		}
+	}
+	reaches := make([]float64, len(rows))
+	run := func(chosen []int, before int) error {
+		return f.Each(threads, len(chosen), func(done, _ int) {
+			if progress != nil {
+				progress(before+done, len(rows))
+			}
+		}, func(fit *Fit, k int) error {
+			row, curve := chosen[k], fit.Along(parameters[0])
+			curve.Hold(parameters[1], rows[row])
+			below := row - row%apart
+			curve.reach, curve.sure = longReach, before > 0 && min(reaches[below], reaches[min(below+apart, last)]) >= shortReach
+			defer func() { reaches[row] = curve.reach }()
+			return task(curve, row)
+		})
+	}
+	return errors.Join(run(leading, 0), run(between, len(leading)))
 }

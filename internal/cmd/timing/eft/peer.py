@@ -1,6 +1,6 @@
 """Makes with iminuit and NumPy the plane of `wilks scan -x c1 -y c2 --json`, for timing and as a check.
 
-Usage: python peer.py FOLDER SCAN.json [--every N] [--gradient]
+Usage: python peer.py FOLDER SCAN.json [--every N] [--strategy 0] [--gradient]
 
 FOLDER is what the command in this directory wrote. Each row goes outwards from its lowest
 column, and each fit starts from its neighbour's minimum and step sizes.
@@ -65,6 +65,7 @@ def main() -> None:
     parser.add_argument("scan", type=Path)
     parser.add_argument("--every", type=int, default=1, help="fit only each N-th row, and scale the time")
     parser.add_argument("--gradient", action="store_true", help="give Minuit the derivatives, worked out by hand")
+    parser.add_argument("--strategy", type=int, default=1, help="Minuit's; 0 spares it the Hessian at each point")
     options = parser.parse_args()
     scan = json.loads(options.scan.read_text())
     columns, rows = (np.array(axis["values"]) for axis in scan["parameters"])
@@ -72,7 +73,7 @@ def main() -> None:
 
     # Minuit cannot leave the saddle that purely quadratic terms have at zero.
     minuit = Minuit(likelihood.value, np.full(likelihood.size, 0.01), grad=likelihood.gradient if options.gradient else None)
-    minuit.errordef, minuit.strategy = Minuit.LIKELIHOOD, 0
+    minuit.errordef, minuit.strategy = Minuit.LIKELIHOOD, options.strategy
     minuit.errors = 0.1
     minuit.migrad()
     best, least = np.array(minuit.values), minuit.fval or 0.0
