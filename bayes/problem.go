@@ -54,7 +54,7 @@ func newProblem(ctx context.Context, m *compiled.Model, options Options) (*probl
 	case l.Observed == nil:
 		fitter, none := profile.NewFitter(ctx, l), l.Nominal()
 		none[p.poi] = 0
-		p.profile = fitter.NewFit(nil).Of(fitter.Objective.Asimov(none), none)
+		p.profile = fitter.NewFit(nil).OfAsimov(none)
 		p.profile.Lower[p.poi] = 0
 	default:
 		p.profile, err = m.Fit(ctx, 0)

@@ -202,7 +202,7 @@ func (a *analysis) nominal(mu float64) []float64 {
 func (a *analysis) asimov(x []float64) *profile.Fit {
 	fit := a.NewFit(nil)
 	fit.Lower[a.poi] = a.lowest
-	return fit.Of(a.Objective.Asimov(x), x)
+	return fit.OfAsimov(x)
 }
 
 // predict returns the experiment that sees just the background.

@@ -44,7 +44,7 @@ func (a *analysis) expectSignal(mu, observed float64) (median figure, asimovZ fl
 	if reduced := a.Objective.ForDiscovery(); reduced != a.Objective.Likelihood {
 		fitter = profile.NewFitter(a.ctx, reduced)
 	}
-	e := &experiment{Fit: fitter.NewFit(nil).Of(fitter.Objective.Asimov(x), x), predicted: true}
+	e := &experiment{Fit: fitter.NewFit(nil).OfAsimov(x), predicted: true}
 	e.Lower[a.poi] = 0
 	null, err := e.At(0)
 	if err != nil {

@@ -75,7 +75,7 @@ func (d *diagnosis) goodness(ctx context.Context, options FitOptions) (g Goodnes
 		d.notes.add("there is no goodness of fit: the fit has at least as many free parameters as bins")
 		return g, nil
 	}
-	asymptotic := options.Method == Asymptotic || options.Method == Auto && regular && chiSquareHolds(means, g.DOF)
+	asymptotic := options.Method == Asymptotic || options.Method == Auto && regular && d.Objective.Penalties == 0 && chiSquareHolds(means, g.DOF)
 	if options.ShapeTests || !asymptotic {
 		err = d.goodnessByToys(ctx, &g, shaped, options)
 	}
@@ -257,7 +257,7 @@ func (d *diagnosis) degreesOfFreedom() (dof int, means []float64) {
 			means = append(means, mean)
 		}
 	}
-	dof = len(means)
+	dof = len(means) + d.Objective.Penalties
 	for i, p := range d.Parameters {
 		if !d.measured(i) {
 			continue

@@ -48,6 +48,8 @@ type Options struct {
 	FixAtStart []string
 	// ScaleSystematics multiplies uncertainties, as for model.Model.WithSystematicsScaled.
 	ScaleSystematics map[string]float64
+	// Regularise gives series of parameters, each as patterns with commas between them, a width for model.Model.WithRegularisation.
+	Regularise map[string]float64
 	// Channels and DropChannels are patterns, as for model.Model.WithChannels.
 	Channels, DropChannels []string
 	// Validation holds the patterns of channels that are predicted but not fitted.
@@ -184,6 +186,11 @@ func (o Options) Apply(m *model.Model) (*model.Model, error) {
 	}
 	if err == nil {
 		m, err = m.WithValidation(o.Validation...)
+	}
+	if err == nil {
+		m, err = applyEach(m, o.Regularise, func(m *model.Model, series string, delta float64) (*model.Model, error) {
+			return m.WithRegularisation(delta, strings.Split(series, ",")...)
+		})
 	}
 	if err == nil && len(o.Channels) > 0 {
 		m, err = m.WithChannels(o.Channels...)

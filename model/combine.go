@@ -73,6 +73,7 @@ func Combine(parts []Part, options CombineOptions) (*Model, error) {
 			}
 			joined.Notes = append(joined.Notes, note)
 		}
+		joined.Penalties = withPenalties(joined.Penalties, m.Penalties...)
 		joined.Asimov = joined.Asimov || m.Asimov
 		parts[i].Model = m.renamed(options.Rename)
 	}

@@ -16,6 +16,7 @@ import (
 func (m *Model) clone() *Model {
 	c := *m
 	c.Channels, c.Parameters, c.Notes = slices.Clone(m.Channels), slices.Clone(m.Parameters), slices.Clip(m.Notes)
+	c.Penalties = slices.Clip(m.Penalties)
 	for i := range c.Channels {
 		c.Channels[i].Samples = slices.Clone(c.Channels[i].Samples)
 	}

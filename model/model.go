@@ -19,6 +19,8 @@ type Model struct {
 	// POI names the parameter of interest, which is most often the signal strength mu. OtherPOIs names any further ones.
 	POI       string
 	OtherPOIs []string
+	// Penalties regularise the fit.
+	Penalties []Penalty
 	// Asimov says that the data are a prediction, and were not observed.
 	Asimov bool
 	// Notes tell the user what was changed or assumed on the way in. Results repeat them.

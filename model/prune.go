@@ -45,6 +45,11 @@ func (m *Model) WithoutParameters(patterns ...string) (*Model, error) {
 			}
 		}
 	}
+	for _, p := range m.Penalties {
+		if i := slices.IndexFunc(p.Parameters, dropped); i >= 0 {
+			return nil, fmt.Errorf("the penalty %q needs %q; fix that parameter instead of dropping it", p.Name, p.Parameters[i])
+		}
+	}
 	edited := m.renamed(blank)
 	edited.Parameters = slices.DeleteFunc(edited.Parameters, func(p Parameter) bool { return p.Name == "" })
 	for s := range edited.samples {

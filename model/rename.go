@@ -67,6 +67,7 @@ func (m *Model) renamed(r Renaming) *Model {
 	}
 	one := func(name *string) { *name = r.parameter(*name) }
 	all := func(names *[]string) { *names = changed(*names, one) }
+	edited.Penalties = changed(m.Penalties, func(p *Penalty) { all(&p.Parameters) })
 	for s := range edited.samples {
 		s.Name = cmp.Or(r.Samples[s.Name], s.Name)
 		s.Factors = changed(s.Factors, func(f *Factor) { one(&f.Parameter) })

@@ -80,13 +80,16 @@ func (s *Sample) Scale(value func(parameter string) float64) float64 {
 	return scale
 }
 
-// usedParameters returns the set of names that the modifiers hold.
+// usedParameters returns the set of names that the modifiers and the penalties hold.
 func (m *Model) usedParameters() map[string]bool {
 	used := make(map[string]bool, len(m.Parameters))
 	mark := func(names ...string) {
 		for _, name := range names {
 			used[name] = true
 		}
+	}
+	for _, p := range m.Penalties {
+		mark(p.Parameters...)
 	}
 	for s := range m.samples {
 		for _, f := range s.Factors {

@@ -13,7 +13,7 @@ func convertCommand() *cobra.Command {
 	var in modelInput
 	var out modelOutput
 	cmd := &cobra.Command{
-		Use:   "convert [FILE]",
+		Use:   "convert [FILE...]",
 		Short: "Write a model as a pyhf workspace or as HS3",
 		Long: `Convert writes any model that wilks reads, after patches and other changes, as a
 pyhf workspace or as HS3. Each way in which the new file differs from the model

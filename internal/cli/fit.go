@@ -16,7 +16,7 @@ func fitCommand() *cobra.Command {
 	q := question[infer.FitOptions, *infer.FitResult]{call: infer.Fit}
 	var yields bool
 	cmd := &cobra.Command{
-		Use:   "fit [FILE]",
+		Use:   "fit [FILE...]",
 		Short: "The best fit: errors, pulls, yields and goodness of fit",
 		Long: `Fit finds the maximum of the likelihood, each parameter's Hessian error, pull and
 constraint, their correlations, the profile interval of each parameter of interest,

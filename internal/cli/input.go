@@ -35,6 +35,7 @@ func (in *modelInput) register(cmd *cobra.Command) {
 	flags.StringVar(&o.Point, "point", "", "the `NAME` of a signal point in a patchset or an analysis file")
 	flags.StringVar(&o.Measurement, "measurement", "", "the `NAME` of the measurement (default: the file's first)")
 	registerJoin(cmd, o)
+	registerRegularise(cmd, o)
 	flags.StringVar(&o.POI, "poi", "", "the `NAMES` of the parameters of interest, such as c1,c2 or 'r_*' (default: the file's)")
 	flags.Func("scale", "multiply the samples that match by a formula, in place of the signal strength, as `[CHANNEL/]SAMPLE=FORMULA`; the last match holds (repeatable)", func(text string) error {
 		parts := scalePattern().FindStringSubmatch(text)

@@ -9,7 +9,7 @@ import (
 
 func intervalCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "interval [FILE]",
+		Use:   "interval [FILE...]",
 		Short: "A two-sided interval on the signal strength",
 		Long: `Interval makes the Neyman construction with Feldman and Cousins's ordering, and the
 nuisance parameters profiled. It turns from an upper limit into a two-sided interval

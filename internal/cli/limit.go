@@ -9,7 +9,7 @@ import (
 
 func limitCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "limit [FILE]",
+		Use:   "limit [FILE...]",
 		Short: "How much signal is still allowed?",
 		Long: `Limit gives the observed and expected upper limits on the signal strength, by CLs.
 There is no range to choose. A file's bound on the signal strength clips the result

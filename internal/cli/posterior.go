@@ -18,7 +18,7 @@ func posteriorCommand() *cobra.Command {
 	var priors []string
 	var chains string
 	cmd := &cobra.Command{
-		Use:   "posterior [FILE]",
+		Use:   "posterior [FILE...]",
 		Short: "The Bayesian answer: credible limits, Bayes factors and a decision",
 		Long: `Posterior integrates the nuisance parameters out over their constraints, by quadrature where they
 are few and by NUTS elsewhere. The default prior is flat on a signal strength of 0 or more,

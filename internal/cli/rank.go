@@ -15,7 +15,7 @@ func rankCommand() *cobra.Command {
 	q := question[infer.RankOptions, *infer.RankResult]{call: infer.Rank}
 	var top int
 	cmd := &cobra.Command{
-		Use:   "rank [FILE]",
+		Use:   "rank [FILE...]",
 		Short: "Which uncertainties matter? Pulls and impacts",
 		Long: `Rank holds each nuisance parameter one error from its best fit, both ways and with both
 its fitted and its nominal error, and says how far each parameter of interest moves. It also

@@ -28,7 +28,7 @@ type reach struct {
 func reachCommand() *cobra.Command {
 	var c reach
 	cmd := &cobra.Command{
-		Use:   "reach [FILE]",
+		Use:   "reach [FILE...]",
 		Short: "Sensitivity against luminosity",
 		Long: `Reach scales a search to other luminosities. For one signal it gives the median
 significance and limit, and the luminosity for 3 sigma, 5 sigma and exclusion; for

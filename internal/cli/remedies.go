@@ -28,6 +28,7 @@ var remedies = map[string]string{
 	"the option Prior.Max":       "--prior-max",
 	"the option Prior.Min":       "--prior-min",
 	"the option Rename":          "--rename-parameter",
+	"the option Scales":          "--scale",
 	"the option Separate":        "--separate",
 	"the option Shrink":          "--shrink",
 	"the option Signal":          "--signal",

@@ -30,7 +30,7 @@ type reporter struct {
 func reportCommand() *cobra.Command {
 	var r reporter
 	cmd := &cobra.Command{
-		Use:   "report [FILE]",
+		Use:   "report [FILE...]",
 		Short: "All of it as one HTML page",
 		Long: `Report writes one HTML file that works offline: the result in words, the plots, sortable
 tables, the notes, and what it takes to reproduce it. For one model it has the test,

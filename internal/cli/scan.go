@@ -14,7 +14,7 @@ import (
 func scanCommand() *cobra.Command {
 	q := question[infer.ScanOptions, *infer.ScanResult]{call: infer.Scan}
 	cmd := &cobra.Command{
-		Use:   "scan [FILE]",
+		Use:   "scan [FILE...]",
 		Short: "The profile likelihood in one or two parameters",
 		Long: `Scan follows the profile likelihood along the signal strength, along any other parameter,
 or over the plane of two, and gives the 68% and 95% regions by Wilks' theorem.`,

@@ -9,7 +9,7 @@ import (
 
 func testCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "test [FILE]",
+		Use:   "test [FILE...]",
 		Short: "Is there a signal? Is this signal excluded?",
 		Long: `Test gives the p-value and significance of any excess over the background, and
 the CLs of the signal, each beside what is expected.`,

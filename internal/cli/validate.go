@@ -20,7 +20,7 @@ func validateCommand() *cobra.Command {
 	}
 	var truth string
 	cmd := &cobra.Command{
-		Use:   "validate [FILE]",
+		Use:   "validate [FILE...]",
 		Short: "Does the fit recover an injected signal?",
 		Long: `Validate injects a signal into toys, fits each as wilks fit does, and gives the bias of
 each parameter of interest, its variance beside the Cramer-Rao bound, its pulls, and

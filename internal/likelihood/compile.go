@@ -33,27 +33,32 @@ func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
 	if err != nil {
 		return nil, err
 	}
-	l, err := link(m.Parameters, interests(m), t)
+	l, err := linkModel(m, t)
 	if err != nil {
 		return nil, err
 	}
 	t.initial = gather(nil, l.Nominal(), l.terms[0].parameters)
 	for _, poi := range l.POIs {
 		if m.InFormula(m.Parameters[poi.Parameter].Name) {
-			l.Nonlinear, l.Multimodal = true, append(l.Multimodal, poi.Parameter)
+			l.Nonlinear, l.Multimodal = true, appendNew(l.Multimodal, poi.Parameter)
 		}
 	}
-	for _, f := range slices.Concat(t.formulas, t.expanded) {
-		parameters := gather(nil, l.terms[0].parameters, f.parameters)
-		l.HasKinkedFormula = l.HasKinkedFormula || f.formula.HasKinks()
-		l.addEdges(f.edges, parameters)
-		l.Multimodal = appendNew(l.Multimodal, turning(f.formula, l.Nominal(), parameters)...)
-	}
+	l.addFormulas(slices.Concat(t.formulas, t.expanded), l.terms[0].parameters)
 	l.mixed = slices.ContainsFunc(t.monomials, func(parameters []int) bool { return len(parameters) > 1 }) && !l.HasEdges
 	l.edges = slices.DeleteFunc(l.edges, l.keptByBounds)
 	l.rows += min(len(l.edges), len(l.Multimodal)) // for the pivots of a Chart
 	l.findCoefficients()
 	return l.WithDataOf(m), nil
+}
+
+// addFormulas notes the kinks, edges and turns of a term's formulas. own gives the index of each of the term's parameters.
+func (l *Likelihood) addFormulas(formulas []formulaUse, own []int) {
+	for _, f := range formulas {
+		parameters := gather(nil, own, f.parameters)
+		l.HasKinkedFormula = l.HasKinkedFormula || f.formula.HasKinks()
+		l.addEdges(f.edges, parameters)
+		l.Multimodal = appendNew(l.Multimodal, turning(f.formula, l.Nominal(), parameters)...)
+	}
 }
 
 func interests(m *model.Model) (pois []Interest) {
@@ -166,6 +171,9 @@ func (l Likelihood) WithDataOf(m *model.Model) *Likelihood {
 	}
 	if m.HasData() {
 		l.Observed = Data{auxiliaryOf(m.Parameters), counts}
+	}
+	if l.Penalties > 0 {
+		l.Notes = append(l.Notes, penaltyNote)
 	}
 	if signalOnly != nil {
 		l.Notes = append(l.Notes, "signal is expected but no background in "+suggest.List(signalOnly)+

@@ -50,7 +50,9 @@ func (o *Objective) Distribution(x []float64) *Distribution {
 				means[at.bin] = math.NaN()
 			}
 		}
-		d.laws = append(d.laws, t.law(slices.Clone(t.x), means))
+		if own := t.law(slices.Clone(t.x), means); own != nil {
+			d.laws = append(d.laws, own)
+		}
 	}
 	return d
 }

@@ -38,7 +38,7 @@ type term interface {
 	rows() int
 	// cost is the rough number of arithmetic operations in one evaluation.
 	cost() float64
-	// law returns how the term's data are distributed at x, where its bins have the given means.
+	// law returns how the term's data are distributed at x, where its bins have the given means. It is nil if there are no data.
 	law(x, means []float64) law
 	newState() state
 }
@@ -116,6 +116,8 @@ type Likelihood struct {
 	Quadric      *Quadric
 	// HasEdges says that some formula is defined in only part of the space, and HasKinkedFormula that one may have a kink.
 	HasEdges, HasKinkedFormula bool
+	// Penalties counts those that regularise it. With any, the best fit to Asimov data need not be the point that made them.
+	Penalties int
 	// Observed is nil if there are no data.
 	Observed Data
 	// Notes tell the user of the model's peculiarities.

@@ -42,8 +42,8 @@ func (l *Likelihood) NewObjective() *Objective {
 // SetData chooses the data set.
 func (o *Objective) SetData(data Data) {
 	o.aux = data.Auxiliary()
-	for i := range o.parts {
-		o.parts[i].setData(data[1+i])
+	for i, part := range data[1:] {
+		o.parts[i].setData(part)
 	}
 }
 

@@ -33,7 +33,7 @@ func (l *Likelihood) findCoefficients() {
 			l.Coefficients = append(l.Coefficients, i)
 		}
 	}
-	if l.Coefficients == nil || l.HasEdges || l.HasKinkedFormula {
+	if l.Coefficients == nil || l.HasEdges || l.HasKinkedFormula || l.Penalties > 0 {
 		return
 	}
 	p := probe{l, &l.terms[0], l.terms[0].newState().(*templateState)}

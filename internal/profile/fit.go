@@ -85,6 +85,15 @@ func (f *Fit) Of(data likelihood.Data, x []float64) *Fit {
 	return fork
 }
 
+// OfAsimov is Of for the data that x predicts. Their minimum is x, unless a penalty pulls it away.
+func (f *Fit) OfAsimov(x []float64) *Fit {
+	fork := f.Of(f.Objective.Asimov(x), x)
+	if f.Objective.Penalties > 0 {
+		_ = fork.Minimize(x) // If it fails, x stays the best until a point of the profile beats it.
+	}
+	return fork
+}
+
 // Reset gives the Fit other data, and reuses the storage of all its Points. It suits a long run of toys.
 func (f *Fit) Reset(data likelihood.Data) {
 	for _, p := range f.points {

@@ -38,7 +38,9 @@ func (c *card) build(s *scope, source *library) (*model.Model, error) {
 		m.Channels = append(m.Channels, built)
 	}
 	m.Parameters = slices.Concat(s.parameters, perBin)
-	return m, nil
+	var err error
+	m.Penalties, err = c.penalties(s)
+	return m, err
 }
 
 // newProcesses returns one process for each column, with the cells that bear on it.

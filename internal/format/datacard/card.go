@@ -40,6 +40,7 @@ type card struct {
 	entries int
 	// variables are the extArg and rateParam lines, in the card's order.
 	variables []*variable
+	constrs   []*constr
 	groups    []group
 	// flat lists the flatParam lines' names.
 	flat   []string

@@ -181,7 +181,7 @@ func TestFaultyStatements(t *testing.T) {
 		"x gmN 4.5 - 1 -":               "whole number",
 		"x gmM 0.1 0.2 -":               "same relative error",
 		"x discrete":                    "RooMultiPdf",
-		"x constr @0 y 1":               "constr",
+		"x constr @0":                   "constr",
 		"x param 1 -0.1/+0.2":           "bifurcated",
 		"x param 1 0":                   "above zero",
 		"r lnN 1.1 - -":                 "signal strength",

@@ -81,13 +81,13 @@ func (b broadcast) equals(other broadcast) bool {
 	return b.name == other.name && slices.Equal(b.words, other.words)
 }
 
-// spread makes an edit in the other cards, unless they have the same line. It is a fault only if no card has what it names.
+// spread makes an edit in the cards in which the same line has not made it already. It is a fault only if no card has what it names.
 func (d deck) spread(b broadcast, separate []string) error {
-	own, missed, sparing := b.first.card, b.first.missed, b.first.sparing
+	own, missed, sparing := b.first.card, true, b.first.sparing
 	others := d.seenFrom(own, separate)
 	for i, c := range others {
-		if k := slices.IndexFunc(c.broadcasts, b.equals); k >= 0 {
-			missed, others[i] = missed && c.broadcasts[k].first.missed, nil
+		if k := slices.IndexFunc(c.broadcasts, b.equals); k >= 0 && !c.broadcasts[k].first.missed {
+			missed, others[i] = false, nil
 		} else if b.name == "freeze" { // A trial tells whether the pattern matches a free parameter.
 			trial := editor{card: &card{variables: c.variables, flat: c.flat, frozen: map[string]bool{}}, lenient: true}
 			sparing = sparing || trial.run(b.verb, b.words) == nil && trial.sparing
@@ -103,8 +103,8 @@ func (d deck) spread(b broadcast, separate []string) error {
 			return own.named(at(b.first.line, fmt.Errorf("in %s: %w", c.name, err)))
 		}
 		maps.Copy(d[i].frozen, c.frozen)
-		if !e.missed {
-			missed = false
+		missed = missed && e.missed
+		if !e.missed && c != own {
 			own.notef(b.first.line, "as after combineCards.py, this edit acts on %s too", c.name)
 		}
 	}

@@ -39,6 +39,11 @@ func (e *editor) rename(args []string) error {
 			names = append(names, &v.arguments[i])
 		}
 	}
+	for _, k := range e.constrs {
+		for i := range k.arguments {
+			names = append(names, &k.arguments[i])
+		}
+	}
 	for _, name := range names {
 		if *name == args[0] {
 			*name, e.missed = args[1], false

@@ -48,7 +48,7 @@ func (h *header) read(l line) (err error) {
 // checkTitle lets free text stand in the header, as Combine does, unless it looks meant to count.
 func checkTitle(l line) error {
 	switch {
-	case isStatement(l) && (slices.ContainsFunc(l.words[2:], isEntry) || l.words[0] == "nuisance" || keyword(l.words[1]) == "rateParam"):
+	case isStatement(l) && (slices.ContainsFunc(l.words[2:], isEntry) || l.words[0] == "nuisance" || keyword(l.words[1]) == "rateParam" || l.words[1] == "constr"):
 		return fmt.Errorf("this %s line stands above the rate line, where Combine ignores it; move it below, or check that there is a rate line", l.words[1])
 	case len(l.words) > 1 && strings.HasPrefix(strings.ToLower(l.words[0]), "obs") && isNumber(l.words[1]):
 		return fmt.Errorf("%.40q is no keyword; write \"observation\"", l.words[0])
@@ -195,5 +195,8 @@ func (c *card) checkComplete() error {
 	if err := c.jmax.check("jmax", len(c.processes)-1, "processes less one"); err != nil {
 		return err
 	}
-	return c.kmax.check("kmax", len(c.nuisances), "nuisances")
+	if c.kmax.value == len(c.nuisances) { // combineCards.py counts no constr line, and text2workspace.py counts each.
+		return nil
+	}
+	return c.kmax.check("kmax", len(c.nuisances)+len(c.constrs), "nuisances")
 }

@@ -14,48 +14,53 @@ func (r *Reader) Masses(source Source) (masses []string, depends bool, err error
 	if err != nil {
 		return nil, false, err
 	}
-	depends = deck{c}.mentioned()[massName]
 	templates := r.newLibrary(source.Path, "{mass}")
 	defer templates.close()
-	// Of two processes, sig and sig2, the second claims sig2200: its mass is the shorter.
-	claims := map[[2]string]string{}
-	names := map[*shapeFile][]string{}
+	readings := map[[2]string][]string{} // by file and histogram
+	holders, columns := map[string]int{}, 0
 	for _, col := range c.columns {
 		rule, err := c.shapeRule(col.process, col.channel)
-		if err != nil || rule.isFake() || col.rate == 0 { // Reading the card reports any fault.
+		if err != nil || col.rate == 0 || !strings.Contains(rule.file+rule.nominal, "$MASS") { // Reading the card reports any fault.
 			continue
 		}
-		depends = depends || strings.Contains(rule.file+rule.nominal, "$MASS")
-		set := templateSet{templates, rule, shapeKey{col.process, col.channel}}
-		file, _ := set.expand(rule.file, "") // There is a mass.
-		name, _ := set.expand(rule.nominal, "")
-		for _, known := range templates.matchingFiles(file) {
-			path, name := analysis.Expand(file, known), strings.TrimLeft(analysis.Expand(name, known), "/")
-			matches := []map[string]string{known}
-			if analysis.Placeholders(name) != nil {
-				f, err := templates.open(path)
-				if err != nil {
-					return nil, true, c.named(at(rule.line, err))
-				}
-				if names[f] == nil {
-					for _, o := range f.Objects() {
-						names[f] = append(names[f], o.Name)
-					}
-				}
-				matches = analysis.Match(name, names[f], known)
-			}
-			for _, values := range matches {
-				key := [2]string{path, analysis.Expand(name, values)}
-				if earlier, claimed := claims[key]; !claimed || len(values["mass"]) < len(earlier) {
-					claims[key] = values["mass"]
-				}
-			}
+		columns++
+		err = templateSet{templates, rule, shapeKey{col.process, col.channel}}.eachMass(func(histogram [2]string, mass string) {
+			holders[mass]++
+			readings[histogram] = append(readings[histogram], mass)
+		})
+		if err != nil {
+			return nil, true, c.named(at(rule.line, err))
 		}
 	}
-	for _, mass := range claims {
-		masses = append(masses, mass)
+	for _, found := range readings {
+		// With the processes s and s2, s250 may have the mass 250 or 50. It counts for one that every process has.
+		if slices.Min(found) != slices.Max(found) {
+			found = slices.DeleteFunc(found, func(mass string) bool { return holders[mass] < columns })
+		}
+		masses = append(masses, found...)
 	}
-	return slices.DeleteFunc(masses, func(mass string) bool { return mass == "" }), depends, nil
+	return masses, columns > 0 || deck{c}.mentioned()[massName], nil
+}
+
+// eachMass visits the file and name of each nominal histogram that has a number in place of {mass}.
+func (t templateSet) eachMass(visit func(histogram [2]string, mass string)) error {
+	file, _ := t.expand(t.rule.file, "") // There is a mass.
+	nominal, _ := t.expand(t.rule.nominal, "")
+	for _, known := range t.matchingFiles(file) {
+		path, name := analysis.Expand(file, known), strings.TrimLeft(analysis.Expand(nominal, known), "/")
+		matches := []map[string]string{known}
+		if analysis.Placeholders(name) != nil {
+			f, err := t.open(path)
+			if err != nil {
+				return err
+			}
+			matches = analysis.Match(name, f.names(), known)
+		}
+		for _, values := range matches {
+			visit([2]string{path, analysis.Expand(name, values)}, values["mass"])
+		}
+	}
+	return nil
 }
 
 // matchingFiles returns the placeholders' values in each file that a pattern matches, in the first place that has any.

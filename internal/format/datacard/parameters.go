@@ -22,6 +22,8 @@ type scope struct {
 	index      map[string]int
 	// formulas are written out in parameters alone.
 	formulas map[string]*function
+	// constrs holds those that have been stated.
+	constrs map[string]*constr
 }
 
 // A function is a formula and its value at the parameters' starts.
@@ -38,7 +40,7 @@ func (s *scope) define(where place, p model.Parameter) {
 // newScope defines the names. Where several lines define one, a nuisance beats an extArg,
 // which beats a rateParam, and all beat the outer parameters.
 func (d deck) newScope(mass string, outer []model.Parameter) (*scope, error) {
-	s := &scope{index: map[string]int{}, formulas: map[string]*function{}}
+	s := &scope{index: map[string]int{}, formulas: map[string]*function{}, constrs: map[string]*constr{}}
 	s.define(place{}, model.Parameter{Name: poi, Init: 1, Max: 20}.Unbounded(0))
 	chosen, err := d.definitions()
 	if err != nil {
@@ -83,6 +85,9 @@ func (d deck) mentioned() map[string]bool {
 	for _, c := range d {
 		for _, v := range c.variables {
 			names = append(names, v.arguments...)
+		}
+		for _, k := range c.constrs {
+			names = append(names, k.arguments...)
 		}
 		for _, g := range c.groups {
 			names = append(names, g.members...)
@@ -226,11 +231,16 @@ func (s *scope) expand(v *variable, formulas map[string]*variable, users []strin
 		if err != nil {
 			return nil, err
 		}
-		texts[i] = "(" + replacePositions(inner.Expression, "x", func(k int) string { return f.place(inner.Parameters[k]) }) + ")"
+		texts[i] = f.embed(inner)
 	}
 	f.Expression = replacePositions(v.expression, "@", func(k int) string { return texts[k] })
 	s.formulas[v.Name] = f
 	return f, s.evaluate(f)
+}
+
+// embed returns another formula in the terms of this one.
+func (f *function) embed(inner *function) string {
+	return "(" + replacePositions(inner.Expression, "x", func(k int) string { return f.place(inner.Parameters[k]) }) + ")"
 }
 
 // place returns what the formula calls a parameter.

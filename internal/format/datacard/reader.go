@@ -101,6 +101,8 @@ type shapeFile struct {
 	// kept says that it belongs to the Reader. Otherwise whoever asked for it closes it.
 	kept       bool
 	histograms sync.Map
+	// names lists its objects.
+	names func() []string
 }
 
 func (r *Reader) file(path string) (*shapeFile, error) {
@@ -114,6 +116,12 @@ func (r *Reader) file(path string) (*shapeFile, error) {
 		return nil, err
 	}
 	f := &shapeFile{File: opened, kept: len(r.kept) < mostKept}
+	f.names = sync.OnceValue(func() (names []string) {
+		for _, o := range opened.Objects() {
+			names = append(names, o.Name)
+		}
+		return names
+	})
 	if r.kept == nil {
 		r.kept = map[string]*shapeFile{}
 	}

@@ -46,7 +46,9 @@ func (c *card) readStatement(l line) error {
 		return fmt.Errorf("%.40q is no type of nuisance (a comment starts with #); %s", l.words[1], suggest.Phrase(l.words[1], keywords()))
 	case "discrete":
 		return fmt.Errorf("%q is a discrete nuisance, the index of a RooMultiPdf in a RooWorkspace, which is not supported; use TH1 templates", name)
-	case "constr", "dFD", "dFD2", "shapeL":
+	case "constr":
+		return c.readConstr(l.number, name, args)
+	case "dFD", "dFD2", "shapeL":
 		return fmt.Errorf("%q has the type %s, which is not supported; use lnN, lnU, gmN, shape or param", name, kind)
 	case "rateParam":
 		return c.readRateParam(l.number, name, args)

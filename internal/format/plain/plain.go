@@ -41,6 +41,9 @@ type Channel struct {
 
 // Reduce converts a valid model, which it leaves unchanged.
 func Reduce(source *model.Model) (*Model, error) {
+	if len(source.Penalties) > 0 {
+		return nil, fmt.Errorf("the model is regularised by the penalty %q, which cannot be written; write it without, and regularise it when it is used", source.Penalties[0].Name)
+	}
 	m := &Model{
 		POIs: source.POIs(), null: source.Null(), Asimov: !source.HasData(),
 		byName: map[string]*model.Parameter{}, places: map[string][]string{}, noted: map[[2]string]bool{},
