@@ -264,6 +264,60 @@ rows_done:
 	VZEROUPPER
 	RET
 
+// func combineTilesAVX2(dst []float64, mix float64, offsets []int32, values []float64, ends []int32, columns []int32, tiles []float64)
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·combineTilesAVX2(SB), NOSPLIT, $0-152
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         offsets_base+32(FP), CX
+	MOVQ         values_base+56(FP), DX
+	MOVQ         ends_base+80(FP), BX
+	MOVQ         columns_base+104(FP), SI
+	MOVQ         tiles_base+128(FP), DI
+	MOVSD        mix+24(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         offsets_len+40(FP), R8
+	TESTQ        R8, R8
+	JLE          block_done
+
+block:
+	VMOVUPD     (DX), Y1
+	VFMADD231PD 32(DX), Y0, Y1
+	VPERMPD     $0x00, Y1, Y2
+	VPERMPD     $0x55, Y1, Y3
+	VPERMPD     $0xaa, Y1, Y4
+	VPERMPD     $0xff, Y1, Y1
+	MOVLQSX     (CX), R9
+	MOVLQSX     (BX)(R9*1), R10
+	MOVLQSX     4(BX)(R9*1), R9
+	SUBQ        R10, R9
+	IMUL3Q      $0x00000080, R10, R11
+	ADDQ        DI, R11
+	TESTQ       R9, R9
+	JLE         tile_done
+
+tile:
+	MOVLQSX     (SI)(R10*4), R12
+	VMULPD      (R11), Y2, Y5
+	VFMADD231PD 32(R11), Y3, Y5
+	VFMADD231PD 64(R11), Y4, Y5
+	VFMADD231PD 96(R11), Y1, Y5
+	VADDPD      (AX)(R12*8), Y5, Y5
+	VMOVUPD     Y5, (AX)(R12*8)
+	INCQ        R10
+	ADDQ        $0x00000080, R11
+	SUBQ        $0x01, R9
+	JG          tile
+
+tile_done:
+	ADDQ $0x00000004, CX
+	ADDQ $0x00000040, DX
+	SUBQ $0x01, R8
+	JG   block
+
+block_done:
+	VZEROUPPER
+	RET
+
 // func gramTileAVX2(dst []float64, left []float64, right []float64, w []float64, stride int)
 // Requires: AVX, FMA3
 TEXT ·gramTileAVX2(SB), NOSPLIT, $0-104

@@ -140,3 +140,28 @@ func TestCholeskyNamesTheDeficientRow(t *testing.T) {
 		t.Errorf("deficient row = %d, want 1", row)
 	}
 }
+
+func TestTilesMatchADenseProduct(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for range 100 {
+		const columns, mix = 24, 0.7
+		runs := make([]Run, 1+rng.IntN(14))
+		for i := range runs {
+			runs[i].First = rng.IntN(columns)
+			runs[i].Length = 1 + rng.IntN(columns-runs[i].First)
+		}
+		tiles, s, x := NewTiles(runs), randomSparse(rng, len(runs), 1, 2), make([]float64, Padded(len(runs)))
+		s.Spread(x, []float64{1, mix})
+		want := random(rng, columns)
+		got, twin := slices.Clone(want), slices.Clone(want)
+		for row, r := range runs {
+			entries := random(rng, r.Length)
+			tiles.SetRow(row, entries)
+			floats.AddScaled(want[r.First:][:r.Length], x[row], entries)
+		}
+		tiles.Combine(got, mix, s.Offsets, s.Values)
+		combineTiles(twin, mix, s.Offsets, s.Values, tiles.ends, tiles.columns, tiles.values)
+		same(t, "Tiles", got, want)
+		same(t, "their twin", twin, want)
+	}
+}

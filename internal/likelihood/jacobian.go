@@ -48,6 +48,7 @@ func (y *templateState) differentiate(j jacobian) {
 			y.addSample(j.row(int32(p)), f.sample, y.formulaSlopes[k][i])
 		}
 	}
+	y.tileResponses()
 	y.differentiateRates(j, &y.rates.slopes, y.rates.parameters, nil)
 	y.differentiateRates(j, &y.logRates.Sparse, y.logRates.parameters, y.logRates.derivatives)
 	y.differentiateFamilies(j)
@@ -69,20 +70,26 @@ func (y *templateState) addSample(row []float64, index int, slope float64) {
 func (y *templateState) differentiateRates(j jacobian, table *kernel.Sparse, parameters []int32, derivatives []float64) {
 	offsets, values := table.Offsets, table.Values
 	for k, p := range parameters {
-		row, mix := j.row(p), 0.0
+		blocks, mix := int(table.Counts[k]), 0.0
 		if derivatives != nil {
 			mix = derivatives[2*k]
 		}
-		for _, first := range offsets[:table.Counts[k]] {
-			block := (*[2 * kernel.Lanes]float64)(values)
-			for i := range kernel.Lanes {
-				if slope := block[i] + mix*block[kernel.Lanes+i]; slope != 0 {
-					y.addSample(row, int(first)+i, slope)
-				}
-			}
-			values = values[len(block):]
+		y.responses.Combine(j.row(p), mix, offsets[:blocks], values)
+		offsets, values = offsets[blocks:], values[2*kernel.Lanes*blocks:]
+	}
+}
+
+// tileResponses copies the cells' responses to a matrix of samples by bins.
+func (y *templateState) tileResponses() {
+	if y.responses == nil {
+		runs := make([]kernel.Run, len(y.samples))
+		for index, s := range y.samples {
+			runs[index] = kernel.Run{First: s.bin, Length: s.length}
 		}
-		offsets = offsets[table.Counts[k]:]
+		y.responses = kernel.NewTiles(runs)
+	}
+	for index, s := range y.samples {
+		y.responses.SetRow(index, y.response[s.cell:])
 	}
 }
 

@@ -22,13 +22,14 @@ type templateState struct {
 	formulaSlopes [][]float64
 	movedSlopes   []float64 // room for those of one formula
 	arguments     []float64
-	shape         []float64 // by cell: the morphed yield
-	stretch       []float64 // by cell: its derivative by the shift
-	scale         []float64 // by cell: norm times the bin factors
-	yield         []float64 // by cell: scale times shape
-	response      []float64 // by cell: room for the derivatives that the Jacobian spreads
-	errorSizes    []float64 // by binError
-	total         []float64 // by bin, before the floor
+	shape         []float64     // by cell: the morphed yield
+	stretch       []float64     // by cell: its derivative by the shift
+	scale         []float64     // by cell: norm times the bin factors
+	yield         []float64     // by cell: scale times shape
+	response      []float64     // by cell: room for the derivatives that the Jacobian spreads
+	responses     *kernel.Tiles // the same by sample and bin, once a Jacobian is needed
+	errorSizes    []float64     // by binError
+	total         []float64     // by bin, before the floor
 
 	rounding float64
 	rounded  bool // a finer rounding would change the last prediction

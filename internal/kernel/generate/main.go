@@ -16,6 +16,7 @@ func main() {
 	project()
 	powers()
 	combine()
+	combineTiles()
 	gramTile()
 	exp()
 	build.Generate()
