@@ -86,12 +86,17 @@ func alternatives(m *model.Model, regions []Region) (all []alternative, unmatche
 	return all, unmatched
 }
 
-// signalEvents adds up the nominal signal in some channels.
+// signalEvents adds up the nominal signal in some channels, at a strength of 1 and with its other factors at their starts.
 func signalEvents(m *model.Model, channels []string) (events float64) {
+	starts := make(map[string]float64, len(m.Parameters))
+	for _, p := range m.Parameters {
+		starts[p.Name] = p.Init
+	}
+	starts[m.POI] = 1
 	for _, c := range m.Channels {
 		for i := range c.Samples {
 			if s := &c.Samples[i]; s.Uses(m.POI) && slices.Contains(channels, c.Name) {
-				events += floats.Sum(s.Yields)
+				events += floats.Sum(s.Yields) * s.Scale(func(name string) float64 { return starts[name] })
 			}
 		}
 	}

@@ -39,12 +39,13 @@ func TestSeveralFilesAreOneModel(t *testing.T) {
 	inFolder(t, map[string]string{
 		"a.txt": countingCard("SR", 70, 10, 20) + "k rateParam * b 1", "cr.txt": controlCard, "w.json": smallWorkspace,
 		"b.txt": countingCard("SR", 30, 10, 20), "c.txt": countingCard("SR", 60, 10, 20),
+		"tied.txt": controlCard + "f rateParam CR b @0/2 mu\nk param 1 1e-6\ng group = mu", "prior.txt": controlCard + "mu param 1 1",
 		"blind.txt": strings.Replace(controlCard, "bin CR\nobservation 200\n", "", 1),
 	})
-	// Where the channels have the same yields, the best fit comes from their mean count.
+	// Where the channels have the same yields, the best fit comes from their mean count. With tied.txt, 200/mu + 40/(mu+2) = 60.
 	for args, want := range map[string]float64{
 		"a.txt cr.txt": 3, "b.txt c.txt": 2.5, "x=b.txt y=b.txt": 1, "x=b.txt c.txt --channels x_SR": 1, "b.txt c.txt --channels ch2_SR": 4,
-		"cr.txt w.json": 2, "b.txt w.json --rename-parameter mu=r": 1.5, "b.txt w.json --poi mu": 2,
+		"cr.txt w.json": 2, "tied.txt w.json": 1 + math.Sqrt(23.0/3), "b.txt w.json --rename-parameter mu=r": 1.5, "b.txt w.json --poi mu": 2,
 	} {
 		var fit struct {
 			Mu float64 `json:"mu_hat"`
@@ -54,6 +55,7 @@ func TestSeveralFilesAreOneModel(t *testing.T) {
 		}
 	}
 	wilks(t, "limit", "b.txt", "w.json").fails(exitFailed, `"r" in b.txt and "mu" in w.json`, "--rename-parameter")
+	wilks(t, "limit", "prior.txt", "w.json").fails(exitFailed, `in prior.txt and w.json, the parameters named "mu" have different constraints`)
 	wilks(t, "limit", "b.txt", "b.txt").fails(exitFailed, "count twice")
 	wilks(t, "limit", "b.txt", "blind.txt").fails(exitFailed, "only one of b.txt and blind.txt has observed data")
 	wilks(t, "limit", "b.txt", "missing.txt").fails(exitFailed, "missing.txt")
@@ -75,6 +77,7 @@ type gridPoints struct {
 		Name, Error string
 		Values      []float64
 		Limit       float64 `json:"limit_obs"`
+		Events      float64 `json:"signal_events"`
 	}
 }
 
@@ -103,8 +106,8 @@ func TestGridsOfCards(t *testing.T) {
 			t.Fatalf("%s: got %+v", args, grid)
 		}
 		for i, p := range grid.Points {
-			if want := -math.Log(0.05) / events[i]; math.Abs(p.Limit/want-1) > 1e-3 {
-				t.Errorf("%s: the limit at %s is %g, want %g", args, p.Name, p.Limit, want)
+			if want := -math.Log(0.05) / events[i]; math.Abs(p.Limit/want-1) > 1e-3 || math.Abs(p.Events-events[i]) > 1e-9 {
+				t.Errorf("%s: got %+v, want the limit %g and %g events", args, p, want, events[i])
 			}
 		}
 	}
