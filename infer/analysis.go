@@ -20,7 +20,9 @@ type analysis struct {
 	*profile.Fitter
 	poi int
 	// lowest bounds the best fit from below.
-	lowest  float64
+	lowest float64
+	// signed marks the analysis of a measurement, whose experiments have no null and no Asimov data of their own.
+	signed  bool
 	summary Summary
 	notes   notes
 	reasons reasons // for the choice of method
@@ -106,7 +108,8 @@ func (a analysis) on(ctx context.Context, fitter *profile.Fitter, options Option
 	return &a
 }
 
-func newAnalysis(ctx context.Context, m *compiled.Model, options Options) (*analysis, error) {
+// blankAnalysis returns one that has no fits yet.
+func blankAnalysis(ctx context.Context, m *compiled.Model, options Options) *analysis {
 	l, source := m.Likelihood(), m.Source()
 	options = options.withDefaults()
 	if l.Observed == nil {
@@ -117,6 +120,12 @@ func newAnalysis(ctx context.Context, m *compiled.Model, options Options) (*anal
 		Method: Asymptotic, Statistic: options.Statistic, Expected: options.Expected, CL: options.CL,
 		POI: source.POI, Channels: source.ChannelNames(), Asimov: source.Asimov,
 	}
+	return a
+}
+
+func newAnalysis(ctx context.Context, m *compiled.Model, options Options) (*analysis, error) {
+	a, l := blankAnalysis(ctx, m, options), m.Likelihood()
+	options = a.options
 	switch p := l.Parameters[a.poi]; {
 	case p.Strict && (p.Min > 0 || p.Max <= 0):
 		return nil, fmt.Errorf("the range of %q is %g to %g, and a test needs 0 and more in it; widen it", p.Name, p.Min, p.Max)
@@ -213,7 +222,7 @@ func (a *analysis) predict(null []float64) *experiment {
 
 // hypothesis returns the parameters that fit an experiment best at a signal strength.
 func (e *experiment) hypothesis(mu float64) ([]float64, error) {
-	if mu == 0 {
+	if mu == 0 && e.null != nil {
 		return e.null, nil
 	}
 	if _, err := e.Approach(mu, math.Inf(1)); err != nil { // which finds a start where a negative signal spoils the usual ones
@@ -236,13 +245,19 @@ func (a *analysis) eachExperiment(visit func(e *experiment, observed, expected b
 func (a *analysis) alpha() float64 { return 1 - a.options.CL }
 
 // finish returns the summary of results that reach up to a signal strength.
-func (a *analysis) finish(reach float64) Summary {
-	const slack = 1.001
+func (a *analysis) finish(reach float64) Summary { return a.finishWithin(0, reach) }
+
+// finishWithin returns that of results which lie in a range. A search's also rest on the fits below it.
+func (a *analysis) finishWithin(low, high float64) Summary {
+	if !a.signed {
+		low = min(low, 0)
+	}
+	slack := 0.001 * (high - low)
 	var fitted [][]float64
 	for _, fit := range append([]*profile.Fit{a.expected.Fit, a.expected.asimov, cmp.Or(a.observed, a.expected).Fit}, a.others...) {
 		fitted = append(fitted, fit.Best.X)
 		for _, p := range fit.Points() {
-			if p.At <= slack*reach {
+			if p.At <= high+slack && (p.At >= low-slack || !a.signed) {
 				fitted = append(fitted, p.X)
 			}
 		}

@@ -23,6 +23,9 @@ const (
 	validationStream
 	compatibilityStream
 	otherModelStream
+	directionStream
+	planeStream
+	flankStream // and those that follow, so it stays last
 )
 
 // A design says what an ensemble is for.
@@ -135,6 +138,9 @@ func possible(low, high float64, fits ...*profile.Fit) float64 {
 
 // plan fits the hypotheses of a design.
 func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
+	if q.fixed != nil {
+		return toys.Plan{Observed: q.On(q.Fitter), Typical: q.predicted, Smooth: smooth, Design: q.fixed()}, nil
+	}
 	var failure error
 	fitted := func(fit func(float64) ([]float64, error), mu float64) []float64 {
 		x, err := fit(mu)
@@ -142,7 +148,7 @@ func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
 		return x
 	}
 	plan := toys.Plan{Smooth: smooth, Design: toys.Design{
-		Statistic: d.statistic, Seed: a.options.Seed, Stream: d.stream, Alternative: fitted(q.hypothesis, d.alternative),
+		Statistic: d.statistic, Seed: a.options.Seed, Stream: d.stream, Signed: a.signed, Alternative: fitted(q.hypothesis, d.alternative),
 	}}
 	guide := q.hypothesis
 	switch {
@@ -169,13 +175,14 @@ func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
 		q.experiment = &experiment{Fit: q.asimov, predicted: true}
 	}
 	plan.Observed = q.On(q.Fitter)
-	if d.tested[0] == 0 {
+	againstNull := d.tested[0] == 0 && !a.signed
+	if againstNull {
 		plan.Observed.Lower[a.poi] = 0 // a deficit is no evidence of a signal
 	}
 	// Asimov data stand for the median outcome. Other fractional counts would rank as the next outcome that is more extreme.
 	const perfectFit = 1e-6
 	whole, moved := q.Objective.Whole(q.Data)
-	oneSided := d.statistic != toys.TwoSided || d.tested[0] == 0
+	oneSided := d.statistic != toys.TwoSided || againstNull
 	plan.Typical = (q.predicted || moved) && oneSided && q.Value(plan.Alternative) < perfectFit
 	if moved && !plan.Typical && !smooth && q.Objective.Distribution(plan.Tested[0]).Contrast(q.Objective.Distribution(plan.Alternative)).Grain() > coarseGrain {
 		a.notes.add("the data are fractional and the events few, so they are rounded to whole counts for comparing with possible outcomes")

@@ -66,9 +66,18 @@ func (a *analysis) expectSignal(mu, observed float64) (median figure, asimovZ fl
 	}
 	median, ensemble, err := a.testBackground("the expected significance", e, expectedDiscoveryStream, mu, asimovZ, wanted)
 	if ensemble != nil {
-		h = a.describe(ensemble, 0, observed)
+		h = a.describe(ensemble, 0, observed, false)
 	}
 	return median, asimovZ, h, err
+}
+
+const noBackgroundNote = "events were seen where no background is expected, so no significance can be given; " +
+	"merge that bin with a neighbour, or estimate its background"
+
+// zOf returns the significance of a p-value, which is 0 above one half.
+func zOf(p toys.Estimate) figure {
+	z := significance(min(p.Log, -math.Ln2))
+	return figure{value: max(z, 0), mcError: p.Error * math.Exp(unitNormal.LogSurvival(z)-unitNormal.LogPDF(z))} // dZ = p/phi(Z) d ln p
 }
 
 // discover fills in the test of the background alone.
@@ -78,8 +87,7 @@ func (a *analysis) discover(r *TestResult) error {
 		return nil
 	}
 	if e.onlySignal {
-		a.notes.add("events were seen where no background is expected, so no significance can be given; " +
-			"merge that bin with a neighbour, or estimate its background")
+		a.notes.add(noBackgroundNote)
 		return nil
 	}
 	q, err := a.discoveryStatistic(e, a.options.Mu)
@@ -138,11 +146,9 @@ func (a *analysis) testBackground(name string, e *experiment, stream uint64, siz
 		name: name, experiment: e, asymptotic: []float64{guess}, farOut: guess > beyondDoubt,
 		design: design{stream: stream, statistic: a.statistic(toys.TwoSided), tested: []float64{0}, alternative: size, sources: sources},
 		figures: func(ensemble *toys.Ensemble) []figure {
-			p := pValueAt(ensemble, 0, true)
-			z := significance(min(p.Log, -math.Ln2))
-			// dZ = p/phi(Z) d ln p
-			mcError := p.Error * math.Exp(unitNormal.LogSurvival(z)-unitNormal.LogPDF(z))
-			return []figure{{max(z, 0), mcError, wanted.times(max(guess/beyondDoubt, 1))}}
+			z := zOf(pValueAt(ensemble, 0, true))
+			z.precision = wanted.times(max(guess/beyondDoubt, 1))
+			return []figure{z}
 		},
 	})
 	if ensemble == nil {

@@ -80,7 +80,7 @@ func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bo
 			return err
 		}
 		if ensemble != nil {
-			h = a.describe(ensemble, mu, q.Value)
+			h = a.describe(ensemble, mu, q.Value, true)
 			if copy(curves, last.Band); !remote {
 				tails, curves[observedCurve] = last, last.CLs
 			}

@@ -14,19 +14,24 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
-// An IntervalResult holds a confidence interval on the signal strength.
+// An IntervalResult holds a confidence interval on a parameter of interest.
 type IntervalResult struct {
-	Interval [2]float64 `json:"interval"`
-	// MuHat is the best fit at mu >= 0.
+	// Intervals holds every accepted piece, and Interval spans them.
+	Interval  [2]float64   `json:"interval"`
+	Intervals [][2]float64 `json:"intervals"`
+	// MuHat is the best fit, which for a signal strength is at mu >= 0.
 	MuHat float64 `json:"mu_hat"`
 	// Errors is nil unless toys were thrown.
 	Errors *IntervalErrors `json:"mc_error,omitempty"`
+	// Others holds the intervals of any further parameters of interest. Each has all the others profiled.
+	Others []*IntervalResult `json:"others,omitempty"`
 	Summary
 }
 
 // IntervalErrors holds the Monte Carlo errors of an interval's ends.
 type IntervalErrors struct {
-	Interval [2]float64 `json:"interval"`
+	Interval  [2]float64   `json:"interval"`
+	Intervals [][2]float64 `json:"intervals"`
 }
 
 // Interval compiles a model for Compiled.Interval.
@@ -38,18 +43,55 @@ func Interval(ctx context.Context, m *model.Model, options Options) (*IntervalRe
 // likelihood ratio with the nuisance parameters profiled. It uses neither Options.Statistic nor Options.Expected.
 func (c *Compiled) Interval(ctx context.Context, options Options) (*IntervalResult, error) {
 	options.Statistic, options.Expected, options.ExpectedOnly = QTilde, PostFit, false
-	a, err := c.analyse(ctx, options)
+	r, others, err := eachPOI(c, func(c *Compiled) (*IntervalResult, error) { return c.interval(ctx, options) })
+	for _, other := range others {
+		r.Others = append(r.Others, other)
+		r.cover(other.Summary)
+	}
+	return r, err
+}
+
+func (c *Compiled) interval(ctx context.Context, options Options) (*IntervalResult, error) {
+	l, prepare, find := c.inner().Likelihood(), c.analyse, (*analysis).onePiece
+	if l.POI >= 0 && (!c.isSearch(c.Model().Null()) || l.Nonlinear || floorOf(l, l.POIs[0]) != 0) {
+		prepare, find = c.measure, (*analysis).pieces
+	}
+	a, err := prepare(ctx, options)
 	switch {
 	case err != nil:
 		return nil, err
 	case a.observed == nil:
 		return nil, errors.New("an interval needs data; give them, or ask for a limit, which has expected results")
-	case a.lowest < 0:
-		return nil, errors.New("this interval is for a signal strength that cannot be negative; a scan gives the regions of one that can")
 	}
-	e, r := a.observed, &IntervalResult{Errors: &IntervalErrors{}}
+	pieces, err := find(a)
+	if err != nil {
+		return nil, err
+	}
+	r := &IntervalResult{MuHat: a.observed.Best.At, Errors: &IntervalErrors{}}
+	for _, piece := range pieces {
+		r.Intervals = append(r.Intervals, [2]float64{piece[0].value, piece[1].value})
+		r.Errors.Intervals = append(r.Errors.Intervals, [2]float64{piece[0].mcError, piece[1].mcError})
+	}
+	for side, end := range [2]figure{pieces[0][0], pieces[len(pieces)-1][1]} {
+		r.Interval[side], r.Errors.Interval[side] = end.value, end.mcError
+		switch word, bound := [...]string{"lower", "upper"}[side], [...]float64{a.observed.Lower[a.poi], a.observed.Upper[a.poi]}[side]; {
+		case math.IsNaN(end.value):
+			a.notes.add("the interval has no %s end: other parameters can make up for any signal", word)
+		case end.value == bound && bound != 0:
+			a.notes.add("the interval ends at the %s bound of %q", word, a.summary.POI)
+		}
+	}
+	if r.Summary = a.finishWithin(r.Interval[0], r.Interval[1]); r.Method != Toys {
+		r.Errors = nil
+	}
+	return r, nil
+}
+
+// onePiece returns the interval of a search.
+func (a *analysis) onePiece() ([][2]figure, error) {
+	e := a.observed
 	var guess [2]float64
-	err = e.Settle(func() (err error) {
+	err := e.Settle(func() (err error) {
 		guess, err = a.asymptoticInterval(e)
 		return err
 	})
@@ -58,26 +100,13 @@ func (c *Compiled) Interval(ctx context.Context, options Options) (*IntervalResu
 	}
 	ends, wanted := [2]figure{{value: guess[0]}, {value: guess[1]}}, ofEnd.times(guess[1]-guess[0])
 	steps := []func() error{func() error { return a.lowerEnd(&ends[0], wanted) }}
-	switch {
-	case math.IsNaN(guess[1]):
+	if math.IsNaN(guess[1]) {
 		wanted = ofEnd.times(e.Best.At)
-		a.notes.add("the interval has no upper end: other parameters can make up for any signal")
-	case guess[1] == e.Upper[a.poi]:
-		a.notes.add("the interval ends at the upper bound of %q", a.summary.POI)
-	default:
+	} else if guess[1] < e.Upper[a.poi] {
 		steps = append(steps, func() error { return a.end(&ends[1], upperEndStream, 0.8*guess[1], 1.5*guess[1], wanted) })
 	}
-	if err := toys.Each(steps...); err != nil {
-		return nil, err
-	}
-	for side, end := range ends {
-		r.Interval[side], r.Errors.Interval[side] = end.value, end.mcError
-	}
-	r.MuHat, r.Summary = e.Best.At, a.finish(r.Interval[1])
-	if r.Method != Toys {
-		r.Errors = nil
-	}
-	return r, nil
+	err = toys.Each(steps...)
+	return [][2]figure{ends}, err
 }
 
 // asymptoticInterval inverts the law of the two-sided ratio t, whose best fit stops at mu = 0:
@@ -208,7 +237,7 @@ func (a *analysis) outermost(e *toys.Ensemble, upper bool) figure {
 				end.mcError = doubt
 			}
 			return end
-		case here.Value < 0 && upper:
+		case here.Value < 0 && (upper || e.Signed):
 			return figure{value: mu} // as far as the signal is possible
 		case here.Value < 0:
 			return figure{} // accepted as near to 0 as can be told

@@ -17,6 +17,9 @@ func (a *analysis) crossing(e *toys.Ensemble, accepted, rejected profile.Tangent
 	slope := (rejected.Value - accepted.Value) / (rejected.At - accepted.At)
 	guess := accepted.At - accepted.Value/slope
 	precision := min(square(lastStep*guess/(guess-accepted.At)), coarsest)
+	if e.Signed {
+		precision = coarsest
+	}
 	if e.Exact() || math.IsInf(slope, 0) { // a sum jumps, and has no error to hide that
 		slope, guess, precision = math.NaN(), rejected.At, 1e-5
 	}
@@ -197,13 +200,19 @@ func (s *limitSearch) at(mu float64, withErrors bool) []toys.Estimate {
 }
 
 // firstExcluded returns the place in the table of the lowest node that the i-th curve excludes, or -1.
+// A formula can cancel a larger signal, so the nodes above must then be excluded too.
 func (s *limitSearch) firstExcluded(i int) int {
+	first := -1
 	for k, curves := range s.curves {
-		if curves[i].Log < math.Log(s.alpha()) && slices.Contains(s.ensemble.Nodes(), s.mus[k]) {
-			return k
+		switch excluded := curves[i].Log < math.Log(s.alpha()); {
+		case !slices.Contains(s.ensemble.Nodes(), s.mus[k]):
+		case excluded && first < 0:
+			first = k
+		case !excluded && s.Objective.Nonlinear:
+			first = -1
 		}
 	}
-	return -1
+	return first
 }
 
 // widen extends the span until it holds each limit. Far out, nuisance parameters can hide a signal, and CLs may level off. It then gives up.

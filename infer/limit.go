@@ -2,6 +2,8 @@ package infer
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -19,6 +21,12 @@ type LimitResult struct {
 	Errors *LimitErrors `json:"mc_error,omitempty"`
 	// Scan gives CLs against mu, for drawing. It is interpolated between fits.
 	Scan []CLsPoint `json:"scan"`
+	// Lower is set if the parameter may go below its null value. It excludes the values below its limits.
+	Lower *LimitResult `json:"lower,omitempty"`
+	// Null is that value, from which the limits reach outwards.
+	Null float64 `json:"null,omitzero"`
+	// Others holds the limits on any further parameters of interest. Each has all the others profiled.
+	Others []*LimitResult `json:"others,omitempty"`
 	Summary
 }
 
@@ -42,6 +50,72 @@ func Limit(ctx context.Context, m *model.Model, options Options) (*LimitResult, 
 
 // Limit gives the observed and expected upper limits. There is no range to choose.
 func (c *Compiled) Limit(ctx context.Context, options Options) (*LimitResult, error) {
+	null, err := c.null(options.Null)
+	if err != nil {
+		return nil, err
+	}
+	r, others, err := eachPOI(c, func(c *Compiled) (*LimitResult, error) { return c.limitFrom(ctx, null[c.Model().POI], options) })
+	for _, other := range others {
+		r.Others = append(r.Others, other)
+		r.cover(other.Summary)
+	}
+	return r, err
+}
+
+// limitFrom gives the limits of one parameter of interest, on each side of a value that its range has.
+func (c *Compiled) limitFrom(ctx context.Context, null float64, options Options) (r *LimitResult, err error) {
+	l := c.inner().Likelihood()
+	if l.POI < 0 || c.isSearch(Hypothesis{c.Model().POI: null}) && floorOf(l, l.POIs[0]) >= 0 {
+		return c.limitSearch(ctx, options)
+	}
+	if null >= l.Parameters[l.POI].Max {
+		return nil, fmt.Errorf("the range of %q ends at its null value of %g, so it has no upper limit; ask for an interval", c.Model().POI, null)
+	}
+	var lower *LimitResult
+	var lowerErr error
+	err = toys.Each(func() (err error) {
+		r, err = c.limitOutwards(ctx, null, 1, options)
+		return err
+	}, func() error {
+		if floorOf(l, l.POIs[0]) < null {
+			lower, lowerErr = c.limitOutwards(ctx, null, -1, options)
+		}
+		if errors.Is(lowerErr, ErrPending) {
+			return lowerErr
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, err
+	}
+	if r.Lower = lower; lowerErr != nil {
+		r.Notes = append(r.Notes, "there is no lower limit: "+lowerErr.Error())
+	} else if lower != nil {
+		r.cover(lower.Summary)
+	}
+	return r, nil
+}
+
+func (c *Compiled) limitOutwards(ctx context.Context, null, direction float64, options Options) (*LimitResult, error) {
+	outwards, err := c.outwards(null, direction)
+	if err != nil {
+		return nil, err
+	}
+	r, err := outwards.limitSearch(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	r.Null, r.Limit = null, null+direction*r.Limit
+	for i, distance := range r.ExpectedLimit {
+		r.ExpectedLimit[i] = null + direction*distance
+	}
+	for i, point := range r.Scan {
+		r.Scan[i].Mu = null + direction*point.Mu
+	}
+	return r, nil
+}
+
+func (c *Compiled) limitSearch(ctx context.Context, options Options) (*LimitResult, error) {
 	a, err := c.analyse(ctx, options)
 	if err != nil {
 		return nil, err
@@ -113,7 +187,7 @@ func (a *analysis) asymptoticLimits(e *experiment, observed bool) (found limits,
 	defer func() { e.asimov.Upper[a.poi] = bound }()
 	for i, sigmas := range bandSigmas {
 		separation := separationAtLimit(a.alpha(), sigmas)
-		if found[i], err = e.asimov.Crossing(separation, separation*sigma); err != nil {
+		if found[i], err = a.outermostCrossing(e.asimov, separation, separation*sigma); err != nil {
 			return found, err
 		}
 		if found[i] < farthest {
@@ -138,13 +212,29 @@ func (a *analysis) asymptoticLimits(e *experiment, observed bool) (found limits,
 	return found, err
 }
 
+// outermostCrossing is profile.Fit.Crossing for the outermost valley: a formula can cancel a large signal, which is then not excluded.
+func (a *analysis) outermostCrossing(fit *profile.Fit, sigmas, guess float64) (float64, error) {
+	first, err := fit.Crossing(sigmas, guess)
+	if err != nil || !a.Objective.Nonlinear || first >= fit.Upper[a.poi] {
+		return first, err
+	}
+	regions, err := fit.Regions(sigmas * sigmas)
+	if err != nil {
+		return missing, err
+	}
+	if end := regions[len(regions)-1][1]; !math.IsNaN(end) {
+		return end, nil
+	}
+	return fit.Upper[a.poi], nil
+}
+
 // straighten turns the logarithm of a CLs or a p-value into a function that is nearly linear in mu, and 0 at 1 - CL.
 func (a *analysis) straighten(logP float64) float64 {
 	return math.Sqrt(max(-logP, 0)) - math.Sqrt(-math.Log(a.alpha()))
 }
 
 func (a *analysis) observedLimit(e *experiment, guess, farthest float64) (float64, error) {
-	return minimize.Crossing(func(mu float64) (value, slope float64, err error) {
+	excess := func(mu float64) (value, slope float64, err error) {
 		q, asimov, err := a.exclusionStatistics(e, mu)
 		if math.IsInf(q.Value+asimov.Value, 1) {
 			return math.Inf(1), 0, err
@@ -154,7 +244,20 @@ func (a *analysis) observedLimit(e *experiment, guess, farthest float64) (float6
 			return a.straighten(law.logCLs(law.deficit(q)))
 		})
 		return value, slope, err
-	}, 0, guess, farthest, profile.Precision)
+	}
+	limit, err := minimize.Crossing(excess, 0, guess, farthest, profile.Precision)
+	if err != nil || !a.Objective.Nonlinear {
+		return limit, err
+	}
+	const deepEnough = 30 // CLs is large above that only after a deficit of over 5 sigma
+	for _, t := range slices.Backward(e.Survey(deepEnough)) {
+		if t.At > limit && t.At < farthest && t.Value < deepEnough {
+			if value, _, err := excess(t.At); err == nil && value < 0 {
+				return minimize.Crossing(excess, t.At, t.At+0.1*limit, farthest, profile.Precision)
+			}
+		}
+	}
+	return limit, nil
 }
 
 // asymptoticCurve interpolates the two profiles between the fits that the search for the limits has made.

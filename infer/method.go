@@ -3,6 +3,7 @@ package infer
 import (
 	"errors"
 	"math"
+	"sync"
 
 	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/mc"
@@ -50,6 +51,8 @@ type question struct {
 	asymptotic []float64
 	farOut     bool
 	figures    func(*toys.Ensemble) []figure
+	// fixed, if set, returns the hypotheses and sources in place of the design's.
+	fixed func() toys.Design
 	// widen, if set, may change the design to cover the answer. It reports whether it did.
 	widen func(*toys.Ensemble, *design) bool
 }
@@ -61,6 +64,9 @@ func (a *analysis) answer(q question) (*toys.Ensemble, []figure, error) {
 		a.reasons.add("as requested")
 		return nil, nil, nil
 	}
+	if q.fixed != nil {
+		q.fixed = sync.OnceValue(q.fixed)
+	}
 	regime, err := a.regime(q)
 	if err != nil {
 		return nil, nil, err
@@ -71,7 +77,9 @@ func (a *analysis) answer(q question) (*toys.Ensemble, []figure, error) {
 	case method != Auto:
 		reason = "as requested"
 	case a.Objective.Nonlinear:
-		reason = "%s rests on a signal that is not linear in its strength, as the asymptotic formulae need"
+		reason = "%s rests on yields that are not linear in a parameter of interest, as the asymptotic formulae need"
+	case len(a.Objective.POIs) > 1:
+		reason = "%s is about several parameters, for which only toys can check the asymptotic formulae"
 	case regime == gaussian && q.farOut:
 		a.reasons.add("%s rests on many events, and is far from any threshold", q.name)
 		return nil, nil, nil
@@ -95,7 +103,7 @@ type regime int
 
 const (
 	// discrete: the events are so few, or so little blurred, that single outcomes and their ties matter.
-	// A signal that is not linear in mu is put here too, as smoothing takes the best fit to be nearly linear in the data.
+	// Nonlinear yields and several parameters are put here too, as smoothing takes the statistic to follow one linear function of the data.
 	discrete regime = iota
 	// smooth: they do not, but the ratio is skewed.
 	smooth
@@ -110,17 +118,15 @@ func (a *analysis) regime(q question) (regime, error) {
 	if a.Objective.Small() {
 		fewestForSmooth = 10
 	}
-	alternative, err := q.hypothesis(q.alternative)
+	plan, err := a.plan(q, q.design, true)
 	if err != nil {
 		return 0, err
 	}
-	tested, err := q.hypothesis(q.tested[len(q.tested)/2])
-	if err != nil {
-		return 0, err
-	}
-	contrast := a.Objective.Distribution(tested).Contrast(a.Objective.Distribution(alternative))
+	tested := plan.Tested[len(plan.Tested)/2]
+	contrast := a.Objective.Distribution(tested).Contrast(a.Objective.Distribution(plan.Alternative))
+	leading := contrast.Leading(tested[a.poi] - plan.Alternative[a.poi])
 	switch {
-	case a.Objective.Nonlinear, contrast.Leading(q.tested[0]-q.alternative) < fewestForSmooth || contrast.Grain() > coarseGrain:
+	case a.Objective.Nonlinear || len(a.Objective.POIs) > 1, leading < fewestForSmooth || contrast.Grain() > coarseGrain:
 		return discrete, nil
 	case contrast.Events() < fewestForGaussian:
 		return smooth, nil

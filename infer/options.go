@@ -9,8 +9,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/mc"
 )
@@ -24,6 +24,8 @@ type Options struct {
 	CL float64
 	// Mu is the signal strength that Test tries to exclude. Zero means 1.
 	Mu float64
+	// Null replaces values of the null hypothesis, which is that of model.Model.Null, in Test and Limit.
+	Null Hypothesis
 	// Power asks Test for the size and power of its tests as well.
 	Power bool
 	// Only limits Test to one of its two questions.
@@ -119,8 +121,8 @@ func (o Options) Check() error {
 	switch {
 	case o.CL != 0 && !(o.CL >= 0.5 && o.CL < 1):
 		return fmt.Errorf("the confidence level is %v; give a fraction from 0.5 to just under 1, such as 0.95", o.CL)
-	case !(o.Mu >= 0) || math.IsInf(o.Mu, 1):
-		return fmt.Errorf("the signal strength to test is %v; give a positive number", o.Mu)
+	case !finite.Is(o.Mu):
+		return fmt.Errorf("the value to test is %v; give a finite one", o.Mu)
 	case o.Toys != 0 && (o.Toys < fewestToys || o.Toys > MaxToys):
 		return fmt.Errorf("the number of toys is %d; give %d to %d", o.Toys, fewestToys, MaxToys)
 	case o.Threads < 0 || o.Threads > 4096:

@@ -3,6 +3,7 @@ package infer
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/mc"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -19,7 +21,13 @@ type ScanOptions struct {
 	X, Y ScanRange
 	// Points is the number of values of each. Zero means 41, or 25 in a plane.
 	Points int
-	// Threads and Progress are as in Options.
+	// Method says how the regions are found. Auto takes Wilks' theorem on a line, and in a plane wherever it holds.
+	// Toys and Exact give those of Feldman and Cousins, as Interval does; a plane has no exact sums.
+	Method Method
+	// Toys is the number that each point is held against. Zero means 1500 in a plane, within a budget.
+	Toys int
+	// Seed, Threads and Progress are as in Options.
+	Seed     uint64
 	Threads  int
 	Progress func(done, total int)
 }
@@ -44,7 +52,14 @@ func (o ScanOptions) Check() error {
 			return fmt.Errorf("the range of the scan is %v to %v; give two finite numbers, the lower first", r.From, r.To)
 		}
 	}
-	return Options{Threads: o.Threads}.Check()
+	if o.Method == Exact && o.Y.Name != "" {
+		return errors.New("a plane has too many points for exact sums; use the option Method = toys or auto")
+	}
+	return o.inference().Check()
+}
+
+func (o ScanOptions) inference() Options {
+	return Options{Method: o.Method, Toys: o.Toys, Seed: cmp.Or(o.Seed, mc.DefaultSeed), Threads: o.Threads, Progress: o.Progress}
 }
 
 func (r ScanRange) given() bool { return r.From != 0 || r.To != 0 }
@@ -55,6 +70,12 @@ type ScanResult struct {
 	Axes  []ScanAxis `json:"parameters"`
 	Line  *ScanLine  `json:"line,omitempty"`
 	Plane *ScanPlane `json:"plane,omitempty"`
+
+	// Method says how the regions were found, and Reason why, if it was chosen.
+	Method Method `json:"method"`
+	Reason string `json:"method_reason,omitempty"`
+	Toys   int    `json:"toys,omitempty"`
+	Seed   uint64 `json:"seed,omitempty"`
 
 	Channels []string `json:"channels"`
 	Fits     Fits     `json:"fits"`
@@ -102,7 +123,7 @@ func (c *Compiled) Scan(ctx context.Context, options ScanOptions) (*ScanResult, 
 	if err != nil {
 		return nil, err
 	}
-	r := &ScanResult{Channels: fittedChannels(d.source)}
+	r := &ScanResult{Method: Asymptotic, Channels: fittedChannels(d.source)}
 	var fitted [][]float64
 	err = d.settle(func() (err error) {
 		if r.Axes, fitted, err = d.axes(scanned, ranges, options.Points); err != nil {
@@ -111,10 +132,13 @@ func (c *Compiled) Scan(ctx context.Context, options ScanOptions) (*ScanResult, 
 		if len(scanned) == 1 {
 			r.Line, err = d.line(scanned[0], &r.Axes[0], options.Progress)
 		} else {
-			r.Plane, err = d.plane(scanned, r.Axes, options.Progress)
+			r.Plane, err = d.plane(ctx, r, scanned, options.inference())
 		}
 		return err
 	})
+	if err == nil && r.Line != nil {
+		err = d.calibrateLine(ctx, c, r, options.inference())
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -202,7 +226,22 @@ func (d *diagnosis) defaultRange(parameter int, near interval) interval {
 		}
 		far.ends[side] = min(max(end, best-reach), best+reach)
 	}
+	if slices.Contains(d.Objective.Multimodal, parameter) {
+		far.ends = d.withOtherValleys(parameter, far.ends)
+	}
 	return far
+}
+
+// withOtherValleys widens a range to three sigma in each valley that it lacks.
+func (d *diagnosis) withOtherValleys(parameter int, ends [2]float64) [2]float64 {
+	const threeSigma = 9
+	regions, _ := d.Along(parameter).Regions(threeSigma) // where fits fail, the range stays
+	for _, region := range regions {
+		if region[1] < ends[0] && !math.IsNaN(region[0]) || region[0] > ends[1] && !math.IsNaN(region[1]) {
+			ends = [2]float64{min(ends[0], region[0]), max(ends[1], region[1])}
+		}
+	}
+	return ends
 }
 
 // walk fills in -2 delta ln L at each value, going outwards from the curve's minimum so that every fit has a good start.

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -18,7 +19,7 @@ type ScanPlane struct {
 	Regions []PlaneRegion `json:"regions"`
 }
 
-// A PlaneRegion is where the profile lies below a Level.
+// A PlaneRegion is where the profile lies below a Level, or below the one that toys give at each point.
 type PlaneRegion struct {
 	CL    float64 `json:"cl"`
 	Level float64 `json:"level"`
@@ -37,9 +38,9 @@ type mesh struct {
 	minima map[[2]int][]float64
 }
 
-func (d *diagnosis) plane(scanned []int, axes []ScanAxis, progress func(done, total int)) (*ScanPlane, error) {
-	coarse := &mesh{columns: axes[0].Values, rows: axes[1].Values}
-	if err := d.fill(coarse, scanned, d.Best.X, progress); err != nil {
+func (d *diagnosis) plane(ctx context.Context, r *ScanResult, scanned []int, options Options) (*ScanPlane, error) {
+	coarse := &mesh{columns: r.Axes[0].Values, rows: r.Axes[1].Values}
+	if err := d.fill(coarse, scanned, d.Best.X, options.Progress); err != nil {
 		return nil, err
 	}
 	d.noteGaps(slices.Concat(coarse.heights...))
@@ -47,9 +48,15 @@ func (d *diagnosis) plane(scanned []int, axes []ScanAxis, progress func(done, to
 	if err != nil {
 		return nil, err
 	}
-	plane := &ScanPlane{Rise: coarse.heights, Regions: []PlaneRegion{
+	plane := &ScanPlane{Regions: []PlaneRegion{
 		{CL: oneSigmaCL, Level: planeLevel(oneSigmaCL)}, {CL: ninetyFiveCL, Level: planeLevel(ninetyFiveCL)},
 	}}
+	for _, row := range coarse.heights {
+		plane.Rise = append(plane.Rise, slices.Clone(row))
+	}
+	if err := d.calibratePlane(ctx, r, meshes, scanned, options); err != nil {
+		return nil, err
+	}
 	for _, points := range surfaces(meshes) {
 		surface, err := contour.New(points.x, points.y, points.heights)
 		if err != nil {

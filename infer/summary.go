@@ -2,6 +2,7 @@ package infer
 
 import (
 	"math"
+	"strings"
 
 	"github.com/wilks-hep/wilks/internal/profile"
 )
@@ -31,6 +32,26 @@ type Summary struct {
 	ToysFailed int `json:"toys_failed,omitempty"`
 
 	Notes []string `json:"notes"`
+}
+
+// cover makes a Summary that of another part of the result too.
+func (s *Summary) cover(part Summary) {
+	s.Method, s.Seed = max(s.Method, part.Method), max(s.Seed, part.Seed)
+	s.Fits = Fits{
+		s.Fits.Count + part.Fits.Count, s.Fits.Retried + part.Fits.Retried,
+		s.Fits.Evaluations + part.Fits.Evaluations, max(s.Fits.WorstDistance, part.Fits.WorstDistance),
+	}
+	s.Outcomes += part.Outcomes
+	s.Toys += part.Toys
+	s.ToyFits += part.ToyFits
+	s.ToyFitsRetried += part.ToyFitsRetried
+	s.ToysFailed += part.ToysFailed
+	if !strings.Contains(s.Reason, part.Reason) {
+		s.Reason = strings.TrimPrefix(s.Reason+"; "+part.Reason, "; ")
+	}
+	for _, note := range part.Notes {
+		(*notes)(&s.Notes).add("%s", note)
+	}
 }
 
 // Fits sums up the fits to the observed and Asimov data. All of them converged.

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/wilks-hep/wilks/internal/toys"
@@ -28,6 +29,11 @@ type TestResult struct {
 
 	// MuHat is the best fit at mu >= 0.
 	MuHat float64 `json:"mu_hat"`
+	// Null is set if the test is of a measurement. P0 is then the p-value of that hypothesis against any other values, with some Degrees
+	// of freedom, and can be up to 1. The expected significances are for the initial values, if those differ.
+	Null    Hypothesis `json:"null,omitempty"`
+	Degrees int        `json:"dof,omitempty"`
+	BestFit Hypothesis `json:"best_fit,omitempty"`
 	// Errors is nil unless toys were thrown.
 	Errors *TestErrors `json:"mc_error,omitempty"`
 
@@ -77,14 +83,35 @@ func Test(ctx context.Context, m *model.Model, options Options) (*TestResult, er
 
 // Test gives the p-values for discovery and for exclusion.
 func (c *Compiled) Test(ctx context.Context, options Options) (*TestResult, error) {
+	c, err := c.withFreePOIs()
+	if err != nil {
+		return nil, err
+	}
+	null, err := c.null(options.Null)
+	switch {
+	case err != nil:
+		return nil, err
+	case !c.isSearch(null):
+		return c.testMeasurement(ctx, null, options)
+	case options.Mu < 0:
+		return nil, fmt.Errorf("the signal strength to test is %v; give a positive number", options.Mu)
+	}
+	return c.testSearch(ctx, options)
+}
+
+func emptyTestResult(mu float64) *TestResult {
+	return &TestResult{
+		P0: missing, Log10P0: missing, Z: missing, ExpectedZ: missing, AsimovZ: missing, Mu: mu, MuHat: missing,
+		CLs: missing, CLsb: missing, CLb: missing, ExpectedCLs: Band{missing, missing, missing, missing, missing}, Errors: &TestErrors{},
+	}
+}
+
+func (c *Compiled) testSearch(ctx context.Context, options Options) (*TestResult, error) {
 	a, err := c.analyse(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	r := &TestResult{
-		P0: missing, Log10P0: missing, Z: missing, ExpectedZ: missing, AsimovZ: missing, Mu: a.options.Mu, MuHat: missing,
-		CLs: missing, CLsb: missing, CLb: missing, ExpectedCLs: Band{missing, missing, missing, missing, missing}, Errors: &TestErrors{},
-	}
+	r := emptyTestResult(a.options.Mu)
 	// Exclusion goes first, as its fits may improve the free fit that discovery is judged by.
 	var parts []func() error
 	if options.Only != Discovery {
@@ -142,8 +169,8 @@ func (g gaussianLaw) histogram(observed float64) (edges, tested, alternative []f
 }
 
 // describe returns the distributions of a test's statistic in an ensemble, and its power if that is wanted.
-func (a *analysis) describe(ensemble *toys.Ensemble, mu, observed float64) *Hypotheses {
-	ranking, exclusion := ensemble.At(mu).Rank(), mu > 0
+func (a *analysis) describe(ensemble *toys.Ensemble, mu, observed float64, exclusion bool) *Hypotheses {
+	ranking := ensemble.At(mu).Rank()
 	low, high := ranking.Span()
 	h := &Hypotheses{Method: methodOf(ensemble), Observed: observed, Edges: histogramEdges(low, high, observed)}
 	h.Signal, h.Background = ranking.Histogram(h.Edges)

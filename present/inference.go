@@ -3,6 +3,7 @@ package present
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -13,45 +14,71 @@ import (
 	"github.com/wilks-hep/wilks/present/plot"
 )
 
-// Limit draws CLs against the signal strength, with its expected bands.
+// Limit draws CLs against each parameter of interest, with its expected bands.
 func Limit(r *infer.LimitResult) plot.Figure {
-	mu := each(r.Scan, func(p infer.CLsPoint) float64 { return p.Mu })
-	layers := expectedBands(mu, each(r.Scan, func(p infer.CLsPoint) infer.Band { return p.ExpectedCLs }))
-	if !math.IsNaN(r.Limit) {
-		layers = append(layers, plot.Line{X: mu, Y: each(r.Scan, func(p infer.CLsPoint) float64 { return p.CLs }), Label: observedLabel(r.Asimov), Color: plot.Black})
+	return sideBySide(each(append([]*infer.LimitResult{r}, r.Others...), limitPanel))
+}
+
+func limitPanel(r *infer.LimitResult) plot.Panel {
+	scan, observed := r.Scan, isNumber(r.Limit)
+	if r.Lower != nil {
+		scan, observed = slices.Concat(r.Lower.Scan, r.Scan), observed || isNumber(r.Lower.Limit)
+		slices.Reverse(scan[:len(r.Lower.Scan)])
 	}
-	return plot.Single(plot.Panel{
-		X: plot.Axis{Label: strengthLabel(r.POI)}, Y: plot.Axis{Label: `$\mathrm{CL}_s$`, Min: new(0.0)},
-		Layers:  append(layers, plot.Rule{At: 1 - r.CL, Color: plot.Red, Label: confidence(r.CL)}),
-		Caption: []string{methodCaption(r.Method)},
-	})
+	mu := each(scan, func(p infer.CLsPoint) float64 { return p.Mu })
+	layers := expectedBands(mu, each(scan, func(p infer.CLsPoint) infer.Band { return p.ExpectedCLs }))
+	if observed {
+		layers = append(layers, plot.Line{X: mu, Y: each(scan, func(p infer.CLsPoint) float64 { return p.CLs }), Label: observedLabel(r.Asimov), Color: plot.Black})
+	}
+	return plot.Panel{
+		X:      plot.Axis{Label: either(r.Lower != nil || r.Null != 0, parameterSymbol(r.POI), strengthLabel(r.POI))},
+		Y:      plot.Axis{Label: `$\mathrm{CL}_s$`, Min: new(0.0)},
+		Layers: append(layers, plot.Rule{At: 1 - r.CL, Color: plot.Red, Label: confidence(r.CL)}), Caption: []string{methodCaption(r.Method)},
+	}
+}
+
+// sideBySide returns a figure of one panel, or of several in two columns.
+func sideBySide(panels []plot.Panel) plot.Figure {
+	if len(panels) == 1 {
+		return plot.Single(panels[0])
+	}
+	return plot.Figure{Panels: panels, Columns: 2, Width: 300, Height: 230}
 }
 
 // Test draws both of a test's statistics, side by side.
 func Test(r *infer.TestResult) plot.Figure {
-	return plot.Figure{Panels: []plot.Panel{Discovery(r).Panels[0], Exclusion(r).Panels[0]}, Columns: 2, Width: 300, Height: 230}
+	if r.Null != nil && r.Exclusion == nil {
+		return Discovery(r)
+	}
+	return sideBySide([]plot.Panel{Discovery(r).Panels[0], Exclusion(r).Panels[0]})
 }
 
 // Discovery draws the distributions of the statistic that tests the background.
 func Discovery(r *infer.TestResult) plot.Figure {
-	return plot.Single(statistic(r.Discovery, r.Asimov, "Discovery", either(r.Statistic == infer.Ratio, `$-2\ln(L_b/L_{s+b})$`, `$q_0$`)))
+	if r.Null != nil {
+		names := [2]string{"Null hypothesis", either(isNumber(r.P0), "Best fit", "Initial values")}
+		return plot.Single(statistic(r.Discovery, r.Asimov, "Test of the null hypothesis", riseLabel, names))
+	}
+	return plot.Single(statistic(r.Discovery, r.Asimov, "Discovery", either(r.Statistic == infer.Ratio, `$-2\ln(L_b/L_{s+b})$`, `$q_0$`), searchNames))
 }
 
 // Exclusion draws the distributions of the statistic that tests the signal.
 func Exclusion(r *infer.TestResult) plot.Figure {
 	name := [...]string{infer.QTilde: `$\tilde{q}_\mu$`, infer.Q: `$q_\mu$`, infer.Ratio: `$-2\ln(L_{s+b}/L_b)$`}[r.Statistic]
-	return plot.Single(statistic(r.Exclusion, r.Asimov, `Exclusion of $\mu$ = `+round.Number(r.Mu), name))
+	return plot.Single(statistic(r.Exclusion, r.Asimov, "Exclusion of "+either(r.Null == nil, `$\mu$`, parameterSymbol(r.POI))+" = "+round.Number(r.Mu), name, searchNames))
 }
 
-func statistic(h *infer.Hypotheses, asimov bool, question, name string) plot.Panel {
+var searchNames = [2]string{"Background", "Signal + background"}
+
+func statistic(h *infer.Hypotheses, asimov bool, question, name string, hypotheses [2]string) plot.Panel {
 	panel := plot.Panel{X: plot.Axis{Label: name}, Y: plot.Axis{Label: "Probability per bin", Log: true}, Caption: []string{question + ": no test"}}
 	if h == nil {
 		return panel
 	}
 	panel.Caption = []string{question, methodCaption(h.Method)}
 	panel.Layers = []plot.Layer{
-		plot.Steps{Edges: h.Edges, Y: h.Background, Label: "Background", Color: plot.Blue, Filled: true},
-		plot.Steps{Edges: h.Edges, Y: h.Signal, Label: "Signal + background", Color: plot.Red, Filled: true},
+		plot.Steps{Edges: h.Edges, Y: h.Background, Label: hypotheses[0], Color: plot.Blue, Filled: true},
+		plot.Steps{Edges: h.Edges, Y: h.Signal, Label: hypotheses[1], Color: plot.Red, Filled: true},
 	}
 	const faintest = 1e-6
 	if slices.ContainsFunc(slices.Concat(h.Background, h.Signal), func(p float64) bool { return p > 0 && p < faintest }) {
@@ -63,13 +90,34 @@ func statistic(h *infer.Hypotheses, asimov bool, question, name string) plot.Pan
 	return panel
 }
 
-// Interval draws an interval around the best fit.
+// Interval draws each piece of an interval, and the best fit: a row for each parameter of interest.
 func Interval(r *infer.IntervalResult) plot.Figure {
-	high := either(math.IsNaN(r.Interval[1]), math.Inf(1), r.Interval[1])
-	return plot.Single(plot.Panel{
-		X: plot.Axis{Label: strengthLabel(r.POI), Include: []float64{0, 1.1 * r.Interval[1]}}, Y: plot.Axis{Categories: []string{confidence(r.CL)}},
-		Layers: []plot.Layer{plot.Points{X: []float64{r.MuHat}, Y: []float64{0}, Left: []float64{r.MuHat - r.Interval[0]}, Right: []float64{high - r.MuHat}}},
-	})
+	all := append([]*infer.IntervalResult{r}, r.Others...)
+	panel := plot.Panel{X: plot.Axis{Label: parameterSymbol(r.POI)}, Y: plot.Axis{Categories: []string{confidence(r.CL)}}}
+	switch {
+	case r.Others != nil:
+		panel.X.Label, panel.Caption = "Value", panel.Y.Categories
+		panel.Y.Categories = each(all, func(r *infer.IntervalResult) string { return parameterSymbol(r.POI) })
+	case r.Interval[0] >= 0:
+		panel.X = plot.Axis{Label: strengthLabel(r.POI), Include: []float64{0, 1.1 * r.Interval[1]}}
+	}
+	for row, r := range all {
+		for _, ends := range piecesOf(r) {
+			low, high := either(isNumber(ends[0]), ends[0], math.Inf(-1)), either(isNumber(ends[1]), ends[1], math.Inf(1))
+			y := float64(row)
+			if low <= r.MuHat && r.MuHat <= high {
+				panel.Layers = append(panel.Layers, plot.Points{X: []float64{r.MuHat}, Y: []float64{y}, Left: []float64{r.MuHat - low}, Right: []float64{high - r.MuHat}, Color: plot.Black})
+			} else {
+				panel.Layers = append(panel.Layers, plot.Line{X: ends[:], Y: []float64{y, y}, Color: plot.Black})
+			}
+		}
+	}
+	return plot.Single(panel)
+}
+
+// piecesOf serves stored results too, which have only the span.
+func piecesOf(r *infer.IntervalResult) [][2]float64 {
+	return either(len(r.Intervals) > 0, r.Intervals, [][2]float64{r.Interval})
 }
 
 // expectedBands returns the yellow and green bands, and their median.
@@ -93,10 +141,12 @@ func methodCaption(m infer.Method) string {
 // TestText words the tests of the background and of the signal.
 func TestText(r *infer.TestResult) (t Text) {
 	mcErrors := cmp.Or(r.Errors, &infer.TestErrors{})
-	if !math.IsNaN(r.ExpectedZ) {
+	if r.Null != nil && r.Discovery != nil {
+		t.addNullTest(r, mcErrors)
+	} else if !math.IsNaN(r.ExpectedZ) {
 		t.addDiscovery(r, mcErrors)
 	}
-	if !math.IsNaN(r.ExpectedZ) && r.Exclusion != nil {
+	if t != nil && r.Exclusion != nil {
 		t.Line("")
 	}
 	if r.Exclusion != nil {
@@ -108,18 +158,39 @@ func TestText(r *infer.TestResult) (t Text) {
 
 func (t *Text) addDiscovery(r *infer.TestResult, mcErrors *infer.TestErrors) {
 	t.Line("Discovery: %s", discoveryVerdict(r.Z))
-	if !math.IsNaN(r.Z) {
-		const smallest = 1e-300 // below it a p-value underflows, and only its logarithm is known
-		p0 := either(r.P0 < smallest, "10^"+round.Decimals(r.Log10P0, 2), measured(r.P0, mcErrors.P0))
-		t.Row("  Significance Z", measured(r.Z, mcErrors.Z))
-		t.Row("  p-value p0", p0)
-	}
+	t.addSignificance(r, mcErrors)
 	t.Row(fmt.Sprintf("  Expected Z at %s = 1 (%s)", r.POI, expectationWord(r.Expected)), measured(r.ExpectedZ, mcErrors.ExpectedZ))
 	if r.AsimovZ > 0 && r.AsimovZ != r.ExpectedZ {
 		t.Row("  The same, of the Asimov data", r.AsimovZ)
 	}
 	if !math.IsNaN(r.MuHat) {
 		t.Row("  Best-fit "+r.POI, r.MuHat)
+	}
+	t.addPower(r.Discovery)
+}
+
+func (t *Text) addSignificance(r *infer.TestResult, mcErrors *infer.TestErrors) {
+	if !math.IsNaN(r.Z) {
+		const smallest = 1e-300 // below it a p-value underflows, and only its logarithm is known
+		p0 := either(r.P0 < smallest, "10^"+round.Decimals(r.Log10P0, 2), measured(r.P0, mcErrors.P0))
+		t.Row("  Significance Z", measured(r.Z, mcErrors.Z))
+		t.Row("  p-value p0", p0)
+	}
+}
+
+func (t *Text) addNullTest(r *infer.TestResult, mcErrors *infer.TestErrors) {
+	verdict := either(r.P0 < 1-r.CL, "is", "is not") + " rejected at " + round.Percent(r.CL) + " CL"
+	t.Line("The null hypothesis, %s, %s.", r.Null.String(), either(isNumber(r.P0), verdict, "has no observed test"))
+	t.addSignificance(r, mcErrors)
+	if isNumber(r.P0) {
+		t.Row("  -2 ln L above the best fit", r.Discovery.Observed)
+	}
+	t.Row("  Degrees of freedom", r.Degrees)
+	if isNumber(r.ExpectedZ) {
+		t.Row(fmt.Sprintf("  Expected Z at the initial values (%s)", expectationWord(r.Expected)), measured(r.ExpectedZ, mcErrors.ExpectedZ))
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.BestFit)) {
+		t.Row("  Best-fit "+name, r.BestFit[name])
 	}
 	t.addPower(r.Discovery)
 }
@@ -165,27 +236,47 @@ func exclusionVerdict(r *infer.TestResult) string {
 	return sentence("%s = %v is %s at %s CL.", r.POI, r.Mu, verdict, round.Percent(r.CL))
 }
 
-// LimitText words an upper limit.
+// LimitText words the limits on each parameter of interest.
 func LimitText(r *infer.LimitResult) (t Text) {
-	mcErrors := cmp.Or(r.Errors, &infer.LimitErrors{})
-	switch expected := r.ExpectedLimit[median]; {
-	case !math.IsNaN(r.Limit):
-		t.Line("%s limit: %s above %s is excluded at %s CL.", observedLabel(r.Asimov), r.POI, measured(r.Limit, mcErrors.Limit), round.Percent(r.CL))
-	case !math.IsNaN(expected):
-		t.Line("With no signal, %s above %s is expected to be excluded at %s CL.", r.POI, measured(expected, mcErrors.ExpectedLimit[median]), round.Percent(r.CL))
-	default:
-		t.Line("No value of %s is excluded at %s CL.", r.POI, round.Percent(r.CL))
+	for _, one := range append([]*infer.LimitResult{r}, r.Others...) {
+		t.Section(limitText(one, "above"))
+		if one.Lower != nil {
+			t.Section(limitText(one.Lower, "below"))
+		}
 	}
-	t.addBand("limit", r.Expected, r.ExpectedLimit, mcErrors.ExpectedLimit)
 	t.addMethod(r.Summary)
 	return t
 }
 
-// IntervalText words an interval.
+func limitText(r *infer.LimitResult, side string) (t Text) {
+	mcErrors := cmp.Or(r.Errors, &infer.LimitErrors{})
+	switch expected := r.ExpectedLimit[median]; {
+	case !math.IsNaN(r.Limit):
+		t.Line("%s limit: %s %s %s is excluded at %s CL.", observedLabel(r.Asimov), r.POI, side, measured(r.Limit, mcErrors.Limit), round.Percent(r.CL))
+	case !math.IsNaN(expected):
+		t.Line("With no signal, %s %s %s is expected to be excluded at %s CL.", r.POI, side, measured(expected, mcErrors.ExpectedLimit[median]), round.Percent(r.CL))
+	case side == "above" && r.Lower == nil:
+		t.Line("No value of %s is excluded at %s CL.", r.POI, round.Percent(r.CL))
+	default:
+		t.Line("No value of %s %s %v is excluded at %s CL.", r.POI, side, r.Null, round.Percent(r.CL))
+	}
+	t.addBand("limit", r.Expected, r.ExpectedLimit, mcErrors.ExpectedLimit)
+	return t
+}
+
+// IntervalText words the interval of each parameter of interest.
 func IntervalText(r *infer.IntervalResult) (t Text) {
-	mcErrors := cmp.Or(r.Errors, &infer.IntervalErrors{}).Interval
-	t.Line("At %s CL, %s lies between %s and %s. The best fit is %s.", round.Percent(r.CL), r.POI,
-		measured(r.Interval[0], mcErrors[0]), measured(r.Interval[1], mcErrors[1]), round.Number(r.MuHat))
+	for _, one := range append([]*infer.IntervalResult{r}, r.Others...) {
+		pieces := piecesOf(one)
+		t.Line("At %s CL, %s lies %s. The best fit is %s.", round.Percent(one.CL), one.POI, strings.Join(indexed(len(pieces), func(k int) string {
+			mcErrors := cmp.Or(one.Errors, &infer.IntervalErrors{})
+			sizes := mcErrors.Interval
+			if k < len(mcErrors.Intervals) {
+				sizes = mcErrors.Intervals[k]
+			}
+			return "between " + measured(pieces[k][0], sizes[0]) + " and " + measured(pieces[k][1], sizes[1])
+		}), ", or "), round.Number(one.MuHat))
+	}
 	t.addMethod(r.Summary)
 	return t
 }

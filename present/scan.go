@@ -40,6 +40,9 @@ func withPlane(p plot.Panel, r *infer.ScanResult) plot.Panel {
 	x, y := r.Axes[0], r.Axes[1]
 	p.X.Min, p.X.Max = &x.Values[0], &x.Values[len(x.Values)-1]
 	p.Y = plot.Axis{Label: parameterSymbol(y.Name), Min: &y.Values[0], Max: &y.Values[len(y.Values)-1]}
+	if r.Method == infer.Toys {
+		p.Caption = append(p.Caption, "Feldman-Cousins")
+	}
 	p.Layers = []plot.Layer{plot.HeatMap{
 		X: cellEdges(x.Values), Y: cellEdges(y.Values), Z: r.Plane.Rise, Scale: plot.Axis{Label: riseLabel, Min: new(0.0), Max: new(20.0)},
 	}}
@@ -66,16 +69,22 @@ func ScanText(r *infer.ScanResult) (t Text) {
 		t.Row(a.Name, a.Best, fromTo(a.Interval), fromTo([2]float64{a.Values[0], a.Values[len(a.Values)-1]}))
 	}
 	t.Line("")
+	byWilks := r.Method <= infer.Asymptotic
 	if r.Line != nil {
 		for _, region := range r.Line.Regions {
 			pieces := strings.Join(each(region.Intervals, fromTo), ", and ")
-			t.Line("%v region (-2 ln L rises by %v): %v", wholePercent(region.CL), region.Level, cmp.Or(pieces, outside))
+			rule := either(byWilks, "-2 ln L rises by "+round.Number(region.Level), "Feldman-Cousins")
+			t.Line("%v region (%v): %v", wholePercent(region.CL), rule, cmp.Or(pieces, outside))
 		}
 	} else {
 		t.Row("Joint region", "-2 ln L rises by", "Contour in "+r.Axes[0].Name, "Contour in "+r.Axes[1].Name)
 		for _, region := range r.Plane.Regions {
-			t.Row(wholePercent(region.CL), region.Level, cmp.Or(extent(region.Contours, 0), outside), cmp.Or(extent(region.Contours, 1), outside))
+			t.Row(wholePercent(region.CL), either(byWilks, round.Number(region.Level), "what toys give"), cmp.Or(extent(region.Contours, 0), outside), cmp.Or(extent(region.Contours, 1), outside))
 		}
+	}
+	if r.Plane != nil && !byWilks {
+		t.Line("")
+		t.Line("Method: Feldman-Cousins, from %d toys, seed %d (%s).", r.Toys, r.Seed, cmp.Or(r.Reason, "as requested"))
 	}
 	t.Section(channelText(r.Channels))
 	return t

@@ -43,6 +43,11 @@ func registerTests(cmd *cobra.Command, o *infer.Options) {
 	choiceFlag(cmd, &o.Only, "only", "answer just one of the two questions, and save the other's toys", "both", "exclusion", "discovery")
 }
 
+func registerNull(cmd *cobra.Command, o *infer.Options) {
+	cmd.Flags().Var(parameterValues{(*map[string]float64)(&o.Null)}, "null",
+		"a value of the null hypothesis (repeatable; default: 0 for a signal strength, and the start for any other)")
+}
+
 func registerRandomness(cmd *cobra.Command, seed *uint64, threads *int) {
 	seedFlag(cmd, seed)
 	registerThreads(cmd, threads)

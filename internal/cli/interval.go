@@ -10,10 +10,11 @@ import (
 func intervalCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "interval [FILE...]",
-		Short: "A two-sided interval on the signal strength",
+		Short: "A two-sided interval on each parameter of interest",
 		Long: `Interval makes the Neyman construction with Feldman and Cousins's ordering, and the
 nuisance parameters profiled. It turns from an upper limit into a two-sided interval
-as an excess grows, and keeps its coverage.`,
+as an excess grows, and keeps its coverage. It gives every accepted piece, for each
+parameter of interest.`,
 		Example: `  wilks interval --signal 1 --background 3 --data 10 --cl 0.9
   wilks interval workspace.json --cl 0.68`,
 	}

@@ -17,7 +17,8 @@ func scanCommand() *cobra.Command {
 		Use:   "scan [FILE...]",
 		Short: "The profile likelihood in one or two parameters",
 		Long: `Scan follows the profile likelihood along the signal strength, along any other parameter,
-or over the plane of two, and gives the 68% and 95% regions by Wilks' theorem.`,
+or over the plane of two, and gives the 68% and 95% regions. Those in a plane are
+Feldman and Cousins's where Wilks' theorem fails.`,
 		Example: `  wilks scan workspace.json --plot scan.pdf
   wilks scan workspace.json -x mu_ggF -y mu_VBF=0:3 --plot plane.pdf`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -32,7 +33,9 @@ or over the plane of two, and gives the 68% and 95% regions by Wilks' theorem.`,
 	cmd.Flags().FuncP("x", "x", "the parameter to scan, as `NAME[=FROM:TO]`, or just its range (default: the signal strength, to 3 sigma)", setScanRange(&q.options.X))
 	cmd.Flags().FuncP("y", "y", "a second parameter, as `NAME[=FROM:TO]`, for a scan over a plane", setScanRange(&q.options.Y))
 	cmd.Flags().IntVar(&q.options.Points, "points", 0, "take `N` values of each parameter (default: 41, or 25 in a plane)")
-	registerThreads(cmd, &q.options.Threads)
+	choiceFlag(cmd, &q.options.Method, "method", "how the regions are found; auto uses toys in a plane where Wilks' theorem fails", methods...)
+	cmd.Flags().IntVar(&q.options.Toys, "toys", 0, "hold each point against `N` toys (default: 1500 in a plane)")
+	registerRandomness(cmd, &q.options.Seed, &q.options.Threads)
 	q.out.words = func(r *infer.ScanResult) ([]string, present.Text) { return r.Notes, present.ScanText(r) }
 	q.out.register(cmd, "the scan", present.Scan)
 	q.out.table(cmd, "table", "the scan", present.ScanTable)

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/model"
 )
 
 // A Contrast is also a direction in the space of the data, whose coordinates are the u of each count and then the g of each Gaussian.
@@ -81,4 +83,33 @@ func (d *Distribution) Toward(c Contrast) *Distribution {
 		other.expected[g.parameter] = other.x[g.parameter]
 	}
 	return other
+}
+
+// Coordinates returns a place whose distance from that of another Distribution is their Separation.
+func (d *Distribution) Coordinates() (place []float64) {
+	for _, l := range d.laws {
+		for _, mean := range l.means() {
+			if !math.IsNaN(mean) {
+				place = append(place, 2*math.Sqrt(mean))
+			}
+		}
+	}
+	for _, g := range d.gaussians {
+		place = append(place, d.expected[g.parameter]/g.sigma)
+	}
+	return place
+}
+
+// Magnified returns binned data whose differences from Asimov data are multiplied by a factor, as far as counts allow.
+func (l *Likelihood) Magnified(data, asimov Data, factor float64) Data {
+	magnified := data.Clone()
+	for k, part := range magnified {
+		for i, value := range part {
+			part[i] = asimov[k][i] + factor*(value-asimov[k][i])
+			if k > 0 || l.Parameters[i].Constraint.Shape == model.Poisson {
+				part[i] = max(part[i], 0)
+			}
+		}
+	}
+	return magnified
 }

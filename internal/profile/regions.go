@@ -2,6 +2,7 @@ package profile
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -100,4 +101,24 @@ func (f *Fit) CrossingBetween(inner, outer, level float64) (float64, error) {
 		t, err := f.Approach(at, level)
 		return t.Value - level, t.Slope, err
 	}, inner, (inner+outer)/2, outer, Precision)
+}
+
+// Given returns the minimum that a fit reaches from x with some parameters held there. The best fit improves if that beats it.
+func (f *Fit) Given(x []float64, held []int) (Point, error) {
+	lower, upper := f.copyOf(f.Lower), f.copyOf(f.Upper)
+	x = f.copyOf(x)
+	for _, i := range held {
+		f.Hold(i, x[i])
+	}
+	value, err := f.solve(x, false)
+	copy(f.Lower, lower)
+	copy(f.Upper, upper)
+	f.spare = append(f.spare, lower, upper)
+	if err != nil {
+		return Point{}, fmt.Errorf("the fit with %s = %g %w", f.Parameters[held[0]].Name, x[held[0]], err)
+	}
+	if value < f.Best.Value-f.clearlyLower() {
+		err = f.Minimize(x)
+	}
+	return Point{X: x, Value: value, At: x[f.along]}, err
 }

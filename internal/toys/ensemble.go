@@ -70,7 +70,9 @@ func newEnsemble(plan Plan, runner Runner, standIns []likelihood.Contrast) (*Ens
 		e.starts = append(e.starts, e.startOf(source))
 	}
 	like := plan.Observed.Along(e.poi)
-	like.Upper[e.poi] = min(like.Upper[e.poi], e.highestMu())
+	if !e.Signed {
+		like.Upper[e.poi] = min(like.Upper[e.poi], e.highestMu())
+	}
 	e.Set = NewSet(Job{
 		Like: like, Tolerance: e.tolerance(), Draw: e.draw, Measure: e.measure, Width: recordHeader + len(e.mus)*nodeLength,
 		BatchSize: e.batchSize(), Identity: []any{plan.Design, e.tolerance(), e.Adapted},
@@ -86,6 +88,9 @@ func newEnsemble(plan Plan, runner Runner, standIns []likelihood.Contrast) (*Ens
 
 // startOf returns the parameters that a source resembles, as far as its signal strength lies between the hypotheses'.
 func (e *Ensemble) startOf(s Source) []float64 {
+	if e.Signed {
+		return s.Hypothesis
+	}
 	from, to := s.Hypothesis[e.poi], s.Guide[e.poi]
 	mu := min(max(from+s.Tilt*(to-e.Base[e.poi]), min(to, e.Alternative[e.poi])), max(to, e.Alternative[e.poi]))
 	start := slices.Clone(s.Hypothesis)

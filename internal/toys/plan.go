@@ -31,6 +31,10 @@ type Design struct {
 	// Tested holds hypotheses in order of mu. Between them, the Ensemble interpolates.
 	Tested      [][]float64
 	Alternative []float64
+	// Signed says that mu is no signal strength: it may have any value, and 0 is not special.
+	Signed bool
+	// Held lists the parameters that a hypothesis fixes, if there are more than mu. There is then one tested hypothesis.
+	Held []int
 	// The statistic at each tested hypothesis is nearly a function of S, the simple log-likelihood ratio of its guide to
 	// the base. So it is if those are the two fits that make the statistic, for data like the ones at which its tail begins.
 	Guides [][]float64

@@ -42,7 +42,7 @@ func (e *Ensemble) fill(out record, fit *profile.Fit, start []float64, logMixtur
 	if e.Statistic == Ratio {
 		return nil
 	}
-	if e.mus[0] == 0 {
+	if e.mus[0] == 0 && !e.Signed {
 		// Only a signal can give events where there is no background.
 		if _, impossible := fit.Objective.Background(fit.Data); impossible {
 			out[muHat], out.node(0)[twiceDeltaNLL] = math.Inf(1), math.Inf(1)
@@ -50,6 +50,11 @@ func (e *Ensemble) fill(out record, fit *profile.Fit, start []float64, logMixtur
 		}
 	}
 	if err := fit.Minimize(start); err != nil {
+		return err
+	}
+	if len(e.Held) > 1 {
+		point, err := fit.Given(e.Tested[0], e.Held)
+		out[muHat], out.node(0)[twiceDeltaNLL] = fit.Best.At, max(2*(point.Value-fit.Best.Value), 0)
 		return err
 	}
 	return fit.Settle(func() error {
@@ -76,7 +81,7 @@ func (e *Ensemble) sweep(out record, fit *profile.Fit, k, direction int) error {
 }
 
 // An interpolator carries records to one mu. The profile follows the cubic through the values and
-// slopes on either side. A log-weight follows the cubic in ln mu through four nodes: as it is linear
+// slopes on either side. A log-weight follows the cubic in ln mu, or in a Signed mu, through four nodes: as it is linear
 // in the data, that just interpolates the means which the data are weighted to.
 type interpolator struct {
 	*Ensemble
@@ -96,7 +101,11 @@ func (e *Ensemble) newInterpolator(mu float64) interpolator {
 	for i, node := range nodes {
 		coefficients[i] = 1
 		for j, other := range nodes {
-			if j != i {
+			switch {
+			case j == i:
+			case e.Signed:
+				coefficients[i] *= (mu - other) / (node - other)
+			default:
 				coefficients[i] *= math.Log(mu/other) / math.Log(node/other)
 			}
 		}

@@ -1,0 +1,144 @@
+package infer
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/internal/suggest"
+	"github.com/wilks-hep/wilks/model"
+)
+
+// A search has one parameter of interest, which rises from 0 where there is no signal. Its tests are one-sided.
+// Any other model is a measurement. Its parameters have their declared ranges, and its null hypothesis may lie anywhere in them.
+
+// null returns the model's null hypothesis, with some values replaced.
+func (c *Compiled) null(values Hypothesis) (Hypothesis, error) {
+	null := Hypothesis(c.Model().Null())
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if _, known := null[name]; !known {
+			return nil, fmt.Errorf("the null hypothesis names %q, which is not a free parameter of interest; %s", name, suggest.Phrase(name, c.Model().POIs()))
+		}
+	}
+	maps.Copy(null, values)
+	_, err := c.Values(null)
+	return null, err
+}
+
+// isSearch reports whether a null hypothesis makes the model a search.
+func (c *Compiled) isSearch(null Hypothesis) bool {
+	l := c.inner().Likelihood()
+	return len(l.POIs) == 0 || len(l.POIs) == 1 && null[c.Model().POI] == 0 && l.POIs[0].Null == 0 && (l.POIs[0].Strength || l.Parameters[l.POI].Min >= 0)
+}
+
+// withFreePOIs returns the model without those of several parameters of interest that are fixed.
+func (c *Compiled) withFreePOIs() (*Compiled, error) {
+	var free []string
+	l := c.inner().Likelihood()
+	for _, poi := range l.POIs {
+		if p := l.Parameters[poi.Parameter]; !p.Fixed {
+			free = append(free, p.Name)
+		}
+	}
+	if len(free) == 0 || len(free) == len(l.POIs) {
+		return c, nil
+	}
+	return c.edited(c.Model().WithPOI(free...))
+}
+
+func (c *Compiled) edited(m *model.Model, err error) (*Compiled, error) {
+	if err != nil {
+		return nil, err
+	}
+	return public(c.inner().Compile(m))
+}
+
+// eachPOI asks a question about each parameter of interest in turn, with the others profiled.
+func eachPOI[R any](c *Compiled, question func(*Compiled) (*R, error)) (first *R, others []*R, err error) {
+	if c, err = c.withFreePOIs(); err != nil {
+		return nil, nil, err
+	}
+	names := c.Model().POIs()
+	if len(names) < 2 {
+		first, err = question(c)
+		return first, nil, err
+	}
+	results := make([]*R, len(names))
+	for i, name := range names {
+		alone, err := c.edited(c.Model().WithPOI(name))
+		if err == nil {
+			results[i], err = question(alone)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	return results[0], results[1:], nil
+}
+
+// outwards returns the search for a parameter's distance from a value, in one direction. Where the yields are not
+// linear in it, the best fit keeps to that side: a minimum on the other would count as a deficit.
+func (c *Compiled) outwards(from, direction float64) (*Compiled, error) {
+	m, err := c.Model().Outwards(from, direction)
+	if err == nil && c.Model().InFormula(m.POI) {
+		p := m.Parameters[c.inner().Likelihood().POI]
+		m, err = m.WithBounds(m.POI, 0, p.Max)
+	}
+	return c.edited(m, err)
+}
+
+// measure prepares a question about a measurement. Its observed experiment is nil if there are no data.
+func (c *Compiled) measure(ctx context.Context, options Options) (*analysis, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	c, err := c.ForBlinded(ctx, options.Expected)
+	if err != nil {
+		return nil, err
+	}
+	m, err := c.inner().Asking()
+	if err != nil {
+		return nil, err
+	}
+	a, l := blankAnalysis(ctx, m, options), m.Likelihood()
+	fit, err := m.Fit(ctx, floorOf(l, l.POIs[0]))
+	if err != nil {
+		return nil, err
+	}
+	for _, poi := range l.POIs[1:] {
+		if floor := floorOf(l, poi); floor > fit.Lower[poi.Parameter] && err == nil {
+			fit.Lower[poi.Parameter] = floor
+			err = fit.Search(nil)
+		}
+	}
+	a.Fitter, a.signed = fit.Fitter, true
+	a.expected = &experiment{Fit: fit, asimov: fit, predicted: l.Observed == nil || m.Source().Asimov}
+	if l.Observed != nil {
+		a.observed = a.expected
+	}
+	return a, err
+}
+
+// floorOf returns the lowest value of a parameter of interest in tests and intervals.
+func floorOf(l *likelihood.Likelihood, poi likelihood.Interest) float64 {
+	if p := l.Parameters[poi.Parameter]; p.Strict || !poi.Strength {
+		return p.Min
+	}
+	return 0
+}
+
+// given returns the fit with some parameters held at their values in x. The free fit moves if that finds a lower minimum.
+func given(fit *profile.Fit, x []float64, held []int) (profile.Point, error) {
+	conditional, start := fit.Along(held[0]), slices.Clone(fit.Best.X)
+	for _, i := range held {
+		conditional.Hold(i, x[i])
+		start[i] = x[i]
+	}
+	if err := conditional.Search(start); err != nil || conditional.Best.Value >= fit.Best.Value {
+		return conditional.Best, err
+	}
+	return conditional.Best, fit.Search(conditional.Best.X)
+}
