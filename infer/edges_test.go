@@ -265,6 +265,7 @@ func TestScansFindASecondRegion(t *testing.T) {
 			}
 		}
 		for axis, options := range []ScanOptions{{X: c, Y: k}, {X: k, Y: c}, {X: c, Y: ScanRange{"k", 0, 10}}} {
+			options.Method = Asymptotic
 			for _, r := range diagnosed(t, Scan, twoValleys(), options).Plane.Regions {
 				if len(r.Contours) != 2 {
 					t.Errorf("%+v: there are %d contours", options, len(r.Contours))

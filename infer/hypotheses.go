@@ -31,7 +31,7 @@ func (c *Compiled) null(values Hypothesis) (Hypothesis, error) {
 // isSearch reports whether a null hypothesis makes the model a search.
 func (c *Compiled) isSearch(null Hypothesis) bool {
 	l := c.inner().Likelihood()
-	return len(l.POIs) == 0 || len(l.POIs) == 1 && null[c.Model().POI] == 0 && l.POIs[0].Null == 0 && (l.POIs[0].Strength || l.Parameters[l.POI].Min >= 0)
+	return len(l.POIs) == 0 || len(l.POIs) == 1 && null[c.Model().POI] == 0 && (l.POIs[0].Strength || l.Parameters[l.POI].Min >= 0)
 }
 
 // withFreePOIs returns the model without those of several parameters of interest that are fixed.

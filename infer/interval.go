@@ -14,8 +14,15 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
-// An IntervalResult holds a confidence interval on a parameter of interest.
+// An IntervalResult holds the confidence interval of the parameter of interest.
 type IntervalResult struct {
+	ParameterInterval
+	// Others holds those of any further parameters of interest. Each has all the others profiled.
+	Others []ParameterInterval `json:"others,omitempty"`
+}
+
+// A ParameterInterval is that of one parameter.
+type ParameterInterval struct {
 	// Intervals holds every accepted piece, and Interval spans them.
 	Interval  [2]float64   `json:"interval"`
 	Intervals [][2]float64 `json:"intervals"`
@@ -23,8 +30,6 @@ type IntervalResult struct {
 	MuHat float64 `json:"mu_hat"`
 	// Errors is nil unless toys were thrown.
 	Errors *IntervalErrors `json:"mc_error,omitempty"`
-	// Others holds the intervals of any further parameters of interest. Each has all the others profiled.
-	Others []*IntervalResult `json:"others,omitempty"`
 	Summary
 }
 
@@ -45,7 +50,7 @@ func (c *Compiled) Interval(ctx context.Context, options Options) (*IntervalResu
 	options.Statistic, options.Expected, options.ExpectedOnly = QTilde, PostFit, false
 	r, others, err := eachPOI(c, func(c *Compiled) (*IntervalResult, error) { return c.interval(ctx, options) })
 	for _, other := range others {
-		r.Others = append(r.Others, other)
+		r.Others = append(r.Others, other.ParameterInterval)
 		r.cover(other.Summary)
 	}
 	return r, err
@@ -67,7 +72,7 @@ func (c *Compiled) interval(ctx context.Context, options Options) (*IntervalResu
 	if err != nil {
 		return nil, err
 	}
-	r := &IntervalResult{MuHat: a.observed.Best.At, Errors: &IntervalErrors{}}
+	r := &IntervalResult{ParameterInterval: ParameterInterval{MuHat: a.observed.Best.At, Errors: &IntervalErrors{}}}
 	for _, piece := range pieces {
 		r.Intervals = append(r.Intervals, [2]float64{piece[0].value, piece[1].value})
 		r.Errors.Intervals = append(r.Errors.Intervals, [2]float64{piece[0].mcError, piece[1].mcError})

@@ -13,21 +13,30 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
-// A LimitResult holds upper limits on the signal strength, by CLs.
+// A LimitResult holds the limits on the parameter of interest, by CLs.
 type LimitResult struct {
+	ParameterLimits
+	// Others holds those on any further parameters of interest. Each has all the others profiled.
+	Others []ParameterLimits `json:"others,omitempty"`
+}
+
+// ParameterLimits holds the upper limits on one parameter. They reach outwards from its Null value.
+type ParameterLimits struct {
+	Limits
+	Null float64 `json:"null,omitzero"`
+	// Lower is set if the parameter may go below that. It excludes the values below its limits.
+	Lower *Limits `json:"lower,omitempty"`
+	Summary
+}
+
+// Limits holds those on one side.
+type Limits struct {
 	Limit         float64 `json:"limit_obs"`
 	ExpectedLimit Band    `json:"limit_exp"`
 	// Errors is nil unless toys were thrown.
 	Errors *LimitErrors `json:"mc_error,omitempty"`
 	// Scan gives CLs against mu, for drawing. It is interpolated between fits.
 	Scan []CLsPoint `json:"scan"`
-	// Lower is set if the parameter may go below its null value. It excludes the values below its limits.
-	Lower *LimitResult `json:"lower,omitempty"`
-	// Null is that value, from which the limits reach outwards.
-	Null float64 `json:"null,omitzero"`
-	// Others holds the limits on any further parameters of interest. Each has all the others profiled.
-	Others []*LimitResult `json:"others,omitempty"`
-	Summary
 }
 
 // LimitErrors holds the Monte Carlo errors of a LimitResult's figures: 0 for one that is not from toys.
@@ -56,7 +65,7 @@ func (c *Compiled) Limit(ctx context.Context, options Options) (*LimitResult, er
 	}
 	r, others, err := eachPOI(c, func(c *Compiled) (*LimitResult, error) { return c.limitFrom(ctx, null[c.Model().POI], options) })
 	for _, other := range others {
-		r.Others = append(r.Others, other)
+		r.Others = append(r.Others, other.ParameterLimits)
 		r.cover(other.Summary)
 	}
 	return r, err
@@ -65,7 +74,7 @@ func (c *Compiled) Limit(ctx context.Context, options Options) (*LimitResult, er
 // limitFrom gives the limits of one parameter of interest, on each side of a value that its range has.
 func (c *Compiled) limitFrom(ctx context.Context, null float64, options Options) (r *LimitResult, err error) {
 	l := c.inner().Likelihood()
-	if l.POI < 0 || c.isSearch(Hypothesis{c.Model().POI: null}) && floorOf(l, l.POIs[0]) >= 0 {
+	if l.POI < 0 || null == 0 && l.POIs[0].Null == 0 && floorOf(l, l.POIs[0]) >= 0 {
 		return c.limitSearch(ctx, options)
 	}
 	if null >= l.Parameters[l.POI].Max {
@@ -88,9 +97,10 @@ func (c *Compiled) limitFrom(ctx context.Context, null float64, options Options)
 	if err != nil {
 		return nil, err
 	}
-	if r.Lower = lower; lowerErr != nil {
+	if lowerErr != nil {
 		r.Notes = append(r.Notes, "there is no lower limit: "+lowerErr.Error())
 	} else if lower != nil {
+		r.Lower = &lower.Limits
 		r.cover(lower.Summary)
 	}
 	return r, nil
@@ -132,7 +142,8 @@ const observedCurve = len(Band{})
 type clsCurve func(mu float64) limits
 
 func (a *analysis) limit() (*LimitResult, error) {
-	r := &LimitResult{Limit: missing, Errors: &LimitErrors{}}
+	r := new(LimitResult)
+	r.Limits = Limits{Limit: missing, Errors: &LimitErrors{}}
 	var expectedCLs, observedCLs clsCurve
 	settle := func(e *experiment, guess limits, observed, expected bool) error {
 		found, mcErrors, curve, err := a.settleLimits(e, guess, observed, expected)

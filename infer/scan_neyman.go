@@ -134,7 +134,7 @@ func (d *diagnosis) calibratePlane(ctx context.Context, r *ScanResult, meshes []
 // throwAt gives each site its toys, and returns their number. A pool is to span about half a standard deviation,
 // or just one site if the events are so few that single outcomes matter. Unless the toys were asked for, they keep to a budget.
 func (d *diagnosis) throwAt(ctx context.Context, sites []*site, scanned []int, pool int, options Options) (int, error) {
-	const pools, fewest, most = 30, 3000, 300_000
+	const pools, fewest, most, fewEvents = 30, 3000, 200_000, 10
 	job := toys.Job{
 		Like: d.Fit, Tolerance: 1e-5, Width: 1, BatchSize: 10 * len(sites),
 		Draw: func(dst likelihood.Data, index int) (likelihood.Data, []float64) {
@@ -155,7 +155,7 @@ func (d *diagnosis) throwAt(ctx context.Context, sites []*site, scanned []int, p
 		return 0, err
 	}
 	wanted := float64(min(pools, len(sites)) * pool)
-	if sites[0].law.Contrast(d.Objective.Distribution(d.Best.X)).Grain() > coarseGrain {
+	if sites[0].law.Contrast(d.Objective.Distribution(d.Best.X)).Events() < fewEvents {
 		wanted = float64(len(sites) * pool)
 	}
 	if tally, _ := set.Tally(); options.Toys == 0 {

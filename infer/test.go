@@ -95,6 +95,10 @@ func (c *Compiled) Test(ctx context.Context, options Options) (*TestResult, erro
 		return c.testMeasurement(ctx, null, options)
 	case options.Mu < 0:
 		return nil, fmt.Errorf("the signal strength to test is %v; give a positive number", options.Mu)
+	case c.Model().Null()[c.Model().POI] != 0:
+		if c, err = c.outwards(0, 1); err != nil {
+			return nil, err
+		}
 	}
 	return c.testSearch(ctx, options)
 }

@@ -19,7 +19,7 @@ func (m *Model) IsSignal(s *Sample) bool {
 }
 
 // IsStrength reports whether a parameter would be a signal strength if it were of interest: whether it only multiplies samples.
-// One that a formula takes as well, as sqrt(mu) does for interference, still is if its range is the usual one from zero.
+// One that a formula takes as well, as sqrt(mu) does for interference, still is if it has the usual floor at zero.
 func (m *Model) IsStrength(name string) bool {
 	i := slices.IndexFunc(m.Parameters, func(p Parameter) bool { return p.Name == name })
 	if i < 0 {
@@ -27,7 +27,8 @@ func (m *Model) IsStrength(name string) bool {
 	}
 	p := m.Parameters[i]
 	if m.InFormula(name) {
-		return !p.Strict && p.Min == 0 && m.anySample(func(s *Sample) bool { return slices.Contains(s.Factors, Factor{name}) })
+		multiplies := m.anySample(func(s *Sample) bool { return slices.Contains(s.Factors, Factor{name}) })
+		return !p.Strict && p.Min == 0 && (multiplies || p.Customary != [2]float64{})
 	}
 	return !m.anySample(func(s *Sample) bool {
 		return s.isVariedBy(name) || slices.ContainsFunc(s.BinErrors, func(e BinError) bool { return slices.Contains(e.Parameters, name) })

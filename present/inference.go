@@ -16,10 +16,10 @@ import (
 
 // Limit draws CLs against each parameter of interest, with its expected bands.
 func Limit(r *infer.LimitResult) plot.Figure {
-	return sideBySide(each(append([]*infer.LimitResult{r}, r.Others...), limitPanel))
+	return sideBySide(each(append([]infer.ParameterLimits{r.ParameterLimits}, r.Others...), limitPanel))
 }
 
-func limitPanel(r *infer.LimitResult) plot.Panel {
+func limitPanel(r infer.ParameterLimits) plot.Panel {
 	scan, observed := r.Scan, isNumber(r.Limit)
 	if r.Lower != nil {
 		scan, observed = slices.Concat(r.Lower.Scan, r.Scan), observed || isNumber(r.Lower.Limit)
@@ -92,12 +92,12 @@ func statistic(h *infer.Hypotheses, asimov bool, question, name string, hypothes
 
 // Interval draws each piece of an interval, and the best fit: a row for each parameter of interest.
 func Interval(r *infer.IntervalResult) plot.Figure {
-	all := append([]*infer.IntervalResult{r}, r.Others...)
+	all := append([]infer.ParameterInterval{r.ParameterInterval}, r.Others...)
 	panel := plot.Panel{X: plot.Axis{Label: parameterSymbol(r.POI)}, Y: plot.Axis{Categories: []string{confidence(r.CL)}}}
 	switch {
 	case r.Others != nil:
 		panel.X.Label, panel.Caption = "Value", panel.Y.Categories
-		panel.Y.Categories = each(all, func(r *infer.IntervalResult) string { return parameterSymbol(r.POI) })
+		panel.Y.Categories = each(all, func(r infer.ParameterInterval) string { return parameterSymbol(r.POI) })
 	case r.Interval[0] >= 0:
 		panel.X = plot.Axis{Label: strengthLabel(r.POI), Include: []float64{0, 1.1 * r.Interval[1]}}
 	}
@@ -116,7 +116,7 @@ func Interval(r *infer.IntervalResult) plot.Figure {
 }
 
 // piecesOf serves stored results too, which have only the span.
-func piecesOf(r *infer.IntervalResult) [][2]float64 {
+func piecesOf(r infer.ParameterInterval) [][2]float64 {
 	return either(len(r.Intervals) > 0, r.Intervals, [][2]float64{r.Interval})
 }
 
@@ -238,17 +238,18 @@ func exclusionVerdict(r *infer.TestResult) string {
 
 // LimitText words the limits on each parameter of interest.
 func LimitText(r *infer.LimitResult) (t Text) {
-	for _, one := range append([]*infer.LimitResult{r}, r.Others...) {
+	for _, one := range append([]infer.ParameterLimits{r.ParameterLimits}, r.Others...) {
 		t.Section(limitText(one, "above"))
 		if one.Lower != nil {
-			t.Section(limitText(one.Lower, "below"))
+			one.Limits = *one.Lower
+			t.Section(limitText(one, "below"))
 		}
 	}
 	t.addMethod(r.Summary)
 	return t
 }
 
-func limitText(r *infer.LimitResult, side string) (t Text) {
+func limitText(r infer.ParameterLimits, side string) (t Text) {
 	mcErrors := cmp.Or(r.Errors, &infer.LimitErrors{})
 	switch expected := r.ExpectedLimit[median]; {
 	case !math.IsNaN(r.Limit):
@@ -266,7 +267,7 @@ func limitText(r *infer.LimitResult, side string) (t Text) {
 
 // IntervalText words the interval of each parameter of interest.
 func IntervalText(r *infer.IntervalResult) (t Text) {
-	for _, one := range append([]*infer.IntervalResult{r}, r.Others...) {
+	for _, one := range append([]infer.ParameterInterval{r.ParameterInterval}, r.Others...) {
 		pieces := piecesOf(one)
 		t.Line("At %s CL, %s lies %s. The best fit is %s.", round.Percent(one.CL), one.POI, strings.Join(indexed(len(pieces), func(k int) string {
 			mcErrors := cmp.Or(one.Errors, &infer.IntervalErrors{})

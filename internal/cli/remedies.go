@@ -21,6 +21,8 @@ var remedies = map[string]string{
 	"the option Measurement":     "--measurement",
 	"the option Method":          "--method",
 	"the option MinBackground":   "--min-background",
+	"the option Mu":              "--test-poi",
+	"the option Null":            "--null",
 	"the option POI":             "--poi",
 	"the option Patches":         "--patch",
 	"the option Patchset":        "--patchset",
