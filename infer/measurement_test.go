@@ -17,8 +17,8 @@ func coefficient(name string, start float64) model.Parameter {
 	return model.Parameter{Name: name, Init: start, Min: math.Inf(-1), Max: math.Inf(1), Strict: true}
 }
 
-// measurement has one channel, and each of its parameters is of interest.
-func measurement(data []float64, samples []model.Sample, parameters ...model.Parameter) *model.Model {
+// measuring returns a model that has one channel, and in which each of the parameters is of interest.
+func measuring(data []float64, samples []model.Sample, parameters ...model.Parameter) *model.Model {
 	return &model.Model{
 		POI: parameters[0].Name, OtherPOIs: namesOf(parameters[1:]), Parameters: parameters,
 		Channels: []model.Channel{{Name: "SR", Data: data, Samples: samples}},
@@ -31,7 +31,7 @@ type parabola struct{ b, a, q float64 }
 func (p parabola) mean(c float64) float64 { return p.b + p.a*c + p.q*c*c }
 
 func (p parabola) model(n float64) *model.Model {
-	return measurement([]float64{n}, []model.Sample{
+	return measuring([]float64{n}, []model.Sample{
 		{Name: "b", Yields: []float64{p.b}}, scaled("linear", "c", p.a), withFormula("square", "x0^2", []string{"c"}, p.q),
 	}, coefficient("c", 0))
 }
@@ -108,7 +108,7 @@ func TestAJointTestOfGaussianBins(t *testing.T) {
 		}
 		law := distuv.ChiSquared{K: float64(len(pulls))}
 		for _, method := range []Method{Asymptotic, Auto, Toys} {
-			r := answer(t, Test, measurement(data, samples, parameters...), Options{Null: null, Method: method, Only: Discovery})
+			r := answer(t, Test, measuring(data, samples, parameters...), Options{Null: null, Method: method, Only: Discovery})
 			within(t, fmt.Sprint(pulls, method, ": Z"), r.Z, max(distuv.UnitNormal.Quantile(law.CDF(chiSquare)), 0), 0.05)
 			// The initial values are 2 sigma from the null in each parameter. The median of a noncentral chi-square is near its mean less 1.
 			within(t, fmt.Sprint(pulls, method, ": Z_exp"), r.ExpectedZ, distuv.UnitNormal.Quantile(law.CDF(5*law.K-1)), 0.06)
@@ -123,7 +123,7 @@ func TestAJointTestOfGaussianBins(t *testing.T) {
 func TestLimitsAboutANullOfOne(t *testing.T) {
 	k := coefficient("k", 1)
 	k.Min = 0
-	m := measurement([]float64{1e6}, []model.Sample{withFormula("s", "x0^2", []string{"k"}, 1e6)}, k)
+	m := measuring([]float64{1e6}, []model.Sample{withFormula("s", "x0^2", []string{"k"}, 1e6)}, k)
 	for _, method := range []Method{Asymptotic, Auto} {
 		r := answer(t, Limit, m, Options{Method: method})
 		for side, limits := range map[float64]Limits{1: r.Limits, -1: *r.Lower} {
@@ -144,7 +144,7 @@ func TestALimitLiesPastEveryValley(t *testing.T) {
 }
 
 func TestEachParameterOfInterestIsAnswered(t *testing.T) {
-	m := measurement([]float64{1e6 + 1000, 1e6 - 4000}, []model.Sample{
+	m := measuring([]float64{1e6 + 1000, 1e6 - 4000}, []model.Sample{
 		{Name: "b", Yields: []float64{1e6, 1e6}}, scaled("first", "a", 1000, 0), scaled("second", "c", 0, 2000),
 	}, coefficient("a", 0), coefficient("c", 0))
 	text, err := json.Marshal(answer(t, Interval, m, Options{}))
@@ -166,7 +166,7 @@ func TestEachParameterOfInterestIsAnswered(t *testing.T) {
 // The mean 1e6 + 1000 (x^2 + y^2) has one degree of freedom where Wilks' theorem would count two. Far
 // from the origin the region is a ring, whose edges are where the count is 1 and 1.96 sigma off.
 func TestThePlaneOfARing(t *testing.T) {
-	m := measurement([]float64{1e6 + 6000}, []model.Sample{
+	m := measuring([]float64{1e6 + 6000}, []model.Sample{
 		{Name: "b", Yields: []float64{1e6}}, withFormula("s", "x0^2+x1^2", []string{"x", "y"}, 1000),
 	}, coefficient("x", 1), coefficient("y", 1))
 	r := diagnosed(t, Scan, m, ScanOptions{X: ScanRange{"x", -3.2, 3.2}, Y: ScanRange{"y", -3.2, 3.2}, Points: 31})
