@@ -340,3 +340,36 @@ func TestAStoredGridWarnsOfApproximatePoints(t *testing.T) {
 		equal(t, "text", strings.Contains(GridText(r).String(), "approximate"), approximate)
 	}
 }
+
+func TestFiguresOfAMeasurement(t *testing.T) {
+	m := must(load.Model("../examples/eft.yaml", load.Options{}))
+	interval := must(infer.Interval(t.Context(), m, asymptotic))
+	p, pieces := panels(Interval(interval))[0], 0
+	for row, one := range append([]infer.ParameterInterval{interval.ParameterInterval}, interval.Others...) {
+		var drawn [][2]float64
+		for _, bar := range only(layers[plot.Points](p, ""), func(bar plot.Points) bool { return bar.Y[0] == float64(row) }) {
+			equal(t, "best fit", bar.X[0], one.MuHat)
+			drawn = append(drawn, [2]float64{bar.X[0] - bar.Left[0], bar.X[0] + bar.Right[0]})
+		}
+		for _, line := range only(layers[plot.Line](p, ""), func(line plot.Line) bool { return line.Y[0] == float64(row) }) {
+			drawn = append(drawn, [2]float64(line.X))
+		}
+		slices.SortFunc(drawn, func(a, b [2]float64) int { return int(math.Copysign(1, a[0]-b[0])) })
+		for k, ends := range one.Intervals {
+			same(t, one.POI, drawn[k][:], ends[:])
+			pieces++
+		}
+	}
+	equal(t, "pieces", pieces, 3)
+
+	limit := must(infer.Limit(t.Context(), m, asymptotic))
+	other := limit.Others[0]
+	scan := slices.Concat(other.Lower.Scan, other.Scan)
+	slices.SortFunc(scan, func(a, b infer.CLsPoint) int { return int(math.Copysign(1, a.Mu-b.Mu)) })
+	checkLine(t, panels(Limit(limit))[1], "Observed", field(scan, "mu"), field(scan, "CLs_obs"))
+
+	test := must(infer.Test(t.Context(), m, asymptotic))
+	p = panels(Test(test))[0]
+	same(t, "null", layer[plot.Steps](t, p, "Null").Y, test.Discovery.Background)
+	same(t, "best fit", layer[plot.Steps](t, p, "Best fit").Y, test.Discovery.Signal)
+}

@@ -37,20 +37,12 @@ func limitPanel(r infer.ParameterLimits) plot.Panel {
 	}
 }
 
-// sideBySide returns a figure of one panel, or of several in two columns.
-func sideBySide(panels []plot.Panel) plot.Figure {
-	if len(panels) == 1 {
-		return plot.Single(panels[0])
-	}
-	return plot.Figure{Panels: panels, Columns: 2, Width: 300, Height: 230}
-}
-
 // Test draws both of a test's statistics, side by side.
 func Test(r *infer.TestResult) plot.Figure {
 	if r.Null != nil && r.Exclusion == nil {
 		return Discovery(r)
 	}
-	return sideBySide([]plot.Panel{Discovery(r).Panels[0], Exclusion(r).Panels[0]})
+	return plot.Figure{Panels: []plot.Panel{Discovery(r).Panels[0], Exclusion(r).Panels[0]}, Columns: 2, Width: 300, Height: 230}
 }
 
 // Discovery draws the distributions of the statistic that tests the background.

@@ -111,12 +111,14 @@ func printCoverage(ctx context.Context, out io.Writer, experiments int) error {
 		if err != nil {
 			return err
 		}
-		show := func(p float64) string {
-			return fmt.Sprintf("%.1f ± %.1f%%", 100*p, 100*math.Sqrt(p*(1-p)/float64(experiments)))
-		}
-		fmt.Fprintf(out, "| %d | %g | %g |%s | %s | %s |\n", c.Bins, c.Signal, c.Background, uncertainties(c), show(limits), show(intervals))
+		fmt.Fprintf(out, "| %d | %g | %g |%s | %s | %s |\n", c.Bins, c.Signal, c.Background, uncertainties(c), share(limits, experiments), share(intervals, experiments))
 	}
 	return nil
+}
+
+// share words one of some experiments, with its binomial error.
+func share(p float64, experiments int) string {
+	return fmt.Sprintf("%.1f ± %.1f%%", 100*p, 100*math.Sqrt(p*(1-p)/float64(experiments)))
 }
 
 func uncertainties(c synthetic.Counting) (text string) {
