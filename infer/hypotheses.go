@@ -2,6 +2,7 @@ package infer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,8 +44,11 @@ func (c *Compiled) withFreePOIs() (*Compiled, error) {
 			free = append(free, p.Name)
 		}
 	}
-	if len(free) == 0 || len(free) == len(l.POIs) {
+	if len(l.POIs) < 2 || len(free) == len(l.POIs) {
 		return c, nil
+	}
+	if free == nil {
+		return nil, errors.New("every parameter of interest is fixed; leave one free, or choose one with the option POI")
 	}
 	return c.edited(c.Model().WithPOI(free...))
 }

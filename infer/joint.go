@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/mc"
@@ -182,6 +183,7 @@ func (j jointTest) test(name string, e *experiment, stream uint64) (logP toys.Es
 			logP = pValueAt(ensemble, null.At, true)
 			z := zOf(logP)
 			z.precision = ofZ.times(max(guess/beyondDoubt, 1))
+			z.quotable = 2 * z.enough
 			return []figure{z}
 		},
 	})
@@ -189,7 +191,7 @@ func (j jointTest) test(name string, e *experiment, stream uint64) (logP toys.Es
 		return formula, h, err
 	}
 	// In many dimensions a far tail is hard to cover, and toys that miss part of it would overstate the significance.
-	if len(j.held) > 1 && figures[0].mcError > 2*figures[0].enough && formula.Log > logP.Log {
+	if len(j.held) > 1 && figures[0].mcError > figures[0].quotable && formula.Log > logP.Log {
 		j.notes.add("the toys do not cover so far a tail in %d parameters, so the larger p-value of the asymptotic formula is given", len(j.held))
 		logP = formula
 	}
@@ -197,7 +199,7 @@ func (j jointTest) test(name string, e *experiment, stream uint64) (logP toys.Es
 }
 
 // design puts toys about the null, and about the data. A tail in several parameters, or
-// one that a formula bends, begins in other directions too; fits to magnified toys find some.
+// one that a formula bends, begins in other directions too.
 func (j jointTest) design(fit *profile.Fit, null []float64, t float64, stream uint64) toys.Design {
 	const perParameter, most, farTail = 12, 160, 0.05
 	best := fit.Best.X
@@ -212,31 +214,45 @@ func (j jointTest) design(fit *profile.Fit, null []float64, t float64, stream ui
 	if len(j.held) == 1 && !j.Objective.Nonlinear {
 		return d
 	}
-	d.Sources = []toys.Source{from(best, 0), from(null, 0), from(null, 0)}
+	d.Sources = []toys.Source{from(best, 0), from(best, 0), from(null, 0), from(null, 0), from(null, 0)}
 	if j.chiSquare().LogSurvival(t) > math.Log(farTail) {
 		return d
 	}
-	law, asimov := fit.Objective.Distribution(null), fit.Objective.Asimov(null)
+	law := fit.Objective.Distribution(null)
 	for k := range min(perParameter*len(j.held)*len(j.held), most) {
-		toy := fit.Of(law.Draw(nil, mc.Stream(mc.DefaultSeed, directionStream, uint64(k))), null)
-		atNull := toy.Best.Value
-		if toy.Minimize(null) != nil || !(atNull > toy.Best.Value) {
-			continue
-		}
-		point, err := toy.Given(null, j.held)
-		if err != nil || !(point.Value > toy.Best.Value) {
-			continue
-		}
-		magnified := fit.Of(fit.Objective.Magnified(toy.Data, asimov, math.Sqrt(t/(2*(point.Value-toy.Best.Value)))), null)
-		if magnified.Minimize(toy.Best.X) == nil {
-			x := slices.Clone(null)
-			for _, i := range j.held {
-				x[i] = magnified.Best.X[i]
-			}
+		if x := j.outlier(fit, null, law.Draw(nil, mc.Stream(mc.DefaultSeed, directionStream, uint64(k))), t); x != nil {
 			d.Sources = append(d.Sources, from(x, 0))
+		}
+		if k%perParameter == 0 { // which keeps the bulk of the null well covered
+			d.Sources = append(d.Sources, from(null, 0))
 		}
 	}
 	return d
+}
+
+// outlier returns a hypothesis whose data have a statistic near t, in the direction in which a toy lies from the null, or nil if a fit fails.
+// Its nuisance parameters move as they do between the two fits that make the statistic, so that it differs from the null in nothing else.
+func (j jointTest) outlier(fit *profile.Fit, null []float64, toy likelihood.Data, t float64) []float64 {
+	both := func(data likelihood.Data) (free, held profile.Point, found bool) {
+		own := fit.Of(data, null)
+		if own.Minimize(null) != nil {
+			return free, held, false
+		}
+		held, err := own.Given(null, j.held)
+		return own.Best, held, err == nil && held.Value > own.Best.Value
+	}
+	free, held, found := both(toy)
+	if found {
+		free, held, found = both(fit.Objective.Magnified(toy, fit.Objective.Asimov(null), math.Sqrt(t/(2*(held.Value-free.Value)))))
+	}
+	if !found {
+		return nil
+	}
+	x := make([]float64, len(null))
+	for i := range x {
+		x[i] = min(max(null[i]+free.X[i]-held.X[i], fit.Lower[i]), fit.Upper[i])
+	}
+	return x
 }
 
 // describeChiSquare returns the asymptotic distributions of the statistic.

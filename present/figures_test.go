@@ -366,7 +366,9 @@ func TestFiguresOfAMeasurement(t *testing.T) {
 	other := limit.Others[0]
 	scan := slices.Concat(other.Lower.Scan, other.Scan)
 	slices.SortFunc(scan, func(a, b infer.CLsPoint) int { return int(math.Copysign(1, a.Mu-b.Mu)) })
-	checkLine(t, panels(Limit(limit))[1], "Observed", field(scan, "mu"), field(scan, "CLs_obs"))
+	line := layer[plot.Line](t, panels(Limit(limit))[1], "Observed")
+	same(t, "values", only(line.X, func(x float64) bool { return x != 0 }), field(scan, "mu"))
+	same(t, "CLs", only(line.Y, isNumber), field(scan, "CLs_obs"))
 
 	test := must(infer.Test(t.Context(), m, asymptotic))
 	p = panels(Test(test))[0]

@@ -22,7 +22,9 @@ func Limit(r *infer.LimitResult) plot.Figure {
 func limitPanel(r infer.ParameterLimits) plot.Panel {
 	scan, observed := r.Scan, isNumber(r.Limit)
 	if r.Lower != nil {
-		scan, observed = slices.Concat(r.Lower.Scan, r.Scan), observed || isNumber(r.Lower.Limit)
+		none := math.NaN() // which parts the two sides
+		gap := infer.CLsPoint{Mu: r.Null, CLs: none, ExpectedCLs: infer.Band{none, none, none, none, none}}
+		scan, observed = slices.Concat(r.Lower.Scan, []infer.CLsPoint{gap}, r.Scan), observed || isNumber(r.Lower.Limit)
 		slices.Reverse(scan[:len(r.Lower.Scan)])
 	}
 	mu := each(scan, func(p infer.CLsPoint) float64 { return p.Mu })
@@ -90,13 +92,16 @@ func Interval(r *infer.IntervalResult) plot.Figure {
 	case r.Others != nil:
 		panel.X.Label, panel.Caption = "Value", panel.Y.Categories
 		panel.Y.Categories = each(all, func(r infer.ParameterInterval) string { return parameterSymbol(r.POI) })
-	case r.Interval[0] >= 0:
+	case r.Interval[0] >= 0 && len(r.Intervals) < 2:
 		panel.X = plot.Axis{Label: strengthLabel(r.POI), Include: []float64{0, 1.1 * r.Interval[1]}}
 	}
 	for row, r := range all {
 		for _, ends := range piecesOf(r) {
 			low, high := either(isNumber(ends[0]), ends[0], math.Inf(-1)), either(isNumber(ends[1]), ends[1], math.Inf(1))
-			y := float64(row)
+			y, margin := float64(row), 0.1*(ends[1]-ends[0])
+			if r.Interval[0] != 0 {
+				panel.X.Include = append(panel.X.Include, only([]float64{low - margin, high + margin}, finite.Is)...)
+			}
 			if low <= r.MuHat && r.MuHat <= high {
 				panel.Layers = append(panel.Layers, plot.Points{X: []float64{r.MuHat}, Y: []float64{y}, Left: []float64{r.MuHat - low}, Right: []float64{high - r.MuHat}, Color: plot.Black})
 			} else {

@@ -107,7 +107,7 @@ func Remember[T any](m *Model, key any, compute func() (T, error)) (T, error) {
 	return value, err
 }
 
-// Asking returns the Model in which to ask about the parameters of interest. That means varying one, even if the file fixes it.
+// Asking returns the Model in which to ask about the first parameter of interest. That means varying it, even if the file fixes it.
 func (m *Model) Asking() (*Model, error) {
 	if err := m.source.CheckPOI(); err != nil {
 		return nil, err
@@ -117,7 +117,7 @@ func (m *Model) Asking() (*Model, error) {
 	}
 	type freed struct{}
 	return Remember(m, freed{}, func() (*Model, error) {
-		free := withPOIs(m.source, func(p *model.Parameter) { p.Fixed = false })
+		free := withPOIs(m.source, func(p *model.Parameter) { p.Fixed = p.Fixed && p.Name != m.source.POI })
 		free.Notes = append(slices.Clip(free.Notes), "the parameter of interest is fixed in the model, and was freed in order to ask about it")
 		return m.Compile(free)
 	})
