@@ -42,7 +42,17 @@ var printed = map[string]string{
 		Expected limit (post-fit) {limit_exp.0} {limit_exp.1} {limit_exp.2} {limit_exp.3} {limit_exp.4}`,
 	"limit --asimov 1" + twoBins:       `Asimov limit: mu above {limit_obs} ± {mc_error.limit_obs} is excluded at 95% CL.`,
 	"limit --signal 5 --background 90": `With no signal, mu above {limit_exp.2} is expected to be excluded at 95% CL.`,
-	"interval" + twoBins:               `At 95% CL, mu lies between {interval.0} and {interval.1}. The best fit is {mu_hat}.`,
+	"test ../../examples/eft.yaml --null cW=2": `
+		p-value p0 {p0_obs} ± {mc_error.p0_obs}
+		-2 ln L above the best fit {discovery.observed}
+		Best-fit cW {best_fit.cW}`,
+	"interval ../../examples/eft.yaml --method asymptotic": `
+		At 95% CL, cW lies between {intervals.0.0} and {intervals.0.1}, or between {intervals.1.0} and {intervals.1.1}. The best fit is {mu_hat}.
+		At 95% CL, cB lies between {others.0.interval.0} and {others.0.interval.1}. The best fit is {others.0.mu_hat}.`,
+	"limit ../../examples/eft.yaml --method asymptotic": `
+		Observed limit: cW below {lower.limit_obs} is excluded at 95% CL.
+		Observed limit: cB above {others.0.limit_obs} is excluded at 95% CL.`,
+	"interval" + twoBins: `At 95% CL, mu lies between {interval.0} and {interval.1}. The best fit is {mu_hat}.`,
 	"fit --yields --minos *" + twoBins: `
 		Best fit: mu = {mu_hat} ± {mu_error}, with the 68% profile interval from {mu_interval.0} to {mu_interval.1}.
 		Twice the negative log-likelihood is {twice_nll}.
