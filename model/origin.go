@@ -20,6 +20,7 @@ func (m *Model) Outwards(from, direction float64) (*Model, error) {
 	p.Constraint.Observed = direction * (p.Constraint.Observed - from)
 	origin := strconv.FormatFloat(from, 'e', -1, 64)
 	value := func(argument string) string { return fmt.Sprintf("((%s)+(%.1f)*%s)", origin, direction, argument) }
+	edited.Penalties = changed(m.Penalties, func(p *Penalty) { p.substitute(m.POI, value) })
 	movable := p.Constraint.Shape != Poisson
 	for s := range edited.samples {
 		s.substitute(m.POI, value)
@@ -33,17 +34,18 @@ func (m *Model) Outwards(from, direction float64) (*Model, error) {
 
 // substitute puts an expression of a parameter in its place, in the sample's Formulas and Factors.
 func (s *Sample) substitute(parameter string, value func(argument string) string) {
-	s.Formulas = slices.Clone(s.Formulas)
-	for i, f := range s.Formulas {
-		for k, name := range f.Parameters {
-			if argument := "x" + strconv.Itoa(k); name == parameter {
-				s.Formulas[i].Expression = regexp.MustCompile(`\b`+argument+`\b`).ReplaceAllLiteralString(s.Formulas[i].Expression, value(argument))
-			}
-		}
-	}
+	s.Formulas = changed(s.Formulas, func(f *Formula) { f.substitute(parameter, value) })
 	if i := slices.Index(s.Factors, Factor{parameter}); i >= 0 {
 		s.Factors = slices.Delete(slices.Clone(s.Factors), i, i+1)
 		s.Formulas = append(s.Formulas, Formula{Name: parameter + "_outwards", Expression: value("x0"), Parameters: []string{parameter}})
+	}
+}
+
+func (f *Formula) substitute(parameter string, value func(argument string) string) {
+	for k, name := range f.Parameters {
+		if argument := "x" + strconv.Itoa(k); name == parameter {
+			f.Expression = regexp.MustCompile(`\b`+argument+`\b`).ReplaceAllLiteralString(f.Expression, value(argument))
+		}
 	}
 }
 
