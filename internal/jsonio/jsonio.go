@@ -4,7 +4,6 @@ package jsonio
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -28,7 +27,7 @@ const formatVersion = 1
 // It escapes every control code, since JSON is often read on a terminal.
 func Marshal(value any, own ...*json.Marshalers) ([]byte, error) {
 	var text layout
-	marshalers := json.JoinMarshalers(append(own, json.MarshalToFunc(writeNumber), json.MarshalToFunc(writeNumbers))...)
+	marshalers := json.JoinMarshalers(append(own, json.MarshalToFunc(writeNumber), json.MarshalToFunc(text.deferList))...)
 	err := json.MarshalWrite(&text, value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true),
 		legacy.OmitEmptyWithLegacySemantics(true), json.WithMarshalers(marshalers))
 	text.add(text.unfinished)
@@ -44,6 +43,43 @@ func Rewording(reword func(string) string) *json.Marshalers {
 type layout struct {
 	done, unfinished []byte
 	inList           bool
+	// lists wait for the lines that hold their places.
+	lists [][]float64
+}
+
+// listMark holds the place of a list. It is a number that the encoder never writes of itself.
+const listMark = "-0e0"
+
+// deferList spares a long list the encoder's work on each number, and the layout's on each line.
+func (l *layout) deferList(e *jsontext.Encoder, list *[]float64) error {
+	l.lists = append(l.lists, *list)
+	return e.WriteValue(jsontext.Value(listMark))
+}
+
+func (l *layout) addList() {
+	const longestNumber = len("-0.0000012345678901234567, ")
+	list := l.lists[0]
+	l.lists = l.lists[1:]
+	l.reserve(longestNumber * len(list))
+	l.done = append(l.done, '[')
+	for i, x := range list {
+		if i > 0 {
+			l.done = append(l.done, ", "...)
+		}
+		if finite.Is(x) {
+			l.done = jsontext.AppendFloat(l.done, x, 64)
+		} else {
+			l.done = append(l.done, "null"...)
+		}
+	}
+	l.done = append(l.done, ']')
+}
+
+// reserve doubles the room when it runs out, where append would copy a long text many times over.
+func (l *layout) reserve(n int) {
+	if n > cap(l.done)-len(l.done) {
+		l.done = slices.Grow(l.done, max(n, len(l.done)))
+	}
 }
 
 func (l *layout) Write(text []byte) (int, error) {
@@ -55,7 +91,15 @@ func (l *layout) Write(text []byte) (int, error) {
 }
 
 func (l *layout) add(lines []byte) {
+	l.reserve(len(lines))
 	for line := range bytes.Lines(lines) {
+		line = bytes.TrimSuffix(line, []byte("\n"))
+		if head, isList := bytes.CutSuffix(bytes.TrimSuffix(line, []byte(",")), []byte(listMark)); isList {
+			l.done = appendPrintable(append(l.done, '\n'), head)
+			l.addList()
+			l.done, l.inList = append(l.done, line[len(head)+len(listMark):]...), false
+			continue
+		}
 		item := bytes.TrimSpace(line)
 		isNumber := strings.IndexByte("-0123456789n", item[0]) >= 0 // as a member starts with its quoted key
 		switch {
@@ -64,13 +108,16 @@ func (l *layout) add(lines []byte) {
 		case isNumber || l.inList && item[0] == ']':
 			l.done = append(l.done, item...)
 		default:
-			l.done = appendPrintable(append(l.done, '\n'), bytes.TrimSuffix(line, []byte("\n")))
+			l.done = appendPrintable(append(l.done, '\n'), line)
 		}
 		l.inList = isNumber
 	}
 }
 
 func appendPrintable(out, line []byte) []byte {
+	if !slices.ContainsFunc(line, func(b byte) bool { return b > '~' }) { // the encoder escapes the codes below a space
+		return append(out, line...)
+	}
 	for _, r := range string(line) {
 		if r <= math.MaxUint16 && !strconv.IsGraphic(r) {
 			out = fmt.Appendf(out, `\u%04x`, r)
@@ -86,15 +133,6 @@ func writeNumber(e *jsontext.Encoder, x *float64) error {
 		return e.WriteToken(jsontext.Float(*x))
 	}
 	return e.WriteToken(jsontext.Null)
-}
-
-// writeNumbers spares a long list the reflection that each call of writeNumber costs the library.
-func writeNumbers(e *jsontext.Encoder, list *[]float64) error {
-	err := e.WriteToken(jsontext.BeginArray)
-	for i := range *list {
-		err = cmp.Or(err, writeNumber(e, &(*list)[i]))
-	}
-	return cmp.Or(err, e.WriteToken(jsontext.EndArray))
 }
 
 // MarshalResult returns the members of a struct or a map, between the format's version and the notes.

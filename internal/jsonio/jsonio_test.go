@@ -48,6 +48,27 @@ func TestAgreesWithEncodingJSON(t *testing.T) {
 	}
 }
 
+func TestListsKeepTheirPlaces(t *testing.T) {
+	got, err := Marshal(map[string]any{"a": [][]float64{{1e-7, math.NaN()}, nil, {1e21}}, "b-0e0": "-0e0", "c": []any{1, []float64{2}, "\x7f"}, "d": [2]float64{3, 4}})
+	want := `{
+  "a": [
+    [1e-7, null],
+    [],
+    [1e+21]
+  ],
+  "b-0e0": "-0e0",
+  "c": [1,
+    [2],
+    "\u007f"
+  ],
+  "d": [3, 4]
+}
+`
+	if err != nil || string(got) != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
 type result struct {
 	inner
 	Values []float64 `json:"values"`
