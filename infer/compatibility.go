@@ -88,7 +88,7 @@ func (d *diagnosis) compatibility(ctx context.Context, options FitOptions) (*Com
 // isGaussian reports whether the estimates of some parameters are Gaussian about x: they act linearly, lie far from their bounds, and rest on many events.
 func (d *diagnosis) isGaussian(parameters []int, x []float64) bool {
 	const clearance, fewestEvents = 3, 25 // in sigmas; and a skewness of 0.2
-	if d.Objective.Nonlinear {
+	if d.Objective.Nonlinear || d.Objective.Penalties > 0 {
 		return false
 	}
 	for i, p := range d.Parameters {

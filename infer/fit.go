@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -137,7 +138,7 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 		r.MuHat, r.MuError, r.MuInterval = p.Value, p.Error, *cmp.Or(p.Interval, &r.MuInterval)
 	}
 	r.Values, r.Correlation = groupValues(r.Parameters), d.correlation()
-	r.TwiceNLL = 2 * (d.Best.Value + d.Constant())
+	r.TwiceNLL = 2 * (d.Best.Value + c.constant())
 	if r.Yields, err = d.yields(ctx, c.inner().Whole()); err != nil {
 		return nil, err
 	}
@@ -156,6 +157,19 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 	}
 	r.Fits, r.Notes = d.finish(fitted...)
 	return r, nil
+}
+
+// constant is what a fit's objective lacks of the negative log-likelihood. Constraints that only validation regions have are no part of that.
+func (c *Compiled) constant() (sum float64) {
+	c.inner().Evaluate(func(o *likelihood.Objective) {
+		data := o.Observed
+		if data == nil {
+			data = o.Asimov(o.Nominal())
+		}
+		o.SetData(data)
+		sum = o.Constant()
+	})
+	return sum
 }
 
 // profiledParameters describes every parameter, and gives intervals to some. It also returns the fits within the intervals of those of interest.
@@ -222,6 +236,7 @@ func (d *diagnosis) withoutSignal() ([]FittedParameter, error) {
 
 // adoptNotes adds what is new among the notes of another fit, after the words that say which that is.
 func (d *diagnosis) adoptNotes(which string, other *diagnosis, fitted ...[]float64) {
+	d.notes.secondMinimum(d.Fit)
 	_, notes := other.finish(fitted...)
 	for _, note := range notes {
 		if !slices.Contains(d.notes, note) {

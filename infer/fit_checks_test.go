@@ -127,6 +127,7 @@ func TestAValidationRegionIsPredictedWithAllItsErrors(t *testing.T) {
 	vr := r.Yields[0]
 	total := vr.PostFit.Total
 	within(t, "mu", r.MuHat, 3, 1e-4)
+	within(t, "twice the negative log-likelihood", r.TwiceNLL, -2*(dist.Poisson{Mean: 90}.LogPDF(90)+dist.Poisson{Mean: 240}.LogPDF(240)), 1e-6)
 	within(t, "the first bin", total.Bins[0], 30*k+8, 1e-3)
 	within(t, "its error", total.Errors[0], math.Sqrt(900*variance+4+9), 1e-3)
 	within(t, "the second's error", total.Errors[1], math.Sqrt(100*variance+1+1), 1e-3)
@@ -145,6 +146,12 @@ func TestAValidationRegionIsPredictedWithAllItsErrors(t *testing.T) {
 	}
 	within(t, "the region's", vr.Significance.Sum, byFit(70, total.Sum, total.SumError), 1e-9)
 	within(t, "that without an error", countSignificance(3, 9, 0), -math.Sqrt(poissonDeviance(3, 9)), 1e-9)
+}
+
+func TestAnEmptySidebandStillGivesAValidationRegionAnError(t *testing.T) {
+	m := validated(t, 70, 0)
+	m.Parameters[2].Constraint.Observed = 0 // which leaves no fakes in the second bin, with the error of one event in 16
+	within(t, "the error", diagnosed(t, Fit, m, FitOptions{}).Yields[0].PostFit.Samples[1].Errors[1], 4.0/16, 1e-6)
 }
 
 func TestValidationDataInfluenceNothing(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
-// coupled has a process of 100 events, scaled by a formula in the coupling kappa, over a background of 50.
-func coupled(expression string, start, n float64) *model.Model {
-	process := model.Sample{Name: "process", Yields: []float64{100}, Formulas: []model.Formula{{Name: "f", Expression: expression, Parameters: []string{"kappa"}}}}
+// coupled has a process of 100 events, scaled by the square of the coupling kappa, over a background of 50.
+func coupled(start, n float64) *model.Model {
+	process := model.Sample{Name: "process", Yields: []float64{100}, Formulas: []model.Formula{{Name: "f", Expression: "x0*x0", Parameters: []string{"kappa"}}}}
 	return &model.Model{
 		POI: "kappa", Parameters: []model.Parameter{{Name: "kappa", Init: start, Min: -5, Max: 5}},
 		Channels: []model.Channel{{Name: "SR", Data: []float64{n}, Samples: []model.Sample{process, {Name: "other", Yields: []float64{50}}}}},
@@ -31,7 +31,7 @@ func TestFitProfilesEachParameterOfInterest(t *testing.T) {
 }
 
 func TestFitGivesBothSignsOfACoupling(t *testing.T) {
-	r := diagnosed(t, Fit, coupled("x0*x0", 1, 114), FitOptions{})
+	r := diagnosed(t, Fit, coupled(1, 114), FitOptions{})
 	p := r.Parameters[0]
 	if len(p.Intervals) != 2 || !slices.Contains(p.Intervals, r.MuInterval) || p.Value < r.MuInterval[0] || p.Value > r.MuInterval[1] {
 		t.Fatalf("the coupling is %+v", p)
@@ -48,16 +48,16 @@ func TestFitGivesBothSignsOfACoupling(t *testing.T) {
 
 func TestASquareFittedAtZeroHasAnInterval(t *testing.T) {
 	for _, n := range []float64{45, 50} { // with 50 the likelihood has no curvature
-		r := diagnosed(t, Fit, coupled("x0*x0", 0, n), FitOptions{})
+		r := diagnosed(t, Fit, coupled(0, n), FitOptions{})
 		within(t, "the coupling", r.MuHat, 0, 1e-4)
 		within(t, "the interval's centre", r.MuInterval[0]+r.MuInterval[1], 0, 1e-4)
-		within(t, "the rise at its end", poissonDeviance(n, 50+100*math.Pow(r.MuInterval[1], 2))-poissonDeviance(n, 50), 1, 1e-4)
+		within(t, "the rise at its end", poissonDeviance(n, 50+100*r.MuInterval[1]*r.MuInterval[1])-poissonDeviance(n, 50), 1, 1e-4)
 	}
 }
 
 func TestABlindedCouplingIsHeldAtItsNull(t *testing.T) {
 	for null, want := range map[float64]float64{0: 50, 1: 150} {
-		m := coupled("x0*x0", null, 0)
+		m := coupled(null, 0)
 		trace := m.Channels[0].Samples[0]
 		trace.Yields = []float64{0.1}
 		m.Channels = append(m.Channels, model.Channel{Name: "CR", Data: []float64{210}, Samples: []model.Sample{trace, scaled("top", "k", 200)}})

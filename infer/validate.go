@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -43,7 +44,7 @@ func (o ValidateOptions) Check() error {
 
 // A ValidateResult says how the estimates of Fit behave on toys with known parameters.
 type ValidateResult struct {
-	// Recovery is that of the first parameter of interest, and Others has those of the rest.
+	// Recovery is that of the first free parameter of interest, and Others has those of the rest.
 	Recovery
 	Others []Recovery `json:"others,omitempty"`
 
@@ -115,10 +116,14 @@ func toysFor(cost float64) int {
 
 // Validate injects a signal into toys, in every channel, and fits each as Fit does.
 func (c *Compiled) Validate(ctx context.Context, options ValidateOptions) (*ValidateResult, error) {
-	c, err := public(c.inner().Asking())
-	if err = cmp.Or(options.Check(), err); err != nil {
+	err := cmp.Or(options.Check(), c.Model().CheckPOI())
+	if err == nil && !slices.ContainsFunc(c.Model().Parameters, func(p model.Parameter) bool { return !p.Fixed && c.Model().IsPOI(p.Name) }) {
+		c, err = public(c.inner().Asking())
+	}
+	if err != nil {
 		return nil, err
 	}
+	options.Truth = options.Truth.keepingFixed(c.Model())
 	r := &ValidateResult{Seed: cmp.Or(options.Seed, mc.DefaultSeed), Channels: c.Model().ChannelNames()}
 	d, job, err := c.validationToys(ctx, options, r)
 	if err != nil {
@@ -148,6 +153,19 @@ func (c *Compiled) Validate(ctx context.Context, options ValidateOptions) (*Vali
 	}
 	_, r.Notes = d.finish()
 	return r, nil
+}
+
+// keepingFixed returns the truth with each fixed parameter of interest where it is held, unless it has a value for that.
+func (t Truth) keepingFixed(m *model.Model) Truth {
+	values := Hypothesis{}
+	for _, p := range m.Parameters {
+		if p.Fixed && m.IsPOI(p.Name) {
+			values[p.Name] = p.Init
+		}
+	}
+	maps.Copy(values, t.Values)
+	t.Values = values
+	return t
 }
 
 // asimovDiagnosis describes the fit, in every channel, to the Asimov data of a truth. Its Hessian is the Fisher information.
@@ -212,7 +230,7 @@ func (d *diagnosis) checkCovers(truth *diagnosis) error {
 func (d *diagnosis) estimable() (pois []int, err error) {
 	for _, poi := range d.Objective.POIs {
 		i := poi.Parameter
-		if d.Holds(i) && i != d.poi {
+		if d.Holds(i) {
 			continue
 		}
 		if injected := d.Best.X[i]; injected < d.Lower[i] {
@@ -222,7 +240,7 @@ func (d *diagnosis) estimable() (pois []int, err error) {
 			return nil, err
 		}
 		// Its estimate would be where its fit began. In a formula, higher orders may still tell it from the others.
-		if slices.Contains(d.errors.Degenerate, i) && !(d.Objective.Nonlinear && d.hasEnds(i)) {
+		if slices.Contains(d.errors.Degenerate, i) && (!d.Objective.Nonlinear || !d.hasEnds(i)) {
 			return nil, fmt.Errorf("the data cannot tell %q from %s, so it has no estimate; fix or constrain one of them", d.name(i), cmp.Or(d.degenerate(i), "the other parameters"))
 		}
 		pois = append(pois, i)
@@ -236,7 +254,7 @@ func (d *diagnosis) hasEnds(parameter int) bool {
 	return err == nil && found.ends[0] > d.Lower[parameter] && found.ends[1] < d.Upper[parameter]
 }
 
-// recoverAll measures some parameters of a toy that was thrown from the truth. The first is the one that the fit follows.
+// recoverAll measures some parameters of a toy that was thrown from the truth.
 func recoverAll(fit *profile.Fit, pois []int, truth, out []float64) error {
 	if err := fit.Minimize(truth); err != nil {
 		return err
@@ -244,7 +262,7 @@ func recoverAll(fit *profile.Fit, pois []int, truth, out []float64) error {
 	return fit.Settle(func() error {
 		for k, i := range pois {
 			curve := fit
-			if k > 0 {
+			if i != fit.Objective.POI {
 				curve = fit.Along(i)
 			}
 			err := recoverOne(curve, i, truth[i], out[k*toyWidth:])
@@ -280,6 +298,9 @@ func (d *diagnosis) recovery(parameter int, set *toys.Set, column int) Recovery 
 	r := Recovery{
 		POI: d.name(parameter), Injected: d.Best.X[parameter], CramerRao: math.Pow(d.errors.Sigma(parameter), 2),
 		Estimates: set.Column(column + toyEstimate), Pulls: set.Column(column + toyPull),
+	}
+	if d.Objective.Penalties > 0 {
+		r.CramerRao = missing // a penalty adds curvature, but no information
 	}
 	r.Bias, r.Variance = meanAndVariance(r.Estimates)
 	r.Bias.Value -= r.Injected

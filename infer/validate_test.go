@@ -61,9 +61,21 @@ func TestValidationOfSeveralParameters(t *testing.T) {
 	}
 }
 
+func TestValidationLeavesAFixedParameterOfInterestAlone(t *testing.T) {
+	m := controlled(0, 0)
+	m.OtherPOIs = []string{"k"}
+	m, _ = m.WithFixed("mu", 0)
+	r := diagnosed(t, Validate, m, ValidateOptions{Truth: Truth{Mu: 2}, Toys: 1000})
+	within(t, "the bias", r.Bias.Value, 0, 3*r.Bias.Error)
+	within(t, "the bound, from 500 events", r.CramerRao, 500.0/(250*250), 1e-6)
+	if r.POI != "k" || r.Others != nil {
+		t.Errorf("the estimates are of %q and %d others", r.POI, len(r.Others))
+	}
+}
+
 func TestValidationOfASquareAtZero(t *testing.T) {
 	// Every count below the mean gives 0, and one above it is covered until its deviance passes 1: up to 57 for a mean of 50.
-	r := diagnosed(t, Validate, coupled("x0*x0", 0, 0), ValidateOptions{Toys: 2000})
+	r := diagnosed(t, Validate, coupled(0, 0), ValidateOptions{Toys: 2000})
 	within(t, "the coverage", r.Coverage[0].Value, dist.CDF(dist.Poisson{Mean: 50}, 57), 3*r.Coverage[0].Error)
 }
 

@@ -56,7 +56,7 @@ type Yield struct {
 
 // yields takes the data from the whole model, in which validation regions still have theirs.
 func (d *diagnosis) yields(ctx context.Context, whole *model.Model) ([]ChannelYields, error) {
-	stages := [...]func() *propagation{d.preFitYields, d.postFitYields}
+	stages := [...]func() *propagation{d.preFitYields, func() *propagation { return d.postFitYields(whole) }}
 	var predictions [len(stages)][]Prediction
 	err := parallel.For(ctx, d.threads, len(stages), func(_, k int) error {
 		predictions[k] = stages[k]().predictions()
@@ -119,7 +119,7 @@ func (d *diagnosis) preFitYields() *propagation {
 	return p
 }
 
-func (d *diagnosis) postFitYields() *propagation {
+func (d *diagnosis) postFitYields(whole *model.Model) *propagation {
 	const step = 1e-4 // in standard deviations
 	p := d.newPropagation(d.Best.X)
 	if d.errors.Covariance == nil {
@@ -130,8 +130,19 @@ func (d *diagnosis) postFitYields() *propagation {
 	for v, local := range d.errors.Covariance.Layers {
 		p.add(v, step, local)
 	}
-	// A yield has no error if it depends on a nuisance parameter of which the fit knows nothing, as one that only blinded channels have.
+	// One that only validation regions have is at a bound if an empty sideband measures it. It keeps the error of that measurement.
 	v := make([]float64, len(p.x))
+	if fitted := whole.WithoutValidation(); fitted != whole {
+		names := namesOf(fitted.Parameters)
+		for i, parameter := range d.Parameters {
+			if _, sigma := auxiliary(parameter); sigma > 0 && d.atBound(i) && !slices.Contains(names, parameter.Name) {
+				v[i] = sigma
+				p.add(v, step, false)
+				v[i] = 0
+			}
+		}
+	}
+	// A yield has no error if it depends on a nuisance parameter of which the fit knows nothing, as one that only blinded channels have.
 	for i, role := range d.errors.Roles {
 		if role == profile.Idle && !d.Objective.IsPOI(i) {
 			v[i] = 1

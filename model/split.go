@@ -24,8 +24,9 @@ func (m *Model) WithPOIPerChannel(patterns map[string][]string) (*Model, []Chann
 	if original < 0 {
 		return nil, nil, m.CheckPOI()
 	}
-	if m.Parameters[original].Constraint.Shape != Unconstrained {
-		return nil, nil, fmt.Errorf("%q has a constraint, which cannot be shared out among the channels; choose another with the option POI", m.POI)
+	penalised := slices.ContainsFunc(m.Penalties, func(p Penalty) bool { return slices.Contains(p.Parameters, m.POI) })
+	if penalised || m.Parameters[original].Constraint.Shape != Unconstrained {
+		return nil, nil, fmt.Errorf("%q has a constraint or a penalty, which cannot be shared out among the channels; choose another with the option POI", m.POI)
 	}
 	edited.Parameters[original].Fixed = true // it stays in the other channels
 	var groups []ChannelGroup

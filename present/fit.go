@@ -48,7 +48,7 @@ func Pulls(r *infer.FitResult) plot.Figure {
 		}
 		markers := []plot.Layer{pullMarkers(pick(r.Parameters, part))}
 		if r.WithoutSignal != nil {
-			markers = pairedMarkers(pick(r.Parameters, part), pick(r.WithoutSignal, part), figure.Panels == nil)
+			markers = pairedMarkers(pick(r.Parameters, part), pick(r.WithoutSignal, part), len(figure.Panels) == columns-1)
 		}
 		figure.Panels = append(figure.Panels, plot.Panel{
 			X: plot.Axis{Label: pullLabel, Symmetric: true, Include: []float64{reach}}, Y: plot.Axis{Categories: names},

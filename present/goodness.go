@@ -105,6 +105,11 @@ func Compatibility(r *infer.FitResult) plot.Figure {
 		}
 	}
 	p.X.Min, p.X.Max = channelRange(r, points)
+	for row, x := range points.X {
+		if p.X.Min != nil && (x < *p.X.Min || x > *p.X.Max) {
+			p.Y.Categories[row] += " (off scale: $" + round.TeX(round.Number(x)) + "$)"
+		}
+	}
 	others.Color, others.Width = plot.Black, plot.ThinLine
 	p.Layers = append(p.Layers, plot.Rule{At: r.MuHat, Vertical: true, Color: plot.Black, Dash: plot.Dashed, Label: "Shared"}, others, points)
 	return plot.Single(p)

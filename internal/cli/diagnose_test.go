@@ -1,14 +1,19 @@
 package cli
 
 import (
+	"archive/zip"
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/round"
 )
 
@@ -122,5 +127,35 @@ func TestReportOfAGrid(t *testing.T) {
 	wilks(t, "report", analysis).succeeds("Of 40 signal points", "The largest excess", "signals.root", "cross_sections.csv", "<svg")
 	if blinded := wilks(t, "report", analysis, "--blind", "SR").succeeds("are expected to be excluded"); strings.Contains(blinded.stdout, "CLs_obs") {
 		t.Error("a blinded grid has observed results")
+	}
+}
+
+const validatedAnalysis = `version: 1
+channels: [{name: CR, data: [240]}, {name: VR, data: [70]}, {name: ee, data: [90]}, {name: mumu, data: [80]}]
+backgrounds: [{name: top, free: true, weighted: true, histogram: {CR: [200], VR: [50], ee: [50], mumu: [50]}}]
+signal: {name: s, weighted: true, histogram: {ee: [10], mumu: [10]}}
+`
+
+func TestTheChecksOfAFitReachTheUser(t *testing.T) {
+	plain, keyed := tempFile(t, "plain.yaml", validatedAnalysis), tempFile(t, "keyed.yaml", validatedAnalysis+"validation: [VR]\n")
+	for _, input := range [][]string{{plain, "--validation", "V*"}, {keyed}} {
+		var r infer.FitResult
+		archive := filepath.Join(t.TempDir(), "fit.zip")
+		wilks(t, append([]string{"fit", "--json", "--per-channel", "--without-signal", "--hepdata", archive}, input...)...).decode(&r)
+		// The control region alone measures the background, and leaves 30 and 20 events of signal.
+		got := []float64{r.Yields[1].PostFit.Total.Sum, r.Compatibility.Channels[0].Value, r.Compatibility.Channels[1].Value, r.WithoutSignal[1].Value}
+		if want := []float64{60, 3, 2, 410.0 / 300}; !floats.EqualApprox(got, want, 1e-4) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+		record, err := zip.OpenReader(archive)
+		if err != nil || len(record.File) != 9 || record.Close() != nil {
+			t.Errorf("the record is %v, %v", record, err)
+		}
+	}
+	var r infer.ValidateResult
+	truth := tempFile(t, "truth.yaml", strings.ReplaceAll(validatedAnalysis, "[10]", "[20]"))
+	wilks(t, "validate", keyed, "--truth", truth, "--inject", "mu=2", "--toys", "400", "--json").decode(&r)
+	if math.Abs(r.Bias.Value-2) > 3*r.Bias.Error {
+		t.Errorf("twice the signal gives the bias %+v, want 2", r.Bias)
 	}
 }

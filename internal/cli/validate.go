@@ -16,6 +16,11 @@ func validateCommand() *cobra.Command {
 	q.call = func(ctx context.Context, m *model.Model, options infer.ValidateOptions) (*infer.ValidateResult, error) {
 		options.Truth = q.in.data.truth(m)
 		options.Truth.Mu = 1
+		for _, p := range m.Parameters {
+			if _, named := q.in.data.values[p.Name]; p.Fixed && !named && m.OtherPOIs != nil {
+				delete(options.Truth.Values, p.Name) // a single number is for the free ones
+			}
+		}
 		return infer.Validate(ctx, m, options)
 	}
 	var truth string
