@@ -138,7 +138,7 @@ func (j jointTest) expect(r *TestResult) error {
 	if j.atModelsNull() {
 		fitter = profile.NewFitter(j.ctx, j.Objective.ForDiscovery())
 	}
-	e := &experiment{Fit: j.expected.On(fitter).Of(fitter.Objective.Asimov(x), x), predicted: true}
+	e := &experiment{Fit: j.expected.On(fitter).OfAsimov(x), predicted: true}
 	logP, h, err := j.test("the expected significance", e, expectedDiscoveryStream)
 	if err != nil {
 		return err

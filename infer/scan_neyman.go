@@ -101,7 +101,7 @@ func (d *diagnosis) calibratePlane(ctx context.Context, r *ScanResult, meshes []
 	switch {
 	case options.Method == Asymptotic:
 		return nil
-	case options.Method == Auto && !inFormula && !(d.Objective.IsPOI(scanned[0]) && d.Objective.IsPOI(scanned[1])):
+	case options.Method == Auto && !inFormula && (!d.Objective.IsPOI(scanned[0]) || !d.Objective.IsPOI(scanned[1])):
 		r.Reason = "the plane is not one of two parameters of interest"
 		return nil
 	}
