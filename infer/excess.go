@@ -93,24 +93,45 @@ func (c *Compiled) Excesses(ctx context.Context, reference *Compiled, options Op
 	return e, errors.Join(tooMany, err)
 }
 
-// excess returns q0. It starts with no signal, since half of all toys then need no second fit.
+// excess returns q0, or for a signed parameter its two-sided twin. It starts with no signal, since half of all toys then need no second fit.
 func excess(fit *profile.Fit, start []float64) (float64, error) {
-	poi := fit.Objective.POI
-	upper := fit.Upper[poi]
-	fit.Hold(poi, 0)
+	o := fit.Objective
+	lower, upper := fit.Lower[o.POI], fit.Upper[o.POI]
+	if o.POIs[0].Strength {
+		lower = 0
+	}
+	fit.Hold(o.POI, 0)
 	err := fit.Minimize(start)
-	fit.Upper[poi] = upper
+	fit.Lower[o.POI], fit.Upper[o.POI] = lower, upper
 	null := fit.Best
-	if err != nil || null.Slope >= 0 {
+	if err != nil || null.Slope >= 0 && lower == 0 && !o.Nonlinear {
 		return 0, err
 	}
-	err = fit.Minimize(null.X)
+	x := null.X
+	if o.Nonlinear { // A square has no slope at 0, and interference may point away from the minimum.
+		x = slices.Clone(x)
+		x[o.POI] = min(fit.Width(x, o.POI, nil), upper)
+	}
+	err = fit.Minimize(x)
 	return max(2*(null.Value-fit.Best.Value), 0), err
+}
+
+// Interest returns the free parameters of interest and their null hypothesis. It also reports whether the model
+// is a search, whose one parameter reaches upwards from zero, or else a measurement.
+func (c *Compiled) Interest(options Options) (names []string, null Hypothesis, search bool, err error) {
+	if c, err = c.withFreePOIs(); err != nil {
+		return nil, nil, false, err
+	}
+	null, err = c.null(options.Null)
+	return c.Model().POIs(), null, err == nil && c.isSearch(null), err
 }
 
 // background returns the fit with no signal, and the measurements that it predicts, in the layout of the data.
 func (c *Compiled) background(ctx context.Context) (*profile.Fit, [][]measurement, error) {
-	c, err := public(c.inner().Asking())
+	c, err := c.withFreePOIs()
+	if err == nil {
+		c, err = public(c.inner().Asking())
+	}
 	if err != nil {
 		return nil, nil, err
 	}

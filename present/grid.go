@@ -53,7 +53,7 @@ func spansDecades(x []float64, decades float64) bool {
 
 func limitCurves(r *study.GridResult) plot.Panel {
 	points, x, axis := alongAxis(r)
-	panel := plot.Panel{X: axis, Y: plot.Axis{Label: confidence(r.CL) + ` limit on $\mu$`, Log: true}}
+	panel := plot.Panel{X: axis, Y: limitAxis(r.Subject, r.CL)}
 	scale := func(study.Point) float64 { return 1 }
 	crossSections := each(points, func(p study.Point) float64 { return p.CrossSection })
 	absolute := len(points) > 0 && !slices.ContainsFunc(crossSections, math.IsNaN)
@@ -69,16 +69,40 @@ func limitCurves(r *study.GridResult) plot.Panel {
 	bands := each(points, func(p study.Point) infer.Band {
 		return infer.Band(each(p.ExpectedLimit[:], func(mu float64) float64 { return mu * scale(p) }))
 	})
-	medians, observed := each(bands, func(b infer.Band) float64 { return b[median] }), each(points, func(p study.Point) float64 { return p.Limit * scale(p) })
-	panel.Layers = expectedBands(bandX, bands)
-	if len(r.Axes) == 0 {
-		panel.Layers[2] = plot.Steps{Edges: bandX, Y: medians, Label: "Expected", Color: plot.Black, Dash: plot.Dashed}
+	observed := each(points, func(p study.Point) float64 { return p.Limit * scale(p) })
+	panel.Layers = gridBands(r, bandX, bands)
+	if r.Null == nil {
+		panel.Layers = append(panel.Layers, theoryCurve(points, x, r.Mu, scale, absolute)...)
 	}
-	panel.Layers = append(panel.Layers, theoryCurve(points, x, r.Mu, scale, absolute)...)
+	if anyPoint(r, hasLower) {
+		lower := each(points, func(p study.Point) study.LowerLimits { return p.Lower.OrMissing() })
+		panel.Y.Log = false
+		panel.Layers = append(panel.Layers, gridBands(r, bandX, each(lower, func(l study.LowerLimits) infer.Band { return l.ExpectedLimit }))...)
+		if limits := each(lower, func(l study.LowerLimits) float64 { return l.Limit }); slices.ContainsFunc(limits, isNumber) {
+			panel.Layers = append(panel.Layers, observedCurve(r, x, limits))
+		}
+	}
 	if slices.ContainsFunc(observed, isNumber) {
 		panel.Layers = append(panel.Layers, observedCurve(r, x, observed))
 	}
 	return panel
+}
+
+// gridBands is expectedBands, with steps if the points go by name.
+func gridBands(r *study.GridResult, x []float64, bands []infer.Band) []plot.Layer {
+	layers := expectedBands(x, bands)
+	if len(r.Axes) == 0 {
+		medians := each(bands, func(b infer.Band) float64 { return b[median] })
+		layers[2] = plot.Steps{Edges: x, Y: medians, Label: "Expected", Color: plot.Black, Dash: plot.Dashed}
+	}
+	return layers
+}
+
+func hasLower(p study.Point) bool { return p.Lower != nil }
+
+// limitAxis is logarithmic for a parameter that reaches upwards from zero.
+func limitAxis(s study.Subject, cl float64) plot.Axis {
+	return plot.Axis{Label: confidence(cl) + " limit on " + parameterSymbol(cmp.Or(s.POI, "mu")), Log: !s.TwoSided}
 }
 
 func observedCurve(r *study.GridResult, x, y []float64) plot.Layer {

@@ -31,9 +31,13 @@ func PointTable(r *study.GridResult) table.Table {
 		rows.numbers("Z_exp", `$Z^{\mathrm{exp}}$`, "", func(p point) float64 { return p.ExpectedZ }),
 		rows.numbers("CLs_obs", `$\mathrm{CL}_s`+obs, "", func(p point) float64 { return p.CLs }),
 		detail(true, rows.numbers("CLs_exp", `$\mathrm{CL}_s^{\mathrm{exp}}$`, "", func(p point) float64 { return p.ExpectedCLs[median] })),
-		detail(inPicobarns, rows.numbers("limit_obs", `$\mu`+obs, "", func(p point) float64 { return p.Limit })))
-	for _, c := range rows.band("limit_exp", `\mu`, "", func(p point) infer.Band { return p.ExpectedLimit }) {
+		detail(inPicobarns, rows.numbers("limit_obs", `$`+limitSymbol(r.Subject)+obs, "", func(p point) float64 { return p.Limit })))
+	for _, c := range rows.band("limit_exp", limitSymbol(r.Subject), "", func(p point) infer.Band { return p.ExpectedLimit }) {
 		columns = append(columns, detail(inPicobarns, c))
+	}
+	if anyPoint(r, hasLower) {
+		columns = append(columns, rows.numbers("lower_limit_obs", `$`+lowerSymbol+obs, "", func(p point) float64 { return p.Lower.OrMissing().Limit }))
+		columns = append(columns, rows.band("lower_limit_exp", lowerSymbol, "", func(p point) infer.Band { return p.Lower.OrMissing().ExpectedLimit })...)
 	}
 	columns = append(columns,
 		rows.numbers("cross_section", `$\sigma^{\mathrm{theory}}$`, "pb", func(p point) float64 { return p.CrossSection }),
@@ -41,6 +45,11 @@ func PointTable(r *study.GridResult) table.Table {
 	columns = append(columns, rows.band("cross_section_limit_exp", `\sigma`, "pb", func(p point) infer.Band { return p.ExpectedCrossSectionLimit })...)
 	return append(columns, rows.words("method", pointMethod))
 }
+
+// limitSymbol is the TeX for an upper limit, and lowerSymbol for a lower one.
+func limitSymbol(s study.Subject) string { return either(s.Null == nil, `\mu`, `\mathrm{upper}`) }
+
+const lowerSymbol = `\mathrm{lower}`
 
 // observedSuperscript ends the TeX heading of a result that comes from the data.
 func observedSuperscript(r *study.GridResult) string {

@@ -29,8 +29,17 @@ func GridText(r *study.GridResult) (t Text) {
 }
 
 func gridConventions(r *study.GridResult) string {
-	return fmt.Sprintf("Limits are at %s CL, and expected results are %s.", round.Percent(r.CL), expectationWord(r.Expected))
+	text := fmt.Sprintf("Limits are at %s CL, and expected results are %s.", round.Percent(r.CL), expectationWord(r.Expected))
+	if r.Null != nil {
+		text += " Z tests the null hypothesis " + r.Null.String() + either(r.TwoSided, " against any other.", ".")
+	}
+	if r.Null != nil && anyPoint(r, hasCLs) {
+		text += sentence(" CLs and exclusion are of %s = %v.", r.POI, r.Mu)
+	}
+	return text
 }
+
+func hasCLs(p study.Point) bool { return p.Error == "" && isNumber(p.ExpectedCLs[median]) }
 
 func largestExcess(g *study.Global) string {
 	return fmt.Sprintf("The largest excess is at %s: %s locally, and %s globally.", g.Point, sigmas(g.LocalZ), sigmas(g.Z))
@@ -69,6 +78,8 @@ func (t *Text) addPoints(r *study.GridResult) {
 		{"CLs exp", func(p study.Point) string { return cls(p.ExpectedCLs[median], errs(p).ExpectedCLs[median]) }},
 		{"Limit", func(p study.Point) string { return measured(p.Limit, errs(p).Limit) }},
 		{"Limit exp", func(p study.Point) string { return measured(p.ExpectedLimit[median], errs(p).ExpectedLimit[median]) }},
+		{"Lower limit", func(p study.Point) string { return round.Number(p.Lower.OrMissing().Limit) }},
+		{"Lower exp", func(p study.Point) string { return round.Number(p.Lower.OrMissing().ExpectedLimit[median]) }},
 		{"Limit [pb]", func(p study.Point) string { return round.Number(p.CrossSectionLimit) }},
 		{"Exp [pb]", func(p study.Point) string { return round.Number(p.ExpectedCrossSectionLimit[median]) }},
 		{"Method", pointMethod},

@@ -29,12 +29,26 @@ func Reach(r *study.ReachResult) plot.Figure {
 		},
 	}
 	limit := plot.Panel{
-		Y: plot.Axis{Label: confidence(r.CL) + ` limit on $\mu$`, Log: true}, Height: 1,
+		Y: limitAxis(r.Subject, r.CL), Height: 1,
 		Layers: append(expectedBands(x, each(r.Points, func(p study.ReachPoint) infer.Band { return p.ExpectedLimit })),
 			plot.Rule{At: r.Mu, Color: plot.Red, Width: plot.DataLine}),
 	}
+	if reachesBelow(r) {
+		limit.Y.Log = false
+		limit.Layers = append(expectedBands(x, each(r.Points, lowerBand)), limit.Layers...)
+	}
+	if !r.HasTarget() {
+		limit.X, limit.Height = significance.X, 0
+		return plot.Single(limit)
+	}
 	return plot.Figure{Panels: []plot.Panel{significance, limit}, Height: 170}
 }
+
+func reachesBelow(r *study.ReachResult) bool {
+	return slices.ContainsFunc(r.Points, func(p study.ReachPoint) bool { return p.Lower != nil })
+}
+
+func lowerBand(p study.ReachPoint) infer.Band { return p.Lower.OrMissing().ExpectedLimit }
 
 // MassReach draws a grid's reach against luminosity or, if it has two axes, the contours at a few luminosities.
 func MassReach(r *study.GridReachResult) plot.Figure {
@@ -70,14 +84,21 @@ func ReachText(r *study.ReachResult) (t Text) {
 	needed := func(luminosity, mcError float64) string {
 		return either(math.IsNaN(luminosity), "out of reach", measured(luminosity, mcError)+" /fb")
 	}
-	t.Row("Exclusion at "+round.Percent(r.CL)+" CL", needed(r.Exclusion, r.ExclusionError))
-	t.Row("Evidence, 3 sigma", needed(r.Evidence, 0))
-	t.Row("Discovery, 5 sigma", needed(r.Discovery, 0))
-	t.Line("")
-	t.Row("Luminosity [/fb]", "Expected Z", "Expected limit", "-1 sigma", "+1 sigma", "Method")
+	if r.TwoSided && r.HasTarget() {
+		t.Line("The luminosities that tell %s = %v from the null hypothesis %s:", r.POI, r.Mu, r.Null.String())
+	}
+	if r.HasTarget() {
+		t.Row("Exclusion at "+round.Percent(r.CL)+" CL", needed(r.Exclusion, r.ExclusionError))
+		t.Row("Evidence, 3 sigma", needed(r.Evidence, 0))
+		t.Row("Discovery, 5 sigma", needed(r.Discovery, 0))
+		t.Line("")
+	}
+	ifLower := func(cell any) any { return either(reachesBelow(r), cell, "") }
+	t.Row("Luminosity [/fb]", "Expected Z", "Expected limit", "-1 sigma", "+1 sigma", "Method", ifLower("Expected lower limit"))
 	for _, p := range r.Points {
 		mcErrors := cmp.Or(p.Errors, &infer.LimitErrors{}).ExpectedLimit
-		t.Row(p.Luminosity, measured(p.ExpectedZ, p.ZError), measured(p.ExpectedLimit[median], mcErrors[median]), p.ExpectedLimit[1], p.ExpectedLimit[3], p.Method)
+		t.Row(p.Luminosity, measured(p.ExpectedZ, p.ZError), measured(p.ExpectedLimit[median], mcErrors[median]), p.ExpectedLimit[1], p.ExpectedLimit[3],
+			p.Method, ifLower(lowerBand(p)[median]))
 	}
 	t.addProjection(r.Projection)
 	return t
@@ -113,7 +134,8 @@ func ReachTable(r *study.ReachResult) table.Table {
 			independent(rows.numbers("lumi", "Luminosity", "1/fb", func(p point) float64 { return p.Luminosity })),
 			rows.numbers("Z_exp", `$Z^{\mathrm{exp}}$`, "", func(p point) float64 { return p.ExpectedZ }),
 		},
-		rows.band("limit_exp", `\mu`, "", func(p point) infer.Band { return p.ExpectedLimit }),
+		rows.band("limit_exp", limitSymbol(r.Subject), "", func(p point) infer.Band { return p.ExpectedLimit }),
+		either(reachesBelow(r), rows.band("lower_limit_exp", lowerSymbol, "", lowerBand), nil),
 		table.Table{rows.words("method", func(p point) string { return p.Method.String() })})
 }
 

@@ -30,7 +30,7 @@ type Global struct {
 	Error        float64 `json:"p0_global_mc_error"`
 	TrialsFactor float64 `json:"trials_factor"`
 	// Method is "toys" if enough of them exceed the data. Otherwise it is "gross-vitells",
-	// or "bonferroni", the number of points times LocalP0, if that bound is lower or there are no axes.
+	// or "bonferroni", the number of points times LocalP0, if that bound is lower there are no axes or the test is two-sided.
 	Method string `json:"method"`
 
 	// Exceeding counts those of the Toys whose largest q0 is at least the data's.
@@ -72,6 +72,9 @@ func (e *excess) report(r *GridResult) {
 		r.note("%d of the global p-value's %d toys are left out, because a fit did not converge", failed, len(e.largest))
 	}
 	factor, factorError := e.extrapolate(len(r.Axes), p.Z)
+	if r.TwoSided { // Their formula is for one side.
+		factor = missing
+	}
 	g.Extrapolated, r.Global = min(factor*p.P0, 1), g
 	g.Method, g.TrialsFactor = "bonferroni", float64(len(r.Points)-r.Failed)
 	if factor < g.TrialsFactor {

@@ -38,6 +38,7 @@ type GridOptions struct {
 
 // A GridResult holds the tests and limits at every point, and where the conclusions change.
 type GridResult struct {
+	Subject
 	Coordinates
 	Points   []Point       `json:"points"`
 	Contours []Contour     `json:"contours"`
@@ -88,6 +89,7 @@ func Grid(ctx context.Context, grid *model.Grid, options GridOptions) (*GridResu
 type survey struct {
 	*model.Grid
 	options GridOptions
+	subject Subject
 	axes    []int
 	regions []alternative // of the fullest model
 	notes   []string
@@ -111,6 +113,9 @@ func newSurvey(ctx context.Context, grid *model.Grid, options GridOptions) (*sur
 		if len(p.Values) != len(grid.Labels) {
 			return nil, fmt.Errorf("the point %q has %d coordinates for %d labels", p.Name, len(p.Values), len(grid.Labels))
 		}
+	}
+	if err := s.chooseSubject(); err != nil {
+		return nil, err
 	}
 	return s, cmp.Or(s.chooseAxes(), s.chooseRegions(ctx))
 }
@@ -151,7 +156,7 @@ func (s *survey) coordinates() Coordinates {
 
 func (s *survey) run(ctx context.Context) (*GridResult, error) {
 	o := s.options
-	r := &GridResult{Coordinates: s.coordinates(), Points: make([]Point, len(s.Points)), CL: o.CL, Mu: o.Mu, Notes: s.notes}
+	r := &GridResult{Subject: s.subject, Coordinates: s.coordinates(), Points: make([]Point, len(s.Points)), CL: o.CL, Mu: o.Mu, Notes: s.notes}
 	var excess *excess
 	err := toys.Each(
 		func() (err error) {

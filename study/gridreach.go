@@ -45,6 +45,10 @@ func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*Gr
 	if err != nil {
 		return nil, err
 	}
+	if s.subject.TwoSided {
+		return nil, fmt.Errorf("a mass reach is for one parameter of interest that reaches upwards from 0, but the null here is %v in a wider range; "+
+			"choose one signal with the option Point, or such a range with the option Bounds", s.subject.Null)
+	}
 	if len(s.axes) == 0 {
 		return nil, errors.New("no one or two numeric coordinates tell the points apart; choose a slice with model.Grid.Where, the coordinates with the option Axes, or one signal with the option Point")
 	}
@@ -58,7 +62,7 @@ func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*Gr
 	if len(s.regions) > 1 { // they cannot be fitted together
 		options.Expected, s.options.Expected = infer.PreFit, infer.PreFit
 	}
-	r := &GridReachResult{Coordinates: s.coordinates(), Projection: options.projection(m)}
+	r := &GridReachResult{Coordinates: s.coordinates(), Projection: options.projection(m, s.subject)}
 	luminosities, _ := options.luminosities()
 	var steps []func() error
 	for i, luminosity := range luminosities {
@@ -90,7 +94,7 @@ func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*Gr
 func (s survey) projected(ctx context.Context, k float64, shrink []string, only infer.Question) *survey {
 	compiler, mu := s.compiler, map[infer.Question]float64{infer.Exclusion: 0, infer.Discovery: 1}[only]
 	s.Grid = edited(s.Grid, func(m *model.Model) (*model.Model, error) {
-		m, err := baseline(ctx, compiler, m, s.options.Expected, mu)
+		m, err := baseline(ctx, compiler, m, s.options.Expected, s.subject.at(m, mu))
 		if err != nil {
 			return nil, err
 		}

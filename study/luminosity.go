@@ -12,14 +12,14 @@ import (
 )
 
 // baseline returns the model that projections start from. It has no data. If it had, and
-// expectations are post-fit, its parameters and their measurements are moved to the fit at a signal
-// strength: as in package infer, 0 for limits and 1 for significances.
-func baseline(ctx context.Context, compiler *infer.Compiler, m *model.Model, expected infer.Expectation, mu float64) (*model.Model, error) {
+// expectations are post-fit, its parameters and their measurements are moved to the fit at some values
+// of the parameters of interest: as in package infer, the null for limits and the signal for significances.
+func baseline(ctx context.Context, compiler *infer.Compiler, m *model.Model, expected infer.Expectation, values infer.Hypothesis) (*model.Model, error) {
 	c, err := compiler.Compile(m)
 	if err != nil {
 		return nil, err
 	}
-	return c.Baseline(ctx, infer.Truth{Mu: mu, Fitted: m.HasData() && expected == infer.PostFit})
+	return c.Baseline(ctx, infer.Truth{Values: values, Fitted: m.HasData() && expected == infer.PostFit})
 }
 
 // scaled returns a model without data at k times the luminosity. Every yield grows by k, and so does each absolute

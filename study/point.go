@@ -18,7 +18,7 @@ type Point struct {
 	// Error says why the point has no figures.
 	Error string `json:"error,omitempty"`
 
-	// Events is the nominal signal yield, in all the channels that were fitted.
+	// Events is the nominal signal yield, in all the channels that were fitted. Only a signal strength has one.
 	Events float64 `json:"signal_events"`
 
 	P0          float64    `json:"p0_obs"`
@@ -34,6 +34,8 @@ type Point struct {
 
 	Limit         float64    `json:"limit_obs"`
 	ExpectedLimit infer.Band `json:"limit_exp"`
+	// Lower is nil unless the parameter of interest may go below its null.
+	Lower *LowerLimits `json:"lower,omitempty"`
 	// CrossSection is the signal's in pb, or NaN. The limits that follow are in pb too.
 	CrossSection              float64    `json:"cross_section"`
 	CrossSectionLimit         float64    `json:"cross_section_limit_obs"`
@@ -101,6 +103,9 @@ func (v visit) evaluate(m *model.Model) (Point, error) {
 	if p.Events == 0 && !m.HasSignal() {
 		return v.unseen(p, m.HasData()), nil
 	}
+	if v.subject.Null != nil {
+		p.Events = missing
+	}
 	c, options, err := v.compile(m)
 	if err != nil {
 		return p, err
@@ -148,6 +153,9 @@ func (v visit) unseen(p Point, hasData bool) Point {
 	p.ExpectedZ, p.AsimovZ, p.ExpectedCLs, p.Expected = 0, 0, infer.Band{1, 1, 1, 1, 1}, infer.PreFit
 	if hasData {
 		p.P0, p.Log10P0, p.Z, p.CLs, p.TheoryCLs, p.Expected = 0.5, math.Log10(0.5), 0, 1, [2]float64{1, 1}, v.own.Expected
+	}
+	if hasData && v.subject.TwoSided {
+		p.P0, p.Log10P0 = 1, 0
 	}
 	p.Notes = []string{"the signal is zero in every bin, so it is not excluded and has no limit"}
 	return p
@@ -198,6 +206,7 @@ func (v visit) limit(p *Point, c *infer.Compiled, options infer.Options) error {
 		return err
 	}
 	p.Limit, p.ExpectedLimit, p.LimitMethod = limit.Limit, limit.ExpectedLimit, limit.Method
+	p.Lower = lowerOf(limit)
 	p.CrossSectionLimit, p.ExpectedCrossSectionLimit = limit.Limit*p.CrossSection, scaleBand(limit.ExpectedLimit, p.CrossSection)
 	if p.count(limit.Summary) {
 		p.Errors.LimitErrors = *limit.Errors

@@ -49,6 +49,7 @@ type ReachResult struct {
 
 // A Projection says how results were carried to other luminosities.
 type Projection struct {
+	Subject
 	Luminosity float64  `json:"lumi"`
 	Shrink     []string `json:"shrink"`
 	// Method is the last, in the order of the constants, that any figure used.
@@ -62,12 +63,14 @@ type Projection struct {
 
 // A ReachPoint holds the expected results at one luminosity.
 type ReachPoint struct {
-	Luminosity    float64      `json:"lumi"`
-	ExpectedZ     float64      `json:"Z_exp"`
-	ZError        float64      `json:"Z_exp_mc_error,omitempty"`
-	AsimovZ       float64      `json:"Z_asimov"`
-	ExpectedLimit infer.Band   `json:"limit_exp"`
-	Method        infer.Method `json:"method"`
+	Luminosity    float64    `json:"lumi"`
+	ExpectedZ     float64    `json:"Z_exp"`
+	ZError        float64    `json:"Z_exp_mc_error,omitempty"`
+	AsimovZ       float64    `json:"Z_asimov"`
+	ExpectedLimit infer.Band `json:"limit_exp"`
+	// Lower is nil unless the parameter of interest may go below its null.
+	Lower  *LowerLimits `json:"lower,omitempty"`
+	Method infer.Method `json:"method"`
 	// Errors is nil unless toys were thrown.
 	Errors *infer.LimitErrors `json:"mc_error,omitempty"`
 }
@@ -105,8 +108,8 @@ func (o ReachOptions) luminosities() ([]float64, error) {
 	return all, nil
 }
 
-func (o ReachOptions) projection(m *model.Model) Projection {
-	p := Projection{Luminosity: o.Luminosity, Shrink: o.Shrink, Expected: o.Expected, CL: cmp.Or(o.CL, 0.95), Mu: cmp.Or(o.Mu, 1)}
+func (o ReachOptions) projection(m *model.Model, subject Subject) Projection {
+	p := Projection{Subject: subject, Luminosity: o.Luminosity, Shrink: o.Shrink, Expected: o.Expected, CL: cmp.Or(o.CL, 0.95), Mu: cmp.Or(o.Mu, 1)}
 	if !m.HasData() {
 		p.Expected = infer.PreFit
 	}
@@ -124,13 +127,21 @@ func Reach(ctx context.Context, m *model.Model, options ReachOptions) (*ReachRes
 	if err != nil {
 		return nil, err
 	}
-	background, err := baseline(ctx, compiler, m, options.Expected, 0)
-	signal, signalErr := baseline(ctx, compiler, m, options.Expected, 1)
+	subject, err := subjectOf(compiler, m, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	if len(subject.Null) > 1 {
+		return nil, subject.errSeveral("a reach")
+	}
+	options.Null = subject.Null // which then outlasts a change of the start
+	background, err := baseline(ctx, compiler, m, options.Expected, subject.at(m, subject.Null[subject.POI]))
+	signal, signalErr := options.signalBaseline(ctx, compiler, m, subject)
 	if err = cmp.Or(err, signalErr, checkShrink(m, options.Shrink)); err != nil {
 		return nil, err
 	}
 	luminosities, _ := options.luminosities()
-	r := &ReachResult{Projection: options.projection(m), Points: make([]ReachPoint, len(luminosities))}
+	r := &ReachResult{Projection: options.projection(m, subject), Points: make([]ReachPoint, len(luminosities))}
 	p := projector{ctx, background, signal, options, r, make([][2]infer.Summary, len(luminosities))}
 	var ends, between []int
 	for i, luminosity := range luminosities {
@@ -149,11 +160,32 @@ func Reach(ctx context.Context, m *model.Model, options ReachOptions) (*ReachRes
 		r.count(pair[0])
 		r.count(pair[1])
 	}
+	if !r.HasTarget() {
+		r.Evidence, r.Discovery, r.Exclusion = missing, missing, missing
+		r.Notes = append(r.Notes, "the tested value is the null, so there is nothing to discover or exclude; choose another with the option Mu")
+		return r, nil
+	}
 	return r, toys.Each(
 		func() error { return p.findSignificance(&r.Evidence, evidence) },
 		func() error { return p.findSignificance(&r.Discovery, discovery) },
 		p.findExclusion,
 	)
+}
+
+// HasTarget reports whether the tested value differs from the null.
+func (p Projection) HasTarget() bool { return p.Mu != p.Null[p.POI] }
+
+// signalBaseline returns that of the significances. They are for a signal strength of 1, or for a measurement's tested value.
+func (o ReachOptions) signalBaseline(ctx context.Context, compiler *infer.Compiler, m *model.Model, subject Subject) (*model.Model, error) {
+	if !subject.TwoSided {
+		return baseline(ctx, compiler, m, o.Expected, subject.at(m, 1))
+	}
+	tested := cmp.Or(o.Mu, 1)
+	m, err := baseline(ctx, compiler, m, o.Expected, subject.at(m, tested))
+	if err != nil {
+		return nil, fmt.Errorf("the tested value, which is the option Mu: %w", err)
+	}
+	return m.WithStart(subject.POI, tested)
 }
 
 func (p *Projection) count(s infer.Summary) {
@@ -186,6 +218,7 @@ func (p projector) fill(points []int) error {
 			limit, err := p.limit(point.Luminosity, own, work)
 			if err == nil {
 				point.ExpectedLimit, point.Errors, summaries[1] = limit.ExpectedLimit, limit.Errors, limit.Summary
+				point.Lower = lowerOf(limit)
 			}
 			return err
 		})
@@ -250,11 +283,19 @@ func (p projector) findExclusion() (err error) {
 	r.Exclusion, r.ExclusionError, err = p.find("exclusion", func(luminosity float64, options infer.Options) (gain, error) {
 		const hopeless = -100
 		limit, err := p.limit(luminosity, options, p.options.Work)
-		if err != nil || math.IsNaN(limit.ExpectedLimit[median]) {
+		if err != nil {
 			return gain{value: hopeless}, err
 		}
-		mcError := cmp.Or(limit.Errors, &infer.LimitErrors{}).ExpectedLimit[median] / limit.ExpectedLimit[median]
-		return gain{math.Log(r.Mu / limit.ExpectedLimit[median]), mcError, limit.Summary}, nil
+		value := r.outwards(r.Mu, limit.ExpectedLimit[median], lowerOf(limit).OrMissing().ExpectedLimit[median])
+		if math.IsInf(value, -1) {
+			return gain{value: hopeless}, nil
+		}
+		side, null := &limit.Limits, r.Null[r.POI]
+		if r.Mu < null {
+			side = limit.Lower
+		}
+		mcError := cmp.Or(side.Errors, &infer.LimitErrors{}).ExpectedLimit[median] / math.Abs(side.ExpectedLimit[median]-null)
+		return gain{value, mcError, limit.Summary}, nil
 	})
 	return err
 }
