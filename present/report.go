@@ -23,9 +23,10 @@ func Report(title string, r *report.Result) *Page {
 	}
 	addIfMade(r.Test, p.addTest)
 	addIfMade(r.Limit, p.addLimit)
+	addIfMade(r.Interval, p.addInterval)
 	addIfMade(r.Fit, p.addFit)
 	addIfMade(r.Rank, p.addRank)
-	addIfMade(r.Scan, p.addScan)
+	p.addScans(r)
 	addIfMade(r.Posterior, p.addPosterior)
 	addIfMade(r.Grid, p.addGrid)
 	return p
@@ -39,8 +40,8 @@ func addIfMade[R any](result *R, add func(*R)) {
 
 // onlyExpected reports whether the data are missing, blinded or Asimov data.
 func onlyExpected(r *report.Result) bool {
-	return r.Grid != nil && (isAsimov(r.Grid) || !anyPoint(r.Grid, isObserved)) ||
-		r.Test != nil && (r.Test.Asimov || math.IsNaN(r.Test.CLs)) ||
+	return r.Grid != nil && (isAsimov(r.Grid) || !anyPoint(r.Grid, isObserved) && !anyPoint(r.Grid, hasSignificance)) ||
+		r.Test != nil && (r.Test.Asimov || r.Test.Null == nil && math.IsNaN(r.Test.CLs)) ||
 		r.Limit != nil && r.Limit.Asimov ||
 		r.Fit != nil && slices.ContainsFunc(r.Fit.Yields, func(c infer.ChannelYields) bool { return c.Asimov || c.Data == nil })
 }
@@ -62,7 +63,40 @@ func (p *Page) find(format string, args ...any) {
 	p.Findings = append(p.Findings, sentence(format, args...))
 }
 
+// addNullTest shows the test of a measurement.
+func (p *Page) addNullTest(r *infer.TestResult) {
+	mcErrors := cmp.Or(r.Errors, &infer.TestErrors{})
+	if isNumber(r.P0) {
+		p.find("The null hypothesis, %s, %s rejected at %s CL: p = %v, or %s.", r.Null.String(),
+			either(r.P0 < 1-r.CL, "is", "is not"), round.Percent(r.CL), measured(r.P0, mcErrors.P0), sigmas(r.Z))
+	} else if isNumber(r.ExpectedZ) {
+		p.find("The initial values are expected to differ from the null hypothesis, %s, by %s.", r.Null.String(), sigmas(r.ExpectedZ))
+	}
+	if r.Discovery == nil && r.Exclusion == nil {
+		return
+	}
+	s := p.section("Tests", "", TestText(r))
+	if r.Discovery != nil {
+		s.figure("The statistic that tests the null hypothesis.", Discovery(r))
+	}
+	if r.Exclusion != nil {
+		p.find("Exclusion: %s", exclusionVerdict(r))
+		s.figure("The statistic that tests the given value.", Exclusion(r))
+	}
+}
+
+func (p *Page) addInterval(r *infer.IntervalResult) {
+	for _, one := range append([]infer.ParameterInterval{r.ParameterInterval}, r.Others...) {
+		p.find("At %s CL, %s is from %s.", round.Percent(one.CL), one.POI, strings.Join(each(one.Intervals, fromTo), ", or from "))
+	}
+	p.section("Intervals", "", IntervalText(r)).figure("The confidence intervals, with the best fit.", Interval(r))
+}
+
 func (p *Page) addTest(r *infer.TestResult) {
+	if r.Null != nil {
+		p.addNullTest(r)
+		return
+	}
 	if math.IsNaN(r.Z) && !math.IsNaN(r.ExpectedZ) {
 		p.find("Discovery: %s = 1 is expected to give %s.", r.POI, sigmas(r.ExpectedZ))
 	} else {
@@ -88,8 +122,10 @@ func (p *Page) addLimit(r *infer.LimitResult) {
 func (p *Page) addFit(r *infer.FitResult) {
 	const poorFit = 0.05 // the p-value below which a fit is called poor
 	blinded := slices.ContainsFunc(r.Yields, func(c infer.ChannelYields) bool { return c.Blinded })
-	if !blinded && slices.ContainsFunc(r.MuInterval[:], isNumber) {
-		p.find("Best fit: %s = %v, with the 68%% interval %s.", r.POI, measured(r.MuHat, r.MuError), fromTo(r.MuInterval))
+	for _, fitted := range r.Parameters {
+		if !blinded && (fitted.Name == r.POI || slices.Contains(r.POIs, fitted.Name)) && fitted.Interval != nil && slices.ContainsFunc(fitted.Interval[:], isNumber) {
+			p.find("Best fit: %s = %v, with the 68%% interval %s.", fitted.Name, measured(fitted.Value, fitted.Error), pieces(fitted))
+		}
 	}
 	if test := r.Goodness.Saturated; isNumber(test.P) && !hasAsimov(r.Yields) {
 		p.find("The fit describes the data%s: the saturated likelihood test gives p = %v, with %d degrees of freedom.",
@@ -126,23 +162,48 @@ func (p *Page) addRank(r *infer.RankResult) {
 	if len(r.Impacts) == 0 {
 		return
 	}
-	if isNumber(r.Systematic.Up) {
-		p.find("The upward uncertainty of %s is %v statistical and %v systematic.", r.POI, r.Statistical.Up, r.Systematic.Up)
+	const lead = "An impact is how far the best fit of a parameter of interest moves when another parameter is held one error from its own."
+	s := p.section("Impacts", lead, nil)
+	for _, one := range r.Rankings() {
+		if isNumber(one.Systematic.Up) {
+			p.find("The upward uncertainty of %s is %v statistical and %v systematic.", one.POI, one.Statistical.Up, one.Systematic.Up)
+		}
+		s.figure("The largest impacts on "+one.POI+".", plot.Single(rankingPanel(one, mostDrawn)))
+		s.figure("The parts of the uncertainty of "+one.POI+".", plot.Single(breakdownPanel(one)))
 	}
-	s := p.section("Impacts", "An impact is how far the best signal strength moves when one parameter is held one error from its best fit.", nil)
-	s.figure("The largest impacts.", Ranking(r, mostDrawn))
-	s.figure("The parts of the uncertainty.", Breakdown(r))
 	s.table("Parts of the uncertainty", BreakdownTable(r))
 	s.table("Impacts", ImpactTable(r))
 }
 
-func (p *Page) addScan(r *infer.ScanResult) {
-	p.section("Scan", "", ScanText(r)).figure("The profile likelihood.", Scan(r))
+func (p *Page) addScans(r *report.Result) {
+	scans := only(append([]*infer.ScanResult{r.Scan}, r.OtherScans...), func(scan *infer.ScanResult) bool { return scan != nil })
+	if len(scans) > 0 {
+		s := p.section(either(len(scans) > 1, "Scans", "Scan"), "", nil)
+		for _, scan := range scans {
+			withoutChannels := *scan
+			withoutChannels.Channels = nil
+			s.Text.Section(ScanText(either(len(scans) > 1, &withoutChannels, scan)))
+			s.figure("The profile likelihood of "+scan.Axes[0].Name+".", Scan(scan))
+		}
+	}
+	if r.Plane != nil {
+		p.section("Plane", "", ScanText(r.Plane)).figure("The confidence regions of the first two parameters of interest.", Scan(r.Plane))
+	}
 }
 
 func (p *Page) addPosterior(r *bayes.Result) {
-	p.find("With a flat prior, %s < %v has a probability of %s.", r.POI, credibleLimit(r), round.Percent(r.CL))
-	p.section("Posterior", "", PosteriorText(r)).figure("The posterior of the signal strength.", Posterior(r))
+	s := p.section("Posterior", "", PosteriorText(r))
+	for _, m := range r.Marginals() {
+		if r.Null == nil {
+			p.find("With a flat prior, %s < %v has a probability of %s.", r.POI, credibleLimit(r), round.Percent(r.CL))
+		} else {
+			p.find("With a flat prior and a probability of %s, %s is from %s.", round.Percent(r.CL), m.POI, strings.Join(each(m.Intervals, fromTo), ", or from "))
+		}
+		s.figure("The posterior of "+m.POI+".", plot.Single(marginalPanel(r, m)))
+	}
+	if r.Regions != nil {
+		s.figure("The credible regions of the first two parameters of interest.", CredibleRegions(r))
+	}
 }
 
 func (p *Page) addGrid(r *study.GridResult) {
@@ -150,7 +211,7 @@ func (p *Page) addGrid(r *study.GridResult) {
 	s := p.section("Exclusion and discovery", gridConventions(r), contourText(r))
 	s.figure("Exclusion.", GridExclusion(r))
 	s.figure("Significance.", GridDiscovery(r))
-	s = p.section("Points", "Limits are on the signal strength, unless their column has the unit of a cross section.", nil)
+	s = p.section("Points", either(r.Null == nil, "Limits are on the signal strength, unless their column has the unit of a cross section.", "Limits are on "+r.POI+"."), nil)
 	s.table("Signal points", PointTable(r))
 	s.table("Limits on any signal, by region", RegionTable(r))
 }
@@ -159,7 +220,9 @@ func (p *Page) findInGrid(r *study.GridResult) {
 	observed := only(r.Points, isObserved)
 	excluded := len(only(observed, func(at study.Point) bool { return at.CLs < 1-r.CL }))
 	expected := len(only(r.Points, func(at study.Point) bool { return at.Error == "" && at.ExpectedCLs[median] < 1-r.CL }))
-	if len(observed) == 0 {
+	if !anyPoint(r, hasCLs) {
+		observed = only(r.Points, hasSignificance)
+	} else if len(observed) == 0 {
 		p.find("Of %d signal points, %d are expected to be excluded at %s CL.", len(r.Points), expected, round.Percent(r.CL))
 	} else {
 		p.find("Of %d signal points, %d are excluded at %s CL, where %d were expected to be.", len(r.Points), excluded, round.Percent(r.CL), expected)
@@ -181,5 +244,7 @@ func (p *Page) findInGrid(r *study.GridResult) {
 		p.find("No point shows an excess over the background.")
 	}
 }
+
+func hasSignificance(p study.Point) bool { return isNumber(p.Z) && p.Error == "" }
 
 func isObserved(p study.Point) bool { return isNumber(p.CLs) && p.Error == "" }

@@ -35,13 +35,18 @@ type Result struct {
 	Findings []string `json:"findings"`
 	Provenance
 
-	Test      *infer.TestResult  `json:"test,omitempty"`
-	Limit     *infer.LimitResult `json:"limit,omitempty"`
-	Fit       *infer.FitResult   `json:"fit,omitempty"`
-	Rank      *infer.RankResult  `json:"rank,omitempty"`
-	Scan      *infer.ScanResult  `json:"scan,omitempty"`
-	Posterior *bayes.Result      `json:"posterior,omitempty"`
-	Grid      *study.GridResult  `json:"grid,omitempty"`
+	Test  *infer.TestResult  `json:"test,omitempty"`
+	Limit *infer.LimitResult `json:"limit,omitempty"`
+	// Interval takes the place of Limit in a measurement.
+	Interval *infer.IntervalResult `json:"interval,omitempty"`
+	Fit      *infer.FitResult      `json:"fit,omitempty"`
+	Rank     *infer.RankResult     `json:"rank,omitempty"`
+	// Scan is of the first parameter of interest, OtherScans of the rest, and Plane of the first two.
+	Scan       *infer.ScanResult   `json:"scan,omitempty"`
+	OtherScans []*infer.ScanResult `json:"other_scans,omitempty"`
+	Plane      *infer.ScanResult   `json:"plane,omitempty"`
+	Posterior  *bayes.Result       `json:"posterior,omitempty"`
+	Grid       *study.GridResult   `json:"grid,omitempty"`
 	// Notes has those of every calculation, each once.
 	Notes []string `json:"notes"`
 }
@@ -75,8 +80,8 @@ const (
 	goodnessToys = 500
 )
 
-// Model tests a model, sets its limit, fits it, and ranks and scans its parameters. Of a blinded one, only the fit uses data,
-// and it has no signal.
+// Model tests a model, sets its limit or for a measurement finds its intervals, fits it, and ranks and scans its parameters.
+// Of a blinded one, only the fit uses data, and that is of the null hypothesis.
 // If some calculations fail, it returns the others together with the error.
 func Model(ctx context.Context, m *model.Model, o Options) (*Result, error) {
 	whole, open, err := o.compile(ctx, m)
@@ -84,7 +89,11 @@ func Model(ctx context.Context, m *model.Model, o Options) (*Result, error) {
 		return nil, err
 	}
 	r := &Result{Provenance: Provenance{Seed: cmp.Or(o.Seed, mc.DefaultSeed), Model: checkpoint.Digest(m)}}
-	hasSignal := whole.Model().POI != ""
+	pois, _, search, err := whole.Interest(o.Options)
+	if err != nil {
+		return nil, err
+	}
+	hasSignal := pois != nil
 	var failure error
 	succeeded := func(name string, err error) bool {
 		if err != nil {
@@ -94,11 +103,22 @@ func Model(ctx context.Context, m *model.Model, o Options) (*Result, error) {
 		return err == nil
 	}
 	if hasSignal {
-		if r.Test, err = whole.Test(ctx, o.Options); succeeded("test", err) {
+		test := o.Options
+		if !search && o.Mu == 0 { // a default of 1 means nothing for a coefficient
+			test.Only = infer.Discovery
+		}
+		if r.Test, err = whole.Test(ctx, test); succeeded("test", err) {
 			r.note(r.Test.Notes...)
 		}
+	}
+	switch {
+	case hasSignal && search:
 		if r.Limit, err = whole.Limit(ctx, o.Options); succeeded("limit", err) {
 			r.note(r.Limit.Notes...)
+		}
+	case hasSignal && whole.Model().HasData():
+		if r.Interval, err = whole.Interval(ctx, o.Options); succeeded("interval", err) {
+			r.note(r.Interval.Notes...)
 		}
 	}
 	if r.Fit, err = open.Fit(ctx, o.forFit(m)); succeeded("fit", err) {
@@ -108,20 +128,43 @@ func Model(ctx context.Context, m *model.Model, o Options) (*Result, error) {
 		ranking := infer.RankOptions{Groups: o.Groups, Threads: o.Threads}
 		if len(m.Parameters) > mostForRanking {
 			ranking.Parameters = mostCorrelated(r.Fit)
-			r.note("the ranking covers only the parameters most correlated with the signal strength; a ranking of its own covers all")
+			r.note("the ranking covers only the parameters most correlated with those of interest; a ranking of its own covers all")
 		}
 		if r.Rank, err = whole.Rank(ctx, ranking); succeeded("rank", err) {
 			r.note(r.Rank.Notes...)
 		}
-		if r.Scan, err = whole.Scan(ctx, infer.ScanOptions{Threads: o.Threads}); succeeded("scan", err) {
-			r.note(r.Scan.Notes...)
-		}
+		r.addScans(ctx, whole, pois, o, succeeded)
 		failure = errors.Join(failure, r.addPosterior(ctx, whole, o))
 	}
 	if ctx.Err() != nil || r.Test == nil && r.Limit == nil && r.Fit == nil {
 		return nil, cmp.Or(ctx.Err(), failure)
 	}
 	return r, failure
+}
+
+// addScans scans each parameter of interest, and the plane of the first two.
+func (r *Result) addScans(ctx context.Context, c *infer.Compiled, pois []string, o Options, succeeded func(string, error) bool) {
+	scan := func(name string, options infer.ScanOptions) *infer.ScanResult {
+		options.Threads = o.Threads
+		result, err := c.Scan(ctx, options)
+		if succeeded(name, err) {
+			r.note(result.Notes...)
+		}
+		return result
+	}
+	r.Scan = scan("scan", infer.ScanOptions{X: infer.ScanRange{Name: pois[0]}})
+	for _, name := range pois[1:] {
+		if result := scan(fmt.Sprintf("scan of %q", name), infer.ScanOptions{X: infer.ScanRange{Name: name}}); result != nil {
+			r.OtherScans = append(r.OtherScans, result)
+		}
+	}
+	if len(pois) > 1 {
+		plane := infer.ScanOptions{X: infer.ScanRange{Name: pois[0]}, Y: infer.ScanRange{Name: pois[1]}, Toys: o.Toys, Seed: o.Seed}
+		if o.Method != infer.Exact {
+			plane.Method = o.Method
+		}
+		r.Plane = scan("plane", plane)
+	}
 }
 
 // compile returns the model of the questions that need every channel, and that of the fit. They are one unless channels are blinded.
@@ -139,10 +182,14 @@ func (o Options) compile(ctx context.Context, m *model.Model) (whole, open *infe
 	if err != nil || !m.HasOpenData() {
 		return whole, whole, err
 	}
-	if m.POI != "" {
-		if m, err = m.WithFixed(m.POI, 0); err == nil {
-			open, err = compiler.Compile(m)
+	null := m.Null()
+	for _, name := range m.POIs() {
+		if m, err = m.WithFixed(name, null[name]); err != nil {
+			return nil, nil, err
 		}
+	}
+	if len(null) > 0 {
+		open, err = compiler.Compile(m)
 	}
 	return whole, open, err
 }
@@ -155,17 +202,20 @@ func (o Options) forFit(m *model.Model) infer.FitOptions {
 	return options
 }
 
-// mostCorrelated names the signal strength, and the parameters that are likely to move it most.
+// mostCorrelated names the parameters of interest, and those that are likely to move one most.
 func mostCorrelated(fit *infer.FitResult) []string {
 	const most = 30
 	c, strength := fit.Correlation, map[string]float64{}
-	if poi := slices.Index(c.Names, fit.POI); poi >= 0 {
+	for poi, row := range c.Matrix {
+		if !slices.Contains(fit.POIs, c.Names[poi]) {
+			continue
+		}
 		for i, name := range c.Names {
-			strength[name] = math.Abs(c.Matrix[poi][i])
+			strength[name] = max(strength[name], math.Abs(row[i]))
 		}
 	}
 	names := slices.SortedStableFunc(slices.Values(c.Names), func(a, b string) int { return cmp.Compare(strength[b], strength[a]) })
-	return append(names[:min(most, len(names))], fit.POI)
+	return append(names[:min(most+len(fit.POIs)-1, len(names))], fit.POIs...)
 }
 
 // addPosterior adds the posterior if it is asked for or cheap. Only in the first case is its failure an error.

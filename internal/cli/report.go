@@ -34,7 +34,8 @@ func reportCommand() *cobra.Command {
 		Short: "All of it as one HTML page",
 		Long: `Report writes one HTML file that works offline: the result in words, the plots, sortable
 tables, the notes, and what it takes to reproduce it. For one model it has the test,
-the limit, the fit, the ranking and the scan; for several signal points, the grid.`,
+the limit, the fit, the ranking and the scan; a measurement has intervals in place of
+the limit. For several signal points it has the grid.`,
 		Example: `  wilks report workspace.json -o report.html
   wilks report workspace.json --blind 'SR*' -o blinded.html
   wilks report analysis.yaml --global -o grid.html`,
@@ -105,6 +106,9 @@ func (r *reporter) compute(cmd *cobra.Command, args []string) (result *report.Re
 	m, err := r.in.load(args)
 	if err != nil {
 		return nil, err
+	}
+	if !cmd.Flags().Changed("test-poi") {
+		r.options.Mu = 0 // the library knows what the default is for
 	}
 	if cmd.Flags().Changed("posterior") {
 		r.options.Posterior = &r.posterior

@@ -13,7 +13,7 @@ import (
 // If fold is not nil, it maps a point to the one that stands for all its mirror images.
 func (f *Fit) Valleys(slack float64, fold func(x []float64)) []Point {
 	const (
-		mostKept, randomPerParameter = 32, 16
+		mostKept, jointPerParameter = 32, 16
 		nearest, farthest            = 0.5, 0x1p20 // in units of a parameter's scale, as interference may cancel on any
 	)
 	var found []Point
@@ -35,25 +35,28 @@ func (f *Fit) Valleys(slack float64, fold func(x []float64)) []Point {
 		}
 	}
 	keep(Point{X: slices.Clone(f.Best.X), Value: f.Best.Value})
-	turning, scales := f.turning(), make([]float64, len(f.Best.X))
+	turning := f.turning()
 	for _, i := range turning {
-		scales[i] = f.Width(f.Best.X, i, nil)
+		scale := f.Width(f.Best.X, i, nil)
 		for _, sign := range []float64{-1, 1} {
 			for distance, inside := nearest, true; distance <= farthest && inside; distance *= float64(min(1+len(turning), 4)) {
 				x := slices.Clone(f.Best.X)
-				x[i] += sign * distance * scales[i]
+				x[i] += sign * distance * scale
 				inside = x[i] > f.Lower[i] && x[i] < f.Upper[i]
 				try(x)
 			}
 		}
 	}
-	rng := stream.New(0)
-	for n := range randomPerParameter * (len(turning) - 1) {
-		x, spread := slices.Clone(f.Best.X), math.Ldexp(1, n%8)
-		for _, i := range turning {
-			x[i] = min(spread*(math.Abs(x[i])+scales[i]), (f.Upper[i]-f.Lower[i])/2) * rng.NormFloat64()
+	if s := &f.search; f.beginSearch(f.Best.X, f.Best.Value) {
+		for n := range jointPerParameter * len(s.free) {
+			s.start = append(s.start[:0], f.Best.X...)
+			if f.Objective.Quadric != nil {
+				s.moveOnSphere(f.Objective.Coefficients, n == 0)
+			} else {
+				f.changeSigns(n)
+			}
+			try(slices.Clone(s.start))
 		}
-		try(x)
 	}
 	for k := 0; k < len(found) && turning != nil; k++ { // Squares leave a minimum near each mirror image of another.
 		opposite := slices.Clone(found[k].X)
