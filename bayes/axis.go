@@ -3,6 +3,8 @@ package bayes
 import (
 	"math"
 	"slices"
+
+	"github.com/wilks-hep/wilks/dist"
 )
 
 // An axis gives a parameter x a coordinate y in which peaks of any width and tails of any length are easy to follow.
@@ -47,6 +49,15 @@ func (a axis) logSlope(y float64) float64 {
 		return y
 	}
 	return math.Log(a.width * math.Cosh(y-a.offsets[nearest(a.offsets, y)]))
+}
+
+// logDensity returns that of x, given the distribution of y. It stays level beyond that's ends.
+func (a axis) logDensity(law dist.Distribution) func(float64) float64 {
+	const inside = 1e-12 // against rounding at the ends
+	return func(x float64) float64 {
+		y := min(max(a.y(x), law.Support().Min+inside), law.Support().Max-inside)
+		return law.LogPDF(y) - a.logSlope(y)
+	}
 }
 
 // nearest returns the index of the sorted value that is nearest to x.

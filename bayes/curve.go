@@ -19,8 +19,9 @@ type curve struct {
 	prior    priorDensity
 	axis     axis
 	marginal func(mu float64) (estimate, error)
-	nodes    []node  // in order of y
-	peak     float64 // the greatest height
+	nodes    []node            // in order of y
+	peak     float64           // the greatest height
+	law      dist.Distribution // of y, once chains need it
 }
 
 type node struct {
@@ -151,6 +152,7 @@ func (c *curve) walk(start, step, end, drop float64) error {
 		// Above the peak the likelihood falls as exp(-mu), so a step upwards gains only this share of the way covered.
 		upwardShare = 0.25
 	)
+	before := c.heightOf(c.nodes[c.find(start)])
 	for y := start; (end-y)*step > 0; step = min(growth*step, longestStep+upwardShare*math.Abs(y-start)) {
 		y += step
 		if (y-end)*step > -step*step/4 { // past the end, or within a quarter of a step of it
@@ -176,9 +178,11 @@ func (c *curve) walk(start, step, end, drop float64) error {
 		} else if d != nil {
 			left = max(left, k.value+d.LogCDF(c.prior.axis.y(c.mu(y))))
 		}
-		if left < c.peak-drop {
+		// Next to a centre the axis is stretched, so a low height may still rise to a plateau's.
+		if rising := c.axis.signed() && c.heightOf(k) > before; left < c.peak-drop && !rising {
 			break
 		}
+		before = c.heightOf(k)
 	}
 	return nil
 }

@@ -20,14 +20,15 @@ type summary struct {
 	cl    float64
 	// measures asks for the credible set, and allows for several modes.
 	measures bool
+	// guess, if set, is the logarithm of a density with the posterior's modes, gaps and tails.
+	guess func(float64) float64
 }
 
 // ofLaw takes the distribution of the parameter's coordinate on an axis.
 func (s summary) ofLaw(law dist.Distribution, a axis) (r Estimates, d Density) {
 	const (
-		nearZero = 8     // in ln mu below the median
-		inside   = 1e-12 // in the coordinate, against rounding at the curve's ends
-		points   = 8000  // on which a credible set is sought
+		nearZero = 8    // in ln mu below the median
+		points   = 8000 // on which a credible set is sought
 	)
 	low, high := law.Support().Min, law.Support().Max
 	within := func(y float64) float64 { return min(max(a.x(y), s.prior.from), s.prior.to) }
@@ -37,10 +38,7 @@ func (s summary) ofLaw(law dist.Distribution, a axis) (r Estimates, d Density) {
 		}
 		return within(dist.Quantile(law, share))
 	}
-	logDensity := func(mu float64) float64 {
-		y := min(max(a.y(mu), low+inside), high-inside)
-		return law.LogPDF(y) - a.logSlope(y)
-	}
+	logDensity := a.logDensity(law)
 	cl := s.cl
 	r.Limit, r.Median = quantile(cl), quantile(0.5)
 	r.Interval = [2]float64{quantile((1 - cl) / 2), quantile((1 + cl) / 2)}
@@ -103,7 +101,7 @@ func (s summary) ofDraws(draws nuts.Series, effectiveSize float64) (r Estimates,
 			}
 			return from
 		}
-		logDensity := smoother.choose(sorted, effectiveSize)
+		logDensity, _ := smoother.choose(sorted, effectiveSize)
 		r.MAP, d = mode(logDensity), s.tabulate(logDensity, from, to)
 		e.MAP = spread(func(part []float64) float64 {
 			logDensity, _ := smoother.fit(part)

@@ -266,6 +266,13 @@ func TestMeasurementsThatAreRefused(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+	for _, expression := range []string{"x0*x1", "1/(x0*x0) + x1*x1"} {
+		m := polynomial([]model.Parameter{free("a"), free("b")}, []float64{110}, []float64{100}, term{expression, []float64{10}})
+		m.Parameters[0].Init = 1
+		if _, err := Posterior(t.Context(), m, Options{}); !errors.Is(err, ErrImproper) {
+			t.Errorf("%s gives %v", expression, err)
+		}
+	}
 	// A proper prior on one is enough. The other is then the measured sum less that one, so their variances add.
 	r := posterior(t, m, Options{Priors: map[string]Prior{"b": parsed(t, "normal:3,2", 0, 0)}})
 	near(t, "the mean", r.Mean, 1.1-3, 4*r.Errors.Mean)

@@ -122,7 +122,9 @@ func (p *problem) newResult(tested []float64) *Result {
 	return r
 }
 
-func (p *problem) summary(d priorDensity) summary { return summary{d, p.options.CL, !p.search} }
+func (p *problem) summary(d priorDensity) summary {
+	return summary{prior: d, cl: p.options.CL, measures: !p.search}
+}
 
 // An answer is what a method leaves for the comparison of hypotheses. Its integrals are logarithms.
 type answer struct {

@@ -31,7 +31,9 @@ func (p *problem) sample(r *Result) (answer, error) {
 	var pooled [][]float64
 	for k, m := range r.marginals() {
 		draws := e.drawsOf(p.interest[k].parameter)
-		m.Estimates, m.Errors, m.Density = p.summary(p.interest[k]).ofDraws(draws, r.Diagnostics.EffectiveSamples)
+		s := p.summary(p.interest[k])
+		s.guess = curves[k].axis.logDensity(curves[k].law)
+		m.Estimates, m.Errors, m.Density = s.ofDraws(draws, r.Diagnostics.EffectiveSamples)
 		pooled = append(pooled, slices.Concat(draws...))
 	}
 	a := answer{curves, p.integralAt, func() (estimate, error) { return trusted(e.logIntegral()) }}
@@ -44,27 +46,30 @@ func (p *problem) sample(r *Result) (answer, error) {
 
 // approximateWhole returns the target over all parameters, and Laplace's approximation along each one of interest.
 func (p *problem) approximateWhole() (t *target, curves []*curve, err error) {
-	var law dist.Distribution
+	goal := precision{drop: 12, tolerance: 0.1, mostNodes: 80}
+	if !p.search && len(p.interest) == 1 { // whose curve then guides the smoothing of the draws
+		goal.tolerance, goal.mostNodes = 0.02, 200
+	}
 	var spreads []float64
 	for _, d := range p.interest {
 		sub, err := p.along(d)
 		if err != nil {
 			return nil, nil, err
 		}
-		c, err := sub.trace(sub.laplace, precision{drop: 12, tolerance: 0.1, mostNodes: 80})
+		c, err := sub.trace(sub.laplace, goal)
 		if err != nil {
 			return nil, nil, err
 		}
-		law, _, err = c.posterior()
+		c.law, _, err = c.posterior()
 		if err != nil {
 			return nil, nil, err
 		}
-		curves, spreads = append(curves, c), append(spreads, (c.mu(dist.Quantile(law, 0.975))-c.mu(dist.Quantile(law, 0.025)))/4)
+		curves, spreads = append(curves, c), append(spreads, (c.mu(dist.Quantile(c.law, 0.975))-c.mu(dist.Quantile(c.law, 0.025)))/4)
 	}
 	if !p.search {
 		return p.aroundPeaks(spreads), curves, nil
 	}
-	t, err = p.whole(law)
+	t, err = p.whole(curves[0].law)
 	return t, curves, err
 }
 

@@ -128,7 +128,7 @@ func quantileOf(sorted []float64) func(float64) float64 {
 	return func(share float64) float64 { return stat.Quantile(share, stat.Empirical, sorted, nil) }
 }
 
-// smoothed estimates the density of sorted draws, cluster by cluster.
+// smoothed estimates the density of sorted draws, cluster by cluster. It starts from the prior or from the guess, whichever fits better.
 func (s summary) smoothed(sorted []float64, effectiveSize float64) shape {
 	const points = 400
 	parts, total := clusters(sorted), float64(len(sorted))
@@ -141,7 +141,14 @@ func (s summary) smoothed(sorted []float64, effectiveSize float64) shape {
 		if k+1 < len(parts) { // where the density is zero
 			grid = append(grid, math.Nextafter(to, math.Inf(1)), math.Nextafter(ranges[k+1][0], math.Inf(-1)))
 		}
-		logDensities = append(logDensities, newSmoother(s.prior, quantileOf(part), from, to).choose(part, effectiveSize*float64(len(part))/total))
+		size := effectiveSize * float64(len(part)) / total
+		logDensity, score := newSmoother(s.prior, quantileOf(part), from, to).choose(part, size)
+		if s.guess != nil {
+			if guided, its := newSmoother(priorDensity{logDensity: s.guess}, quantileOf(part), from, to).choose(part, size); its > score {
+				logDensity = guided
+			}
+		}
+		logDensities = append(logDensities, logDensity)
 	}
 	logDensity := func(x float64) float64 {
 		for k, part := range parts {

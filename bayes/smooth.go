@@ -47,8 +47,9 @@ func (s *smoother) basis(mu float64) []float64 {
 }
 
 // choose fits with more terms than Akaike's criterion prefers (IEEE Trans. Autom. Control 19 (1974) 716), and keeps that number.
+// It also returns the criterion's best score.
 // The extra terms turn bias, which no error shows, into variance.
-func (s *smoother) choose(sorted []float64, effectiveSize float64) (logDensity func(float64) float64) {
+func (s *smoother) choose(sorted []float64, effectiveSize float64) (logDensity func(float64) float64, best float64) {
 	const fewest, most, extra = 3, 10, 2
 	best, bestTerms := math.Inf(-1), fewest
 	for s.terms = fewest; s.terms <= most; s.terms++ {
@@ -59,7 +60,7 @@ func (s *smoother) choose(sorted []float64, effectiveSize float64) (logDensity f
 	}
 	s.terms = bestTerms + extra
 	logDensity, _ = s.fit(sorted)
-	return logDensity
+	return logDensity, best
 }
 
 // fit returns the log-density, and the log-likelihood per draw. It iterates weighted least squares from the histogram itself.
