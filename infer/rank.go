@@ -102,8 +102,12 @@ func Rank(ctx context.Context, m *model.Model, options RankOptions) (*RankResult
 // Rank gives the impact of each nuisance parameter and group on each parameter of interest, which
 // keeps the model's bounds, as in Fit.
 func (c *Compiled) Rank(ctx context.Context, options RankOptions) (*RankResult, error) {
-	m, err := c.inner().Asking()
+	c, err := c.withFreePOIs()
 	if err = cmp.Or(options.Check(), err); err != nil {
+		return nil, err
+	}
+	m, err := c.inner().Asking()
+	if err != nil {
 		return nil, err
 	}
 	d, err := diagnose(ctx, m, options.Threads)
@@ -124,7 +128,7 @@ func (c *Compiled) Rank(ctx context.Context, options RankOptions) (*RankResult, 
 		if d.measured(poi.Parameter) {
 			k.pois = append(k.pois, poi.Parameter)
 		} else {
-			d.notes.add("%q is fixed or has no effect, so nothing has an impact on it", d.name(poi.Parameter))
+			d.notes.add("%q has no effect on the fit, so nothing has an impact on it", d.name(poi.Parameter))
 		}
 	}
 	k.rankings = make([]Ranking, len(k.pois))

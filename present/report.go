@@ -132,8 +132,10 @@ func (p *Page) addFit(r *infer.FitResult) {
 			either(test.P < poorFit, " poorly", ""), measured(test.P, test.Error), r.Goodness.DOF)
 	}
 	const lead = "A pull is how far the fit moves a parameter, and a constraint is its fitted error, both in units of its error before the fit."
-	s := p.section("Fit", lead, goodnessText(r.Goodness))
-	s.figure("Pulls and constraints.", Pulls(r))
+	text := either(len(r.POIs) > 1 && !blinded, interestText(r), nil)
+	text.Section(goodnessText(r.Goodness))
+	s := p.section("Fit", lead, text)
+	s.figure("Pulls and constraints"+either(r.WithoutSignal == nil, ".", ", at the best fit and without signal."), Pulls(r))
 	s.figure("Correlations.", Correlations(r))
 	s.table("Parameters", ParameterTable(r))
 	p.addYields(r)
@@ -141,7 +143,7 @@ func (p *Page) addFit(r *infer.FitResult) {
 
 func (p *Page) addYields(r *infer.FitResult) {
 	const mostDrawn = 40
-	s, stacks := p.section("Yields", "", nil), NewStacks(r)
+	s, stacks := p.section("Yields", "", validationRegionText(r.Yields)), NewStacks(r)
 	s.table("Yields", YieldTable(r))
 	all := either(len(r.Yields) > 1, "All channels", r.Yields[0].Name)
 	s.figure(all+", before the fit.", stacks.Summary(false))

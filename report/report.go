@@ -121,7 +121,9 @@ func Model(ctx context.Context, m *model.Model, o Options) (*Result, error) {
 			r.note(r.Interval.Notes...)
 		}
 	}
-	if r.Fit, err = open.Fit(ctx, o.forFit(m)); succeeded("fit", err) {
+	fitting := o.forFit(m)
+	fitting.WithoutSignal = hasSignal && whole == open && whole.Model().HasData()
+	if r.Fit, err = open.Fit(ctx, fitting); succeeded("fit", err) {
 		r.note(r.Fit.Notes...)
 	}
 	if hasSignal && r.Fit != nil {

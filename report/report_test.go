@@ -103,3 +103,30 @@ func TestAReportNamesItsModelAndSeed(t *testing.T) {
 		t.Errorf("the digest %q does not follow the data", first)
 	}
 }
+
+// Two bins expect 100 + 10 (a - 1) and 100 + 10 (b - 1), so the fit is exact, and the statistic is the sum of their deviances.
+func TestAMeasurementHasIntervalsAndNoLimit(t *testing.T) {
+	sample := func(name string, yields ...float64) model.Sample {
+		return model.Sample{Name: name, Yields: yields, Formulas: []model.Formula{{Name: name + "-1", Expression: "x0-1", Parameters: []string{name}}}}
+	}
+	m := &model.Model{
+		POI: "a", OtherPOIs: []string{"b"}, Parameters: []model.Parameter{{Name: "a", Init: 1, Min: -8, Max: 8}, {Name: "b", Init: 1, Min: -8, Max: 8}},
+		Channels: []model.Channel{{Name: "SR", Data: []float64{80, 130}, Samples: []model.Sample{
+			sample("a", 10, 0), sample("b", 0, 10), {Name: "background", Yields: []float64{100, 100}},
+		}}},
+	}
+	r := must(report.Model(t.Context(), m, report.Options{Options: asymptotic}))
+	if r.Limit != nil || r.Test.Exclusion != nil || r.Plane.Plane == nil || len(r.Rank.Others) != 1 || r.Posterior.Tested != nil {
+		t.Fatalf("the report is %+v", r)
+	}
+	if want := math.Exp(-(80*math.Log(0.8) + 20 + 130*math.Log(1.3) - 30)); math.Abs(r.Test.P0/want-1) > 1e-5 {
+		t.Errorf("the p-value is %v, want %v", r.Test.P0, want)
+	}
+	if a, b := r.Interval.MuHat, r.OtherScans[0].Axes[0].Best; math.Abs(a+1) > 1e-4 || math.Abs(b-4) > 1e-4 {
+		t.Errorf("the best fit is %v and %v", a, b)
+	}
+	var back report.Result
+	if err := back.UnmarshalJSON(must(r.MarshalJSON())); err != nil || back.OtherScans[0].Axes[0].Name != "b" {
+		t.Errorf("the JSON does not read back: %v", err)
+	}
+}
