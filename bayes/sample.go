@@ -32,7 +32,9 @@ func (p *problem) sample(r *Result) (answer, error) {
 	for k, m := range r.marginals() {
 		draws := e.drawsOf(p.interest[k].parameter)
 		s := p.summary(p.interest[k])
-		s.guess = curves[k].axis.logDensity(curves[k].law)
+		if len(p.interest) == 1 { // A profile over other parameters of interest has steps where it changes valley.
+			s.guess = curves[k].axis.logDensity(curves[k].law)
+		}
 		m.Estimates, m.Errors, m.Density = s.ofDraws(draws, r.Diagnostics.EffectiveSamples)
 		pooled = append(pooled, slices.Concat(draws...))
 	}

@@ -128,9 +128,12 @@ func quantileOf(sorted []float64) func(float64) float64 {
 	return func(share float64) float64 { return stat.Quantile(share, stat.Empirical, sorted, nil) }
 }
 
-// smoothed estimates the density of sorted draws, cluster by cluster. It starts from the prior or from the guess, whichever fits better.
+// smoothed estimates the density of sorted draws, cluster by cluster. It starts from the prior or from the guess, if that fits clearly better.
 func (s summary) smoothed(sorted []float64, effectiveSize float64) shape {
-	const points = 400
+	const (
+		points, shares, perShare = 400, 100, 8 // of the grid: evenly spaced, and within each equal share of the draws
+		clearly                  = 3           // in Akaike's score
+	)
 	parts, total := clusters(sorted), float64(len(sorted))
 	ranges := s.ranges(parts)
 	var grid []float64
@@ -138,13 +141,17 @@ func (s summary) smoothed(sorted []float64, effectiveSize float64) shape {
 	for k, part := range parts {
 		from, to := ranges[k][0], ranges[k][1]
 		grid = append(grid, floats.Span(make([]float64, points), from, to)...)
+		for share := range shares {
+			low, high := part[share*(len(part)-1)/shares], part[(share+1)*(len(part)-1)/shares]
+			grid = append(grid, floats.Span(make([]float64, perShare), max(low, from), max(min(high, to), from))...)
+		}
 		if k+1 < len(parts) { // where the density is zero
 			grid = append(grid, math.Nextafter(to, math.Inf(1)), math.Nextafter(ranges[k+1][0], math.Inf(-1)))
 		}
 		size := effectiveSize * float64(len(part)) / total
 		logDensity, score := newSmoother(s.prior, quantileOf(part), from, to).choose(part, size)
 		if s.guess != nil {
-			if guided, its := newSmoother(priorDensity{logDensity: s.guess}, quantileOf(part), from, to).choose(part, size); its > score {
+			if guided, its := newSmoother(priorDensity{logDensity: s.guess}, quantileOf(part), from, to).choose(part, size); its > score+clearly {
 				logDensity = guided
 			}
 		}
@@ -160,7 +167,8 @@ func (s summary) smoothed(sorted []float64, effectiveSize float64) shape {
 		}
 		return math.Inf(-1)
 	}
-	return shape{grid, logDensity, func(x float64) float64 { return float64(sort.SearchFloat64s(sorted, x)) / total }}
+	slices.Sort(grid)
+	return shape{slices.Compact(grid), logDensity, func(x float64) float64 { return float64(sort.SearchFloat64s(sorted, x)) / total }}
 }
 
 // setOfDraws is addSet for chains. The errors are from the spread among half chains, of the end that is nearest to each.

@@ -30,8 +30,8 @@ func marginalPanel(r *bayes.Result, m bayes.Marginal) plot.Panel {
 		shaded, label = [][2]float64{m.Interval}, " central interval"
 		mark = plot.Rule{At: cmp.Or(r.AsimovLimit, r.Limit), Vertical: true, Label: level + " upper limit: " + credibleLimit(r), Color: plot.Red, Width: 1.2}
 	}
-	for _, piece := range shaded {
-		p.Layers = append(p.Layers, plot.Shade{X: d.Mu, Y: d.Posterior, From: piece[0], To: piece[1], Label: level + label, Color: plot.Blue.Alpha(0.35)})
+	for k, piece := range shaded {
+		p.Layers = append(p.Layers, plot.Shade{X: d.Mu, Y: d.Posterior, From: piece[0], To: piece[1], Label: either(k == 0, level+label, ""), Color: plot.Blue.Alpha(0.35)})
 	}
 	if d.Drawn != nil {
 		p.Layers = append(p.Layers, plot.Steps{Edges: d.Edges, Y: d.Drawn, Label: "Draws", Color: plot.Gray, Width: 0.8})

@@ -43,7 +43,7 @@ func onlyExpected(r *report.Result) bool {
 	return r.Grid != nil && (isAsimov(r.Grid) || !anyPoint(r.Grid, isObserved) && !anyPoint(r.Grid, hasSignificance)) ||
 		r.Test != nil && (r.Test.Asimov || r.Test.Null == nil && math.IsNaN(r.Test.CLs)) ||
 		r.Limit != nil && r.Limit.Asimov ||
-		r.Fit != nil && slices.ContainsFunc(r.Fit.Yields, func(c infer.ChannelYields) bool { return c.Asimov || c.Data == nil })
+		r.Fit != nil && slices.ContainsFunc(r.Fit.Yields, func(c infer.ChannelYields) bool { return c.Asimov || c.Data == nil && !c.Validation })
 }
 
 // section adds a section, which is to be filled before the next.
@@ -121,7 +121,7 @@ func (p *Page) addLimit(r *infer.LimitResult) {
 
 func (p *Page) addFit(r *infer.FitResult) {
 	const poorFit = 0.05 // the p-value below which a fit is called poor
-	blinded := slices.ContainsFunc(r.Yields, func(c infer.ChannelYields) bool { return c.Blinded })
+	blinded := slices.ContainsFunc(r.Yields, func(c infer.ChannelYields) bool { return c.Blinded && !c.Validation })
 	for _, fitted := range r.Parameters {
 		if !blinded && (fitted.Name == r.POI || slices.Contains(r.POIs, fitted.Name)) && fitted.Interval != nil && slices.ContainsFunc(fitted.Interval[:], isNumber) {
 			p.find("Best fit: %s = %v, with the 68%% interval %s.", fitted.Name, measured(fitted.Value, fitted.Error), pieces(fitted))

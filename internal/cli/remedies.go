@@ -23,6 +23,7 @@ var remedies = map[string]string{
 	"the option MinBackground":   "--min-background",
 	"the option Mu":              "--test-poi",
 	"the option Null":            "--null",
+	"the option Only":            "--only",
 	"the option POI":             "--poi",
 	"the option Patches":         "--patch",
 	"the option Patchset":        "--patchset",
