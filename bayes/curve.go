@@ -49,6 +49,7 @@ func (p *problem) trace(marginal func(float64) (estimate, error), goal precision
 		err = c.walkFromFit(p.profile.Best.At, p.sigma, goal.drop)
 	} else {
 		c.axis = p.axisThroughModes()
+		goal.mostNodes *= len(c.axis.centres)
 		err = c.walkThroughCentres(p.profile.Best.At, goal.drop)
 	}
 	switch {

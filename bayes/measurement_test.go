@@ -278,3 +278,12 @@ func TestMeasurementsThatAreRefused(t *testing.T) {
 	near(t, "the mean", r.Mean, 1.1-3, 4*r.Errors.Mean)
 	near(t, "the standard deviation", r.Std, math.Sqrt(1.11+4), 4*r.Errors.Std)
 }
+
+// A scale c in the denominator leaves a hole about 0, and a plateau that only the prior ends.
+func TestAScaleInTheDenominator(t *testing.T) {
+	m := polynomial([]model.Parameter{coefficient("c", 1, math.Inf(-1), math.Inf(1))}, []float64{115}, []float64{100}, term{"1/(x0*x0)", []float64{25}})
+	want := tabulated(func(c float64) float64 { return chance(115, 100+25/(c*c)) * math.Exp(-math.Abs(c)/3) }, -60, 60, 1_000_000)
+	for _, method := range []Method{Quadrature, NUTS} {
+		want.check(t, posterior(t, m, Options{Method: method, Prior: parsed(t, "exp(-abs(mu)/3)", 0, 0)}).Marginal, 2e-3)
+	}
+}
