@@ -41,6 +41,9 @@ func (rows rowsOf[T]) band(name, symbol, unit string, value func(T) infer.Band) 
 		columns = append(columns, detail(i != median, column))
 	}
 	columns[median].BandLow, columns[median].BandHigh = columns[median-1].Values, columns[median+1].Values
+	if symbol == lowerSymbol { // whose band runs downwards
+		columns[median].BandLow, columns[median].BandHigh = columns[median].BandHigh, columns[median].BandLow
+	}
 	return columns
 }
 

@@ -22,7 +22,7 @@ func GridExclusion(r *study.GridResult) plot.Figure {
 func GridDiscovery(r *study.GridResult) plot.Figure {
 	panel := either(len(r.Axes) == 2, discoveryContours, localPValues)(r)
 	if g := r.Global; g != nil && g.Q0 > 0 {
-		panel.Title = fmt.Sprintf(`Largest excess: %s$\sigma$ local, %s$\sigma$ global`, round.Significance(g.LocalZ), round.Significance(g.Z))
+		panel.Title = fmt.Sprintf(`Largest %s: %s$\sigma$ local, %s$\sigma$ global`, excessWord(r), round.Significance(g.LocalZ), round.Significance(g.Z))
 	}
 	return gridFigure(r, panel)
 }

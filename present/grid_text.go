@@ -19,9 +19,9 @@ func GridText(r *study.GridResult) (t Text) {
 	t.Section(contourText(r))
 	t.Section(regionText(r))
 	if g := r.Global; g != nil && g.Q0 == 0 {
-		t.Section(Text{{"No point shows an excess, so the global p-value is 1."}})
+		t.Section(Text{{"No point shows " + either(r.TwoSided, "a deviation", "an excess") + ", so the global p-value is 1."}})
 	} else if g != nil {
-		t.Section(Text{{largestExcess(g)}})
+		t.Section(Text{{largestExcess(r)}})
 		t.Line("Global p-value: %s, a trials factor of %v (method %s; %d of %d toys exceed the data).",
 			measured(g.P0, g.Error), g.TrialsFactor, g.Method, g.Exceeding, g.Toys)
 	}
@@ -41,8 +41,12 @@ func gridConventions(r *study.GridResult) string {
 
 func hasCLs(p study.Point) bool { return p.Error == "" && isNumber(p.ExpectedCLs[median]) }
 
-func largestExcess(g *study.Global) string {
-	return fmt.Sprintf("The largest excess is at %s: %s locally, and %s globally.", g.Point, sigmas(g.LocalZ), sigmas(g.Z))
+// excessWord names what a significance measures. A two-sided one may come from a deficit.
+func excessWord(r *study.GridResult) string { return either(r.TwoSided, "deviation", "excess") }
+
+func largestExcess(r *study.GridResult) string {
+	g := r.Global
+	return fmt.Sprintf("The largest %s is at %s: %s locally, and %s globally.", excessWord(r), g.Point, sigmas(g.LocalZ), sigmas(g.Z))
 }
 
 func isAsimov(r *study.GridResult) bool {

@@ -239,11 +239,11 @@ func (p *Page) findInGrid(r *study.GridResult) {
 	}
 	switch top := slices.MaxFunc(observed, func(a, b study.Point) int { return cmp.Compare(a.Z, b.Z) }); {
 	case r.Global != nil && r.Global.Q0 > 0:
-		p.find("%s", largestExcess(r.Global))
+		p.find("%s", largestExcess(r))
 	case top.Z >= leastExcess:
-		p.find("The largest excess is at %s: %s locally, before the look-elsewhere effect.", top.Name, sigmas(top.Z))
+		p.find("The largest %s is at %s: %s locally, before the look-elsewhere effect.", excessWord(r), top.Name, sigmas(top.Z))
 	case top.Z >= 0:
-		p.find("No point shows an excess over the background.")
+		p.find("No point shows %s.", either(r.TwoSided, "a deviation from the null hypothesis", "an excess over the background"))
 	}
 }
 

@@ -115,18 +115,20 @@ type criterion struct {
 // criteria lists the conclusions that the points have figures for.
 func (r *GridResult) criteria() (all []criterion) {
 	// Along one axis the logarithm of the limit is nearly linear, and crosses where the drawn curves do.
-	exclusion := func(name string, figures func(*Point) (cls, upper, lower float64)) {
+	exclusion := func(name string, figures func(*Point) (cls, limit float64)) {
 		c := criterion{name, logSignificance(1 - r.CL), func(p *Point) float64 {
-			cls, _, _ := figures(p)
+			cls, _ := figures(p)
 			if cls == 0 && p.TestMethod == infer.Toys {
 				cls = beyondToys
 			}
 			return logSignificance(cls)
 		}}
-		if len(r.Axes) == 1 {
+		if len(r.Axes) == 1 && r.Null == nil { // A formula can exclude values that lie within its limits.
 			c.level, c.value = 0, func(p *Point) float64 {
-				_, upper, lower := figures(p)
-				return r.outwards(r.Mu, upper, lower)
+				if _, limit := figures(p); !math.IsNaN(limit) {
+					return math.Log(r.Mu / limit)
+				}
+				return math.Inf(-1)
 			}
 		}
 		all = append(all, c)
@@ -136,23 +138,21 @@ func (r *GridResult) criteria() (all []criterion) {
 	}
 	observed := has(func(p *Point) float64 { return p.CLs })
 	if observed {
-		exclusion("observed", func(p *Point) (_, _, _ float64) { return p.CLs, p.Limit, p.Lower.OrMissing().Limit })
+		exclusion("observed", func(p *Point) (float64, float64) { return p.CLs, p.Limit })
 	}
 	if observed && slices.ContainsFunc(r.Points, func(p Point) bool { return p.Theory != [2]float64{} }) {
 		for side, name := range []string{"observed_theory_down", "observed_theory_up"} {
-			exclusion(name, func(p *Point) (_, _, _ float64) {
+			exclusion(name, func(p *Point) (float64, float64) {
 				if p.Theory[side] == 0 {
-					return p.CLs, p.Limit, missing
+					return p.CLs, p.Limit
 				}
-				return p.TheoryCLs[side], p.Limit / theoryFactor(p.Theory, side), missing
+				return p.TheoryCLs[side], p.Limit / theoryFactor(p.Theory, side)
 			})
 		}
 	}
 	if has(func(p *Point) float64 { return p.ExpectedCLs[median] }) {
 		for i, name := range bandContours {
-			exclusion(name, func(p *Point) (_, _, _ float64) {
-				return p.ExpectedCLs[i], p.ExpectedLimit[i], p.Lower.OrMissing().ExpectedLimit[i]
-			})
+			exclusion(name, func(p *Point) (float64, float64) { return p.ExpectedCLs[i], p.ExpectedLimit[i] })
 		}
 	}
 	// A significance falls with the cross section, by orders of magnitude, so its logarithm is the smoother.

@@ -278,24 +278,35 @@ func (p projector) findSignificance(luminosity *float64, z float64) (err error) 
 	return err
 }
 
+// hopeless is the gain where nothing is excluded.
+const hopeless = -100
+
+// gainInCLs tests the value itself, since a formula can exclude one that lies within its limits.
+func (p projector) gainInCLs(luminosity float64, options infer.Options) (gain, error) {
+	options.Only = infer.Exclusion
+	test, err := project(p, p.background, luminosity, options, p.options.Work, infer.Test)
+	if err != nil {
+		return gain{}, err
+	}
+	over := func(cls float64) float64 {
+		return max(logSignificance(max(cls, beyondToys))-logSignificance(1-p.result.CL), hopeless)
+	}
+	cls, mcError := test.ExpectedCLs[median], cmp.Or(test.Errors, &infer.TestErrors{}).ExpectedCLs[median]
+	return gain{over(cls), over(cls) - over(cls+mcError), test.Summary}, nil
+}
+
 func (p projector) findExclusion() (err error) {
 	r := p.result
 	r.Exclusion, r.ExclusionError, err = p.find("exclusion", func(luminosity float64, options infer.Options) (gain, error) {
-		const hopeless = -100
+		if r.Null != nil {
+			return p.gainInCLs(luminosity, options)
+		}
 		limit, err := p.limit(luminosity, options, p.options.Work)
-		if err != nil {
+		if err != nil || math.IsNaN(limit.ExpectedLimit[median]) {
 			return gain{value: hopeless}, err
 		}
-		value := r.outwards(r.Mu, limit.ExpectedLimit[median], lowerOf(limit).OrMissing().ExpectedLimit[median])
-		if math.IsInf(value, -1) {
-			return gain{value: hopeless}, nil
-		}
-		side, null := &limit.Limits, r.Null[r.POI]
-		if r.Mu < null {
-			side = limit.Lower
-		}
-		mcError := cmp.Or(side.Errors, &infer.LimitErrors{}).ExpectedLimit[median] / math.Abs(side.ExpectedLimit[median]-null)
-		return gain{value, mcError, limit.Summary}, nil
+		mcError := cmp.Or(limit.Errors, &infer.LimitErrors{}).ExpectedLimit[median] / limit.ExpectedLimit[median]
+		return gain{math.Log(r.Mu / limit.ExpectedLimit[median]), mcError, limit.Summary}, nil
 	})
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/suggest"
@@ -63,19 +62,6 @@ func (s Subject) at(m *model.Model, value float64) infer.Hypothesis {
 		return nil
 	}
 	return infer.Hypothesis{cmp.Or(s.POI, m.POI): value}
-}
-
-// outwards returns how far a tested value lies beyond a limit, as the logarithm of the ratio of their distances from the null.
-// It takes the limit on the tested side, and is -Inf if there is none.
-func (s Subject) outwards(tested, upper, lower float64) float64 {
-	null, limit := s.Null[s.POI], upper
-	if tested < null {
-		limit = lower
-	}
-	if math.IsNaN(limit) {
-		return math.Inf(-1)
-	}
-	return math.Log((tested - null) / (limit - null))
 }
 
 // chooseSubject finds that of the first point that has a model, and refuses the questions that it has no answer to.

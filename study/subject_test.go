@@ -79,6 +79,14 @@ func TestReachOfASignedCoefficient(t *testing.T) {
 	near(t, "discovery", r.Discovery, 5.1321*5.1321/4, 0.01)
 }
 
+// The limits on a square lie beyond both its minima, and the tested value between them. It takes away 750 events at 1/fb.
+func TestReachOfAValueBetweenTwoMinima(t *testing.T) {
+	options := study.ReachOptions{Options: asymptotic, Luminosity: 1, Steps: 2}
+	options.Mu = 0.5
+	r := runReach(t, scaledBy(counting(1000, million, million), "x0*x0-1", 1, -50, 50), options)
+	near(t, "exclusion", r.Exclusion, reach95*reach95/(750*750), 0.02)
+}
+
 func TestStudiesOfSeveralParameters(t *testing.T) {
 	m := modelOf(channel("SR", []float64{1000, 0}, []float64{million, 0}, []float64{million + 3000, million + 4000}))
 	m.Channels[0].Samples = append(m.Channels[0].Samples,
