@@ -222,11 +222,12 @@ func (p *Page) findInGrid(r *study.GridResult) {
 	observed := only(r.Points, isObserved)
 	excluded := len(only(observed, func(at study.Point) bool { return at.CLs < 1-r.CL }))
 	expected := len(only(r.Points, func(at study.Point) bool { return at.Error == "" && at.ExpectedCLs[median] < 1-r.CL }))
-	if !anyPoint(r, hasCLs) {
+	switch {
+	case !anyPoint(r, hasCLs):
 		observed = only(r.Points, hasSignificance)
-	} else if len(observed) == 0 {
+	case len(observed) == 0:
 		p.find("Of %d signal points, %d are expected to be excluded at %s CL.", len(r.Points), expected, round.Percent(r.CL))
-	} else {
+	default:
 		p.find("Of %d signal points, %d are excluded at %s CL, where %d were expected to be.", len(r.Points), excluded, round.Percent(r.CL), expected)
 	}
 	for _, name := range []string{"observed", "expected"} {

@@ -11,8 +11,8 @@ import (
 )
 
 // scaledBy puts a formula in a coefficient c in place of the signal strength.
-func scaledBy(m *model.Model, expression string, null, from, to float64) *model.Model {
-	m.POI, m.Parameters[0] = "c", model.Parameter{Name: "c", Init: null, Min: from, Max: to, Strict: true}
+func scaledBy(m *model.Model, expression string, null, from float64) *model.Model {
+	m.POI, m.Parameters[0] = "c", model.Parameter{Name: "c", Init: null, Min: from, Max: 50, Strict: true}
 	signal := &m.Channels[0].Samples[0]
 	signal.Factors, signal.Formulas = nil, []model.Formula{{Name: "scale", Expression: expression, Parameters: []string{"c"}}}
 	return m
@@ -24,7 +24,7 @@ const million, reach95 = 1e6, 1959.964
 func TestGridOfASignedCoefficient(t *testing.T) {
 	grid := &model.Grid{Labels: []string{"mass"}}
 	for mass := 1.0; mass <= 4; mass += 0.25 {
-		p := point(scaledBy(counting(4000/mass, million, million), "x0-2", 2, -50, 50), mass)
+		p := point(scaledBy(counting(4000/mass, million, million), "x0-2", 2, -50), mass)
 		p.CrossSection = 3
 		grid.Points = append(grid.Points, p)
 	}
@@ -57,16 +57,16 @@ func TestGlobalPValueOfACoefficient(t *testing.T) {
 			signal := make([]float64, 3)
 			signal[bin] = 1000
 			m := modelOf(channel("SR", signal, []float64{million, million, million}, []float64{million, million + 1000*c.pull, million}))
-			grid.Points = append(grid.Points, point(scaledBy(m, c.expression, 0, c.from, 50), float64(bin)))
+			grid.Points = append(grid.Points, point(scaledBy(m, c.expression, 0, c.from), float64(bin)))
 		}
 		g := runGrid(t, grid, study.GridOptions{Options: asymptotic, GlobalToys: 4000}).Global
 		near(t, "the local p-value", g.LocalP0, c.local, 2e-4)
-		near(t, "the global p-value", g.P0, 1-math.Pow(1-c.local, 3), 4*g.Error)
+		near(t, "the global p-value", g.P0, -math.Expm1(3*math.Log1p(-c.local)), 4*g.Error)
 	}
 }
 
 func TestReachOfASignedCoefficient(t *testing.T) {
-	m := scaledBy(counting(1000, million, million), "x0-1", 1, -50, 50)
+	m := scaledBy(counting(1000, million, million), "x0-1", 1, -50)
 	options := study.ReachOptions{Options: asymptotic, Luminosity: 1, To: 4, Steps: 2}
 	if r := runReach(t, m, options); !math.IsNaN(r.Exclusion) || !math.IsNaN(r.Discovery) {
 		t.Errorf("the null is excluded at %v, and discovered at %v", r.Exclusion, r.Discovery)
@@ -83,7 +83,7 @@ func TestReachOfASignedCoefficient(t *testing.T) {
 func TestReachOfAValueBetweenTwoMinima(t *testing.T) {
 	options := study.ReachOptions{Options: asymptotic, Luminosity: 1, Steps: 2}
 	options.Mu = 0.5
-	r := runReach(t, scaledBy(counting(1000, million, million), "x0*x0-1", 1, -50, 50), options)
+	r := runReach(t, scaledBy(counting(1000, million, million), "x0*x0-1", 1, -50), options)
 	near(t, "exclusion", r.Exclusion, reach95*reach95/(750*750), 0.02)
 }
 

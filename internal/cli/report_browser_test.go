@@ -132,7 +132,7 @@ func TestReportInABrowser(t *testing.T) {
 		const heading = [...document.querySelectorAll("th")].find((e) => e.textContent === "Post-fit");
 		heading.querySelector("button").click();
 		const values = [...heading.closest("table").tBodies[0].rows].map((row) => parseFloat(row.cells[heading.cellIndex].textContent));
-		return values.length === 8 && values.every((value, i) => i === 0 || sign * (value - values[i - 1]) > -1);
+		return values.length === 9 && values.every((value, i) => i === 0 || sign * (value - values[i - 1]) > -1);
 	})`
 	for _, expression := range []string{
 		`document.title === "</title><script>" && document.scripts.length === 1 && !document.querySelector("img, b")`,

@@ -215,7 +215,7 @@ var printed = map[string]string{
 		With a flat prior, mu < {posterior.limit_obs} has a probability of 95%.
 		Observed limit: mu above {limit.limit_obs} ± {limit.mc_error.limit_obs} is excluded at 95% CL.
 		@fit.parameters.2
-		background_error_SR[1] {.value} ± {.error} {.pull} {.constraint}
+		background_error_SR[1] {.value} ± {.error} {.pull} {.constraint} {fit.without_signal.2.value} ± {fit.without_signal.2.error} {fit.without_signal.2.pull} {fit.without_signal.2.constraint}
 		@rank.impacts.0
 		background_error_SR[1] {.postfit.down} {.postfit.up} {.prefit.down} {.prefit.up} {.pull} {.constraint}`,
 	"report --asimov 1" + twoBins: `

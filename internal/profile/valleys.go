@@ -14,7 +14,7 @@ import (
 func (f *Fit) Valleys(slack float64, fold func(x []float64)) []Point {
 	const (
 		mostKept, jointPerParameter = 32, 16
-		nearest, farthest            = 0.5, 0x1p20 // in units of a parameter's scale, as interference may cancel on any
+		nearest, farthest           = 0.5, 0x1p20 // in units of a parameter's scale, as interference may cancel on any
 	)
 	var found []Point
 	keep := func(p Point) {
