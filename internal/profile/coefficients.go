@@ -40,9 +40,10 @@ type sphere struct {
 }
 
 // searchCoefficients moves x, where the last fit ended, to the lowest minimum that it finds. The number of starts
-// grows with the effort, the free coefficients and the minima that turn up. It is set to miss about one fit in a thousand.
+// grows with the effort, the free coefficients, the share of starts outside a known valley's parabola, and the minima that turn up.
+// It is set to miss about one fit in a thousand.
 func (f *Fit) searchCoefficients(x []float64, value float64, effort int) float64 {
-	const mostStarts, startsPerMinimum = 80, 3
+	const mostStarts, startsIfBent, startsPerMinimum = 80, 1.5, 3
 	s := &f.search
 	s.reach = longReach
 	if value < rough || !f.beginSearch(x, value) { // no fit beats a perfect one
@@ -55,7 +56,8 @@ func (f *Fit) searchCoefficients(x []float64, value float64, effort int) float64
 	}
 	starts, attracted := 0, 0
 	for sinceLowest := 0; starts < effort*mostStarts; starts, sinceLowest = starts+1, sinceLowest+1 {
-		wanted := 1 + breadth*float64(1+startsPerMinimum*(len(s.heights)-1))
+		bent := float64(starts-attracted) / float64(max(starts, 1))
+		wanted := 1 + breadth*(1+startsIfBent*bent+startsPerMinimum*float64(len(s.heights)-1))
 		if sinceLowest >= reflections && float64(starts-reflections+1) >= float64(effort)*wanted {
 			break
 		}
@@ -69,7 +71,9 @@ func (f *Fit) searchCoefficients(x []float64, value float64, effort int) float64
 			attracted++
 			continue
 		}
-		summary := f.descend(s.start, f.roughly())
+		options := f.roughly()
+		options.Near = true // or the first step may jump back over the ridge
+		summary := f.descend(s.start, options)
 		if summary.Status == minimize.Converged && !slices.ContainsFunc(s.heights, func(h float64) bool { return math.Abs(h-summary.Least()) < same }) {
 			s.heights = append(s.heights, summary.Least())
 		}
@@ -159,6 +163,7 @@ func (s *search) findCentre(q *likelihood.Quadric, coefficients []int, x []float
 // moveOnSphere takes the start from the lowest minimum to its antipode, or else far from all that was visited.
 func (s *search) moveOnSphere(coefficients []int, antipode bool) {
 	const sigmas = 2 // by which the start's Quadric is higher. That takes it off a saddle at the centre.
+	const spread = 0.7 // of the logarithm of the radius, since a normalisation can make up for a change in the Quadric
 	if antipode {
 		s.direction = s.direction[:0]
 		for row, k := range s.free {
@@ -175,7 +180,11 @@ func (s *search) moveOnSphere(coefficients []int, antipode bool) {
 		s.drawDirection()
 	}
 	s.visited = append(s.visited, s.direction...)
-	floats.Scale(math.Sqrt(s.radius*s.radius+2*sigmas), s.direction)
+	radius := math.Sqrt(s.radius*s.radius + 2*sigmas)
+	if !antipode {
+		radius *= math.Exp(spread * s.rng.NormFloat64() / math.Sqrt(float64(len(s.free))))
+	}
+	floats.Scale(radius, s.direction)
 	s.factor.SolveUpper(s.direction)
 	for row, k := range s.free {
 		s.start[coefficients[k]] = s.centre[row] + s.direction[row]

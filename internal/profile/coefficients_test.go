@@ -157,3 +157,18 @@ func TestRowsBetweenCalmOnesAreRight(t *testing.T) {
 		t.Errorf("%d rows were sure, and %d of %d fits missed", sure, misses, fits)
 	}
 }
+
+// With c1 held at 3, the first bin is negative until c2 passes 2. The minimum is at the larger root of 2 - 1/(c2 - 2) - 7/(c2 + 4).
+func TestStartWithNegativeYields(t *testing.T) {
+	m := synthetic.EFT{Coefficients: 2, Bins: 2}.Model(stream.New(1))
+	m.Channels[0].Data, m.Channels[0].Samples = []float64{1, 7}, []model.Sample{
+		{Name: "SM", Yields: []float64{1, 1}},
+		{Name: "first", Yields: []float64{-1, 1}, Factors: []model.Factor{{Parameter: "c1"}}},
+		{Name: "second", Yields: []float64{1, 1}, Formulas: []model.Formula{{Expression: "x0", Parameters: []string{"c2"}}}},
+	}
+	f := fitterOf(t, m)
+	f.Hold(0, 3)
+	if err := f.Minimize(f.Objective.Nominal()); err != nil || math.Abs(f.Best.X[1]-3) > 1e-4 {
+		t.Errorf("the fit ends at %v, with %v", f.Best.X, err)
+	}
+}

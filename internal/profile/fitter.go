@@ -96,6 +96,9 @@ func (f *Fit) solve(x []float64, near bool) (float64, error) {
 		if attempt == 1 && failure == minimize.BadStart && f.Objective != nil {
 			copy(x, f.Objective.Raised())
 		}
+		if f.Objective != nil {
+			f.Objective.MakePossible(x, f.Lower, f.Upper)
+		}
 		summary = f.descend(x, f.Options)
 	}
 	f.Tally.WorstDistance = max(f.Tally.WorstDistance, summary.Distance)
