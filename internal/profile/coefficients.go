@@ -10,6 +10,7 @@ import (
 	"github.com/wilks-hep/wilks/internal/kernel"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/model"
 )
 
 // The other minima in the coefficients of formulas are joint ones, such as c -> -c in all at once, which no move
@@ -24,6 +25,7 @@ type search struct {
 	free    []int     // among the Coefficients
 	heights []float64 // of the minima found
 	reach   float64   // of the last search
+	alone   bool      // every start of it came back to where it began
 	start   []float64
 	pcg     rand.PCG
 	rng     *rand.Rand
@@ -45,10 +47,11 @@ type sphere struct {
 func (f *Fit) searchCoefficients(x []float64, value float64, effort int) float64 {
 	const mostStarts, startsIfBent, startsPerMinimum = 80, 1.5, 3
 	s := &f.search
-	s.reach = longReach
-	if value < rough || !f.beginSearch(x, value) { // no fit beats a perfect one
+	s.reach, s.alone = longReach, false
+	if f.vouched == longReach || value < rough || !f.beginSearch(x, value) { // no fit beats a perfect one
 		return value
 	}
+	s.alone = f.Objective.Quadric != nil
 	same, breadth := max(1e-3, 10*f.Options.Tolerance), math.Sqrt(float64(len(s.free)-1))
 	reflections := 1
 	if f.Objective.Quadric == nil {
@@ -74,6 +77,7 @@ func (f *Fit) searchCoefficients(x []float64, value float64, effort int) float64
 		options := f.roughly()
 		options.Near = true // or the first step may jump back over the ridge
 		summary := f.descend(s.start, options)
+		s.alone = s.alone && s.returned(f.Objective, x)
 		if summary.Status == minimize.Converged && !slices.ContainsFunc(s.heights, func(h float64) bool { return math.Abs(h-summary.Least()) < same }) {
 			s.heights = append(s.heights, summary.Least())
 		}
@@ -92,6 +96,15 @@ func (f *Fit) searchCoefficients(x []float64, value float64, effort int) float64
 	}
 	f.reach = min(f.reach, s.reach)
 	return value
+}
+
+// returned reports whether a fit took the start back to x. Two minima of one height may be each other's mirror images.
+func (s *search) returned(o *likelihood.Objective, x []float64) bool {
+	const near = 0.01 // in the Quadric
+	return !slices.ContainsFunc(s.free, func(k int) bool {
+		move := s.start[o.Coefficients[k]] - x[o.Coefficients[k]]
+		return !(o.Quadric.Curvatures[k][k]*move*move < near)
+	})
 }
 
 // beginSearch reports whether the free coefficients call for one.
@@ -160,17 +173,56 @@ func (s *search) findCentre(q *likelihood.Quadric, coefficients []int, x []float
 	s.factor.Solve(s.centre)
 }
 
+// locate sets the direction to the coordinates of x, and the radius to their length.
+func (s *search) locate(coefficients []int, x []float64) {
+	s.direction = s.direction[:0]
+	for row, k := range s.free {
+		s.direction = append(s.direction, x[coefficients[k]]-s.centre[row])
+	}
+	s.factor.MultiplyUpper(s.direction)
+	s.radius = floats.Norm(s.direction, 2)
+}
+
+// extentOfValleys returns how far from the best fit, in a direction of the parameter followed, another minimum may lie. That is where
+// an ellipsoid ends which is well outside the best fit's, or far outside it if some free factor might scale the yields back.
+func (f *Fit) extentOfValleys(direction float64) float64 {
+	const sigmas, wellOutside, farOutside = 3, 1.5, 30 // the last two are factors on the radius
+	o, s := f.Objective, &f.search
+	if o == nil || o.Multimodal == nil {
+		return 0
+	}
+	if !o.IsQuadratic() {
+		return math.Inf(1)
+	}
+	if !f.beginSearch(f.Best.X, f.Best.Value) {
+		return 0 // the yields are linear
+	}
+	row := slices.IndexFunc(s.free, func(k int) bool { return o.Coefficients[k] == f.along })
+	if row < 0 {
+		return math.Inf(1)
+	}
+	outside := wellOutside
+	for i, p := range f.Parameters {
+		if p.Constraint.Shape == model.Unconstrained && !f.Holds(i) && !slices.Contains(o.Coefficients, i) {
+			outside = farOutside
+		}
+	}
+	if f.alone && outside == wellOutside {
+		return 0
+	}
+	s.locate(o.Coefficients, f.Best.X)
+	clear(s.direction)
+	s.direction[row] = 1
+	s.factor.SolveLower(s.direction)
+	return (s.centre[row]-f.Best.At)*direction + outside*math.Sqrt(s.radius*s.radius+2*sigmas)*floats.Norm(s.direction, 2)
+}
+
 // moveOnSphere takes the start from the lowest minimum to its antipode, or else far from all that was visited.
 func (s *search) moveOnSphere(coefficients []int, antipode bool) {
-	const sigmas = 2 // by which the start's Quadric is higher. That takes it off a saddle at the centre.
+	const sigmas = 2   // by which the start's Quadric is higher. That takes it off a saddle at the centre.
 	const spread = 0.7 // of the logarithm of the radius, since a normalisation can make up for a change in the Quadric
 	if antipode {
-		s.direction = s.direction[:0]
-		for row, k := range s.free {
-			s.direction = append(s.direction, s.start[coefficients[k]]-s.centre[row])
-		}
-		s.factor.MultiplyUpper(s.direction)
-		s.radius = floats.Norm(s.direction, 2)
+		s.locate(coefficients, s.start)
 	}
 	if antipode && s.radius > 0 {
 		floats.Scale(1/s.radius, s.direction)

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"flag"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -120,7 +121,7 @@ func TestFollowChangesValleys(t *testing.T) {
 
 // Rows that make no searches of their own must end as low as fits that each make one.
 func TestRowsBetweenCalmOnesAreRight(t *testing.T) {
-	sure, fits, misses := 0, 0, 0
+	vouched, fits, misses := 0, 0, 0
 	for seed := range uint64(6) {
 		f := fitterOf(t, synthetic.EFT{Coefficients: 5, Bins: 20, Systematics: 2, Events: 1000, Interference: 0.4 * float64(seed%3)}.Model(stream.New(seed)))
 		if err := f.Search(nil); err != nil {
@@ -128,8 +129,8 @@ func TestRowsBetweenCalmOnesAreRight(t *testing.T) {
 		}
 		values, reported := floats.Span(make([]float64, 22), -0.2, 0.2), 0
 		err := f.EachRow(1, [2]int{0, 1}, values, func(done, _ int) { reported = done }, func(curve *Fit, row int) error {
-			if curve.sure {
-				sure++
+			if curve.vouched > 0 {
+				vouched++
 			}
 			if err := curve.Minimize(f.Best.X); err != nil {
 				return err
@@ -153,8 +154,8 @@ func TestRowsBetweenCalmOnesAreRight(t *testing.T) {
 			t.Fatalf("seed %d: %v after %d rows", seed, err, reported)
 		}
 	}
-	if sure < 20 || fits != 6*22*22 || misses > fits/500 {
-		t.Errorf("%d rows were sure, and %d of %d fits missed", sure, misses, fits)
+	if vouched < 20 || fits != 6*22*22 || misses > fits/500 {
+		t.Errorf("%d rows were vouched for, and %d of %d fits missed", vouched, misses, fits)
 	}
 }
 
@@ -170,5 +171,24 @@ func TestStartWithNegativeYields(t *testing.T) {
 	f.Hold(0, 3)
 	if err := f.Minimize(f.Objective.Nominal()); err != nil || math.Abs(f.Best.X[1]-3) > 1e-4 {
 		t.Errorf("the fit ends at %v, with %v", f.Best.X, err)
+	}
+}
+
+// One bin expects (a + c)^2 and has the count of c = 0, so c = -2a is as good, however many sigmas away.
+func TestRegionsReachTheFarSideOfTheEllipsoid(t *testing.T) {
+	for _, a := range []float64{5, 300, 1e4} {
+		m := synthetic.EFT{Coefficients: 1, Bins: 1}.Model(stream.New(1))
+		m.Channels[0].Data = []float64{a * a}
+		m.Channels[0].Samples = []model.Sample{{Name: "all", Yields: []float64{1}, Formulas: []model.Formula{
+			{Expression: fmt.Sprintf("(%g + x0)^2", a), Parameters: []string{"c1"}},
+		}}}
+		f := fitterOf(t, m)
+		if err := f.Search(nil); err != nil {
+			t.Fatal(err)
+		}
+		regions, err := f.Regions(1)
+		if err != nil || len(regions) != 2 || math.Abs(regions[0][0]+2*a+0.5) > 0.02 || math.Abs(regions[1][1]-0.5) > 0.02 {
+			t.Errorf("a = %g: %v, %v", a, regions, err)
+		}
 	}
 }

@@ -36,9 +36,10 @@ type Fit struct {
 	spare  [][]float64
 	// deceptive is set once a random start has found a minimum that the rivals missed.
 	deceptive bool
-	// reach is the least of the searches for other minima in the coefficients. sure spares Follow those, as others nearby reach them.
-	reach float64
-	sure  bool
+	// alone says that Search found no minimum in the coefficients but the best.
+	alone bool
+	// reach is the least of its searches for other minima in the coefficients, and vouched that of others' searches on either side of it.
+	reach, vouched float64
 }
 
 // NewFit returns a Fit that has no minimum yet. It follows the parameter of interest, if there is one.
@@ -80,7 +81,7 @@ func (f *Fit) Along(parameter int) *Fit {
 // Of returns a Fit with the same bounds for other data. If their minimum x is known, as that of Asimov data is, it needs no fit.
 func (f *Fit) Of(data likelihood.Data, x []float64) *Fit {
 	fork := f.On(f.Fitter)
-	fork.Data, fork.points, fork.SecondMinimum = data, nil, -1
+	fork.Data, fork.points, fork.SecondMinimum, fork.alone = data, nil, -1, false
 	fork.Best = Point{X: x, At: x[f.along], Value: fork.Value(x)}
 	return fork
 }
@@ -144,7 +145,7 @@ func (f *Fit) Minimize(start []float64) error {
 	if err != nil {
 		return fmt.Errorf("the fit with every parameter free %w", err)
 	}
-	f.Best = Point{x, value, x[f.along], f.slopes[f.along]}
+	f.Best, f.alone = Point{x, value, x[f.along], f.slopes[f.along]}, false
 	return nil
 }
 
@@ -172,6 +173,7 @@ func (f *Fit) Search(start []float64) error {
 		const effort = 10
 		f.descend(slices.Clone(x), f.Options) // back from the rivals
 		value = f.searchCoefficients(x, value, effort)
+		f.alone = f.search.alone
 	}
 	value = f.multistart(x, value)
 	f.Best = Point{x, value, x[f.along], f.slopes[f.along]}

@@ -53,7 +53,7 @@ func (f *Fit) followOut(values []float64) (points []Point) {
 		}
 		points = append(points, p)
 		sigmas := max(math.Sqrt(math.Abs((p.Slope-searched.Slope)*(p.At-searched.At))), float64(k+1-unsearched)/pointsPerSigma)
-		if sigmas < reach && k < len(values)-1 || f.sure && reach > 0 {
+		if sigmas < reach && k < len(values)-1 || f.vouched > 0 && reach > 0 {
 			continue
 		}
 		changed := f.searchLast(points)
@@ -127,7 +127,7 @@ func (f *Fit) continueTo(at float64, known []Point, other Point) (p Point, ok bo
 }
 
 // EachRow is Each for the rows of a plane, which lie evenly. A task's Fit follows the first parameter, and holds the second
-// at the row's value. Rows at a short reach from each other come first. Those between are sure, if their searches reach so far.
+// at the row's value. Rows at a short reach from each other come first. Those between search less, if those vouch for them.
 func (f *Fit) EachRow(threads int, parameters [2]int, rows []float64, progress func(done, total int), task func(curve *Fit, row int) error) error {
 	const mostApart = 4
 	last, apart := len(rows)-1, 1
@@ -151,8 +151,10 @@ func (f *Fit) EachRow(threads int, parameters [2]int, rows []float64, progress f
 		}, func(fit *Fit, k int) error {
 			row, curve := chosen[k], fit.Along(parameters[0])
 			curve.Hold(parameters[1], rows[row])
-			below := row - row%apart
-			curve.reach, curve.sure = longReach, before > 0 && min(reaches[below], reaches[min(below+apart, last)]) >= shortReach
+			curve.reach = longReach
+			if below := row - row%apart; before > 0 {
+				curve.vouched = min(reaches[below], reaches[min(below+apart, last)])
+			}
 			defer func() { reaches[row] = curve.reach }()
 			return task(curve, row)
 		})

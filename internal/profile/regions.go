@@ -37,7 +37,7 @@ func (f *Fit) Survey(level float64) []Tangent {
 func (f *Fit) walkOut(level, direction float64) (impossible []Tangent) {
 	const farthest, fastFrom = 1e6, 16 // in units of Sigma
 	from, sigma := f.Best.At, f.Sigma()
-	turns := f.Objective != nil && f.Objective.Multimodal != nil
+	extent := f.extentOfValleys(direction)
 	var outermost []float64
 	for distance, at := 1.0, from; distance < farthest; distance *= 2 {
 		if distance > fastFrom {
@@ -54,8 +54,11 @@ func (f *Fit) walkOut(level, direction float64) (impossible []Tangent) {
 		} else {
 			outermost = point.X
 		}
-		if !turns && (err != nil || 2*(point.Value-f.Best.Value) > level) {
+		if extent == 0 && (err != nil || 2*(point.Value-f.Best.Value) > level) {
 			return impossible
+		}
+		if err == nil && (at-from)*direction > extent && point.Slope*direction > 0 && 2*(point.Value-f.Best.Value) > level {
+			break
 		}
 	}
 	if x := slices.Clone(outermost); x != nil && f.Descend(x) {
