@@ -204,20 +204,21 @@ func (y *templateState) pullBackFamilies(gradient []float64) {
 			y.byMonomial[k] += sums[row]
 		}
 	}
-	chained, products, x := append(y.overMonomials[:0], y.byMonomial...), y.monomialValues, y.x
+	y.overMonomials = append(y.overMonomials[:0], y.byMonomial...)
+	chained, products, x := y.overMonomials, y.monomialValues, y.x
 	for k := len(chained) - 1; k > 0; k-- {
 		link, slope := y.links[k], chained[k]
 		gradient[link.parameter] += slope * products[link.target]
 		chained[link.target] += slope * x[link.parameter]
 	}
-	y.overMonomials = chained
 }
 
 // differentiateFamilies adds their part of the Jacobian.
 func (y *templateState) differentiateFamilies(j jacobian) {
 	for _, f := range y.families {
 		s, width := y.samples[f.sample], kernel.Padded(y.samples[f.sample].length)
-		slopes := append(y.overBins[:0], make([]float64, s.length)...)
+		_, slopes := y.room(&f)
+		slopes = slopes[:s.length]
 		for _, p := range f.byParameter {
 			clear(slopes)
 			for _, at := range p.places {

@@ -102,3 +102,19 @@ func TestOnlyBowlsHaveAQuadric(t *testing.T) {
 		}
 	}
 }
+
+func TestQuadricSeesPastAStrengthAndBinErrors(t *testing.T) {
+	m := synthetic.EFT{Coefficients: 1, Bins: 1, Events: 10}.Model(stream.New(1))
+	m.Parameters = append(m.Parameters, model.Normalisation("mu"), model.Systematic("statistics"))
+	m.POI = "mu"
+	for i := range m.Channels[0].Samples {
+		s := &m.Channels[0].Samples[i]
+		s.BinErrors = []model.BinError{{Parameters: []string{"statistics"}, Errors: []float64{1}}}
+		if s.Formulas != nil {
+			s.MultiplyBy("mu")
+		}
+	}
+	if q := compile(t, m).Quadric; q == nil || !(q.Curvatures[0][0] > 0) {
+		t.Errorf("the Quadric is %v", q)
+	}
+}

@@ -36,7 +36,15 @@ func (l *Likelihood) findCoefficients() {
 	if l.Coefficients == nil || l.HasEdges || l.HasKinkedFormula || l.Penalties > 0 {
 		return
 	}
-	p := probe{l, &l.terms[0], l.terms[0].newState().(*templateState)}
+	p := probe{l, &l.terms[0], l.terms[0].newState().(*templateState), l.generic(genericValue)}
+	for i, parameter := range l.Parameters {
+		switch {
+		case l.layout.slot[i] < 0:
+			p.x[i] = parameter.Init // a bin's error adds in quadrature
+		case p.x[i] == 0 && !parameter.Fixed:
+			p.x[i] = genericValue * parameter.Constraint.Sigma
+		}
+	}
 	if p.isQuadratic() {
 		l.Quadric = p.quadric(p.weights())
 	}
@@ -47,14 +55,14 @@ type probe struct {
 	*Likelihood
 	term  *placedTerm
 	state *templateState
+	x     []float64 // at which no other parameter switches a sample off
 }
 
 func (p probe) means(coefficients []float64) []float64 {
-	x := p.generic(0)
 	for k, i := range p.Coefficients {
-		x[i] = coefficients[k]
+		p.x[i] = coefficients[k]
 	}
-	return slices.Clone(p.state.predict(gather(nil, x, p.term.parameters)))
+	return slices.Clone(p.state.predict(gather(nil, p.x, p.term.parameters)))
 }
 
 // roundoff is the share of its terms below which a difference is taken for zero.

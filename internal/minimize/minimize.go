@@ -89,7 +89,7 @@ func (m *Minimizer) Polish(x []float64) {
 // close in on it quickly. That takes a few evaluations, where a minimisation would take many and build its own curvature.
 func (m *Minimizer) Attracts(start []float64) bool {
 	const contraction, inside = 0.25, 0.1 // of the height above the minimum in each step, and in all
-	const bend, floor = 0.25, 1e-3         // the second is the error of the minimum itself
+	const bend, floor = 0.25, 1e-3        // the second is the error of the minimum itself
 	if m.summary.Status != Converged {
 		return false
 	}
