@@ -10,12 +10,29 @@ import (
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/nuts"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
 // This file holds what a measurement needs beyond a search: parameters of interest that are several, or are no signal strength.
+
+// askingAboutFree leaves out any parameters of interest that are fixed, so that the first is free.
+func askingAboutFree(m *compiled.Model) (*compiled.Model, error) {
+	names, _, _, err := (*infer.Compiled)(m).Interest(infer.Options{})
+	if err != nil {
+		return nil, err
+	}
+	if len(names) == len(m.Source().POIs()) {
+		return m.Asking()
+	}
+	free, err := m.Source().WithPOI(names...)
+	if err != nil {
+		return nil, err
+	}
+	return m.Compile(free)
+}
 
 // resolvePriors gives a prior to each parameter of interest that is free.
 func (p *problem) resolvePriors() error {

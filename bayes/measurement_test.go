@@ -273,6 +273,11 @@ func TestMeasurementsThatAreRefused(t *testing.T) {
 			t.Errorf("%s gives %v", expression, err)
 		}
 	}
+	unused := counting(1, 1, 1)
+	unused.Channels[0].Samples[0].Factors = nil
+	if _, err := Posterior(t.Context(), unused, Options{}); err == nil || errors.Is(err, ErrImproper) {
+		t.Errorf("a parameter that nothing uses gives %v", err)
+	}
 	// A proper prior on one is enough. The other is then the measured sum less that one, so their variances add.
 	r := posterior(t, m, Options{Priors: map[string]Prior{"b": parsed(t, "normal:3,2", 0, 0)}})
 	near(t, "the mean", r.Mean, 1.1-3, 4*r.Errors.Mean)
@@ -285,5 +290,15 @@ func TestAScaleInTheDenominator(t *testing.T) {
 	want := tabulated(func(c float64) float64 { return chance(115, 100+25/(c*c)) * math.Exp(-math.Abs(c)/3) }, -60, 60, 1_000_000)
 	for _, method := range []Method{Quadrature, NUTS} {
 		want.check(t, posterior(t, m, Options{Method: method, Prior: parsed(t, "exp(-abs(mu)/3)", 0, 0)}).Marginal, 2e-3)
+	}
+}
+
+func TestTheFirstParameterOfInterestIsFixed(t *testing.T) {
+	m := polynomial([]model.Parameter{coefficient("a", 1, -8, 8), coefficient("b", 0, -8, 8)}, []float64{80}, []float64{100}, term{"2*x0+x1", []float64{5}})
+	m.Parameters[0].Fixed = true
+	r := posterior(t, m, Options{})
+	tabulated(func(b float64) float64 { return chance(80, 110+5*b) }, -8, 8, 100_000).check(t, r.Marginal, 2e-3)
+	if r.POI != "b" || r.Others != nil {
+		t.Errorf("the posterior is of %q and %v", r.POI, r.Others)
 	}
 }

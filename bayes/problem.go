@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/internal/compiled"
@@ -39,10 +38,7 @@ func newProblem(ctx context.Context, m *compiled.Model, options Options) (*probl
 	if m.Source().HasBlinded() {
 		return nil, errors.New("the model has blinded channels, and a posterior needs all; pass it through infer.WithoutData or infer.Asimov")
 	}
-	var err error
-	if !slices.ContainsFunc(m.Source().Parameters, func(p model.Parameter) bool { return !p.Fixed && m.Source().IsPOI(p.Name) }) {
-		m, err = m.Asking() // which frees one
-	}
+	m, err := askingAboutFree(m)
 	if err != nil {
 		return nil, err
 	}

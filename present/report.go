@@ -97,7 +97,7 @@ func (p *Page) addTest(r *infer.TestResult) {
 		p.addNullTest(r)
 		return
 	}
-	if math.IsNaN(r.Z) && !math.IsNaN(r.ExpectedZ) {
+	if math.IsNaN(r.Z) && r.ExpectedZ > 0 {
 		p.find("Discovery: %s = 1 is expected to give %s.", r.POI, sigmas(r.ExpectedZ))
 	} else {
 		p.find("Discovery: %s", discoveryVerdict(r.Z))
