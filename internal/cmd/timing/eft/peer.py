@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from iminuit import Minuit
+from iminuit import Minuit  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 Values = NDArray[np.float64]
