@@ -144,6 +144,12 @@ func TestCovarianceIsTheInverseHessian(t *testing.T) {
 			}
 		}
 		for i := range n {
+			unit, column := make([]float64, n), make([]float64, n)
+			unit[i] = 1
+			c.Times(column, unit)
+			if !floats.EqualApprox(column, want.RawRowView(i), 1e-5) || c.Variance(i) != c.At(i, i) {
+				t.Fatalf("seed %d: column %d is %v, want %v", seed, i, column, want.RawRowView(i))
+			}
 			for j := range n {
 				tolerance := 1e-5 * math.Sqrt(want.At(i, i)*want.At(j, j))
 				if math.Abs(c.At(i, j)-want.At(i, j)) > tolerance || math.Abs(summed.At(i, j)-want.At(i, j)) > tolerance {

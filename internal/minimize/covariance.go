@@ -169,6 +169,30 @@ func (c *Covariance) At(i, j int) float64 {
 	return sum
 }
 
+// Variance returns the covariance of a variable with itself. It is 0 for one that is held.
+func (c *Covariance) Variance(i int) float64 { return c.At(i, i) }
+
+// Times writes the covariance times v to dst, which must not overlap it. It is safe to call from several goroutines.
+func (c *Covariance) Times(dst, v []float64) {
+	sums := make([]float64, len(c.root))
+	for i, row := range c.root {
+		kernel.AddScaled(sums[:len(row)], v[i], row)
+	}
+	for i, row := range c.root {
+		dst[i] = kernel.Dot(row, sums[:len(row)])
+	}
+	for _, b := range c.blocks {
+		own := sums[:len(b.variables)]
+		for k, i := range b.variables {
+			own[k] = v[i]
+		}
+		b.factor.Solve(own)
+		for k, i := range b.variables {
+			dst[i] += own[k]
+		}
+	}
+}
+
 // A differencer takes central differences of an objective's gradient.
 type differencer struct {
 	objective                   Objective
