@@ -20,7 +20,7 @@ func combineAVX2(dst []float64, a []float64, x []float64)
 func combineTilesAVX2(dst []float64, mix float64, offsets []int32, values []float64, ends []int32, columns []int32, tiles []float64)
 
 //go:noescape
-func gramTileAVX2(dst []float64, left []float64, right []float64, w []float64, stride int)
+func gramTileAVX2(dst []float64, left []float64, right []float64, w []float64, stride int, dstStride int)
 
 //go:noescape
 func scaleByExpAVX2(dst []float64, x []float64)

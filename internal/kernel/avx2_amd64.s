@@ -318,9 +318,9 @@ block_done:
 	VZEROUPPER
 	RET
 
-// func gramTileAVX2(dst []float64, left []float64, right []float64, w []float64, stride int)
+// func gramTileAVX2(dst []float64, left []float64, right []float64, w []float64, stride int, dstStride int)
 // Requires: AVX, FMA3
-TEXT ·gramTileAVX2(SB), NOSPLIT, $0-104
+TEXT ·gramTileAVX2(SB), NOSPLIT, $0-112
 	MOVQ   dst_base+0(FP), AX
 	MOVQ   left_base+24(FP), CX
 	MOVQ   right_base+48(FP), DX
@@ -361,6 +361,7 @@ row:
 	JG           row
 
 row_done:
+	MOVQ    dstStride+104(FP), SI
 	VADDPD  (AX), Y0, Y0
 	VMOVUPD Y0, (AX)
 	VADDPD  32(AX), Y1, Y1

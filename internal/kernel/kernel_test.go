@@ -113,7 +113,7 @@ func TestDenseAlgebraMatchesGonum(t *testing.T) {
 		var gram mat.Dense
 		gram.Product(a.T(), mat.NewDiagDense(rows, w), a)
 		c := NewCholesky(n)
-		Gram(c.Values, a.RawMatrix().Data, w, n)
+		c.AddGram(nil, a.RawMatrix().Data, w, n)
 		for i := range n {
 			same(t, "Gram", c.Row(i), gram.RawRowView(i)[:i+1])
 		}

@@ -151,7 +151,9 @@ func (f *fisher) factorHessian() bool {
 		return false
 	}
 	m.gram = append(m.gram[:0], f.factor.Values...)
-	kernel.AddScaled(f.factor.Values, 1, m.values)
+	for g := range f.globals {
+		kernel.AddScaled(f.factor.Row(g), 1, m.values[g*m.stride:][:g+1])
+	}
 	f.addDiagonal()
 	if f.factor.Factor(leastPivot) < 0 {
 		return true
@@ -164,7 +166,8 @@ func (f *fisher) formBinSystem() {
 	for g, p := range f.globals {
 		f.overGlobals[g] = f.inverse[p]
 	}
-	kernel.Gram(f.factor.Values, f.byGlobal, f.overGlobals[:len(f.globals)], f.width)
+	f.factor.Clear()
+	f.factor.AddGram(nil, f.byGlobal, f.overGlobals[:len(f.globals)], f.width)
 	for bin := range f.weights {
 		f.factor.Row(bin)[bin] += f.variance[bin]
 	}
@@ -174,7 +177,8 @@ func (f *fisher) formParameterSystem() {
 	for bin := range f.weights {
 		f.variance[bin] = 1 / f.variance[bin]
 	}
-	kernel.Gram(f.factor.Values, f.byBin, f.variance[:len(f.weights)], f.height)
+	f.factor.Clear()
+	f.factor.AddGram(nil, f.byBin, f.variance[:len(f.weights)], f.height)
 }
 
 // addDiagonal completes the parameters' system with D, and takes out those that are held.

@@ -37,7 +37,7 @@ func combine() {
 }
 
 func gramTile() {
-	function("gramTileAVX2", "func(dst, left, right, w []float64, stride int)")
+	function("gramTileAVX2", "func(dst, left, right, w []float64, stride, dstStride int)")
 	dst, left, right, w := base("dst"), base("left"), base("right"), base("w")
 	stride := build.Load(build.Param("stride"), build.GP64())
 	var sums [4][2]reg.VecVirtual
@@ -59,6 +59,7 @@ func gramTile() {
 		build.LEAQ(indexed(right, stride), right)
 		advance(w, 8)
 	})
+	build.Load(build.Param("dstStride"), stride)
 	for _, row := range sums {
 		for j, sum := range row {
 			build.VADDPD(plane(dst, j), sum, sum)
