@@ -33,6 +33,7 @@ func (a *analysis) pieces() (pieces [][2]figure, err error) {
 		return nil
 	})
 	var steps []func() error
+	best, lowest := 0, math.Inf(1)
 	for k, t := range known {
 		lower := func(other profile.Tangent) bool { return other.Value < t.Value }
 		if t.Value > outer || slices.ContainsFunc(around(known, k), lower) || k > 0 && known[k-1].Value == t.Value {
@@ -40,6 +41,9 @@ func (a *analysis) pieces() (pieces [][2]figure, err error) {
 		}
 		piece := len(pieces)
 		pieces = append(pieces, [2]figure{})
+		if t.Value < lowest {
+			best, lowest = piece, t.Value
+		}
 		for side, stretch := range [2][]profile.Tangent{reversed(known[:k+1]), known[k:]} {
 			f := flank{analysis: a, points: rising(stretch), upper: side == 1, stream: uint64(flankStream + 2*piece + side)}
 			steps = append(steps, func() (err error) {
@@ -51,7 +55,7 @@ func (a *analysis) pieces() (pieces [][2]figure, err error) {
 	if err := toys.Each(steps...); err != nil {
 		return nil, err
 	}
-	return joined(pieces, e.Best.At), nil
+	return joined(pieces, best), nil
 }
 
 func reversed[T any](items []T) []T {
@@ -69,11 +73,11 @@ func rising(points []profile.Tangent) []profile.Tangent {
 	return points[:k]
 }
 
-// joined drops the pieces in which nothing is accepted, and joins those that meet.
-func joined(pieces [][2]figure, best float64) (kept [][2]figure) {
-	for _, piece := range pieces {
+// joined drops the pieces in which nothing is accepted, and joins those that meet. That of the best fit always stays.
+func joined(pieces [][2]figure, best int) (kept [][2]figure) {
+	for k, piece := range pieces {
 		switch last := len(kept) - 1; {
-		case piece[0].value == piece[1].value && piece[0].value != best:
+		case piece[0].value == piece[1].value && k != best:
 		case last >= 0 && kept[last][1].value >= piece[0].value:
 			kept[last][1] = piece[1]
 		default:

@@ -42,7 +42,7 @@ func (c coupling) truth(coefficients int, events float64) (*infer.Compiled, []fl
 	c1, err := minimize.Root(func(c1 float64) float64 {
 		squares, moved := 0.0, counts(c1)
 		for i, null := range counts(0) {
-			squares += math.Pow(moved[i]-null, 2) / null
+			squares += (moved[i] - null) * (moved[i] - null) / null
 		}
 		return math.Sqrt(squares) - c.sigmas
 	}, 0, 100, 1e-9)
