@@ -98,7 +98,7 @@ func TestExitStatuses(t *testing.T) {
 	wilks(t, "inspekt").fails(exitUsage, "inspect")
 	wilks(t, "inspect", "--no-such-flag").fails(exitUsage, "wilks inspect --help")
 	wilks(t, "inspect").fails(exitUsage)
-	wilks(t, "inspect", "a", "b").fails(exitUsage)
+	wilks(t, "inspect", "a", "b").fails(exitFailed, "no such file")
 	wilks(t, "inspect", backgroundFile, "--fix", "lumi=").fails(exitUsage, "lumi=1.02")
 	wilks(t, "inspect", "-", "-p", "-").fails(exitUsage, "standard input")
 	wilks(t, "convert", backgroundFile, "--to", "xml").fails(exitUsage, "pyhf, hs3")
