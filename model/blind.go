@@ -18,6 +18,9 @@ func (m *Model) WithBlinded(patterns ...string) (*Model, error) {
 	for i, c := range edited.Channels {
 		if matched[c.Name] {
 			edited.Channels[i].Data, edited.Channels[i].Blinded = make([]float64, c.Bins()), true
+			if c.Events != nil {
+				edited.Channels[i].Events = &Events{}
+			}
 		}
 	}
 	edited.Notes = append(edited.Notes, "blinded, so that their data play no part: "+suggest.List(slices.Sorted(maps.Keys(matched))))

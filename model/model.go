@@ -1,11 +1,12 @@
-// Package model states a binned likelihood: channels of samples, the modifiers
+// Package model states a likelihood: channels of samples, the modifiers
 // that move their yields, and the parameters that drive the modifiers.
 //
 // Each bin's count is Poisson distributed about
 //
 //	nu = max(0, sum over samples of factors * rates * bin factors * morphed yield + bin errors)
 //
-// and each constrained parameter adds one auxiliary measurement. The conventions
+// and each constrained parameter adds one auxiliary measurement. A sample is a histogram or a
+// density, and a channel may hold unbinned events in place of counts. The conventions
 // of a file format are values in these types, so every format shares one likelihood.
 //
 // Models share slices freely. Treat one as immutable: the methods that edit return a copy.
@@ -30,12 +31,18 @@ type Model struct {
 // A Channel is a region: one histogram of data and the samples that predict it.
 type Channel struct {
 	Name string
-	// Edges are the bin edges, or nil where the source has none. The likelihood does not use them.
+	// Edges are the bin edges, or nil where the source has none. Only densities and unbinned events need them.
 	Edges []float64
+	// Observable names the quantity along the Edges, or is empty.
+	Observable string
 	// Labels names the bins, or is nil. A labelled signal that is added later is matched to them.
 	Labels []string
 	// Data holds the observed counts, which may be fractional. It is nil in every channel or in none.
 	Data []float64
+	// Events makes the channel unbinned, unless it is nil. Data is then their histogram, for figures and goodness of fit.
+	Events *Events
+	// AtCentres takes a density at each bin's centre, times the width, as RooFit and Combine do. Otherwise it is integrated over the bin.
+	AtCentres bool
 	// Blinded leaves the channel out of the likelihood. Its Data are not read.
 	Blinded bool
 	// Validation leaves it out as well, but a fit predicts it and compares that with its Data.
@@ -47,6 +54,8 @@ type Channel struct {
 type Sample struct {
 	Name   string
 	Yields []float64
+	// Density, unless it is nil, shares the sum of the Yields among the bins. Readers give the Yields its shape where the parameters start.
+	Density *Density
 
 	Factors    []Factor
 	Formulas   []Formula

@@ -34,7 +34,9 @@ func (m *Model) Outwards(from, direction float64) (*Model, error) {
 
 // substitute puts an expression of a parameter in its place, in the sample's Formulas and Factors.
 func (s *Sample) substitute(parameter string, value func(argument string) string) {
-	s.Formulas = changed(s.Formulas, func(f *Formula) { f.substitute(parameter, value) })
+	inFormula := func(f *Formula) { f.substitute(parameter, value) }
+	s.Formulas = changed(s.Formulas, inFormula)
+	s.Density = s.Density.edited(func(d *Density) { d.Arguments = changed(d.Arguments, inFormula) })
 	if i := slices.Index(s.Factors, Factor{parameter}); i >= 0 {
 		s.Factors = slices.Delete(slices.Clone(s.Factors), i, i+1)
 		s.Formulas = append(s.Formulas, Formula{Name: parameter + "_outwards", Expression: value("x0"), Parameters: []string{parameter}})

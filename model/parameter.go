@@ -20,6 +20,8 @@ type Parameter struct {
 	Strict     bool
 	Fixed      bool
 	Constraint Constraint
+	// Choices makes the parameter discrete, unless it is nil. It names the values 0, 1, 2 and so on.
+	Choices []string
 	// Groups names the sets of parameters whose joint impact is of interest.
 	Groups []string
 }
@@ -51,8 +53,8 @@ type Constraint struct {
 	Shape ConstraintShape
 	// Observed is the measured value; for a Poisson shape, a count that may be fractional.
 	Observed float64
-	// Sigma is the width of a Gaussian shape.
-	Sigma float64
+	// Sigma is the width of a Gaussian shape. SigmaBelow, unless it is zero, takes its place where the parameter is below Observed.
+	Sigma, SigmaBelow float64
 	// Tau is the mean count of a Poisson shape where the parameter is 1.
 	Tau float64
 }

@@ -39,6 +39,9 @@ func (m *Model) WithoutParameters(patterns ...string) (*Model, error) {
 		return nil, fmt.Errorf("%q is a parameter of interest, and cannot be dropped", m.POIs()[i])
 	}
 	for s := range m.samples {
+		if i := slices.IndexFunc(s.Density.Parameters(), dropped); i >= 0 {
+			return nil, fmt.Errorf("the density of %q needs %q; fix that parameter instead of dropping it", s.Name, s.Density.Parameters()[i])
+		}
 		for _, f := range s.Formulas {
 			if i := slices.IndexFunc(f.Parameters, dropped); i >= 0 {
 				return nil, fmt.Errorf("the formula %q needs %q; fix that parameter instead of dropping it", f.Name, f.Parameters[i])

@@ -74,6 +74,10 @@ func (m *Model) renamed(r Renaming) *Model {
 		s.Rates = changed(s.Rates, func(rate *Rate) { one(&rate.Parameter) })
 		s.Shapes = changed(s.Shapes, func(shape *Shape) { one(&shape.Parameter) })
 		s.Formulas = changed(s.Formulas, func(f *Formula) { all(&f.Parameters) })
+		s.Density = s.Density.edited(func(d *Density) {
+			one(&d.Index)
+			d.Arguments = changed(d.Arguments, func(f *Formula) { all(&f.Parameters) })
+		})
 		s.BinFactors = changed(s.BinFactors, func(f *BinFactor) { all(&f.Parameters) })
 		s.BinErrors = changed(s.BinErrors, func(e *BinError) { all(&e.Parameters) })
 	}
@@ -111,6 +115,8 @@ func (m *Model) mergeParameters() error {
 		switch {
 		case first.Constraint != p.Constraint:
 			return conflict{p.Name, "have different constraints"}
+		case len(first.Choices) != len(p.Choices):
+			return conflict{p.Name, "have different choices"}
 		case first.Fixed != p.Fixed || p.Fixed && first.Init != p.Init:
 			return conflict{p.Name, "are not fixed alike"}
 		}

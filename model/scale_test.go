@@ -72,9 +72,9 @@ func TestUncertaintiesScaleForEveryConstraint(t *testing.T) {
 		from, halved Parameter
 		measured     float64
 	}{
-		{Parameter{Max: 9, Constraint: Constraint{Gaussian, 1, 4, 0}}, Parameter{Max: 9, Constraint: Constraint{Gaussian, 1, 2, 0}}, 1},
-		{Parameter{Init: 5, Max: 9, Constraint: Constraint{Poisson, 4, 0, 1}}, Parameter{Init: 5, Max: 9, Constraint: Constraint{Poisson, 16, 0, 4}}, 4},
-		{Parameter{Init: 1, Max: 9, Constraint: Constraint{Poisson, 0, 0, 1}}, Parameter{Init: 1, Max: 9, Constraint: Constraint{Poisson, 0, 0, 2}}, 0},
+		{Parameter{Max: 9, Constraint: Constraint{Shape: Gaussian, Observed: 1, Sigma: 4}}, Parameter{Max: 9, Constraint: Constraint{Shape: Gaussian, Observed: 1, Sigma: 2}}, 1},
+		{Parameter{Init: 5, Max: 9, Constraint: Constraint{Shape: Poisson, Observed: 4, Tau: 1}}, Parameter{Init: 5, Max: 9, Constraint: Constraint{Shape: Poisson, Observed: 16, Tau: 4}}, 4},
+		{Parameter{Init: 1, Max: 9, Constraint: Constraint{Shape: Poisson, Observed: 0, Tau: 1}}, Parameter{Init: 1, Max: 9, Constraint: Constraint{Shape: Poisson, Observed: 0, Tau: 2}}, 0},
 		{Parameter{Min: -1, Max: 1}, Parameter{Min: -0.5, Max: 0.5}, 0},
 	} {
 		m := twoSignals()

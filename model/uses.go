@@ -18,7 +18,7 @@ func (s *Sample) inFormula(parameter string) bool {
 }
 
 func (s *Sample) isVariedBy(parameter string) bool {
-	return slices.ContainsFunc(s.Rates, func(r Rate) bool { return r.Parameter == parameter }) ||
+	return s.Density.takes(parameter) || slices.ContainsFunc(s.Rates, func(r Rate) bool { return r.Parameter == parameter }) ||
 		slices.ContainsFunc(s.Shapes, func(shape Shape) bool { return shape.Parameter == parameter })
 }
 
@@ -92,6 +92,7 @@ func (m *Model) usedParameters() map[string]bool {
 		mark(p.Parameters...)
 	}
 	for s := range m.samples {
+		mark(s.Density.Parameters()...)
 		for _, f := range s.Factors {
 			mark(f.Parameter)
 		}

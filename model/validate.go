@@ -123,7 +123,7 @@ func (p *Parameter) validate() error {
 	switch c := p.Constraint; c.Shape {
 	case Unconstrained:
 	case Gaussian:
-		if !finite.Is(c.Observed) || !finite.Is(c.Sigma) || c.Sigma <= 0 {
+		if !finite.Is(c.Observed) || !finite.Is(c.Sigma) || c.Sigma <= 0 || !finite.Is(c.SigmaBelow) || c.SigmaBelow < 0 {
 			return fmt.Errorf("its Gaussian constraint is %g +- %g; both must be finite, and the width above zero", c.Observed, c.Sigma)
 		}
 	case Poisson:
@@ -136,7 +136,7 @@ func (p *Parameter) validate() error {
 	default:
 		return fmt.Errorf("its constraint has the unknown shape %d", c.Shape)
 	}
-	return nil
+	return p.validateChoices()
 }
 
 func (v *validator) channel(c *Channel) error {
@@ -161,7 +161,10 @@ func (v *validator) channel(c *Channel) error {
 			return fmt.Errorf("sample %q: %w", s.Name, err)
 		}
 	}
-	return cmp.Or(validateEdges(c.Edges, bins), v.data(c.Data, bins))
+	if err := validateEdges(c.Edges, bins); err != nil {
+		return err
+	}
+	return cmp.Or(v.data(c.Data, bins), v.spectrum(c))
 }
 
 func validateEdges(edges []float64, bins int) error {

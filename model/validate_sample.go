@@ -21,6 +21,7 @@ func (v *validator) modifiedSample(s *Sample) error {
 	}
 	return cmp.Or(
 		validatePerBin(s.Yields, bins),
+		v.sampleDensity(s),
 		checkEach("factor", s.Factors, func(f *Factor) (string, error) { return f.Parameter, v.once(factorKind, f.Parameter) }),
 		checkEach("formula", s.Formulas, func(f *Formula) (string, error) { return f.Name, v.formula(f) }),
 		checkEach("rate systematic", s.Rates, func(r *Rate) (string, error) { return r.Parameter, v.rate(r) }),

@@ -29,6 +29,9 @@ const mostBackgrounds = 16
 
 // Compile lays out a valid model for evaluation.
 func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
+	if m.HasDensities() {
+		return nil, fmt.Errorf("densities and unbinned channels cannot be fitted yet")
+	}
 	t, err := c.templates(m)
 	if err != nil {
 		return nil, err
