@@ -9,12 +9,15 @@ import (
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/compiled"
+	"github.com/wilks-hep/wilks/internal/progress"
 	"github.com/wilks-hep/wilks/model"
 )
 
 // Posterior compiles a model for PosteriorOf.
 func Posterior(ctx context.Context, m *model.Model, options Options) (*Result, error) {
+	end := progress.Begin(ctx, "compiling")
 	c, err := infer.Compile(m)
+	end()
 	if err != nil {
 		return nil, err
 	}

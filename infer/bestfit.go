@@ -8,6 +8,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/internal/progress"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -28,6 +29,7 @@ func diagnose(ctx context.Context, m *compiled.Model, threads int) (*diagnosis, 
 	if l.POI >= 0 {
 		lowest = l.Parameters[l.POI].Min
 	}
+	defer progress.Begin(ctx, "fitting")()
 	fit, err := m.Fit(ctx, lowest)
 	if err != nil {
 		return nil, err
@@ -43,6 +45,9 @@ func newDiagnosis(fit *profile.Fit, source *model.Model, threads int) *diagnosis
 	roles, _ := fit.Roles()
 	return &diagnosis{fit, &profile.Errors{Roles: roles}, source, fit.Objective.POI, threads, slices.Clone(fit.Objective.Notes)}
 }
+
+// begin names a step of the work, and returns the function that ends it.
+func (d *diagnosis) begin(step string) (end func()) { return progress.Begin(d.Context(), step) }
 
 // settle is profile.Fit.Settle for work that adds notes.
 func (d *diagnosis) settle(work func() error) error {
@@ -126,6 +131,7 @@ func (d *diagnosis) explainEnds(ends [2]float64, parameter int) [2]float64 {
 
 // findErrors inverts the Hessian, and notes which parameters have no error.
 func (d *diagnosis) findErrors() {
+	defer d.begin("inverting the Hessian")()
 	d.errors = d.Errors()
 	byRole := map[profile.Role][]string{}
 	for i, role := range d.errors.Roles {

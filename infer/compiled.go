@@ -12,6 +12,7 @@ import (
 	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/internal/progress"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/mc"
 	"github.com/wilks-hep/wilks/model"
@@ -47,7 +48,9 @@ func (c *Compiled) inner() *compiled.Model { return (*compiled.Model)(c) }
 
 // ask compiles a model for one question.
 func ask[O, R any](ctx context.Context, m *model.Model, options O, question func(*Compiled, context.Context, O) (*R, error)) (*R, error) {
+	end := progress.Begin(ctx, "compiling")
 	c, err := Compile(m)
+	end()
 	if err != nil {
 		return nil, err
 	}

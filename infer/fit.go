@@ -139,21 +139,22 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 	}
 	r.Values, r.Correlation = groupValues(r.Parameters), d.correlation()
 	r.TwiceNLL = 2 * (d.Best.Value + c.constant())
-	if r.Yields, err = d.yields(ctx, c.inner().Whole()); err != nil {
-		return nil, err
-	}
-	if r.Goodness, err = d.goodness(ctx, options); err != nil {
-		return nil, err
-	}
-	if options.PerChannel || len(options.ChannelGroups) > 0 {
-		if r.Compatibility, err = d.compatibility(ctx, options); err != nil {
-			return nil, err
+	step := func(name string, work func()) {
+		if err == nil {
+			defer d.begin(name)()
+			work()
 		}
+	}
+	step("propagating errors", func() { r.Yields, err = d.yields(ctx, c.inner().Whole()) })
+	step("testing the goodness of fit", func() { r.Goodness, err = d.goodness(ctx, options) })
+	if options.PerChannel || len(options.ChannelGroups) > 0 {
+		step("comparing the channels", func() { r.Compatibility, err = d.compatibility(ctx, options) })
 	}
 	if options.WithoutSignal {
-		if r.WithoutSignal, err = d.withoutSignal(); err != nil {
-			return nil, err
-		}
+		step("fitting without signal", func() { r.WithoutSignal, err = d.withoutSignal() })
+	}
+	if err != nil {
+		return nil, err
 	}
 	r.Fits, r.Notes = d.finish(fitted...)
 	return r, nil
@@ -174,6 +175,7 @@ func (c *Compiled) constant() (sum float64) {
 
 // profiledParameters describes every parameter, and gives intervals to some. It also returns the fits within the intervals of those of interest.
 func (d *diagnosis) profiledParameters(profiled []int, progress func(done, total int)) (parameters []FittedParameter, fitted [][]float64, err error) {
+	defer d.begin("finding profile intervals")()
 	err = d.settle(func() error {
 		chosen := slices.DeleteFunc(slices.Clone(profiled), func(i int) bool { return !d.measured(i) })
 		intervals, pieces := make([]interval, len(chosen)), make([][][2]float64, len(chosen))

@@ -41,6 +41,10 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	// A reader that leaves early, as head does, must not kill the process before its files are written.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
+	ctx, s, stopWatching := watch(ctx, streams{stdin, stdout, stderr})
+	defer stopWatching()
+	stdin, stdout, stderr = s.in, s.out, s.err
+
 	root := rootCommand()
 	args = shieldNumbers(root, args)
 	root.SetArgs(args)

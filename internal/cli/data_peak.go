@@ -61,9 +61,9 @@ func (f *dataFitFlags) searchPeak(cmd *cobra.Command, spec string) error {
 	}
 	options := f.peak.options
 	options.CL = f.options.CL
-	erase := showProgress(cmd, "toys", &options.Progress)
+	end := showProgress(cmd, "toys", &options.Progress)
 	r, err := infer.Peak(cmd.Context(), s, m, options)
-	if erase(); err != nil {
+	if end(); err != nil {
 		return d.about(0, err)
 	}
 	width := (dist.Quantile(r.Signal, 0.75) - dist.Quantile(r.Signal, 0.25)) * 0.75

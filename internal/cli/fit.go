@@ -31,7 +31,7 @@ the file's lower bound, so it can be negative.`,
 			o, given := &q.options, cmd.Flags().Changed
 			o.PerChannel = o.PerChannel || given("plot-channels") || given("table-channels")
 			o.ShapeTests = o.ShapeTests || given("plot-goodness")
-			return q.ask(cmd, args, "fits", &q.options.Progress)
+			return q.ask(cmd, args, "", &q.options.Progress)
 		},
 	}
 	q.in.register(cmd)

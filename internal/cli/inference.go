@@ -80,9 +80,9 @@ func (q *question[O, R]) ask(cmd *cobra.Command, args []string, unit string, pro
 	if err != nil {
 		return err
 	}
-	erase := showProgress(cmd, unit, progress)
+	end := showProgress(cmd, unit, progress)
 	result, err := q.call(cmd.Context(), m, q.options)
-	erase()
+	end()
 	if err != nil {
 		return aboutModel(args, err)
 	}

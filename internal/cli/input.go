@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/internal/lazy"
+	"github.com/wilks-hep/wilks/internal/progress"
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/load"
 	"github.com/wilks-hep/wilks/model"
@@ -107,6 +108,7 @@ func (in *modelInput) load(args []string) (*model.Model, error) {
 }
 
 func (in *modelInput) read(args []string) (*model.Model, error) {
+	defer in.beginReading()()
 	if len(args) == 0 {
 		m, err := in.histograms.load()
 		if err != nil {
@@ -121,6 +123,10 @@ func (in *modelInput) read(args []string) (*model.Model, error) {
 	return load.Join(args, options)
 }
 
+func (in *modelInput) beginReading() (end func()) {
+	return progress.Begin(in.data.cmd.Context(), "reading")
+}
+
 // loadGrid returns the signal points of an analysis file, or of a workspace and its patchset.
 func (in *modelInput) loadGrid(args []string) (*model.Grid, error) {
 	if len(args) == 0 {
@@ -130,6 +136,7 @@ func (in *modelInput) loadGrid(args []string) (*model.Grid, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer in.beginReading()()
 	grid, err := load.JoinGrid(args, options)
 	if err == nil {
 		in.data.applyToGrid(grid)

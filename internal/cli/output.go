@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/progress"
 	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/present/table"
 
@@ -52,6 +53,7 @@ func (o *output) write(cmd *cobra.Command, result any, notes []string, text pres
 // writeBytes sends data to standard output, or replaces the output file atomically.
 func (o *output) writeBytes(cmd *cobra.Command, data []byte) error {
 	if o.file != "" && o.file != "-" {
+		defer hideProgress(cmd)() // the file may be /dev/stdout
 		return files.Write(o.file, data)
 	}
 	_, err := cmd.OutOrStdout().Write(data)
@@ -130,6 +132,7 @@ func (o *outputs[R]) files(cmd *cobra.Command, name, usage string, check func(st
 
 // show writes the result and every file that it can, so that one bad name does not lose a long run.
 func (o *outputs[R]) show(cmd *cobra.Command, r R) error {
+	defer progress.Begin(cmd.Context(), "writing")()
 	notes, text := o.words(r)
 	return errors.Join(o.write(cmd, r, notes, text), o.save(r))
 }

@@ -26,7 +26,7 @@ splits their uncertainties into statistical and systematic, and by group.`,
 			if top < 1 {
 				return usageErrorf("--top is %d; give at least 1", top)
 			}
-			return q.ask(cmd, args, "parameters", &q.options.Progress)
+			return q.ask(cmd, args, "", &q.options.Progress)
 		},
 	}
 	q.in.register(cmd)

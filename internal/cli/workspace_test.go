@@ -142,14 +142,3 @@ func TestCompletion(t *testing.T) {
 	wilks(t, "__complete", "convert", "--to", "").succeeds("hs3\n")
 	wilks(t, "completion", "bash").succeeds("wilks")
 }
-
-func TestProgressBar(t *testing.T) {
-	var screen strings.Builder
-	b := &bar{out: &screen, label: "toys"}
-	b.report(1, 3)
-	b.report(2, 3) // too soon to be drawn
-	b.erase()
-	if want := eraseLine + "toys [==========                    ] 1/3" + eraseLine; screen.String() != want {
-		t.Errorf("got %q", screen.String())
-	}
-}

@@ -74,6 +74,9 @@ func NewFunctionFitter(ctx context.Context, function minimize.Objective, paramet
 	}
 }
 
+// Context returns the one that the Fitter was made with.
+func (f *Fitter) Context() context.Context { return f.ctx }
+
 // solve moves x to the lowest minimum that it can find, and returns the value there. A fit that fails is tried again from other starts.
 func (f *Fit) solve(x []float64, near bool) (float64, error) {
 	const attempts, spreadPerAttempt = 6, 0.1 // in standard deviations
