@@ -2,7 +2,7 @@
 
 package kernel
 
-const useAVX2 = false
+const useAVX2, useAVX512 = false, false
 
 // Without the assembly, its names stand for the twins.
 var (
@@ -11,6 +11,10 @@ var (
 	powersAVX2       = powers
 	combineAVX2      = combine
 	combineTilesAVX2 = combineTiles
-	gramTileAVX2     = gramTile
 	scaleByExpAVX2   = scaleByExp
+
+	subtractProductAVX2, subtractProductAVX512 = subtractProductGo, subtractProductGo
+	substituteAVX2, substituteAVX512           = substituteGo, substituteGo
+	transposeTilesAVX2                         = transposeTilesGo
+	scaleRowsAVX2                              = scaleRowsGo
 )

@@ -2,92 +2,112 @@ package kernel
 
 // AddGram adds A' diag(w) A to the matrix. A is stored by row, with len(w) rows of a Padded length, the stride.
 // Its column k belongs to row index[k] of the matrix. The index rises; nil stands for all N rows.
-// The product must be zero outside the envelope. The weights may be negative.
+// What falls outside the envelope is left out. The weights may be negative.
 func (c *Cholesky) AddGram(index []int, a, w []float64, stride int) {
-	if index != nil || c.N > 0 && len(c.Values) != Padded(c.N)*(Padded(c.N)+strip)/2 {
-		columns := c.count(index)
-		rows := make([]float64, columns*len(w))
-		for r := range w {
-			for k := range columns {
-				rows[k*len(w)+r] = a[r*stride+k]
-			}
-		}
-		c.AddRowGram(index, rows, w, len(w))
-		return
-	}
-	const slab = 32 // rows that stay in cache while every tile visits them
-	var room [128]int
-	for r := 0; r < len(w); r += slab {
-		weights := w[r:min(r+slab, len(w))]
-		rows := a[r*stride:][:len(weights)*stride]
-		strips := filledStrips(room[:0], rows, stride, c.N)
-		for k, top := range strips {
-			for _, j := range strips[:k+1] {
-				for i := top; i < top+strip; i += Lanes {
-					if useAVX2 {
-						gramTileAVX2(c.Values[c.origin[i]+j:], rows[i:], rows[j:], weights, stride, top+strip)
-					} else {
-						gramTile(c.Values[c.origin[i]+j:], rows[i:], rows[j:], weights, stride, top+strip)
-					}
-				}
-			}
-		}
-	}
+	c.addGram(index, view{a, 1, stride}, w)
 }
 
 // AddRowGram is AddGram for the transpose: it adds A diag(w) A'. Row k of A starts at a[k*stride], has len(w)
-// entries, and belongs to row index[k] of the matrix.
+// entries, and belongs to row index[k] of the matrix. The stride need not be Padded.
 func (c *Cholesky) AddRowGram(index []int, a, w []float64, stride int) {
-	place := func(k int) int {
-		if index == nil {
-			return k
-		}
-		return index[k]
-	}
-	scaled := make([]float64, len(w))
-	for k := range c.count(index) {
-		for r, weight := range w {
-			scaled[r] = weight * a[k*stride+r]
-		}
-		i := place(k)
-		for l := k; l >= 0 && place(l) >= c.first[i]; l-- {
-			c.Values[c.origin[i]+place(l)] += dot(scaled, a[l*stride:])
-		}
-	}
+	c.addGram(index, view{a, stride, 1}, w)
 }
 
-func (c *Cholesky) count(index []int) int {
-	if index == nil {
-		return c.N
-	}
-	return len(index)
+// A gram is the product A diag(w) A', on its way into a matrix.
+type gram struct {
+	*Cholesky
+	index []int // nil for all rows
+	a     view
+	w     []float64
+	size  int // the Padded number of rows of A
 }
 
-// filledStrips appends the first column of each strip of 8 that is not all zeros.
-func filledStrips(strips []int, rows []float64, stride, n int) []int {
-	for column := 0; column < n; column += 2 * Lanes {
-		for i := column; i < len(rows); i += stride {
-			if v := (*[2 * Lanes]float64)(rows[i:]); v[0] != 0 || v[1] != 0 || v[2] != 0 || v[3] != 0 ||
-				v[4] != 0 || v[5] != 0 || v[6] != 0 || v[7] != 0 {
-				strips = append(strips, column)
-				break
+func (c *Cholesky) addGram(index []int, a view, w []float64) {
+	g := gram{c, nil, a, w, Padded(c.N)}
+	entries := len(c.Values)
+	if index != nil && len(index) < c.N {
+		g.index, g.size = index, Padded(len(index))
+		entries = g.size * g.size / 2
+	}
+	// Wide panels read A less often, and narrow ones balance the threads. An entry's sum is the same for any width.
+	const widest, tasksPerWorker = 30 * strip, 4
+	workers := c.workers(float64(entries) * float64(len(w)))
+	if workers == 1 {
+		for left := 0; left < g.size; left += widest {
+			g.addColumns(&c.work[0], left, min(left+widest, g.size))
+		}
+		return
+	}
+	shared, width := g, min(pieces(g.size, 3*strip*tasksPerWorker*workers)*3*strip, widest)
+	c.share(workers, pieces(g.size, width), func(work *workspace, task int) {
+		shared.addColumns(work, task*width, min((task+1)*width, shared.size))
+	})
+}
+
+// addColumns adds the product's columns from left up to right.
+func (g *gram) addColumns(work *workspace, left, right int) {
+	var sums panel
+	if g.index != nil {
+		sums = newPanel(&work.sums, left, g.size, right-left)
+		clear(sums.values)
+	}
+	for k := 0; k < len(g.w); k += slab {
+		w := g.w[k:min(k+slab, len(g.w))]
+		b := newPanel(&work.panel, 0, Padded(len(w)), right-left)
+		for s := range b.strips {
+			a := g.strip(work, left+s*strip, k, len(w))
+			from := tiles{a.values, a.step, 0}
+			if a.step == 1 {
+				from = b.down(0, s)
+				transposeTiles(from, tiles{a.values, a.row, strip}, pieces(len(w), strip))
 			}
+			scaleRows(b.down(0, s), from, w, -1)
+		}
+		for top := left; top < g.size; top += strip {
+			first, end := left, min(top+strip, right)
+			var target tiles
+			if g.index != nil {
+				target = sums.at(top, 0)
+			} else if first = max(first, g.left(top)); first < end {
+				target = g.tiles(top, first)
+			} else {
+				continue
+			}
+			subtractProduct(target, g.strip(work, top, k, len(w)), b.at(0, (first-left)/strip), len(w), (end-first)/strip)
 		}
 	}
-	return strips
+	if g.index != nil {
+		g.scatter(&sums, left, right)
+	}
 }
 
-// gramTile adds one tile of 4 rows and 8 columns.
-func gramTile(dst, left, right, w []float64, stride, dstStride int) {
-	for i := range Lanes {
-		var s0, s1, s2, s3, s4, s5, s6, s7 float64
-		for r, weight := range w {
-			f, b := weight*left[r*stride+i], (*[2 * Lanes]float64)(right[r*stride:])
-			s0, s1, s2, s3 = s0+f*b[0], s1+f*b[1], s2+f*b[2], s3+f*b[3]
-			s4, s5, s6, s7 = s4+f*b[4], s5+f*b[5], s6+f*b[6], s7+f*b[7]
-		}
-		for j, sum := range [...]float64{s0, s1, s2, s3, s4, s5, s6, s7} {
-			dst[i*dstStride+j] += sum
+// strip returns some columns of a strip of A. Where whole tiles would pass the end of A, it returns a copy that is long enough.
+func (g *gram) strip(work *workspace, top, column, depth int) view {
+	a := g.a
+	a.values = a.values[top*a.row+column*a.step:]
+	if a.step != 1 || len(a.values) >= (strip-1)*a.row+Padded(depth) {
+		return a
+	}
+	width := Padded(depth)
+	padded := newPanel(&work.spare, 0, width, strip).values
+	clear(padded)
+	for i := 0; i < strip && i*a.row < len(a.values); i++ {
+		copy(padded[i*width:][:depth], a.values[i*a.row:])
+	}
+	return view{padded, width, 1}
+}
+
+// scatter adds a panel of sums to the rows and columns that the index names.
+func (g *gram) scatter(sums *panel, left, right int) {
+	for k := left; k < len(g.index); k++ {
+		row, first := g.Row(g.index[k]), g.first[g.index[k]]
+		for l := left; l < min(k+1, right); l += strip {
+			from := sums.at(k, (l-left)/strip).values
+			for n, j := range g.index[l:min(l+strip, k+1)] {
+				if j >= first {
+					row[j-first] += from[n]
+				}
+			}
 		}
 	}
 }

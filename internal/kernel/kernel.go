@@ -1,8 +1,8 @@
-// Package kernel holds the vector loops of the fit engine. Each has an AVX2
-// version, chosen at run time, and a pure-Go twin; the purego build tag keeps only the twins.
+// Package kernel holds the vector loops of the fit engine. Each has an AVX2 version, and those of large
+// matrices an AVX-512 one too, chosen at run time. Each has a pure-Go twin; the purego build tag keeps only the twins.
 package kernel
 
-//go:generate go run -C generate . -pkg kernel -out ../avx2_amd64.s -stubs ../avx2_amd64.go
+//go:generate go run -C generate . -pkg kernel -out ../vector_amd64.s -stubs ../vector_amd64.go
 
 // Lanes is the number of values in a vector.
 const Lanes = 4

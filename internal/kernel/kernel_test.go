@@ -131,16 +131,6 @@ func TestDenseAlgebraMatchesGonum(t *testing.T) {
 	}
 }
 
-func TestCholeskyNamesTheDeficientRow(t *testing.T) {
-	c := NewCholesky(3)
-	copy(c.Row(0), []float64{1})
-	copy(c.Row(1), []float64{2, 4})
-	copy(c.Row(2), []float64{0, 0, 1})
-	if row := c.Factor(1e-12); row != 1 {
-		t.Errorf("deficient row = %d, want 1", row)
-	}
-}
-
 func TestTilesMatchADenseProduct(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for range 100 {

@@ -16,6 +16,7 @@ type Cholesky struct {
 	first   []int // by row: the first column of the envelope
 	origin  []int // by row: where in Values its column 0 would be
 	leading []int // by row: the first column of L that is not zero
+	work    []workspace
 }
 
 // Rows are stored in strips of this many. The rows of a strip share their range of columns, whose ends are multiples of it.
@@ -55,6 +56,21 @@ func (c *Cholesky) Row(i int) []float64 {
 // span returns the columns of row i from one up to another.
 func (c *Cholesky) span(i, from, to int) []float64 {
 	return c.Values[c.origin[i]+from : c.origin[i]+to]
+}
+
+// width returns the number of columns that the strip from a row on stores.
+func (c *Cholesky) width(top int) int {
+	return c.origin[top+1] - c.origin[top]
+}
+
+// left returns the first of them.
+func (c *Cholesky) left(top int) int {
+	return top + strip - c.width(top)
+}
+
+// tiles returns the strip from a row on, from a column on.
+func (c *Cholesky) tiles(top, column int) tiles {
+	return tiles{c.Values[c.origin[top]+column:], c.width(top), strip}
 }
 
 // At returns an entry of either triangle, or 0 outside the envelope.

@@ -27,7 +27,7 @@ func envelopes(rng *rand.Rand, n int) map[string][]int {
 func forEnvelopes(t *testing.T, test func(t *testing.T, rng *rand.Rand, c *Cholesky, full *mat.SymDense)) {
 	for _, n := range []int{1, 7, 8, 25, 97, 203, 411} {
 		for name, first := range envelopes(rand.New(rand.NewPCG(5, 6)), n) {
-			t.Run(fmt.Sprint(name, n), func(t *testing.T) {
+			onEveryPath(t, fmt.Sprint(name, n), func(t *testing.T) {
 				rng := rand.New(rand.NewPCG(7, 8))
 				c, full := NewSkyline(first), mat.NewSymDense(n, nil)
 				for i := range n {
@@ -109,4 +109,70 @@ func TestGramAddsToSomeRows(t *testing.T) {
 		other.AddRowGram(index, mat.DenseCopyOf(a.T()).RawMatrix().Data, w, len(w))
 		sameEnvelope(t, "AddRowGram", &other, full)
 	})
+}
+
+func TestThreadsChangeNoBit(t *testing.T) {
+	const n = 811
+	rng := rand.New(rand.NewPCG(9, 10))
+	a, w := random(rng, Padded(n)*Padded(n)), random(rng, 300)
+	var index []int
+	for i := range n {
+		if i%9 > 0 {
+			index = append(index, i)
+		}
+	}
+	for name, first := range envelopes(rng, n) {
+		results := func(threads int) []float64 {
+			c, diagonal := NewSkyline(first), make([]float64, n)
+			c.Threads = threads
+			c.AddGram(nil, a, w, Padded(n))
+			c.AddRowGram(index, a, w, Padded(n))
+			for i := range n {
+				c.Add(i, i, 1e4)
+			}
+			if row := c.Factor(1e-12); row >= 0 {
+				t.Fatalf("row %d of a positive matrix is deficient", row)
+			}
+			c.InverseDiagonal(diagonal)
+			c.Invert()
+			for i := range n {
+				diagonal = append(diagonal, c.Row(i)...)
+			}
+			return diagonal
+		}
+		if one := results(1); !slices.Equal(one, results(2)) || !slices.Equal(one, results(7)) {
+			t.Errorf("%s: the results depend on the threads", name)
+		}
+	}
+}
+
+func TestFactorNamesTheFirstDeficientRow(t *testing.T) {
+	const n, stride = 500, 600
+	rng := rand.New(rand.NewPCG(11, 12))
+	for _, row := range []int{1, 8, 96, 403} {
+		a := random(rng, n*stride)
+		copy(a[row*stride:][:stride], a[row/2*stride:])
+		clear(a[(n-2)*stride:][:stride])
+		c := NewCholesky(n)
+		c.Threads = 3
+		c.AddRowGram(nil, a, slices.Repeat([]float64{1}, stride), stride)
+		if got := c.Factor(1e-9); got != row {
+			t.Errorf("deficient row = %d, want %d", got, row)
+		}
+	}
+}
+
+func TestRefactoringAllocatesNothing(t *testing.T) {
+	const n, depth = 121, 150
+	rng := rand.New(rand.NewPCG(13, 14))
+	c, a, w, index := NewCholesky(n), random(rng, Padded(n)*depth), slices.Repeat([]float64{1}, depth), []int{3, 5, 90}
+	allocations := testing.AllocsPerRun(3, func() {
+		c.Clear()
+		c.AddGram(nil, a, w, Padded(n))
+		c.AddRowGram(index, a[:len(index)*depth], w, depth)
+		c.Factor(1e-12)
+	})
+	if allocations > 0 {
+		t.Errorf("%v allocations", allocations)
+	}
 }

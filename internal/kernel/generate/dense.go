@@ -36,40 +36,6 @@ func combine() {
 	finish()
 }
 
-func gramTile() {
-	function("gramTileAVX2", "func(dst, left, right, w []float64, stride, dstStride int)")
-	dst, left, right, w := base("dst"), base("left"), base("right"), base("w")
-	stride := build.Load(build.Param("stride"), build.GP64())
-	var sums [4][2]reg.VecVirtual
-	for i := range sums {
-		sums[i] = [2]reg.VecVirtual{zero(), zero()}
-	}
-	repeat("row", length("w"), 1, func() {
-		weight, row := broadcast(at(w, 0)), [2]reg.VecVirtual{build.YMM(), build.YMM()}
-		for j := range row {
-			build.VMULPD(plane(right, j), weight, row[j])
-		}
-		for i := range sums {
-			factor := broadcast(at(left, i))
-			for j := range row {
-				build.VFMADD231PD(row[j], factor, sums[i][j])
-			}
-		}
-		build.LEAQ(indexed(left, stride), left)
-		build.LEAQ(indexed(right, stride), right)
-		advance(w, 8)
-	})
-	build.Load(build.Param("dstStride"), stride)
-	for _, row := range sums {
-		for j, sum := range row {
-			build.VADDPD(plane(dst, j), sum, sum)
-			build.VMOVUPD(sum, plane(dst, j))
-		}
-		build.LEAQ(indexed(dst, stride), dst)
-	}
-	finish()
-}
-
 // exp writes x as k ln 2 + r with |r| <= ln(2)/2, and sums the series of exp(r) to r^13.
 func exp() {
 	const ln2High = 0x1.62e42fee00000p-1

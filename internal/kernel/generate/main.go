@@ -1,4 +1,4 @@
-// Command generate writes the AVX2 kernels. Run it with `go generate` in the folder above.
+// Command generate writes the AVX2 and AVX-512 kernels. Run it with `go generate` in the folder above.
 // Each function here has a pure-Go twin there, which states what it computes.
 package main
 
@@ -17,7 +17,13 @@ func main() {
 	powers()
 	combine()
 	combineTiles()
-	gramTile()
+	transposeTiles()
+	scaleRows()
+	for _, e := range []extension{avx2, avx512} {
+		e.subtractProduct()
+		e.substitute()
+		e.peak()
+	}
 	exp()
 	build.Generate()
 }
@@ -56,21 +62,13 @@ func load(from operand.Op) reg.VecVirtual {
 	return v
 }
 
-func broadcast(from operand.Op) reg.VecVirtual {
-	v := build.YMM()
-	build.VBROADCASTSD(from, v)
-	return v
-}
+func broadcast(from operand.Op) reg.VecVirtual { return avx2.broadcast(from) }
 
 func constant(name string, value float64) reg.VecVirtual {
 	return broadcast(build.ConstData(name, operand.F64(value)))
 }
 
-func zero() reg.VecVirtual {
-	v := build.YMM()
-	build.VXORPD(v, v, v)
-	return v
-}
+func zero() reg.VecVirtual { return avx2.zero() }
 
 // repeat runs body while count, lowered by step each time, is positive.
 func repeat(label string, count reg.Register, step int, body func()) {
