@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -205,7 +204,7 @@ func cutSettings(address string) (name string, s settings, err error) {
 		case key == "density" && !hasValue:
 			s.per = 1
 		case key == "density":
-			if s.per, err = strconv.ParseFloat(value, 64); err != nil || !(s.per > 0) || math.IsInf(s.per, 0) {
+			if s.per, err = quantity.Float(value); err != nil || !(s.per > 0) || math.IsInf(s.per, 0) {
 				err = errors.New("write density=WIDTH with a width above zero")
 			}
 		case (key == "weight" || key == "cut") && strings.TrimSpace(value) == "":

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"errors"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/present"
 )
 
@@ -47,8 +47,8 @@ func setScanRange(r *infer.ScanRange) func(string) error {
 	return func(text string) error {
 		i := strings.LastIndexByte(text, '=')
 		from, to, _ := strings.Cut(text[i+1:], ":")
-		low, lowErr := strconv.ParseFloat(strings.TrimSpace(from), 64)
-		high, highErr := strconv.ParseFloat(strings.TrimSpace(to), 64)
+		low, lowErr := quantity.Float(strings.TrimSpace(from))
+		high, highErr := quantity.Float(strings.TrimSpace(to))
 		switch numeric := lowErr == nil && highErr == nil; {
 		case numeric && low < high:
 			*r = infer.ScanRange{Name: text[:max(i, 0)], From: low, To: high}

@@ -14,9 +14,17 @@ import (
 	"github.com/wilks-hep/wilks/internal/finite"
 )
 
+// Float is strconv.ParseFloat without Go's underscores between digits: 200_100 names a signal point, and is no number.
+func Float(text string) (float64, error) {
+	if strings.Contains(text, "_") {
+		return 0, strconv.ErrSyntax
+	}
+	return strconv.ParseFloat(text, 64)
+}
+
 // Number parses a finite number.
 func Number(text string) (float64, error) {
-	x, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	x, err := Float(strings.TrimSpace(text))
 	if err != nil || !finite.Is(x) {
 		return 0, fmt.Errorf("%q is not a finite number", strings.TrimSpace(text))
 	}
@@ -136,7 +144,7 @@ func Range(text string) (*hist.Range, error) {
 	var err error
 	for i := 0; i < 2 && len(ends) == 2 && err == nil; i++ {
 		if end := strings.TrimSpace(ends[i]); end != "" {
-			values[i], err = strconv.ParseFloat(strings.Replace(end, ".inf", "inf", 1), 64)
+			values[i], err = Float(strings.Replace(end, ".inf", "inf", 1))
 		}
 	}
 	if len(ends) != 2 || err != nil || !(values[0] < values[1]) {

@@ -39,6 +39,15 @@ func TestRange(t *testing.T) {
 	}
 }
 
+func TestAPointsNameIsNoNumber(t *testing.T) {
+	if x, err := Number("200_100"); err == nil {
+		t.Errorf("got %g", x)
+	}
+	if r, err := Range("1,2_0"); err == nil {
+		t.Errorf("got %v", r)
+	}
+}
+
 func FuzzQuantities(f *testing.F) {
 	f.Add("1,2")
 	f.Add("3 ab^-1")

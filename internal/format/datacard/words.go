@@ -3,15 +3,15 @@ package datacard
 import (
 	"fmt"
 	"path"
-	"strconv"
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/finite"
+	"github.com/wilks-hep/wilks/internal/quantity"
 )
 
 // number reads a finite number.
 func number(word string) (float64, error) {
-	x, err := strconv.ParseFloat(strings.Replace(word, "−", "-", 1), 64)
+	x, err := quantity.Float(strings.Replace(word, "−", "-", 1))
 	switch {
 	case err == nil && finite.Is(x):
 		return x, nil
@@ -48,8 +48,8 @@ func bounds(words []string) (low, high float64, err error) {
 	inner, opened := strings.CutPrefix(text, "[")
 	inner, closed := strings.CutSuffix(inner, "]")
 	first, second, _ := strings.Cut(inner, ",")
-	low, errLow := strconv.ParseFloat(first, 64)
-	high, errHigh := strconv.ParseFloat(second, 64)
+	low, errLow := quantity.Float(first)
+	high, errHigh := quantity.Float(second)
 	if !opened || !closed || errLow != nil || errHigh != nil || !(low <= high) {
 		return 0, 0, fmt.Errorf("%.40q is not a range; write [low,high]", text)
 	}

@@ -2,10 +2,10 @@ package hepdata
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/format/series"
+	"github.com/wilks-hep/wilks/internal/quantity"
 )
 
 // A statedError is one source of error, with each bin's two sides as text.
@@ -36,7 +36,7 @@ func shift(text string, value float64) (float64, error) {
 	if number == "" || number == "-" {
 		return 0, nil
 	}
-	size, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	size, err := quantity.Float(strings.TrimSpace(number))
 	if err != nil {
 		return 0, fmt.Errorf("the error %q is not a number", text)
 	}

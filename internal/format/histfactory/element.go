@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
@@ -190,7 +191,7 @@ func (e *element) need(attribute string) string {
 
 // number returns a required attribute as a finite number.
 func (e *element) number(attribute string) float64 {
-	x, err := strconv.ParseFloat(e.need(attribute), 64)
+	x, err := quantity.Float(e.need(attribute))
 	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
 		e.failf("%s is %q; give a finite number, with a point for its decimals", attribute, e.need(attribute))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/formula"
 	"github.com/wilks-hep/wilks/internal/lazy"
+	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -43,7 +44,7 @@ func (b *builder) defineFunction(e *element) {
 func (b *builder) defineDependent(e *element, name, list string) {
 	var x []float64
 	for field := range strings.SplitSeq(list, ",") {
-		number, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
+		number, err := quantity.Float(strings.TrimSpace(field))
 		if err != nil {
 			e.failf("the dependent %q has %q where a number belongs", name, field)
 		}

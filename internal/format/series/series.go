@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
@@ -144,7 +145,7 @@ func Floats(fields []string) ([]float64, error) {
 	values := make([]float64, len(fields))
 	for i, field := range fields {
 		var err error
-		if values[i], err = strconv.ParseFloat(field, 64); err != nil {
+		if values[i], err = quantity.Float(field); err != nil {
 			return nil, fmt.Errorf("%q is not a number", field)
 		}
 	}

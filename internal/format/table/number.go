@@ -85,7 +85,7 @@ func (m marks) parsePlain(cell []byte) (float64, bool) {
 	if x, ok := quantity.ShortDecimal(digits); ok {
 		return sign * x, true
 	}
-	x, err := strconv.ParseFloat(string(cell), 64)
+	x, err := quantity.Float(string(cell))
 	return x, err == nil && finite.Is(x)
 }
 
@@ -132,7 +132,7 @@ func parseWith(text, decimal, grouping string) (float64, bool) {
 	if hasFraction {
 		whole += "." + fraction
 	}
-	x, err := strconv.ParseFloat(whole, 64)
+	x, err := quantity.Float(whole)
 	return x, err == nil && finite.Is(x)
 }
 
