@@ -31,6 +31,8 @@ type ChannelSummary struct {
 	Edges   []float64       `json:"edges,omitempty"`
 	Data    []float64       `json:"data,omitempty"`
 	Samples []SampleSummary `json:"samples"`
+	// Validation marks a region that is predicted but not fitted.
+	Validation bool `json:"validation,omitempty"`
 }
 
 // A SampleSummary has a sample's nominal yields, and names its modifiers. Scale is the product of its factors at their starts.
@@ -84,7 +86,7 @@ func (c *Contents) Summary() *Summary {
 		}
 	}
 	for _, channel := range c.Model.Channels {
-		summary := ChannelSummary{Name: channel.Name, Bins: channel.Bins(), Edges: channel.Edges, Data: channel.Data}
+		summary := ChannelSummary{Name: channel.Name, Bins: channel.Bins(), Edges: channel.Edges, Data: channel.Data, Validation: channel.Validation}
 		for _, sample := range channel.Samples {
 			summary.Samples = append(summary.Samples, summariseSample(&sample, c.Model.IsSignal(&sample), starts))
 		}

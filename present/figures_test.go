@@ -253,6 +253,7 @@ func TestLimitsAgainstMass(t *testing.T) {
 	p = panels(GridExclusion(&relative))[0]
 	checkLine(t, p, "Observed", mass, field(r.Points, "limit_obs"))
 	checkBands(t, p, mass, r.Points, "limit_exp", 1)
+	equal(t, "the tested value", layer[plot.Rule](t, p, `$\mu$ = 1`).At, 1.0)
 
 	relative.Axes = nil
 	p = panels(GridExclusion(&relative))[0]

@@ -72,7 +72,7 @@ func limitCurves(r *study.GridResult) plot.Panel {
 	observed := each(points, func(p study.Point) float64 { return p.Limit * scale(p) })
 	panel.Layers = gridBands(r, bandX, bands)
 	if r.Null == nil {
-		panel.Layers = append(panel.Layers, theoryCurve(points, x, r.Mu, scale, absolute)...)
+		panel.Layers = append(panel.Layers, theoryCurve(points, x, r, scale, absolute)...)
 	}
 	if anyPoint(r, hasLower) {
 		lower := each(points, func(p study.Point) study.LowerLimits { return p.Lower.OrMissing() })
@@ -113,7 +113,8 @@ func observedCurve(r *study.GridResult, x, y []float64) plot.Layer {
 }
 
 // theoryCurve returns the tested signal, with its uncertainty.
-func theoryCurve(points []study.Point, x []float64, mu float64, scale func(study.Point) float64, absolute bool) (layers []plot.Layer) {
+func theoryCurve(points []study.Point, x []float64, r *study.GridResult, scale func(study.Point) float64, absolute bool) (layers []plot.Layer) {
+	mu := r.Mu
 	if slices.ContainsFunc(points, func(p study.Point) bool { return p.Theory != [2]float64{} }) {
 		layers = append(layers, plot.Band{
 			X: x, Label: "Theory", Color: plot.Red.Alpha(0.3),
@@ -122,7 +123,8 @@ func theoryCurve(points []study.Point, x []float64, mu float64, scale func(study
 		})
 	}
 	if !absolute {
-		return append(layers, plot.Rule{At: mu, Label: "Theory", Color: plot.Red, Width: plot.DataLine})
+		label := parameterSymbol(cmp.Or(r.POI, "mu")) + " = " + round.Number(mu)
+		return append(layers, plot.Rule{At: mu, Label: label, Color: plot.Red, Width: plot.DataLine})
 	}
 	return append(layers, plot.Line{X: x, Y: each(points, func(p study.Point) float64 { return mu * scale(p) }), Label: "Theory", Color: plot.Red})
 }

@@ -55,7 +55,7 @@ func modelText(s *load.Summary) (t Text) {
 			}
 			samples.Row(c.Name, y.Name, y.Total(), len(y.Rates), len(y.Shapes), strings.Join(slices.Concat(y.Factors, y.PerBin), ", "))
 		}
-		channels.Row(c.Name, c.Bins, signal, background, either(c.Data == nil, math.NaN(), floats.Sum(c.Data)))
+		channels.Row(c.Name+either(c.Validation, " (validation)", ""), c.Bins, signal, background, either(c.Data == nil, math.NaN(), floats.Sum(c.Data)))
 		bins += c.Bins
 	}
 	if len(s.POIs) > 1 {
