@@ -150,7 +150,7 @@ func newAnalysis(ctx context.Context, m *compiled.Model, options Options) (*anal
 	} else if l.Observed == nil {
 		a.notes.add("the model has no data, so there are no observed results")
 	}
-	return a, a.checkIdentified()
+	return a, a.checkIdentified(a.expected.asimov, a.poi)
 }
 
 // observe makes the free fit to the data, and the one with no signal.
@@ -183,14 +183,15 @@ func (a *analysis) observe(m *compiled.Model) error {
 }
 
 // checkIdentified refuses a parameter of interest that others can stand in for at any value, and notes one for which they can up to a bound.
-func (a *analysis) checkIdentified() error {
+// The fit follows that parameter.
+func (a *analysis) checkIdentified(fit *profile.Fit, parameter int) error {
 	const remedy = "fix or constrain one of them, or add a control region"
 	var names []string
-	others, everywhere := a.expected.asimov.Compensating()
+	others, everywhere := fit.Compensating()
 	for _, i := range others {
 		names = append(names, a.Parameters[i].Name)
 	}
-	switch poi := a.Parameters[a.poi].Name; {
+	switch poi := a.Parameters[parameter].Name; {
 	case everywhere && names == nil:
 		return fmt.Errorf("%q has no effect on the prediction; check the samples that it scales", poi)
 	case everywhere:

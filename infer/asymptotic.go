@@ -76,6 +76,9 @@ func (a *analysis) exclusionStatistics(e *experiment, mu float64) (q, asimov pro
 	if asimov, err = e.asimov.Approach(mu, profile.RuledOut); err != nil {
 		return q, asimov, err
 	}
+	if mu < a.bias(e) {
+		asimov = profile.Tangent{At: mu}
+	}
 	if a.options.Statistic != Ratio && e.Best.At > mu {
 		return profile.Tangent{At: mu}, asimov, nil
 	}
@@ -85,6 +88,14 @@ func (a *analysis) exclusionStatistics(e *experiment, mu float64) (q, asimov pro
 	null, err := e.nullStatistic()
 	q.Value -= null
 	return q, asimov, err
+}
+
+// bias returns the best fit to an experiment's Asimov data, which only a penalty takes above 0. They exclude nothing below it.
+func (a *analysis) bias(e *experiment) float64 {
+	if a.Objective.Penalties == 0 {
+		return 0
+	}
+	return max(e.asimov.Best.At, 0)
 }
 
 // nullStatistic returns -2 ln of the profile likelihood ratio with no signal.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/mc"
@@ -17,7 +18,7 @@ import (
 // ratio of the fit in which each has a value of its own to that in which they share one. All other parameters are shared in both.
 type Compatibility struct {
 	GoodnessTest
-	// DOF counts the Channels, less one unless the shared value is fixed.
+	// DOF counts the Channels whose values the data can measure, less one unless the shared value is fixed.
 	DOF int `json:"dof"`
 	// Method is Asymptotic, for the chi-square distribution, or Toys.
 	Method   Method       `json:"method"`
@@ -75,6 +76,9 @@ func (d *diagnosis) compatibility(ctx context.Context, options FitOptions) (*Com
 	if d.measured(d.poi) {
 		c.DOF--
 	}
+	if split.errors.Covariance == nil || slices.ContainsFunc(copies, split.atBound) {
+		c.DOF = max(c.DOF-d.unmeasurable(split, copies, shared), 0)
+	}
 	switch {
 	case d.Objective.Observed == nil || c.DOF <= 0:
 	case options.Method == Asymptotic || options.Method == Auto && split.isGaussian(copies, shared):
@@ -83,6 +87,40 @@ func (d *diagnosis) compatibility(ctx context.Context, options FitOptions) (*Com
 		err = d.compatibilityByToys(ctx, c, split, shared, options)
 	}
 	return c, err
+}
+
+// unmeasurable counts the flat directions that the channels' own values add to the fit, as where one has a free background in its only bin.
+// It looks a little beside the shared fit, which a bound or the vertex of a square may hold.
+func (d *diagnosis) unmeasurable(split *diagnosis, copies []int, shared []float64) int {
+	const aside = 0.1 // in sigmas
+	x, step := slices.Clone(shared), math.Inf(1)
+	for _, i := range copies {
+		step = min(step, aside*split.Along(i).Sigma(), (split.Upper[i]-split.Lower[i])/2)
+	}
+	if x[copies[0]]+step >= split.Upper[copies[0]] {
+		step = -step
+	}
+	for _, i := range copies {
+		x[i] += step
+	}
+	together := slices.Clone(d.Best.X)
+	if !d.Holds(d.poi) {
+		together[d.poi] += step
+	}
+	return max(flatDirections(split.Fit, x)-flatDirections(d.Fit, together), 0)
+}
+
+// flatDirections returns the number of parameters that must be held before Fisher's matrix at x has an inverse.
+func flatDirections(fit *profile.Fit, x []float64) (count int) {
+	asimov := fit.OfAsimov(x)
+	if !finite.Is(asimov.Best.Value) {
+		return 0
+	}
+	for e := asimov.Errors(); e.Covariance == nil && !asimov.Holds(e.Degenerate[0]); e = asimov.Errors() {
+		asimov.Hold(e.Degenerate[0], asimov.Best.X[e.Degenerate[0]])
+		count++
+	}
+	return count
 }
 
 // isGaussian reports whether the estimates of some parameters are Gaussian about x: they act linearly, lie far from their bounds, and rest on many events.

@@ -181,7 +181,8 @@ func (d *diagnosis) profiledParameters(profiled []int, progress func(done, total
 		intervals, pieces := make([]interval, len(chosen)), make([][][2]float64, len(chosen))
 		err := d.Each(d.threads, len(chosen), progress, func(fit *profile.Fit, k int) (err error) {
 			intervals[k], err = intervalOf(fit, chosen[k], 1)
-			if err == nil && (fit.Objective.Nonlinear || slices.Contains(fit.Objective.Multimodal, chosen[k])) {
+			closed := !math.IsInf(intervals[k].ends[1]-intervals[k].ends[0], 1)
+			if err == nil && closed && (fit.Objective.Nonlinear || slices.Contains(fit.Objective.Multimodal, chosen[k])) {
 				pieces[k], err = fit.Along(chosen[k]).Regions(1)
 			}
 			return err

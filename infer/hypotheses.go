@@ -123,7 +123,42 @@ func (c *Compiled) measure(ctx context.Context, options Options) (*analysis, err
 	if l.Observed != nil {
 		a.observed = a.expected
 	}
-	return a, err
+	if err != nil {
+		return nil, err
+	}
+	return a, a.checkEachIdentified()
+}
+
+// checkEachIdentified is checkIdentified for a measurement. The profiles of the data and of the nominal prediction must both be
+// flat: that of the data may lie on a plateau of a formula, and a mass has no effect where its coupling starts at zero.
+func (a *analysis) checkEachIdentified() error {
+	for _, poi := range a.Objective.POIs {
+		fit := a.expected.Along(poi.Parameter)
+		if others, everywhere := fit.Compensating(); others == nil && !everywhere {
+			continue
+		}
+		if err := a.checkIdentified(fit.OfAsimov(a.Objective.Nominal()), poi.Parameter); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// gaps returns the ranges between the pieces of the one parameter's asymptotic interval. They only add to a result, so there are none if a fit fails.
+func (c *Compiled) gaps(ctx context.Context, options Options) (gaps [][2]float64) {
+	m := c.Model()
+	if options.ExpectedOnly || !m.HasData() || m.HasBlinded() || !m.InFormula(m.POI) {
+		return nil
+	}
+	a, err := c.measure(ctx, options)
+	if err != nil || a.observed == nil {
+		return nil
+	}
+	pieces, _ := a.observed.Regions(lineLevel(a.options.CL))
+	for k := 1; k < len(pieces); k++ {
+		gaps = append(gaps, [2]float64{pieces[k-1][1], pieces[k][0]})
+	}
+	return gaps
 }
 
 // floorOf returns the lowest value of a parameter of interest in tests and intervals.
@@ -141,8 +176,29 @@ func given(fit *profile.Fit, x []float64, held []int) (profile.Point, error) {
 		conditional.Hold(i, x[i])
 		start[i] = x[i]
 	}
-	if err := conditional.Search(start); err != nil || conditional.Best.Value >= fit.Best.Value {
+	err := conditional.Search(start)
+	if err != nil {
+		if start = walkTo(fit, x, held); start != nil {
+			err = conditional.Search(start)
+		}
+	}
+	if err != nil || conditional.Best.Value >= fit.Best.Value {
 		return conditional.Best, err
 	}
 	return conditional.Best, fit.Search(conditional.Best.X)
+}
+
+// walkTo follows the profile of each held parameter in turn to its value in x, so that the others keep the yields positive. It returns nil if that fails.
+func walkTo(fit *profile.Fit, x []float64, held []int) []float64 {
+	for _, i := range held {
+		fit = fit.Along(i)
+		_, _ = fit.Approach(x[i], profile.RuledOut) // At reports its failure
+		point, err := fit.At(x[i])
+		if err != nil {
+			return nil
+		}
+		fit = fit.Of(fit.Data, point.X)
+		fit.Hold(i, x[i])
+	}
+	return slices.Clone(fit.Best.X)
 }

@@ -29,6 +29,7 @@ func (c *Compiled) testMeasurement(ctx context.Context, null Hypothesis, options
 	}
 	r := emptyTestResult(missing)
 	var search *TestResult
+	noExclusion := false
 	err := toys.Each(func() error {
 		if !excludes {
 			return nil
@@ -39,6 +40,11 @@ func (c *Compiled) testMeasurement(ctx context.Context, null Hypothesis, options
 			own.Mu, own.Only, own.Null = math.Abs(tested-null[poi]), Exclusion, nil
 			search, err = outwards.testSearch(ctx, own)
 		}
+		// The null can be tested even if other parameters must move far to allow it, which leaves no start for an exclusion.
+		if asked := options.Mu != 0 || options.Only == Exclusion; err != nil && !asked && !errors.Is(err, ErrPending) {
+			noExclusion = true
+			return ctx.Err()
+		}
 		return err
 	}, func() error {
 		a, err := c.measure(ctx, options)
@@ -48,6 +54,9 @@ func (c *Compiled) testMeasurement(ctx context.Context, null Hypothesis, options
 		if search != nil {
 			*r = *search
 			r.Mu, r.MuHat, r.Errors = tested, missing, cmp.Or(r.Errors, &TestErrors{})
+		}
+		if noExclusion {
+			a.notes.add("the exclusion of %s = %g against this null failed, and is left out; the option Only = exclusion gives the cause", poi, tested)
 		}
 		return a.testNull(r, null)
 	})
@@ -74,6 +83,10 @@ func (a *analysis) testNull(r *TestResult, null Hypothesis) error {
 		if err := toys.Each(func() error { return j.expect(r) }, func() error { return j.observe(r) }); err != nil {
 			return err
 		}
+	}
+	if r.Discovery == nil && r.Exclusion == nil && a.observed == nil {
+		a.reasons.add("there is nothing to test")
+		a.notes.add("there are no observed data, and the starts are the null hypothesis; to see what other values would show, test one with the option Null")
 	}
 	r.Null, r.Degrees = null, len(null)
 	if e := a.observed; e != nil {
@@ -267,4 +280,15 @@ func (j jointTest) describeChiSquare(alternative dist.NoncentralChiSquare) *Hypo
 		h.Power = &Power{Size: j.alpha(), Power: math.Exp(alternative.LogSurvival(dist.UpperQuantile(j.chiSquare(), j.alpha())))}
 	}
 	return h
+}
+
+// noteGap says so if the tested value is not excluded only because another valley lies beyond it.
+func (c *Compiled) noteGap(ctx context.Context, r *TestResult, options Options) {
+	if !(r.CLs > 1-r.CL) {
+		return
+	}
+	if slices.ContainsFunc(c.gaps(ctx, options), func(gap [2]float64) bool { return gap[0] < r.Mu && r.Mu < gap[1] }) {
+		(*notes)(&r.Notes).add("the tested value lies between two valleys of the likelihood, where the data disfavour it but " +
+			"a one-sided test cannot exclude it; test it with the option Null, or ask for an interval")
+	}
 }

@@ -26,6 +26,8 @@ type ParameterLimits struct {
 	Null float64 `json:"null,omitzero"`
 	// Lower is set if the parameter may go below that. It excludes the values below its limits.
 	Lower *Limits `json:"lower,omitempty"`
+	// Gaps lie between the valleys of a formula, and within the limits. Wilks' theorem excludes them, which a one-sided test cannot.
+	Gaps [][2]float64 `json:"gaps,omitempty"`
 	Summary
 }
 
@@ -63,7 +65,16 @@ func (c *Compiled) Limit(ctx context.Context, options Options) (*LimitResult, er
 	if err != nil {
 		return nil, err
 	}
-	r, others, err := eachPOI(c, func(c *Compiled) (*LimitResult, error) { return c.limitFrom(ctx, null[c.Model().POI], options) })
+	r, others, err := eachPOI(c, func(c *Compiled) (*LimitResult, error) {
+		r, err := c.limitFrom(ctx, null[c.Model().POI], options)
+		if err != nil {
+			return nil, err
+		}
+		r.Gaps = slices.DeleteFunc(c.gaps(ctx, options), func(gap [2]float64) bool {
+			return gap[0] > r.Limit || r.Lower != nil && gap[1] < r.Lower.Limit
+		})
+		return r, ctx.Err()
+	})
 	for _, other := range others {
 		r.Others = append(r.Others, other.ParameterLimits)
 		r.cover(other.Summary)
@@ -196,13 +207,14 @@ func (a *analysis) asymptoticLimits(e *experiment, observed bool) (found limits,
 	farthest := min(max(e.Best.At, 0)+farthestLimit*sigma, bound)
 	e.asimov.Upper[a.poi] = farthest
 	defer func() { e.asimov.Upper[a.poi] = bound }()
+	bias := a.bias(e)
 	for i, sigmas := range bandSigmas {
 		separation := separationAtLimit(a.alpha(), sigmas)
-		if found[i], err = a.outermostCrossing(e.asimov, separation, separation*sigma); err != nil {
+		if found[i], err = a.outermostCrossing(e.asimov, separation, bias+separation*sigma); err != nil {
 			return found, err
 		}
 		if found[i] < farthest {
-			sigma = found[i] / separation
+			sigma = (found[i] - bias) / separation
 		}
 	}
 	found[observedCurve] = missing
@@ -285,6 +297,9 @@ func (a *analysis) asymptoticCurve(e *experiment) (clsCurve, error) {
 		q := profile.Spline(observed, mu) - null
 		if mu < e.Best.At && a.options.Statistic != Ratio {
 			q = 0
+		}
+		if mu < a.bias(e) {
+			return a.law(mu, 0).curves(q)
 		}
 		return a.law(mu, profile.Spline(asimov, mu)).curves(q)
 	}, nil

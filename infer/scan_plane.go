@@ -67,10 +67,34 @@ func (d *diagnosis) plane(ctx context.Context, r *ScanResult, scanned []int, opt
 		}
 	}
 	outer := plane.Regions[1].Contours
-	if outer == nil || slices.ContainsFunc(outer, func(c contour.Curve) bool { return c[0] != c[len(c)-1] }) {
+	switch {
+	case !coarse.regionMeetsBorder() && missesIntervals(outer, r.Axes):
+		plane.Regions[0].Contours, plane.Regions[1].Contours = nil, nil
+		d.notes.add("the regions are withheld, as they are so thin that they pass between the points; scan more points, or the sum and the difference of the two parameters")
+	case outer == nil || slices.ContainsFunc(outer, func(c contour.Curve) bool { return c[0] != c[len(c)-1] }):
 		d.notes.add("the 95%% region is not closed within the scan: it meets a bound or the end of a range, or the points are too few")
 	}
 	return plane, nil
+}
+
+// regionMeetsBorder reports whether Wilks' 95% region has a point on the border of the mesh.
+func (m *mesh) regionMeetsBorder() bool {
+	return !m.enclosesRegion(&mesh{columns: []float64{math.Inf(-1), math.Inf(1)}, rows: []float64{math.Inf(-1), math.Inf(1)}})
+}
+
+// missesIntervals reports whether contours fall short of the axes' own 68% intervals, although the scan holds those.
+func missesIntervals(contours []contour.Curve, axes []ScanAxis) bool {
+	points, misses := slices.Concat(contours...), false
+	for k, axis := range axes {
+		low, high := axis.Interval[0], axis.Interval[1]
+		if !(low > axis.Values[0] && high < slices.Max(axis.Values)) {
+			return false
+		}
+		below := slices.ContainsFunc(points, func(p [2]float64) bool { return p[k] <= low })
+		above := slices.ContainsFunc(points, func(p [2]float64) bool { return p[k] >= high })
+		misses = misses || !below || !above
+	}
+	return misses
 }
 
 // A surface is a set of points that are contoured together.

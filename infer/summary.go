@@ -46,8 +46,10 @@ func (s *Summary) cover(part Summary) {
 	s.ToyFits += part.ToyFits
 	s.ToyFitsRetried += part.ToyFitsRetried
 	s.ToysFailed += part.ToysFailed
-	if !strings.Contains(s.Reason, part.Reason) {
-		s.Reason = strings.TrimPrefix(s.Reason+"; "+part.Reason, "; ")
+	for reason := range strings.SplitSeq(part.Reason, "; ") {
+		if !strings.Contains(s.Reason, reason) {
+			s.Reason = strings.TrimPrefix(s.Reason+"; "+reason, "; ")
+		}
 	}
 	for _, note := range part.Notes {
 		(*notes)(&s.Notes).add("%s", note)

@@ -92,7 +92,11 @@ func (c *Compiled) Test(ctx context.Context, options Options) (*TestResult, erro
 	case err != nil:
 		return nil, err
 	case !c.isSearch(null):
-		return c.testMeasurement(ctx, null, options)
+		r, err := c.testMeasurement(ctx, null, options)
+		if err == nil {
+			c.noteGap(ctx, r, options)
+		}
+		return r, err
 	case options.Mu < 0:
 		return nil, fmt.Errorf("the signal strength to test is %v; give a positive number", options.Mu)
 	case c.Model().Null()[c.Model().POI] != 0:

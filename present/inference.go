@@ -241,6 +241,10 @@ func LimitText(r *infer.LimitResult) (t Text) {
 			one.Limits = *one.Lower
 			t.Section(limitText(one, "below"))
 		}
+		if one.Gaps != nil {
+			t.Line("")
+			t.Line("Between the likelihood's valleys, Wilks' theorem also excludes %s from %s.", one.POI, strings.Join(each(one.Gaps, fromTo), " and from "))
+		}
 	}
 	t.addMethod(r.Summary)
 	return t
@@ -272,11 +276,25 @@ func IntervalText(r *infer.IntervalResult) (t Text) {
 			if k < len(mcErrors.Intervals) {
 				sizes = mcErrors.Intervals[k]
 			}
-			return "between " + measured(pieces[k][0], sizes[0]) + " and " + measured(pieces[k][1], sizes[1])
+			return pieceText(pieces[k], sizes)
 		}), ", or "), round.Number(one.MuHat))
 	}
 	t.addMethod(r.Summary)
 	return t
+}
+
+// pieceText says where a piece of an interval lies. Either end may be missing.
+func pieceText(ends, mcErrors [2]float64) string {
+	low, high := measured(ends[0], mcErrors[0]), measured(ends[1], mcErrors[1])
+	switch {
+	case math.IsNaN(ends[0]) && math.IsNaN(ends[1]):
+		return "anywhere"
+	case math.IsNaN(ends[0]):
+		return "below " + high
+	case math.IsNaN(ends[1]):
+		return "above " + low
+	}
+	return "between " + low + " and " + high
 }
 
 // addMethod closes a readable result with how it was reached.

@@ -34,7 +34,7 @@ func registerExclusion(cmd *cobra.Command, o *infer.Options) {
 	registerInference(cmd, o)
 	choiceFlag(cmd, &o.Statistic, "test-stat", "the test statistic; ratio is Neyman and Pearson's simple likelihood ratio", "qtilde", "q", "ratio")
 	choiceFlag(cmd, &o.Expected, "expected", "take the nuisance parameters of expected results from the fit to data, or as nominal", "postfit", "prefit")
-	cmd.Flags().Float64Var(&o.Mu, "test-poi", 1, "the signal strength `MU` whose exclusion is tested")
+	cmd.Flags().Float64Var(&o.Mu, "test-poi", 0, "the signal strength `MU` whose exclusion is tested (default 1)")
 }
 
 // registerTests adds those, and the flag of commands that test both for a signal and against one.
@@ -59,7 +59,7 @@ func registerThreads(cmd *cobra.Command, threads *int) {
 
 // checkInference returns the usage error in the options, if there is one.
 func checkInference(cmd *cobra.Command, o infer.Options) error {
-	return cmp.Or(refuseZero(cmd, "the test of no signal is always made, so give a positive signal strength", "test-poi"),
+	return cmp.Or(refuseZero(cmd, "give another value, or test 0 as the null hypothesis, which it is unless --null or a start says otherwise", "test-poi"),
 		refuseZero(cmd, "give a confidence level such as 0.95", "cl"), asUsage(o.Check()))
 }
 

@@ -157,3 +157,16 @@ func TestScaleAndPOIFlags(t *testing.T) {
 	wilks(t, "inspect", card, "--scale", "s=x", "--scale", "known=y").succeeds("Parameters of interest", "x, y")
 	wilks(t, "fit", card, "--scale", "s").fails(exitUsage, "a sample and a formula")
 }
+
+func TestInspectMarksValidationRegions(t *testing.T) {
+	card := tempFile(t, "card.txt", "bin a b\nobservation 5 6\nbin a a b\nprocess s bkg bkg\nprocess 0 1 1\nrate 1 4 5\n")
+	wilks(t, "inspect", card, "--validation", "b").succeeds("b (validation)")
+	wilks(t, "inspect", card, "--validation", "b", "--json").succeeds(`"validation": true`)
+}
+
+func TestACoefficientsRangeNeedNotHoldTheDefaultTestedValue(t *testing.T) {
+	card := tempFile(t, "card.txt", "bin a\nobservation 110\nbin a\nprocess s\nprocess 0\nrate 100\n")
+	args := []string{"test", card, "--method", "asymptotic", "--scale", "s=1+c", "--set", "c=0", "--bounds", "c=-0.5,0.5"}
+	wilks(t, args...).succeeds("c = 0, is not rejected")
+	wilks(t, append(args, "--test-poi", "1")...).fails(1, "upper bound")
+}

@@ -107,9 +107,6 @@ func (r *reporter) compute(cmd *cobra.Command, args []string) (result *report.Re
 	if err != nil {
 		return nil, err
 	}
-	if !cmd.Flags().Changed("test-poi") {
-		r.options.Mu = 0 // the library knows what the default is for
-	}
 	if cmd.Flags().Changed("posterior") {
 		r.options.Posterior = &r.posterior
 	}

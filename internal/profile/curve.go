@@ -129,6 +129,12 @@ func (f *Fit) Approach(at, enough float64) (Tangent, error) {
 	return t, err
 }
 
+// walkTo is At by way of Approach. A long step along a narrow valley starts where a yield is negative, unless shorter ones show the way.
+func (f *Fit) walkTo(at, enough float64) (Point, error) {
+	_, _ = f.Approach(at, enough) // At reports its failure
+	return f.At(at)
+}
+
 // plateau returns the level at which the profile stays if a formula, near its pole, makes up for any
 // value of the parameter. It answers only for one so remote that the yields would cancel beyond their digits.
 func (f *Fit) plateau(at float64) (level float64, found bool) {
@@ -196,9 +202,14 @@ func (f *Fit) refine(sigmas, offset float64) float64 {
 // Interval returns the Crossing on each side. This is the method of MINOS (James and Roos, Comput. Phys. Commun. 10 (1975) 343).
 func (f *Fit) Interval(sigmas float64) (ends [2]float64, err error) {
 	err = f.Settle(func() (err error) {
-		reach := sigmas * f.Sigma()
-		if ends[0], err = f.Crossing(sigmas, f.Best.At-reach); err == nil {
-			ends[1], err = f.Crossing(sigmas, f.Best.At+reach)
+		sigma := f.Sigma()
+		correlated := sigma > dwarfs*f.sigmaAlone()
+		for side, direction := range [2]float64{-1, 1} {
+			if correlated && f.flatTo(direction*sigma) != nil { // a search would go on until the yields cancel beyond their digits
+				ends[side] = math.Inf(int(direction))
+			} else if ends[side], err = f.Crossing(sigmas, f.Best.At+direction*sigmas*sigma); err != nil {
+				break
+			}
 		}
 		return err
 	})

@@ -178,24 +178,43 @@ func (f *Fit) followers(parameter int, point Point) []int {
 // Compensating lists the parameters that make up for the one that the Fit follows, if the data
 // cannot tell it from some mix of them as it rises. It reports whether they do so at any value, or only up to a bound.
 func (f *Fit) Compensating() (others []int, everywhere bool) {
-	const flat, far = 1e-3, 1e3 // in -2 delta ln L, and in units of Sigma
 	sigma := f.Sigma()
+	alone := f.sigmaAlone()
+	if point := f.flatTo(sigma); point != nil {
+		return f.followers(f.along, *point), true
+	}
+	return f.compensatingNearby(sigma, alone), false
+}
+
+// dwarfs is the ratio of Sigma to sigmaAlone past which the profile may be flat.
+const dwarfs = 10
+
+// sigmaAlone returns the error if the other parameters were known. It follows a call of Sigma.
+func (f *Fit) sigmaAlone() float64 {
 	f.function.Diagonal(f.gradient)
-	alone := 1 / math.Sqrt(f.gradient[f.along]) // the error if the others were known
+	return 1 / math.Sqrt(f.gradient[f.along])
+}
+
+// flatTo returns the point a thousand steps from the best fit, or nil unless the profile is flat and unbounded all the way.
+func (f *Fit) flatTo(step float64) *Point {
+	const flat = 1e-3 // in -2 delta ln L
 	var point Point
-	for distance := sigma; distance <= far*sigma; distance *= 10 {
+	for _, steps := range [...]float64{1, 10, 100, 1000} {
+		at := f.Best.At + steps*step
+		if at <= f.Lower[f.along] || at >= f.Upper[f.along] {
+			return nil
+		}
 		var err error
-		point, err = f.At(min(f.Best.At+distance, f.Upper[f.along]))
-		if err != nil || 2*(point.Value-f.Best.Value) > flat || point.At == f.Upper[f.along] {
-			return f.compensatingNearby(sigma, alone), false
+		if point, err = f.walkTo(at, flat); err != nil || 2*(point.Value-f.Best.Value) > flat {
+			return nil
 		}
 	}
-	return f.followers(f.along, point), true
+	return &point
 }
 
 // compensatingNearby lists those that leave the profile flat over the error that the parameter would have alone.
 func (f *Fit) compensatingNearby(sigma, alone float64) []int {
-	const dwarfs, flat = 10, 1e-8
+	const flat = 1e-8
 	if !(sigma > dwarfs*alone) || f.Objective.Nonlinear { // a formula can make that error meaningless
 		return nil
 	}

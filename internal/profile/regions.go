@@ -39,6 +39,7 @@ func (f *Fit) walkOut(level, direction float64) (impossible []Tangent) {
 	from, sigma := f.Best.At, f.Sigma()
 	extent := f.extentOfValleys(direction)
 	var outermost []float64
+	accepted := true // at the last step
 	for distance, at := 1.0, from; distance < farthest; distance *= 2 {
 		if distance > fastFrom {
 			distance *= 2
@@ -49,15 +50,19 @@ func (f *Fit) walkOut(level, direction float64) (impossible []Tangent) {
 		}
 		at = next
 		point, err := f.At(at)
+		if err != nil && accepted {
+			point, err = f.walkTo(at, level)
+		}
+		accepted = err == nil && 2*(point.Value-f.Best.Value) <= level
 		if err != nil {
 			impossible = append(impossible, Tangent{At: at, Value: math.Inf(1)})
 		} else {
 			outermost = point.X
 		}
-		if extent == 0 && (err != nil || 2*(point.Value-f.Best.Value) > level) {
+		if extent == 0 && !accepted {
 			return impossible
 		}
-		if err == nil && (at-from)*direction > extent && point.Slope*direction > 0 && 2*(point.Value-f.Best.Value) > level {
+		if err == nil && (at-from)*direction > extent && point.Slope*direction > 0 && !accepted {
 			break
 		}
 	}
