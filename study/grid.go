@@ -103,7 +103,7 @@ func newSurvey(ctx context.Context, grid *model.Grid, options GridOptions) (*sur
 	if err := cmp.Or(options.Check(), options.Work.check()); err != nil {
 		return nil, err
 	}
-	options.CL, options.Mu = cmp.Or(options.CL, 0.95), cmp.Or(options.Mu, 1)
+	options.CL = cmp.Or(options.CL, 0.95)
 	s := &survey{options: options, compiler: new(infer.Compiler)}
 	s.Grid = edited(grid, func(m *model.Model) (*model.Model, error) { return forBlinded(ctx, s.compiler, m, options.Expected) })
 	if len(grid.Points) == 0 {

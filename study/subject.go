@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/suggest"
@@ -64,14 +65,25 @@ func (s Subject) at(m *model.Model, value float64) infer.Hypothesis {
 	return infer.Hypothesis{cmp.Or(s.POI, m.POI): value}
 }
 
+// defaultTested is 1 if the parameter's range holds that. Else it is the null value, of which there is no exclusion.
+func (s Subject) defaultTested(m *model.Model) float64 {
+	if slices.ContainsFunc(m.Parameters, func(p model.Parameter) bool { return p.Name == s.POI && s.TwoSided && (p.Min > 1 || p.Max < 1) }) {
+		return s.Null[s.POI]
+	}
+	return 1
+}
+
 // chooseSubject finds that of the first point that has a model, and refuses the questions that it has no answer to.
 func (s *survey) chooseSubject() (err error) {
+	tested := 1.0
 	for _, p := range s.Points {
 		if m, failed := p.Model(); failed == nil { // a point that fails is reported in its place
 			s.subject, err = subjectOf(s.compiler, m, s.options.Options)
+			tested = s.subject.defaultTested(m)
 			break
 		}
 	}
+	s.options.Mu = cmp.Or(s.options.Mu, tested)
 	subject, o := s.subject, s.options
 	switch {
 	case err != nil || subject.Null == nil:

@@ -165,8 +165,10 @@ func TestInspectMarksValidationRegions(t *testing.T) {
 }
 
 func TestACoefficientsRangeNeedNotHoldTheDefaultTestedValue(t *testing.T) {
-	card := tempFile(t, "card.txt", "bin a\nobservation 110\nbin a\nprocess s\nprocess 0\nrate 100\n")
+	card := tempFile(t, "card1.txt", "bin a\nobservation 110\nbin a\nprocess s\nprocess 0\nrate 100\n")
 	args := []string{"test", card, "--method", "asymptotic", "--scale", "s=1+c", "--set", "c=0", "--bounds", "c=-0.5,0.5"}
 	wilks(t, args...).succeeds("c = 0, is not rejected")
 	wilks(t, append(args, "--test-poi", "1")...).fails(1, "upper bound")
+	args[0], args[1] = "grid", strings.Replace(card, "card1.txt", "card{mass}.txt", 1)
+	wilks(t, args...).succeeds("Lower limit")
 }
