@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/wilks-hep/wilks/internal/huge"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -71,7 +73,22 @@ func Join(paths []string, opts Options) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return doc.chosenModel(opts)
+	m, err := doc.chosenModel(opts)
+	if err == nil && shapeBytes(m) >= huge.Size {
+		runtime.GC() // The text is spent, and its memory is cheaper to use again than fresh memory.
+	}
+	return m, err
+}
+
+// shapeBytes returns the size of a model's shape systematics, which are most of a large one.
+func shapeBytes(m *model.Model) (size int) {
+	const perBin = 16 // up and down
+	for _, c := range m.Channels {
+		for _, s := range c.Samples {
+			size += perBin * len(s.Shapes) * len(s.Yields)
+		}
+	}
+	return size
 }
 
 // Grid reads the signal hypotheses of an analysis file, of a workspace with a patchset or a signal table, of a datacard's

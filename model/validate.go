@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
@@ -206,6 +208,9 @@ func refuseNegative(what string, values []float64) error {
 func validatePerBin(values []float64, bins int) error {
 	if len(values) != bins {
 		return fmt.Errorf("%d values for %d bins; give one per bin", len(values), bins)
+	}
+	if finite.Is(floats.Sum(values)) { // which is quicker than looking at each
+		return nil
 	}
 	for i, x := range values {
 		if !finite.Is(x) {

@@ -16,10 +16,13 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/wilks-hep/wilks/internal/huge"
 )
 
 const (
@@ -102,10 +105,19 @@ func decode(stored io.Reader, text bool) (contents io.Reader, err error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if text {
-		contents = transform.NewReader(contents, unicode.BOMOverride(transform.Nop))
+	if !text {
+		return contents, nil
 	}
-	return contents, nil
+	// Most texts have no mark, and are spared the copies that a transformer makes.
+	buffered = bufio.NewReaderSize(contents, bufferSize)
+	first, err := buffered.Peek(1)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if len(first) == 0 || first[0] < utf8.RuneSelf {
+		return buffered, nil
+	}
+	return transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)), nil
 }
 
 func readAll(path string, text bool, limit int64) ([]byte, error) {
@@ -163,7 +175,7 @@ func readStored(stored *io.SectionReader, text bool, limit int64) ([]byte, error
 		if err != nil {
 			return nil, err
 		}
-		contents := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		contents := bytes.NewBuffer(huge.Make[byte](int(size) + bytes.MinRead)[:0])
 		if _, err := contents.ReadFrom(io.LimitReader(source, size)); err != nil {
 			return nil, err
 		}

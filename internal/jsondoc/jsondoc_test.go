@@ -3,9 +3,11 @@ package jsondoc
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -24,13 +26,48 @@ func TestNumbersAreCorrectlyRounded(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 100_000 {
 		x := random.NormFloat64() * math.Pow(10, float64(random.IntN(16)-6))
-		text := strconv.FormatFloat(x, "feg"[random.IntN(3)], random.IntN(18), 64)
+		text := strconv.FormatFloat(x, "feg"[random.IntN(3)], random.IntN(21), 64)
 		want, _ := strconv.ParseFloat(text, 64)
 		s := NewScanner("", []byte(text))
 		if got := s.Number(); got != want || s.Finish() != nil {
 			t.Fatalf("%s reads as %v (%v)", text, got, s.Finish())
 		}
 	}
+}
+
+// Long numbers that lie halfway between two floats round to the even one, and their neighbours to the nearest.
+func TestListsOfNumbersBreakTiesToEven(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	texts := []string{"-0", "0.0", "9999999999999999999", "18446744073709551616", "1e2", "1E2"}
+	for range 1000 {
+		n := 1<<52 + random.Uint64N(1<<52)
+		texts = append(texts, fmt.Sprint(n, ".5"), fmt.Sprint(n, ".499"), fmt.Sprint(n, ".501"), fmt.Sprint(2*n+1), fmt.Sprint(n/2, ".25"))
+	}
+	s := NewScanner("", []byte("["+strings.Join(texts, ",")+"]"))
+	got := s.AppendNumbers(nil)
+	if err := s.Finish(); err != nil || len(got) != len(texts) {
+		t.Fatalf("%d numbers (%v)", len(got), err)
+	}
+	for i, text := range texts {
+		if want, _ := strconv.ParseFloat(text, 64); math.Float64bits(got[i]) != math.Float64bits(want) {
+			t.Errorf("%s reads as %v, want %v", text, got[i], want)
+		}
+	}
+}
+
+func FuzzNumbers(f *testing.F) {
+	for _, seed := range []string{"[1,-2.50,3e1, 0.1234567890123456789 ,4]", "[01,2]", "[1.,2]", "[-,2]", "[.5,2]", "[1,]", "[1,2"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		s := NewScanner("", text)
+		got := s.AppendNumbers(nil)
+		var want []float64
+		isList := json.Unmarshal(text, &want) == nil && !bytes.Contains(text, []byte("null"))
+		if err := s.Finish(); isList && (err != nil || !slices.Equal(got, want)) || err == nil && !json.Valid(text) && !bytes.ContainsAny(text, "NI") {
+			t.Fatalf("%q reads as %v (%v)", text, got, err)
+		}
+	})
 }
 
 func TestErrorsNameThePlace(t *testing.T) {

@@ -7,12 +7,35 @@ import (
 )
 
 // Number reads a number, correctly rounded. One too large for a float64 is infinite.
-func (s *Scanner) Number() float64 { return parseNumeral(s.numeral()) }
-
-func parseNumeral(numeral []byte) float64 {
-	if x, ok := quantity.ShortDecimal(numeral); ok {
+func (s *Scanner) Number() float64 {
+	s.Peek()
+	if x, end := quantity.Decimal(s.text[s.at:]); end > 0 {
+		s.at += end
 		return x
 	}
+	return parseNumeral(s.numeral())
+}
+
+// AppendNumbers reads a list of numbers.
+func (s *Scanner) AppendNumbers(dst []float64) []float64 {
+	before := len(dst)
+	for more := s.enter('[', ']'); more; more = s.next(']', len(dst)-before) {
+		// While a comma follows each number at once, there is nothing else to check.
+		rest := s.text[s.at:]
+		for len(dst)-before+1 < maxItems {
+			x, end := quantity.Decimal(rest)
+			if end == 0 || end == len(rest) || rest[end] != ',' {
+				break
+			}
+			dst, rest = append(dst, x), rest[end+1:]
+		}
+		s.at = len(s.text) - len(rest)
+		dst = append(dst, s.Number())
+	}
+	return dst
+}
+
+func parseNumeral(numeral []byte) float64 {
 	x, _ := strconv.ParseFloat(string(numeral), 64)
 	return x
 }

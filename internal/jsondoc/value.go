@@ -144,13 +144,7 @@ func (v Value) Number() float64 { return Decode(v, (*Scanner).Number) }
 
 // Numbers returns a list of numbers. It is nil only if the value is absent.
 func (v Value) Numbers() []float64 {
-	return Decode(v, func(s *Scanner) []float64 {
-		numbers := []float64{}
-		for range s.List() {
-			numbers = append(numbers, s.Number())
-		}
-		return numbers
-	})
+	return Decode(v, func(s *Scanner) []float64 { return s.AppendNumbers([]float64{}) })
 }
 
 // Bool returns a boolean.

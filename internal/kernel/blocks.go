@@ -3,6 +3,7 @@ package kernel
 import (
 	"context"
 
+	"github.com/wilks-hep/wilks/internal/huge"
 	"github.com/wilks-hep/wilks/internal/parallel"
 )
 
@@ -39,7 +40,7 @@ type panel struct {
 func newPanel(room *[]float64, top, bottom, columns int) panel {
 	size := (bottom - top) * columns
 	if cap(*room) < size {
-		*room = make([]float64, size+size/4&^(strip-1))
+		*room = huge.Make[float64](max(size, 2*cap(*room)))
 	}
 	return panel{(*room)[:size], top, (bottom - top) * strip, columns / strip}
 }

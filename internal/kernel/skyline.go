@@ -1,6 +1,10 @@
 package kernel
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/huge"
+)
 
 // A Cholesky is a symmetric matrix that can be factored as LL', and then inverted, in place. It keeps its lower
 // triangle as a skyline: each row from a first column up to the diagonal. L has no entries outside that envelope,
@@ -39,7 +43,7 @@ func NewSkyline(first []int) Cholesky {
 			size += top + strip - left
 		}
 	}
-	c.Values = make([]float64, size)
+	c.Values = huge.Make[float64](size)
 	return c
 }
 
@@ -96,7 +100,7 @@ func (c *Cholesky) Clear() {
 // Clone returns a copy, factored if c is.
 func (c *Cholesky) Clone() Cholesky {
 	return Cholesky{
-		Values: slices.Clone(c.Values), N: c.N, Threads: c.Threads,
+		Values: append(huge.Make[float64](len(c.Values))[:0], c.Values...), N: c.N, Threads: c.Threads,
 		first: c.first, origin: c.origin, leading: slices.Clone(c.leading),
 	}
 }

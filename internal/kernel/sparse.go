@@ -1,6 +1,11 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/huge"
+)
 
 // A Sparse matrix has several numbers, its planes, in each entry. It is stored by
 // column, in blocks of Lanes rows; a block holds one vector per plane.
@@ -12,6 +17,11 @@ type Sparse struct {
 	// Offsets is the first row of each block.
 	Offsets []int32
 	Values  []float64
+}
+
+// Reserve makes room in an empty matrix for some blocks.
+func (s *Sparse) Reserve(blocks, planes int) {
+	s.Offsets, s.Values = make([]int32, 0, blocks), huge.Make[float64](blocks * planes * Lanes)[:0]
 }
 
 // AddColumn starts a new, empty column.
@@ -33,6 +43,15 @@ func (s *Sparse) Set(row int, planes ...float64) {
 	for p, value := range planes {
 		block[p*Lanes+lane] = value
 	}
+}
+
+// AddBlock starts a block of the last column at a row that is a multiple of Lanes, and returns its two planes to be filled.
+func (s *Sparse) AddBlock(row int) *[2 * Lanes]float64 {
+	s.Counts[len(s.Counts)-1]++
+	s.Offsets = append(s.Offsets, int32(row))
+	n := len(s.Values)
+	s.Values = slices.Grow(s.Values, 2*Lanes)[:n+2*Lanes]
+	return (*[2 * Lanes]float64)(s.Values[n:])
 }
 
 // taken reports whether a lane of the last block holds an entry.
@@ -149,11 +168,11 @@ type Merger struct {
 
 // NewMerger makes room in an empty matrix for the columns of others.
 func NewMerger(into *Sparse, from ...Sparse) Merger {
-	values := 0
+	blocks, values := 0, 0
 	for _, s := range from {
-		values += len(s.Values)
+		blocks, values = blocks+len(s.Offsets), values+len(s.Values)
 	}
-	into.Values = make([]float64, 0, values)
+	into.Reserve(blocks, values/max(blocks*Lanes, 1))
 	return Merger{into, from}
 }
 

@@ -37,11 +37,37 @@ func (l *linearTable) set(parameter int32, width float64, row int, up, down floa
 	if up == 0 && down == 0 {
 		return
 	}
+	l.openColumn(parameter, width)
+	l.Set(row, (up-down)/2, (up+down)/2)
+}
+
+// openColumn makes the last column that of a parameter and a width.
+func (l *linearTable) openColumn(parameter int32, width float64) {
 	if n := len(l.parameters); n == 0 || l.parameters[n-1] != parameter || l.widths[n-1] != width {
 		l.parameters, l.widths = append(l.parameters, parameter), append(l.widths, width)
 		l.AddColumn()
 	}
-	l.Set(row, (up-down)/2, (up+down)/2)
+}
+
+// setShifts is set for a run of rows, with the shifts from nominal values to varied ones. It fills whole blocks at once.
+func (l *linearTable) setShifts(parameter int32, width float64, row int, up, down, nominal []float64) {
+	type vector = [kernel.Lanes]float64
+	for i := 0; i < len(nominal); {
+		if (row+i)%kernel.Lanes != 0 || i+kernel.Lanes > len(nominal) {
+			l.set(parameter, width, row+i, up[i]-nominal[i], down[i]-nominal[i])
+			i++
+			continue
+		}
+		if u, d, n := (*vector)(up[i:]), (*vector)(down[i:]), (*vector)(nominal[i:]); *u != *n || *d != *n {
+			l.openColumn(parameter, width)
+			block := l.AddBlock(row + i)
+			for lane := range n {
+				up, down := u[lane]-n[lane], d[lane]-n[lane]
+				block[lane], block[kernel.Lanes+lane] = (up-down)/2, (up+down)/2
+			}
+		}
+		i += kernel.Lanes
+	}
 }
 
 // A linearState holds pairs of numbers, one pair per column of a linearTable.
@@ -118,9 +144,11 @@ type rateTable struct {
 	parts kernel.Sparse
 }
 
-func (r *rateTable) reserve(entries int) {
+func (r *rateTable) reserve(blocks int) {
+	const planes, parts = 8, 2
 	if r.Values == nil {
-		r.Values, r.parts.Values = make([]float64, 0, 10*entries), make([]float64, 0, 3*entries)
+		r.Reserve(blocks, planes)
+		r.parts.Reserve(blocks, parts)
 	}
 }
 

@@ -21,6 +21,9 @@ func (l *linearTable) merged(other *linearTable) (m linearTable) {
 	if len(l.parameters) == 0 {
 		return *other
 	}
+	if len(other.parameters) == 0 {
+		return *l
+	}
 	tables, values := [2]*linearTable{l, other}, kernel.NewMerger(&m.Sparse, l.Sparse, other.Sparse)
 	interleave(l.parameters, other.parameters, func(table, column int) {
 		p, width, last := tables[table].parameters[column], tables[table].widths[column], len(m.parameters)-1
@@ -37,6 +40,9 @@ func (l *linearTable) merged(other *linearTable) (m linearTable) {
 func (r *rateTable) merged(other *rateTable) (m rateTable) {
 	if len(r.parameters) == 0 {
 		return *other
+	}
+	if len(other.parameters) == 0 {
+		return *r
 	}
 	tables := [2]*rateTable{r, other}
 	values, parts := kernel.NewMerger(&m.Sparse, r.Sparse, other.Sparse), kernel.NewMerger(&m.parts, r.parts, other.parts)

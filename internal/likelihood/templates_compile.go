@@ -224,6 +224,20 @@ func (c *compiler) byParameter(refs []modifierRef) []modifierRef {
 	return sorted
 }
 
+// countBlocks returns the most blocks that a table needs for some modifiers in order, given each sample's first row and number of rows.
+func countBlocks(refs []modifierRef, rows func(sample int32) (first, count int)) (blocks int) {
+	last := -1
+	for k, ref := range refs {
+		first, count := rows(ref.sample)
+		if first/kernel.Lanes != last || ref.parameter != refs[k-1].parameter {
+			blocks++
+		}
+		last = (first + count - 1) / kernel.Lanes
+		blocks += last - first/kernel.Lanes
+	}
+	return blocks
+}
+
 func (c *compiler) tabulateRates() {
 	var refs []modifierRef
 	for s, source := range c.sources {
@@ -234,12 +248,14 @@ func (c *compiler) tabulateRates() {
 			}
 		}
 	}
-	for _, ref := range c.byParameter(refs) {
+	refs = c.byParameter(refs)
+	blocks := countBlocks(refs, func(sample int32) (int, int) { return int(sample), 1 })
+	for _, ref := range refs {
 		r, row := &c.sources[ref.sample].Rates[ref.index], int(ref.sample)
 		logUp, logDown := logFactor(r.Up), logFactor(r.Down)
 		c.noteSteepRate(ref.parameter, row, logUp, logDown)
 		if r.Interpolation == model.Polynomial {
-			c.rates.reserve(len(refs))
+			c.rates.reserve(blocks)
 			c.rates.set(ref.parameter, row, r.Up, r.Down, logUp, logDown)
 			continue
 		}
@@ -253,27 +269,26 @@ func (c *compiler) tabulateRates() {
 
 func (c *compiler) tabulateShapes() {
 	var refs []modifierRef
-	entries := 0
 	for s, source := range c.sources {
 		refs = slices.Grow(refs, len(source.Shapes))
 		for i, shape := range source.Shapes {
 			if !slices.Equal(shape.Up, source.Yields) || !slices.Equal(shape.Down, source.Yields) {
 				refs = append(refs, modifierRef{c.parameter(shape.Parameter, c.samples[s].reach()), int32(s), int32(i)})
-				entries += len(source.Yields) + 1
 			}
 		}
 	}
-	c.shapes.Values = make([]float64, 0, 2*(entries+entries/8))
-	for _, ref := range c.byParameter(refs) {
-		source := c.sources[ref.sample]
+	refs = c.byParameter(refs)
+	c.shapes.Reserve(countBlocks(refs, func(s int32) (int, int) { return c.samples[s].cell, c.samples[s].length }), 2)
+	for _, ref := range refs {
+		source, cell := c.sources[ref.sample], c.samples[ref.sample].cell
 		shape := &source.Shapes[ref.index]
 		width := widthOf(shape)
+		if !source.Morph.Logarithmic {
+			c.shapes.setShifts(ref.parameter, width, cell, shape.Up, shape.Down, source.Yields)
+			continue
+		}
 		for i, yield := range source.Yields {
-			up, down := shape.Up[i]-yield, shape.Down[i]-yield
-			if source.Morph.Logarithmic {
-				up, down = logRatio(shape.Up[i], yield), logRatio(shape.Down[i], yield)
-			}
-			c.shapes.set(ref.parameter, width, c.samples[ref.sample].cell+i, up, down)
+			c.shapes.set(ref.parameter, width, cell+i, logRatio(shape.Up[i], yield), logRatio(shape.Down[i], yield))
 		}
 	}
 }

@@ -31,26 +31,6 @@ func Number(text string) (float64, error) {
 	return x, nil
 }
 
-// ShortDecimal quickly converts up to 15 digits and a point, with no sign or exponent.
-// The digits and the power of ten are both exact, so one division rounds correctly.
-func ShortDecimal(text []byte) (x float64, ok bool) {
-	if len(text) > 15 {
-		return 0, false
-	}
-	var digits, scale int64
-	for _, c := range text {
-		switch {
-		case c-'0' <= 9:
-			digits, scale, ok = 10*digits+int64(c-'0'), 10*scale, true
-		case c == '.' && scale == 0:
-			scale = 1
-		default:
-			return 0, false
-		}
-	}
-	return float64(digits) / float64(max(scale, 1)), ok
-}
-
 // List parses finite numbers parted by commas or by spaces, perhaps in square brackets.
 func List(text string) ([]float64, error) {
 	text = strings.Trim(text, "[] \t")

@@ -3,6 +3,7 @@ package pyhf
 import (
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/huge"
 	"github.com/wilks-hep/wilks/internal/jsondoc"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
@@ -70,12 +71,11 @@ func (set *keySet) add(s *jsondoc.Scanner, bit keySet, key []byte) {
 type decoder struct {
 	names  map[string]string
 	block  []float64 // the unused part of the latest block of numbers
+	kept   int       // the count of numbers in all blocks
 	list   []float64
 	rates  []model.Rate
 	shapes []model.Shape
 }
-
-const blockSize = 1024
 
 func newDecoder() *decoder { return &decoder{names: make(map[string]string)} }
 
@@ -202,19 +202,18 @@ func (d *decoder) intern(text []byte) string {
 
 // numbers reads a list into a block that many lists share.
 func (d *decoder) numbers(s *jsondoc.Scanner) []float64 {
-	d.list = d.list[:0]
-	for range s.List() {
-		if d.list = append(d.list, s.Number()); len(d.list) > model.MaxBins {
-			s.Failf("%v", model.CheckSize(len(d.list), 0))
-		}
-	}
+	d.list = s.AppendNumbers(d.list[:0])
 	n := len(d.list)
-	if n > blockSize/8 {
-		return slices.Clip(slices.Clone(d.list))
+	if n > model.MaxBins {
+		s.Failf("%v", model.CheckSize(n, 0))
+		return nil
 	}
 	if n > len(d.block) {
-		d.block = make([]float64, blockSize)
+		// Blocks grow with the workspace, so that a small one takes little memory and a large one huge pages.
+		const least, most = 1 << 10, huge.Size / 8
+		d.block = huge.Make[float64](max(n, min(d.kept, most), least))
 	}
+	d.kept += n
 	numbers := d.block[:n:n]
 	copy(numbers, d.list)
 	d.block = d.block[n:]

@@ -78,12 +78,8 @@ func (m marks) parsePlain(cell []byte) (float64, bool) {
 			cell[i] = '.'
 		}
 	}
-	sign, digits := 1.0, cell
-	if cell[0] == '-' {
-		sign, digits = -1, cell[1:]
-	}
-	if x, ok := quantity.ShortDecimal(digits); ok {
-		return sign * x, true
+	if x, end := quantity.Decimal(cell); end == len(cell) {
+		return x, true
 	}
 	x, err := quantity.Float(string(cell))
 	return x, err == nil && finite.Is(x)
