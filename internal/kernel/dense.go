@@ -56,7 +56,22 @@ func combine(dst, a, x []float64) {
 
 // Multiply adds Ax to dst. A is stored by row, with len(dst) rows and len(x) columns, both Padded.
 func Multiply(dst, a, x []float64) {
-	for r := range dst {
-		dst[r] += Dot(a[r*len(x):][:len(x)], x)
+	a = a[:len(dst)*len(x)]
+	if useAVX2 {
+		multiplyAVX2(dst, a, x)
+	} else {
+		multiply(dst, a, x)
+	}
+}
+
+func multiply(dst, a, x []float64) {
+	n := len(x)
+	for r := 0; r < len(dst); r += 4 {
+		a0, a1, a2, a3 := a[r*n:][:n], a[(r+1)*n:][:n], a[(r+2)*n:][:n], a[(r+3)*n:][:n]
+		var s0, s1, s2, s3 float64
+		for j, v := range x {
+			s0, s1, s2, s3 = s0+a0[j]*v, s1+a1[j]*v, s2+a2[j]*v, s3+a3[j]*v
+		}
+		dst[r], dst[r+1], dst[r+2], dst[r+3] = dst[r]+s0, dst[r+1]+s1, dst[r+2]+s2, dst[r+3]+s3
 	}
 }

@@ -10,6 +10,7 @@ var (
 	projectAVX2      = project
 	powersAVX2       = powers
 	combineAVX2      = combine
+	multiplyAVX2     = multiply
 	combineTilesAVX2 = combineTiles
 	scaleByExpAVX2   = scaleByExp
 

@@ -110,6 +110,13 @@ func TestDenseAlgebraMatchesGonum(t *testing.T) {
 			same(t, "Combine", got, product.RawVector().Data)
 		}
 
+		for _, f := range []func(dst, a, x []float64){Multiply, multiply} {
+			got := slices.Clone(product.RawVector().Data)
+			f(got, mat.DenseCopyOf(a.T()).RawMatrix().Data, w)
+			floats.Scale(0.5, got)
+			same(t, "Multiply", got, product.RawVector().Data)
+		}
+
 		var gram mat.Dense
 		gram.Product(a.T(), mat.NewDiagDense(rows, w), a)
 		c := NewCholesky(n)

@@ -17,6 +17,9 @@ func powersAVX2(product []float64, exponent []float64, slopes []float64, t []flo
 func combineAVX2(dst []float64, a []float64, x []float64)
 
 //go:noescape
+func multiplyAVX2(dst []float64, a []float64, x []float64)
+
+//go:noescape
 func combineTilesAVX2(dst []float64, mix float64, offsets []int32, values []float64, ends []int32, columns []int32, tiles []float64)
 
 //go:noescape

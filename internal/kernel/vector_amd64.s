@@ -264,6 +264,74 @@ rows_done:
 	VZEROUPPER
 	RET
 
+// func multiplyAVX2(dst []float64, a []float64, x []float64)
+// Requires: AVX, FMA3
+TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  a_base+24(FP), CX
+	MOVQ  x_len+56(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  dst_len+8(FP), BX
+	TESTQ BX, BX
+	JLE   rows_done
+
+rows:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   CX, SI
+	LEAQ   (SI)(DX*4), DI
+	LEAQ   (DX)(DX*2), R8
+	MOVQ   x_base+48(FP), R9
+	MOVQ   x_len+56(FP), R10
+	TESTQ  R10, R10
+	JLE    columns_done
+
+columns:
+	VMOVUPD     (R9), Y8
+	VFMADD231PD (SI), Y8, Y0
+	VFMADD231PD (SI)(DX*1), Y8, Y1
+	VFMADD231PD (SI)(DX*2), Y8, Y2
+	VFMADD231PD (SI)(R8*1), Y8, Y3
+	VFMADD231PD (DI), Y8, Y4
+	VFMADD231PD (DI)(DX*1), Y8, Y5
+	VFMADD231PD (DI)(DX*2), Y8, Y6
+	VFMADD231PD (DI)(R8*1), Y8, Y7
+	ADDQ        $0x20, SI
+	ADDQ        $0x20, DI
+	ADDQ        $0x00000020, R9
+	SUBQ        $0x04, R10
+	JG          columns
+
+columns_done:
+	VHADDPD    Y1, Y0, Y0
+	VHADDPD    Y3, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y0, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y3
+	VADDPD     Y1, Y3, Y3
+	VADDPD     (AX), Y3, Y3
+	VMOVUPD    Y3, (AX)
+	VHADDPD    Y5, Y4, Y4
+	VHADDPD    Y7, Y6, Y6
+	VPERM2F128 $0x20, Y6, Y4, Y5
+	VPERM2F128 $0x31, Y6, Y4, Y7
+	VADDPD     Y5, Y7, Y7
+	VADDPD     32(AX), Y7, Y7
+	VMOVUPD    Y7, 32(AX)
+	LEAQ       (CX)(DX*8), CX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x08, BX
+	JG         rows
+
+rows_done:
+	VZEROUPPER
+	RET
+
 // func combineTilesAVX2(dst []float64, mix float64, offsets []int32, values []float64, ends []int32, columns []int32, tiles []float64)
 // Requires: AVX, AVX2, FMA3, SSE2
 TEXT ·combineTilesAVX2(SB), NOSPLIT, $0-152

@@ -36,6 +36,41 @@ func combine() {
 	finish()
 }
 
+// multiply takes a strip of rows at a time, and adds up the lanes of four sums together.
+func multiply() {
+	function("multiplyAVX2", "func(dst, a, x []float64)")
+	dst, a, width := base("dst"), base("a"), length("x")
+	build.SHLQ(operand.U8(3), width)
+	repeat("rows", length("dst"), strip, func() {
+		var sums [strip]reg.VecVirtual
+		for i := range sums {
+			sums[i] = zero()
+		}
+		rows, x := newLadder(clone(a), width), base("x")
+		repeat("columns", length("x"), 4, func() {
+			v := load(at(x, 0))
+			for i, sum := range sums {
+				build.VFMADD231PD(rows.at(i, 0), v, sum)
+			}
+			rows.advance(operand.U8(vectorBytes))
+			advance(x, vectorBytes)
+		})
+		for top := 0; top < strip; top += 4 {
+			s := sums[top:]
+			build.VHADDPD(s[1], s[0], s[0])
+			build.VHADDPD(s[3], s[2], s[2])
+			build.VPERM2F128(operand.U8(0x20), s[2], s[0], s[1])
+			build.VPERM2F128(operand.U8(0x31), s[2], s[0], s[3])
+			build.VADDPD(s[1], s[3], s[3])
+			build.VADDPD(at(dst, top), s[3], s[3])
+			build.VMOVUPD(s[3], at(dst, top))
+		}
+		build.LEAQ(times(a, width, strip), a)
+		advance(dst, 8*strip)
+	})
+	finish()
+}
+
 // exp writes x as k ln 2 + r with |r| <= ln(2)/2, and sums the series of exp(r) to r^13.
 func exp() {
 	const ln2High = 0x1.62e42fee00000p-1

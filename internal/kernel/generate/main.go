@@ -16,6 +16,7 @@ func main() {
 	project()
 	powers()
 	combine()
+	multiply()
 	combineTiles()
 	transposeTiles()
 	scaleRows()
