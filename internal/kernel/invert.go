@@ -14,7 +14,7 @@ func (c *Cholesky) Invert() {
 	for right := len(c.origin); right > 0; right = v.first {
 		v.rows = slices.DeleteFunc(v.rows, func(top int) bool { return c.left(top) >= right })
 		// A wide block reads Z[S,S] less often, but is dense within.
-		const narrowest, widest, rowsPerColumn = 3 * strip, 2 * panelWidth, 4
+		const narrowest, widest, rowsPerColumn = 3 * strip, 2 * panelWidth, 8
 		below := len(v.rows) * strip
 		v.width = min(max(below/rowsPerColumn/narrowest, 1)*narrowest, widest, right)
 		v.first = right - v.width

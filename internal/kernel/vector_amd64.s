@@ -484,7 +484,7 @@ tile_done:
 	RET
 
 // func scaleRowsAVX2(dst []float64, dstRow int, src []float64, srcRow int, w []float64, sign float64)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2, MMX+, SSE2
 TEXT ·scaleRowsAVX2(SB), NOSPLIT, $0-96
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         dstRow+24(FP), CX
@@ -502,6 +502,7 @@ TEXT ·scaleRowsAVX2(SB), NOSPLIT, $0-96
 row:
 	VBROADCASTSD (SI), Y1
 	VMULPD       Y0, Y1, Y1
+	PREFETCHT1   (DX)(BX*8)
 	VMULPD       (DX), Y1, Y2
 	VMOVUPD      Y2, (AX)
 	VMULPD       32(DX), Y1, Y2

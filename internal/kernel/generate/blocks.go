@@ -234,6 +234,7 @@ func scaleRows() {
 	repeat("row", length("w"), 1, func() {
 		weight, v := broadcast(at(w, 0)), build.YMM()
 		build.VMULPD(sign, weight, weight)
+		build.PREFETCHT1(times(src, srcRow, strip)) // the tile below
 		for half := range 2 {
 			build.VMULPD(plane(src, half), weight, v)
 			build.VMOVUPD(v, plane(dst, half))
