@@ -18,8 +18,14 @@ func (Landau) Support() Support { return realLine() }
 
 // LogPDF returns the logarithm of the density.
 func (d Landau) LogPDF(x float64) float64 {
-	density, _ := standardLandau((x - d.Location) / d.Scale)
+	density, _, _ := standardLandau((x - d.Location) / d.Scale)
 	return density - math.Log(d.Scale)
+}
+
+// LogPDFSlope returns the derivative of LogPDF.
+func (d Landau) LogPDFSlope(x float64) float64 {
+	_, slope, _ := standardLandau((x - d.Location) / d.Scale)
+	return slope / d.Scale
 }
 
 // LogCDF returns ln P(X <= x).
@@ -30,7 +36,7 @@ func (d Landau) LogSurvival(x float64) float64 { return d.tails(x).upper }
 
 func (d Landau) tails(x float64) tails {
 	z := (x - d.Location) / d.Scale
-	_, tail := standardLandau(z)
+	_, _, tail := standardLandau(z)
 	if z < 0 {
 		return fromLower(tail)
 	}
@@ -63,32 +69,32 @@ const (
 )
 
 type landauStretch struct {
-	once                         sync.Once
-	place, weight, density, tail [landauNodes]float64
+	once                                sync.Once
+	place, weight, density, slope, tail [landauNodes]float64
 }
 
 var landauStretches [2 * (landauTo - landauFrom)]landauStretch
 
-// standardLandau returns the logarithms of the density at z and of the tail that leads away from 0.
-func standardLandau(z float64) (density, tail float64) {
+// standardLandau returns the logarithms of the density at z and of the tail that leads away from 0, and the slope of the first.
+func standardLandau(z float64) (density, slope, tail float64) {
 	s := math.Asinh(z)
 	switch {
 	case math.IsInf(z, -1):
-		return z, z
+		return z, -z, z
 	case s < landauFrom: // the saddle point, where the density is below 1e-3500
-		return -math.Exp(-z-1) - (z+1)/2 - logSqrt2Pi, -math.Exp(-z-1) + (z+1)/2 - logSqrt2Pi
+		return -math.Exp(-z-1) - (z+1)/2 - logSqrt2Pi, math.Exp(-z-1) - 0.5, -math.Exp(-z-1) + (z+1)/2 - logSqrt2Pi
 	case !(s < landauTo):
-		return -2 * math.Log(z), -math.Log(z)
+		return -2 * math.Log(z), -2 / z, -math.Log(z)
 	}
 	start := math.Floor(2 * s)
 	stretch := &landauStretches[int(start)-2*landauFrom]
 	stretch.once.Do(func() { stretch.fill(start / 2) })
-	density, tail = stretch.at(s)
+	density, slope, tail = stretch.at(s)
 	if z < 0 {
 		fall := math.Exp(-z - 1)
-		return density - fall, tail - fall
+		return density - fall, slope + fall, tail - fall
 	}
-	return density, tail
+	return density, slope, tail
 }
 
 func (l *landauStretch) fill(start float64) {
@@ -101,19 +107,27 @@ func (l *landauStretch) fill(start float64) {
 			l.density[i], l.tail[i] = landauRight(z)
 		}
 	}
+	for i := range landauNodes { // the slope of the polynomial at its own nodes
+		for j := range landauNodes {
+			if j != i {
+				l.slope[i] += l.weight[j] / l.weight[i] * (l.density[j] - l.density[i]) / (l.place[i] - l.place[j])
+			}
+		}
+		l.slope[i] /= math.Cosh(l.place[i])
+	}
 }
 
 // at is the barycentric interpolation formula (Berrut and Trefethen, SIAM Rev. 46 (2004) 501).
-func (l *landauStretch) at(s float64) (density, tail float64) {
+func (l *landauStretch) at(s float64) (density, slope, tail float64) {
 	total := 0.0
 	for i := range landauNodes {
 		if s == l.place[i] {
-			return l.density[i], l.tail[i]
+			return l.density[i], l.slope[i], l.tail[i]
 		}
 		w := l.weight[i] / (s - l.place[i])
-		density, tail, total = density+w*l.density[i], tail+w*l.tail[i], total+w
+		density, slope, tail, total = density+w*l.density[i], slope+w*l.slope[i], tail+w*l.tail[i], total+w
 	}
-	return density / total, tail / total
+	return density / total, slope / total, tail / total
 }
 
 // logZolotarev returns ln V, where V = (a / sin a) exp(1 - a cot a) rises from 1 at a = 0.

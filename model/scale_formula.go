@@ -14,9 +14,6 @@ import (
 // A word of a formula is a number, a reference by position, or a name. That of a function comes with its parenthesis.
 var wordPattern = lazy.Regexp(`[\d.]+(?:[eE][-+]?\d+)?|@\d+|x\[\d+\]|[\pL_][\pL\d_]*(?:::\w+)*(?:\s*\()?`)
 
-// maxExpression bounds a formula with others substituted into it, each of which can double it.
-const maxExpression = 8192
-
 // Variable returns the formula that is just one parameter.
 func Variable(name string) Formula {
 	return Formula{Name: name, Expression: "x0", Parameters: []string{name}}
@@ -46,8 +43,8 @@ func NewFormula(name, expression string, resolve func(name string) (Formula, err
 			return word
 		}
 		fault = err
-		if size += len(inner.Expression); size > maxExpression {
-			fault = fmt.Errorf("it is longer than the limit of %d characters", maxExpression)
+		if size += len(inner.Expression); size > formula.MaxLength { // each substitution can double it
+			fault = fmt.Errorf("it is longer than the limit of %d characters", formula.MaxLength)
 		}
 		if inner.Expression == "x0" {
 			return variable(inner.Parameters[0])

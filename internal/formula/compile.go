@@ -1,130 +1,86 @@
 package formula
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/expr-lang/expr/ast"
 )
 
-const (
-	maxLength  = 8192 // bytes
-	maxNesting = 64   // parentheses
-	maxSteps   = 1024 // numbers, names and operations
-
-	// positional stands in for "@", which the parser does not accept in a name.
-	positional = "$"
-)
-
-var errSyntax = errors.New("only numbers, names, arithmetic, comparisons, ?: and mathematical functions are allowed")
+// maxSteps bounds the numbers, names and operations of a formula. One that is repeated counts once.
+const maxSteps = 1 << 14
 
 // Compile parses an expression in the given names, which may also be written @0, @1, ... by
 // their position. All arithmetic is in floating point, and a comparison is 1 or 0.
 func Compile(expression string, names []string) (*Formula, error) {
-	c := compiler{names: names}
-	tree, err := Parse(expression)
-	if err == nil {
-		err = c.add(tree)
-	}
+	var g graph
+	result, err := g.compile(expression, func(name string) (int, error) {
+		index := position(name, "@", len(names))
+		if index < 0 {
+			index = slices.Index(names, name)
+		}
+		if index < 0 {
+			return 0, fmt.Errorf("%q is not defined; the names are %q", name, names)
+		}
+		return g.variable(index), nil
+	})
 	if err != nil {
-		return nil, fmt.Errorf("formula %.80q: %w", expression, err)
+		return nil, err
 	}
-	return &Formula{steps: c.steps}, nil
+	return formulaOf(g.steps, result), nil
 }
 
-type compiler struct {
-	names []string
-	steps []step
-}
-
-// add appends the steps that compute a node; the last of them is its value.
-func (c *compiler) add(node ast.Node) error {
-	switch n := node.(type) {
-	case *ast.IntegerNode:
-		return c.emit(step{constant: float64(n.Value)})
-	case *ast.FloatNode:
-		return c.emit(step{constant: n.Value})
-	case *ast.IdentifierNode:
-		return c.addName(n.Value)
-	case *ast.UnaryNode:
-		return c.addCall(n.Operator, n.Node)
-	case *ast.BinaryNode:
-		return c.addCall(n.Operator, n.Left, n.Right)
-	case *ast.BuiltinNode:
-		return c.addCall(n.Name, n.Arguments...)
-	case *ast.ConditionalNode:
-		return c.emit(step{kind: choice}, n.Cond, n.Exp1, n.Exp2)
-	case *ast.CallNode:
-		if callee, ok := n.Callee.(*ast.IdentifierNode); ok {
-			return c.addCall(callee.Value, n.Arguments...)
+// position returns the number in a name such as @3, or -1 unless that is below the count.
+func position(name, prefix string, count int) int {
+	if digits, found := strings.CutPrefix(name, prefix); found && digits != "" {
+		if i, err := strconv.Atoi(digits); err == nil && i < count {
+			return i
 		}
 	}
-	return errSyntax
+	return -1
 }
 
-func (c *compiler) addName(name string) error {
-	index := slices.Index(c.names, name)
-	if digits, ok := strings.CutPrefix(name, positional); ok {
-		name = "@" + digits
-		if position, err := strconv.Atoi(digits); err == nil && position < len(c.names) {
-			index = position
+// compile adds an expression, and returns the place of its value. resolve gives that of a name.
+func (g *graph) compile(expression string, resolve func(name string) (int, error)) (int, error) {
+	before := len(g.steps)
+	result, err := Fold(expression, func(term Term, operands []int) (int, error) {
+		switch {
+		case len(g.steps)-before >= maxSteps:
+			return 0, fmt.Errorf("more than %d different numbers, names and operations", maxSteps)
+		case term.Kind == Number:
+			return g.constant(term.Value), nil
+		case term.Kind == Operation:
+			return g.apply(term.Text, operands)
 		}
+		place, err := resolve(term.Text)
+		if err != nil && strings.EqualFold(term.Text, "pi") {
+			return g.constant(math.Pi), nil
+		}
+		return place, err
+	})
+	if err != nil {
+		return 0, fmt.Errorf("formula %.80q: %w", expression, err)
 	}
-	if index >= 0 {
-		return c.emit(step{kind: variable, operands: [3]int{index}})
-	}
-	if strings.EqualFold(name, "pi") {
-		return c.emit(step{constant: math.Pi})
-	}
-	return fmt.Errorf("%q is not defined; the names are %q", name, c.names)
+	return result, nil
 }
 
-func (c *compiler) addCall(name string, arguments ...ast.Node) error {
+// apply adds an operator or a function, by its name.
+func (g *graph) apply(name string, operands []int) (int, error) {
 	key := canonical(name)
-	s := step{kind: call, name: key, arity: len(arguments), kink: kinks[key], ends: ends[key]}
-	switch value, isConstant := namedConstants[key]; {
-	case len(arguments) == 0 && isConstant:
-		return c.emit(step{constant: value})
-	case len(arguments) == 1:
-		s.function = unary[key]
-	case len(arguments) == 2 && key == "pow" && constantOf(arguments[1]) == 2:
-		return c.addCall("sq", arguments[0]) // which is many times quicker
-	case len(arguments) == 2 && key == "pow":
-		s.function, s.ends = power, endsOfPower(constantOf(arguments[1]))
-	case len(arguments) == 2 && logical[key] != nil:
-		s.function, s.ordering = logical[key], strings.ContainsAny(key, "<>")
-	case len(arguments) == 2:
-		s.function = binary[key]
+	if o := operationOf(key, len(operands)); o != nil {
+		return g.call(o, operands...), nil
 	}
-	if s.function == nil {
-		return fmt.Errorf("no function %q takes %d argument(s)", name, len(arguments))
+	value, isConstant := namedConstants[key]
+	switch definition, isDefined := definitions[key]; {
+	case key == "?":
+		return g.choice(operands[0], operands[1], operands[2]), nil
+	case isConstant && len(operands) == 0:
+		return g.constant(value), nil
+	case key == "spline" || key == "interpolate":
+		return g.addSpline(key, operands)
+	case isDefined && definition.takes(len(operands)):
+		return g.expand(definition, operands)
 	}
-	return c.emit(s, arguments...)
-}
-
-func (c *compiler) emit(s step, operands ...ast.Node) error {
-	for i, operand := range operands {
-		if err := c.add(operand); err != nil {
-			return err
-		}
-		s.operands[i] = len(c.steps) - 1
-	}
-	if len(c.steps) == maxSteps {
-		return fmt.Errorf("more than %d numbers, names and operations", maxSteps)
-	}
-	c.steps = append(c.steps, s)
-	return nil
-}
-
-// constantOf returns the value of a node, or NaN if it holds a name.
-func constantOf(node ast.Node) float64 {
-	var c compiler
-	if c.add(node) != nil {
-		return math.NaN()
-	}
-	return (&Formula{c.steps}).Eval(nil, nil)
+	return 0, fmt.Errorf("no function %q takes %d argument(s)", name, len(operands))
 }

@@ -32,6 +32,18 @@ var ends = map[string][]end{
 	"acos":  {{-1, 1, 0.5}, {1, -1, 0.5}},
 	"atanh": {{-1, 1, 0}, {1, -1, 0}},
 	"acosh": {{1, 1, 0.5}},
+	"log1p": {{-1, 1, 0}},
+}
+
+// endsOf returns those of the first operand of a step.
+func endsOf(steps []step, s step) []end {
+	switch {
+	case s.kind != call:
+		return nil
+	case s.operation == opPower:
+		return endsOfPower((&graph{steps: steps}).valueOf(s.operands[1]))
+	}
+	return ends[s.name]
 }
 
 // endsOfPower takes NaN for an exponent that varies.
@@ -59,9 +71,13 @@ type Edge struct {
 // It finds none in a formula with a choice, which may itself keep an argument out of harm's way.
 func (f *Formula) ForFitting() (*Formula, []Edge) {
 	spread := &Formula{slices.Clone(f.steps)}
-	if slices.ContainsFunc(f.steps, func(s step) bool { return s.ends != nil }) {
-		for i := range spread.steps {
-			spread.steps[i].kink, spread.steps[i].ordering = kink{}, false // rounding could push the argument of sqrt(max(x, 0)) over its edge
+	if slices.ContainsFunc(f.steps, func(s step) bool { return endsOf(f.steps, s) != nil }) {
+		for i, s := range f.steps {
+			if s.kind == call {
+				own := *s.operation
+				own.kink, own.ordering = kink{}, false // rounding could push the argument of sqrt(max(x, 0)) over its edge
+				spread.steps[i].operation = &own
+			}
 		}
 	}
 	if slices.ContainsFunc(f.steps, func(s step) bool { return s.kind == choice }) {
@@ -69,7 +85,7 @@ func (f *Formula) ForFitting() (*Formula, []Edge) {
 	}
 	var edges []Edge
 	for i, s := range f.steps {
-		for _, end := range s.ends {
+		for _, end := range endsOf(f.steps, s) {
 			margin := spread.subtree(s.operands[0], func(x, _ float64) (_, _, _ float64) { return end.sign * (x - end.at), end.sign, 0 })
 			edge := Edge{margin, margin.cancellingScale(), end.power}
 			if end.power == 0 {
@@ -82,15 +98,10 @@ func (f *Formula) ForFitting() (*Formula, []Edge) {
 	return spread, edges
 }
 
-// subtree returns a function of the value of one step. Steps are in postfix order, so those that it needs lie just before it.
+// subtree returns a function of the value of one step.
 func (f *Formula) subtree(last int, of function) *Formula {
-	first := last
-	for f.steps[first].kind == call {
-		first = f.steps[first].operands[0]
-	}
-	steps := make([]step, first, last+2) // those before it become constants
-	steps = append(steps, f.steps[first:last+1]...)
-	return &Formula{append(steps, step{kind: call, operands: [3]int{last}, function: of})}
+	steps := formulaOf(f.steps, last).steps
+	return &Formula{append(steps, step{kind: call, operands: [3]int{len(steps) - 1}, operation: &operation{function: of, arity: 1}})}
 }
 
 // cancellingScale returns the size of the constant in 1 + x, or of a coefficient in x - y.

@@ -5,6 +5,7 @@ package formula
 import (
 	"math"
 	"slices"
+	"sync"
 )
 
 // A Formula is a compiled expression. It is immutable and safe for concurrent use.
@@ -14,15 +15,10 @@ type Formula struct {
 
 // A step computes one value from those of earlier steps.
 type step struct {
-	kind     kind
-	operands [3]int // steps; for a variable, operands[0] is its index
-	constant float64
-	function function
-	name     string // of the function, in its tables
-	arity    int
-	ordering bool // it is <, <=, > or >=
-	kink     kink
-	ends     []end // of the first operand
+	kind       kind
+	operands   [3]int // steps; for a variable, operands[0] is its index
+	constant   float64
+	*operation // of a call. One of a single operand is given it twice
 }
 
 type kind int
@@ -60,17 +56,19 @@ func (f *Formula) Rounded(values, gradient []float64, width float64) (value floa
 	return f.runLong(values, gradient, width)
 }
 
-// runLong is apart so that short formulas do not pay for its large stack frame.
-//
-//go:noinline
+var longTapes = sync.Pool{New: func() any { return new([]cell) }}
+
 func (f *Formula) runLong(values, gradient []float64, width float64) (value float64, rounded bool) {
-	var tape [maxSteps]cell
-	return f.run(tape[:len(f.steps)], values, gradient, width)
+	tape := longTapes.Get().(*[]cell)
+	defer longTapes.Put(tape)
+	*tape = slices.Grow((*tape)[:0], len(f.steps))[:len(f.steps)]
+	clear(*tape)
+	return f.run(*tape, values, gradient, width)
 }
 
 // HasKinks reports whether Rounded can differ from Eval.
 func (f *Formula) HasKinks() bool {
-	return slices.ContainsFunc(f.steps, func(s step) bool { return s.ordering || s.kink.weight != 0 })
+	return slices.ContainsFunc(f.steps, func(s step) bool { return s.kind == call && (s.ordering || s.kink.weight != 0) })
 }
 
 // Uses reports whether the formula refers to the name at the given index.
@@ -79,7 +77,7 @@ func (f *Formula) Uses(index int) bool { return slices.Contains(f.Variables(), i
 // Variables lists the indices of the names that the formula refers to.
 func (f *Formula) Variables() (indices []int) {
 	for _, s := range f.steps {
-		if s.kind == variable && !slices.Contains(indices, s.operands[0]) {
+		if s.kind == variable {
 			indices = append(indices, s.operands[0])
 		}
 	}
@@ -103,7 +101,7 @@ func (f *Formula) run(tape []cell, values, gradient []float64, width float64) (v
 			}
 		case choice:
 			c.value, c.partials = tape[s.chosen(tape)].value, [2]float64{}
-			if condition := &f.steps[s.operands[0]]; condition.ordering && width > 0 {
+			if condition := &f.steps[s.operands[0]]; width > 0 && condition.kind == call && condition.ordering {
 				rounded = s.roundChoice(c, tape, tape[condition.operands[0]].value-tape[condition.operands[1]].value, width) || rounded
 			}
 		}

@@ -30,7 +30,10 @@ func test(holds func(x, y float64) bool) function {
 }
 
 // synonyms gives the name by which the tables know a function.
-var synonyms = map[string]string{"fabs": "abs", "ln": "log", "fmod": "%", "^": "pow", "**": "pow", "power": "pow", "and": "&&", "or": "||"}
+var synonyms = map[string]string{
+	"fabs": "abs", "ln": "log", "fmod": "%", "^": "pow", "**": "pow", "power": "pow", "and": "&&", "or": "||",
+	"tgamma": "gamma", "lgamma": "lngamma",
+}
 
 var unary = map[string]function{
 	"+":     func(x, _ float64) (_, _, _ float64) { return x, 1, 0 },
@@ -59,6 +62,14 @@ var unary = map[string]function{
 	"asinh": smooth(math.Asinh, func(x, _ float64) float64 { return 1 / math.Hypot(1, x) }),
 	"acosh": smooth(math.Acosh, func(x, _ float64) float64 { return 1 / math.Sqrt(x*x-1) }),
 	"atanh": smooth(math.Atanh, func(x, _ float64) float64 { return 1 / (1 - x*x) }),
+	"expm1": smooth(math.Expm1, func(_, f float64) float64 { return f + 1 }),
+	"log1p": smooth(math.Log1p, func(x, _ float64) float64 { return 1 / (1 + x) }),
+
+	"gamma":      smooth(math.Gamma, func(x, f float64) float64 { return f * digamma(x) }),
+	"lngamma":    smooth(logGamma, func(x, _ float64) float64 { return digamma(x) }),
+	"erfinverse": smooth(math.Erfinv, func(_, f float64) float64 { return math.SqrtPi / 2 * math.Exp(f*f) }),
+	"landau_pdf": smooth(landauPDF, landauSlope),
+	"landaui":    smooth(landauCDF, func(x, _ float64) float64 { return landauPDF(x) }),
 }
 
 var binary = map[string]function{
@@ -74,6 +85,8 @@ var binary = map[string]function{
 		h := math.Hypot(x, y)
 		return h, x / h, y / h
 	},
+	"pow":      power,
+	"faddeeva": faddeeva,
 }
 
 // logical holds the other operators of two arguments.
@@ -88,8 +101,51 @@ var logical = map[string]function{
 	"||": test(func(x, y float64) bool { return x != 0 || y != 0 }),
 }
 
+// An operation is a function with what is known about it.
+type operation struct {
+	function function
+	name     string // in the tables
+	arity    int
+	ordering bool // it is <, <=, > or >=
+	kink     kink
+	knots    []float64 // of a spline
+}
+
+var unaryOperations, binaryOperations = operations(1, unary), operations(2, binary, logical)
+
+func operations(arity int, tables ...map[string]function) map[string]*operation {
+	all := map[string]*operation{}
+	for _, table := range tables {
+		for name, f := range table {
+			all[name] = &operation{function: f, name: name, arity: arity, ordering: isOrdering(name), kink: kinks[name]}
+		}
+	}
+	return all
+}
+
+// The operations that are treated specially.
+var (
+	opAdd, opSubtract    = binaryOperations["+"], binaryOperations["-"]
+	opMultiply, opDivide = binaryOperations["*"], binaryOperations["/"]
+	opPower, opSquare    = binaryOperations["pow"], unaryOperations["sq"]
+)
+
+// operationOf returns nil if there is none.
+func operationOf(key string, arity int) *operation {
+	switch arity {
+	case 1:
+		return unaryOperations[key]
+	case 2:
+		return binaryOperations[key]
+	}
+	return nil
+}
+
 // canonical returns the key of a function in those tables.
 func canonical(name string) string {
+	if len(name) == 1 && name[0] < 'A' { // most terms are these
+		return name
+	}
 	name = strings.ToLower(name)
 	return cmp.Or(synonyms[name], name)
 }

@@ -49,7 +49,7 @@ func (s *step) expand(x, y Polynomial) Polynomial {
 		if s.arity == 1 {
 			return x.scaled(dx)
 		}
-		return x.plus(y.scaled(dy)...)
+		return slices.Clone(x).plus(y.scaled(dy)...)
 	case s.name == "*" || s.name == "sq":
 		return x.Times(y)
 	case s.name == "/":

@@ -9,9 +9,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/expr-lang/expr/ast"
-	"github.com/expr-lang/expr/parser/operator"
-
 	"github.com/wilks-hep/wilks/internal/formula"
 	"github.com/wilks-hep/wilks/internal/lazy"
 )
@@ -91,7 +88,7 @@ func (e *expression) compile(s *scan) error {
 		return fmt.Errorf("%.80q: %w", e.text, errors.Unwrap(err)) // Without the translation, which the user never wrote.
 	}
 	e.formula = compiled.Columns(blockSize)
-	return e.checkLogic(plain)
+	return e.checkLogic(plain, names)
 }
 
 // token matches a number, a name, an operator of two characters, or any other character but a space.
@@ -149,57 +146,34 @@ func (e *expression) translateWord(word string, isCall bool, s *scan) (string, e
 	return placeholder(len(e.columns) - 1), nil
 }
 
+// A logicalType says whether a term is always 0 or 1, and whether it is a negation.
+type logicalType struct{ truth, negation bool }
+
 // checkLogic refuses &, | and ~ unless they mean what &&, || and ! do, and what C++ and Python read differently.
-func (e *expression) checkLogic(plain string) error {
-	parsed, err := formula.Parse(plain)
-	if err != nil {
-		return err
-	}
-	misused := ast.Find(parsed, func(node ast.Node) bool {
-		switch n := node.(type) {
-		case *ast.BinaryNode:
-			return (n.Operator == "and" || n.Operator == "or") && (!e.isTruth(n.Left) || !e.isTruth(n.Right))
-		case *ast.UnaryNode:
-			return n.Operator == "!" && strings.Contains(e.text, "~") && !e.isTruth(n.Node)
+func (e *expression) checkLogic(plain string, names []string) error {
+	var misused, comparedNegation bool
+	_, err := formula.Fold(plain, func(term formula.Term, operands []logicalType) (logicalType, error) {
+		switch term.Text {
+		case "and", "or":
+			misused = misused || !operands[0].truth || !operands[1].truth
+		case "!":
+			misused = misused || strings.Contains(e.text, "~") && !operands[0].truth
+		case "<", "<=", ">", ">=", "==", "!=":
+			comparedNegation = comparedNegation || operands[0].negation
+		case "&&", "||":
+		default:
+			i := slices.Index(names, term.Text)
+			return logicalType{truth: i >= 0 && e.columns[i].kind == truthValue}, nil
 		}
-		return false
-	})
-	comparedNegation := ast.Find(parsed, func(node ast.Node) bool {
-		comparison, ok := node.(*ast.BinaryNode)
-		if !ok || !isComparison(comparison.Operator) {
-			return false
-		}
-		left, ok := comparison.Left.(*ast.UnaryNode)
-		return ok && left.Operator == "!"
+		return logicalType{truth: true, negation: term.Text == "!"}, nil
 	})
 	switch {
-	case comparedNegation != nil:
+	case comparedNegation:
 		return fmt.Errorf("%.80q: !x>1 could negate x or the comparison; write !(x>1)", e.text)
-	case misused != nil:
+	case misused:
 		return fmt.Errorf("%.80q: &, | and ~ act on bits, and are supported only for conditions; write &&, || and !, or test a bit as floor(x/4)%%2==1", e.text)
 	case strings.Contains(plain, " or ") && strings.Contains(plain, "&&"): // In C++ | binds more tightly than &&, and || less.
 		return fmt.Errorf("%.80q has both | and &&; write || for |", e.text)
 	}
-	return nil
-}
-
-func isComparison(symbol string) bool {
-	return operator.IsComparison(symbol) || symbol == "==" || symbol == "!="
-}
-
-// isTruth reports whether a node's value is always 0 or 1.
-func (e *expression) isTruth(node ast.Node) bool {
-	switch n := node.(type) {
-	case *ast.BinaryNode:
-		return operator.IsBoolean(n.Operator) || isComparison(n.Operator)
-	case *ast.UnaryNode:
-		return n.Operator == "!"
-	case *ast.IdentifierNode:
-		for i, c := range e.columns {
-			if placeholder(i) == n.Value {
-				return c.kind == truthValue
-			}
-		}
-	}
-	return false
+	return err
 }
