@@ -48,3 +48,54 @@ func peakAVX512(rounds int)
 
 //go:noescape
 func scaleByExpAVX2(dst []float64, x []float64)
+
+//go:noescape
+func expAVX2(dst []float64, a []float64)
+
+//go:noescape
+func logAVX2(dst []float64, a []float64)
+
+//go:noescape
+func productAVX2(dst []float64, a []float64, b []float64)
+
+//go:noescape
+func lessAVX2(dst []float64, a []float64, b []float64)
+
+//go:noescape
+func atMostAVX2(dst []float64, a []float64, b []float64)
+
+//go:noescape
+func ceilingAVX2(dst []float64, a []float64, b []float64)
+
+//go:noescape
+func selectAVX2(dst []float64, condition []float64, yes []float64, no []float64)
+
+//go:noescape
+func scaleAddAVX2(dst []float64, a []float64, b []float64, scale float64)
+
+//go:noescape
+func expAVX512(dst []float64, a []float64)
+
+//go:noescape
+func logAVX512(dst []float64, a []float64)
+
+//go:noescape
+func productAVX512(dst []float64, a []float64, b []float64)
+
+//go:noescape
+func lessAVX512(dst []float64, a []float64, b []float64)
+
+//go:noescape
+func atMostAVX512(dst []float64, a []float64, b []float64)
+
+//go:noescape
+func ceilingAVX512(dst []float64, a []float64, b []float64)
+
+//go:noescape
+func selectAVX512(dst []float64, condition []float64, yes []float64, no []float64)
+
+//go:noescape
+func scaleAddAVX512(dst []float64, a []float64, b []float64, scale float64)
+
+//go:noescape
+func fillAVX2(dst []float64, value float64)

@@ -2909,63 +2909,63 @@ GLOBL thirdAVX512<>(SB), RODATA|NOPTR, $8
 // func scaleByExpAVX2(dst []float64, x []float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·scaleByExpAVX2(SB), NOSPLIT, $0-48
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
 	VBROADCASTSD expLow<>+0(SB), Y0
 	VBROADCASTSD expHigh<>+0(SB), Y1
-	VBROADCASTSD round<>+0(SB), Y2
-	VBROADCASTSD log2e<>+0(SB), Y3
-	VBROADCASTSD ln2High<>+0(SB), Y4
-	VBROADCASTSD ln2Low<>+0(SB), Y5
-	MOVQ         x_len+32(FP), DX
-	TESTQ        DX, DX
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         x_base+24(FP), BX
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), SI
+	TESTQ        SI, SI
 	JLE          vector_done
 
 vector:
-	VMOVUPD      (CX), Y6
-	VMOVUPD      Y2, Y7
-	VMAXPD       Y0, Y6, Y6
-	VMINPD       Y1, Y6, Y6
-	VFMADD231PD  Y6, Y3, Y7
-	VSUBPD       Y2, Y7, Y8
-	VFNMADD231PD Y8, Y4, Y6
-	VFNMADD231PD Y8, Y5, Y6
-	VXORPD       Y8, Y8, Y8
-	VBROADCASTSD series13<>+0(SB), Y9
-	VFMADD213PD  Y9, Y6, Y8
-	VBROADCASTSD series12<>+0(SB), Y9
-	VFMADD213PD  Y9, Y6, Y8
-	VBROADCASTSD series11<>+0(SB), Y9
-	VFMADD213PD  Y9, Y6, Y8
-	VBROADCASTSD series10<>+0(SB), Y9
-	VFMADD213PD  Y9, Y6, Y8
-	VBROADCASTSD series9<>+0(SB), Y9
-	VFMADD213PD  Y9, Y6, Y8
-	VBROADCASTSD series8<>+0(SB), Y9
-	VFMADD213PD  Y9, Y6, Y8
-	VBROADCASTSD series7<>+0(SB), Y9
-	VFMADD213PD  Y9, Y6, Y8
-	VBROADCASTSD series6<>+0(SB), Y9
-	VFMADD213PD  Y9, Y6, Y8
-	VBROADCASTSD series5<>+0(SB), Y9
-	VFMADD213PD  Y9, Y6, Y8
-	VBROADCASTSD series4<>+0(SB), Y9
-	VFMADD213PD  Y9, Y6, Y8
-	VBROADCASTSD series3<>+0(SB), Y9
-	VFMADD213PD  Y9, Y6, Y8
-	VBROADCASTSD series2<>+0(SB), Y9
-	VFMADD213PD  Y9, Y6, Y8
-	VBROADCASTSD series1<>+0(SB), Y9
-	VFMADD213PD  Y9, Y6, Y8
-	VBROADCASTSD series0<>+0(SB), Y9
-	VFMADD213PD  Y9, Y6, Y8
-	VPSLLQ       $0x34, Y7, Y7
-	VPADDQ       Y7, Y8, Y8
-	VMULPD       (AX), Y8, Y8
-	VMOVUPD      Y8, (AX)
-	ADDQ         $0x00000020, CX
-	ADDQ         $0x00000020, AX
-	SUBQ         $0x04, DX
+	VMOVUPD      (DX)(CX*8), Y2
+	VMOVUPD      (BX)(CX*8), Y3
+	VMAXPD       Y0, Y3, Y3
+	VMINPD       Y1, Y3, Y3
+	VBROADCASTSD bits43380000000003fe<>+0(SB), Y4
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y5
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD bits43380000000003fe<>+0(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y6
+	VFNMADD231PD Y6, Y5, Y3
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y6
+	VFNMADD231PD Y6, Y5, Y3
+	VBROADCASTSD bits3df6124613a86d09<>+0(SB), Y5
+	VBROADCASTSD bits3e31eed8eff8d898<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD bits3e6ae64567f544e4<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD bits3ea27e4fb7789f5c<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD bits3ed71de3a556c734<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD bits3f0a01a01a01a01a<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD bits3f3a01a01a01a01a<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD bits3f66c16c16c16c17<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD bits3f91111111111111<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD bits3fb5555555555555<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD bits3fd5555555555555<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VPSLLQ       $0x34, Y4, Y3
+	VMULPD       Y3, Y5, Y3
+	VMULPD       Y3, Y2, Y2
+	VMOVUPD      Y2, (AX)(CX*8)
+	ADDQ         $0x04, CX
+	SUBQ         $0x04, SI
 	JG           vector
 
 vector_done:
@@ -2978,56 +2978,770 @@ GLOBL expLow<>(SB), RODATA|NOPTR, $8
 DATA expHigh<>+0(SB)/8, $(700.0)
 GLOBL expHigh<>(SB), RODATA|NOPTR, $8
 
-DATA round<>+0(SB)/8, $(6755399441055744.0)
-GLOBL round<>(SB), RODATA|NOPTR, $8
+DATA bits43380000000003fe<>+0(SB)/8, $0x43380000000003fe
+GLOBL bits43380000000003fe<>(SB), RODATA|NOPTR, $8
 
-DATA log2e<>+0(SB)/8, $(1.4426950408889634)
-GLOBL log2e<>(SB), RODATA|NOPTR, $8
+DATA bits3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+GLOBL bits3ff71547652b82fe<>(SB), RODATA|NOPTR, $8
 
-DATA ln2High<>+0(SB)/8, $(0.6931471803691238)
-GLOBL ln2High<>(SB), RODATA|NOPTR, $8
+DATA bits3fe62e42fee00000<>+0(SB)/8, $0x3fe62e42fee00000
+GLOBL bits3fe62e42fee00000<>(SB), RODATA|NOPTR, $8
 
-DATA ln2Low<>+0(SB)/8, $(0.00000000019082149292705877)
-GLOBL ln2Low<>(SB), RODATA|NOPTR, $8
+DATA bits3dea39ef35793c76<>+0(SB)/8, $0x3dea39ef35793c76
+GLOBL bits3dea39ef35793c76<>(SB), RODATA|NOPTR, $8
 
-DATA series13<>+0(SB)/8, $(0.00000000016059043836821613)
-GLOBL series13<>(SB), RODATA|NOPTR, $8
+DATA bits3df6124613a86d09<>+0(SB)/8, $0x3df6124613a86d09
+GLOBL bits3df6124613a86d09<>(SB), RODATA|NOPTR, $8
 
-DATA series12<>+0(SB)/8, $(0.00000000208767569878681)
-GLOBL series12<>(SB), RODATA|NOPTR, $8
+DATA bits3e31eed8eff8d898<>+0(SB)/8, $0x3e31eed8eff8d898
+GLOBL bits3e31eed8eff8d898<>(SB), RODATA|NOPTR, $8
 
-DATA series11<>+0(SB)/8, $(0.00000002505210838544172)
-GLOBL series11<>(SB), RODATA|NOPTR, $8
+DATA bits3e6ae64567f544e4<>+0(SB)/8, $0x3e6ae64567f544e4
+GLOBL bits3e6ae64567f544e4<>(SB), RODATA|NOPTR, $8
 
-DATA series10<>+0(SB)/8, $(0.0000002755731922398589)
-GLOBL series10<>(SB), RODATA|NOPTR, $8
+DATA bits3ea27e4fb7789f5c<>+0(SB)/8, $0x3ea27e4fb7789f5c
+GLOBL bits3ea27e4fb7789f5c<>(SB), RODATA|NOPTR, $8
 
-DATA series9<>+0(SB)/8, $(0.0000027557319223985893)
-GLOBL series9<>(SB), RODATA|NOPTR, $8
+DATA bits3ed71de3a556c734<>+0(SB)/8, $0x3ed71de3a556c734
+GLOBL bits3ed71de3a556c734<>(SB), RODATA|NOPTR, $8
 
-DATA series8<>+0(SB)/8, $(0.0000248015873015873)
-GLOBL series8<>(SB), RODATA|NOPTR, $8
+DATA bits3f0a01a01a01a01a<>+0(SB)/8, $0x3f0a01a01a01a01a
+GLOBL bits3f0a01a01a01a01a<>(SB), RODATA|NOPTR, $8
 
-DATA series7<>+0(SB)/8, $(0.0001984126984126984)
-GLOBL series7<>(SB), RODATA|NOPTR, $8
+DATA bits3f3a01a01a01a01a<>+0(SB)/8, $0x3f3a01a01a01a01a
+GLOBL bits3f3a01a01a01a01a<>(SB), RODATA|NOPTR, $8
 
-DATA series6<>+0(SB)/8, $(0.001388888888888889)
-GLOBL series6<>(SB), RODATA|NOPTR, $8
+DATA bits3f66c16c16c16c17<>+0(SB)/8, $0x3f66c16c16c16c17
+GLOBL bits3f66c16c16c16c17<>(SB), RODATA|NOPTR, $8
 
-DATA series5<>+0(SB)/8, $(0.008333333333333333)
-GLOBL series5<>(SB), RODATA|NOPTR, $8
+DATA bits3f91111111111111<>+0(SB)/8, $0x3f91111111111111
+GLOBL bits3f91111111111111<>(SB), RODATA|NOPTR, $8
 
-DATA series4<>+0(SB)/8, $(0.041666666666666664)
-GLOBL series4<>(SB), RODATA|NOPTR, $8
+DATA bits3fb5555555555555<>+0(SB)/8, $0x3fb5555555555555
+GLOBL bits3fb5555555555555<>(SB), RODATA|NOPTR, $8
 
-DATA series3<>+0(SB)/8, $(0.16666666666666666)
-GLOBL series3<>(SB), RODATA|NOPTR, $8
+DATA bits3fd5555555555555<>+0(SB)/8, $0x3fd5555555555555
+GLOBL bits3fd5555555555555<>(SB), RODATA|NOPTR, $8
 
-DATA series2<>+0(SB)/8, $(0.5)
-GLOBL series2<>(SB), RODATA|NOPTR, $8
+DATA bits3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+GLOBL bits3ff0000000000000<>(SB), RODATA|NOPTR, $8
 
-DATA series1<>+0(SB)/8, $(1.0)
-GLOBL series1<>(SB), RODATA|NOPTR, $8
+DATA bits4000000000000000<>+0(SB)/8, $0x4000000000000000
+GLOBL bits4000000000000000<>(SB), RODATA|NOPTR, $8
 
-DATA series0<>+0(SB)/8, $(1.0)
-GLOBL series0<>(SB), RODATA|NOPTR, $8
+// func expAVX2(dst []float64, a []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·expAVX2(SB), NOSPLIT, $0-48
+	VBROADCASTSD bitsc086200000000000<>+0(SB), Y0
+	VBROADCASTSD bits4086300000000000<>+0(SB), Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), DX
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), BX
+	TESTQ        BX, BX
+	JLE          vector_done
+
+vector:
+	VMOVUPD      (DX)(CX*8), Y3
+	VMAXPD       Y3, Y0, Y4
+	VMINPD       Y4, Y1, Y4
+	VBROADCASTSD bits43380000000003fe<>+0(SB), Y5
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y6
+	VFMADD231PD  Y6, Y4, Y5
+	VBROADCASTSD bits43380000000003fe<>+0(SB), Y6
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y7
+	VFNMADD231PD Y7, Y6, Y4
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y7
+	VFNMADD231PD Y7, Y6, Y4
+	VBROADCASTSD bits3df6124613a86d09<>+0(SB), Y6
+	VBROADCASTSD bits3e31eed8eff8d898<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD bits3e6ae64567f544e4<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD bits3ea27e4fb7789f5c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD bits3ed71de3a556c734<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD bits3f0a01a01a01a01a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD bits3f3a01a01a01a01a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD bits3f66c16c16c16c17<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD bits3f91111111111111<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD bits3fb5555555555555<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD bits3fd5555555555555<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VPSLLQ       $0x34, Y5, Y4
+	VMULPD       Y4, Y6, Y4
+	VCMPPD       $0x11, Y0, Y3, Y3
+	VBLENDVPD    Y3, Y2, Y4, Y3
+	VMOVUPD      Y3, (AX)(CX*8)
+	ADDQ         $0x04, CX
+	SUBQ         $0x04, BX
+	JG           vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+DATA bitsc086200000000000<>+0(SB)/8, $0xc086200000000000
+GLOBL bitsc086200000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits4086300000000000<>+0(SB)/8, $0x4086300000000000
+GLOBL bits4086300000000000<>(SB), RODATA|NOPTR, $8
+
+// func logAVX2(dst []float64, a []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·logAVX2(SB), NOSPLIT, $0-48
+	VXORPD       Y0, Y0, Y0
+	VBROADCASTSD bits0010000000000000<>+0(SB), Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), DX
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), BX
+	TESTQ        BX, BX
+	JLE          vector_done
+
+vector:
+	VMOVUPD      (DX)(CX*8), Y2
+	VBROADCASTSD bits4350000000000000<>+0(SB), Y3
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y4
+	VCMPPD       $0x11, Y1, Y2, Y5
+	VBLENDVPD    Y5, Y3, Y4, Y5
+	VMULPD       Y5, Y2, Y3
+	VBROADCASTSD bits00095f619980c433<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y4
+	VBROADCASTSD bits4330000000000000<>+0(SB), Y5
+	VORPD        Y5, Y4, Y4
+	VBROADCASTSD bits4330000000000435<>+0(SB), Y5
+	VBROADCASTSD bits43300000000003ff<>+0(SB), Y6
+	VCMPPD       $0x11, Y1, Y2, Y7
+	VBLENDVPD    Y7, Y5, Y6, Y7
+	VSUBPD       Y7, Y4, Y4
+	VBROADCASTSD bits000fffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD bits3fe6a09e667f3bcd<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y5
+	VSUBPD       Y5, Y3, Y3
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y3, Y5
+	VDIVPD       Y5, Y3, Y5
+	VMULPD       Y5, Y5, Y6
+	VBROADCASTSD bits3fb8618618618618<>+0(SB), Y7
+	VBROADCASTSD bits3fbaf286bca1af28<>+0(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD bits3fbe1e1e1e1e1e1e<>+0(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD bits3fc1111111111111<>+0(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD bits3fc3b13b13b13b14<>+0(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD bits3fc745d1745d1746<>+0(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD bits3fcc71c71c71c71c<>+0(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD bits3fd2492492492492<>+0(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD bits3fd999999999999a<>+0(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD bits3fe5555555555555<>+0(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VFMSUB213PD  Y3, Y6, Y7
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y6
+	VMULPD       Y6, Y4, Y6
+	VFMADD213PD  Y6, Y5, Y7
+	VADDPD       Y3, Y7, Y3
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VBROADCASTSD bits7fefffffffffffff<>+0(SB), Y4
+	VCMPPD       $0x12, Y4, Y2, Y4
+	VBLENDVPD    Y4, Y3, Y2, Y4
+	VBROADCASTSD bitsfff0000000000000<>+0(SB), Y3
+	VBROADCASTSD bits7ff8000000000001<>+0(SB), Y5
+	VCMPPD       $0x00, Y0, Y2, Y6
+	VBLENDVPD    Y6, Y3, Y5, Y6
+	VCMPPD       $0x12, Y0, Y2, Y2
+	VBLENDVPD    Y2, Y6, Y4, Y2
+	VMOVUPD      Y2, (AX)(CX*8)
+	ADDQ         $0x04, CX
+	SUBQ         $0x04, BX
+	JG           vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+DATA bits0010000000000000<>+0(SB)/8, $0x0010000000000000
+GLOBL bits0010000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits4350000000000000<>+0(SB)/8, $0x4350000000000000
+GLOBL bits4350000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits00095f619980c433<>+0(SB)/8, $0x00095f619980c433
+GLOBL bits00095f619980c433<>(SB), RODATA|NOPTR, $8
+
+DATA bits4330000000000000<>+0(SB)/8, $0x4330000000000000
+GLOBL bits4330000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits4330000000000435<>+0(SB)/8, $0x4330000000000435
+GLOBL bits4330000000000435<>(SB), RODATA|NOPTR, $8
+
+DATA bits43300000000003ff<>+0(SB)/8, $0x43300000000003ff
+GLOBL bits43300000000003ff<>(SB), RODATA|NOPTR, $8
+
+DATA bits000fffffffffffff<>+0(SB)/8, $0x000fffffffffffff
+GLOBL bits000fffffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA bits3fe6a09e667f3bcd<>+0(SB)/8, $0x3fe6a09e667f3bcd
+GLOBL bits3fe6a09e667f3bcd<>(SB), RODATA|NOPTR, $8
+
+DATA bits3fb8618618618618<>+0(SB)/8, $0x3fb8618618618618
+GLOBL bits3fb8618618618618<>(SB), RODATA|NOPTR, $8
+
+DATA bits3fbaf286bca1af28<>+0(SB)/8, $0x3fbaf286bca1af28
+GLOBL bits3fbaf286bca1af28<>(SB), RODATA|NOPTR, $8
+
+DATA bits3fbe1e1e1e1e1e1e<>+0(SB)/8, $0x3fbe1e1e1e1e1e1e
+GLOBL bits3fbe1e1e1e1e1e1e<>(SB), RODATA|NOPTR, $8
+
+DATA bits3fc1111111111111<>+0(SB)/8, $0x3fc1111111111111
+GLOBL bits3fc1111111111111<>(SB), RODATA|NOPTR, $8
+
+DATA bits3fc3b13b13b13b14<>+0(SB)/8, $0x3fc3b13b13b13b14
+GLOBL bits3fc3b13b13b13b14<>(SB), RODATA|NOPTR, $8
+
+DATA bits3fc745d1745d1746<>+0(SB)/8, $0x3fc745d1745d1746
+GLOBL bits3fc745d1745d1746<>(SB), RODATA|NOPTR, $8
+
+DATA bits3fcc71c71c71c71c<>+0(SB)/8, $0x3fcc71c71c71c71c
+GLOBL bits3fcc71c71c71c71c<>(SB), RODATA|NOPTR, $8
+
+DATA bits3fd2492492492492<>+0(SB)/8, $0x3fd2492492492492
+GLOBL bits3fd2492492492492<>(SB), RODATA|NOPTR, $8
+
+DATA bits3fd999999999999a<>+0(SB)/8, $0x3fd999999999999a
+GLOBL bits3fd999999999999a<>(SB), RODATA|NOPTR, $8
+
+DATA bits3fe5555555555555<>+0(SB)/8, $0x3fe5555555555555
+GLOBL bits3fe5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA bits7fefffffffffffff<>+0(SB)/8, $0x7fefffffffffffff
+GLOBL bits7fefffffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA bitsfff0000000000000<>+0(SB)/8, $0xfff0000000000000
+GLOBL bitsfff0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits7ff8000000000001<>+0(SB)/8, $0x7ff8000000000001
+GLOBL bits7ff8000000000001<>(SB), RODATA|NOPTR, $8
+
+// func productAVX2(dst []float64, a []float64, b []float64)
+// Requires: AVX
+TEXT ·productAVX2(SB), NOSPLIT, $0-72
+	VXORPD Y0, Y0, Y0
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   a_base+24(FP), DX
+	MOVQ   b_base+48(FP), BX
+	XORQ   CX, CX
+	MOVQ   dst_len+8(FP), SI
+	TESTQ  SI, SI
+	JLE    vector_done
+
+vector:
+	VMOVUPD   (DX)(CX*8), Y1
+	VMOVUPD   (BX)(CX*8), Y2
+	VMULPD    Y2, Y1, Y3
+	VCMPPD    $0x00, Y0, Y2, Y2
+	VBLENDVPD Y2, Y0, Y3, Y2
+	VCMPPD    $0x00, Y0, Y1, Y1
+	VBLENDVPD Y1, Y0, Y2, Y1
+	VMOVUPD   Y1, (AX)(CX*8)
+	ADDQ      $0x04, CX
+	SUBQ      $0x04, SI
+	JG        vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func lessAVX2(dst []float64, a []float64, b []float64)
+// Requires: AVX
+TEXT ·lessAVX2(SB), NOSPLIT, $0-72
+	VXORPD       Y0, Y0, Y0
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), DX
+	MOVQ         b_base+48(FP), BX
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), SI
+	TESTQ        SI, SI
+	JLE          vector_done
+
+vector:
+	VMOVUPD   (DX)(CX*8), Y2
+	VMOVUPD   (BX)(CX*8), Y3
+	VCMPPD    $0x11, Y3, Y2, Y2
+	VBLENDVPD Y2, Y1, Y0, Y2
+	VMOVUPD   Y2, (AX)(CX*8)
+	ADDQ      $0x04, CX
+	SUBQ      $0x04, SI
+	JG        vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func atMostAVX2(dst []float64, a []float64, b []float64)
+// Requires: AVX
+TEXT ·atMostAVX2(SB), NOSPLIT, $0-72
+	VXORPD       Y0, Y0, Y0
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), DX
+	MOVQ         b_base+48(FP), BX
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), SI
+	TESTQ        SI, SI
+	JLE          vector_done
+
+vector:
+	VMOVUPD   (DX)(CX*8), Y2
+	VMOVUPD   (BX)(CX*8), Y3
+	VCMPPD    $0x12, Y3, Y2, Y2
+	VBLENDVPD Y2, Y1, Y0, Y2
+	VMOVUPD   Y2, (AX)(CX*8)
+	ADDQ      $0x04, CX
+	SUBQ      $0x04, SI
+	JG        vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func ceilingAVX2(dst []float64, a []float64, b []float64)
+// Requires: AVX
+TEXT ·ceilingAVX2(SB), NOSPLIT, $0-72
+	VBROADCASTSD bitsffefffffffffffff<>+0(SB), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), DX
+	MOVQ         b_base+48(FP), BX
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), SI
+	TESTQ        SI, SI
+	JLE          vector_done
+
+vector:
+	VMOVUPD (DX)(CX*8), Y1
+	VMOVUPD (BX)(CX*8), Y2
+	VMAXPD  Y0, Y1, Y1
+	VMAXPD  Y1, Y2, Y1
+	VMOVUPD Y1, (AX)(CX*8)
+	ADDQ    $0x04, CX
+	SUBQ    $0x04, SI
+	JG      vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+DATA bitsffefffffffffffff<>+0(SB)/8, $0xffefffffffffffff
+GLOBL bitsffefffffffffffff<>(SB), RODATA|NOPTR, $8
+
+// func selectAVX2(dst []float64, condition []float64, yes []float64, no []float64)
+// Requires: AVX
+TEXT ·selectAVX2(SB), NOSPLIT, $0-96
+	VXORPD Y0, Y0, Y0
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   condition_base+24(FP), DX
+	MOVQ   yes_base+48(FP), BX
+	MOVQ   no_base+72(FP), SI
+	XORQ   CX, CX
+	MOVQ   dst_len+8(FP), DI
+	TESTQ  DI, DI
+	JLE    vector_done
+
+vector:
+	VMOVUPD   (DX)(CX*8), Y1
+	VMOVUPD   (BX)(CX*8), Y2
+	VMOVUPD   (SI)(CX*8), Y3
+	VCMPPD    $0x04, Y0, Y1, Y1
+	VBLENDVPD Y1, Y2, Y3, Y1
+	VMOVUPD   Y1, (AX)(CX*8)
+	ADDQ      $0x04, CX
+	SUBQ      $0x04, DI
+	JG        vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func scaleAddAVX2(dst []float64, a []float64, b []float64, scale float64)
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·scaleAddAVX2(SB), NOSPLIT, $0-80
+	MOVSD        scale+72(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), DX
+	MOVQ         b_base+48(FP), BX
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), SI
+	TESTQ        SI, SI
+	JLE          vector_done
+
+vector:
+	VMOVUPD     (DX)(CX*8), Y1
+	VMOVUPD     (BX)(CX*8), Y2
+	VFMADD231PD Y0, Y1, Y2
+	VMOVUPD     Y2, (AX)(CX*8)
+	ADDQ        $0x04, CX
+	SUBQ        $0x04, SI
+	JG          vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func expAVX512(dst []float64, a []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·expAVX512(SB), NOSPLIT, $0-48
+	VBROADCASTSD bitsc086200000000000<>+0(SB), Z0
+	VBROADCASTSD bits4086300000000000<>+0(SB), Z1
+	VXORPD       Z2, Z2, Z2
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), DX
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), BX
+	TESTQ        BX, BX
+	JLE          vector_done
+
+vector:
+	VMOVUPD      (DX)(CX*8), Z3
+	VMAXPD       Z3, Z0, Z4
+	VMINPD       Z4, Z1, Z4
+	VBROADCASTSD bits43380000000003fe<>+0(SB), Z6
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z7
+	VFMADD231PD  Z7, Z4, Z6
+	VBROADCASTSD bits43380000000003fe<>+0(SB), Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z8
+	VFNMADD231PD Z8, Z7, Z4
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z8
+	VFNMADD231PD Z8, Z7, Z4
+	VBROADCASTSD bits3df6124613a86d09<>+0(SB), Z7
+	VBROADCASTSD bits3e31eed8eff8d898<>+0(SB), Z8
+	VFMADD213PD  Z8, Z4, Z7
+	VBROADCASTSD bits3e6ae64567f544e4<>+0(SB), Z8
+	VFMADD213PD  Z8, Z4, Z7
+	VBROADCASTSD bits3ea27e4fb7789f5c<>+0(SB), Z8
+	VFMADD213PD  Z8, Z4, Z7
+	VBROADCASTSD bits3ed71de3a556c734<>+0(SB), Z8
+	VFMADD213PD  Z8, Z4, Z7
+	VBROADCASTSD bits3f0a01a01a01a01a<>+0(SB), Z8
+	VFMADD213PD  Z8, Z4, Z7
+	VBROADCASTSD bits3f3a01a01a01a01a<>+0(SB), Z8
+	VFMADD213PD  Z8, Z4, Z7
+	VBROADCASTSD bits3f66c16c16c16c17<>+0(SB), Z8
+	VFMADD213PD  Z8, Z4, Z7
+	VBROADCASTSD bits3f91111111111111<>+0(SB), Z8
+	VFMADD213PD  Z8, Z4, Z7
+	VBROADCASTSD bits3fb5555555555555<>+0(SB), Z8
+	VFMADD213PD  Z8, Z4, Z7
+	VBROADCASTSD bits3fd5555555555555<>+0(SB), Z8
+	VFMADD213PD  Z8, Z4, Z7
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z8
+	VFMADD213PD  Z8, Z4, Z7
+	VBROADCASTSD bits4000000000000000<>+0(SB), Z8
+	VFMADD213PD  Z8, Z4, Z7
+	VBROADCASTSD bits4000000000000000<>+0(SB), Z8
+	VFMADD213PD  Z8, Z4, Z7
+	VPSLLQ       $0x34, Z6, Z4
+	VMULPD       Z4, Z7, Z4
+	VCMPPD       $0x11, Z0, Z3, K1
+	VBLENDMPD    Z2, Z4, K1, Z5
+	VMOVUPD      Z5, (AX)(CX*8)
+	ADDQ         $0x08, CX
+	SUBQ         $0x08, BX
+	JG           vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func logAVX512(dst []float64, a []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·logAVX512(SB), NOSPLIT, $0-48
+	VXORPD       Z0, Z0, Z0
+	VBROADCASTSD bits0010000000000000<>+0(SB), Z1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), DX
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), BX
+	TESTQ        BX, BX
+	JLE          vector_done
+
+vector:
+	VMOVUPD      (DX)(CX*8), Z2
+	VBROADCASTSD bits4350000000000000<>+0(SB), Z3
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z4
+	VCMPPD       $0x11, Z1, Z2, K1
+	VBLENDMPD    Z3, Z4, K1, Z5
+	VMULPD       Z5, Z2, Z3
+	VBROADCASTSD bits00095f619980c433<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD bits4330000000000000<>+0(SB), Z10
+	VORPD        Z10, Z4, Z4
+	VBROADCASTSD bits4330000000000435<>+0(SB), Z10
+	VBROADCASTSD bits43300000000003ff<>+0(SB), Z11
+	VCMPPD       $0x11, Z1, Z2, K1
+	VBLENDMPD    Z10, Z11, K1, Z6
+	VSUBPD       Z6, Z4, Z4
+	VBROADCASTSD bits000fffffffffffff<>+0(SB), Z10
+	VANDPD       Z10, Z3, Z3
+	VBROADCASTSD bits3fe6a09e667f3bcd<>+0(SB), Z10
+	VPADDQ       Z10, Z3, Z3
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z10
+	VSUBPD       Z10, Z3, Z3
+	VBROADCASTSD bits4000000000000000<>+0(SB), Z10
+	VADDPD       Z10, Z3, Z10
+	VDIVPD       Z10, Z3, Z10
+	VMULPD       Z10, Z10, Z11
+	VBROADCASTSD bits3fb8618618618618<>+0(SB), Z12
+	VBROADCASTSD bits3fbaf286bca1af28<>+0(SB), Z13
+	VFMADD213PD  Z13, Z11, Z12
+	VBROADCASTSD bits3fbe1e1e1e1e1e1e<>+0(SB), Z13
+	VFMADD213PD  Z13, Z11, Z12
+	VBROADCASTSD bits3fc1111111111111<>+0(SB), Z13
+	VFMADD213PD  Z13, Z11, Z12
+	VBROADCASTSD bits3fc3b13b13b13b14<>+0(SB), Z13
+	VFMADD213PD  Z13, Z11, Z12
+	VBROADCASTSD bits3fc745d1745d1746<>+0(SB), Z13
+	VFMADD213PD  Z13, Z11, Z12
+	VBROADCASTSD bits3fcc71c71c71c71c<>+0(SB), Z13
+	VFMADD213PD  Z13, Z11, Z12
+	VBROADCASTSD bits3fd2492492492492<>+0(SB), Z13
+	VFMADD213PD  Z13, Z11, Z12
+	VBROADCASTSD bits3fd999999999999a<>+0(SB), Z13
+	VFMADD213PD  Z13, Z11, Z12
+	VBROADCASTSD bits3fe5555555555555<>+0(SB), Z13
+	VFMADD213PD  Z13, Z11, Z12
+	VFMSUB213PD  Z3, Z11, Z12
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z11
+	VMULPD       Z11, Z4, Z11
+	VFMADD213PD  Z11, Z10, Z12
+	VADDPD       Z3, Z12, Z3
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z10
+	VFMADD231PD  Z10, Z4, Z3
+	VBROADCASTSD bits7fefffffffffffff<>+0(SB), Z4
+	VCMPPD       $0x12, Z4, Z2, K1
+	VBLENDMPD    Z3, Z2, K1, Z7
+	VBROADCASTSD bitsfff0000000000000<>+0(SB), Z3
+	VBROADCASTSD bits7ff8000000000001<>+0(SB), Z4
+	VCMPPD       $0x00, Z0, Z2, K1
+	VBLENDMPD    Z3, Z4, K1, Z8
+	VCMPPD       $0x12, Z0, Z2, K1
+	VBLENDMPD    Z8, Z7, K1, Z9
+	VMOVUPD      Z9, (AX)(CX*8)
+	ADDQ         $0x08, CX
+	SUBQ         $0x08, BX
+	JG           vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func productAVX512(dst []float64, a []float64, b []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·productAVX512(SB), NOSPLIT, $0-72
+	VXORPD Z0, Z0, Z0
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   a_base+24(FP), DX
+	MOVQ   b_base+48(FP), BX
+	XORQ   CX, CX
+	MOVQ   dst_len+8(FP), SI
+	TESTQ  SI, SI
+	JLE    vector_done
+
+vector:
+	VMOVUPD   (DX)(CX*8), Z1
+	VMOVUPD   (BX)(CX*8), Z2
+	VMULPD    Z2, Z1, Z3
+	VCMPPD    $0x00, Z0, Z2, K1
+	VBLENDMPD Z0, Z3, K1, Z4
+	VCMPPD    $0x00, Z0, Z1, K1
+	VBLENDMPD Z0, Z4, K1, Z5
+	VMOVUPD   Z5, (AX)(CX*8)
+	ADDQ      $0x08, CX
+	SUBQ      $0x08, SI
+	JG        vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func lessAVX512(dst []float64, a []float64, b []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·lessAVX512(SB), NOSPLIT, $0-72
+	VXORPD       Z0, Z0, Z0
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), DX
+	MOVQ         b_base+48(FP), BX
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), SI
+	TESTQ        SI, SI
+	JLE          vector_done
+
+vector:
+	VMOVUPD   (DX)(CX*8), Z2
+	VMOVUPD   (BX)(CX*8), Z3
+	VCMPPD    $0x11, Z3, Z2, K1
+	VBLENDMPD Z1, Z0, K1, Z4
+	VMOVUPD   Z4, (AX)(CX*8)
+	ADDQ      $0x08, CX
+	SUBQ      $0x08, SI
+	JG        vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func atMostAVX512(dst []float64, a []float64, b []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·atMostAVX512(SB), NOSPLIT, $0-72
+	VXORPD       Z0, Z0, Z0
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), DX
+	MOVQ         b_base+48(FP), BX
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), SI
+	TESTQ        SI, SI
+	JLE          vector_done
+
+vector:
+	VMOVUPD   (DX)(CX*8), Z2
+	VMOVUPD   (BX)(CX*8), Z3
+	VCMPPD    $0x12, Z3, Z2, K1
+	VBLENDMPD Z1, Z0, K1, Z4
+	VMOVUPD   Z4, (AX)(CX*8)
+	ADDQ      $0x08, CX
+	SUBQ      $0x08, SI
+	JG        vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func ceilingAVX512(dst []float64, a []float64, b []float64)
+// Requires: AVX, AVX512F
+TEXT ·ceilingAVX512(SB), NOSPLIT, $0-72
+	VBROADCASTSD bitsffefffffffffffff<>+0(SB), Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), DX
+	MOVQ         b_base+48(FP), BX
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), SI
+	TESTQ        SI, SI
+	JLE          vector_done
+
+vector:
+	VMOVUPD (DX)(CX*8), Z1
+	VMOVUPD (BX)(CX*8), Z2
+	VMAXPD  Z0, Z1, Z1
+	VMAXPD  Z1, Z2, Z1
+	VMOVUPD Z1, (AX)(CX*8)
+	ADDQ    $0x08, CX
+	SUBQ    $0x08, SI
+	JG      vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func selectAVX512(dst []float64, condition []float64, yes []float64, no []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·selectAVX512(SB), NOSPLIT, $0-96
+	VXORPD Z0, Z0, Z0
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   condition_base+24(FP), DX
+	MOVQ   yes_base+48(FP), BX
+	MOVQ   no_base+72(FP), SI
+	XORQ   CX, CX
+	MOVQ   dst_len+8(FP), DI
+	TESTQ  DI, DI
+	JLE    vector_done
+
+vector:
+	VMOVUPD   (DX)(CX*8), Z1
+	VMOVUPD   (BX)(CX*8), Z2
+	VMOVUPD   (SI)(CX*8), Z3
+	VCMPPD    $0x04, Z0, Z1, K1
+	VBLENDMPD Z2, Z3, K1, Z4
+	VMOVUPD   Z4, (AX)(CX*8)
+	ADDQ      $0x08, CX
+	SUBQ      $0x08, DI
+	JG        vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func scaleAddAVX512(dst []float64, a []float64, b []float64, scale float64)
+// Requires: AVX, AVX512F, SSE2
+TEXT ·scaleAddAVX512(SB), NOSPLIT, $0-80
+	MOVSD        scale+72(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), DX
+	MOVQ         b_base+48(FP), BX
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), SI
+	TESTQ        SI, SI
+	JLE          vector_done
+
+vector:
+	VMOVUPD     (DX)(CX*8), Z1
+	VMOVUPD     (BX)(CX*8), Z2
+	VFMADD231PD Z0, Z1, Z2
+	VMOVUPD     Z2, (AX)(CX*8)
+	ADDQ        $0x08, CX
+	SUBQ        $0x08, SI
+	JG          vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func fillAVX2(dst []float64, value float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·fillAVX2(SB), NOSPLIT, $0-32
+	MOVSD        value+24(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         dst_base+0(FP), AX
+	XORQ         CX, CX
+	MOVQ         dst_len+8(FP), DX
+	TESTQ        DX, DX
+	JLE          vector_done
+
+vector:
+	VMOVUPD Y0, (AX)(CX*8)
+	ADDQ    $0x04, CX
+	SUBQ    $0x04, DX
+	JG      vector
+
+vector_done:
+	VZEROUPPER
+	RET

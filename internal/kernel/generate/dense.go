@@ -1,9 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"math"
-
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -71,34 +68,11 @@ func multiply() {
 	finish()
 }
 
-// exp writes x as k ln 2 + r with |r| <= ln(2)/2, and sums the series of exp(r) to r^13.
 func exp() {
-	const ln2High = 0x1.62e42fee00000p-1
 	function("scaleByExpAVX2", "func(dst, x []float64)")
-	dst, xs := base("dst"), base("x")
 	low, high := constant("expLow", -700), constant("expHigh", 700)
-	// Adding 1.5 * 2^52 rounds to a whole number, and leaves it in the low bits.
-	round, log2e := constant("round", 0x1.8p52), constant("log2e", math.Log2E)
-	ln2 := []reg.VecVirtual{constant("ln2High", ln2High), constant("ln2Low", math.Ln2-ln2High)}
-	repeat("vector", length("x"), 4, func() {
-		r, bits, k := load(at(xs, 0)), load(round), build.YMM()
-		build.VMAXPD(low, r, r)
-		build.VMINPD(high, r, r)
-		build.VFMADD231PD(r, log2e, bits)
-		build.VSUBPD(round, bits, k)
-		for _, part := range ln2 {
-			build.VFNMADD231PD(k, part, r)
-		}
-		sum := zero()
-		for n := 13; n >= 0; n-- {
-			build.VFMADD213PD(constant(fmt.Sprint("series", n), 1/math.Gamma(float64(n+1))), r, sum)
-		}
-		build.VPSLLQ(operand.U8(52), bits, bits)
-		build.VPADDQ(bits, sum, sum)
-		build.VMULPD(at(dst, 0), sum, sum)
-		build.VMOVUPD(sum, at(dst, 0))
-		advance(xs, vectorBytes)
-		advance(dst, vectorBytes)
+	avx2.eachVector([]string{"dst", "x"}, func(v []reg.VecVirtual) reg.VecVirtual {
+		within := avx2.of(avx2.of(v[1], build.VMAXPD, low), build.VMINPD, high)
+		return avx2.of(v[0], build.VMULPD, avx2.exponential(within))
 	})
-	finish()
 }

@@ -26,6 +26,7 @@ func main() {
 		e.peak()
 	}
 	exp()
+	elements()
 	build.Generate()
 }
 
