@@ -57,7 +57,7 @@ func newProblem(ctx context.Context, m *compiled.Model, options Options) (*probl
 		p.profile = fitter.NewFit(nil).OfAsimov(none)
 		p.profile.Lower[p.poi] = 0
 	default:
-		p.profile, err = m.Fit(ctx, 0)
+		p.profile, err = m.Fit(ctx, 0, options.Threads)
 	}
 	if err != nil {
 		return nil, err

@@ -81,7 +81,7 @@ func (c *Compiled) analyse(ctx context.Context, options Options) (*analysis, err
 		return nil, err
 	}
 	if fitter == nil {
-		fitter = profile.NewFitter(ctx, m.Likelihood())
+		fitter = profile.NewFitter(ctx, m.Likelihood()).WithThreads(options.Threads)
 		fitter.Tally = shared.Tally
 	}
 	return shared.on(ctx, fitter, options), ctx.Err()
@@ -137,7 +137,7 @@ func newAnalysis(ctx context.Context, m *compiled.Model, options Options) (*anal
 		a.lowest = math.Inf(-1)
 	}
 	if l.Observed == nil || options.ExpectedOnly && options.Expected == PreFit {
-		a.Fitter = profile.NewFitter(ctx, l)
+		a.Fitter = profile.NewFitter(ctx, l).WithThreads(options.Threads)
 	} else if err := a.observe(m); err != nil {
 		return nil, err
 	}
@@ -155,7 +155,7 @@ func newAnalysis(ctx context.Context, m *compiled.Model, options Options) (*anal
 
 // observe makes the free fit to the data, and the one with no signal.
 func (a *analysis) observe(m *compiled.Model) error {
-	fit, err := m.Fit(a.ctx, 0)
+	fit, err := m.Fit(a.ctx, 0, a.options.Threads)
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func diagnose(ctx context.Context, m *compiled.Model, threads int) (*diagnosis, 
 		lowest = l.Parameters[l.POI].Min
 	}
 	defer progress.Begin(ctx, "fitting")()
-	fit, err := m.Fit(ctx, lowest)
+	fit, err := m.Fit(ctx, lowest, threads)
 	if err != nil {
 		return nil, err
 	}
@@ -148,6 +148,8 @@ func (d *diagnosis) findErrors() {
 	}
 	switch {
 	case d.errors.Covariance != nil:
+	case d.errors.TooLarge:
+		d.notes.add("there are no Hessian errors, since their matrix would take over 2 GB; profile intervals still hold, or prune small systematics")
 	case d.Objective.AtEdge(d.Best.X) != nil:
 		d.errors.Degenerate = nil
 		d.notes.add("there are no Hessian errors on the edge of where a formula is defined; profile intervals still hold")

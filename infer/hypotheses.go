@@ -108,7 +108,7 @@ func (c *Compiled) measure(ctx context.Context, options Options) (*analysis, err
 		return nil, err
 	}
 	a, l := blankAnalysis(ctx, m, options), m.Likelihood()
-	fit, err := m.Fit(ctx, floorOf(l, l.POIs[0]))
+	fit, err := m.Fit(ctx, floorOf(l, l.POIs[0]), options.Threads)
 	if err != nil {
 		return nil, err
 	}

@@ -99,19 +99,16 @@ func (d *diagnosis) preFitYields() *propagation {
 		}
 	}
 	var layers [][]int // each has one parameter of every bin
-	isLocal := make([]bool, len(v))
 	for _, block := range d.Objective.Blocks() {
 		for k, i := range block {
 			if k == len(layers) {
 				layers = append(layers, nil)
 			}
-			layers[k], isLocal[i] = append(layers[k], i), true
+			layers[k] = append(layers[k], i)
 		}
 	}
-	for i, local := range isLocal {
-		if !local {
-			move([]int{i}, false)
-		}
+	for _, layer := range d.Objective.Layers() {
+		move(layer, false)
 	}
 	for _, layer := range layers {
 		move(layer, true)
@@ -122,14 +119,13 @@ func (d *diagnosis) preFitYields() *propagation {
 func (d *diagnosis) postFitYields(whole *model.Model) *propagation {
 	const step = 1e-4 // in standard deviations
 	p := d.newPropagation(d.Best.X)
-	if d.errors.Covariance == nil {
+	covariance, known := d.errors.Covariance.(*likelihood.Covariance)
+	if !known {
 		floats.AddConst(missing, p.variances)
 		floats.AddConst(missing, p.sumVariances)
 		return p
 	}
-	for v, local := range d.errors.Covariance.Layers {
-		p.add(v, step, local)
-	}
+	p.set(covariance.Yields(p.x, p.atNull != nil))
 	// One that only validation regions have is at a bound if an empty sideband measures it. It keeps the error of that measurement.
 	v := make([]float64, len(p.x))
 	if fitted := whole.WithoutValidation(); fitted != whole {
@@ -220,6 +216,18 @@ func (p *propagation) predict(dst, x []float64) []float64 {
 		}
 	}
 	return dst
+}
+
+// set takes the variances from the spreads of the channels.
+func (p *propagation) set(channels []likelihood.ChannelSpread) {
+	var samples, totals []likelihood.Spread
+	for _, c := range channels {
+		samples, totals = append(samples, c.Samples...), append(totals, c.Total, c.Background)
+	}
+	p.variances = p.variances[:0]
+	for run, spread := range append(samples, totals...) {
+		p.variances, p.sumVariances[run] = append(p.variances, spread.Bins...), spread.Sum
+	}
 }
 
 // add differentiates along v, over a share of its length each way. A local v moves each bin independently.

@@ -127,8 +127,8 @@ func (m *Model) Asking() (*Model, error) {
 var ErrAllBlinded = errors.New("every channel is blinded, so there are no data to fit; blind fewer, or use infer.Asimov with nominal nuisance parameters")
 
 // Fit returns the caller's own copy of the free fit to the data, in which the parameter of interest stays at or above lowest.
-// A model without data is fitted to the Asimov data of its nominal parameters.
-func (m *Model) Fit(ctx context.Context, lowest float64) (*profile.Fit, error) {
+// A model without data is fitted to the Asimov data of its nominal parameters. A large one uses some threads, where 0 means all cores.
+func (m *Model) Fit(ctx context.Context, lowest float64, threads int) (*profile.Fit, error) {
 	l := m.likelihood
 	switch {
 	case m.source.HasData() && !m.source.HasOpenData():
@@ -136,7 +136,7 @@ func (m *Model) Fit(ctx context.Context, lowest float64) (*profile.Fit, error) {
 	case len(l.Parameters) == 0:
 		return nil, errors.New("the model has no parameters to fit; give a sample a modifier")
 	}
-	fitter := profile.NewFitter(ctx, l)
+	fitter := profile.NewFitter(ctx, l).WithThreads(threads)
 	shared, err := Remember(m, lowest, func() (*profile.Fit, error) {
 		fit := fitter.NewFit(l.Observed)
 		if l.Observed == nil {

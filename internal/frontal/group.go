@@ -15,13 +15,13 @@ func Group(count int, sets []Set) (groups [][]int) {
 	)
 	for _, s := range walk(count, sets) {
 		set, last := sets[s], len(groups)-1
-		added, alone := 0, elementWork(len(set.Variables), set.Rows)
+		added, alone := 0, BlockWork(len(set.Variables), set.Rows)
 		for _, v := range set.Variables {
 			if groupOf[v] != last {
 				added++
 			}
 		}
-		if last < 0 || elementWork(variables+added, rows+set.Rows)/(apart+alone) > elementWork(variables, rows)/apart {
+		if last < 0 || BlockWork(variables+added, rows+set.Rows)/(apart+alone) > BlockWork(variables, rows)/apart {
 			groups, last = append(groups, nil), last+1
 			variables, rows, apart, added = 0, 0, 0, len(set.Variables)
 		}

@@ -17,7 +17,7 @@ func (m *Matrix) Invert() *Inverse {
 	return inverse
 }
 
-// A Marginal is the part of C that joins the variables of one Block. It belongs to one goroutine.
+// A Marginal is the part of C that joins the variables of one Block. Only one goroutine at a time may use those of a Block.
 type Marginal struct {
 	*Block
 	front *Front
@@ -28,8 +28,8 @@ type Marginal struct {
 
 // Marginal returns that of a Block.
 func (c *Inverse) Marginal(block int) *Marginal {
-	b, front := &c.Blocks[block], c.fronts[block]
-	m := &Marginal{Block: b, front: &front, among: kernel.NewCholesky(len(b.rootRows))}
+	b := &c.Blocks[block]
+	m := &Marginal{Block: b, front: &c.fronts[block], among: kernel.NewCholesky(len(b.rootRows))}
 	for k, i := range b.rootRows {
 		for l, j := range b.rootRows[:k+1] {
 			m.among.Add(k, l, c.selected.At(i, j))

@@ -107,7 +107,7 @@ func (p *Pattern) Size() (numbers int) {
 // Work returns about how many operations it takes to form J'J and to factor it, in those of a large dense product.
 func (p *Pattern) Work() (operations float64) {
 	for _, b := range p.Blocks {
-		operations += elementWork(len(b.Variables), b.Rows)
+		operations += BlockWork(len(b.Variables), b.Rows)
 	}
 	for row, first := range p.first {
 		operations += float64(row-first) * float64(row-first)
@@ -115,9 +115,9 @@ func (p *Pattern) Work() (operations float64) {
 	return operations
 }
 
-// elementWork is the Work of a Block. Each entry is also copied and scattered, which is far slower than a product.
-func elementWork(variables, rows int) float64 {
+// BlockWork is the Work of one Block. Each entry of J and of the element is also copied, which is far slower than a product.
+func BlockWork(variables, rows int) float64 {
 	const perBlock, perEntry = 1e5, 60
-	n := float64(variables)
-	return perBlock + n*n*(float64(rows)+n/3+perEntry)
+	n, m := float64(variables), float64(rows)
+	return perBlock + n*n*(m+n/3) + perEntry*n*(n+m)
 }

@@ -172,20 +172,27 @@ func (c *Chart) Evaluate(z, gradient []float64) float64 {
 // Linearise implements minimize.Objective. A pivot's constraint acts on several coordinates, so it becomes a row of J.
 func (c *Chart) Linearise(far bool) {
 	c.differentiate(far)
-	row := func(i int) []float64 { return c.byGlobal[int(c.slot[i])*c.width:][:c.width] }
+	j := jacobian{c.fisher, c.slot, 0}
 	for k, p := range c.pivots {
 		spare := c.rows - 1 - k
-		row(p.parameter)[spare], c.weights[spare] = 1, max(c.stiffness[p.parameter], negligible)
+		j.from(int32(p.parameter), spare)[0], c.weights[spare] = 1, max(c.stiffness[p.parameter], negligible)
 		c.stiffness[p.parameter] = 0
 		for _, i := range p.used {
 			c.diagonal[i] = c.stiffness[i] // the second derivatives are by the parameters
 		}
 	}
-	c.chain(row)
+	for _, b := range c.blocks {
+		c.chain(func(i int) []float64 {
+			if k := slices.Index(b.Variables, i); k >= 0 {
+				return c.byGlobal[b.offset+k*b.width:][:b.width]
+			}
+			return nil
+		})
+	}
 	c.complete(c.x)
 }
 
-// chain turns derivatives by the parameters into those by the coordinates, in place.
+// chain turns derivatives by the parameters into those by the coordinates, in place. Those by a pivot may be nil.
 func (c *Chart) chain(derivatives func(parameter int) []float64) {
 	var byPivot [][]float64
 	for _, p := range c.pivots {
@@ -193,8 +200,8 @@ func (c *Chart) chain(derivatives func(parameter int) []float64) {
 		clear(derivatives(p.parameter))
 	}
 	for k, old := range byPivot {
-		for i, slope := range c.tangent.RawRowView(k) {
-			if slope != 0 {
+		for _, i := range c.Multimodal {
+			if slope := c.tangent.At(k, i); slope != 0 && old != nil {
 				floats.AddScaled(derivatives(i), slope, old)
 			}
 		}

@@ -16,6 +16,8 @@ import (
 type Compiler struct {
 	mu          sync.Mutex
 	backgrounds []background
+	// divided makes a block of each channel, however small the model. Tests compare that with the usual layout.
+	divided bool
 }
 
 // A background is the compiled form of the samples that no parameter of interest scales.
@@ -49,7 +51,9 @@ func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
 	l.addFormulas(slices.Concat(t.formulas, t.expanded), l.terms[0].parameters)
 	l.mixed = slices.ContainsFunc(t.monomials, func(parameters []int) bool { return len(parameters) > 1 }) && !l.HasEdges
 	l.edges = slices.DeleteFunc(l.edges, l.keptByBounds)
-	l.rows += min(len(l.edges), len(l.Multimodal)) // for the pivots of a Chart
+	if err := l.layOut(c.divided); err != nil {
+		return nil, err
+	}
 	l.findCoefficients()
 	return l.WithDataOf(m), nil
 }
@@ -77,6 +81,7 @@ func interests(m *model.Model) (pois []Interest) {
 func (c *Compiler) templates(m *model.Model) (*templates, error) {
 	var signals, others []located
 	var isSignal []bool
+	var channels []run
 	bins := 0
 	for _, channel := range m.Channels {
 		for i := range channel.Samples {
@@ -88,6 +93,7 @@ func (c *Compiler) templates(m *model.Model) (*templates, error) {
 				others = append(others, s)
 			}
 		}
+		channels = append(channels, run{bins, channel.Bins()})
 		bins += channel.Bins()
 	}
 	base, err := c.background(others)
@@ -98,7 +104,8 @@ func (c *Compiler) templates(m *model.Model) (*templates, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.binCount = bins
+	t.binCount, t.firstSignal = bins, len(others)
+	t.divide(channels, c.divided)
 	next := map[bool]int{false: 0, true: len(others)}
 	for _, signal := range isSignal {
 		t.order = append(t.order, next[signal])

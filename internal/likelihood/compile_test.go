@@ -108,8 +108,8 @@ func joined(t *testing.T, m *model.Model, terms []term, data ...[]float64) *Like
 		}
 		terms, data = append(terms, own), append(data, c.Data)
 	}
-	l, err := link(m.Parameters, interests(m), terms...)
-	if err != nil {
+	l := link(m.Parameters, interests(m), terms...)
+	if err := l.layOut(false); err != nil {
 		t.Fatal(err)
 	}
 	l.Observed = append(Data{auxiliaryOf(m.Parameters)}, data...)
@@ -173,7 +173,7 @@ func TestEventsAndHistogramsInOneLikelihood(t *testing.T) {
 	curvature := mat.NewSymDense(3, nil)
 	fd.Hessian(curvature, reference, x, &fd.Settings{Formula: fd.Central, Step: 1e-3})
 	var want mat.Dense
-	c, err := minimize.NewCovariance(o, x, make([]bool, 3), o.Blocks())
+	c, err := o.Covariance(x, make([]bool, 3))
 	if err != nil || want.Inverse(curvature) != nil || math.Abs(c.At(2, 2)/want.At(2, 2)-1) > 1e-4 {
 		t.Errorf("the covariance is not the inverse of the Hessian: %v", err)
 	}

@@ -2,6 +2,7 @@ package likelihood
 
 import (
 	"math"
+	"slices"
 
 	"github.com/wilks-hep/wilks/model"
 )
@@ -59,6 +60,17 @@ func (c *constraints) curvature(dst, x, aux []float64, far bool) {
 	for _, p := range c.poissons {
 		dst[p.parameter] = p.tau * p.tau * poissonCurvature(aux[p.parameter], p.tau*x[p.parameter], far)
 	}
+}
+
+// hessian returns their second derivatives.
+func (c *constraints) hessian(x, aux []float64) []float64 {
+	diagonal := slices.Clone(c.precision)
+	for _, p := range c.poissons {
+		if i := p.parameter; aux[i] > 0 {
+			diagonal[i] = aux[i] / (x[i] * x[i])
+		}
+	}
+	return diagonal
 }
 
 // constraintConstant returns the negative log-density of a parameter's auxiliary

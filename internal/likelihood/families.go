@@ -213,18 +213,25 @@ func (y *templateState) pullBackFamilies(gradient []float64) {
 	}
 }
 
+// familySlopes returns the derivatives of a family's shape by one of its parameters. They are valid until the next call.
+func (y *templateState) familySlopes(f *family, p occurrences) []float64 {
+	length := y.samples[f.sample].length
+	y.overBins = append(y.overBins[:0], make([]float64, length)...)
+	for _, at := range p.places {
+		slope := productWithout(y.x, y.monomials[f.monomials[at.row]], at.place, -1)
+		kernel.AddScaled(y.overBins, slope, f.byMonomial[at.row*kernel.Padded(length):][:length])
+	}
+	return y.overBins
+}
+
 // differentiateFamilies adds their part of the Jacobian.
 func (y *templateState) differentiateFamilies(j jacobian) {
-	for _, f := range y.families {
-		s, width := y.samples[f.sample], kernel.Padded(y.samples[f.sample].length)
-		_, slopes := y.room(&f)
-		slopes = slopes[:s.length]
+	for k := range y.families {
+		f := &y.families[k]
+		s := y.samples[f.sample]
 		for _, p := range f.byParameter {
-			clear(slopes)
-			for _, at := range p.places {
-				kernel.AddScaled(slopes, productWithout(y.x, y.monomials[f.monomials[at.row]], at.place, -1), f.byMonomial[at.row*width:][:s.length])
-			}
-			row, scale := j.row(p.parameter)[s.bin:][:len(slopes)], y.scale[s.cell:][:len(slopes)]
+			slopes := y.familySlopes(f, p)
+			row, scale := j.from(p.parameter, s.bin)[:len(slopes)], y.scale[s.cell:][:len(slopes)]
 			for i, slope := range slopes {
 				row[i] += slope * scale[i]
 			}
@@ -233,7 +240,7 @@ func (y *templateState) differentiateFamilies(j jacobian) {
 }
 
 // addFamilyCurvature adds the monomials' own second derivatives. Where quadratic terms lead, they are as large as the Fisher matrix.
-func (y *templateState) addFamilyCurvature(j jacobian, diagonal []float64) {
+func (y *templateState) addFamilyCurvature(mixed *pairs, diagonal []float64) {
 	for k, parameters := range y.monomials {
 		for first, p := range parameters {
 			for second, q := range parameters[:first] {
@@ -241,7 +248,7 @@ func (y *templateState) addFamilyCurvature(j jacobian, diagonal []float64) {
 				if p == q {
 					diagonal[p] += 2 * curvature
 				} else {
-					j.addMixed(p, q, curvature)
+					mixed.add(p, q, curvature)
 				}
 			}
 		}

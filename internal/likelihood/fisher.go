@@ -1,6 +1,7 @@
 package likelihood
 
 import (
+	"github.com/wilks-hep/wilks/internal/frontal"
 	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
@@ -15,61 +16,140 @@ import (
 //	(D + J' inverse(V) J) x = r - J' inverse(V) c        in parameter space
 type fisher struct {
 	*layout
-	width, height int       // the padded numbers of bins and of globals
-	byGlobal      []float64 // J: a row of bins for each global
-	byLocal       []float64
-	byBin         []float64 // the transpose of byGlobal
-	weights       []float64 // W
+	byGlobal, byLocal []float64 // J: the blocks, and a number for each local
+	weights           []float64 // W
+	opened            []float64 // by row: zeros, but between a jacobian's open and close
 
 	// By parameter:
 	stiffness []float64 // the scale of damping
 	diagonal  []float64 // D
 	whole     []float64 // the diagonal of M
-	inverse   []float64 // 1/D with damping, or 0 if held
 
-	variance   []float64 // V in bin space, 1/V in parameter space
-	inBinSpace bool
-	mixed      *mixedPart // or nil
-	factor     kernel.Cholesky
+	// mixed is what the Hessian in the globals has beyond M, or nil. Unless far is set, it counts wherever the sum is positive definite.
+	mixed *pairs
+	far   bool
 
-	overBins, scaled, overGlobals []float64 // room for Solve
+	// scales are the terms', where it was built. Only a costly Objective keeps them.
+	scales []float64
+
+	factorisation
+	room
 }
 
-// A mixedPart is what the Hessian in the globals has beyond M, as a lower triangle. It counts wherever the sum is positive definite.
-type mixedPart struct {
-	values, gram []float64 // gram is room for J' inverse(V) J
-	stride       int
-	known        bool
+// pairs lists second derivatives by two globals. A nil one drops them.
+type pairs struct {
+	entries    []pair
+	parameters []int // those of the term that is adding
 }
 
-func (m *mixedPart) reset(far bool) {
+type pair struct {
+	p, q  int
+	value float64
+}
+
+func (m *pairs) reset() {
 	if m != nil {
-		clear(m.values)
-		m.known = !far
+		m.entries = m.entries[:0]
 	}
 }
 
-func newFisher(l *layout, bins int, mixed bool) *fisher {
-	const fewGlobals = 32 // so many are factored quickly, however few the bins
-	width, height := kernel.Padded(bins), kernel.Padded(len(l.globals))
+func (m *pairs) numberAs(parameters []int) {
+	if m != nil {
+		m.parameters = parameters
+	}
+}
+
+func (m *pairs) add(p, q int, value float64) {
+	if m != nil {
+		m.entries = append(m.entries, pair{m.parameters[p], m.parameters[q], value})
+	}
+}
+
+func (m *pairs) addTo(matrix *frontal.Matrix) {
+	for _, e := range m.entries {
+		matrix.Add(e.p, e.q, e.value)
+	}
+}
+
+// room is the scratch space of one goroutine.
+type room struct {
+	overBins, scaled   []float64 // by row
+	ofBlock, ofGlobals []float64 // by a block's rows, and by its Variables
+	forMatrix          []float64
+}
+
+func (f *fisher) newRoom() room {
+	width, height := 0, 0
+	for _, b := range f.blocks {
+		width, height = max(width, b.width), max(height, kernel.Padded(len(b.Variables)))
+	}
+	rows := kernel.Padded(len(f.weights))
+	return room{overBins: make([]float64, rows), scaled: make([]float64, rows), ofBlock: make([]float64, width), ofGlobals: make([]float64, height)}
+}
+
+func newFisher(l *layout, rows int, mixed bool) *fisher {
 	byParameter := func() []float64 { return make([]float64, len(l.slot)) }
-	order := min(bins, len(l.globals))
-	if mixed && len(l.globals) <= fewGlobals {
-		order = len(l.globals)
-	}
 	f := &fisher{
-		layout: l, width: width, height: height,
-		byGlobal: make([]float64, width*height), byLocal: make([]float64, len(l.locals)),
-		byBin: make([]float64, width*height), weights: make([]float64, bins),
-		stiffness: byParameter(), diagonal: byParameter(), whole: byParameter(), inverse: byParameter(),
-		variance: make([]float64, width), inBinSpace: order < len(l.globals),
-		factor:   kernel.NewCholesky(order),
-		overBins: make([]float64, width), scaled: make([]float64, width), overGlobals: make([]float64, height),
+		layout: l, byGlobal: make([]float64, l.size), byLocal: make([]float64, len(l.locals)), weights: make([]float64, rows),
+		stiffness: byParameter(), diagonal: byParameter(), whole: byParameter(),
 	}
-	if mixed && !f.inBinSpace {
-		f.mixed = &mixedPart{values: make([]float64, height*height), stride: height}
+	f.room = f.newRoom()
+	if l.segments != nil {
+		f.opened = make([]float64, rows+kernel.Padded(1))
+	}
+	if mixed && !l.inBinSpace {
+		f.mixed = new(pairs)
 	}
 	return f
+}
+
+// of returns a block's part of J.
+func (f *fisher) of(b *block) []float64 {
+	return f.byGlobal[b.offset:][:b.width*kernel.Padded(len(b.Variables))]
+}
+
+// rowsOf returns a block's entries of a vector over all rows, Padded with zeros. They are valid until the next call.
+func (f *fisher) rowsOf(b *block, y []float64) []float64 {
+	own := f.ofBlock[:0]
+	for _, r := range b.runs {
+		own = append(own, y[r.first:r.end()]...)
+	}
+	clear(own[b.Rows:b.width])
+	return own[:b.width]
+}
+
+// addProduct adds J x to y, for the globals of x.
+func (f *fisher) addProduct(y, x []float64) {
+	for k := range f.blocks {
+		b := &f.blocks[k]
+		v, own := f.ofGlobals[:kernel.Padded(len(b.Variables))], f.rowsOf(b, y)
+		for g, p := range b.Variables {
+			v[g] = x[p]
+		}
+		clear(v[len(b.Variables):])
+		kernel.Combine(own, f.of(b), v)
+		for _, r := range b.runs {
+			own = own[copy(y[r.first:r.end()], own):]
+		}
+	}
+}
+
+// addTransposed adds a multiple of J'y to the globals of x.
+func (f *fisher) addTransposed(x []float64, multiple float64, y []float64) {
+	for k := range f.blocks {
+		b := &f.blocks[k]
+		for g, sum := range f.transposed(b, y)[:len(b.Variables)] {
+			x[b.Variables[g]] += multiple * sum
+		}
+	}
+}
+
+// transposed returns a block's part of J'y, by its Variables. It is valid until the next call.
+func (f *fisher) transposed(b *block, y []float64) []float64 {
+	v := f.ofGlobals[:kernel.Padded(len(b.Variables))]
+	clear(v)
+	kernel.Multiply(v, f.of(b), f.rowsOf(b, y))
+	return v
 }
 
 // complete makes D positive, once the Jacobian, the weights, and the stiffness and diagonal of the constraints are set.
@@ -78,24 +158,24 @@ func (f *fisher) complete(x []float64) {
 	// too little to change a step, and enough to keep the solution's leading digits.
 	const ridge = 1e-10
 	clear(f.whole)
-	clear(f.byBin)
 	for k, l := range f.locals {
 		f.whole[l.parameter] = f.weights[l.target] * f.byLocal[k] * f.byLocal[k]
 	}
-	for g, p := range f.globals {
-		sum := 0.0
-		for bin, derivative := range f.byGlobal[g*f.width:][:len(f.weights)] {
-			if derivative != 0 {
-				f.byBin[bin*f.height+g] = derivative
-				sum += f.weights[bin] * derivative * derivative
+	for k := range f.blocks {
+		b := &f.blocks[k]
+		weights, derivatives := f.rowsOf(b, f.weights)[:b.Rows], f.of(b)
+		for g, p := range b.Variables {
+			sum := 0.0
+			for row, derivative := range derivatives[g*b.width:][:len(weights)] {
+				sum += weights[row] * derivative * derivative
 			}
+			f.whole[p] += sum
 		}
-		f.whole[p] = sum
 	}
 	for p, data := range f.whole {
 		positive := larger(larger(f.diagonal[p], f.stiffness[p]/2), ridge*data)
 		if g := int(f.slot[p]); f.mixed != nil && g >= 0 && g != inert {
-			f.mixed.values[g*f.height+g] = f.diagonal[p] - positive + ridge*data
+			f.mixed.entries = append(f.mixed.entries, pair{p, p, f.diagonal[p] - positive + ridge*data})
 		}
 		f.diagonal[p] = positive
 		f.whole[p] += f.diagonal[p]
@@ -113,145 +193,7 @@ func larger(a, b float64) float64 {
 	return b
 }
 
+// Diagonal implements minimize.Objective.
 func (f *fisher) Diagonal(dst []float64) {
 	copy(dst, f.whole)
-}
-
-func (f *fisher) Factor(held []bool, damping float64) {
-	for p, d := range f.diagonal {
-		// Nothing depends on a parameter with no curvature at all.
-		f.inverse[p] = 0
-		if !held[p] && f.whole[p] > negligible {
-			f.inverse[p] = 1 / (d + damping*f.stiffness[p])
-		}
-	}
-	for bin, weight := range f.weights {
-		f.variance[bin] = 1 / weight
-	}
-	for k, l := range f.locals {
-		f.variance[l.target] += f.byLocal[k] * f.byLocal[k] * f.inverse[l.parameter]
-	}
-	if f.inBinSpace {
-		f.formBinSystem()
-	} else {
-		f.formParameterSystem()
-		if f.factorHessian() {
-			return
-		}
-		f.addDiagonal()
-	}
-	f.factor.Factor(1e-15)
-}
-
-// factorHessian takes in the mixedPart, if that leaves the matrix clearly positive definite.
-func (f *fisher) factorHessian() bool {
-	const leastPivot = 1e-6
-	m := f.mixed
-	if m == nil || !m.known {
-		return false
-	}
-	m.gram = append(m.gram[:0], f.factor.Values...)
-	for g := range f.globals {
-		kernel.AddScaled(f.factor.Row(g), 1, m.values[g*m.stride:][:g+1])
-	}
-	f.addDiagonal()
-	if f.factor.Factor(leastPivot) < 0 {
-		return true
-	}
-	copy(f.factor.Values, m.gram)
-	return false
-}
-
-func (f *fisher) formBinSystem() {
-	for g, p := range f.globals {
-		f.overGlobals[g] = f.inverse[p]
-	}
-	f.factor.Clear()
-	f.factor.AddGram(nil, f.byGlobal, f.overGlobals[:len(f.globals)], f.width)
-	for bin := range f.weights {
-		f.factor.Row(bin)[bin] += f.variance[bin]
-	}
-}
-
-func (f *fisher) formParameterSystem() {
-	for bin := range f.weights {
-		f.variance[bin] = 1 / f.variance[bin]
-	}
-	f.factor.Clear()
-	f.factor.AddGram(nil, f.byBin, f.variance[:len(f.weights)], f.height)
-}
-
-// addDiagonal completes the parameters' system with D, and takes out those that are held.
-func (f *fisher) addDiagonal() {
-	for g, p := range f.globals {
-		row := f.factor.Row(g)
-		if f.inverse[p] > 0 {
-			row[g] += 1 / f.inverse[p]
-			continue
-		}
-		clear(row)
-		row[g] = 1
-		for below := g + 1; below < len(f.globals); below++ {
-			f.factor.Row(below)[g] = 0
-		}
-	}
-}
-
-func (f *fisher) Solve(x, r []float64) {
-	x, r = x[:len(f.inverse)], r[:len(f.inverse)]
-	for p, inverse := range f.inverse {
-		x[p] = inverse * r[p]
-	}
-	y := f.overBins
-	clear(y)
-	for k, l := range f.locals {
-		y[l.target] += f.byLocal[k] * x[l.parameter]
-	}
-	if f.inBinSpace {
-		f.solveInBinSpace(x, y)
-	} else {
-		f.solveInParameterSpace(x, y, r)
-	}
-	for k, l := range f.locals {
-		x[l.parameter] -= f.inverse[l.parameter] * f.byLocal[k] * y[l.target]
-	}
-}
-
-// solveInBinSpace takes x = inverse(D) r and y = c, and finishes y and the globals of x.
-func (f *fisher) solveInBinSpace(x, y []float64) {
-	v := f.overGlobals[:len(f.globals)]
-	for g, p := range f.globals {
-		v[g] = x[p]
-	}
-	kernel.Combine(y, f.byGlobal, f.overGlobals)
-	f.factor.Solve(y)
-	clear(v)
-	kernel.Combine(f.overGlobals, f.byBin, y)
-	for g, p := range f.globals {
-		x[p] -= f.inverse[p] * v[g]
-	}
-}
-
-// solveInParameterSpace takes y = c, and finishes y and the globals of x.
-func (f *fisher) solveInParameterSpace(x, y, r []float64) {
-	for bin, weight := range f.variance {
-		f.scaled[bin] = weight * y[bin]
-	}
-	v := f.overGlobals
-	clear(v)
-	kernel.Combine(v, f.byBin, f.scaled)
-	for g, p := range f.globals {
-		v[g] = r[p] - v[g]
-		if f.inverse[p] == 0 {
-			v[g] = 0
-		}
-	}
-	f.factor.Solve(v)
-	for g, p := range f.globals {
-		x[p] = v[g]
-	}
-	kernel.Combine(y, f.byGlobal, v)
-	for bin, weight := range f.variance {
-		y[bin] *= weight
-	}
 }

@@ -1,33 +1,55 @@
 package likelihood
 
-import "github.com/wilks-hep/wilks/internal/kernel"
+import (
+	"sort"
 
-// A jacobian is one term's view of the derivatives of the bins' totals, by that term's own parameters.
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/internal/kernel"
+)
+
+// A jacobian is one term's view of the derivatives of its rows, by its own parameters.
 type jacobian struct {
-	slot     []int32
-	stride   int
-	byGlobal []float64 // a row of bins for each global, from the term's first bin on
-	byLocal  []float64
-	mixed    *mixedPart // or nil
+	*fisher
+	slots    []int32
+	firstRow int
 }
 
-// addMixed adds a second derivative of the term by two of its parameters, which act across bins.
-func (j *jacobian) addMixed(p, q int, curvature float64) {
-	if j.mixed != nil {
-		g, h := int(j.slot[p]), int(j.slot[q])
-		j.mixed.values[max(g, h)*j.mixed.stride+min(g, h)] += curvature
+// from returns the derivatives by a global, from one of the rows that it acts on to the end of that piece.
+func (j *jacobian) from(parameter int32, row int) []float64 {
+	g, row := int(j.slots[parameter]), row+j.firstRow
+	if j.segments == nil {
+		return j.byGlobal[g*j.blocks[0].width+row:]
+	}
+	segments := j.segments[g]
+	s := segments[sort.Search(len(segments), func(k int) bool { return segments[k].end() > row })]
+	return j.byGlobal[s.offset+row-s.first:]
+}
+
+// open returns a vector over all the term's rows, for adding to the derivatives by a global. A call of close must follow.
+func (j *jacobian) open(parameter int32) []float64 {
+	if j.segments == nil {
+		return j.from(parameter, 0)
+	}
+	return j.opened[j.firstRow:]
+}
+
+func (j *jacobian) close(parameter int32) {
+	if j.segments == nil {
+		return
+	}
+	for _, s := range j.segments[j.slots[parameter]] {
+		added := j.opened[s.first:s.end()]
+		kernel.AddScaled(j.byGlobal[s.offset:][:s.length], 1, added)
+		clear(added)
 	}
 }
 
-func (j *jacobian) row(parameter int32) []float64 {
-	return j.byGlobal[int(j.slot[parameter])*j.stride:]
-}
-
-func (j *jacobian) add(parameter, bin int32, derivative float64) {
-	if slot := j.slot[parameter]; slot < 0 {
+func (j *jacobian) add(parameter, row int32, derivative float64) {
+	if slot := j.slots[parameter]; slot < 0 {
 		j.byLocal[^slot] += derivative
 	} else {
-		j.row(parameter)[bin] += derivative
+		j.from(parameter, int(row))[0] += derivative
 	}
 }
 
@@ -41,11 +63,11 @@ func (y *templateState) differentiate(j jacobian) {
 	}
 	y.respond()
 	for _, f := range y.factors {
-		y.addSample(j.row(f.parameter), int(f.target), 1/y.x[f.parameter])
+		y.addSample(j, f.parameter, int(f.target), 1/y.x[f.parameter])
 	}
 	for k, f := range y.formulas {
 		for i, p := range f.parameters {
-			y.addSample(j.row(int32(p)), f.sample, y.formulaSlopes[k][i])
+			y.addSample(j, int32(p), f.sample, y.formulaSlopes[k][i])
 		}
 	}
 	y.tileResponses()
@@ -56,10 +78,10 @@ func (y *templateState) differentiate(j jacobian) {
 	y.differentiateRenormalisation(j)
 }
 
-// addSample adds a sample's response, times slope, to its bins of a row.
-func (y *templateState) addSample(row []float64, index int, slope float64) {
+// addSample adds a sample's response, times slope, to its bins' derivatives by a parameter.
+func (y *templateState) addSample(j jacobian, parameter int32, index int, slope float64) {
 	s := y.samples[index]
-	row = row[s.bin:][:s.length]
+	row := j.from(parameter, s.bin)[:s.length]
 	for i, response := range y.response[s.cell:][:len(row)] {
 		row[i] += slope * response
 	}
@@ -74,7 +96,8 @@ func (y *templateState) differentiateRates(j jacobian, table *kernel.Sparse, par
 		if derivatives != nil {
 			mix = derivatives[2*k]
 		}
-		y.responses.Combine(j.row(p), mix, offsets[:blocks], values)
+		y.responses.Combine(j.open(p), mix, offsets[:blocks], values)
+		j.close(p)
 		offsets, values = offsets[blocks:], values[2*kernel.Lanes*blocks:]
 	}
 }
@@ -99,7 +122,7 @@ func (y *templateState) differentiateShapes(j jacobian) {
 	}
 	offsets, values := y.shapes.Offsets, y.shapes.Values
 	for k, p := range y.shapes.parameters {
-		row, mix := j.row(p), y.shapes.derivatives[2*k]
+		row, mix := j.open(p), y.shapes.derivatives[2*k]
 		for _, first := range offsets[:y.shapes.Counts[k]] {
 			block := (*[2 * kernel.Lanes]float64)(values)
 			bins, responses := (*[kernel.Lanes]int32)(y.binOfCell[first:]), (*[kernel.Lanes]float64)(y.response[first:])
@@ -108,40 +131,42 @@ func (y *templateState) differentiateShapes(j jacobian) {
 			}
 			values = values[len(block):]
 		}
+		j.close(p)
 		offsets = offsets[y.shapes.Counts[k]:]
 	}
 }
 
 // differentiateRenormalisation takes from each bin of a renormalised sample its share of what a Shape adds to the sum.
 func (y *templateState) differentiateRenormalisation(j jacobian) {
-	var shares []float64 // by cell: the derivative of the log of its sample's sum by its shift
 	for _, m := range y.morphs {
 		if m.Renormalise && m.total > 0 {
-			if shares == nil {
-				shares = y.byShift // the last pull-back is spent
-				clear(shares)
+			if y.shares == nil {
+				y.shares = make([]float64, len(y.stretch))
 			}
-			kernel.AddScaled(shares[m.cell:][:m.length], 1/m.total, y.stretch[m.cell:])
+			floats.ScaleTo(y.shares[m.cell:][:m.length], 1/m.total, y.stretch[m.cell:][:m.length])
 		}
 	}
+	shares := y.shares
 	if shares == nil {
 		return
 	}
 	copy(y.response, y.yield)
 	offsets, values := y.shapes.Offsets, y.shapes.Values
 	for k, p := range y.shapes.parameters {
-		row, mix, sample, growth := j.row(p), y.shapes.derivatives[2*k], int32(0), 0.0
+		mix, sample, growth := y.shapes.derivatives[2*k], int32(0), 0.0
 		for _, first := range offsets[:y.shapes.Counts[k]] {
 			for i, s := range y.sampleOfCell[first:][:kernel.Lanes] {
 				if s != sample && growth != 0 {
-					y.addSample(row, int(sample), -growth)
+					y.addSample(j, p, int(sample), -growth)
 					growth = 0
 				}
 				sample, growth = s, growth+(values[i]+mix*values[kernel.Lanes+i])*shares[int(first)+i]
 			}
 			values = values[2*kernel.Lanes:]
 		}
-		y.addSample(row, int(sample), -growth)
+		if growth != 0 {
+			y.addSample(j, p, int(sample), -growth)
+		}
 		offsets = offsets[y.shapes.Counts[k]:]
 	}
 }

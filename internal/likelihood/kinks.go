@@ -3,6 +3,7 @@ package likelihood
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/wilks-hep/wilks/internal/kernel"
 )
@@ -10,6 +11,9 @@ import (
 // A fit often ends with a cell on the kink of its clip, which holds the cell's shift as firmly as data hold
 // a bin's total. So the Fisher matrix has spare rows, and lends them to the sharpest such kinks.
 const spareRows = 16
+
+// A section is some channels' bins, and the spare rows for their kinks. A large model has one for each channel.
+type section struct{ bins, spare run }
 
 // A kink is a cell within the rounding of its clip.
 type kink struct {
@@ -19,19 +23,32 @@ type kink struct {
 	reach             float64
 }
 
-// kinkRows returns the number of spare rows.
-func (t *templates) kinkRows() int {
-	if slices.ContainsFunc(t.morphs, func(m morph) bool { return m.Clip }) {
-		return spareRows
+// sectionOf returns the section of a bin.
+func (t *templates) sectionOf(bin int) int {
+	return sort.Search(len(t.sections), func(k int) bool { return t.sections[k].bins.end() > bin })
+}
+
+// addSpareRows gives some to each section with a clip. They follow the last bin.
+func (t *templates) addSpareRows() {
+	const binsPerRow = 4 // so that they add little to the size of many small channels
+	for _, m := range t.morphs {
+		s := &t.sections[t.sectionOf(m.bin)]
+		if m.Clip && len(t.sections) == 1 {
+			s.spare.length = spareRows
+		} else if m.Clip {
+			s.spare.length = min(1+s.bins.length/binsPerRow, spareRows)
+		}
 	}
-	return 0
+	next := t.binCount
+	for k := range t.sections {
+		t.sections[k].spare.first = next
+		next += t.sections[k].spare.length
+	}
 }
 
 // lineariseKinks sets the weights and the Jacobian of the spare rows.
 func (y *templateState) lineariseKinks(j jacobian, weights []float64) {
-	first := y.binCount
-	spare := weights[first:]
-	if len(spare) == 0 {
+	if len(y.kinks) == 0 {
 		return
 	}
 	for i := range y.kinks {
@@ -43,20 +60,24 @@ func (y *templateState) lineariseKinks(j jacobian, weights []float64) {
 	})
 	rowOfKink := y.response // by cell; 0 for none
 	clear(rowOfKink)
-	lent := 0
-	for ; lent < min(len(spare), len(y.kinks)) && y.kinks[lent].weight > negligible; lent++ {
-		spare[lent] = y.kinks[lent].weight
-		rowOfKink[y.kinks[lent].cell] = float64(first + lent)
+	y.lent = append(y.lent[:0], make([]int, len(y.sections))...)
+	for _, c := range y.kinks {
+		k := y.sectionOf(int(y.binOfCell[c.cell]))
+		if spare := y.sections[k].spare; c.weight > negligible && y.lent[k] < spare.length {
+			row := spare.first + y.lent[k]
+			weights[row], rowOfKink[c.cell] = c.weight, float64(row)
+			y.lent[k]++
+		}
 	}
-	if lent == 0 {
+	if slices.Max(y.lent) == 0 {
 		return
 	}
 	offsets, values := y.shapes.Offsets, y.shapes.Values
 	for k, p := range y.shapes.parameters {
 		for _, cell := range offsets[:y.shapes.Counts[k]] {
 			for i, bin := range rowOfKink[cell:][:kernel.Lanes] {
-				if bin > 0 {
-					j.row(p)[int(bin)] += values[i] + y.shapes.derivatives[2*k]*values[kernel.Lanes+i]
+				if bin > 0 && (values[i] != 0 || values[kernel.Lanes+i] != 0) {
+					j.add(p, int32(bin), values[i]+y.shapes.derivatives[2*k]*values[kernel.Lanes+i])
 				}
 			}
 			values = values[2*kernel.Lanes:]

@@ -6,7 +6,6 @@
 package likelihood
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -36,6 +35,8 @@ type term interface {
 	reaches() []reach
 	// rows is the number of rows that it fills in the Fisher matrix, the bins first.
 	rows() int
+	// pieces divides those rows by the parameters that act on them. Only a large model asks.
+	pieces() []piece
 	// cost is the rough number of arithmetic operations in one evaluation.
 	cost() float64
 	// law returns how the term's data are distributed at x, where its bins have the given means. It is nil if there are no data.
@@ -59,6 +60,15 @@ type state interface {
 
 	// linearise fills the term's rows of J and W, and adds any second derivatives of its own to diagonal.
 	linearise(j jacobian, weights, diagonal []float64, far bool)
+	// appendScales adds some positive numbers. Its curvature has not shrunk by much for as long as none of them has.
+	appendScales(dst []float64) []float64
+	// curve gives the term's Hessian as J'WJ plus a remainder: it sets W, and adds to the remainder what it has summed over all its rows.
+	curve(r *remainder, weights []float64)
+	// curveRows adds the rest of the remainder, for some whole pieces.
+	curveRows(e *element, rows run)
+	// addLeastCurvature adds, by parameter, a lower bound everywhere on the second derivative of the sum of each row times the term's
+	// present derivative by it. It reports false unless the term is convex in its rows, and each is a sum of functions of one parameter.
+	addLeastCurvature(dst []float64) bool
 	// pearson returns the sum of squared residuals, each over its variance.
 	pearson() float64
 	// appendRivals adds the places where a lower minimum may lie, given the Gaussian constraints.
@@ -130,6 +140,7 @@ type Likelihood struct {
 	mixed       bool // a term gives second derivatives by pairs of parameters
 	constraints constraints
 	layout      layout
+	price       int
 	// leftOut lists the bins that no data set has, and signalOnly those that are empty under the null hypothesis.
 	leftOut, signalOnly []place
 }
@@ -145,11 +156,8 @@ type Interest struct {
 // A place is a bin of a term.
 type place struct{ term, bin int }
 
-// The Jacobian is dense, and the smaller side of it is factored. These keep a thread within a gigabyte, and a step within seconds.
-const mostDerivatives, mostFactored = 50_000_000, 5000
-
-// link joins terms into a Likelihood without data. Every parameter that they name must be listed.
-func link(parameters []model.Parameter, pois []Interest, terms ...term) (*Likelihood, error) {
+// link joins terms into a Likelihood without data. Every parameter that they name must be listed. It must then be laid out.
+func link(parameters []model.Parameter, pois []Interest, terms ...term) *Likelihood {
 	l := &Likelihood{Parameters: slices.Clone(parameters), POIs: pois, POI: -1, stated: parameters, constraints: newConstraints(parameters)}
 	index := make(map[string]int, len(parameters))
 	for i, p := range parameters {
@@ -166,12 +174,7 @@ func link(parameters []model.Parameter, pois []Interest, terms ...term) (*Likeli
 		l.terms = append(l.terms, placed)
 		l.rows += t.rows()
 	}
-	l.layOut()
-	if globals := len(l.layout.globals); l.rows*globals > mostDerivatives || min(l.rows, globals) > mostFactored {
-		return nil, fmt.Errorf("the model has %d bins and %d parameters that act across bins; the limit is %d on their product and %d "+
-			"on the smaller; merge bins, or prune small systematics", l.rows, globals, mostDerivatives, mostFactored)
-	}
-	return l, nil
+	return l
 }
 
 // Nominal returns the initial values of the parameters.
@@ -206,7 +209,7 @@ func (l *Likelihood) Blocks() [][]int {
 // Cost is the rough number of arithmetic operations in one evaluation. It sets budgets of work.
 func (l *Likelihood) Cost() float64 {
 	const overhead, perParameter, perDerivative = 2000, 200, 4
-	cost := float64(overhead + perParameter*len(l.Parameters) + perDerivative*l.rows*len(l.layout.globals))
+	cost := float64(overhead + perParameter*len(l.Parameters) + perDerivative*l.layout.derivatives)
 	for _, t := range l.terms {
 		cost += t.cost()
 	}

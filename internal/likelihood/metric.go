@@ -3,19 +3,18 @@ package likelihood
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/wilks-hep/wilks/internal/kernel"
+	"github.com/wilks-hep/wilks/internal/frontal"
 )
 
 // A Metric is the Fisher matrix M = D + J'WJ at one point, as the precision of a normal
 // distribution over the parameters that are not held. It belongs to one goroutine.
 type Metric struct {
 	fisher
-	held []bool
-	base []float64 // D, as the constraints give it
+	held   []bool
+	stated []float64 // D, as the constraints give it
 }
 
 // NewMetric returns the Metric of a data set at x. If slopes is not nil, it is for other coordinates, by
@@ -36,8 +35,10 @@ func (l *Likelihood) NewMetric(data Data, x, slopes []float64, held []bool) *Met
 		for p, slope := range slopes {
 			o.diagonal[p] *= slope * slope
 		}
-		for g, p := range o.globals {
-			floats.Scale(slopes[p], o.byGlobal[g*o.width:][:o.width])
+		for _, b := range o.blocks {
+			for k, p := range b.Variables {
+				floats.Scale(slopes[p], o.byGlobal[b.offset+k*b.width:][:b.width])
+			}
 		}
 		for k, local := range o.locals {
 			o.byLocal[k] *= slopes[local.parameter]
@@ -49,18 +50,23 @@ func (l *Likelihood) NewMetric(data Data, x, slopes []float64, held []bool) *Met
 
 // Stiffen sets D to the constraints' own plus extra, but no less than a quarter of their own.
 func (m *Metric) Stiffen(extra []float64) {
-	for p, base := range m.base {
+	for p, base := range m.stated {
 		d := larger(base+extra[p], base/4)
 		m.whole[p], m.diagonal[p] = larger(m.whole[p]+d-m.diagonal[p], d), d
 	}
-	m.Factor(m.held, 0)
+	m.factor(m.held, 0)
 }
+
+// Factor holds other parameters, until the next call of Stiffen.
+func (m *Metric) Factor(held []bool, damping float64) { m.factor(held, damping) }
+
+// Solve writes inverse(M) v.
+func (m *Metric) Solve(dst, v []float64) { m.solve(dst, v) }
 
 // Share returns the same matrix for another goroutine. Neither may be stiffened afterwards.
 func (m *Metric) Share() *Metric {
 	shared := *m
-	shared.overBins, shared.scaled = make([]float64, m.width), make([]float64, m.width)
-	shared.overGlobals = make([]float64, m.height)
+	shared.room = m.newRoom()
 	return &shared
 }
 
@@ -74,11 +80,7 @@ func (m *Metric) Draw(dst []float64, rng *rand.Rand) {
 	for bin, weight := range m.weights {
 		y[bin] = math.Sqrt(weight) * rng.NormFloat64()
 	}
-	clear(m.overGlobals)
-	kernel.Combine(m.overGlobals, m.byBin, y)
-	for g, p := range m.globals {
-		dst[p] += m.overGlobals[g]
-	}
+	m.addTransposed(dst, 1, y)
 	for k, l := range m.locals {
 		dst[l.parameter] += m.byLocal[k] * y[l.target]
 	}
@@ -88,11 +90,7 @@ func (m *Metric) Draw(dst []float64, rng *rand.Rand) {
 func (m *Metric) Square(v []float64) (sum float64) {
 	y := m.overBins
 	clear(y)
-	clear(m.overGlobals)
-	for g, p := range m.globals {
-		m.overGlobals[g] = v[p]
-	}
-	kernel.Combine(y, m.byGlobal, m.overGlobals)
+	m.addProduct(y, v)
 	for k, l := range m.locals {
 		y[l.target] += m.byLocal[k] * v[l.parameter]
 	}
@@ -119,10 +117,10 @@ func (m *Metric) LogDet() (sum float64) {
 		}
 		sum += math.Log(weight)
 	}
-	for i := range m.factor.N {
-		sum -= 2 * math.Log(m.factor.Row(i)[i])
+	if m.inBinSpace {
+		return sum + frontal.LogDet(&m.binSystem)
 	}
-	return sum
+	return sum + m.matrix.LogDet()
 }
 
 // Information returns the Fisher information that the bins hold on a parameter at x, with
@@ -135,13 +133,18 @@ func (o *Objective) Information(x []float64, parameter int) float64 {
 	if slot < 0 || slot == inert {
 		return o.whole[parameter] - o.diagonal[parameter]
 	}
+	unit, slopes := make([]float64, len(x)), make([]float64, len(o.overBins))
+	unit[parameter] = 1
+	o.addProduct(slopes, unit)
+	for _, at := range o.leftOut {
+		slopes[o.terms[at.term].firstRow+at.bin] = 0
+	}
 	sum := 0.0
 	for i := range o.parts {
 		t := &o.parts[i]
-		slopes := o.byGlobal[slot*o.width+t.firstRow:]
 		for bin, mean := range t.predict(t.x) {
-			if mean > 0 && !slices.Contains(o.leftOut, place{i, bin}) {
-				sum += slopes[bin] * slopes[bin] / mean
+			if row := t.firstRow + bin; mean > 0 && bin < t.rows() {
+				sum += slopes[row] * slopes[row] / mean
 			}
 		}
 	}

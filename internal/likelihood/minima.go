@@ -2,6 +2,7 @@ package likelihood
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -89,8 +90,7 @@ func (y *templateState) appendRivals(rivals []Rival, precisions, aux []float64, 
 	y.addFormulaKinks(kinks, precisions)
 
 	for p, precision := range precisions {
-		// The second derivative of g runs from -5/4 to 15/4.
-		concavity := larger(-even[p]*15/4, even[p]*5/4)
+		concavity := concavityOf(even[p])
 		for _, r := range y.steepRates[p] {
 			concavity += larger(-y.byNorm[r.sample], 0) * r.curvature
 		}
@@ -113,6 +113,42 @@ func (y *templateState) appendRivals(rivals []Rival, precisions, aux []float64, 
 	}
 	return rivals
 }
+
+// isAdditive reports whether each sample has only Shapes, or only one Factor or BinFactor to a bin.
+func (t *templates) isAdditive() bool {
+	if len(t.formulas)+len(t.families)+len(t.morphs)+len(t.binErrors)+len(t.rates.parameters)+len(t.logRates.parameters) > 0 {
+		return false
+	}
+	for _, m := range t.index().samples {
+		kinds := len(m.factors) + min(len(m.shapes), 1) + min(len(m.binFactors), 1)
+		if kinds > 1 || len(slices.CompactFunc(slices.Clone(m.binFactors), func(a, b use) bool { return a.target == b.target })) < len(m.binFactors) {
+			return false
+		}
+	}
+	return true
+}
+
+func (y *templateState) addLeastCurvature(dst []float64) bool {
+	if !y.additive() {
+		return false
+	}
+	for k, p := range y.shapes.parameters {
+		switch even, width := y.shapes.sums[2*k+1], y.shapes.widths[k]; {
+		case width == parabolic:
+			dst[p] += 2 * min(even, 0)
+		case width > 0:
+			dst[p] -= concavityOf(even) / width
+		case even < 0:
+			dst[p] = math.Inf(-1)
+		case y.rounding > 0:
+			dst[p] -= concavityOf(even) / y.rounding
+		}
+	}
+	return true
+}
+
+// concavityOf returns the most by which even times g(t) curves downwards. The second derivative of g runs from -5/4 to 15/4.
+func concavityOf(even float64) float64 { return larger(-even*15/4, even*5/4) }
 
 // addFormulaKinks adds the coefficient of |t| that each formula gives phi around a parameter's nominal value, if that is negative.
 func (y *templateState) addFormulaKinks(kinks, precisions []float64) {

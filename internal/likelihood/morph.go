@@ -35,30 +35,36 @@ const finestClip = 1e-3
 
 // apply turns nominal + shift into the sample's yields, in place, and writes each one's
 // derivative by its own shift. It appends to kinks the cells that are within the rounding of their clip.
-func (m *morph) apply(yields, stretch []float64, rounding float64, kinks []kink) []kink {
+// Unless bend is nil, that gets each cell's second derivative over its first.
+func (m *morph) apply(yields, stretch, bend []float64, rounding float64, kinks []kink) []kink {
 	share, sum := rounding, 0.0
 	if rounding > 0 {
 		share = max(rounding, finestClip)
 	}
 	for i, nominal := range m.nominal {
-		yield, slope := yields[i], 1.0
+		yield, slope, second := yields[i], 1.0, 0.0
 		shift := yield - nominal
 		if m.Logarithmic {
 			yield = nominal * math.Exp(shift)
-			slope = yield
+			slope, second = yield, yield
 		}
 		if m.Skew != nil {
 			yield += m.Skew[i] * shift * shift
 			slope += 2 * m.Skew[i] * shift
+			second += 2 * m.Skew[i]
 		}
 		if width := share * m.reach[i]; m.Clip && !m.Logarithmic && yield < width {
 			clipped, clipSlope, curvature := floor(yield, width)
-			if yield, slope = clipped, slope*clipSlope; curvature > 0 {
+			yield, slope, second = clipped, slope*clipSlope, second*clipSlope+curvature*slope*slope
+			if curvature > 0 {
 				kinks = append(kinks, kink{cell: m.cell + i, curvature: curvature, reach: m.reach[i]})
 			}
 		}
 		yields[i], stretch[i] = yield, slope
 		sum += yield
+		if bend != nil {
+			bend[m.cell+i] = second / nonzero(slope)
+		}
 	}
 	if m.Renormalise && sum > 0 {
 		floats.Scale(m.total/sum, yields)

@@ -12,10 +12,16 @@ import (
 // which predicts every measurement exactly. It implements minimize.Objective and minimize.Kinked.
 type Objective struct {
 	*Likelihood
-	// The Fisher matrix is large, and is made when it is first needed.
+	// Threads is the most goroutines that one large call may use; 0 means 1. Results do not depend on it.
+	Threads int
+	// The Fisher matrix is large, and is made when it is first needed. The one in use is its own, or else a view of a Curvature.
 	*fisher
+	own, view *fisher
+	pins      pins
+
 	parts    []part
 	x, aux   []float64
+	scratch  []float64 // room for IsConvex and Overstates
 	rounding float64
 	rounded  bool
 	rivals   []Rival
@@ -91,22 +97,29 @@ func (o *Objective) Linearise(far bool) {
 }
 
 func (o *Objective) differentiate(far bool) {
-	if o.fisher == nil {
-		o.fisher = newFisher(&o.Likelihood.layout, o.rows, o.Likelihood.mixed)
+	if o.own == nil {
+		o.own = newFisher(&o.Likelihood.layout, o.rows, o.Likelihood.mixed)
+	} else {
+		clear(o.own.byGlobal)
 	}
+	o.fisher = o.own
+	o.base = o.base[:0]
 	o.constraints.curvature(o.stiffness, o.x, o.aux, far)
 	copy(o.diagonal, o.stiffness)
-	clear(o.byGlobal)
 	clear(o.byLocal)
-	o.fisher.mixed.reset(far)
+	o.fisher.mixed.reset()
+	o.far = far
+	if o.price > 0 {
+		o.scales = o.appendScales(o.scales[:0])
+	}
 	for row := range o.weights {
 		o.weights[row] = negligible // unless it is put to use
 	}
 	for i := range o.parts {
 		t := &o.parts[i]
 		clear(t.own)
-		j := jacobian{t.slots, o.width, o.byGlobal[min(t.firstRow, len(o.byGlobal)):], o.byLocal, o.fisher.mixed}
-		t.linearise(j, o.weights[t.firstRow:][:t.rows()], t.own, far)
+		o.fisher.mixed.numberAs(t.parameters)
+		t.linearise(jacobian{o.fisher, t.slots, t.firstRow}, o.weights[t.firstRow:][:t.rows()], t.own, far)
 		t.addTo(o.diagonal, t.own)
 	}
 }
@@ -125,6 +138,28 @@ func (o *Objective) Rivals(slack float64) []Rival {
 	}
 	slices.SortStableFunc(o.rivals, func(a, b Rival) int { return cmp.Compare(b.gain, a.gain) })
 	return o.rivals
+}
+
+// IsConvex implements minimize.Convex by the duality bound of appendRivals: the means are sums of functions of one parameter each,
+// and each parameter's own function phi is convex.
+func (o *Objective) IsConvex() bool {
+	for i := range o.parts {
+		t := &o.parts[i]
+		clear(t.own)
+		if !t.addLeastCurvature(t.own) {
+			return false
+		}
+	}
+	o.scratch = append(o.scratch[:0], o.constraints.precision...)
+	for i := range o.parts {
+		o.parts[i].addTo(o.scratch, o.parts[i].own)
+	}
+	for p, curvature := range o.scratch {
+		if !(curvature >= 0) && !o.Parameters[p].Fixed {
+			return false
+		}
+	}
+	return true
 }
 
 // EmptyBin is the expected count up to which a bin is mere padding.

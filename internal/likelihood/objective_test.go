@@ -3,14 +3,12 @@ package likelihood
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/stream"
 	"github.com/wilks-hep/wilks/internal/synthetic"
 	"github.com/wilks-hep/wilks/model"
@@ -100,63 +98,6 @@ func TestFisherMatrixInvertsTheHessian(t *testing.T) {
 	}
 	if spaces[true] < 20 || spaces[false] < 20 {
 		t.Errorf("both ways of solving must be tried, got %v", spaces)
-	}
-}
-
-func TestCovarianceIsTheInverseHessian(t *testing.T) {
-	for seed := range uint64(10) {
-		rng := stream.New(seed)
-		m := synthetic.Search(rng, synthetic.Size{Channels: 2, Bins: 4, Backgrounds: 2, Systematics: 5})
-		for i := range 4 { // a second parameter in each bin
-			p := model.Parameter{Name: model.Element("extra", i), Init: 1, Max: 10, Constraint: model.Constraint{Shape: model.Poisson, Observed: 30, Tau: 30}}
-			m.Parameters = append(m.Parameters, p)
-		}
-		s := &m.Channels[0].Samples[0]
-		s.BinFactors = append(s.BinFactors, model.BinFactor{Parameters: []string{"extra[0]", "extra[1]", "extra[2]", "extra[3]"}})
-		b, n := compile(t, m), len(m.Parameters)
-		o, x := b.NewObjective(), make([]float64, n)
-		o.SetData(b.Observed)
-		for i, p := range m.Parameters {
-			x[i] = p.Init
-		}
-		minimize.New(o, slices.Repeat([]float64{-99}, n), slices.Repeat([]float64{99}, n)).Minimize(x, minimize.Options{})
-
-		c, err := minimize.NewCovariance(o, x, make([]bool, n), b.Blocks())
-		var want mat.Dense
-		if err != nil || want.Inverse(hessian(o, x)) != nil {
-			t.Fatal(err)
-		}
-		summed := mat.NewDense(n, n, nil)
-		for v, local := range c.Layers {
-			parts := [][]float64{v}
-			if local {
-				parts = nil
-				for _, block := range b.Blocks() {
-					part := make([]float64, n)
-					for _, i := range block {
-						part[i] = v[i]
-					}
-					parts = append(parts, part)
-				}
-			}
-			for _, part := range parts {
-				summed.RankOne(summed, 1, mat.NewVecDense(n, part), mat.NewVecDense(n, part))
-			}
-		}
-		for i := range n {
-			unit, column := make([]float64, n), make([]float64, n)
-			unit[i] = 1
-			c.Times(column, unit)
-			if !floats.EqualApprox(column, want.RawRowView(i), 1e-5) || c.Variance(i) != c.At(i, i) {
-				t.Fatalf("seed %d: column %d is %v, want %v", seed, i, column, want.RawRowView(i))
-			}
-			for j := range n {
-				tolerance := 1e-5 * math.Sqrt(want.At(i, i)*want.At(j, j))
-				if math.Abs(c.At(i, j)-want.At(i, j)) > tolerance || math.Abs(summed.At(i, j)-want.At(i, j)) > tolerance {
-					t.Fatalf("seed %d: covariance (%d, %d) is %v, and %v from the directions; want %v", seed, i, j, c.At(i, j), summed.At(i, j), want.At(i, j))
-				}
-			}
-		}
 	}
 }
 

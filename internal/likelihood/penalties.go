@@ -19,16 +19,13 @@ type penalties struct {
 // linkModel links a model's templates and then any penalties. Those come last, as they have no part in the Data.
 func linkModel(m *model.Model, channels *templates) (*Likelihood, error) {
 	if len(m.Penalties) == 0 {
-		return link(m.Parameters, interests(m), channels)
+		return link(m.Parameters, interests(m), channels), nil
 	}
 	t, err := newPenalties(m)
 	if err != nil {
 		return nil, err
 	}
-	l, err := link(m.Parameters, interests(m), channels, t)
-	if err != nil {
-		return nil, err
-	}
+	l := link(m.Parameters, interests(m), channels, t)
 	l.Penalties = len(t.formulas)
 	l.addFormulas(t.formulas, l.terms[1].parameters)
 	return l, nil
@@ -81,6 +78,13 @@ func (t *penalties) reaches() []reach {
 	return reaches
 }
 
+func (t *penalties) pieces() (pieces []piece) {
+	for row, f := range t.formulas {
+		pieces = append(pieces, piece{[]run{{row, 1}}, f.parameters})
+	}
+	return pieces
+}
+
 func (t *penalties) newState() state {
 	s := &penaltyState{penalties: t}
 	for _, f := range t.formulas {
@@ -91,13 +95,14 @@ func (t *penalties) newState() state {
 
 type penaltyState struct {
 	*penalties
-	arguments []float64
-	slopes    [][]float64 // by formula and argument
-	squares   float64     // the sum of (f/sigma)^2
+	x, arguments []float64
+	rounding     float64
+	slopes       [][]float64 // by formula and argument
+	squares      float64     // the sum of (f/sigma)^2
 }
 
 func (s *penaltyState) evaluate(x, gradient []float64, rounding float64) (value float64, rounded bool) {
-	s.squares = 0
+	s.x, s.rounding, s.squares = append(s.x[:0], x...), rounding, 0
 	for row, f := range s.formulas {
 		s.arguments = gather(s.arguments, x, f.parameters)
 		value, nearKink := f.formula.Rounded(s.arguments, s.slopes[row], rounding)
@@ -119,6 +124,16 @@ func (s *penaltyState) linearise(j jacobian, weights, _ []float64, _ bool) {
 	}
 }
 
+func (s *penaltyState) curve(r *remainder, weights []float64) {
+	copy(weights, s.weights)
+	for row, f := range s.formulas {
+		r.addFormula(f, s.x, s.rounding, func(value float64) float64 { return s.weights[row] * value })
+	}
+}
+
+func (*penaltyState) appendScales(dst []float64) []float64                        { return dst }
+func (*penaltyState) curveRows(*element, run)                                     {}
+func (*penaltyState) addLeastCurvature([]float64) bool                            { return false }
 func (s *penaltyState) pearson() float64                                          { return s.squares }
 func (*penaltyState) constant() float64                                           { return 0 }
 func (*penaltyState) setData([]float64)                                           {}

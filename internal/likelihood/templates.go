@@ -14,11 +14,16 @@ type templates struct {
 	reach      []reach   // by parameter
 	initial    []float64 // by parameter
 	binCount   int
+	// sections divides the rows, and the others are worked out when they are first needed.
+	sections []section
+	index    func() *index
+	additive func() bool
 
 	// samples and members have the backgrounds first. order lists the members as the model does.
 	samples                 []sample
 	members                 []member
 	order                   []int
+	firstSignal             int       // among the members
 	nominal                 []float64 // by cell
 	binOfCell, sampleOfCell []int32
 
@@ -67,7 +72,7 @@ type binError struct {
 
 func (t *templates) names() []string  { return t.parameters }
 func (t *templates) reaches() []reach { return t.reach }
-func (t *templates) rows() int        { return t.binCount + t.kinkRows() }
+func (t *templates) rows() int        { return t.sections[len(t.sections)-1].spare.end() }
 
 func (t *templates) cost() float64 {
 	const perCell = 100

@@ -28,12 +28,15 @@ type templateState struct {
 	yield         []float64     // by cell: scale times shape
 	response      []float64     // by cell: room for the derivatives that the Jacobian spreads
 	responses     *kernel.Tiles // the same by sample and bin, once a Jacobian is needed
+	shares        []float64     // by cell: the derivative of the logarithm of its sample's sum by its shift, if that is renormalised
+	bend          []float64     // by cell: the second derivative by the shift over the first, once a Hessian is needed
 	errorSizes    []float64     // by binError
 	total         []float64     // by bin, before the floor
 
 	rounding float64
 	rounded  bool // a finer rounding would change the last prediction
 	kinks    []kink
+	lent     []int // by section: the spare rows in use
 
 	// Derivatives of the term: by a bin's total, a sample's log-normalisation, a cell's shift, and the logarithm of a multiplier.
 	slopes, byNorm, byShift, byLog []float64
@@ -135,8 +138,29 @@ func (y *templateState) linearise(j jacobian, weights, diagonal []float64, far b
 		y.rates.addCurvature(diagonal)
 		y.logRates.addCurvature(diagonal)
 		y.addFormulaCurvature(diagonal)
-		y.addFamilyCurvature(j, diagonal)
+		y.addFamilyCurvature(j.mixed, diagonal)
 	}
+}
+
+// appendScales adds the weight of each bin. For each sample whose modifiers multiply each other, it adds about what a large rate
+// uncertainty of that sample would have on the diagonal.
+func (y *templateState) appendScales(dst []float64) []float64 {
+	const largeRate = 0.2
+	first := len(dst)
+	for _, total := range y.total {
+		dst = append(dst, 1/larger(total, 1))
+	}
+	for k, s := range y.samples {
+		if y.index().samples[k].count() < 2 {
+			continue
+		}
+		sum := 0.0
+		for i, yield := range y.yield[s.cell:][:s.length] {
+			sum += yield * yield * dst[first+s.bin+i]
+		}
+		dst = append(dst, 1+largeRate*largeRate*sum)
+	}
+	return dst
 }
 
 // addFormulaCurvature adds the formulas' own second derivatives, from differences. Where a yield

@@ -85,7 +85,7 @@ func (y *templateState) morph(x []float64) {
 	y.kinks = y.kinks[:0]
 	for i := range y.morphs {
 		m := &y.morphs[i]
-		y.kinks = m.apply(y.shape[m.cell:][:m.length], y.stretch[m.cell:][:m.length], y.rounding, y.kinks)
+		y.kinks = m.apply(y.shape[m.cell:][:m.length], y.stretch[m.cell:][:m.length], y.bend, y.rounding, y.kinks)
 	}
 	y.rounded = y.rounded || len(y.kinks) > 0 && y.rounding > finestClip
 }

@@ -46,11 +46,9 @@ func NewUnbinned(places, counts []float64, signal dist.Distribution, continuum *
 	t.knots = slices.Compact(t.knots)
 	t.grid = t.data(quadrature(t.knots))
 	parameters := t.parameters()
-	l, err := link(parameters, []Interest{{Parameter: signalYield, Strength: true}}, t)
-	if err == nil {
-		l.Observed = Data{auxiliaryOf(parameters), t.data(places, counts)}
-	}
-	return l, err
+	l := link(parameters, []Interest{{Parameter: signalYield, Strength: true}}, t)
+	l.Observed = Data{auxiliaryOf(parameters), t.data(places, counts)}
+	return l, l.layOut(false)
 }
 
 func (l *unbinned) parameters() []model.Parameter {
@@ -83,6 +81,8 @@ func (l *unbinned) names() (names []string) {
 func (l *unbinned) reaches() []reach {
 	return slices.Repeat([]reach{{0, int32(l.rows()), true}}, firstShape+l.continuum.degree)
 }
+
+func (l *unbinned) pieces() []piece { return []piece{wholePiece(l)} }
 
 func (l *unbinned) bins() int { return len(l.grid) / placeLength }
 func (l *unbinned) rows() int { return firstShape + l.continuum.degree }
@@ -138,12 +138,21 @@ func (o *unbinnedState) linearise(j jacobian, weights, _ []float64, _ bool) {
 	n := len(scales)
 	factor := minimize.FactorHessian(o.deviance, o.x[:n], o.gradient[:n], scales)
 	for p := range n {
-		row := j.row(int32(p))
+		row := j.from(int32(p), 0)
 		copy(row, factor.Row(p)[:p])
 		row[p] = 1 / factor.Row(p)[p] // the factor stores the inverse of its diagonal
 		weights[p] = 1
 	}
 }
+
+func (o *unbinnedState) curve(r *remainder, weights []float64) {
+	clear(weights)
+	r.addDifferences(o.deviance, wholePiece(o).parameters, o.x[:], 1)
+}
+
+func (*unbinnedState) appendScales(dst []float64) []float64 { return dst }
+func (*unbinnedState) curveRows(*element, run)              {}
+func (*unbinnedState) addLeastCurvature([]float64) bool     { return false }
 
 func (o *unbinnedState) setData(data []float64) {
 	c := o.continuum

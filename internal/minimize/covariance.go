@@ -9,27 +9,36 @@ import (
 	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
-// A Covariance is the inverse of the Hessian at a minimum.
-//
-// Most variables of a large fit fall into small blocks that interact only through the
-// rest, the globals. With the Hessian [A B'; B C], C block diagonal, K = inverse(C) B and
-// A - B'K = LL', the covariance is RR' + [0 0; 0 inverse(C)], where R = [1; -K] inverse(L').
-// Only R and the blocks are kept, so the cost is linear in the number of blocks.
-type Covariance struct {
-	root   [][]float64 // the rows of R; nil for a held variable
-	blocks []block
-	place  []place // by variable
-	global int     // the number of globals
+// A Covariance is the inverse of the Hessian at a minimum. It is zero for the variables that are held, and safe to share.
+type Covariance interface {
+	// Variance returns an entry of the diagonal, which costs nothing.
+	Variance(i int) float64
+	// At returns any entry. It may cost as much as Times whenever i differs from that of the last call.
+	At(i, j int) float64
+	// Times writes the covariance times v to dst, which must not overlap it.
+	Times(dst, v []float64)
 }
 
-type block struct {
-	variables []int
-	factor    kernel.Cholesky
+// A fullCovariance has every entry, by row.
+type fullCovariance [][]float64
+
+func newFullCovariance(n int, at func(i, j int) float64) fullCovariance {
+	c := make(fullCovariance, n)
+	for i := range c {
+		for j := range n {
+			c[i] = append(c[i], at(i, j))
+		}
+	}
+	return c
 }
 
-type place struct {
-	block *block // nil for a global
-	index int
+func (c fullCovariance) Variance(i int) float64 { return c[i][i] }
+func (c fullCovariance) At(i, j int) float64    { return c[i][j] }
+
+func (c fullCovariance) Times(dst, v []float64) {
+	for i, row := range c {
+		dst[i] = kernel.Dot(row, v)
+	}
 }
 
 // A FlatError says that the objective does not curve upwards along some mix of a variable with others.
@@ -41,191 +50,87 @@ func (e *FlatError) Error() string {
 	return fmt.Sprintf("the Hessian is not positive definite at variable %d", e.Variable)
 }
 
-// A pivot below this share of its diagonal entry is within the error of the differences.
-const flatPivot = 1e-9
+// FlatPivot is the share of its diagonal entry below which a Hessian's pivot is within the error of differences, or of the minimum.
+const FlatPivot = 1e-9
 
-// NewCovariance differentiates the objective's gradient at the minimum x. Held variables get no
-// variance. Each of the blocks lists variables that have no second derivative with those of any other.
-func NewCovariance(objective Objective, x []float64, held []bool, blocks [][]int) (*Covariance, error) {
-	c := &Covariance{root: make([][]float64, len(x)), place: make([]place, len(x)), blocks: make([]block, len(blocks))}
+// NewCovariance differentiates the gradient of an objective of a few variables, at the minimum x. Held variables get no variance.
+func NewCovariance(objective Objective, x []float64, held []bool) (Covariance, error) {
 	if v, ok := objective.(*values); ok {
-		return c, v.invertHessian(c.root, x, held)
-	}
-	for b, variables := range blocks {
-		free := slices.DeleteFunc(slices.Clone(variables), func(i int) bool { return held[i] })
-		c.blocks[b] = block{free, kernel.NewCholesky(len(free))}
-		for k, i := range free {
-			c.place[i] = place{&c.blocks[b], k}
+		root := make([][]float64, len(x))
+		if err := v.invertHessian(root, x, held); err != nil {
+			return nil, err
 		}
+		return newFullCovariance(len(x), func(i, j int) float64 { return kernel.Dot(root[i], root[j]) }), nil
 	}
-	var globals []int
-	for i := range x {
-		if !held[i] && c.place[i].block == nil {
-			globals = append(globals, i)
-		}
-	}
-	c.global = len(globals)
-	for i := range x {
-		if !held[i] {
-			c.root[i] = make([]float64, c.global)
-		}
-	}
-
-	d := newDifferencer(objective, x)
-	for k, i := range globals {
-		for j, change := range d.change([]int{i}) {
-			if !held[j] {
-				c.root[j][k] = change / d.steps[i]
-			}
-		}
-	}
-	if err := c.factorBlocks(d); err != nil {
-		return nil, err
-	}
-	return c, c.invert(globals)
-}
-
-// factorBlocks finds C by moving one variable of every block at once.
-func (c *Covariance) factorBlocks(d *differencer) error {
-	for k := 0; ; k++ {
-		var moved []int
-		for _, b := range c.blocks {
-			if k < len(b.variables) {
-				moved = append(moved, b.variables[k])
-			}
-		}
-		if moved == nil {
-			break
-		}
-		change := d.change(moved)
-		for _, i := range moved {
-			b := c.place[i].block
-			for j := range k + 1 {
-				b.factor.Row(k)[j] = change[b.variables[j]] / d.steps[i]
-			}
-		}
-	}
-	for _, b := range c.blocks {
-		if k := b.factor.Factor(flatPivot); k >= 0 {
-			return &FlatError{b.variables[k]}
-		}
-	}
-	return nil
-}
-
-// invert turns the rows of [A; B], held in root, into those of R.
-func (c *Covariance) invert(globals []int) error {
-	schur := kernel.NewCholesky(len(globals))
-	for k, i := range globals {
-		for l, j := range globals[:k+1] {
-			schur.Row(k)[l] = (c.root[i][l] + c.root[j][k]) / 2
-		}
-	}
-	for _, b := range c.blocks {
-		c.solveRows(b, b.factor.SolveLower, 1)
-		for _, i := range b.variables {
-			for k, v := range c.root[i] {
-				kernel.AddScaled(schur.Row(k), -v, c.root[i][:k+1])
-			}
-		}
-		c.solveRows(b, b.factor.SolveUpper, -1)
-	}
-	if k := schur.Factor(flatPivot); k >= 0 {
-		return &FlatError{globals[k]}
-	}
-	for k, i := range globals {
-		clear(c.root[i])
-		c.root[i][k] = 1
-	}
-	for _, row := range c.root {
-		schur.SolveLower(row)
-	}
-	return nil
-}
-
-// solveRows applies a triangular solve, times sign, to each column of a block's rows.
-func (c *Covariance) solveRows(b block, solve func([]float64), sign float64) {
-	column := make([]float64, len(b.variables))
-	for k := range c.global {
-		for j, i := range b.variables {
-			column[j] = c.root[i][k]
-		}
-		solve(column)
-		for j, i := range b.variables {
-			c.root[i][k] = sign * column[j]
-		}
-	}
-}
-
-// At returns the covariance of two variables.
-func (c *Covariance) At(i, j int) float64 {
-	sum := kernel.Dot(c.root[i], c.root[j])
-	if b := c.place[i].block; b != nil && b == c.place[j].block {
-		unit := make([]float64, len(b.variables))
-		unit[c.place[i].index] = 1
-		b.factor.Solve(unit)
-		sum += unit[c.place[j].index]
-	}
-	return sum
-}
-
-// Variance returns the covariance of a variable with itself. It is 0 for one that is held.
-func (c *Covariance) Variance(i int) float64 { return c.At(i, i) }
-
-// Times writes the covariance times v to dst, which must not overlap it. It is safe to call from several goroutines.
-func (c *Covariance) Times(dst, v []float64) {
-	sums := make([]float64, len(c.root))
-	for i, row := range c.root {
-		kernel.AddScaled(sums[:len(row)], v[i], row)
-	}
-	for i, row := range c.root {
-		dst[i] = kernel.Dot(row, sums[:len(row)])
-	}
-	for _, b := range c.blocks {
-		own := sums[:len(b.variables)]
-		for k, i := range b.variables {
-			own[k] = v[i]
-		}
-		b.factor.Solve(own)
-		for k, i := range b.variables {
-			dst[i] += own[k]
-		}
-	}
-}
-
-// A differencer takes central differences of an objective's gradient.
-type differencer struct {
-	objective                   Objective
-	x, steps, at, ahead, behind []float64
-}
-
-func newDifferencer(objective Objective, x []float64) *differencer {
-	n := len(x)
-	d := &differencer{objective, x, make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)}
-	objective.Evaluate(x, d.at)
+	diagonal := make([]float64, len(x))
+	objective.Evaluate(x, diagonal)
 	objective.Linearise(false)
-	objective.Diagonal(d.steps)
-	for i, curvature := range d.steps {
-		d.steps[i] = 1e-4 / math.Sqrt(curvature)
+	objective.Diagonal(diagonal)
+	steps, matrix := HessianSteps(diagonal), kernel.NewCholesky(len(x))
+	for i := range x {
+		if held[i] {
+			steps[i] = 0
+			matrix.Add(i, i, 1)
+		}
 	}
-	return d
+	for i, row := range Hessian(objective.Evaluate, x, steps) {
+		kernel.AddScaled(matrix.Row(i), 1, row[:i+1])
+	}
+	if i := matrix.Factor(FlatPivot); i >= 0 {
+		return nil, &FlatError{i}
+	}
+	matrix.Invert()
+	return newFullCovariance(len(x), func(i, j int) float64 {
+		if held[i] {
+			return 0
+		}
+		return matrix.At(i, j)
+	}), nil
 }
 
-// change returns the change of the gradient as each variable moves by its step. At the
-// edge of the domain it takes the difference on one side.
-func (d *differencer) change(variables []int) []float64 {
-	x, sides := slices.Clone(d.x), 2.0
-	for side, gradient := range [][]float64{d.ahead, d.behind} {
-		for _, i := range variables {
-			x[i] = d.x[i] + float64(1-2*side)*d.steps[i]
+// HessianSteps returns steps for Hessian, given about what its diagonal is.
+func HessianSteps(diagonal []float64) []float64 {
+	const share = 1e-4 // of a variable's error with the others known
+	steps := make([]float64, len(diagonal))
+	for i, curvature := range diagonal {
+		steps[i] = share / math.Sqrt(curvature)
+	}
+	return steps
+}
+
+// Hessian takes central differences of a function's gradient, or one-sided ones at the edge of its domain.
+// A variable whose step is 0 gets a row and a column of zeros.
+func Hessian(evaluate func(x, gradient []float64) float64, x, steps []float64) [][]float64 {
+	hessian, moved := make([][]float64, len(x)), slices.Clone(x)
+	here, there := make([]float64, len(x)), make([]float64, len(x))
+	evaluate(moved, here)
+	for i, step := range steps {
+		hessian[i] = make([]float64, len(x))
+		if step == 0 {
+			continue
 		}
-		if !finite.Is(d.objective.Evaluate(x, gradient)) {
-			copy(gradient, d.at)
-			sides = 1
+		span := 2 * step
+		for _, sign := range [...]float64{1, -1} {
+			moved[i] = x[i] + sign*step
+			if !finite.Is(evaluate(moved, there)) {
+				copy(there, here)
+				span = step
+			}
+			kernel.AddScaled(hessian[i], sign, there)
+		}
+		moved[i] = x[i]
+		for j := range x {
+			hessian[i][j] /= span
 		}
 	}
-	for i := range d.ahead {
-		d.ahead[i] = (d.ahead[i] - d.behind[i]) / sides
+	for i, row := range hessian {
+		for j := range i {
+			row[j] = (row[j] + hessian[j][i]) / 2
+			if steps[i] == 0 || steps[j] == 0 {
+				row[j] = 0
+			}
+			hessian[j][i] = row[j]
+		}
 	}
-	return d.ahead
+	return hessian
 }

@@ -21,6 +21,9 @@ type Minimizer struct {
 	kinks     Kinked  // nil for a smooth objective
 	rounding  float64 // of the kinks, when the last minimisation ended
 	onKink    bool    // it ended near one
+	convex    Convex  // or nil
+	costly    Costly  // nil unless it has a price
+	price     int
 	summary   Summary
 
 	at, trial, best point
@@ -69,7 +72,16 @@ func New(objective Objective, lower, upper []float64) *Minimizer {
 		held: make([]bool, n), factored: make([]bool, n),
 	}
 	m.kinks, _ = objective.(Kinked)
+	m.convex, _ = objective.(Convex)
+	if costly, ok := objective.(Costly); ok && costly.Price() > 0 {
+		m.costly, m.price = costly, costly.Price()
+	}
 	return m
+}
+
+// CanLend reports whether the objective's M, as the last minimisation left it, suits others nearby.
+func (m *Minimizer) CanLend() bool {
+	return m.summary.Status == Converged && !m.onKink && m.curvature.factored && m.curvature.damping == 0
 }
 
 // Gradient returns the gradient where the last minimisation ended. For a fixed
@@ -123,6 +135,10 @@ func (m *Minimizer) Minimize(x []float64, options Options) Summary {
 	m.summary = Summary{}
 	if !options.Warm {
 		m.curvature.built = false
+	}
+	if options.Borrowed {
+		m.curvature, m.rounding, m.onKink = curvatureState{built: true}, firstRounding, false
+		m.history.clear()
 	}
 	m.startAt(x)
 	switch {
@@ -208,6 +224,9 @@ func (m *Minimizer) doubtful(arrived bool, options Options) bool {
 		return true
 	case !arrived || m.summary.Distance < 0:
 		return c.age > 0 || c.far
+	case m.costly != nil:
+		m.revisit()
+		return c.age > 0 && (m.costly.Overstates() || m.overlooksVariable())
 	default:
 		return !options.Quick && (c.far || c.age > 0 && c.value-m.at.value > 1) || c.age > 0 && m.overlooksVariable()
 	}
@@ -245,7 +264,8 @@ func (m *Minimizer) review(length float64) {
 		m.history.clear()
 	}
 	c.age++
-	if length < 0.5 || length > 2 || c.damping != damping || c.age >= oldAge || c.value-m.at.value > longDescent {
+	stale := c.age >= oldAge+m.price || m.price == 0 && c.value-m.at.value > longDescent
+	if length < 0.5 || length > 2 || c.damping != damping || stale {
 		m.linearise(false)
 	}
 }

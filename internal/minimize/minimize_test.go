@@ -98,7 +98,7 @@ func TestFailuresAreReported(t *testing.T) {
 		}
 	}
 	sum := Dense(func(x, g []float64) float64 { g[0], g[1] = x[0]+x[1], x[0]+x[1]; return g[0] * g[0] / 2 }, filled(2, 1))
-	if _, err := NewCovariance(sum, filled(2, 0), make([]bool, 2), nil); !errors.As(err, new(*FlatError)) {
+	if _, err := NewCovariance(sum, filled(2, 0), make([]bool, 2)); !errors.As(err, new(*FlatError)) {
 		t.Errorf("a flat direction gave the error %v", err)
 	}
 }

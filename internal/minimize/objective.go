@@ -27,12 +27,28 @@ type Kinked interface {
 	NearKink() bool
 }
 
+// A Costly objective is one whose M is worth keeping for as long as its steps are good.
+type Costly interface {
+	// Price is the number of evaluations that take as long as building and factoring M, or 0 if that does not matter.
+	Price() int
+	// Overstates reports whether M may be far too stiff for the point last evaluated, and so make a minimum seem nearer than it is.
+	Overstates() bool
+}
+
+// A Convex objective can sometimes rule out saddles and other minima.
+type Convex interface {
+	// IsConvex reports true only if the point last evaluated, should it be stationary, is sure to be the lowest minimum.
+	IsConvex() bool
+}
+
 // Options tunes one minimisation. The zero value is the careful one.
 type Options struct {
 	// Tolerance is the estimated distance to the minimum, in value, at which to stop. Zero means 1e-10.
 	Tolerance float64
 	// Warm starts from the curvature that the last minimisation ended with.
 	Warm bool
+	// Borrowed starts from the M that the objective has now, which was built elsewhere. Warm is then ignored.
+	Borrowed bool
 	// Near trusts the start's own curvature, as Warm does the last one. It suits a start from a neighbouring minimum.
 	Near bool
 	// Quick skips the search for negative curvature. It suits random data, which never put a start on a saddle.

@@ -15,7 +15,7 @@ type probe struct {
 
 // leaveSaddle moves to a lower point along a direction of negative curvature, if there is one.
 func (m *Minimizer) leaveSaddle() bool {
-	if !m.findNegativeCurvature() {
+	if m.current && m.convex != nil && m.convex.IsConvex() || !m.findNegativeCurvature() {
 		return false
 	}
 	m.best.value = m.at.value - max(1e-7, 10*m.noise())

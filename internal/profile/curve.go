@@ -219,19 +219,39 @@ func (f *Fit) Interval(sigmas float64) (ends [2]float64, err error) {
 // Sigma estimates the uncertainty of the parameter at the best fit, from the Fisher matrix.
 func (f *Fit) Sigma() float64 {
 	const damping = 1e-3 // which keeps it finite where the parameter is not measured
-	f.linearise()
 	x := f.Best.X
-	held, unit := make([]bool, len(x)), make([]float64, len(x))
+	held := make([]bool, len(x))
 	for i := range held {
 		held[i] = i != f.along && (x[i] <= f.Lower[i] || x[i] >= f.Upper[i])
 	}
-	unit[f.along] = 1
-	f.function.Factor(held, damping)
-	f.function.Solve(f.gradient, unit)
-	if sigma := math.Sqrt(f.gradient[f.along]); sigma > 0 && sigma < math.Inf(1) {
+	variance := f.roughVariance(held, damping)
+	if sigma := math.Sqrt(variance); sigma > 0 && sigma < math.Inf(1) {
 		return f.borneOut(sigma)
 	}
 	return 1
+}
+
+// roughVariance returns that of the parameter. If a factor is costly, it uses the Fit's curvature, and damps only that parameter.
+func (f *Fit) roughVariance(held []bool, damping float64) float64 {
+	unit := make([]float64, len(held))
+	unit[f.along] = 1
+	if f.Objective == nil || f.Objective.Price() == 0 {
+		f.linearise()
+		f.function.Factor(held, damping)
+		f.function.Solve(f.gradient, unit)
+		return f.gradient[f.along]
+	}
+	if f.lacksCurvature() {
+		f.Objective.Round(0)
+		f.linearise()
+		f.Objective.Factor(held, 0)
+		f.curvature = f.Objective.Keep()
+	}
+	f.Options.Warm = false
+	f.Objective.Borrow(f.curvature)
+	f.Objective.Factor(held, 0)
+	f.Objective.Solve(f.gradient, unit)
+	return 1 / (1/f.gradient[f.along] + damping*f.Objective.Stiffness(f.along))
 }
 
 // borneOut raises an error until the likelihood changes over it. At the edge of a square root, the Fisher matrix gives next to none.

@@ -61,17 +61,18 @@ func (f *Fit) actsAside(parameter int) bool {
 // Errors holds the inverse of the Hessian at a best fit.
 type Errors struct {
 	Roles []Role
-	// Covariance is nil if the data cannot tell the Degenerate parameters apart.
-	Covariance *minimize.Covariance
+	// Covariance is nil if the data cannot tell the Degenerate parameters apart, or if it would be TooLarge for memory.
+	Covariance minimize.Covariance
 	Degenerate []int
+	TooLarge   bool
 }
 
 // Sigma returns a parameter's error, or NaN.
 func (e *Errors) Sigma(i int) float64 {
-	if e.Covariance == nil || e.Covariance.At(i, i) == 0 {
+	if e.Covariance == nil || e.Covariance.Variance(i) == 0 {
 		return math.NaN()
 	}
-	return math.Sqrt(e.Covariance.At(i, i))
+	return math.Sqrt(e.Covariance.Variance(i))
 }
 
 // Errors inverts the Hessian. Parameters at a bound are held there, except for
@@ -86,16 +87,19 @@ func (f *Fit) Errors() *Errors {
 	if roles[f.along] == AtBound {
 		held[f.along] = false
 		if covariance, _ := f.invertHessian(x, held, information); covariance != nil {
-			return &Errors{roles, covariance, nil}
+			return &Errors{Roles: roles, Covariance: covariance}
 		}
 		held[f.along] = true
 	}
 	covariance, flat := f.invertHessian(x, held, information)
 	if covariance != nil {
-		return &Errors{roles, covariance, nil}
+		return &Errors{Roles: roles, Covariance: covariance}
+	}
+	if flat < 0 {
+		return &Errors{Roles: roles, TooLarge: true}
 	}
 	point, _ := f.flatter(flat, 1/math.Sqrt(information[flat]))
-	return &Errors{roles, nil, append([]int{flat}, f.followers(flat, point)...)}
+	return &Errors{Roles: roles, Degenerate: append([]int{flat}, f.followers(flat, point)...)}
 }
 
 // smoothMinimum returns the best fit, with any kink on which it lies rounded, as where a bin is pulled to zero.
@@ -115,26 +119,31 @@ func (f *Fit) smoothMinimum() []float64 {
 	return x
 }
 
-func (f *Fit) invertHessian(x []float64, held []bool, information []float64) (_ *minimize.Covariance, flat int) {
-	var blocks [][]int
+// invertHessian returns the covariance, or else a parameter in which the likelihood is flat. It has neither if the Hessian is too large.
+func (f *Fit) invertHessian(x []float64, held []bool, information []float64) (covariance minimize.Covariance, flat int) {
+	var err error
 	if f.Objective != nil {
-		blocks = f.Objective.Blocks()
+		covariance, err = f.Objective.Covariance(x, held)
+	} else {
+		covariance, err = minimize.NewCovariance(f.function, x, held)
 	}
-	covariance, err := minimize.NewCovariance(f.function, x, held, blocks)
+	f.Options.Warm = false
 	if flat, ok := errors.AsType[*minimize.FlatError](err); ok {
 		return nil, flat.Variable
+	} else if err != nil {
+		return nil, -1
 	}
 	// Along a flat valley that bends, as for two factors on one sample, what is left of the gradient gives a trace
 	// of curvature. The error then dwarfs that which the parameter would have alone, and the profile does not bear it out.
 	const dwarfs, expectedAtLeast = 1e5, 0.1 // in the variance, and in -2 delta ln L at one sigma
 	worst, inflation := 0, 0.0
 	for i := range held {
-		if ratio := covariance.At(i, i) * information[i]; ratio > inflation {
+		if ratio := covariance.Variance(i) * information[i]; ratio > inflation {
 			worst, inflation = i, ratio
 		}
 	}
 	if inflation > dwarfs {
-		if _, height := f.flatter(worst, math.Sqrt(covariance.At(worst, worst))); height < expectedAtLeast {
+		if _, height := f.flatter(worst, math.Sqrt(covariance.Variance(worst))); height < expectedAtLeast {
 			return nil, worst
 		}
 	}

@@ -34,6 +34,8 @@ type Fit struct {
 	along  int
 	points []Point // of the profile, in order
 	spare  [][]float64
+	// curvature is where every fit starts from, if a new one is costly. Copies share it.
+	curvature *likelihood.Curvature
 	// deceptive is set once a random start has found a minimum that the rivals missed.
 	deceptive bool
 	// alone says that Search found no minimum in the coefficients but the best.
@@ -175,7 +177,9 @@ func (f *Fit) Search(start []float64) error {
 		value = f.searchCoefficients(x, value, effort)
 		f.alone = f.search.alone
 	}
-	value = f.multistart(x, value)
+	if f.Value(x); !f.Objective.IsConvex() {
+		value = f.multistart(x, value)
+	}
 	f.Best = Point{x, value, x[f.along], f.slopes[f.along]}
 	if f.chart != nil {
 		f.lookFarOut()
@@ -237,6 +241,7 @@ func (f *Fit) Each(threads, n int, progress func(done, total int), task func(fit
 			fitters[worker] = NewFitter(f.ctx, f.Objective.Likelihood)
 		}
 		w := fitters[worker]
+		w.Objective.Threads = max(parallel.Workers(threads)/n, 1)
 		w.Options, w.Tally, w.lowest = minimize.Options{}, Tally{}, Point{Value: f.Best.Value - beyondRounding}
 		err := task(f.On(w), index)
 		lowest[index] = w.lowest

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/internal/parallel"
 	"github.com/wilks-hep/wilks/internal/stream"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -62,6 +63,12 @@ func NewFitter(ctx context.Context, l *likelihood.Likelihood) *Fitter {
 		f.minimizer = minimize.New(f.chart, f.minimizer.Lower, f.minimizer.Upper)
 	}
 	f.minimizer.Unscaled = l.HasKinkedFormula
+	return f
+}
+
+// WithThreads lets the Fitter of a large likelihood use some threads, where 0 means all cores. They change no result.
+func (f *Fitter) WithThreads(threads int) *Fitter {
+	f.Objective.Threads = parallel.Workers(threads)
 	return f
 }
 
@@ -118,6 +125,9 @@ func (f *Fit) descend(x []float64, options minimize.Options) minimize.Summary {
 	if f.Objective == nil || f.Objective.HasEdges {
 		options.Warm, options.Near = false, false
 	}
+	if options.Borrowed = f.curvature != nil && !options.Warm; options.Borrowed {
+		f.Objective.Borrow(f.curvature)
+	}
 	var summary minimize.Summary
 	if f.chart != nil {
 		summary = f.descendInCharts(x, options)
@@ -126,10 +136,24 @@ func (f *Fit) descend(x []float64, options minimize.Options) minimize.Summary {
 	}
 	f.Tally.Evaluations += summary.Evaluations
 	f.Options.Warm = summary.Status == minimize.Converged
+	if f.lacksCurvature() && !options.Quick && f.minimizer.CanLend() {
+		f.curvature = f.Objective.Keep()
+	}
 	if f.Options.Warm && summary.Value < f.lowest.Value && f.within(x) {
 		f.lowest = Point{X: slices.Clone(x), Value: summary.Value}
 	}
 	return summary
+}
+
+// lacksCurvature reports whether the Fit should keep one for its later fits, and has none yet.
+func (f *Fit) lacksCurvature() bool {
+	return f.curvature == nil && f.Objective != nil && f.Objective.Price() > 0
+}
+
+// Curved returns the Fit with the curvature that another has kept, as suits the fits to its toys.
+func (f *Fit) Curved(like *Fit) *Fit {
+	f.curvature = like.curvature
+	return f
 }
 
 // descendInCharts goes on until a fit ends where the coordinates that it used are the right ones.

@@ -204,7 +204,7 @@ func (s *Set) compute(ctx context.Context, first, last int) ([]float64, error) {
 func (s *Set) newWorker(ctx context.Context) *profile.Fit {
 	fitter := profile.NewFitter(ctx, s.Like.Objective.Likelihood)
 	fitter.Options = minimize.Options{Tolerance: s.Tolerance, Quick: true}
-	fit := fitter.NewFit(nil)
+	fit := fitter.NewFit(nil).Curved(s.Like)
 	copy(fit.Lower, s.Like.Lower)
 	copy(fit.Upper, s.Like.Upper)
 	return fit

@@ -1,0 +1,153 @@
+package likelihood
+
+import (
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/frontal"
+)
+
+// pieces returns those of all the terms and of a Chart, in the Likelihood's numbering. Each lists only globals, and each of them once.
+func (l *Likelihood) pieces(pivots run) (pieces []piece) {
+	// A pivot passes its derivatives on to the other parameters of its edges.
+	var atEdges, joined []int
+	for _, e := range l.edges {
+		atEdges = append(atEdges, e.used...)
+		if len(e.used) > 1 {
+			joined = append(joined, e.used...)
+		}
+	}
+	isJoined := make([]bool, len(l.Parameters))
+	for _, p := range joined {
+		isJoined[p] = true
+	}
+	for _, t := range l.terms {
+		for _, own := range t.pieces() {
+			p := piece{slices.Clone(own.runs), gather(nil, t.parameters, own.parameters)}
+			for k := range p.runs {
+				p.runs[k].first += t.firstRow
+			}
+			if slices.ContainsFunc(p.parameters, func(p int) bool { return isJoined[p] }) {
+				p.parameters = append(p.parameters, joined...)
+			}
+			pieces = append(pieces, p)
+		}
+	}
+	if pivots.length > 0 {
+		pieces = append(pieces, piece{[]run{pivots}, atEdges})
+	}
+	l.layout.keepGlobals(pieces)
+	return pieces
+}
+
+// keepGlobals leaves the last mention of each global in a piece. The first piece gets any global that turns out to act on nothing.
+func (l *layout) keepGlobals(pieces []piece) {
+	lastPiece := slices.Repeat([]int{-1}, len(l.slot))
+	for k := range pieces {
+		var kept []int
+		for _, p := range slices.Backward(pieces[k].parameters) {
+			if slot := l.slot[p]; slot >= 0 && slot != inert && lastPiece[p] != k {
+				lastPiece[p], kept = k, append(kept, p)
+			}
+		}
+		slices.Reverse(kept)
+		pieces[k].parameters = kept
+	}
+	for _, p := range l.globals {
+		if lastPiece[p] < 0 {
+			pieces[0].parameters = append(pieces[0].parameters, int(p))
+		}
+	}
+}
+
+// divide makes blocks of the pieces, if that is less work than one block. Otherwise it only gives the globals the pieces' order.
+// If apart is set, each piece is a block.
+func (l *layout) divide(pieces []piece, apart bool) {
+	sets, all, rows := make([]frontal.Set, len(pieces)), make([]int, len(pieces)), 0
+	for k, p := range pieces {
+		sets[k].Variables, all[k] = p.parameters, k
+		for _, r := range p.runs {
+			sets[k].Rows += r.length
+		}
+		rows += sets[k].Rows
+	}
+	groups := slices.Collect(slices.Chunk(all, 1))
+	if !apart {
+		groups = frontal.Group(len(l.slot), sets)
+	}
+	pattern := frontal.NewPattern(len(l.slot), sets, groups)
+	if !apart && pattern.Work() >= denseWork(rows, len(l.globals)) {
+		for g, p := range frontal.NewPattern(len(l.slot), sets, [][]int{all}).Blocks[0].Variables {
+			l.globals[g], l.slot[p] = int32(p), int32(g)
+		}
+		return
+	}
+	l.pattern, l.work, l.segments = pattern, pattern.Work(), make([][]segment, len(l.globals))
+	for k, group := range groups {
+		var runs []run
+		for _, p := range group {
+			runs = append(runs, pieces[p].runs...)
+		}
+		l.addSegments(l.addBlock(&pattern.Blocks[k], runs), gather(nil, pieces, group))
+	}
+	for _, segments := range l.segments {
+		slices.SortFunc(segments, func(a, b segment) int { return a.first - b.first })
+	}
+}
+
+// addSegments notes where a block keeps the derivatives of its pieces.
+func (l *layout) addSegments(b block, pieces []piece) {
+	offsets, before := make(map[int]int, len(b.Variables)), 0
+	for k, p := range b.Variables {
+		offsets[p] = b.offset + k*b.width
+	}
+	for _, piece := range pieces {
+		for _, r := range piece.runs {
+			for _, p := range piece.parameters {
+				l.segments[l.slot[p]] = append(l.segments[l.slot[p]], segment{r, offsets[p] + before})
+			}
+			before += r.length
+		}
+	}
+}
+
+// Layers returns the globals in as few sets as it can find, such that no two of a set act on the same channel.
+// One evaluation then shows the effect of each in a set (Curtis, Powell and Reid, J. Inst. Math. Appl. 13 (1974) 117).
+// A parameter that acts on no channel is in none.
+func (l *Likelihood) Layers() (layers [][]int) {
+	channelsOf := make([][]int, len(l.Parameters))
+	var taken [][]bool // by channel and layer
+	for _, t := range l.terms {
+		if templates, ok := t.term.(*templates); ok {
+			for _, c := range templates.index().channels {
+				for _, own := range templates.parametersOf(&c) {
+					if p := t.parameters[own]; !slices.Contains(channelsOf[p][max(len(channelsOf[p])-1, 0):], len(taken)) {
+						channelsOf[p] = append(channelsOf[p], len(taken))
+					}
+				}
+				taken = append(taken, nil)
+			}
+		}
+	}
+	firstFree := make([]int, len(taken))
+	for _, p := range slices.Backward(l.layout.globals) { // the widest first
+		layer := 0
+		for _, c := range channelsOf[p] {
+			layer = max(layer, firstFree[c])
+		}
+		for slices.ContainsFunc(channelsOf[p], func(c int) bool { return layer < len(taken[c]) && taken[c][layer] }) {
+			layer++
+		}
+		for _, c := range channelsOf[p] {
+			taken[c] = append(taken[c], make([]bool, max(layer+1-len(taken[c]), 0))...)
+			taken[c][layer] = true
+			for firstFree[c] < len(taken[c]) && taken[c][firstFree[c]] {
+				firstFree[c]++
+			}
+		}
+		if channelsOf[p] != nil {
+			layers = append(layers, make([][]int, max(layer+1-len(layers), 0))...)
+			layers[layer] = append(layers[layer], int(p))
+		}
+	}
+	return layers
+}
