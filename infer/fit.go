@@ -17,6 +17,8 @@ type FitOptions struct {
 	// Profile names the parameters, besides those of interest, that get a profile (MINOS)
 	// interval. It holds patterns, as for model.Model.MatchParameters.
 	Profile []string
+	// Correlations holds patterns for parameters that the Correlation must have, however large the model is.
+	Correlations []string
 	// PerChannel also fits the first parameter of interest in each channel, and tests whether those agree.
 	PerChannel bool
 	// ChannelGroups does so too, with one value for the channels that match each name's patterns.
@@ -90,13 +92,6 @@ type FittedParameter struct {
 	AtBound    bool    `json:"at_bound"`
 }
 
-// A Correlation matrix covers the parameters that have an error. If those
-// are more than 300, it leaves out the ones that act on a single bin.
-type Correlation struct {
-	Names  []string    `json:"names"`
-	Matrix [][]float64 `json:"matrix"`
-}
-
 // Fit compiles a model for Compiled.Fit.
 func Fit(ctx context.Context, m *model.Model, options FitOptions) (*FitResult, error) {
 	return ask(ctx, m.WithoutIdlePOI(), options, (*Compiled).Fit)
@@ -120,6 +115,10 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 	if err != nil {
 		return nil, err
 	}
+	correlated, err := d.askedCorrelations(options.Correlations)
+	if err != nil {
+		return nil, err
+	}
 	for _, poi := range d.Objective.POIs {
 		if !slices.Contains(profiled, poi.Parameter) {
 			profiled = append(profiled, poi.Parameter)
@@ -137,7 +136,7 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 		p := r.Parameters[d.poi]
 		r.MuHat, r.MuError, r.MuInterval = p.Value, p.Error, *cmp.Or(p.Interval, &r.MuInterval)
 	}
-	r.Values, r.Correlation = groupValues(r.Parameters), d.correlation()
+	r.Values = groupValues(r.Parameters)
 	r.TwiceNLL = 2 * (d.Best.Value + c.constant())
 	step := func(name string, work func()) {
 		if err == nil {
@@ -145,6 +144,7 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 			work()
 		}
 	}
+	step("finding correlations", func() { r.Correlation, err = d.correlation(correlated) })
 	step("propagating errors", func() { r.Yields, err = d.yields(ctx, c.inner().Whole()) })
 	step("testing the goodness of fit", func() { r.Goodness, err = d.goodness(ctx, options) })
 	if options.PerChannel || len(options.ChannelGroups) > 0 {
@@ -273,35 +273,6 @@ func auxiliary(p model.Parameter) (value, sigma float64) {
 	default:
 		return c.Observed / c.Tau, math.Sqrt(c.Observed) / c.Tau
 	}
-}
-
-func (d *diagnosis) correlation() (c Correlation) {
-	const mostInFull = 300
-	parameters := d.Parameters
-	sigmas := make([]float64, len(parameters))
-	var shown []int
-	for i := range parameters {
-		sigmas[i] = d.errors.Sigma(i)
-		if sigmas[i] > 0 {
-			shown = append(shown, i)
-		}
-	}
-	if len(shown) > mostInFull {
-		for _, i := range slices.Concat(d.Objective.Blocks()...) {
-			sigmas[i] = 0
-		}
-		shown = slices.DeleteFunc(shown, func(i int) bool { return sigmas[i] == 0 })
-	}
-	for k, i := range shown {
-		row := make([]float64, len(shown))
-		for l, j := range shown[:k] {
-			row[l] = d.errors.Covariance.At(i, j) / (sigmas[i] * sigmas[j])
-			c.Matrix[l][k] = row[l]
-		}
-		row[k] = 1
-		c.Names, c.Matrix = append(c.Names, parameters[i].Name), append(c.Matrix, row)
-	}
-	return c
 }
 
 // groupValues gathers per-bin parameters by set. A bin that has no parameter gets NaN.

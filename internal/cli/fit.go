@@ -38,6 +38,7 @@ the file's lower bound, so it can be negative.`,
 	q.in.data.register(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&q.options.Profile, "minos", nil, "give profile intervals for the parameters that match these `PATTERNS` too; '*' is all")
+	flags.StringSliceVar(&q.options.Correlations, "correlations", nil, "keep the correlations of the parameters that match these `PATTERNS`, even in a large model; '*' is all")
 	flags.BoolVar(&yields, "yields", false, "print each sample's yield before and after the fit (the JSON always has them)")
 	flags.BoolVar(&q.options.PerChannel, "per-channel", false, "fit the parameter of interest in each channel too, and test whether they agree")
 	groupFlag(cmd, &q.options.ChannelGroups, "channel-group", "as --per-channel, with one value for the channels that match, as `NAME=PATTERNS` (repeatable)", "muons=*_mu,*_mumu")

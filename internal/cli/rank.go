@@ -13,18 +13,20 @@ import (
 
 func rankCommand() *cobra.Command {
 	q := question[infer.RankOptions, *infer.RankResult]{call: infer.Rank}
-	var top int
+	top := &q.options.Top
 	cmd := &cobra.Command{
 		Use:   "rank [FILE...]",
 		Short: "Which uncertainties matter? Pulls and impacts",
 		Long: `Rank holds each nuisance parameter one error from its best fit, both ways and with both
 its fitted and its nominal error, and says how far each parameter of interest moves. It also
-splits their uncertainties into statistical and systematic, and by group.`,
+splits their uncertainties into statistical and systematic, and by group. In a large
+model it estimates the small impacts from the covariance. Global impacts, which shift
+the auxiliary measurements, add up in quadrature.`,
 		Example: `  wilks rank workspace.json --plot ranking.pdf
   wilks rank workspace.json --asimov 1 --group 'jets=JES*,JER*' --group 'b-tagging=FT_*'`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if top < 1 {
-				return usageErrorf("--top is %d; give at least 1", top)
+			if *top < 1 {
+				return usageErrorf("--top is %d; give at least 1", *top)
 			}
 			return q.ask(cmd, args, "", &q.options.Progress)
 		},
@@ -33,14 +35,19 @@ splits their uncertainties into statistical and systematic, and by group.`,
 	q.in.data.register(cmd)
 	cmd.Flags().StringSliceVar(&q.options.Parameters, "parameters", nil, "rank only the parameters that match these `PATTERNS`")
 	registerGroups(cmd, &q.options.Groups)
-	cmd.Flags().IntVar(&top, "top", 20, "print and draw the `N` largest impacts (the JSON and the table have all)")
+	cmd.Flags().IntVar(top, "top", 20, "print and draw the `N` largest impacts, which are always refitted (the JSON and the table have all)")
+	registerRefitAll(cmd, &q.options.RefitAll)
 	registerThreads(cmd, &q.options.Threads)
-	q.out.words = func(r *infer.RankResult) ([]string, present.Text) { return r.Notes, present.RankText(r, top) }
-	q.out.register(cmd, "the ranking", func(r *infer.RankResult) plot.Figure { return present.Ranking(r, top) })
+	q.out.words = func(r *infer.RankResult) ([]string, present.Text) { return r.Notes, present.RankText(r, *top) }
+	q.out.register(cmd, "the ranking", func(r *infer.RankResult) plot.Figure { return present.Ranking(r, *top) })
 	q.out.plot(cmd, "plot-groups", "the parts of the uncertainty", present.Breakdown)
 	q.out.table(cmd, "table", "the impacts", present.ImpactTable)
 	q.out.table(cmd, "table-groups", "the parts of the uncertainty", present.BreakdownTable)
 	return cmd
+}
+
+func registerRefitAll(cmd *cobra.Command, all *bool) {
+	cmd.Flags().BoolVar(all, "refit-all", false, "find every impact by refits, even in a large model")
 }
 
 func registerGroups(cmd *cobra.Command, groups *map[string][]string) {

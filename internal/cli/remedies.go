@@ -12,6 +12,7 @@ import (
 var remedies = map[string]string{
 	"the option Axes":            "--axes",
 	"the option Channels":        "--channels",
+	"the option Correlations":    "--correlations",
 	"the option CrossSections":   "--cross-sections",
 	"the option NormalisedTo":    "--normalised-to",
 	"the option DropChannels":    "--drop-channels",
@@ -30,6 +31,7 @@ var remedies = map[string]string{
 	"the option Point":           "--point",
 	"the option Prior.Max":       "--prior-max",
 	"the option Prior.Min":       "--prior-min",
+	"the option RefitAll":        "--refit-all",
 	"the option Rename":          "--rename-parameter",
 	"the option Scales":          "--scale",
 	"the option Separate":        "--separate",
@@ -46,6 +48,7 @@ var remedies = map[string]string{
 	"model.Grid.Where":           "--where",
 	"model.FromHistograms":       "--signal, --background and --data",
 	"hist.Histogram.Rebin":       "--rebin",
+	"present.ParameterTable":     "--table or --json",
 	"export.HS3":                 "--to hs3",
 }
 

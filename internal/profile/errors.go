@@ -75,6 +75,14 @@ func (e *Errors) Sigma(i int) float64 {
 	return math.Sqrt(e.Covariance.Variance(i))
 }
 
+// Column returns the covariance of every parameter with one. The Covariance must not be nil.
+func (e *Errors) Column(i int) []float64 {
+	unit, column := make([]float64, len(e.Roles)), make([]float64, len(e.Roles))
+	unit[i] = 1
+	e.Covariance.Times(column, unit)
+	return column
+}
+
 // Errors inverts the Hessian. Parameters at a bound are held there, except for
 // the one that the Fit follows, if the likelihood curves upwards through its bound.
 func (f *Fit) Errors() *Errors {
