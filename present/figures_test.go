@@ -196,6 +196,8 @@ func TestRankFigures(t *testing.T) {
 		same(t, label, layer[plot.Bars](t, p, label).Values, field(top, path))
 	}
 	bars := layers[plot.Bars](panels(Breakdown(r))[0], "")
+	same(t, "global impacts", layer[plot.Points](t, p, "Global").X, field(top, "global"))
+	same(t, "global parts", bars[2].Values, field(r.Parts(), "global"))
 	same(t, "up", bars[0].Values, field(r.Parts(), "up"))
 	same(t, "down", bars[1].Values, times(-1, field(r.Parts(), "down")))
 }

@@ -21,22 +21,18 @@ const pullLabel = `$(\hat\theta - \theta_0)/\Delta\theta$`
 // Of very many, it takes those that a fit moves or narrows most.
 func Pulls(r *infer.FitResult) plot.Figure {
 	const most, rowsPerColumn = 120, 40
-	fits := either(r.WithoutSignal == nil, [][]infer.FittedParameter{r.Parameters}, [][]infer.FittedParameter{r.Parameters, r.WithoutSignal})
-	largest := func(i int, size func(p infer.FittedParameter) float64) float64 {
-		return slices.Max(each(fits, func(fit []infer.FittedParameter) float64 { return orZero(size(fit[i])) }))
-	}
 	shown := only(indexed(len(r.Parameters), func(i int) int { return i }), func(i int) bool { return isNumber(r.Parameters[i].Pull) })
 	if len(shown) == 0 {
 		return plot.Single(plot.Panel{X: plot.Axis{Label: pullLabel, Symmetric: true, Include: []float64{3}}, Y: plot.Axis{Categories: []string{""}},
 			Caption: []string{"No parameter has a constraint"}})
 	}
-	title := either(len(shown) > most, fmt.Sprintf("The %d most affected of %d", most, len(shown)), "")
-	shown = pick(shown, highest(len(shown), most, func(k int) float64 {
-		return largest(shown[k], func(p infer.FittedParameter) float64 { return math.Abs(p.Pull) + max(0, 1-orZero(p.Constraint)) })
-	}))
+	title := ""
+	if len(shown) > most {
+		title, shown = fmt.Sprintf("The %d most affected of %d", most, len(shown)), mostAffectedFirst(r, shown)[:most]
+	}
 	reach := 3.0
 	for _, i := range shown {
-		reach = max(reach, largest(i, func(p infer.FittedParameter) float64 { return math.Abs(p.Pull) + orZero(p.Constraint) }))
+		reach = max(reach, inEitherFit(r, i, func(p infer.FittedParameter) float64 { return math.Abs(p.Pull) + orZero(p.Constraint) }))
 	}
 	columns := (len(shown) + rowsPerColumn - 1) / rowsPerColumn
 	rows := (len(shown) + columns - 1) / columns
@@ -57,6 +53,53 @@ func Pulls(r *infer.FitResult) plot.Figure {
 	}
 	figure.Panels[0].Title = title
 	return figure
+}
+
+// inEitherFit returns the larger size that a parameter has at the best fit and without signal.
+func inEitherFit(r *infer.FitResult, i int, size func(infer.FittedParameter) float64) float64 {
+	largest := orZero(size(r.Parameters[i]))
+	if r.WithoutSignal != nil {
+		largest = max(largest, orZero(size(r.WithoutSignal[i])))
+	}
+	return largest
+}
+
+// mostAffectedFirst sorts some parameters by how far a fit moves and narrows them.
+func mostAffectedFirst(r *infer.FitResult, parameters []int) []int {
+	return pick(parameters, falling(len(parameters), func(k int) float64 {
+		return inEitherFit(r, parameters[k], func(p infer.FittedParameter) float64 { return math.Abs(p.Pull) + max(0, 1-orZero(p.Constraint)) })
+	}))
+}
+
+// mostInOrder is the number of parameters up to which a text or a page lists all, in the model's order.
+const mostInOrder = 600
+
+// notableFirst orders all parameters, and counts the notable ones: those of interest or with an interval,
+// the first of those without a constraint, and the most affected.
+func notableFirst(r *infer.FitResult) (order []int, notable int) {
+	const mostFree, mostAffected = 10, 30
+	var first, free, rest []int
+	for i, p := range r.Parameters {
+		switch {
+		case p.Interval != nil || slices.Contains(r.POIs, p.Name):
+			first = append(first, i)
+		case !p.Fixed && !isNumber(p.Pull) && len(free) < mostFree:
+			free = append(free, i)
+		default:
+			rest = append(rest, i)
+		}
+	}
+	return slices.Concat(first, free, mostAffectedFirst(r, rest)), len(first) + len(free) + min(mostAffected, len(rest))
+}
+
+// withParameters returns a result that has only some of them.
+func withParameters(r *infer.FitResult, parameters []int) *infer.FitResult {
+	picked := *r
+	picked.Parameters = pick(r.Parameters, parameters)
+	if r.WithoutSignal != nil {
+		picked.WithoutSignal = pick(r.WithoutSignal, parameters)
+	}
+	return &picked
 }
 
 // pairedMarkers sets the pulls with signal just above those without.
@@ -99,7 +142,7 @@ func Correlations(r *infer.FitResult) plot.Figure {
 	for _, i := range shown {
 		heat.Z, names.Categories = append(heat.Z, pick(c.Matrix[i], shown)), append(names.Categories, shortName(c.Names[i]))
 	}
-	title := either(len(c.Names) > most, fmt.Sprintf("The %d most correlated of %d parameters", most, len(c.Names)), "")
+	title := either(len(c.Names) > most, fmt.Sprintf("The %d most correlated of %d parameters", most, max(len(c.Names), c.Among)), "")
 	return plot.Single(plot.Panel{X: names, Y: names, Layers: []plot.Layer{heat}, Title: title})
 }
 
@@ -150,7 +193,19 @@ func FitText(r *infer.FitResult, yields bool) (t Text) {
 	return t
 }
 
-func parameterText(r *infer.FitResult) (t Text) {
+func parameterText(r *infer.FitResult) Text {
+	if len(r.Parameters) <= mostInOrder {
+		return parameterRows(r)
+	}
+	order, notable := notableFirst(r)
+	t := parameterRows(withParameters(r, order[:notable]))
+	if notable < len(order) {
+		t.Line("%d more are left out, which the fit pulls and narrows less; present.ParameterTable has all.", len(order)-notable)
+	}
+	return t
+}
+
+func parameterRows(r *infer.FitResult) (t Text) {
 	cells := func(p infer.FittedParameter) []string {
 		return []string{measured(p.Value, p.Error), inSigmas(p.Pull), inSigmas(p.Constraint)}
 	}

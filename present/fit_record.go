@@ -117,7 +117,8 @@ func FitHEPData(r *infer.FitResult) table.Record {
 	const mostCorrelations, longestName = 150, 40 // which keep a file under HEPData's 10 MB, and a table's name under its 64 characters
 	const errors = " Pre-fit errors come from the constraints, and post-fit ones from the fit's covariance."
 	c := r.Correlation
-	which := either(len(c.Names) > mostCorrelations, fmt.Sprintf("the %d most correlated of %d parameters", mostCorrelations, len(c.Names)), "the parameters")
+	kept, among := min(len(c.Names), mostCorrelations), max(len(c.Names), c.Among)
+	which := either(among > kept, fmt.Sprintf("the %d most correlated of %d parameters", kept, among), "the parameters")
 	record := table.Record{
 		{Name: "Parameters", Description: "The best fit, with Hessian errors and 68% profile intervals.", Table: ParameterTable(r)},
 		{Name: "Correlations of the parameters of interest", Description: "Their correlations at the best fit.", Table: correlationTable(c, correlatedPOIs(r))},

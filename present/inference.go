@@ -312,6 +312,10 @@ func (t *Text) addMethod(s infer.Summary) {
 }
 
 func channelText(channels []string) Text {
+	const most, named = 100, 20
+	if len(channels) > most {
+		return Text{{fmt.Sprintf("Channels: %s and %d more", strings.Join(channels[:named], ", "), len(channels)-named)}}
+	}
 	return either(len(channels) > 0, Text{{"Channels: " + strings.Join(channels, ", ")}}, nil)
 }
 

@@ -10,6 +10,7 @@ import (
 	"html/template"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/parallel"
@@ -43,7 +44,7 @@ type PageFigure struct {
 	plot.Figure
 }
 
-// A PageTable can be sorted by any column.
+// A PageTable can be sorted by any column. A long one shows its first rows, and can be searched.
 type PageTable struct {
 	Caption string
 	table.Table
@@ -79,6 +80,8 @@ func (p *Page) HTML(ctx context.Context, threads int) ([]byte, error) {
 		"columns":     shownColumns,
 		"wide":        isWide,
 		"key":         sortKey,
+		"laidOut":     laidOutRows,
+		"stored":      storedRows,
 	}).Parse(pageHTML)
 	if err != nil {
 		return nil, err
@@ -106,7 +109,30 @@ func shownColumns(t PageTable) table.Table {
 	return slices.DeleteFunc(t.Filled(), func(c table.Column) bool { return c.Values == nil && strings.Join(c.Text, "") == "" })
 }
 
+// laidOutRows is the number of a table's rows that the page starts with. A browser takes seconds to lay out ten thousand.
+func laidOutRows(t table.Table) int {
+	const mostInFull, first = 1000, 200
+	return either(t.Rows() > mostInFull, first, t.Rows())
+}
+
+// storedRows returns the other rows, which the page's script shows on request. A cell is its text and, if that is not the number to sort by, its key.
+func storedRows(t table.Table) (rows [][]any) {
+	const keyDigits = 6
+	for row := laidOutRows(t); row < t.Rows(); row++ {
+		rows = append(rows, each(t, func(c table.Column) any {
+			text := c.Cell(row)
+			if _, err := strconv.ParseFloat(text, 64); c.Values == nil || text == "" || err == nil {
+				return text
+			}
+			return [2]string{text, strconv.FormatFloat(finiteKey(c.Values[row]), 'g', keyDigits, 64)}
+		}))
+	}
+	return rows
+}
+
+func finiteKey(x float64) float64 { return min(max(x, -math.MaxFloat64), math.MaxFloat64) }
+
 // sortKey has every digit of a number, or is empty where there is none.
 func sortKey(x float64) string {
-	return either(math.IsNaN(x), "", fmt.Sprint(min(max(x, -math.MaxFloat64), math.MaxFloat64)))
+	return either(math.IsNaN(x), "", fmt.Sprint(finiteKey(x)))
 }

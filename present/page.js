@@ -1,29 +1,74 @@
 "use strict";
 
-/**
- * Sorts a table by the column of a heading, or reverses that order. Cells without a value go last.
- * @param {HTMLTableCellElement} heading
- * @returns {void}
- */
-function sortBy(heading) {
-  const table = heading.closest("table");
-  const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+/** @typedef {{text: string, key: string}} Cell Its key is the number to sort by, or else its text. */
 
-  const numeric = heading.classList.contains("number");
-  const collator = new Intl.Collator("en", { numeric: true });
-  const entries = Array.from(table.tBodies[0].rows, (row) => {
-    const cell = row.cells[heading.cellIndex];
-    return { row, key: numeric ? cell.dataset.key : cell.textContent };
-  });
-  entries.sort((a, b) => {
-    if (a.key === "" || b.key === "") return Number(a.key === "") - Number(b.key === "");
-    return sign * (numeric ? Number(a.key) - Number(b.key) : collator.compare(a.key, b.key));
-  });
-  for (const { row } of entries) table.tBodies[0].append(row);
+const collator = new Intl.Collator("en", { numeric: true });
+
+/** A Listing sorts a table. Of a long one it holds every row, and lays out only the first that match a search. */
+class Listing {
+  /** @param {HTMLElement} element */
+  constructor(element) {
+    this.table = element.querySelector("table");
+    this.headings = Array.from(this.table.tHead.rows[0].cells);
+    this.search = element.querySelector(".search");
+    /** @type {Cell[][]} */
+    this.rows = Array.from(this.table.tBodies[0].rows, (row) =>
+      Array.from(row.cells, (cell) => ({ text: cell.textContent, key: cell.dataset.key ?? cell.textContent })));
+    this.most = this.rows.length;
+    for (const heading of this.headings) heading.addEventListener("click", () => this.sortBy(heading));
+    if (!this.search) return;
+
+    for (const row of JSON.parse(element.querySelector("script").textContent)) {
+      this.rows.push(row.map((cell) => (Array.isArray(cell) ? { text: cell[0], key: cell[1] } : { text: cell, key: cell })));
+    }
+    this.search.querySelector("input").addEventListener("input", () => this.layOut());
+    this.search.querySelector("button").addEventListener("click", () => {
+      this.most *= 4;
+      this.layOut();
+    });
+  }
+
+  /**
+   * Sorts by the column of a heading, or reverses that order. Cells without a value go last.
+   * @param {HTMLTableCellElement} heading
+   * @returns {void}
+   */
+  sortBy(heading) {
+    const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+    for (const other of this.headings) other.removeAttribute("aria-sort");
+    heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+
+    const numeric = heading.classList.contains("number");
+    this.rows.sort((first, second) => {
+      const a = first[heading.cellIndex].key;
+      const b = second[heading.cellIndex].key;
+      if (a === "" || b === "") return Number(a === "") - Number(b === "");
+      return sign * (numeric ? Number(a) - Number(b) : collator.compare(a, b));
+    });
+    this.layOut();
+  }
+
+  /** @returns {void} */
+  layOut() {
+    const sought = this.search?.querySelector("input").value.toLowerCase() ?? "";
+    const numeric = this.headings.map((heading) => heading.classList.contains("number"));
+    const matching = this.rows.filter((row) => row.some((cell, i) => sought === "" || (!numeric[i] && cell.text.toLowerCase().includes(sought))));
+    const body = document.createElement("tbody");
+    for (const row of matching.slice(0, this.most)) {
+      const line = body.appendChild(document.createElement("tr"));
+      for (const [i, { text, key }] of row.entries()) {
+        const cell = line.insertCell();
+        cell.textContent = text;
+        if (numeric[i]) cell.dataset.key = key;
+      }
+    }
+    this.table.tBodies[0].replaceWith(body);
+    if (!this.search) return;
+
+    const isWhole = matching.length <= this.most;
+    this.search.querySelector("output").value = (isWhole ? "" : `The first ${this.most} of `) + `${matching.length} ${matching.length === 1 ? "row" : "rows"}`;
+    this.search.querySelector("button").hidden = isWhole;
+  }
 }
 
-for (const heading of document.querySelectorAll("th")) {
-  heading.addEventListener("click", () => sortBy(heading));
-}
+for (const element of document.querySelectorAll(".listing")) new Listing(element);

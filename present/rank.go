@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/plot"
@@ -38,7 +40,7 @@ func rankingPanel(r infer.Ranking, most int) plot.Panel {
 		{Color: plot.Blue, Label: `Pre-fit, $+1\sigma$`, Open: true}, {Color: plot.Orange, Label: `Pre-fit, $-1\sigma$`, Open: true},
 	}
 	for _, impact := range impacts {
-		p.Y.Categories = append(p.Y.Categories, shortName(impact.Name))
+		p.Y.Categories = append(p.Y.Categories, shortName(impact.Name)+estimateMark(impact))
 		for k, change := range []float64{impact.PostFit.Up, impact.PostFit.Down, impact.PreFit.Up, impact.PreFit.Down} {
 			bars[k].Values = append(bars[k].Values, change)
 		}
@@ -52,11 +54,36 @@ func rankingPanel(r infer.Ranking, most int) plot.Panel {
 		b.Top = true
 		p.Layers = append(p.Layers, b)
 	}
+	if slices.ContainsFunc(r.Impacts, isEstimated) {
+		p.Title = fmt.Sprintf("The %d largest of %d impacts", len(impacts), len(r.Impacts))
+	}
 	pulls := pullMarkers(each(impacts, func(i infer.Impact) infer.FittedParameter { return i.FittedParameter }))
 	pulls.Label = "Pull"
 	p.Layers = append(p.Layers, plot.Rule{At: -1, Vertical: true, Dash: plot.Dashed}, plot.Rule{At: 1, Vertical: true, Dash: plot.Dashed}, pulls)
+	if r.Global != nil {
+		p.Layers = append(p.Layers, globalMarkers(impacts))
+	}
 	return p
 }
+
+func isEstimated(i infer.Impact) bool { return i.Estimated }
+
+func estimateMark(i infer.Impact) string { return either(i.Estimated, " (estimated)", "") }
+
+// globalMarkers has a circle for each impact. It lies a little low, where no pull hides it.
+func globalMarkers(impacts []infer.Impact) plot.Points {
+	const offset, size = 0.22, 5 // in rows, and in points
+	points := plot.Points{Y: plot.Positions(len(impacts)), Label: `Global, $+1\sigma$`, Color: plot.Purple, Size: size, Open: true, Top: true}
+	points.X = each(impacts, func(i infer.Impact) float64 { return i.Global })
+	floats.AddConst(offset, points.Y)
+	return points
+}
+
+// An uncertainty has wholeParts before its groups. A figure or a text shows mostSources in all.
+const (
+	wholeParts  = 3
+	mostSources = wholeParts + 30
+)
 
 // Breakdown draws the parts of each parameter of interest's uncertainty.
 func Breakdown(r *infer.RankResult) plot.Figure {
@@ -64,17 +91,26 @@ func Breakdown(r *infer.RankResult) plot.Figure {
 }
 
 func breakdownPanel(r infer.Ranking) plot.Panel {
-	const most = 30
 	p := plot.Panel{X: plot.Axis{Label: "Uncertainty of " + parameterSymbol(r.POI), Symmetric: true}}
 	parts := r.Parts()
+	if len(parts) > mostSources {
+		parts, p.Title = parts[:mostSources], fmt.Sprintf("The largest of %d groups", len(r.Groups))
+	}
 	up, down := plot.Bars{Color: plot.Blue}, plot.Bars{Color: plot.Orange}
-	for _, part := range parts[:min(most, len(parts))] {
+	for _, part := range parts {
 		p.Y.Categories = append(p.Y.Categories, shortName(part.Name))
 		up.Values, down.Values = append(up.Values, part.Up), append(down.Values, -part.Down)
 	}
 	p.Layers = []plot.Layer{up, down, plot.Rule{Vertical: true, Color: plot.Black}}
+	if r.Global != nil {
+		global := each(parts, func(part infer.GroupImpact) float64 { return part.Global })
+		negated := each(global, func(size float64) float64 { return -size })
+		for _, side := range [][]float64{global, negated} {
+			p.Layers = append(p.Layers, plot.Bars{Values: side, Label: "Global", Color: plot.Purple, Open: true})
+		}
+	}
 	if len(r.Groups) > 0 {
-		p.Layers = append(p.Layers, plot.Rule{At: 2.5, Dash: plot.Dashed})
+		p.Layers = append(p.Layers, plot.Rule{At: wholeParts - 0.5, Dash: plot.Dashed})
 	}
 	return p
 }
@@ -91,20 +127,25 @@ func RankText(r *infer.RankResult, top int) (t Text) {
 func rankingText(r infer.Ranking, top int) (t Text) {
 	t.Line("Best fit: %v = %v", r.POI, r.MuHat)
 	t.Line("")
-	t.Row("Uncertainty", "Down", "Up")
-	part := func(name string, u infer.Uncertainty) { t.Row(name, signed(-u.Down), signed(u.Up)) }
-	part("Total", r.Total)
-	part("Statistical", r.Statistical)
-	part("Systematic", r.Systematic)
-	for _, g := range r.Groups {
-		part(fmt.Sprintf("  %s (%d)", g.Name, len(g.Parameters)), g.Uncertainty)
+	row := func(name string, before []string, global string, after ...string) {
+		t.list(name, slices.Concat(before, either(r.Global == nil, nil, []string{global}), after))
+	}
+	row("Uncertainty", []string{"Down", "Up"}, "Global")
+	parts := r.Parts()
+	for k, part := range parts[:min(max(mostSources, top), len(parts))] {
+		name := either(k < wholeParts, "", "  ") + part.Name + either(part.Parameters == nil, "", fmt.Sprintf(" (%d)", len(part.Parameters)))
+		row(name, []string{signed(-part.Down), signed(part.Up)}, round.Number(part.Global))
+	}
+	if left := len(parts) - max(mostSources, top); left > 0 {
+		t.Line("%d more are smaller.", left)
 	}
 	if len(r.Impacts) > 0 {
 		t.Line("")
-		t.Row("Impact on "+r.POI, "Post-fit down", "Post-fit up", "Pre-fit down", "Pre-fit up", "Pull", "Constraint")
+		row("Impact on "+r.POI, []string{"Post-fit down", "Post-fit up", "Pre-fit down", "Pre-fit up"}, "Global", "Pull", "Constraint")
 	}
 	for _, i := range r.Impacts[:min(top, len(r.Impacts))] {
-		t.Row(i.Name, signed(i.PostFit.Down), signed(i.PostFit.Up), signed(i.PreFit.Down), signed(i.PreFit.Up), inSigmas(i.Pull), inSigmas(i.Constraint))
+		changes := each([]float64{i.PostFit.Down, i.PostFit.Up, i.PreFit.Down, i.PreFit.Up}, signed)
+		row(i.Name+estimateMark(i), changes, signed(i.Global), inSigmas(i.Pull), inSigmas(i.Constraint))
 	}
 	if len(r.Impacts) > top {
 		t.Line("%d more are smaller.", len(r.Impacts)-top)
@@ -145,6 +186,8 @@ func impactTable(r infer.Ranking) table.Table {
 		rows.plain("Pre-fit up", func(i row) float64 { return i.PreFit.Up }),
 		pullColumn(rows.plain("Pull", func(i row) float64 { return i.Pull })),
 		pullColumn(rows.plain("Constraint", func(i row) float64 { return i.Constraint })),
+		rows.plain("Global", func(i row) float64 { return either(r.Global == nil, math.NaN(), i.Global) }),
+		rows.words("Method", func(i row) string { return either(i.Estimated, "estimated", "refitted") }),
 	}
 }
 
@@ -158,5 +201,6 @@ func breakdownTable(r infer.Ranking) table.Table {
 		independent(rows.words("Source", func(g row) string { return g.Name })),
 		rows.plain("Down", func(g row) float64 { return g.Down }),
 		rows.plain("Up", func(g row) float64 { return g.Up }),
+		rows.plain("Global", func(g row) float64 { return either(r.Global == nil, math.NaN(), g.Global) }),
 	}
 }

@@ -2,6 +2,7 @@ package present
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -137,25 +138,32 @@ func (p *Page) addFit(r *infer.FitResult) {
 	s := p.section("Fit", lead, text)
 	s.figure("Pulls and constraints"+either(r.WithoutSignal == nil, ".", ", at the best fit and without signal."), Pulls(r))
 	s.figure("Correlations.", Correlations(r))
-	s.table("Parameters", ParameterTable(r))
+	if len(r.Parameters) > mostInOrder {
+		order, _ := notableFirst(r)
+		s.table("Parameters, the most affected first", ParameterTable(withParameters(r, order)))
+	} else {
+		s.table("Parameters", ParameterTable(r))
+	}
 	p.addYields(r)
 }
 
 func (p *Page) addYields(r *infer.FitResult) {
-	const mostDrawn = 40
+	const mostInFull, mostDrawn = 39, 12
 	s, stacks := p.section("Yields", "", validationRegionText(r.Yields)), NewStacks(r)
 	s.table("Yields", YieldTable(r))
 	all := either(len(r.Yields) > 1, "All channels", r.Yields[0].Name)
 	s.figure(all+", before the fit.", stacks.Summary(false))
 	s.figure(all+", after the fit.", stacks.Summary(true))
-	for i, c := range r.Yields {
-		switch {
-		case len(s.Figures) >= 2*mostDrawn:
-			s.Lead = "Only the first channels are drawn; wilks fit draws all."
-		case len(c.PreFit.Total.Bins) > 1 && len(r.Yields) > 1:
-			s.figure(c.Name+", before the fit.", stacks.Channel(i, false))
-			s.figure(c.Name+", after the fit.", stacks.Channel(i, true))
-		}
+	drawn := only(indexed(len(r.Yields), func(i int) int { return i }), func(i int) bool {
+		return len(r.Yields[i].PreFit.Total.Bins) > 1 && len(r.Yields) > 1
+	})
+	if len(drawn) > mostInFull {
+		s.Lead = fmt.Sprintf("Of %d channels, the %d that the fit describes worst are drawn, the worst first; wilks fit draws all.", len(r.Yields), mostDrawn)
+		drawn = pick(drawn, falling(len(drawn), func(k int) float64 { return misfit(r.Yields[drawn[k]]) })[:mostDrawn])
+	}
+	for _, i := range drawn {
+		s.figure(r.Yields[i].Name+", before the fit.", stacks.Channel(i, false))
+		s.figure(r.Yields[i].Name+", after the fit.", stacks.Channel(i, true))
 	}
 }
 
@@ -164,7 +172,8 @@ func (p *Page) addRank(r *infer.RankResult) {
 	if len(r.Impacts) == 0 {
 		return
 	}
-	const lead = "An impact is how far the best fit of a parameter of interest moves when another parameter is held one error from its own."
+	const lead = "An impact is how far the best fit of a parameter of interest moves when another parameter is held one error from its own. " +
+		"A global impact shifts that parameter's auxiliary measurement, and those add up in quadrature."
 	s := p.section("Impacts", lead, nil)
 	for _, one := range r.Rankings() {
 		if isNumber(one.Systematic.Up) {

@@ -22,11 +22,16 @@ func each[T, V any](items []T, value func(T) V) []V {
 
 func orZero(x float64) float64 { return either(math.IsNaN(x), 0, x) }
 
-// highest returns, in rising order, the indices below n of the highest scores, up to most of them.
-func highest(n, most int, score func(int) float64) []int {
+// falling returns the indices below n, with the highest score first.
+func falling(n int, score func(int) float64) []int {
 	indices, scores := indexed(n, func(i int) int { return i }), indexed(n, score)
 	slices.SortStableFunc(indices, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	return slices.Sorted(slices.Values(indices[:min(n, most)]))
+	return indices
+}
+
+// highest returns the first of those, up to most of them, in rising order.
+func highest(n, most int, score func(int) float64) []int {
+	return slices.Sorted(slices.Values(falling(n, score)[:min(n, most)]))
 }
 
 func pick[T any](all []T, indices []int) []T {

@@ -72,9 +72,9 @@ func TestRankTables(t *testing.T) {
 	r := ranked()
 	checkColumns(t, ImpactTable(r), r.Impacts, map[string]string{
 		"Post-fit down": "postfit.down", "Post-fit up": "postfit.up", "Pre-fit down": "prefit.down", "Pre-fit up": "prefit.up",
-		"Pull": "pull", "Constraint": "constraint",
+		"Pull": "pull", "Constraint": "constraint", "Global": "global",
 	})
-	checkColumns(t, BreakdownTable(r), r.Parts(), map[string]string{"Down": "down", "Up": "up"})
+	checkColumns(t, BreakdownTable(r), r.Parts(), map[string]string{"Down": "down", "Up": "up", "Global": "global"})
 }
 
 func TestScanTables(t *testing.T) {

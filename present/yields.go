@@ -13,7 +13,6 @@ import (
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/present/plot"
-	"github.com/wilks-hep/wilks/present/table"
 )
 
 // Stacks draws a fit's channels as stacked histograms, with the data, an uncertainty band and a ratio panel.
@@ -88,7 +87,7 @@ func (s *Stacks) Channel(index int, postFit bool) plot.Figure {
 	bins := len(c.PreFit.Total.Bins)
 	x := plot.Axis{Label: "Observable"}
 	if len(c.Edges) != bins+1 || !(c.Edges[bins]-c.Edges[0] < math.Inf(1)) {
-		x, c.Edges = plot.Axis{Label: "Bin"}, floats.Span(make([]float64, bins+1), 0.5, float64(bins)+0.5)
+		x, c.Edges = plot.Axis{Label: "Bin"}, numberedEdges(bins)
 		if bins <= mostNumbered {
 			x.Categories, c.Edges = indexed(bins, func(i int) string { return strconv.Itoa(i + 1) }), plot.CategoryEdges(bins)
 		}
@@ -102,8 +101,12 @@ func (s *Stacks) Channel(index int, postFit bool) plot.Figure {
 	return figure
 }
 
-// Summary draws the total of each channel, or the bins of the only one.
+// numberedEdges are those of bins at 1, 2, ..., n.
+func numberedEdges(n int) []float64 { return floats.Span(make([]float64, n+1), 0.5, float64(n)+0.5) }
+
+// Summary draws the total of each channel, or the bins of the only one. Very many channels go in order of yield, without names.
 func (s *Stacks) Summary(postFit bool) plot.Figure {
+	const mostNamed = 80
 	n := len(s.channels)
 	if n == 1 {
 		return s.Channel(0, postFit)
@@ -111,7 +114,11 @@ func (s *Stacks) Summary(postFit bool) plot.Figure {
 	var total infer.Yield // with a bin for each channel
 	var data []float64
 	parts := s.emptyParts(n)
-	for i, c := range s.channels {
+	channels := s.channels
+	if n > mostNamed {
+		channels = pick(channels, falling(n, func(i int) float64 { return channels[i].PreFit.Total.Sum }))
+	}
+	for i, c := range channels {
 		prediction := either(postFit, c.PostFit, c.PreFit)
 		for k, part := range s.split(prediction) {
 			parts[k].Y[i] = floats.Sum(part.Y)
@@ -119,13 +126,17 @@ func (s *Stacks) Summary(postFit bool) plot.Figure {
 		total.Bins, total.Errors = append(total.Bins, prediction.Total.Sum), append(total.Errors, prediction.Total.SumError)
 		data = append(data, either(c.Data == nil, math.NaN(), floats.Sum(c.Data)))
 	}
-	x := plot.Axis{Categories: each(s.channels, func(c infer.ChannelYields) string { return shortName(c.Name) })}
-	figure := s.draw(stackOf(plot.CategoryEdges(n), parts), total, data, x, "Events", either(postFit, "Post-fit", "Pre-fit"))
-	significances := each(s.channels, func(c infer.ChannelYields) float64 {
+	x := plot.Axis{Categories: each(channels, func(c infer.ChannelYields) string { return shortName(c.Name) })}
+	edges := plot.CategoryEdges(n)
+	if n > mostNamed {
+		x, edges = plot.Axis{Label: "Channel, in order of yield"}, numberedEdges(n)
+	}
+	figure := s.draw(stackOf(edges, parts), total, data, x, "Events", either(postFit, "Post-fit", "Pre-fit"))
+	significances := each(channels, func(c infer.ChannelYields) float64 {
 		return cmp.Or(c.Significance, &infer.Significance{Sum: math.NaN()}).Sum
 	})
 	if postFit && slices.ContainsFunc(significances, isNumber) {
-		figure.Panels = append(figure.Panels, significancePanel(plot.CategoryEdges(n), significances))
+		figure.Panels = append(figure.Panels, significancePanel(edges, significances))
 	}
 	return figure
 }
@@ -136,26 +147,6 @@ func significancePanel(edges, significances []float64) plot.Panel {
 	bars := plot.Band{X: edges, Lo: each(significances, func(z float64) float64 { return min(z, 0) }), Color: plot.Blue}
 	bars.Hi = each(significances, func(z float64) float64 { return max(z, 0) })
 	return plot.Panel{Y: plot.Axis{Label: "Significance", Symmetric: true, Include: []float64{leastReach}}, Layers: []plot.Layer{bars, plot.Rule{}}}
-}
-
-// validationRegionText compares the data of each validation region with its prediction. It is empty if there are none.
-func validationRegionText(channels []infer.ChannelYields) (t Text) {
-	for _, c := range only(channels, func(c infer.ChannelYields) bool { return c.Validation }) {
-		if t == nil {
-			t.Row("Validation region", dataLabel(hasAsimov(channels)), "Predicted", "Significance", "Largest in a bin")
-		}
-		total := c.PostFit.Total
-		if c.Significance == nil {
-			t.Row(c.Name, either(c.Blinded, "blinded", "-"), measured(total.Sum, total.SumError), "-", "-")
-			continue
-		}
-		bins, largest := c.Significance.Bins, "-"
-		if bin := floats.MaxIdx(each(bins, math.Abs)); len(bins) > 1 && isNumber(bins[bin]) {
-			largest = fmt.Sprintf("%s in bin %d", inSigmas(bins[bin]), bin+1)
-		}
-		t.Row(c.Name, floats.Sum(c.Data), measured(total.Sum, total.SumError), inSigmas(c.Significance.Sum), largest)
-	}
-	return t
 }
 
 func hasSignal(c infer.ChannelYields) bool {
@@ -212,14 +203,42 @@ func (s *Stacks) draw(stack plot.Stack, sum infer.Yield, data []float64, x plot.
 		centres := indexed(n, func(i int) float64 { return (edges[i] + edges[i+1]) / 2 })
 		down, up := countErrors(data)
 		size := min(plot.DotSize, max(2, 200/float64(n)))
-		upper.Layers = append(upper.Layers, plot.Points{X: centres, Y: data, Down: down, Up: up, Label: dataLabel(asimov), Size: size})
-		lower.Layers = append(lower.Layers, plot.Points{X: centres, Y: ratio(data), Down: ratio(down), Up: ratio(up), Size: size})
+		if n <= mostErrorBars {
+			upper.Layers = append(upper.Layers, plot.Points{X: centres, Y: data, Down: down, Up: up, Label: dataLabel(asimov), Size: size})
+			lower.Layers = append(lower.Layers, plot.Points{X: centres, Y: ratio(data), Down: ratio(down), Up: ratio(up), Size: size})
+		} else {
+			upper.Layers = append(upper.Layers, plot.Points{X: centres, Y: data, Label: dataLabel(asimov), Size: size / 2})
+			lower.Layers = slices.Insert(lower.Layers, 0, plot.Layer(plot.Points{X: centres, Y: ratio(data), Color: plot.Gray.Alpha(0.5), Size: size / 2}))
+			lower.Layers = append(lower.Layers, summedRatios(edges, data, total))
+		}
 		highestRatio = slices.Max(each(ratio(data), orZero))
 		spread = slices.Concat(spread, ratio(floats.SubTo(make([]float64, n), data, down)), ratio(floats.AddTo(make([]float64, n), data, up)))
 	}
 	lower.Y = ratioAxis(spread, highestRatio)
 	lower.Y.Label = either(asimov, "Asimov", "Data") + " / Pred."
 	return plot.Figure{Panels: []plot.Panel{upper, lower}}
+}
+
+// mostErrorBars is the number of bins past which their bars would merge.
+const mostErrorBars = 600
+
+// summedRatios compares data with their prediction in runs of neighbouring bins, which shows a trend that single bins hide.
+func summedRatios(edges, data, total []float64) plot.Points {
+	const mostRuns, size = 60, 3
+	length := (len(data) + mostRuns - 1) / mostRuns
+	points := plot.Points{Label: fmt.Sprintf("Sums of %d bins", length), Size: size}
+	var counts, means []float64
+	for first := 0; first < len(data); first += length {
+		end := min(first+length, len(data))
+		points.X = append(points.X, (edges[first]+edges[end])/2)
+		counts, means = append(counts, floats.Sum(data[first:end])), append(means, cmp.Or(floats.Sum(total[first:end]), math.NaN()))
+	}
+	points.Down, points.Up = countErrors(counts)
+	points.Y = counts
+	for _, values := range [][]float64{points.Y, points.Down, points.Up} {
+		floats.Div(values, means)
+	}
+	return points
 }
 
 // ratioAxis is centred on 1, and holds the ends of error bars as far as a ratio of 2, and the highest point as far as 10.
@@ -249,48 +268,4 @@ func countErrors(counts []float64) (down, up []float64) {
 		}
 	}
 	return down, up
-}
-
-type yieldRow struct {
-	channel, sample string
-	pre, post       infer.Yield
-}
-
-// yieldRows lists a channel's samples, the background if there is a signal, the total and any data.
-func yieldRows(c infer.ChannelYields) (rows []yieldRow) {
-	for i, y := range c.PreFit.Samples {
-		rows = append(rows, yieldRow{c.Name, y.Name, y, c.PostFit.Samples[i]})
-	}
-	if hasSignal(c) {
-		rows = append(rows, yieldRow{c.Name, "Total background", c.PreFit.Background, c.PostFit.Background})
-	}
-	rows = append(rows, yieldRow{c.Name, "Total", c.PreFit.Total, c.PostFit.Total})
-	if c.Data != nil {
-		data := infer.Yield{Sum: floats.Sum(c.Data), SumError: math.NaN()}
-		rows = append(rows, yieldRow{c.Name, dataLabel(c.Asimov), data, data})
-	}
-	return rows
-}
-
-// YieldTable has a row for each sample of each channel, for their total and for the data.
-func YieldTable(r *infer.FitResult) table.Table {
-	type row = yieldRow
-	rows := rowsOf[row](slices.Concat(each(r.Yields, yieldRows)...))
-	return table.Table{
-		independent(rows.words("Channel", func(y row) string { return y.channel })),
-		independent(rows.words("Sample", func(y row) string { return y.sample })),
-		rows.withErrors("Pre-fit", func(y row) float64 { return y.pre.Sum }, func(y row) float64 { return y.pre.SumError }),
-		rows.withErrors("Post-fit", func(y row) float64 { return y.post.Sum }, func(y row) float64 { return y.post.SumError }),
-	}
-}
-
-func yieldText(c infer.ChannelYields) (t Text) {
-	t.Row(c.Name, "Pre-fit", "Post-fit")
-	for _, y := range yieldRows(c) {
-		t.Row("  "+y.sample, measured(y.pre.Sum, y.pre.SumError), measured(y.post.Sum, y.post.SumError))
-	}
-	if c.Blinded {
-		t.Row("  Data", "blinded", "blinded")
-	}
-	return t
 }

@@ -6,13 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/wilks-hep/wilks/bayes"
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/internal/jsonio"
+	"github.com/wilks-hep/wilks/internal/progress"
 	"github.com/wilks-hep/wilks/mc"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/study"
@@ -21,8 +21,9 @@ import (
 // Options are those of the tests and limits, and a few more.
 type Options struct {
 	infer.Options
-	// Groups are as in infer.RankOptions.
-	Groups map[string][]string
+	// Groups and RefitAll are as in infer.RankOptions.
+	Groups   map[string][]string
+	RefitAll bool
 	// Posterior says whether to include the posterior for a flat prior. Nil means if the model is small.
 	Posterior *bool
 	// Expectations stands in for a blinded model in all but the fit. Nil means what infer.Compiled.ForBlinded gives.
@@ -75,7 +76,7 @@ func (r *Result) UnmarshalJSON(text []byte) error { return jsonio.UnmarshalResul
 
 const (
 	// Past these numbers of parameters, a report leaves out what would take long.
-	mostForPosterior, mostForRanking = 30, 600
+	mostForPosterior, mostForToys = 30, 600
 	// goodnessToys give the goodness of fit a p-value to about 0.02.
 	goodnessToys = 500
 )
@@ -107,32 +108,28 @@ func Model(ctx context.Context, m *model.Model, o Options) (*Result, error) {
 		if !search && o.Mu == 0 { // a default of 1 means nothing for a coefficient
 			test.Only = infer.Discovery
 		}
-		if r.Test, err = whole.Test(ctx, test); succeeded("test", err) {
+		if r.Test, err = step(ctx, "testing", whole.Test, test); succeeded("test", err) {
 			r.note(r.Test.Notes...)
 		}
 	}
 	switch {
 	case hasSignal && search:
-		if r.Limit, err = whole.Limit(ctx, o.Options); succeeded("limit", err) {
+		if r.Limit, err = step(ctx, "finding the limit", whole.Limit, o.Options); succeeded("limit", err) {
 			r.note(r.Limit.Notes...)
 		}
 	case hasSignal && whole.Model().HasData():
-		if r.Interval, err = whole.Interval(ctx, o.Options); succeeded("interval", err) {
+		if r.Interval, err = step(ctx, "finding intervals", whole.Interval, o.Options); succeeded("interval", err) {
 			r.note(r.Interval.Notes...)
 		}
 	}
 	fitting := o.forFit(m)
 	fitting.WithoutSignal = hasSignal && whole == open && whole.Model().HasData()
-	if r.Fit, err = open.Fit(ctx, fitting); succeeded("fit", err) {
+	if r.Fit, err = step(ctx, "fitting", open.Fit, fitting); succeeded("fit", err) {
 		r.note(r.Fit.Notes...)
 	}
 	if hasSignal && r.Fit != nil {
-		ranking := infer.RankOptions{Groups: o.Groups, Threads: o.Threads}
-		if len(m.Parameters) > mostForRanking {
-			ranking.Parameters = mostCorrelated(r.Fit)
-			r.note("the ranking covers only the parameters most correlated with those of interest; a ranking of its own covers all")
-		}
-		if r.Rank, err = whole.Rank(ctx, ranking); succeeded("rank", err) {
+		ranking := infer.RankOptions{Groups: o.Groups, RefitAll: o.RefitAll, Threads: o.Threads, Progress: o.Progress}
+		if r.Rank, err = step(ctx, "ranking", whole.Rank, ranking); succeeded("rank", err) {
 			r.note(r.Rank.Notes...)
 		}
 		r.addScans(ctx, whole, pois, o, succeeded)
@@ -144,11 +141,17 @@ func Model(ctx context.Context, m *model.Model, o Options) (*Result, error) {
 	return r, failure
 }
 
+// step asks a question, under a name for whoever watches the progress.
+func step[O, R any](ctx context.Context, name string, question func(context.Context, O) (R, error), options O) (R, error) {
+	defer progress.Begin(ctx, name)()
+	return question(ctx, options)
+}
+
 // addScans scans each parameter of interest, and the plane of the first two.
 func (r *Result) addScans(ctx context.Context, c *infer.Compiled, pois []string, o Options, succeeded func(string, error) bool) {
 	scan := func(name string, options infer.ScanOptions) *infer.ScanResult {
-		options.Threads = o.Threads
-		result, err := c.Scan(ctx, options)
+		options.Threads, options.Progress = o.Threads, o.Progress
+		result, err := step(ctx, "scanning", c.Scan, options)
 		if succeeded(name, err) {
 			r.note(result.Notes...)
 		}
@@ -171,6 +174,7 @@ func (r *Result) addScans(ctx context.Context, c *infer.Compiled, pois []string,
 
 // compile returns the model of the questions that need every channel, and that of the fit. They are one unless channels are blinded.
 func (o Options) compile(ctx context.Context, m *model.Model) (whole, open *infer.Compiled, err error) {
+	defer progress.Begin(ctx, "compiling")()
 	var compiler infer.Compiler
 	m = m.WithoutIdlePOI()
 	if open, err = compiler.Compile(m); err != nil || !m.HasBlinded() {
@@ -197,27 +201,11 @@ func (o Options) compile(ctx context.Context, m *model.Model) (whole, open *infe
 }
 
 func (o Options) forFit(m *model.Model) infer.FitOptions {
-	options := infer.FitOptions{Toys: o.Toys, Seed: o.Seed, Threads: o.Threads}
-	if len(m.Parameters) <= mostForRanking {
+	options := infer.FitOptions{Toys: o.Toys, Seed: o.Seed, Threads: o.Threads, Progress: o.Progress}
+	if len(m.Parameters) <= mostForToys {
 		options.Toys = cmp.Or(o.Toys, goodnessToys)
 	}
 	return options
-}
-
-// mostCorrelated names the parameters of interest, and those that are likely to move one most.
-func mostCorrelated(fit *infer.FitResult) []string {
-	const most = 30
-	c, strength := fit.Correlation, map[string]float64{}
-	for poi, row := range c.Matrix {
-		if !slices.Contains(fit.POIs, c.Names[poi]) {
-			continue
-		}
-		for i, name := range c.Names {
-			strength[name] = max(strength[name], math.Abs(row[i]))
-		}
-	}
-	names := slices.SortedStableFunc(slices.Values(c.Names), func(a, b string) int { return cmp.Compare(strength[b], strength[a]) })
-	return append(names[:min(most+len(fit.POIs)-1, len(names))], fit.POIs...)
 }
 
 // addPosterior adds the posterior if it is asked for or cheap. Only in the first case is its failure an error.
@@ -225,7 +213,8 @@ func (r *Result) addPosterior(ctx context.Context, c *infer.Compiled, o Options)
 	if wanted := *cmp.Or(o.Posterior, new(len(c.Model().Parameters) <= mostForPosterior)); !wanted {
 		return nil
 	}
-	r.Posterior, err = bayes.PosteriorOf(ctx, c, bayes.Options{CL: o.CL, Mu: o.Mu, Seed: o.Seed, Threads: o.Threads})
+	defer progress.Begin(ctx, "finding the posterior")()
+	r.Posterior, err = bayes.PosteriorOf(ctx, c, bayes.Options{CL: o.CL, Mu: o.Mu, Seed: o.Seed, Threads: o.Threads, Progress: o.Progress})
 	if err == nil {
 		r.note(r.Posterior.Notes...)
 		return nil

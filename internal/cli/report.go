@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/internal/files"
+	"github.com/wilks-hep/wilks/internal/progress"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/present"
 	"github.com/wilks-hep/wilks/report"
@@ -45,6 +46,7 @@ the limit. For several signal points it has the grid.`,
 	r.in.data.register(cmd)
 	registerExclusion(cmd, &r.options.Options)
 	registerGroups(cmd, &r.options.Groups)
+	registerRefitAll(cmd, &r.options.RefitAll)
 	cmd.Flags().BoolVar(&r.posterior, "posterior", false, "include the posterior for a flat prior (default: if the model is small)")
 	cmd.Flags().BoolVar(&r.global, "global", false, "for a grid, give the global p-value of the largest excess")
 	cmd.Flags().StringVar(&r.title, "title", "", "head the page with `TEXT` (default: the file's name)")
@@ -63,6 +65,7 @@ func (r *reporter) run(cmd *cobra.Command, args []string) error {
 	if result == nil {
 		return failure
 	}
+	defer progress.Begin(cmd.Context(), "writing")()
 	r.addProvenance(cmd, &result.Provenance)
 	for i, note := range result.Notes {
 		result.Notes[i] = withFlags(note)
@@ -110,6 +113,7 @@ func (r *reporter) compute(cmd *cobra.Command, args []string) (result *report.Re
 	if cmd.Flags().Changed("posterior") {
 		r.options.Posterior = &r.posterior
 	}
+	defer showProgress(cmd, "", &r.options.Progress)()
 	if m.HasBlinded() && cmd.Flags().Changed("nuisances") {
 		r.options.Expectations, err = r.in.data.forExpectations(m)
 	}

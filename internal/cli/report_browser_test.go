@@ -15,6 +15,9 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/table"
 )
 
 // A browser is one tab of a headless Chromium, driven by the DevTools protocol over pipes.
@@ -165,5 +168,36 @@ func TestReportInABrowser(t *testing.T) {
 	}
 	if !slices.Equal(requests, []string{address}) {
 		t.Errorf("the requests are %q, not just the page", requests)
+	}
+	checkLongTable(t, b)
+}
+
+// checkLongTable searches and sorts rows that the page does not start with.
+func checkLongTable(t *testing.T, b *browser) {
+	names, values := table.Column{Name: "Name"}, table.Column{Name: "Value"}
+	for i := range 1500 {
+		names.Text, values.Values = append(names.Text, fmt.Sprint("</script>", i)), append(values.Values, float64(i)*1e5)
+		values.Up = append(values.Up, 1e5)
+	}
+	values.Down = values.Up
+	page := present.Page{Sections: []present.Section{{Tables: []present.PageTable{{Table: table.Table{names, values}}}}}}
+	html, err := page.HTML(t.Context(), 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.open(tempFile(t, "long.html", string(html)))
+	for !b.holds(`location.pathname.endsWith("long.html") && document.readyState === "complete"`) {
+		time.Sleep(10 * time.Millisecond)
+	}
+	const rows, search = `document.querySelector("tbody").rows`, `document.querySelector("input")`
+	for _, expression := range []string{
+		rows + `.length === 200`,
+		`document.querySelector(".search button").click(), ` + rows + `.length === 800`,
+		`[0, 1].forEach(() => document.querySelector("th.number").click()), ` + rows + `[0].cells[0].textContent === "</script>1499"`,
+		search + `.value = "T>123", ` + search + `.dispatchEvent(new Event("input")), document.querySelector("output").value === "11 rows"`,
+	} {
+		if !b.holds(expression) {
+			t.Errorf("not true of the long table: %s", expression)
+		}
 	}
 }

@@ -174,6 +174,7 @@ type Points struct {
 	Color       Color
 	Size        float64 // the diameter in points
 	Open        bool    // circles in place of discs
+	Top         bool    // X is measured on the panel's Top axis
 }
 
 func (p Points) addTo(s *sketch) {
@@ -191,10 +192,10 @@ func (p Points) addTo(s *sketch) {
 			bars[i][1][dim] += more[i]
 		}
 		s.add(mark{kind: stepMark, paths: bars, label: p.Label, color: color, width: 1, upright: dim == 1,
-			minor: dim == 1})
+			minor: dim == 1, top: p.Top})
 	}
 	s.add(mark{kind: dotMark, paths: [][]XY{zip(p.X, p.Y)}, label: p.Label, color: color, width: cmp.Or(p.Size, DotSize),
-		open: p.Open, padded: true})
+		open: p.Open, padded: true, top: p.Top})
 }
 
 // A Rule is a reference line across the panel, grey and thin by default: horizontal at y = At, or vertical at x = At.

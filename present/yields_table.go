@@ -1,0 +1,93 @@
+package present
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/present/table"
+)
+
+type yieldRow struct {
+	channel, sample string
+	pre, post       infer.Yield
+}
+
+// yieldRows lists a channel's samples, the background if there is a signal, the total and any data.
+func yieldRows(c infer.ChannelYields) (rows []yieldRow) {
+	for i, y := range c.PreFit.Samples {
+		rows = append(rows, yieldRow{c.Name, y.Name, y, c.PostFit.Samples[i]})
+	}
+	if hasSignal(c) {
+		rows = append(rows, yieldRow{c.Name, "Total background", c.PreFit.Background, c.PostFit.Background})
+	}
+	rows = append(rows, yieldRow{c.Name, "Total", c.PreFit.Total, c.PostFit.Total})
+	if c.Data != nil {
+		data := infer.Yield{Sum: floats.Sum(c.Data), SumError: math.NaN()}
+		rows = append(rows, yieldRow{c.Name, dataLabel(c.Asimov), data, data})
+	}
+	return rows
+}
+
+// YieldTable has a row for each sample of each channel, for their total and for the data.
+func YieldTable(r *infer.FitResult) table.Table {
+	type row = yieldRow
+	rows := rowsOf[row](slices.Concat(each(r.Yields, yieldRows)...))
+	return table.Table{
+		independent(rows.words("Channel", func(y row) string { return y.channel })),
+		independent(rows.words("Sample", func(y row) string { return y.sample })),
+		rows.withErrors("Pre-fit", func(y row) float64 { return y.pre.Sum }, func(y row) float64 { return y.pre.SumError }),
+		rows.withErrors("Post-fit", func(y row) float64 { return y.post.Sum }, func(y row) float64 { return y.post.SumError }),
+	}
+}
+
+func yieldText(c infer.ChannelYields) (t Text) {
+	t.Row(c.Name, "Pre-fit", "Post-fit")
+	for _, y := range yieldRows(c) {
+		t.Row("  "+y.sample, measured(y.pre.Sum, y.pre.SumError), measured(y.post.Sum, y.post.SumError))
+	}
+	if c.Blinded {
+		t.Row("  Data", "blinded", "blinded")
+	}
+	return t
+}
+
+// validationRegionText compares the data of each validation region with its prediction. It is empty if there are none.
+func validationRegionText(channels []infer.ChannelYields) (t Text) {
+	for _, c := range only(channels, func(c infer.ChannelYields) bool { return c.Validation }) {
+		if t == nil {
+			t.Row("Validation region", dataLabel(hasAsimov(channels)), "Predicted", "Significance", "Largest in a bin")
+		}
+		total := c.PostFit.Total
+		if c.Significance == nil {
+			t.Row(c.Name, either(c.Blinded, "blinded", "-"), measured(total.Sum, total.SumError), "-", "-")
+			continue
+		}
+		bins, largest := c.Significance.Bins, "-"
+		if bin := floats.MaxIdx(each(bins, math.Abs)); len(bins) > 1 && isNumber(bins[bin]) {
+			largest = fmt.Sprintf("%s in bin %d", inSigmas(bins[bin]), bin+1)
+		}
+		t.Row(c.Name, floats.Sum(c.Data), measured(total.Sum, total.SumError), inSigmas(c.Significance.Sum), largest)
+	}
+	return t
+}
+
+// misfit says how badly the fit describes a channel: by how many standard deviations the deviance of its bins is above their number.
+// In a validation region it is the largest significance.
+func misfit(c infer.ChannelYields) float64 {
+	if c.Significance != nil {
+		return slices.Max(each(c.Significance.Bins, func(z float64) float64 { return orZero(math.Abs(z)) }))
+	}
+	if c.Data == nil {
+		return math.Inf(-1)
+	}
+	deviance, bins := 0.0, float64(len(c.Data))
+	for bin, count := range c.Data {
+		mean := c.PostFit.Total.Bins[bin]
+		deviance += 2 * (mean - count + either(count > 0, count*math.Log(count/mean), 0))
+	}
+	return (deviance - bins) / math.Sqrt(2*bins)
+}
