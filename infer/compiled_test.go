@@ -186,7 +186,7 @@ func questions(t *testing.T) []func(*Compiled) string {
 		},
 		func(c *Compiled) string { return jsonOf(t, must(c.Scan(ctx, ScanOptions{X: ScanRange{Name: "k"}}))) },
 		func(c *Compiled) string { return jsonOf(t, must(c.Validate(ctx, ValidateOptions{Toys: 100}))) },
-		func(c *Compiled) string { return fmt.Sprint(c.Rank(ctx, RankOptions{})) },
+		func(c *Compiled) string { return jsonOf(t, must(c.Rank(ctx, RankOptions{}))) },
 		func(c *Compiled) string { return fmt.Sprint(c.BestFit(ctx, Hypothesis{"mu": 3})) },
 		func(c *Compiled) string { return fmt.Sprint(c.NLL([]float64{1, 2, 0.5, 1})) },
 		func(c *Compiled) string { return fmt.Sprint(c.Toy([]float64{1, 2, 0.5, 1}, 1, 2)) },

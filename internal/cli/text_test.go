@@ -68,11 +68,11 @@ var printed = map[string]string{
 	"fit --yields --asimov 1" + twoBins: `Asimov data 125 125`,
 	"rank" + twoBins: `
 		Best fit: mu = {mu_hat}
-		Total {-total.down} {total.up}
-		Statistical {-statistical.down} {statistical.up}
-		Systematic {-systematic.down} {systematic.up}
+		Total {-total.down} {total.up} {global.total}
+		Statistical {-statistical.down} {statistical.up} {global.statistical}
+		Systematic {-systematic.down} {systematic.up} {global.systematic}
 		@impacts.0
-		background_error_SR[1] {.postfit.down} {.postfit.up} {.prefit.down} {.prefit.up} {.pull} {.constraint}`,
+		background_error_SR[1] {.postfit.down} {.postfit.up} {.prefit.down} {.prefit.up} {.global} {.pull} {.constraint}`,
 	"scan --points 9" + twoBins: `
 		@parameters.0
 		mu {.best_fit} {.interval.0} to {.interval.1} {.values.0} to {.values.8}
@@ -217,7 +217,7 @@ var printed = map[string]string{
 		@fit.parameters.2
 		background_error_SR[1] {.value} ± {.error} {.pull} {.constraint} {fit.without_signal.2.value} ± {fit.without_signal.2.error} {fit.without_signal.2.pull} {fit.without_signal.2.constraint}
 		@rank.impacts.0
-		background_error_SR[1] {.postfit.down} {.postfit.up} {.prefit.down} {.prefit.up} {.pull} {.constraint}`,
+		background_error_SR[1] {.postfit.down} {.postfit.up} {.prefit.down} {.prefit.up} {.pull} {.constraint} {.global} refitted`,
 	"report --asimov 1" + twoBins: `
 		The results are expected ones: nothing here says whether the real data show a signal.
 		SR Asimov data 125 125`,

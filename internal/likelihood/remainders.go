@@ -108,7 +108,7 @@ func (y *templateState) addMorphRemainders(dst, from, to []float64) {
 
 func (y *templateState) morphRemainder(m *morph, unmorphed, shifts []float64) (sum float64) {
 	yields := floats.AddTo(make([]float64, m.length), unmorphed, shifts)
-	m.apply(yields, make([]float64, m.length), y.rounding, nil)
+	m.apply(yields, make([]float64, m.length), nil, y.rounding, nil)
 	for i, yield := range yields {
 		cell := m.cell + i
 		sum += y.slopes[m.bin+i]*y.scale[cell]*(yield-y.shape[cell]) - y.byShift[cell]*shifts[i]
