@@ -45,7 +45,7 @@ func (l *layout) keepGlobals(pieces []piece) {
 	for k := range pieces {
 		var kept []int
 		for _, p := range slices.Backward(pieces[k].parameters) {
-			if slot := l.slot[p]; slot >= 0 && slot != inert && lastPiece[p] != k {
+			if l.isGlobal(p) && lastPiece[p] != k {
 				lastPiece[p], kept = k, append(kept, p)
 			}
 		}
@@ -108,46 +108,4 @@ func (l *layout) addSegments(b block, pieces []piece) {
 			before += r.length
 		}
 	}
-}
-
-// Layers returns the globals in as few sets as it can find, such that no two of a set act on the same channel.
-// One evaluation then shows the effect of each in a set (Curtis, Powell and Reid, J. Inst. Math. Appl. 13 (1974) 117).
-// A parameter that acts on no channel is in none.
-func (l *Likelihood) Layers() (layers [][]int) {
-	channelsOf := make([][]int, len(l.Parameters))
-	var taken [][]bool // by channel and layer
-	for _, t := range l.terms {
-		if templates, ok := t.term.(*templates); ok {
-			for _, c := range templates.index().channels {
-				for _, own := range templates.parametersOf(&c) {
-					if p := t.parameters[own]; !slices.Contains(channelsOf[p][max(len(channelsOf[p])-1, 0):], len(taken)) {
-						channelsOf[p] = append(channelsOf[p], len(taken))
-					}
-				}
-				taken = append(taken, nil)
-			}
-		}
-	}
-	firstFree := make([]int, len(taken))
-	for _, p := range slices.Backward(l.layout.globals) { // the widest first
-		layer := 0
-		for _, c := range channelsOf[p] {
-			layer = max(layer, firstFree[c])
-		}
-		for slices.ContainsFunc(channelsOf[p], func(c int) bool { return layer < len(taken[c]) && taken[c][layer] }) {
-			layer++
-		}
-		for _, c := range channelsOf[p] {
-			taken[c] = append(taken[c], make([]bool, max(layer+1-len(taken[c]), 0))...)
-			taken[c][layer] = true
-			for firstFree[c] < len(taken[c]) && taken[c][firstFree[c]] {
-				firstFree[c]++
-			}
-		}
-		if channelsOf[p] != nil {
-			layers = append(layers, make([][]int, max(layer+1-len(layers), 0))...)
-			layers[layer] = append(layers[layer], int(p))
-		}
-	}
-	return layers
 }

@@ -174,7 +174,7 @@ func (f *fisher) complete(x []float64) {
 	}
 	for p, data := range f.whole {
 		positive := larger(larger(f.diagonal[p], f.stiffness[p]/2), ridge*data)
-		if g := int(f.slot[p]); f.mixed != nil && g >= 0 && g != inert {
+		if f.mixed != nil && f.isGlobal(p) {
 			f.mixed.entries = append(f.mixed.entries, pair{p, p, f.diagonal[p] - positive + ridge*data})
 		}
 		f.diagonal[p] = positive

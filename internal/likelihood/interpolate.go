@@ -76,15 +76,22 @@ type linearState struct {
 	basis       []float64 // t and g
 	derivatives []float64 // the first and second of g
 	sums        []float64 // the projections of the last pull-back
+
+	slabs   []slab // nil unless the table is large
+	threads *int   // for those, or nil
+	starts  []int  // by column: its first block, once that is needed
+	moved   []int  // room for spreadFrom
+	move    [2]float64
 }
 
 func (l *linearTable) newState() linearState {
 	n := 2 * len(l.parameters)
-	return linearState{l, make([]float64, n), make([]float64, n), make([]float64, n)}
+	return linearState{linearTable: l, basis: make([]float64, n), derivatives: make([]float64, n), sums: make([]float64, n)}
 }
 
 // spread adds the shifts at x to dst. Kinks get the given width; it reports whether one was within it.
-func (l *linearState) spread(dst, x []float64, rounding float64) (rounded bool) {
+// An anchor, unless it is nil, may differ from x in only a few parameters.
+func (l *linearState) spread(dst, x []float64, rounding float64, near *anchor) (rounded bool) {
 	basis, derivatives, widths := l.basis, l.derivatives[:len(l.basis)], l.widths[:len(l.parameters)]
 	for k, p := range l.parameters {
 		t, width := x[p], widths[k]
@@ -96,7 +103,9 @@ func (l *linearState) spread(dst, x []float64, rounding float64) (rounded bool) 
 		basis[2*k], basis[2*k+1] = t, g
 		derivatives[2*k], derivatives[2*k+1] = slope, curvature
 	}
-	l.Spread(dst, basis)
+	if near == nil || !l.spreadFrom(dst, near) {
+		l.spreadAll(dst)
+	}
 	return rounded
 }
 
@@ -122,7 +131,7 @@ func smoothAbs(t, width float64) (g, slope, curvature float64) {
 
 // pullBack adds to gradient the derivatives of the shifts' dot product with v.
 func (l *linearState) pullBack(gradient, v []float64) {
-	l.Project(l.sums, v)
+	l.projectAll(v)
 	sums, derivatives := l.sums, l.derivatives[:len(l.sums)]
 	for k, p := range l.parameters {
 		gradient[p] += sums[2*k] + derivatives[2*k]*sums[2*k+1]

@@ -65,11 +65,17 @@ type segment struct {
 // inert is the slot of a parameter that acts on nothing.
 const inert = 1<<31 - 1
 
+func (l *layout) isGlobal(parameter int) bool {
+	return l.slot[parameter] >= 0 && l.slot[parameter] != inert
+}
+
 // A reach is the range of bins that a parameter acts on. The zero value is none.
 type reach struct {
 	first, end int32
 	global     bool // it acts other than through a BinFactor or a BinError
 }
+
+func (r reach) isGlobal() bool { return r.global || r.end > r.first+1 }
 
 func (r *reach) extend(by reach) {
 	switch {
@@ -140,7 +146,7 @@ func newLayout(reaches []reach) layout {
 		switch {
 		case r.end == 0:
 			l.slot[p] = inert
-		case r.global || r.end > r.first+1:
+		case r.isGlobal():
 			l.globals = append(l.globals, int32(p))
 		default:
 			l.slot[p] = ^int32(len(l.locals))

@@ -107,7 +107,7 @@ func (m *Metric) Square(v []float64) (sum float64) {
 // space; in parameter space, the locals' det D times det W det V det(D + J' inverse(V) J).
 func (m *Metric) LogDet() (sum float64) {
 	for p, inverse := range m.inverse {
-		if global := m.slot[p] >= 0 && m.slot[p] != inert; inverse > 0 && (m.inBinSpace || !global) {
+		if inverse > 0 && (m.inBinSpace || !m.isGlobal(p)) {
 			sum -= math.Log(inverse)
 		}
 	}

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/wilks-hep/wilks/internal/formula"
 )
 
@@ -77,6 +75,7 @@ func (y *templateState) appendRivals(rivals []Rival, precisions, aux []float64, 
 	even, kinks := y.evenParts, y.kinkParts
 	clear(even)
 	clear(kinks)
+	y.crossings = y.crossings[:0]
 	for _, l := range []*linearState{&y.shapes, &y.logRates} {
 		for k, p := range l.parameters {
 			if l.widths[k] > 0 {
@@ -95,9 +94,9 @@ func (y *templateState) appendRivals(rivals []Rival, precisions, aux []float64, 
 			concavity += larger(-y.byNorm[r.sample], 0) * r.curvature
 		}
 		if kink := kinks[p]; kink < 0 && precision > 0 {
-			rivals = y.appendAcrossKink(rivals, p, 0, precision, aux[p], kink+min(even[p], 0), slack)
+			y.noteCrossing(p, 0, precision, aux[p], kink+min(even[p], 0))
 			if y.initial[p] != 0 {
-				rivals = y.appendAcrossKink(rivals, p, y.initial[p], precision, aux[p], kink, slack)
+				y.noteCrossing(p, y.initial[p], precision, aux[p], kink)
 			}
 		}
 		if precision == 0 || concavity <= precision {
@@ -111,7 +110,7 @@ func (y *templateState) appendRivals(rivals []Rival, precisions, aux []float64, 
 			rivals = append(rivals, rival)
 		}
 	}
-	return rivals
+	return y.appendAcrossKinks(rivals, slack)
 }
 
 // isAdditive reports whether each sample has only Shapes, or only one Factor or BinFactor to a bin.
@@ -168,34 +167,6 @@ func (y *templateState) addFormulaKinks(kinks, precisions []float64) {
 			y.arguments[k] = y.x[p]
 		}
 	}
-}
-
-// appendAcrossKink adds a Rival on the other side of a concave kink, where phi has the term kink |t|. It takes phi from the
-// yields themselves, as a rate and a shape of one parameter multiply. That is dear, so it passes over a kink that is far too weak.
-func (y *templateState) appendAcrossKink(rivals []Rival, p int, centre, precision, aux, kink, slack float64) []Rival {
-	const safety, nearest, farthest, growth = 3, 0.05, 2.5, 1.5 // nearest and farthest are in standard deviations
-	here := y.x[p]
-	if math.Abs(here-centre) > safety*-kink/precision {
-		return rivals
-	}
-	phi := func(value float64) float64 {
-		y.x[p] = value
-		y.addUp(y.x)
-		return precision*(value-aux)*(value-aux)/2 + floats.Dot(y.slopes, y.total)
-	}
-	rival, lowest := Rival{Parameter: p, Beyond: true, Kink: centre}, math.Inf(1)
-	for distance := nearest; distance < farthest; distance *= growth {
-		at := centre - math.Copysign(distance/math.Sqrt(precision), here-centre)
-		if height := phi(at); height < lowest {
-			rival.Value, lowest = at, height
-		}
-	}
-	rival.gain = phi(here) - lowest                 // which also restores the yields
-	missed := (growth - 1) * (rival.Value - centre) // the minimum of phi may lie so far from the place tried
-	if rival.gain > -slack-precision*missed*missed/2 {
-		rivals = append(rivals, rival)
-	}
-	return rivals
 }
 
 // findRival walks outwards from a stationary point of phi, both ways, to the first place that is clearly lower, or else the lowest.

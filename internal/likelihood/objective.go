@@ -41,6 +41,9 @@ func (l *Likelihood) NewObjective() *Objective {
 		t := &l.terms[i]
 		n := len(t.parameters)
 		o.parts = append(o.parts, part{t, t.newState(), make([]float64, n), nil, make([]float64, n)})
+		if s, ok := o.parts[i].state.(interface{ useThreads(*int) }); ok {
+			s.useThreads(&o.Threads)
+		}
 	}
 	return o
 }

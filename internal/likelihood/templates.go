@@ -17,6 +17,7 @@ type templates struct {
 	// sections divides the rows, and the others are worked out when they are first needed.
 	sections []section
 	index    func() *index
+	layering func() *layering
 	additive func() bool
 
 	// samples and members have the backgrounds first. order lists the members as the model does.

@@ -50,7 +50,7 @@ type extent struct{ column, block, blocks int32 }
 func (t *templates) divide(channels []run, apart bool) {
 	globals := 0
 	for _, r := range t.reach {
-		if r.global || r.end > r.first+1 {
+		if r.isGlobal() {
 			globals++
 		}
 	}
@@ -63,6 +63,9 @@ func (t *templates) divide(channels []run, apart bool) {
 	}
 	t.addSpareRows()
 	t.index = sync.OnceValue(func() *index { return t.newIndex(channels) })
+	t.layering = sync.OnceValue(func() *layering {
+		return newLayering(len(t.parameters), t.parametersByChannel(), func(p int) bool { return t.reach[p].isGlobal() })
+	})
 	t.additive = sync.OnceValue(t.isAdditive)
 }
 

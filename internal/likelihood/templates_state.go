@@ -33,6 +33,9 @@ type templateState struct {
 	errorSizes    []float64     // by binError
 	total         []float64     // by bin, before the floor
 
+	// near is where the shapes are moved from, or nil. Most predictions move only a few parameters from their initial values.
+	near, atInitial *anchor
+
 	rounding float64
 	rounded  bool // a finer rounding would change the last prediction
 	kinks    []kink
@@ -40,6 +43,7 @@ type templateState struct {
 
 	// Derivatives of the term: by a bin's total, a sample's log-normalisation, a cell's shift, and the logarithm of a multiplier.
 	slopes, byNorm, byShift, byLog []float64
+	crossings                      []crossing
 	evenParts, kinkParts           []float64 // by parameter
 }
 
@@ -56,16 +60,19 @@ func (t *templates) newState() state {
 	}
 	y.monomialValues, y.byMonomial = make([]float64, len(t.monomials)), make([]float64, len(t.monomials))
 	floats.AddConst(1, y.stretch)
+	y.shapes.cut(len(y.shape))
 	for _, f := range t.formulas {
 		y.formulaSlopes = append(y.formulaSlopes, make([]float64, len(f.parameters)))
 	}
 	return y
 }
 
+func (y *templateState) useThreads(threads *int) { y.shapes.threads = threads }
+
 func (y *templateState) setData(data []float64) { y.counts = data }
 
 func (y *templateState) evaluate(x, gradient []float64, rounding float64) (sum float64, rounded bool) {
-	y.rounding = rounding
+	y.rounding, y.near = rounding, nil
 	y.addUp(x)
 	for bin, n := range y.counts {
 		var value, slope float64

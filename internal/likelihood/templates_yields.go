@@ -19,7 +19,10 @@ func nonzero(x float64) float64 {
 }
 
 func (y *templateState) predict(x []float64) []float64 {
-	y.rounding = 0
+	if y.atInitial == nil && y.initial != nil {
+		y.atInitial = y.shapes.anchorAt(y.initial, 0, len(y.shape))
+	}
+	y.rounding, y.near = 0, y.atInitial
 	y.addUp(x)
 	return y.total
 }
@@ -64,7 +67,7 @@ func (y *templateState) normalise(x []float64) {
 	for _, s := range y.clipped {
 		norm[s] = larger(norm[s], tiny)
 	}
-	y.rounded = y.logRates.spread(y.exponent, x, y.rounding)
+	y.rounded = y.logRates.spread(y.exponent, x, y.rounding, nil)
 	kernel.ScaleByExp(norm, y.exponent)
 	for _, f := range y.factors {
 		norm[f.target] *= y.x[f.parameter]
@@ -81,7 +84,7 @@ func (y *templateState) normalise(x []float64) {
 func (y *templateState) morph(x []float64) {
 	copy(y.shape, y.nominal)
 	y.shapeFamilies()
-	y.rounded = y.shapes.spread(y.shape, x, y.rounding) || y.rounded
+	y.rounded = y.shapes.spread(y.shape, x, y.rounding, y.near) || y.rounded
 	y.kinks = y.kinks[:0]
 	for i := range y.morphs {
 		m := &y.morphs[i]
