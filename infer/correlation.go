@@ -2,11 +2,10 @@ package infer
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/parallel"
-	"github.com/wilks-hep/wilks/internal/stream"
 )
 
 // A Correlation matrix covers the parameters that have an error. If those are more than 300, it leaves out the ones that act on a single bin.
@@ -32,28 +31,19 @@ func (d *diagnosis) askedCorrelations(patterns []string) ([]int, error) {
 
 func (d *diagnosis) correlation(asked []int) (c Correlation, err error) {
 	const mostWithBins, mostInFull = 300, 1000
-	r := correlator{diagnosis: d, sigmas: make([]float64, len(d.Parameters))}
-	var shown []int
-	for i := range r.sigmas {
-		r.sigmas[i] = d.errors.Sigma(i)
-		if r.sigmas[i] > 0 {
-			shown = append(shown, i)
-		}
-	}
+	lacksError := func(i int) bool { return !(d.errors.Sigma(i) > 0) }
+	shown := slices.DeleteFunc(upTo(len(d.Parameters)), lacksError)
 	if len(shown) > mostWithBins {
 		shown = without(shown, slices.Concat(d.Objective.Blocks()...))
 	}
-	if len(shown) > mostInFull && len(without(shown, asked)) > 0 {
-		c.Among = len(shown)
-		if shown, err = r.strongest(shown); err != nil {
-			return c, err
-		}
+	if covariance, known := d.errors.Covariance.(*likelihood.Covariance); known && len(shown) > mostInFull && len(without(shown, asked)) > 0 {
+		c.Among, shown = len(shown), d.mostCorrelated(shown, covariance)
 		d.notes.add("of %d parameters, only those with the strongest correlations are in the matrix; the option Correlations adds others", c.Among)
 	}
-	shown = slices.DeleteFunc(slices.Concat(shown, asked), func(i int) bool { return !(r.sigmas[i] > 0) })
+	shown = slices.DeleteFunc(slices.Concat(shown, asked), lacksError)
 	slices.Sort(shown)
 	shown = slices.Compact(shown)
-	if c.Matrix, err = r.rows(shown, shown); err != nil {
+	if c.Matrix, err = d.correlationRows(shown); err != nil {
 		return c, err
 	}
 	for k, i := range shown {
@@ -75,95 +65,37 @@ func without(list, others []int) []int {
 	})
 }
 
-// A correlator multiplies vectors by the correlation matrix, which is never held whole.
-type correlator struct {
-	*diagnosis
-	sigmas []float64
-}
-
-// products returns some entries of the product with each of n vectors, which fill writes.
-func (r correlator) products(n int, entries []int, fill func(k int, v []float64)) ([][]float64, error) {
-	found := slices.Grow([][]float64(nil), n)[:n]
-	return found, parallel.For(r.Context(), r.threads, n, func(_, k int) error {
-		v, product := make([]float64, len(r.sigmas)), make([]float64, len(r.sigmas))
-		fill(k, v)
-		for i, weight := range v {
-			if weight != 0 {
-				v[i] /= r.sigmas[i]
-			}
-		}
-		r.errors.Covariance.Times(product, v)
-		found[k] = make([]float64, len(entries))
-		for l, i := range entries {
-			found[k][l] = product[i] / r.sigmas[i]
+// correlationRows returns the correlations of some parameters with each other. Each row takes one solve.
+func (d *diagnosis) correlationRows(parameters []int) ([][]float64, error) {
+	rows := slices.Grow([][]float64(nil), len(parameters))[:len(parameters)]
+	return rows, parallel.For(d.Context(), d.threads, len(rows), func(_, k int) error {
+		column, sigma := d.errors.Column(parameters[k]), d.errors.Sigma(parameters[k])
+		rows[k] = make([]float64, len(parameters))
+		for l, i := range parameters {
+			rows[k][l] = column[i] / (sigma * d.errors.Sigma(i))
 		}
 		return nil
 	})
 }
 
-// rows returns the correlations of some parameters with some others.
-func (r correlator) rows(parameters, others []int) ([][]float64, error) {
-	return r.products(len(parameters), others, func(k int, v []float64) { v[parameters[k]] = 1 })
-}
-
-// strongest chooses the parameters of interest, those most correlated with each, and the most correlated pairs.
-func (r correlator) strongest(among []int) (chosen []int, err error) {
-	const perInterest, mostSuspects = 10, 30
-	scores, err := r.sketch(among)
-	if err != nil {
-		return nil, err
-	}
-	for _, poi := range r.Objective.POIs {
-		if r.sigmas[poi.Parameter] > 0 {
-			chosen = append(chosen, poi.Parameter)
+// mostCorrelated chooses the parameters of interest, those most correlated with each, and those with the strongest correlations of all.
+func (d *diagnosis) mostCorrelated(among []int, covariance *likelihood.Covariance) (chosen []int) {
+	const withInterest, inPairs = 10, 40
+	choose := func(count int, score func(i int) float64) {
+		scores := make([]float64, len(among))
+		for k, i := range among {
+			scores[k] = size(score(i))
+		}
+		for _, k := range descending(scores)[:count] {
+			chosen = append(chosen, among[k])
 		}
 	}
-	ofInterest := len(chosen)
-	for _, k := range descending(scores)[:mostSuspects] {
-		chosen = append(chosen, among[k])
+	strongest := covariance.StrongestCorrelations()
+	choose(inPairs, func(i int) float64 { return strongest[i] })
+	for _, poi := range d.Objective.POIs {
+		column := d.errors.Column(poi.Parameter)
+		chosen = append(chosen, poi.Parameter)
+		choose(1+max(withInterest/len(d.Objective.POIs), 1), func(i int) float64 { return column[i] / d.errors.Sigma(i) }) // itself first
 	}
-	rows, err := r.rows(chosen, among)
-	if err != nil {
-		return nil, err
-	}
-	for k, row := range rows {
-		for l, correlation := range row {
-			row[l] = math.Abs(correlation)
-		}
-		partners := 1
-		if k < ofInterest {
-			partners = max(perInterest/ofInterest, 1)
-		}
-		for _, l := range descending(row)[:1+partners] { // the first is the parameter itself
-			chosen = append(chosen, among[l])
-		}
-	}
-	return chosen, nil
-}
-
-// sketch estimates each parameter's strongest correlation. It deals the parameters into buckets, and adds up the correlations with each
-// bucket under random signs, in which weak ones cancel (Charikar, Chen and Farach-Colton's count sketch). Neighbours, which are
-// the likeliest to be correlated, never share a bucket.
-func (r correlator) sketch(among []int) ([]float64, error) {
-	const buckets = 31
-	rng, signs := stream.New(0), make([]float64, len(among))
-	for l := range signs {
-		signs[l] = float64(2*rng.IntN(2) - 1)
-	}
-	sums, err := r.products(buckets, among, func(bucket int, v []float64) {
-		for l := bucket; l < len(among); l += buckets {
-			v[among[l]] = signs[l]
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	scores := make([]float64, len(among))
-	for l := range scores {
-		sums[l%buckets][l] -= signs[l]
-		for _, sum := range sums {
-			scores[l] = size(scores[l], sum[l])
-		}
-	}
-	return scores, nil
+	return chosen
 }

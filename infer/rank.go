@@ -156,7 +156,7 @@ func (c *Compiled) rank(ctx context.Context, options RankOptions, budget float64
 		k.findErrors()
 		sensitivities := k.sensitivities()
 		if fitted, err = k.breakDown(groups, sensitivities); err == nil {
-			err = k.findImpacts(ranked, sensitivities)
+			err = k.findImpacts(k.affordable(ranked, sensitivities), sensitivities)
 		}
 		return err
 	})
@@ -219,17 +219,9 @@ func (k ranker) findImpacts(ranked []int, sensitivities []*sensitivity) error {
 	return nil
 }
 
-// largerImpact sorts the largest first and, among equals, those that were refitted.
+// largerImpact sorts the largest first. Global impacts decide among those that a bound makes equal.
 func largerImpact(a, b Impact) int {
-	switch {
-	case a.size() != b.size():
-		return cmp.Compare(b.size(), a.size())
-	case a.Estimated == b.Estimated:
-		return 0
-	case a.Estimated:
-		return 1
-	}
-	return -1
+	return cmp.Or(cmp.Compare(b.size(), a.size()), cmp.Compare(size(b.Global), size(a.Global)))
 }
 
 func (k ranker) noteImpacts() {

@@ -18,7 +18,7 @@ const (
 	refitPrecision = 1e-4
 )
 
-// refitBudget is the number of parameters times the cost of an evaluation up to which all are refitted. That takes a second or two.
+// refitBudget is the number of parameters times the cost of an evaluation up to which all are refitted. That takes about half a second.
 const refitBudget = 3e8
 
 // refitsAll reports whether so many parameters are to be refitted without exception.
@@ -26,10 +26,21 @@ func (k ranker) refitsAll(parameters int, sensitivities []*sensitivity) bool {
 	return k.options.RefitAll || float64(parameters)*k.Objective.Cost() <= k.budget || slices.Contains(sensitivities, nil)
 }
 
+// affordable returns the parameters to rank. Without a covariance all need refits, so there are none if that would take many minutes.
+func (k ranker) affordable(ranked []int, sensitivities []*sensitivity) []int {
+	const patience = 1000 // as a multiple of the budget
+	if k.options.RefitAll || !slices.Contains(sensitivities, nil) || float64(len(ranked))*k.Objective.Cost() <= patience*k.budget {
+		return ranked
+	}
+	k.notes.add("there are no impacts: without a covariance each of %d parameters needs refits; "+
+		"choose some with the option Parameters, or wait for all with the option RefitAll", len(ranked))
+	return nil
+}
+
 // estimateAndRefit fills in the Impacts. A large model gets estimates, and then rounds of refits, each of which tells how good those are.
 func (k ranker) estimateAndRefit(ranked []int, sensitivities []*sensitivity) error {
 	if len(ranked) <= k.options.Top || k.refitsAll(len(ranked), sensitivities) {
-		return k.refitRows(ranked, descending(make([]float64, len(ranked))))
+		return k.refitRows(ranked, upTo(len(ranked)))
 	}
 	end := k.begin("estimating impacts")
 	shortlists := make([]*shortlist, len(sensitivities))
@@ -88,8 +99,8 @@ func newShortlist(s *sensitivity, ranked []int, impacts []Impact, top int) *shor
 
 // standings returns the rows of the largest impacts as they stand, and the size of the least of them.
 func (l *shortlist) standings() (top []int, least float64) {
-	rows := descending(make([]float64, len(l.impacts)))
-	slices.SortStableFunc(rows, func(a, b int) int { return largerImpact(l.impacts[a], l.impacts[b]) })
+	rows := upTo(len(l.impacts))
+	slices.SortFunc(rows, func(a, b int) int { return cmp.Or(largerImpact(l.impacts[a], l.impacts[b]), a-b) })
 	return rows[:l.top], max(l.impacts[rows[l.top-1]].size(), refitPrecision/estimateAccuracy*l.errors.Sigma(l.poi))
 }
 
@@ -173,10 +184,16 @@ func (l *shortlist) unsettled() (count int) {
 
 // descending returns the indices of some scores, the highest first and equal ones in order.
 func descending(scores []float64) []int {
-	indices := make([]int, len(scores))
+	indices := upTo(len(scores))
+	slices.SortFunc(indices, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
+	return indices
+}
+
+// upTo returns 0, 1, ..., n-1.
+func upTo(n int) []int {
+	indices := make([]int, n)
 	for i := range indices {
 		indices[i] = i
 	}
-	slices.SortStableFunc(indices, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 	return indices
 }

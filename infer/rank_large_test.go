@@ -107,6 +107,15 @@ func TestEstimatesWithDegenerateParameters(t *testing.T) {
 	within(t, "a3's impact", impactOf(r.Ranking, "a3").PostFit.Up, -0.3, 1e-3)
 }
 
+func TestALargeModelWithoutACovarianceAsksBeforeRefitting(t *testing.T) {
+	m := manyShifts(30)
+	m.Parameters = append(m.Parameters, model.Normalisation("k"))
+	m.Channels[0].Samples[0].MultiplyBy("k")
+	if r := rankedAsLarge(t, m, RankOptions{}); len(r.Impacts) > 0 || r.Global != nil || !strings.Contains(strings.Join(r.Notes, "\n"), "there are no impacts") {
+		t.Errorf("there are %d impacts, and the notes %q", len(r.Impacts), r.Notes)
+	}
+}
+
 // checkAgainstRefits allows the estimates an error, as a share of the least impact at the top.
 func checkAgainstRefits(t *testing.T, what string, m *model.Model, share float64) {
 	t.Helper()

@@ -32,7 +32,7 @@ func rankingPanel(r infer.Ranking, most int) plot.Panel {
 		X: plot.Axis{Label: pullLabel, Symmetric: true, Include: []float64{2}}, Top: plot.Axis{Label: "Impact on " + parameterSymbol(r.POI), Symmetric: true},
 	}
 	if len(impacts) == 0 {
-		p.Y.Categories, p.Caption = []string{""}, []string{"There is no nuisance parameter"}
+		p.Y.Categories, p.Caption = []string{""}, []string{"No nuisance parameter is ranked"}
 		return p
 	}
 	bars := []plot.Bars{

@@ -148,18 +148,14 @@ func (p *Page) addFit(r *infer.FitResult) {
 }
 
 func (p *Page) addYields(r *infer.FitResult) {
-	const mostInFull, mostDrawn = 39, 12
 	s, stacks := p.section("Yields", "", validationRegionText(r.Yields)), NewStacks(r)
 	s.table("Yields", YieldTable(r))
 	all := either(len(r.Yields) > 1, "All channels", r.Yields[0].Name)
 	s.figure(all+", before the fit.", stacks.Summary(false))
 	s.figure(all+", after the fit.", stacks.Summary(true))
-	drawn := only(indexed(len(r.Yields), func(i int) int { return i }), func(i int) bool {
-		return len(r.Yields[i].PreFit.Total.Bins) > 1 && len(r.Yields) > 1
-	})
-	if len(drawn) > mostInFull {
-		s.Lead = fmt.Sprintf("Of %d channels, the %d that the fit describes worst are drawn, the worst first; wilks fit draws all.", len(r.Yields), mostDrawn)
-		drawn = pick(drawn, falling(len(drawn), func(k int) float64 { return misfit(r.Yields[drawn[k]]) })[:mostDrawn])
+	drawn, isAll := channelsToDraw(r.Yields)
+	if !isAll {
+		s.Lead = fmt.Sprintf("Of %d channels, those that the fit describes worst are drawn, the worst first; wilks fit draws all.", len(r.Yields))
 	}
 	for _, i := range drawn {
 		s.figure(r.Yields[i].Name+", before the fit.", stacks.Channel(i, false))

@@ -220,7 +220,7 @@ func (s *Stacks) draw(stack plot.Stack, sum infer.Yield, data []float64, x plot.
 }
 
 // mostErrorBars is the number of bins past which their bars would merge.
-const mostErrorBars = 600
+const mostErrorBars = 300
 
 // summedRatios compares data with their prediction in runs of neighbouring bins, which shows a trend that single bins hide.
 func summedRatios(edges, data, total []float64) plot.Points {

@@ -75,6 +75,22 @@ func validationRegionText(channels []infer.ChannelYields) (t Text) {
 	return t
 }
 
+// channelsToDraw returns those that a page draws besides their totals. If all would make it large, they are the ones that fit worst.
+func channelsToDraw(channels []infer.ChannelYields) (drawn []int, isAll bool) {
+	const mostInFull, mostChosen, mostBins = 39, 12, 4000
+	bins := func(i int) int { return len(channels[i].PreFit.Total.Bins) }
+	drawn = only(indexed(len(channels), func(i int) int { return i }), func(i int) bool { return bins(i) > 1 && len(channels) > 1 })
+	worst := pick(drawn, falling(len(drawn), func(k int) float64 { return misfit(channels[drawn[k]]) }))
+	fitting := 0
+	for total := 0; fitting < len(worst) && total < mostBins; fitting++ {
+		total += bins(worst[fitting])
+	}
+	if fitting == len(drawn) && fitting <= mostInFull {
+		return drawn, true
+	}
+	return worst[:min(fitting, mostChosen)], false
+}
+
 // misfit says how badly the fit describes a channel: by how many standard deviations the deviance of its bins is above their number.
 // In a validation region it is the largest significance.
 func misfit(c infer.ChannelYields) float64 {

@@ -26,6 +26,7 @@ var remedies = map[string]string{
 	"the option Null":            "--null",
 	"the option Only":            "--only",
 	"the option POI":             "--poi",
+	"the option Parameters":      "--parameters",
 	"the option Patches":         "--patch",
 	"the option Patchset":        "--patchset",
 	"the option Point":           "--point",

@@ -150,6 +150,24 @@ func TestCovarianceInvertsTheDifferencesOfTheGradient(t *testing.T) {
 	})
 }
 
+func TestStrongestCorrelationsMatchTheInverseHessian(t *testing.T) {
+	forCovariances(t, 60, func(seed uint64, _ *model.Model, x []float64, c *Covariance, inverse *mat.Dense) {
+		want := make([]float64, len(x))
+		for _, b := range c.likelihood.layout.blocks {
+			for _, i := range b.Variables {
+				for _, j := range b.Variables {
+					if i != j && !c.held[i] && !c.held[j] {
+						want[i] = max(want[i], math.Abs(inverse.At(i, j))/math.Sqrt(inverse.At(i, i)*inverse.At(j, j)))
+					}
+				}
+			}
+		}
+		if got := c.StrongestCorrelations(); !floats.EqualApprox(got, want, 1e-5) {
+			t.Fatalf("seed %d:\n got %v\nwant %v", seed, got, want)
+		}
+	})
+}
+
 // listedYields returns, for each channel, the bins and then the sum of each sample, of the total and of the background.
 func listedYields(o *Objective, m *model.Model, x []float64, atNull bool) (list []float64) {
 	null := slices.Clone(x)
