@@ -59,7 +59,7 @@ func TestWithScales(t *testing.T) {
 		`no channel matches "em"`: {{"em/ggH", "a"}},
 		"the last match holds":    {{"ggH", "a"}, {"*H", "b"}},
 		`"@0" is no name`:         {{"ggH", "@0"}},
-		`unexpected "b"`:         {{"ggH", "a b"}},
+		`unexpected "b"`:          {{"ggH", "a b"}},
 	} {
 		if _, err := twoSignals().WithScales(scales...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v gives %v, want %s", scales, err, want)
