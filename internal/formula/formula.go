@@ -16,18 +16,23 @@ type Formula struct {
 // A step computes one value from those of earlier steps.
 type step struct {
 	kind       kind
+	which      int32
 	operands   [3]int // steps; for a variable, operands[0] is its index
 	constant   float64
 	*operation // of a call. One of a single operand is given it twice
 }
 
-type kind int
+type kind int32
 
 const (
 	constant kind = iota
 	variable
 	call
 	choice // operands[0] ? operands[1] : operands[2]
+
+	// Only a program has these.
+	fused   // operands[0] operands[1] + operands[2], where the first is a scalar and the second a row
+	partial // the derivative of the call operands[0] by its operand which
 )
 
 // A cell holds a step's value, its derivatives in its operands, and the result's derivative in it.
@@ -140,35 +145,38 @@ func (s *step) roundChoice(c *cell, tape []cell, d, width float64) (rounded bool
 	return true
 }
 
-// steepest stands for the infinite slope at the edge of a domain, as that of sqrt(x) at 0, so that a fit can leave it.
-const steepest = 1e6
-
 func (f *Formula) differentiate(tape []cell, gradient []float64) {
 	clear(gradient)
 	tape[len(tape)-1].adjoint = 1
 	for i := len(tape) - 1; i >= 0; i-- {
-		s, c := &f.steps[i], &tape[i]
-		switch {
-		case c.adjoint == 0: // a branch that was not taken may hold NaN
-		case s.kind == variable:
-			gradient[s.operands[0]] += c.adjoint
-		case s.kind == choice:
-			chosen, compared := s.chosen(tape), f.steps[s.operands[0]].operands
-			tape[chosen].adjoint += c.adjoint * (1 - c.partials[0])
-			if c.partials[0] != 0 {
-				tape[s.operands[1]+s.operands[2]-chosen].adjoint += c.adjoint * c.partials[0]
-				tape[compared[0]].adjoint += c.adjoint * c.partials[1]
-				tape[compared[1]].adjoint -= c.adjoint * c.partials[1]
-			}
-		case s.kind == call:
-			for j, partial := range c.partials {
-				if math.IsInf(partial, 0) {
-					partial = math.Copysign(steepest, partial)
-				}
-				if partial != 0 {
-					tape[s.operands[j]].adjoint += c.adjoint * partial
-				}
-			}
+		switch s := &f.steps[i]; s.kind {
+		case constant:
+		case variable:
+			gradient[s.operands[0]] += tape[i].adjoint
+		default:
+			f.propagate(tape, i)
+		}
+	}
+}
+
+// propagate hands the adjoint of a step on to its operands.
+func (f *Formula) propagate(tape []cell, place int) {
+	switch s, c := &f.steps[place], &tape[place]; {
+	case c.adjoint == 0: // a branch that was not taken may hold NaN
+	case s.kind == call:
+		if c.partials[0] != 0 {
+			tape[s.operands[0]].adjoint += c.adjoint * tamed(c.partials[0])
+		}
+		if c.partials[1] != 0 {
+			tape[s.operands[1]].adjoint += c.adjoint * tamed(c.partials[1])
+		}
+	case s.kind == choice:
+		chosen, compared := s.chosen(tape), f.steps[s.operands[0]].operands
+		tape[chosen].adjoint += c.adjoint * (1 - c.partials[0])
+		if c.partials[0] != 0 {
+			tape[s.operands[1]+s.operands[2]-chosen].adjoint += c.adjoint * c.partials[0]
+			tape[compared[0]].adjoint += c.adjoint * c.partials[1]
+			tape[compared[1]].adjoint -= c.adjoint * c.partials[1]
 		}
 	}
 }

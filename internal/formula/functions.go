@@ -107,6 +107,7 @@ type operation struct {
 	name     string // in the tables
 	arity    int
 	ordering bool // it is <, <=, > or >=
+	flat     bool // its derivatives are zero
 	kink     kink
 	knots    []float64 // of a spline
 }
@@ -118,6 +119,7 @@ func operations(arity int, tables ...map[string]function) map[string]*operation 
 	for _, table := range tables {
 		for name, f := range table {
 			all[name] = &operation{function: f, name: name, arity: arity, ordering: isOrdering(name), kink: kinks[name]}
+			all[name].flat = logical[name] != nil || name == "!" || name == "floor" || name == "ceil"
 		}
 	}
 	return all
@@ -128,6 +130,9 @@ var (
 	opAdd, opSubtract    = binaryOperations["+"], binaryOperations["-"]
 	opMultiply, opDivide = binaryOperations["*"], binaryOperations["/"]
 	opPower, opSquare    = binaryOperations["pow"], unaryOperations["sq"]
+	opSqrt, opAbs        = unaryOperations["sqrt"], unaryOperations["abs"]
+	opLess, opAtMost     = binaryOperations["<"], binaryOperations["<="]
+	opGreater, opAtLeast = binaryOperations[">"], binaryOperations[">="]
 )
 
 // operationOf returns nil if there is none.

@@ -14,13 +14,13 @@ type graph struct {
 type stepKey struct {
 	operation *operation
 	bits      uint64 // of a constant, or else the first two operands
-	kind      int32
+	kind      kind
 	third     int32
 }
 
 // add returns the place of a step.
 func (g *graph) add(s step) int {
-	key := stepKey{s.operation, uint64(s.operands[0])<<32 | uint64(s.operands[1]), int32(s.kind), int32(s.operands[2])}
+	key := stepKey{s.operation, uint64(s.operands[0])<<32 | uint64(s.operands[1]), s.kind, int32(s.operands[2]) + s.which}
 	if s.kind == constant {
 		key.bits = math.Float64bits(s.constant)
 	}
@@ -76,18 +76,16 @@ func (s *step) inputs() []int {
 	switch s.kind {
 	case call:
 		return s.operands[:s.arity]
-	case choice:
+	case choice, fused:
 		return s.operands[:]
+	case partial:
+		return s.operands[:1]
 	}
 	return nil
 }
 
-// needs marks the steps on which some others depend, and those too.
-func needs(steps []step, results ...int) []bool {
-	needed := make([]bool, len(steps))
-	for _, i := range results {
-		needed[i] = true
-	}
+// markInputs marks all the steps on which the marked ones depend.
+func markInputs(steps []step, needed []bool) {
 	for i := len(steps) - 1; i >= 0; i-- {
 		if needed[i] {
 			for _, input := range steps[i].inputs() {
@@ -95,17 +93,19 @@ func needs(steps []step, results ...int) []bool {
 			}
 		}
 	}
-	return needed
 }
 
 // pruned returns the steps that some results need, and the new places of those results.
 func pruned(steps []step, results ...int) (kept []step, places []int) {
-	moved := make([]int, len(steps))
-	for i, needed := range needs(steps, results...) {
-		if !needed {
+	moved, needed := make([]int, len(steps)), make([]bool, len(steps))
+	for _, i := range results {
+		needed[i] = true
+	}
+	markInputs(steps, needed)
+	for i, s := range steps {
+		if !needed[i] {
 			continue
 		}
-		s := steps[i]
 		if s.inputs() != nil {
 			s.operands = [3]int{moved[s.operands[0]], moved[s.operands[1]], moved[s.operands[2]]}
 		}

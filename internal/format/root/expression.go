@@ -87,7 +87,7 @@ func (e *expression) compile(s *scan) error {
 	if err != nil {
 		return fmt.Errorf("%.80q: %w", e.text, errors.Unwrap(err)) // Without the translation, which the user never wrote.
 	}
-	e.formula = compiled.Columns(blockSize)
+	e.formula = compiled.Columns(len(names))
 	return e.checkLogic(plain, names)
 }
 
