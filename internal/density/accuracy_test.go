@@ -1,6 +1,7 @@
 package density
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -47,7 +48,7 @@ func TestSteepAndAwkwardShapes(t *testing.T) {
 		"nearly flat":     {s.of(model.Exponential, 1e-9), near, func(x float64) float64 { return math.Exp(1e-9 * x) }, nil},
 		"reciprocal":      {s.of(model.PowerLaw, -1), tev, func(x float64) float64 { return 1 / x }, nil},
 		"pole":            {s.of(model.PowerLaw, -0.5), []float64{0, 1, 4}, func(x float64) float64 { return 1 / math.Sqrt(x) }, nil},
-		"formula's pole":  {s.formula("x^x0", -0.5), []float64{0, 1, 4}, func(x float64) float64 { return 1 / math.Sqrt(x) }, nil},
+		"formula's pole":  {s.formula("(x/x1)^x0", -0.5, 3), []float64{0, 1, 4}, func(x float64) float64 { return 1 / math.Sqrt(x) }, nil},
 		"far tails":       {s.of(model.Normal, 125, 1), edges, normal(125, 1, 125), nil},
 		"formula's tails": {s.formula("gaus(x, x0, x1)", 125, 1), edges, normal(125, 1, 125), nil},
 		"far outside":     {s.of(model.Normal, -100, 4), []float64{100, 100.1, 101, 110}, normal(-100, 4, 100), nil},
@@ -154,6 +155,19 @@ func TestDrawsFollowTheDensity(t *testing.T) {
 			if math.Abs(counts[bin]-p*draws) > 4.5*math.Sqrt(p*draws) {
 				t.Errorf("%s: bin %d has %v events for %v", name, bin, counts[bin], p*draws)
 			}
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	var s setup
+	steps := "1"
+	for i := range 1001 {
+		steps += fmt.Sprintf("+(x>%d)", i)
+	}
+	for want, d := range map[string]model.Density{"2000 parameters": s.formula("x0", make([]float64, 2001)...), "1000 possible peaks": s.formula(steps)} {
+		if _, err := Compile(&d, 0, 1, indexOf); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
 		}
 	}
 }

@@ -49,7 +49,7 @@ func BenchmarkEvaluate(b *testing.B) {
 		{"dijet/200 places", dijet, 1000, 6000, 0, 200},
 		{"ball and Bernstein/200 places", peak, 100, 160, 0, 200},
 		{"ball and Bernstein/50 bins", peak, 100, 160, 50, 0},
-		{"ball and Bernstein/1e6 places", peak, 100, 160, 0, 1e6},
+		{"ball and Bernstein/1e5 places", peak, 100, 160, 0, 1e5},
 		{"Gaussian/50 bins", s.of(model.Normal, 125, 2), 100, 160, 50, 0},
 		{"Voigt/200 places", s.of(model.Voigt, 125, 2, 1), 100, 160, 0, 200},
 		{"Argus/200 places", s.of(model.Argus, 150, -3, 0.5), 100, 160, 0, 200},
@@ -66,6 +66,7 @@ func BenchmarkEvaluate(b *testing.B) {
 				e.BindPlaces(floats.Span(make([]float64, c.places), c.low, c.high))
 			}
 			wanted, step := all(e), 1e-3
+			evaluate(b, e, s.x, wanted)
 			for b.Loop() {
 				step = -step
 				for _, i := range d.Parameters {

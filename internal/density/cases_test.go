@@ -143,6 +143,7 @@ func allCases(s *setup) map[string]model.Density {
 		"turn_on":        s.formula("(1+erf((x-x0)/x1)) * x^x2 * tanh(x/x0)", 115, 6, -3),
 		"threshold":      s.formula("x > x0 ? (x-x0)^x1 * exp(x2*(x-x0)) : 0", 105, 0.4, -0.1),
 		"window":         s.formula("1 + x2*(x > x0 && sq(x) < sq(x1)) + abs(x-x0)/50 + max(x, x1)/100", 115, 135, 2),
+		"slit":           s.formula("1 + 99*(abs(x-x0) < x1)", 137.31, 0.05),
 		"hidden_peak":    s.formula("1 + x0*exp(-0.5*(x-x1)*(x-x1)/x2/x2)", 500, 137.31, 0.004),
 		"spline":         s.formula("interpolate(x-x0, 90,1, 121.01,3, 170,2) * spline(x1, 0,1, 1,2, 3,0.5)^(x/100)", 0.3, 0.7),
 		"cut_product":    having(s.of(model.Product), c["argus"], c["linear_histogram"], c["yields"]),

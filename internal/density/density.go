@@ -53,11 +53,17 @@ type part struct {
 // A use is an argument, and a position in its gradient.
 type use struct{ argument, position int }
 
+// maxParameters bounds those of one density, each of which has a row of derivatives.
+const maxParameters = 2000
+
 // Compile compiles a density of a valid model, to be normalised from low to high. index gives a parameter's place in the model.
 func Compile(d *model.Density, low, high float64, index func(parameter string) int) (*Density, error) {
 	c := compiler{Density: &Density{}, own: map[string]int{}}
 	for k, name := range d.Parameters() {
 		c.own[name], c.Parameters = k, append(c.Parameters, index(name))
+	}
+	if len(c.Parameters) > maxParameters {
+		return nil, fmt.Errorf("its density has more than the limit of %d parameters; divide the channel into several", maxParameters)
 	}
 	var err error
 	if c.root, err = c.compile(d, low, high, false); err != nil {

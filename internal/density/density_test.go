@@ -185,6 +185,7 @@ func TestDomains(t *testing.T) {
 		`"bernstein": it has no finite integral`:  s.of(model.Bernstein, 1, -2),
 		`"argus": it has no finite integral`:      s.of(model.Argus, 90, -1, 0.5),
 		`"formula": it has no finite integral`:    s.formula("1/sq(x-x0)", 130.3),
+		`"formula": it has no finite integral a`:  s.formula("x > x0 ? (x-x0)^-1.5 : 0", 130.3),
 		`"formula": it is not a finite number`:    s.formula("(x-x0)^x1", 110, 0.5),
 		`"voigt": it is not a finite number`:      s.of(model.Voigt, 125, 1, -1),
 		"an argument is not a finite number":      s.of(model.Exponential, math.NaN()),

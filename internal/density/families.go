@@ -39,8 +39,9 @@ const (
 	twoSigmas    = "(left ? sigma_left : sigma_right)"
 	gaussianTail = "(sqrt(pi/2) * erfc(V/sqrt(2)))"
 	// ballSide is the logarithm of one side of a Crystal Ball, and ballTail its integral from V to infinity.
+	ballCore = "-sq(V)/2"
 	ballLog  = "log(1 + abs(A)/N * (V - abs(A)))"
-	ballSide = "(V > abs(A) ? -sq(A)/2 - N*" + ballLog + " : CORE)"
+	ballSide = "(V > abs(A) ? -sq(A)/2 - N*" + ballLog + " : " + ballCore + ")"
 	ballArea = "(exp(-sq(A)/2) * N/abs(A)/(N - 1))"
 	ballTail = "(V > abs(A) ? " + ballArea + " * exp((1 - N)*" + ballLog + ") : " + gaussianTail + " + (" + ballArea + " - sqrt(pi/2) * erfc(abs(A)/sqrt(2))))"
 	// These are 1 at the end of the range at which their integrals are largest.
@@ -83,13 +84,13 @@ func define(kind model.DensityKind) (d definition) {
 		d.shape, d.peak, d.positive = with(d.shape, "(left ?", "(x < mean ?"), narrower, []int{1, 2}
 	case model.CrystalBall:
 		v := "(" + distance + " / sigma)"
-		d.shape = with("exp("+ballSide+")", "V", "((mean - x) * (alpha < 0 ? -1 : 1)/sigma)", "A", "alpha", "N", "n", "CORE", "-sq((x - mean)/sigma)/2")
+		d.shape = with("exp("+ballSide+")", "V", "((x - mean)/(alpha < 0 ? sigma : -sigma))", "A", "alpha", "N", "n")
 		d.integral = with(side+" * sigma * (left == (alpha > 0) ? "+ballTail+" : "+gaussianTail+")", "V", v, "A", "alpha", "N", "n")
 		d.peak, d.positive, d.nonZero = firstTwo, []int{1, 3}, []int{2}
 	case model.DoubleCrystalBall:
-		v, core := "("+distance+" / "+twoSigmas+")", "-sq((x - mean)/(x < mean ? sigma_left : sigma_right))/2"
-		right := with(ballSide, "V", "((x - mean)/sigma_right)", "A", "alpha_right", "N", "n_right", "CORE", core)
-		d.shape = with("exp("+ballSide+")", "V", "((mean - x)/sigma_left)", "A", "alpha_left", "N", "n_left", "CORE", right)
+		v := "(" + distance + " / " + twoSigmas + ")"
+		right := with(ballSide, "V", "((x - mean)/sigma_right)", "A", "alpha_right", "N", "n_right", ballCore, "-sq((x - mean)/(x < mean ? sigma_left : sigma_right))/2")
+		d.shape = with("exp("+ballSide+")", "V", "((x - mean)/-sigma_left)", "A", "alpha_left", "N", "n_left", ballCore, right)
 		d.integral = with(side+" * "+twoSigmas+" * (left ? "+with(ballTail, "A", "alpha_left", "N", "n_left")+" : "+
 			with(ballTail, "A", "alpha_right", "N", "n_right")+")", "V", v)
 		d.peak, d.positive, d.nonZero = narrower, []int{1, 2, 4, 6}, []int{3, 5}

@@ -2,6 +2,9 @@ package density
 
 import (
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/formula"
@@ -26,10 +29,10 @@ const narrowestPeak, clearance = 1e-6, 1e-12
 // A featureSearch holds the marks of a curve.
 type featureSearch struct {
 	// found are those of one version. The first fixed of them do not depend on the parameters.
-	found             []mark
-	fixed             int
-	version           uint64
-	gradient, motions []float64
+	found                    []mark
+	fixed                    int
+	version                  uint64
+	gradient, motions, stops []float64
 }
 
 func (c *curve) marks(marks []mark) []mark {
@@ -50,10 +53,11 @@ func (c *curve) marks(marks []mark) []mark {
 	return append(marks, s.found...)
 }
 
+// findFeatures takes inner terms first, as a formula lists them.
 func (c *curve) findFeatures(moving bool) {
+	isNamed := c.family.names != nil
 	for i := range c.family.features {
 		feature := &c.family.features[i]
-		isNamed := c.family.names != nil
 		// A named family states its peak, and one that has a peak is continuous.
 		if feature.Moves != moving || isNamed && feature.Kind == formula.Peak || c.family.peak != nil && feature.Kind == formula.Singularity {
 			continue
@@ -82,15 +86,23 @@ func (c *curve) solve(feature *formula.Feature) {
 	}
 }
 
-// scan looks for crossings between evenly spaced places.
+// scan looks for crossings between evenly spaced places and the marks so far, so it finds both ends of abs(x - mean) < width however near they are.
 func (c *curve) scan(feature *formula.Feature) {
+	const mostStops = 200 // at marks
 	steps, low, high := 64, c.low, c.high
 	if c.uncut {
 		steps, low, high = 3*steps, 2*low-high, 2*high-low
 	}
+	s := &c.search
+	s.stops = floats.Span(resized(s.stops, steps+1), low, high)
+	for _, m := range s.found[:min(len(s.found), mostStops)] {
+		if low < m.at && m.at < high {
+			s.stops = append(s.stops, m.at)
+		}
+	}
+	slices.Sort(s.stops)
 	from, before := low, c.term(feature, low, nil)
-	for i := 1; i <= steps; i++ {
-		to := low + (high-low)*float64(i)/float64(steps)
+	for _, to := range s.stops[1:] {
 		after := c.term(feature, to, nil)
 		feature.Between(before, after, func(level float64) {
 			if x, err := minimize.Root(func(x float64) float64 { return c.term(feature, x, nil) - level }, from, to, 1e-16*(high-low)); err == nil {
@@ -101,6 +113,12 @@ func (c *curve) scan(feature *formula.Feature) {
 	}
 }
 
+// moves reports whether an argument shifts a feature's crossing, as none does that of x/scale. It sets the gradient of the term there.
+func (c *curve) moves(feature *formula.Feature, x float64) bool {
+	c.term(feature, x, c.search.gradient)
+	return slices.ContainsFunc(c.search.gradient[1:], func(slope float64) bool { return slope != 0 })
+}
+
 func (c *curve) addMark(feature *formula.Feature, x float64) {
 	if !finite.Is(x) {
 		return
@@ -109,13 +127,12 @@ func (c *curve) addMark(feature *formula.Feature, x float64) {
 	switch {
 	case feature.Kind == formula.Peak:
 		m.width = narrowestPeak * (c.high - c.low)
-	case feature.Kind >= formula.Jump && feature.Moves && c.family.peak == nil:
+	case feature.Kind >= formula.Jump && c.family.peak == nil && c.moves(feature, x):
 		m.clearance, m.direction = clearance*max(math.Abs(x), math.Abs(c.low), math.Abs(c.high)), 1
 		if feature.Kind == formula.Singularity {
 			m.width = m.clearance
 		}
 		// The place keeps the term at its level, so dx/da = -(du/da)/(du/dx).
-		c.term(feature, x, s.gradient)
 		s.motions = resized(s.motions, len(s.motions)+len(c.entries))
 		m.motion = s.motions[len(s.motions)-len(c.entries):]
 		clear(m.motion)

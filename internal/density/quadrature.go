@@ -41,9 +41,9 @@ type quadrature struct {
 	cutter
 	rule      *rule
 	tolerance float64
-	// first are the panels to start from. If they are plain, there were no marks.
+	// first are the panels to start from. They are kept while the fresh marks are like the last.
 	first, panels, next []panel
-	plain               bool
+	fresh               []mark
 	// batches keep their places from call to call, and with them what depends on the places alone. The last is shared by all that follow.
 	batches []batch
 	used    int
@@ -76,10 +76,12 @@ func (n *node) integrate(f *frame) bool {
 		f.grid = &quadrature{tolerance: precision}
 	}
 	q := f.grid
-	q.marks = n.marks(q.marks[:0])
-	q.marks = slices.DeleteFunc(q.marks, func(m mark) bool { return !m.near(n.low, n.high) })
-	if !f.settled || !q.plain || len(q.marks) > 0 {
-		q.rule, f.settled, q.plain = shortRule(), true, len(q.marks) == 0
+	q.fresh = slices.DeleteFunc(n.marks(q.fresh[:0]), func(m mark) bool { return !m.near(n.low, n.high) })
+	cutsAlike := func(a, b mark) bool { return a.at == b.at && a.width == b.width && a.clearance == b.clearance }
+	f.settled = f.settled && slices.EqualFunc(q.fresh, q.marks, cutsAlike)
+	q.marks = append(q.marks[:0], q.fresh...)
+	if !f.settled {
+		q.rule, f.settled = shortRule(), true
 		if len(f.x) <= fewBins {
 			q.rule = longRule()
 		}
@@ -240,6 +242,7 @@ func (q *quadrature) settle(n *node, f *frame, panels []panel, total float64, ex
 		switch {
 		case p.border != nil:
 			addBorder(n, f, p, means[i])
+			q.doubt += size * p.border.clearance
 		case estimate <= q.tolerance*q.estimates[p.bin]+tiny || last <= noise*size:
 		case p.depth >= patience && last*(n.high-n.low) <= noiseOfTotal*total:
 		case exhausted || p.depth == maxDepth || width <= 1e-13*math.Abs(p.from):

@@ -39,7 +39,9 @@ func (s *scanner) advance() {
 	default:
 		length = operatorLength(rest)
 		if length == 0 {
-			rest = strings.TrimPrefix(strings.TrimPrefix(rest, "TMath::"), "std::")
+			for _, namespace := range [...]string{"TMath::", "std::", "ROOT::Math::"} {
+				rest = strings.TrimPrefix(rest, namespace)
+			}
 			s.kind, length = Name, nameLength(rest)
 		}
 		if length == 0 {

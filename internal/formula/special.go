@@ -95,7 +95,6 @@ func faddeeva(x, y float64) (value, dx, dy float64) {
 	if !(y >= 0) {
 		return math.NaN(), math.NaN(), math.NaN()
 	}
-	const farOff = 28 // where exp(-x^2) underflows
 	half, sign := 0, complex128(-1)
 	if math.Abs(x/faddeevaStep-math.Round(x/faddeevaStep)) < 0.25 {
 		half, sign = 1, 1
@@ -112,7 +111,8 @@ func faddeeva(x, y float64) (value, dx, dy float64) {
 	}
 	const factor, frequency = 2i * faddeevaStep / math.Pi, -2i * math.Pi / faddeevaStep
 	w, slope := factor*z*sum, factor*(sum-2*z*z*squares)
-	if y < math.Pi/faddeevaStep && math.Abs(x) < farOff {
+	// The residue is about exp(y^2 - x^2). It is below 1e-17 of the rest beyond the first bound unless y is tiny, and underflows beyond the second.
+	if fall := x*x - y*y; y < math.Pi/faddeevaStep && (fall < 60 || y < 1e-6 && fall < 746) {
 		turn := sign * cmplx.Exp(frequency*z)
 		inverse := 1 / (1 + turn)
 		residue := 2 * cmplx.Exp(-z*z) * inverse
