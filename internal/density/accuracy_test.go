@@ -53,7 +53,7 @@ func TestSteepAndAwkwardShapes(t *testing.T) {
 		"formula's tails": {s.formula("gaus(x, x0, x1)", 125, 1), edges, normal(125, 1, 125), nil},
 		"far outside":     {s.of(model.Normal, -100, 4), []float64{100, 100.1, 101, 110}, normal(-100, 4, 100), nil},
 		"very wide":       {s.of(model.Normal, 125, 1e7), edges, normal(125, 1e7, 125), nil},
-		"negative base":   {s.formula("1 + (x-130)^x0/1e5", 3), edges, func(x float64) float64 { return 1 + math.Pow(x-130, 3)/1e5 }, nil},
+		"negative base":   {s.formula("1 + (x-130)^x0/1e8", 5), edges, func(x float64) float64 { return 1 + math.Pow(x-130, 5)/1e8 }, nil},
 		"stairs":          {s.formula("floor(x/7)"), edges, func(x float64) float64 { return math.Floor(x / 7) }, floats.Span(make([]float64, 8), 105, 154)},
 		"two decays": {
 			s.formula("(x>x0)*exp((x0-x)/x1) + (x<=x0)*exp((x-x0)*x2)", 125, 0.02, 30), []float64{100, 124.9, 125.1, 160},
