@@ -11,8 +11,8 @@ type baskets struct {
 	*encoding
 	// places holds the position in the file and the size of each run of values.
 	places [][2]int64
-	// unflushed holds the last values, where they are in the tree's own record.
-	unflushed []byte
+	// unflushed holds the baskets that are in the tree's own record, by their number: the last, or all of a tree that had no file.
+	unflushed map[int][]byte
 }
 
 // tree reads the members of TTree as far as its branches.
@@ -86,7 +86,7 @@ func (r record) branch(class string, object *cursor) (b branch, entries int64, o
 		entries = int64(math.Float64frombits(uint64(entries)))
 	}
 	c.take(2*8 + c.since(11, 8)) // The first entry, and counts of bytes.
-	var stored baskets
+	stored := baskets{unflushed: map[int][]byte{}}
 	_, children := c.list()
 	if leaves, n := c.list(); n == 1 && children == 0 {
 		stored.encoding = decodeLeaf(r.pointer(leaves))
@@ -96,8 +96,8 @@ func (r record) branch(class string, object *cursor) (b branch, entries int64, o
 	}
 	held, n := c.list()
 	for i := int64(0); i < n && !held.failed; i++ {
-		if class, basket := r.pointer(held); class == "TBasket" && i == written {
-			stored.unflushed = unflushed(basket, stored.size)
+		if class, basket := r.pointer(held); class == "TBasket" && i <= written {
+			stored.unflushed[int(i)] = unflushed(basket, stored.size)
 		}
 	}
 	// Three arrays follow, each after a byte: the baskets' sizes, first entries and positions.
@@ -133,13 +133,16 @@ func unflushed(basket *cursor, valueSize int64) []byte {
 
 func (b baskets) runs(f *File) iter.Seq2[run, error] {
 	return func(yield func(run, error) bool) {
-		for _, place := range b.places {
-			values, err := b.basket(f, place[0], place[1])
+		for i, place := range b.places {
+			values, err := b.unflushed[i], error(nil)
+			if place[0] != 0 || values == nil {
+				values, err = b.basket(f, place[0], place[1])
+			}
 			if !yield(b.run(values), err) {
 				return
 			}
 		}
-		yield(b.run(b.unflushed), nil)
+		yield(b.run(b.unflushed[len(b.places)]), nil)
 	}
 }
 

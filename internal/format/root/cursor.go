@@ -75,12 +75,14 @@ func (c *cursor) since(version, size int64) int64 {
 }
 
 // text reads a TString.
-func (c *cursor) text() string {
+func (c *cursor) text() string { return string(c.textBytes()) }
+
+func (c *cursor) textBytes() []byte {
 	n := int64(c.take(1)[0])
 	if n == 255 {
 		n = c.int32()
 	}
-	return string(c.take(n))
+	return c.take(n)
 }
 
 // longestName bounds the names of classes, and those that are repeated as parts of others.

@@ -1,4 +1,5 @@
-// Package root reads histograms, and flat trees and RNTuples, from ROOT files.
+// Package root reads histograms, and flat trees and RNTuples, from ROOT files. Any other object is a Value,
+// whose members are found by the file's own descriptions of its classes.
 //
 // It decodes what it needs and skips the rest by byte counts, so it reads every TH1 type whatever is
 // attached to it. It checks each length before it allocates, which groot does not: there, damage can
@@ -13,6 +14,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/files"
@@ -31,6 +33,9 @@ type File struct {
 	names  []string
 	keys   map[string]*key
 	cycles map[string]int
+	// descriptions reads those of the file's classes, which are at descriptionsAt, when it is first called.
+	descriptions   func() (descriptions, error)
+	descriptionsAt int64
 }
 
 type source interface {
@@ -93,12 +98,16 @@ func (memory) Close() error { return nil }
 
 func newFile(path string, source source, size int64) (*File, error) {
 	f := &File{path: path, source: source, size: size, keys: map[string]*key{}, cycles: map[string]int{}}
+	f.descriptions = sync.OnceValues(f.readDescriptions)
 	if err := f.readContents(); err != nil {
 		f.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return f, nil
 }
+
+// Path is what messages call the file.
+func (f *File) Path() string { return f.path }
 
 // Close releases the file.
 func (f *File) Close() {
@@ -129,6 +138,16 @@ func (f *File) Objects() []Object {
 		}
 	}
 	return objects
+}
+
+// Names lists the objects of one class, other than those in containers.
+func (f *File) Names(class string) (names []string) {
+	for _, name := range f.names {
+		if f.keys[name].class == class {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // hasTail reports whether a folder has an object named by the last parts of a path.

@@ -26,13 +26,15 @@ func (f *File) read(at, n int64) *cursor {
 
 // readContents follows the file's header to its top folder.
 func (f *File) readContents() error {
-	header := f.read(4, 53)
+	header := f.read(4, 59)
 	wide := header.int32() >= 1000000
 	begin := header.int32()
 	end := header.position(wide)
 	header.position(wide) // The list of free space, its size and its length.
 	header.take(8)
 	nameSize := header.int32()
+	header.take(5) // The size of a position, and the compression.
+	f.descriptionsAt = header.position(wide)
 	if header.failed || end > f.size {
 		return fmt.Errorf("the file is cut short at %d bytes; copy it again", f.size)
 	}
