@@ -14,6 +14,7 @@ import (
 	"github.com/wilks-hep/wilks/internal/format/histfactory"
 	"github.com/wilks-hep/wilks/internal/format/hs3"
 	"github.com/wilks-hep/wilks/internal/format/points"
+	"github.com/wilks-hep/wilks/internal/format/roofit"
 	"github.com/wilks-hep/wilks/internal/format/root"
 	"github.com/wilks-hep/wilks/internal/jsondoc"
 	"github.com/wilks-hep/wilks/model"
@@ -31,6 +32,7 @@ type modelFormat struct {
 // modelFormats lists the formats. A file has the first that matches it.
 func modelFormats() []modelFormat {
 	return []modelFormat{
+		{rooFitFormat, isROOT, readRooFit},
 		{"HS3", func(text []byte) bool {
 			return jsondoc.FirstKeyOf(text, "distributions", "channels") == "distributions"
 		}, readHS3},
@@ -115,9 +117,6 @@ func findFormat(text []byte) (modelFormat, error) {
 		}
 		names = append(names, format.name)
 	}
-	if bytes.HasPrefix(text, []byte(root.Magic)) {
-		return modelFormat{}, errors.New("a ROOT file is no model: give its histograms with model.FromHistograms, or export a RooWorkspace as HS3")
-	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		return modelFormat{}, errors.New("it is empty")
 	}
@@ -140,6 +139,30 @@ func readHS3(path string, text []byte, opts Options) (*document, error) {
 		return m, inFile(name, err)
 	}
 	return &document{model: build, measurements: parsed.Analyses()}, nil
+}
+
+const rooFitFormat = "RooWorkspace"
+
+func isROOT(text []byte) bool { return bytes.HasPrefix(text, []byte(root.Magic)) }
+
+func readRooFit(path string, text []byte, opts Options) (*document, error) {
+	name := files.Name(path)
+	file, err := root.Parse(name, text)
+	if err != nil {
+		return nil, err
+	}
+	workspaces, err := roofit.Read(file)
+	if errors.Is(err, roofit.ErrNoModel) {
+		err = fmt.Errorf("%w, so this ROOT file is no model; name its workspaces in a datacard, or give its histograms with model.FromHistograms", err)
+	}
+	if err != nil {
+		return nil, inFile(name, err)
+	}
+	build := func() (*model.Model, error) {
+		m, err := workspaces.Model(opts.Measurement)
+		return m, inFile(name, err)
+	}
+	return &document{model: build, measurements: workspaces.Analyses()}, nil
 }
 
 func readXML(path string, text []byte, opts Options) (*document, error) {

@@ -1,8 +1,12 @@
 package load
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/format/pyhf"
+	"github.com/wilks-hep/wilks/internal/format/roofit"
 	"github.com/wilks-hep/wilks/internal/jsondoc"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -20,7 +24,7 @@ type Contents struct {
 	Point string
 	// Grid is nil if there are no signal points. Those of a patchset on its own have no Model.
 	Grid *model.Grid
-	// Entries lists a file of histograms, which has no Model.
+	// Entries lists a file of histograms, which has no Model unless it holds a RooWorkspace too.
 	Entries []EntrySummary
 }
 
@@ -34,11 +38,35 @@ func InspectJoined(paths []string, opts Options) (*Contents, error) {
 	j := newJoin(paths, opts)
 	if p := j.parts; len(p) == 1 && !p[0].isPattern {
 		contents, text, err := inspectOther(p[0].path)
+		if p[0].text = text; contents != nil && slices.ContainsFunc(contents.Entries, isWorkspace) {
+			return j.inspectWorkspaces(contents)
+		}
 		if contents != nil || err != nil {
 			return contents, err
 		}
-		p[0].text = text
 	}
+	return j.inspect()
+}
+
+func isWorkspace(e EntrySummary) bool { return e.Kind == roofit.WorkspaceClass }
+
+// inspectWorkspaces adds its model to the listing of a ROOT file, or else says there why it has none.
+func (j *join) inspectWorkspaces(listing *Contents) (*Contents, error) {
+	contents, err := j.inspect()
+	if err == nil {
+		isPart := func(e EntrySummary) bool { return isWorkspace(e) || e.Kind == "TProcessID" }
+		contents.Entries = append(contents.Entries, slices.DeleteFunc(listing.Entries, isPart)...)
+		return contents, nil
+	}
+	if j.opts.Measurement != "" {
+		return nil, err
+	}
+	listing.Entries[slices.IndexFunc(listing.Entries, isWorkspace)].Remark = strings.TrimPrefix(err.Error(), j.name+": ")
+	return listing, nil
+}
+
+func (j *join) inspect() (*Contents, error) {
+	opts := j.opts
 	doc, err := j.read()
 	if err != nil {
 		return nil, err
@@ -72,7 +100,7 @@ func inspectOther(path string) (c *Contents, text []byte, err error) {
 	_, noModel := findFormat(text)
 	if jsondoc.FirstKeyOf(text, "patches", "channels", "distributions") == "patches" {
 		c, err = inspectPatchset(files.Name(path), text)
-	} else if noModel != nil || isSeries {
+	} else if noModel != nil || isSeries || isROOT(text) {
 		c, err = inspectHistograms(files.Name(path), text, noModel)
 	}
 	return c, text, err

@@ -24,7 +24,8 @@ type Options struct {
 	Point string
 	// Patches are the paths of JSON Patch files for a pyhf workspace.
 	Patches []string
-	// Measurement names a measurement, or in HS3 an analysis. The default is the file's first.
+	// Measurement names a measurement, or in HS3 an analysis. The default is the file's first. In a ROOT file it
+	// holds any of the names of a RooWorkspace, a ModelConfig, a data set and snapshots, with colons between them.
 	Measurement string
 	// Mass replaces $MASS in a datacard, and {mass} in a path. For a grid it may be a list, as in "200,400,600",
 	// or a range with a step, as in "200:600:100". A grid's default is every mass that has templates.

@@ -2,6 +2,7 @@ package load
 
 import (
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -33,6 +34,9 @@ type ChannelSummary struct {
 	Samples []SampleSummary `json:"samples"`
 	// Validation marks a region that is predicted but not fitted.
 	Validation bool `json:"validation,omitempty"`
+	// Observable names the quantity along the Edges. Unbinned says that Data only show the events, which are fitted one by one.
+	Observable string `json:"observable,omitempty"`
+	Unbinned   bool   `json:"unbinned,omitempty"`
 }
 
 // A SampleSummary has a sample's nominal yields, and names its modifiers. Scale is the product of its factors at their starts.
@@ -45,6 +49,8 @@ type SampleSummary struct {
 	Rates   []string  `json:"rate_systematics"`
 	Shapes  []string  `json:"shape_systematics"`
 	PerBin  []string  `json:"per_bin"`
+	// Density names the kind of the sample's shape and those of its parts, as in "sum(gaussian, exponential)". It is empty for a template.
+	Density string `json:"density,omitempty"`
 }
 
 // A ParameterSummary is a parameter of a Summary.
@@ -58,6 +64,9 @@ type ParameterSummary struct {
 	Sigma      float64    `json:"sigma,omitempty"`
 	Tau        float64    `json:"tau,omitempty"`
 	Groups     []string   `json:"groups,omitempty"`
+	// SigmaBelow is the lower width of a Gaussian that has two. Choices names the values of a discrete parameter.
+	SigmaBelow float64  `json:"sigma_below,omitempty"`
+	Choices    []string `json:"choices,omitempty"`
 }
 
 // A PointSummary is a signal point of a Summary.
@@ -87,6 +96,7 @@ func (c *Contents) Summary() *Summary {
 	}
 	for _, channel := range c.Model.Channels {
 		summary := ChannelSummary{Name: channel.Name, Bins: channel.Bins(), Edges: channel.Edges, Data: channel.Data, Validation: channel.Validation}
+		summary.Observable, summary.Unbinned = channel.Observable, channel.Events != nil
 		for _, sample := range channel.Samples {
 			summary.Samples = append(summary.Samples, summariseSample(&sample, c.Model.IsSignal(&sample), starts))
 		}
@@ -101,6 +111,16 @@ func (c *Contents) Summary() *Summary {
 func summariseSample(sample *model.Sample, isSignal bool, starts map[string]float64) SampleSummary {
 	s := SampleSummary{Name: sample.Name, Signal: isSignal, Yields: sample.Yields}
 	s.Scale = sample.Scale(func(name string) float64 { return starts[name] })
+	if d := sample.Density; d != nil {
+		s.Density = describe(*d)
+		if d.Extended {
+			total := floats.Sum(d.Contents)
+			for i := range d.Arguments {
+				total += (&model.Sample{Formulas: d.Arguments[i : i+1]}).Scale(func(name string) float64 { return starts[name] })
+			}
+			s.Scale *= total
+		}
+	}
 	for _, f := range sample.Factors {
 		s.Factors = append(s.Factors, f.Parameter)
 	}
@@ -130,11 +150,23 @@ func summariseSample(sample *model.Sample, isSignal bool, starts map[string]floa
 	return s
 }
 
+func describe(d model.Density) string {
+	if d.Parts == nil {
+		return string(d.Kind)
+	}
+	parts := make([]string, len(d.Parts))
+	for i, part := range d.Parts {
+		parts[i] = describe(part)
+	}
+	return string(d.Kind) + "(" + strings.Join(parts, ", ") + ")"
+}
+
 // Total returns the sample's nominal number of events.
 func (s *SampleSummary) Total() float64 { return s.Scale * floats.Sum(s.Yields) }
 
 func summariseParameter(p model.Parameter) ParameterSummary {
 	s := ParameterSummary{Name: p.Name, Init: p.Init, Bounds: [2]float64{p.Min, p.Max}, Fixed: p.Fixed, Constraint: "none", Groups: p.Groups}
+	s.SigmaBelow, s.Choices = p.Constraint.SigmaBelow, p.Choices
 	switch c := p.Constraint; c.Shape {
 	case model.Gaussian:
 		s.Constraint, s.Observed, s.Sigma = "Gaussian", &c.Observed, c.Sigma

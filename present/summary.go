@@ -44,6 +44,7 @@ func SummaryText(s *load.Summary) (t Text) {
 func modelText(s *load.Summary) (t Text) {
 	channels := Text{{"Channel", "Bins", "Signal", "Background", "Data"}}
 	samples := Text{{"Channel", "Sample", "Yield", "Rates", "Shapes", "Factors"}}
+	densities := Text{{"Channel", "Sample", "Observable", "Density"}}
 	bins, remark := 0, " (it scales no sample: there is no signal)"
 	for _, c := range s.Channels {
 		var signal, background float64
@@ -54,8 +55,11 @@ func modelText(s *load.Summary) (t Text) {
 				background += y.Total()
 			}
 			samples.Row(c.Name, y.Name, y.Total(), len(y.Rates), len(y.Shapes), strings.Join(slices.Concat(y.Factors, y.PerBin), ", "))
+			if y.Density != "" {
+				densities.Row(c.Name, y.Name, c.Observable, y.Density)
+			}
 		}
-		channels.Row(c.Name+either(c.Validation, " (validation)", ""), c.Bins, signal, background, either(c.Data == nil, math.NaN(), floats.Sum(c.Data)))
+		channels.Row(c.Name+either(c.Validation, " (validation)", "")+either(c.Unbinned, " (unbinned)", ""), c.Bins, signal, background, either(c.Data == nil, math.NaN(), floats.Sum(c.Data)))
 		bins += c.Bins
 	}
 	if len(s.POIs) > 1 {
@@ -68,6 +72,9 @@ func modelText(s *load.Summary) (t Text) {
 	t.Row("Parameters", len(s.Parameters))
 	t.Section(channels)
 	t.Section(samples)
+	if len(densities) > 1 {
+		t.Section(densities)
+	}
 	return t
 }
 
@@ -84,6 +91,10 @@ func parameterSetText(parameters []load.ParameterSummary) (t Text) {
 		switch {
 		case n > 1:
 			p.Name = fmt.Sprintf("%s[%d bins]", set, n)
+		case p.Choices != nil:
+			p.Constraint = "discrete: " + strings.Join(p.Choices, ", ")
+		case p.SigmaBelow != 0:
+			p.Constraint += fmt.Sprintf(" %s +%s -%s", round.Number(*p.Observed), round.Number(p.Sigma), round.Number(p.SigmaBelow))
 		case p.Sigma != 0:
 			p.Constraint += fmt.Sprintf(" %s +- %s", round.Number(*p.Observed), round.Number(p.Sigma))
 		case p.Tau != 0:

@@ -34,7 +34,7 @@ func (in *modelInput) register(cmd *cobra.Command) {
 	flags.StringVar(&o.Patchset, "patchset", "", "take the signal from the pyhf patchset in `FILE`")
 	flags.StringVar(&o.SignalTable, "signal-table", "", "take signal points for a background-only model from the table in `FILE`")
 	flags.StringVar(&o.Point, "point", "", "the `NAME` of a signal point in a patchset or an analysis file")
-	flags.StringVar(&o.Measurement, "measurement", "", "the `NAME` of the measurement (default: the file's first)")
+	flags.StringVar(&o.Measurement, "measurement", "", "the `NAME` of the measurement, or in a ROOT file WORKSPACE:MODELCONFIG:DATA or a part of that (default: the file's first)")
 	registerJoin(cmd, o)
 	registerRegularise(cmd, o)
 	flags.StringVar(&o.POI, "poi", "", "the `NAMES` of the parameters of interest, such as c1,c2 or 'r_*' (default: the file's)")

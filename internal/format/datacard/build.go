@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/format/roofit"
 	"github.com/wilks-hep/wilks/internal/parallel"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -24,8 +25,12 @@ func (c *card) build(s *scope, source *library) (*model.Model, error) {
 	}
 	m := &model.Model{POI: poi}
 	var perBin []model.Parameter
+	t := roofit.NewTranslator(cardScope{s, c})
 	for i := range c.channels {
 		ch := &c.channels[i]
+		if err := c.addWorkspaceObjects(t, ch, processes); err != nil {
+			return nil, err
+		}
 		members := c.members(ch, processes)
 		built, err := c.buildChannel(ch, members, source)
 		if err != nil {
@@ -37,6 +42,7 @@ func (c *card) build(s *scope, source *library) (*model.Model, error) {
 		}
 		m.Channels = append(m.Channels, built)
 	}
+	c.notes = append(c.notes, t.Notes...)
 	m.Parameters = slices.Concat(s.parameters, perBin)
 	var err error
 	m.Penalties, err = c.penalties(s)
@@ -88,6 +94,9 @@ func (c *card) buildChannel(ch *channel, members []*process, source *library) (b
 	if len(members) == 0 {
 		return built, at(c.rateLine, fmt.Errorf("channel %q has no process with a rate; give it one, or remove the channel", ch.name))
 	}
+	if ch.spectrum != nil {
+		return c.buildSpectrum(ch, members)
+	}
 	first := members[0]
 	built = model.Channel{Name: ch.name, Edges: first.edges()}
 	for _, p := range members {
@@ -97,7 +106,7 @@ func (c *card) buildChannel(ch *channel, members []*process, source *library) (b
 		if err := c.inspect(ch, p.nominal); err != nil {
 			return built, at(p.templates.rule.line, err)
 		}
-		if built.Edges != nil && p.edges() != nil && !sameEdges(built.Edges, p.edges()) {
+		if built.Edges != nil && p.edges() != nil && !roofit.SameEdges(built.Edges, p.edges()) {
 			c.notef(p.templates.rule.line, "%v has other bin edges than %q; as in Combine, bins are matched by their order", p.column, first.Name)
 			built.Edges = nil
 		}
@@ -136,10 +145,12 @@ func sameLabels(a, b *hist.Histogram) error {
 	return nil
 }
 
-// sameEdges allows for edges that have been through single precision.
-func sameEdges(a, b []float64) bool {
-	tolerance := 1e-5 * (a[len(a)-1] - a[0])
-	return slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) <= tolerance })
+// checkObserved compares the observation line with the total of a channel's data.
+func (c *card) checkObserved(ch *channel, name string, total float64) error {
+	if ch.observed != fromTemplate && math.Abs(total-ch.observed) > max(0.005*ch.observed, 0.01) {
+		return at(c.observationLine, fmt.Errorf("channel %q observes %g, but %q holds %g; correct it, or write -1 to take that", ch.name, ch.observed, name, total))
+	}
+	return nil
 }
 
 func (c *card) readData(ch *channel, bins int, source *library) ([]float64, error) {
@@ -160,8 +171,8 @@ func (c *card) readData(ch *channel, bins int, source *library) ([]float64, erro
 			c.notef(rule.line, "%q stores larger errors than counts have, but as in Combine it is taken as counts; if its events are weighted, the errors of the result are too small", h.Name)
 		}
 		data = h.Sums
-		if total := h.Total().Sum; ch.observed != fromTemplate && math.Abs(total-ch.observed) > max(0.005*ch.observed, 0.01) {
-			return nil, at(c.observationLine, fmt.Errorf("channel %q observes %g, but its histogram %q holds %g; correct it, or write -1 to take the histogram's", ch.name, ch.observed, h.Name, total))
+		if err := c.checkObserved(ch, h.Name, h.Total().Sum); err != nil {
+			return nil, err
 		}
 	} else if ch.observed == fromTemplate {
 		return nil, at(c.observationLine, fmt.Errorf("channel %q observes -1, but has no histogram to take the count from; give the count", ch.name))

@@ -1,9 +1,9 @@
-// Package datacard reads the datacards of CMS Combine, with their TH1 templates, by the rules
+// Package datacard reads the datacards of CMS Combine, with their templates and RooWorkspaces, by the rules
 // of Combine's default physics model: one signal strength r that scales every signal process.
 //
 // Reading has three stages. parse turns the text into a card and applies its edits, without
-// touching a file; newScope defines the parameters of all the cards that are read together;
-// build reads a card's templates and states its likelihood as a model.
+// touching a file; once findObjects has read what they name in workspaces, newScope defines the parameters
+// of all the cards that are read together; build reads a card's templates and states its likelihood as a model.
 package datacard
 
 import (
@@ -14,6 +14,8 @@ import (
 	"unicode"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/format/roofit"
+	"github.com/wilks-hep/wilks/model"
 )
 
 // These are Combine's names for the signal strength and for the mass.
@@ -45,6 +47,12 @@ type card struct {
 	// flat lists the flatParam lines' names.
 	flat   []string
 	frozen map[string]bool
+	// discrete lists the discrete lines' names.
+	discrete []string
+	// imported holds the variables that come from workspaces. The edits of param lines rename some, and normNames others.
+	imported  []imported
+	renamed   map[string]string
+	normNames map[*roofit.Node]string
 
 	// imax, jmax and kmax are the counts that the card declares.
 	imax, jmax, kmax count
@@ -63,6 +71,9 @@ type channel struct {
 	mcStats *mcStats
 	// labelled is the first of its histograms that has bin labels.
 	labelled *hist.Histogram
+	// spectrum has the bins and the data of a channel with pdfs or unbinned data, and is otherwise nil. Its pdfs are of the observable.
+	spectrum   *model.Channel
+	observable *roofit.Node
 }
 
 // A column is one process in one channel.
@@ -72,6 +83,10 @@ type column struct {
 	rate             float64
 	// scales are the rateParam lines that multiply it.
 	scales []*variable
+	// pdf and norm, each of which may be nil, are its shape and its factor from a workspace.
+	pdf, norm *roofit.Node
+	// isUnit says that its templates are RooHistPdfs, which have no integrals of their own.
+	isUnit bool
 }
 
 func (c *column) String() string {
@@ -150,7 +165,7 @@ func parse(name string, text []byte, joined bool) (*card, error) {
 	if len(text) > maxSize {
 		return nil, fmt.Errorf("a datacard may have at most %d MiB", maxSize>>20)
 	}
-	c := &card{name: name, joined: joined, shapes: map[shapeKey]*shapeRule{}, frozen: map[string]bool{}}
+	c := &card{name: name, joined: joined, shapes: map[shapeKey]*shapeRule{}, frozen: map[string]bool{}, renamed: map[string]string{}}
 	h := header{card: c}
 	read := 0
 	for l := range lines(text) {

@@ -133,6 +133,7 @@ func (d deck) seenFrom(own *card, separate []string) deck {
 		view.variables = slices.DeleteFunc(slices.Clone(c.variables), func(v *variable) bool {
 			return hidden(v.Name) || slices.ContainsFunc(v.arguments, hidden)
 		})
+		view.imported = slices.DeleteFunc(slices.Clone(c.imported), func(v imported) bool { return hidden(v.name) })
 		view.groups = slices.Clone(c.groups)
 		for k, g := range view.groups {
 			view.groups[k].members = slices.DeleteFunc(slices.Clone(g.members), hidden)

@@ -31,7 +31,9 @@ func (e *editor) rename(args []string) error {
 	found, err := e.named(args[0])
 	names := make([]*string, 0, len(found))
 	for _, n := range found {
-		names = append(names, &n.name)
+		if names = append(names, &n.name); n.kind == "param" {
+			e.renameImported(args[0], args[1])
+		}
 	}
 	for _, v := range e.variables {
 		names = append(names, &v.Name)
@@ -51,6 +53,18 @@ func (e *editor) rename(args []string) error {
 	}
 	e.frozen[args[1]] = e.frozen[args[1]] || e.frozen[args[0]]
 	return err
+}
+
+// renameImported makes the variable that a param line constrains follow it to a new name.
+func (e *editor) renameImported(old, name string) {
+	for original, current := range e.renamed {
+		if current == old {
+			e.renamed[original] = name
+		}
+	}
+	if e.renamed[old] == "" {
+		e.renamed[old] = name
+	}
 }
 
 // renameSelected moves the selected cells to another parameter.

@@ -39,13 +39,22 @@ func (r *Reader) Masses(source Source) (masses []string, depends bool, err error
 		}
 		masses = append(masses, found...)
 	}
-	return masses, columns > 0 || deck{c}.mentioned()[massName], nil
+	return masses, columns > 0 || deck{c}.mentioned()[massName] || c.importsMass(templates), nil
+}
+
+// importsMass reports whether MH is among the variables that a card takes from workspaces. Reading the card reports any fault.
+func (c *card) importsMass(source *library) bool {
+	if c.findObjects(source) == nil {
+		deck{c}.listImported()
+	}
+	return slices.ContainsFunc(c.imported, func(v imported) bool { return v.name == massName })
 }
 
 // eachMass visits the file and name of each nominal histogram that has a number in place of {mass}.
 func (t templateSet) eachMass(visit func(histogram [2]string, mass string)) error {
 	file, _ := t.expand(t.rule.file, "") // There is a mass.
 	nominal, _ := t.expand(t.rule.nominal, "")
+	container, _, _ := strings.Cut(nominal, ":")
 	for _, known := range t.matchingFiles(file) {
 		path, name := analysis.Expand(file, known), strings.TrimLeft(analysis.Expand(nominal, known), "/")
 		matches := []map[string]string{known}
@@ -54,7 +63,7 @@ func (t templateSet) eachMass(visit func(histogram [2]string, mass string)) erro
 			if err != nil {
 				return err
 			}
-			matches = analysis.Match(name, f.names(), known)
+			matches = analysis.Match(name, slices.Concat(f.names(), f.namesIn(container)), known)
 		}
 		for _, values := range matches {
 			visit([2]string{path, analysis.Expand(name, values)}, values["mass"])

@@ -11,6 +11,9 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
+// Combine drops a change of the integral that is negligible.
+const negligible = 1e-3
+
 // addMorphs adds the shape nuisances. Combine morphs in x = c*t, where c is the cell's value, and
 // smooths where |x| is below the smallest c or 1. In t, that is c times the shift, over a width divided by c.
 func (p *process) addMorphs(morphs []effect) error {
@@ -70,7 +73,6 @@ func (p *process) addMorph(e effect, width float64) error {
 		return err
 	}
 	p.Shapes = append(p.Shapes, model.Shape{Parameter: e.name, Up: up, Down: down, Width: width})
-	const negligible = 1e-3 // Combine drops a change of the integral below this.
 	if math.Abs(kappaUp-1) >= negligible || math.Abs(kappaDown-1) >= negligible {
 		p.addLogNormal(e.name, math.Pow(kappaDown, e.value), math.Pow(kappaUp, e.value))
 	}

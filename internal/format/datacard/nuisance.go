@@ -115,32 +115,26 @@ func (n *nuisance) readEntry(word string) (e entry, err error) {
 	return e, nil
 }
 
-// readParam reads "mean sigma [low,high]".
+// readParam reads "mean sigma [low,high]", where sigma may be "-below/+above".
 func readParam(args []string) (p model.Parameter, err error) {
 	if len(args) < 2 {
 		return p, errors.New("write NAME param MEAN SIGMA, and a range [low,high] if it needs one")
 	}
-	width := args[1]
-	if below, above, pair := strings.Cut(width, "/"); pair {
-		sides, err := numbers([]string{below, above})
-		if err != nil {
-			return p, err
-		}
-		// No change of variable makes it a Gaussian: in toys and Asimov data, the place where its width changes moves.
-		if sides[0] != -sides[1] {
-			return p, fmt.Errorf("the asymmetric width %s, a bifurcated Gaussian, is not supported; give one width, or use an lnN with down/up", width)
-		}
-		width = above
-	}
-	values, err := numbers([]string{args[0], width})
+	values, err := numbers(append([]string{args[0]}, strings.SplitN(args[1], "/", 2)...))
 	if err != nil {
 		return p, err
 	}
-	mean, sigma := values[0], values[1]
-	if sigma <= 0 {
-		return p, fmt.Errorf("its width is %g; give one above zero", sigma)
+	mean, below, above := values[0], values[1], values[len(values)-1]
+	if len(values) > 2 {
+		below = -below
 	}
-	p = model.Parameter{Min: mean - 4*sigma, Max: mean + 4*sigma, Constraint: model.Constraint{Shape: model.Gaussian, Observed: mean, Sigma: sigma}}
+	if min(below, above) <= 0 {
+		return p, fmt.Errorf("its width is %s; give one above zero, or two as in -0.1/+0.2", args[1])
+	}
+	p = model.Parameter{Min: mean - 4*below, Max: mean + 4*above, Constraint: model.Constraint{Shape: model.Gaussian, Observed: mean, Sigma: above}}
+	if below != above {
+		p.Constraint.SigmaBelow = below
+	}
 	if len(args) > 2 && strings.HasPrefix(args[2], "[") {
 		p.Min, p.Max, err = bounds(args[2:])
 	} else {

@@ -1,6 +1,7 @@
 package datacard
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/finite"
+	"github.com/wilks-hep/wilks/internal/format/roofit"
 	"github.com/wilks-hep/wilks/internal/formula"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
@@ -56,6 +58,9 @@ func (d deck) newScope(mass string, outer []model.Parameter) (*scope, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := d.defineImported(s, chosen); err != nil {
+		return nil, err
+	}
 	mentioned := d.mentioned()
 	for _, p := range outer {
 		if _, defined := s.index[p.Name]; !defined && formulas[p.Name] == nil && mentioned[p.Name] {
@@ -65,7 +70,7 @@ func (d deck) newScope(mass string, outer []model.Parameter) (*scope, error) {
 	return s, d.each(func(c *card) error {
 		for _, v := range c.variables {
 			if formulas[v.Name] == v {
-				if _, err := s.expand(v, formulas, nil); err != nil {
+				if _, err := s.expand(c, v, formulas, nil); err != nil {
 					return at(v.line, err)
 				}
 			}
@@ -206,7 +211,7 @@ const maxFormulaDepth = 32
 
 // expand writes a formula in x0, x1, ..., with any formula among its arguments written out.
 // users names the formulas that lead to it.
-func (s *scope) expand(v *variable, formulas map[string]*variable, users []string) (*function, error) {
+func (s *scope) expand(c *card, v *variable, formulas map[string]*variable, users []string) (*function, error) {
 	if f := s.formulas[v.Name]; f != nil {
 		return f, nil
 	}
@@ -218,6 +223,12 @@ func (s *scope) expand(v *variable, formulas map[string]*variable, users []strin
 		return nil, fmt.Errorf("formulas are nested more than %d deep, down to %q", maxFormulaDepth, v.Name)
 	}
 	f := &function{Formula: model.Formula{Name: v.Name}}
+	if v.function != nil {
+		t := roofit.NewTranslator(cardScope{s, c})
+		f.Formula = t.Formula(v.function)
+		f.Name, s.formulas[v.Name] = v.Name, f
+		return f, cmp.Or(t.Err(), s.evaluate(f))
+	}
 	texts := make([]string, len(v.arguments))
 	for i, name := range v.arguments {
 		if _, defined := s.index[name]; defined {
@@ -227,7 +238,7 @@ func (s *scope) expand(v *variable, formulas map[string]*variable, users []strin
 		if formulas[name] == nil {
 			return nil, fmt.Errorf("formula %q: no line defines its argument %q; %s", v.Name, name, suggest.Phrase(name, s.names()))
 		}
-		inner, err := s.expand(formulas[name], formulas, chain)
+		inner, err := s.expand(c, formulas[name], formulas, chain)
 		if err != nil {
 			return nil, err
 		}
@@ -297,7 +308,7 @@ func (c *card) assignGroups(s *scope, d deck) error {
 
 // noteIdle notes the free and param lines that move no yield, since a misspelt name is the likely cause.
 func (c *card) noteIdle(s *scope, used map[string]bool) {
-	declared := slices.Clone(c.flat)
+	declared := slices.Concat(c.flat, c.discrete)
 	for _, v := range c.variables {
 		declared = append(declared, v.Name)
 	}

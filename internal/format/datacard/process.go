@@ -24,7 +24,7 @@ type process struct {
 	// Sample has no Yields if the process contributes nothing.
 	model.Sample
 	templates templateSet
-	// nominal is nil in a counting channel.
+	// nominal is nil in a counting channel, and for a pdf.
 	nominal *hist.Histogram
 	// weight turns the nominal histogram into the yields.
 	weight float64
@@ -33,6 +33,8 @@ type process struct {
 	notes []string
 	// rates finds each of the Rates by its parameter.
 	rates map[string]int
+	// morphs are the shape nuisances on a pdf.
+	morphs []effect
 }
 
 // An effect is what one nuisance does to one process.
@@ -63,7 +65,7 @@ func (p *process) build(source *library) error {
 	}
 	p.Name, p.start = p.column.process, 1
 	p.templates = templateSet{source, rule, shapeKey{p.column.process, p.column.channel}}
-	if !rule.isFake() {
+	if !rule.isFake() && p.column.pdf == nil {
 		if p.nominal, err = p.templates.read("", p.mcStats != nil && p.mcStats.threshold >= 0); err != nil {
 			return at(rule.line, err)
 		}
@@ -128,6 +130,9 @@ func (p *process) setYields(gamma *effect) error {
 // rate returns the column's rate, checked against its template.
 func (p *process) rate(hasGamma bool) (float64, error) {
 	rate := p.column.rate
+	if rate < 0 && (p.column.pdf != nil || p.column.isUnit) {
+		return 0, fmt.Errorf("%v has the rate %g, but a pdf has no integral to take it from; give the rate, or 1 if the workspace has a PDF_norm", p.column, rate)
+	}
 	if p.nominal == nil {
 		if rate == fromTemplate {
 			return 0, fmt.Errorf("%v has the rate -1, but no histogram to take it from; give the rate, or a shapes line", p.column)
@@ -136,6 +141,7 @@ func (p *process) rate(hasGamma bool) (float64, error) {
 	}
 	integral := p.nominal.Total().Sum
 	switch {
+	case p.column.isUnit && rate > 0:
 	case rate == fromTemplate && !slices.ContainsFunc(p.nominal.Sums, func(y float64) bool { return y != 0 }) && !hasGamma:
 		p.notef(p.card.rateLine, "%v is left out, since its histogram is empty", p.column)
 		return 0, nil
@@ -165,7 +171,7 @@ func (p *process) addEffects() error {
 	var morphs []effect
 	p.rates = make(map[string]int, len(p.effects))
 	for _, e := range p.effects {
-		hasTemplates := p.nominal != nil
+		hasTemplates := p.nominal != nil || p.column.pdf != nil
 		if e.isOptional() && hasTemplates {
 			var err error
 			if hasTemplates, err = p.templates.has(e.systematic + "Up"); err != nil {
@@ -187,6 +193,7 @@ func (p *process) addEffects() error {
 		}
 	}
 	if p.nominal == nil {
+		p.morphs = morphs
 		return nil
 	}
 	return p.addMorphs(morphs)

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/wilks-hep/wilks/internal/density"
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/format/root"
 	"github.com/wilks-hep/wilks/internal/suggest"
@@ -49,6 +50,15 @@ func (r *Reader) Read(sources []Source, o Options) ([]*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	libraries := make([]*library, len(d))
+	for i, c := range d {
+		libraries[i] = r.newLibrary(sources[i].Path, o.Mass)
+		err := c.findObjects(libraries[i])
+		if libraries[i].close(); err != nil {
+			return nil, c.named(err)
+		}
+	}
+	d.listImported()
 	models, scopes := make([]*model.Model, len(d)), make([]*scope, len(d))
 	used := map[string]bool{}
 	var s *scope
@@ -58,13 +68,15 @@ func (r *Reader) Read(sources []Source, o Options) ([]*model.Model, error) {
 				return nil, err
 			}
 		}
-		templates := r.newLibrary(sources[i].Path, o.Mass)
-		m, err := c.build(s, templates)
-		templates.close()
+		m, err := c.build(s, libraries[i])
+		libraries[i].close()
+		if err == nil {
+			m, err = density.Fill(m.WithoutUnused())
+		}
 		if err != nil {
 			return nil, c.named(err)
 		}
-		models[i], scopes[i] = m.WithoutUnused(), s
+		models[i], scopes[i] = m, s
 		for _, p := range models[i].Parameters {
 			used[p.Name] = true
 		}
@@ -99,8 +111,9 @@ const mostKept = 128
 type shapeFile struct {
 	*root.File
 	// kept says that it belongs to the Reader. Otherwise whoever asked for it closes it.
-	kept       bool
-	histograms sync.Map
+	kept bool
+	// histograms and workspaces hold those that have been read, by name.
+	histograms, workspaces sync.Map
 	// names lists its objects.
 	names func() []string
 }
@@ -136,7 +149,11 @@ func (f *shapeFile) stored(name string) (root.Stored, error) {
 	if known, ok := f.histograms.Load(name); ok {
 		return *known.(*root.Stored), nil
 	}
-	h, err := f.Stored(name)
+	read := f.Stored
+	if f.isInWorkspace(name) {
+		read = f.dataHist
+	}
+	h, err := read(name)
 	if err != nil {
 		return root.Stored{}, err
 	}

@@ -45,7 +45,8 @@ func (c *card) readStatement(l line) error {
 	case "":
 		return fmt.Errorf("%.40q is no type of nuisance (a comment starts with #); %s", l.words[1], suggest.Phrase(l.words[1], keywords()))
 	case "discrete":
-		return fmt.Errorf("%q is a discrete nuisance, the index of a RooMultiPdf in a RooWorkspace, which is not supported; use TH1 templates", name)
+		c.discrete = append(c.discrete, name)
+		return nil
 	case "constr":
 		return c.readConstr(l.number, name, args)
 	case "dFD", "dFD2", "shapeL":

@@ -79,6 +79,7 @@ func (l *library) close() {
 			f.Close()
 		}
 	}
+	clear(l.files)
 }
 
 // paths returns where to look for a file: as in Combine, in the working directory and then beside the card, unless Beside is set.
@@ -102,7 +103,7 @@ func (l *library) open(name string) (*shapeFile, error) {
 	if kind, _, _ := strings.Cut(filepath.Ext(name), ":"); slices.Contains([]string{".csv", ".json", ".html", ".pkl", ".xlsx", ".h5", ".parquet"}, kind) {
 		return nil, fmt.Errorf("%q holds templates as a data frame, which is not supported; write them to a ROOT file as TH1", name)
 	}
-	for _, path := range l.paths(name) {
+	for _, path := range append(l.paths(name), l.paths(os.ExpandEnv(name))...) { // ROOT expands $CMSSW_BASE and the like.
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			f, err := l.file(path)
 			if err == nil {
@@ -157,8 +158,8 @@ func (t templateSet) locate(systematic string) (f *shapeFile, name string, err e
 	if err != nil || f.Class(name) != "" {
 		return f, name, err
 	}
-	if container, _, ok := strings.Cut(name, ":"); ok && f.Class(container) != "" {
-		return nil, "", fmt.Errorf("%q is part of a %q; only TH1 templates are supported, not RooWorkspace pdfs or unbinned data", name, f.Class(container))
+	if container, _, ok := strings.Cut(name, ":"); ok && f.Class(container) != "" && !f.isInWorkspace(name) {
+		return nil, "", fmt.Errorf("%q is part of a %q, which is not supported; put a RooDataSet or a RooDataHist into a RooWorkspace", name, f.Class(container))
 	}
 	if strings.Contains(name, "$") {
 		return nil, "", fmt.Errorf("%q has a keyword other than $CHANNEL, $PROCESS, $SYSTEMATIC and $MASS, which is not supported; write its value", name)
@@ -172,7 +173,11 @@ func (t templateSet) has(systematic string) (bool, error) {
 		return false, nil
 	}
 	f, name, err := t.locate(systematic)
-	return err == nil && f.Class(name) != "", err
+	if err != nil || !f.isInWorkspace(name) {
+		return err == nil && f.Class(name) != "", err
+	}
+	w, object, err := f.workspace(name)
+	return err == nil && w.Has(object), err
 }
 
 // read returns a histogram, without its variances unless they are wanted: real files have NaN among those that Combine never uses.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wilks-hep/wilks/internal/format/roofit"
 	"github.com/wilks-hep/wilks/internal/formula"
 	"github.com/wilks-hep/wilks/internal/lazy"
 	"github.com/wilks-hep/wilks/internal/suggest"
@@ -23,6 +24,9 @@ type variable struct {
 	// expression, if not empty, is a formula in @0, @1, ..., which stand for the arguments.
 	expression string
 	arguments  []string
+	// source is "file:workspace:name" if the line imports its definition. function is then that object, unless it is a variable.
+	source   string
+	function *roofit.Node
 }
 
 func (c *card) readExtArg(number int, name string, args []string) error {
@@ -51,10 +55,11 @@ func (c *card) readRateParam(number int, name string, args []string) (err error)
 	return c.scaleColumns(v, args[0], args[1])
 }
 
-// readValue reads "start", "start [low,high]" or "start [const]". Without a range there are no bounds.
+// readValue reads "start", "start [low,high]", "start [const]" or "file:workspace". Without a range there are no bounds.
 func (v *variable) readValue(words []string) (err error) {
-	if strings.Contains(words[0], ":") && strings.Contains(words[0], ".root") {
-		return fmt.Errorf("%q comes from the RooWorkspace %q, which is not supported; give its value or formula in the card", v.Name, words[0])
+	if strings.Contains(words[0], ":") {
+		v.source = strings.Replace(words[0], ":RecycleConflictNodes", "", 1) + ":" + v.Name
+		return nil
 	}
 	v.Min, v.Max = math.Inf(-1), math.Inf(1)
 	v.Parameter = v.Unbounded(v.Min)

@@ -1,4 +1,4 @@
-// Package hs3 reads and writes the HistFactory models of HS3, the HEP Statistics
+// Package hs3 reads and writes the models of HS3, the HEP Statistics
 // Serialization Standard, by ROOT's conventions. It reads versions up to 0.3, and writes 0.2.
 package hs3
 
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wilks-hep/wilks/internal/format/roofit"
 	"github.com/wilks-hep/wilks/internal/jsondoc"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
@@ -79,7 +80,7 @@ func likelihoodOf(analysis jsondoc.Value, likelihoods index) jsondoc.Value {
 
 func isAsimov(likelihood jsondoc.Value) bool {
 	return slices.ContainsFunc(likelihood.Get("data").Items(), func(data jsondoc.Value) bool {
-		return data.IsString() && strings.Contains(strings.ToLower(data.Text()), "asimov")
+		return data.IsString() && roofit.IsAsimov(data.Text())
 	})
 }
 

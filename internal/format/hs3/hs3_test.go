@@ -82,7 +82,7 @@ func TestRead(t *testing.T) {
 			BinFactors: []model.BinFactor{{Parameters: []string{"f0", "f1"}}},
 		}, {
 			Name: "top", Yields: []float64{40, 32}, Morph: model.Morph{Clip: true},
-			Formulas: []model.Formula{{Name: "square", Expression: "1e0*(x0+(1))^2", Parameters: []string{"k"}}},
+			Formulas: []model.Formula{{Name: "square", Expression: "1e0*(x0+1)^2", Parameters: []string{"k"}}},
 			Rates:    []model.Rate{{Parameter: "alpha_xs", Up: 1.2, Interpolation: model.Piecewise}},
 			Shapes:   []model.Shape{{Parameter: "alpha_xs", Up: []float64{41, 33}, Down: []float64{39, 30}}},
 			BinFactors: []model.BinFactor{
@@ -113,8 +113,8 @@ func TestRefusals(t *testing.T) {
 		{`[0.5, 0]`, `[0.5]`, "1 errors for 2 bins"},
 		{`["f0", "f1"]`, `["f0"]`, "2 entries"},
 		{`"nbins": 2`, `"nbins": 3`, "3 bins"},
-		{`"histfactory_dist"`, `"mixture_dist"`, `"mixture_dist" is not supported`},
-		{`"gaussian_dist", "x": "Lumi"`, `"lognormal_dist", "x": "Lumi"`, `"lognormal_dist" is not supported`},
+		{`"histfactory_dist"`, `"decay_dist"`, `"decay_dist", which is not supported`},
+		{`"gaussian_dist", "x": "Lumi"`, `"landau_dist", "x": "Lumi"`, `not supported as a constraint`},
 		{`"binned", "contents": [51`, `"point", "contents": [51`, `"point" are not supported`},
 		{`"interpolation": 1`, `"interpolation": 7`, "interpolation code 7"},
 		{`"0.2"`, `"0.25"`, "version"},

@@ -1,14 +1,15 @@
 package hs3
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/wilks-hep/wilks/internal/density"
 	"github.com/wilks-hep/wilks/internal/format/histfactory"
+	"github.com/wilks-hep/wilks/internal/format/roofit"
 	"github.com/wilks-hep/wilks/internal/jsondoc"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
@@ -30,16 +31,20 @@ type reader struct {
 	// pois holds the document's names for the parameters of interest.
 	pois []string
 
-	model     model.Model
+	model model.Model
+	// positions finds the model's parameters by their names in it.
 	positions map[string]int
-	formulas  map[string]*model.Formula // nil while one is being read
+	// nodes holds the objects that the translator has been given. One is nil while it is being read.
+	nodes      map[string]*roofit.Node
+	translator *roofit.Translator
 }
 
 func newReader(root, analysis jsondoc.Value) *reader {
 	r := &reader{
 		root: root, explicit: isExplicit(root), distributions: byName(root.Get("distributions")), functions: byName(root.Get("functions")),
-		values: index{}, axes: index{}, positions: map[string]int{}, formulas: map[string]*model.Formula{},
+		values: index{}, axes: index{}, positions: map[string]int{}, nodes: map[string]*roofit.Node{},
 	}
+	r.translator = roofit.NewTranslator(r)
 	// The analysis's own values and domains override the defaults.
 	points := byName(root.Get("parameter_points"))
 	if point, ok := points["default_values"]; ok {
@@ -81,12 +86,17 @@ func (r *reader) read(analysis jsondoc.Value) (*model.Model, error) {
 	for _, poi := range analysis.Get("parameters_of_interest").Items() {
 		r.pois = append(r.pois, poi.Text())
 	}
+	for _, reference := range likelihood.Get("aux_distributions").Items() {
+		if r.distributions.find(reference, "distribution").Get("type").Text() == "lognormal_dist" {
+			r.translator.FindLogNormals(r.argument(reference, 0), &roofit.Data{})
+		}
+	}
 	for _, t := range r.terms(likelihood) {
 		if r.root.Err() != nil {
 			break
 		}
 		name := t.distribution.Get("name").Text()
-		if r.model.Channels = append(r.model.Channels, r.channel(t)); r.root.Err() != nil {
+		if r.model.Channels = append(r.model.Channels, r.channels(t)...); r.root.Err() != nil {
 			return nil, fmt.Errorf("distribution %q: %w", name, r.root.Err())
 		}
 	}
@@ -94,6 +104,9 @@ func (r *reader) read(analysis jsondoc.Value) (*model.Model, error) {
 		r.constrainBy(reference, "")
 	}
 	r.applyArrays()
+	r.translator.Constrain()
+	check(likelihood, r.translator.Err())
+	r.model.Notes = append(r.model.Notes, r.translator.Notes...)
 	for i, poi := range r.pois {
 		if i == 0 {
 			r.model.POI = r.parameter(scalar(poi)).Name
@@ -114,13 +127,39 @@ func (r *reader) read(analysis jsondoc.Value) (*model.Model, error) {
 	if r.root.Err() != nil {
 		return nil, r.root.Err()
 	}
-	return &r.model, nil
+	return density.Fill(&r.model)
 }
 
-func (r *reader) channel(t term) model.Channel {
-	if kind := t.distribution.Need("type").Text(); kind != "histfactory_dist" {
-		t.distribution.Failf(`a channel of type %q is not supported, only "histfactory_dist"`, kind)
+// channels returns a term's own, or one for each count in a product of them.
+func (r *reader) channels(t term) []model.Channel {
+	if t.distribution.Need("type").Text() == "histfactory_dist" {
+		return []model.Channel{r.histFactory(t)}
 	}
+	data := r.data(t.data)
+	pdf := r.argument(t.distribution.Need("name"), 0)
+	if r.root.Err() != nil {
+		return nil
+	}
+	channels := r.translator.Channels(r.label(pdf.Name), pdf, data)
+	check(t.distribution, r.translator.Err())
+	return channels
+}
+
+// label returns what ROOT's RooSimultaneous calls the channel of a distribution, or else the distribution's name.
+func (r *reader) label(distribution string) string {
+	internal := r.root.Get("misc").Get("ROOT_internal")
+	for _, analysis := range analyses(r.root) {
+		pdf := internal.Get("ModelConfigs").Get(analysis.Get("name").Text()).Get("pdfName").Text()
+		combined := internal.Get("combined_distributions").Get(pdf)
+		labels := combined.Get("labels").Items()
+		if i := slices.IndexFunc(combined.Get("distributions").Items(), func(v jsondoc.Value) bool { return v.Text() == distribution }); i >= 0 && i < len(labels) {
+			return labels[i].Text()
+		}
+	}
+	return strings.TrimPrefix(distribution, channelPrefix)
+}
+
+func (r *reader) histFactory(t term) model.Channel {
 	t.distribution.Only("name", "type", "axes", "samples", "staterror", "default_interpolation", "dict", "tags")
 	c := &channelReader{reader: r, distribution: t.distribution, name: strings.TrimPrefix(t.distribution.Get("name").Text(), channelPrefix)}
 	channel, samples := model.Channel{Name: c.name}, t.distribution.Need("samples").Objects()
@@ -136,11 +175,11 @@ func (r *reader) channel(t term) model.Channel {
 		channel.Samples = append(channel.Samples, c.sample(sample)...)
 	}
 	for _, a := range c.observables {
-		if _, used := r.positions[a.name]; used {
+		if r.Find(histfactory.ElementName(a.name)) != nil {
 			t.distribution.Failf("a modifier depends on the observable %q, which is not supported; put its effect into the contents", a.name)
 		}
 	}
-	channel.Data = readData(t.data, c.observables, c.bins)
+	channel.Data = r.counts(t.data, c.observables, c.bins)
 	return channel
 }
 
@@ -155,11 +194,15 @@ func scalar(name string) model.Parameter {
 // parameter returns the model's parameter for a name of the document's. If it is new, it
 // is the given default with whatever the document says about its value and bounds.
 func (r *reader) parameter(fallback model.Parameter) *model.Parameter {
-	name := fallback.Name
-	if i, ok := r.positions[name]; ok {
-		return &r.model.Parameters[i]
+	name := histfactory.ElementName(fallback.Name)
+	if r.Find(name) == nil {
+		r.positions[name], r.model.Parameters = len(r.model.Parameters), append(r.model.Parameters, r.stated(fallback))
 	}
-	p := fallback
+	return r.Find(name)
+}
+
+func (r *reader) stated(fallback model.Parameter) model.Parameter {
+	name, p := fallback.Name, fallback
 	p.Name = histfactory.ElementName(name)
 	if value, ok := r.values[name]; ok {
 		p.Init, p.Fixed = value.Need("value").Number(), p.Fixed || isTrue(value.Get("const"))
@@ -184,8 +227,7 @@ func (r *reader) parameter(fallback model.Parameter) *model.Parameter {
 	if p.Fixed {
 		p.Min, p.Max = min(p.Min, p.Init), max(p.Max, p.Init)
 	}
-	r.positions[name], r.model.Parameters = len(r.model.Parameters), append(r.model.Parameters, p)
-	return &r.model.Parameters[len(r.model.Parameters)-1]
+	return p
 }
 
 // singleValue returns the value of a constant that is defined by a domain's axis with no range.
@@ -214,57 +256,4 @@ func numberOr(v jsondoc.Value, fallback float64) float64 {
 		return fallback
 	}
 	return v.Number()
-}
-
-// formula reads a function of parameters, and the functions that it uses in turn.
-func (r *reader) formula(name string, depth int) model.Formula {
-	function := r.functions[name]
-	if f, seen := r.formulas[name]; f != nil {
-		return *f
-	} else if seen || depth > jsondoc.MaxDepth {
-		function.Failf("function %q depends on itself, or on a chain of more than %d others", name, jsondoc.MaxDepth)
-		return model.Formula{}
-	}
-	r.formulas[name] = nil
-	f, err := histfactory.NewFormula(name, expressionOf(function), func(word string) (model.Formula, bool) {
-		if _, ok := r.functions[word]; ok {
-			return r.formula(word, depth+1), true
-		}
-		_, hasValue := r.values[word]
-		_, hasRange := r.axes[word]
-		if _, ok := r.positions[word]; !ok && !hasValue && !hasRange {
-			return model.Formula{}, false
-		}
-		return model.Variable(r.parameter(scalar(word)).Name), true
-	})
-	if err != nil {
-		function.Failf("%w", err)
-	}
-	r.formulas[name] = &f
-	return f
-}
-
-func expressionOf(function jsondoc.Value) string {
-	joined := func(key, operator string) string {
-		var terms []string
-		for _, term := range function.Need(key).Items() {
-			if term.IsString() {
-				terms = append(terms, term.Text())
-			} else {
-				terms = append(terms, fmt.Sprintf("(%v)", term.Number()))
-			}
-		}
-		return strings.Join(terms, operator)
-	}
-	switch kind := function.Need("type").Text(); kind {
-	case "generic_function", "generic":
-		return function.Need("expression").Text()
-	case "product":
-		return cmp.Or(joined("factors", "*"), "1")
-	case "sum":
-		return cmp.Or(joined("summands", "+"), "0")
-	default:
-		function.Failf(`a function of type %q is not supported, only "generic_function", "product" and "sum"`, kind)
-	}
-	return ""
 }

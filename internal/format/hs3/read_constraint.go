@@ -1,10 +1,10 @@
 package hs3
 
 import (
-	"math"
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/format/histfactory"
+	"github.com/wilks-hep/wilks/internal/format/roofit"
 	"github.com/wilks-hep/wilks/internal/jsondoc"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -55,22 +55,19 @@ func (r *reader) constrainScalar(m jsondoc.Value, name string, nominal float64, 
 }
 
 func (r *reader) constrain(place jsondoc.Value, name string, c model.Constraint) {
-	if _, ok := r.functions[name]; ok {
-		place.Failf("the constraint is on the function %q, and only parameters can be constrained", name)
+	if _, isFunction := r.functions[name]; !isFunction {
+		r.parameter(scalar(name))
 	}
-	p := r.parameter(scalar(name))
-	if p.Constraint.Shape != model.Unconstrained && p.Constraint != c {
-		place.Failf("parameter %q has two different constraints, and can have only one", name)
-	}
-	p.Constraint = c
+	r.translator.SetConstraint(r.named(name, 0), c)
+	check(place, r.translator.Err())
 }
 
 // constrainBy applies the distribution that a reference names to the named parameter or, without a name, to the one that it has.
 // An array of them waits until all parameters are known.
 func (r *reader) constrainBy(reference jsondoc.Value, name string) {
 	distribution := r.distributions.find(reference, "distribution")
-	if kind := distribution.Need("type").Text(); kind != "array_dist" {
-		r.apply(distribution, kind, name)
+	if distribution.Need("type").Text() != "array_dist" {
+		r.apply(distribution, r.argument(reference, 0), name)
 	} else if !slices.Contains(r.arrays, reference.Text()) {
 		r.arrays = append(r.arrays, reference.Text())
 	}
@@ -81,72 +78,14 @@ func (r *reader) applyArrays() {
 		array := r.distributions[name]
 		kind := array.Need("component_type").Text()
 		for _, component := range array.Need("components").Objects() {
-			r.apply(component, kind, "")
+			r.apply(component, r.object(component, name, kind, 0), "")
 		}
 	}
 }
 
-func (r *reader) apply(distribution jsondoc.Value, kind, name string) {
-	switch kind {
-	case "gaussian_dist", "normal_dist":
-		parameter, observed := r.split(distribution.Need("x"), distribution.Need("mean"), name)
-		r.constrain(distribution, parameter, model.Constraint{Shape: model.Gaussian, Observed: observed, Sigma: r.constant(distribution.Need("sigma"))})
-	case "poisson_dist", "poisson_continuous_dist":
-		parameter, tau := distribution.Need("mean").Text(), 1.0
-		if product, ok := r.functions[parameter]; ok {
-			factors := product.Need("factors").Items()
-			if len(factors) != 2 {
-				product.Failf("the mean of a Poisson constraint must be a parameter, or one times a constant")
-				return
-			}
-			parameter, tau = r.split(factors[0], factors[1], name)
-		}
-		count := r.constant(distribution.Need("x"))
-		if isTrue(distribution.Get("integer")) {
-			count = math.Floor(count)
-		}
-		r.constrain(distribution, parameter, model.Constraint{Shape: model.Poisson, Observed: count, Tau: tau})
-	case "uniform_dist":
-	default:
-		distribution.Failf(`a constraint of type %q is not supported, only Gaussian, Poisson and uniform ones`, kind)
+func (r *reader) apply(place jsondoc.Value, constraint *roofit.Node, name string) {
+	if place.Err() == nil {
+		r.translator.Apply(constraint, name)
+		check(place, r.translator.Err())
 	}
-}
-
-// split tells the parameter from the constant among two arguments of a constraint. Without
-// its name, the parameter is the one that is not constant, or else the one that a sample uses.
-func (r *reader) split(a, b jsondoc.Value, name string) (parameter string, constant float64) {
-	if b.IsString() {
-		_, isUsed := r.positions[b.Text()]
-		if b.Text() == name || name == "" && r.isConstant(a) && (isUsed || !r.isConstant(b) || !a.IsString()) {
-			a, b = b, a
-		}
-	}
-	if !a.IsString() || name != "" && a.Text() != name {
-		a.Failf("the constraint must have the parameter %q itself as an argument", name)
-	}
-	return a.Text(), r.constant(b)
-}
-
-func (r *reader) isConstant(v jsondoc.Value) bool {
-	if !v.IsString() {
-		return true
-	}
-	_, isSingle := r.singleValue(v.Text())
-	value, ok := r.values[v.Text()]
-	return isSingle || ok && isTrue(value.Get("const"))
-}
-
-// constant returns a number, or the value of the constant that a string names.
-func (r *reader) constant(v jsondoc.Value) float64 {
-	if !v.IsString() {
-		return v.Number()
-	}
-	if single, ok := r.singleValue(v.Text()); ok {
-		return single
-	}
-	value := r.values.find(v, "constant")
-	if !isTrue(value.Get("const")) {
-		v.Failf("%q must be constant to serve in a constraint", v.Text())
-	}
-	return value.Need("value").Number()
 }

@@ -3,11 +3,11 @@ package hs3
 import (
 	"math"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/format/roofit"
 	"github.com/wilks-hep/wilks/internal/jsondoc"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -48,64 +48,86 @@ func readAxes(object jsondoc.Value, bins int) []axis {
 	return axes
 }
 
-// readData returns the counts in a channel's bins.
-func readData(data jsondoc.Value, axes []axis, bins int) []float64 {
-	switch kind := data.Need("type").Text(); kind {
-	case "binned":
+// counts returns the data in the bins of a HistFactory channel. ROOT writes those of a TH2 or TH3 as unbinned, with a weighted entry for each bin.
+func (r *reader) counts(data jsondoc.Value, axes []axis, bins int) []float64 {
+	if data.Need("type").Text() == "binned" {
 		contents := data.Need("contents").Numbers()
 		if len(contents) == bins && axes != nil && data.Get("axes").Exists() && !sameAxes(readAxes(data, bins), axes) {
 			data.Failf("the data have other axes than their distribution; give both the same edges, in the same order")
 		}
 		return contents
-	case "unbinned":
-		return fill(data, axes, bins)
-	default:
-		data.Failf(`data of type %q are not supported, only "binned" and "unbinned"`, kind)
+	}
+	entries := r.data(data)
+	if axes == nil {
+		data.Failf("unbinned data need the axes of their distribution, by name")
+	}
+	if data.Err() != nil {
 		return nil
 	}
+	var fastestFirst []roofit.Axis
+	for _, a := range slices.Backward(axes) {
+		fastestFirst = append(fastestFirst, roofit.Axis{Name: a.name, Edges: a.edges})
+	}
+	counts, err := entries.Counts(fastestFirst...)
+	check(data, err)
+	return counts
 }
 
 func sameAxes(a, b []axis) bool {
 	return slices.EqualFunc(a, b, func(x, y axis) bool {
-		tolerance := 1e-6 * (y.edges[y.bins()] - y.edges[0]) // for edges that have been through single precision
-		return (len(a) == 1 || x.name == y.name) && slices.EqualFunc(x.edges, y.edges, func(u, v float64) bool { return math.Abs(u-v) <= tolerance })
+		return (len(a) == 1 || x.name == y.name) && roofit.SameEdges(y.edges, x.edges)
 	})
 }
 
-// fill counts the entries of unbinned data. ROOT writes the data of a TH2 or TH3 so, with a weighted entry for each bin.
-func fill(data jsondoc.Value, axes []axis, bins int) []float64 {
-	var names []string
-	for _, v := range data.Need("axes").Objects() {
-		names = append(names, v.Need("name").Text())
+// data reads a data set. Its axes become variables, unless the document declares them.
+func (r *reader) data(v jsondoc.Value) *roofit.Data {
+	switch kind := v.Need("type").Text(); kind {
+	case "binned":
+		return r.binned(v)
+	case "unbinned":
+		return r.unbinned(v)
+	default:
+		v.Failf(`data of type %q are not supported, only "binned" and "unbinned"`, kind)
+		return &roofit.Data{}
 	}
-	entries, weights := data.Need("entries").Items(), data.Get("weights").Numbers()
-	switch {
-	case axes == nil || slices.ContainsFunc(axes, func(a axis) bool { return !slices.Contains(names, a.name) }):
-		data.Failf("unbinned data need the axes of their distribution, by name")
-	case weights != nil && len(weights) != len(entries):
-		data.Failf("there are %d weights for %d entries; give one for each", len(weights), len(entries))
+}
+
+func (r *reader) addAxis(d *roofit.Data, variable *roofit.Node) {
+	d.Axes = append(d.Axes, variable)
+	if own := r.named(variable.Name, 0); own == nil || own.Class == roofit.RealVar && math.IsInf(own.Max-own.Min, 0) {
+		r.nodes[variable.Name] = variable
+	} else if variable.Bins > 0 {
+		own.Bins = variable.Bins
 	}
-	counts := make([]float64, bins)
-	for i := 0; i < len(entries) && data.Err() == nil; i++ {
-		point, bin := entries[i].Numbers(), 0
-		if len(point) != len(names) {
-			entries[i].Failf("an entry needs %d numbers, one for each axis", len(names))
+}
+
+func (r *reader) binned(v jsondoc.Value) *roofit.Data {
+	d := &roofit.Data{Name: v.Get("name").Text(), IsBinned: true, Weights: v.Need("contents").Numbers()}
+	for _, a := range readAxes(v, len(d.Weights)) {
+		r.addAxis(d, &roofit.Node{Name: a.name, Class: roofit.RealVar, Min: a.edges[0], Max: a.edges[a.bins()], Boundaries: a.edges})
+	}
+	return d
+}
+
+func (r *reader) unbinned(v jsondoc.Value) *roofit.Data {
+	d := &roofit.Data{Name: v.Get("name").Text(), Weights: v.Get("weights").Numbers()}
+	for _, a := range v.Need("axes").Objects() {
+		low, high, bins := numberOr(a.Get("min"), math.Inf(-1)), numberOr(a.Get("max"), math.Inf(1)), numberOr(a.Get("nbins"), defaultBins)
+		r.addAxis(d, &roofit.Node{Name: a.Need("name").Text(), Class: roofit.RealVar, Min: low, Max: high, Bins: int(bins)})
+	}
+	columns := make([][]float64, len(d.Axes))
+	for _, entry := range v.Need("entries").Items() {
+		point := entry.Numbers()
+		if len(point) != len(columns) {
+			entry.Failf("an entry needs %d numbers, one for each axis", len(columns))
 			break
 		}
-		for _, a := range axes {
-			x := point[slices.Index(names, a.name)]
-			if !(x >= a.edges[0] && x <= a.edges[a.bins()]) {
-				entries[i].Failf("%s = %g lies outside the bins; remove the entry", a.name, x)
-			}
-			bin = bin*a.bins() + sort.Search(a.bins()-1, func(k int) bool { return x < a.edges[k+1] })
-		}
-		if weights == nil {
-			counts[bin]++
-		} else {
-			counts[bin] += weights[i]
+		for i, x := range point {
+			columns[i] = append(columns[i], x)
 		}
 	}
-	return counts
+	d.Column = func(name string) ([]float64, error) { return columns[slices.Index(d.Axes, d.Axis(name))], nil }
+	return d
 }
 
 // inBinOrder puts the parameters of a per-bin factor in the order of the bins. Before version 0.3, ROOT lists those of

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/wilks-hep/wilks/internal/format/histfactory"
+	"github.com/wilks-hep/wilks/internal/format/roofit"
 	"github.com/wilks-hep/wilks/internal/jsondoc"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
@@ -29,8 +30,8 @@ type channelReader struct {
 func (c *channelReader) sample(v jsondoc.Value) []model.Sample {
 	v.Only("name", "data", "modifiers", "dict", "tags")
 	s := model.Sample{Name: v.Need("name").Text(), Yields: c.contents(v.Need("data"))}
-	var rates []codedRate
-	var shapes []codedShape
+	var rates []roofit.CodedRate
+	var shapes []roofit.CodedShape
 	var statErrors []jsondoc.Value
 	for _, m := range v.Get("modifiers").Objects() {
 		if v.Err() != nil {
@@ -43,11 +44,11 @@ func (c *channelReader) sample(v jsondoc.Value) []model.Sample {
 		case "normsys":
 			data := m.Need("data")
 			rate := model.Rate{Parameter: c.systematic(m), Up: data.Need("hi").Number(), Down: data.Need("lo").Number()}
-			rates = append(rates, codedRate{rate, interpolation(m, c.distribution)})
+			rates = append(rates, roofit.CodedRate{Rate: rate, Code: interpolation(m, c.distribution)})
 		case "histosys":
 			data := m.Need("data")
 			shape := model.Shape{Parameter: c.systematic(m), Up: c.contents(data.Need("hi")), Down: c.contents(data.Need("lo"))}
-			shapes = append(shapes, codedShape{shape, interpolation(m, c.distribution)})
+			shapes = append(shapes, roofit.CodedShape{Shape: shape, Code: interpolation(m, c.distribution)})
 		case "shapesys", "shapefactor":
 			s.BinFactors = append(s.BinFactors, c.shapeSys(m))
 		case "staterror":
@@ -66,14 +67,17 @@ func (c *channelReader) sample(v jsondoc.Value) []model.Sample {
 	if statErrors != nil {
 		s.BinFactors = append(s.BinFactors, c.statFactor(statErrors[0]))
 	}
-	if leading, rest := asShapes(s.Yields, rates); shapes == nil && !slices.ContainsFunc(rest, codedRate.isAdditive) && c.bins > 0 && slices.Min(s.Yields) >= 0 {
+	isAdditive := func(r roofit.CodedRate) bool { return r.Code.IsAdditive() }
+	if leading, rest := asShapes(s.Yields, rates); shapes == nil && !slices.ContainsFunc(rest, isAdditive) && c.bins > 0 && slices.Min(s.Yields) >= 0 {
 		shapes, rates = leading, rest
 	}
-	if slices.ContainsFunc(rates, func(r codedRate) bool { return r.code == linear }) {
+	if slices.ContainsFunc(rates, func(r roofit.CodedRate) bool { return r.Code == roofit.Linear }) {
 		c.rounded = append(c.rounded, c.name+"/"+s.Name)
 	}
-	addRates(v, &s, rates)
-	return withShapes(v, s, shapes)
+	check(v, roofit.AddRates(&s, rates))
+	samples, err := roofit.WithShapes(s, shapes)
+	check(v, err)
+	return samples
 }
 
 func (c *channelReader) contents(histogram jsondoc.Value) []float64 {
@@ -104,8 +108,9 @@ func single(list jsondoc.Value) jsondoc.Value {
 
 func (r *reader) addFactor(m jsondoc.Value, s *model.Sample) {
 	name := cmp.Or(parameterOf(m), m.Get("name").Text())
-	if _, ok := r.functions[name]; ok {
-		s.Formulas = append(s.Formulas, r.formula(name, 0))
+	if function, ok := r.functions[name]; ok {
+		s.Formulas = append(s.Formulas, r.translator.Formula(r.named(name, 0)))
+		check(function, r.translator.Err())
 		return
 	}
 	if m.Get("type").Text() == "custom" {

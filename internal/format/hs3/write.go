@@ -29,9 +29,11 @@ type writer struct {
 	// functionNames holds the function written for each name and expression.
 	functionNames map[[2]string]string
 
-	distributions, functions, values, globals, data list
-	channelNames, dataNames                         []string
-	// err tells of a formula that ROOT would read otherwise.
+	distributions, functions, values, globals, observables, data list
+	channelNames, dataNames                                      []string
+	// attributes holds those that ROOT gives the channels of templates.
+	attributes object
+	// err tells of something that HS3 lacks, or of a formula that ROOT would read otherwise.
 	err error
 }
 
@@ -43,7 +45,7 @@ func Write(m *model.Model) (plain.File, error) {
 	}
 	w := &writer{
 		Model: reduced, spelt: map[string]string{}, constraints: map[string]string{},
-		written: map[string]bool{}, functionNames: map[[2]string]string{},
+		written: map[string]bool{}, functionNames: map[[2]string]string{}, attributes: object{},
 	}
 	for _, p := range w.Parameters {
 		name := p.Name
@@ -54,7 +56,11 @@ func Write(m *model.Model) (plain.File, error) {
 	}
 	var channels plain.Names
 	for _, c := range w.Channels {
-		w.addChannel(c, w.rename(c.Name, &channels))
+		if name := w.rename(c.Name, &channels); (&model.Model{Channels: []model.Channel{c.Channel}}).HasDensities() {
+			w.addSpectrum(c, name)
+		} else {
+			w.addChannel(c, name)
+		}
 	}
 	if w.err != nil {
 		return plain.File{}, w.err
@@ -110,10 +116,17 @@ func (w *writer) addChannel(c plain.Channel, name string) {
 	for i, s := range c.Samples {
 		samples = append(samples, w.samples(s, perBin[i], &sampleNames)...)
 	}
-	distribution, data := w.names.Fresh(channelPrefix+name), w.dataName()+"_"+name
+	distribution := w.names.Fresh(channelPrefix + name)
 	w.distributions = append(w.distributions, object{"name": distribution, "type": "histfactory_dist", "axes": list{axis}, "samples": samples})
-	w.data = append(w.data, object{"name": data, "type": "binned", "axes": list{axis}, "contents": c.Data})
-	w.channelNames, w.dataNames = append(w.channelNames, distribution), append(w.dataNames, data)
+	w.attributes[name+"_model"] = object{"tags": list{"BinnedLikelihood", "GenerateBinned"}}
+	w.addTerm(distribution, name, object{"type": "binned", "axes": list{axis}, "contents": c.Data})
+}
+
+// addTerm puts a channel's distribution into the likelihood, and writes its data.
+func (w *writer) addTerm(distribution, channel string, data object) {
+	name := w.dataName() + "_" + channel
+	data["name"], w.data = name, append(w.data, data)
+	w.channelNames, w.dataNames = append(w.channelNames, distribution), append(w.dataNames, name)
 }
 
 // constant adds a fixed value and returns its name.
@@ -138,6 +151,9 @@ func (w *writer) constraint(name string) string {
 	switch c.Shape {
 	case model.Gaussian:
 		distribution = object{"type": "gaussian_dist", "x": x, "mean": w.globalObservable(x, c), "sigma": c.Sigma}
+		if c.SigmaBelow != 0 {
+			distribution = object{"type": "bifurkated_gaussian_dist", "x": x, "mean": distribution["mean"], "sigmaL": c.SigmaBelow, "sigmaR": c.Sigma}
+		}
 	case model.Poisson:
 		mean := w.names.Fresh(x + "_poisMean")
 		w.functions = append(w.functions, object{"name": mean, "type": "product", "factors": list{x, w.constant(w.names.Fresh(x+"_tau"), c.Tau)}})
@@ -154,7 +170,7 @@ func (w *writer) globalObservable(parameter string, c model.Constraint) string {
 	name := w.constant(w.names.Fresh("nom_"+parameter), c.Observed)
 	axis := object{"name": name, "min": 0}
 	if c.Shape == model.Gaussian {
-		axis = object{"name": name, "min": c.Observed - 20*c.Sigma, "max": c.Observed + 20*c.Sigma}
+		axis = object{"name": name, "min": c.Observed - 20*max(c.Sigma, c.SigmaBelow), "max": c.Observed + 20*max(c.Sigma, c.SigmaBelow)}
 	}
 	w.globals = append(w.globals, axis)
 	return name
@@ -195,7 +211,7 @@ func (w *writer) document() object {
 		"data":             w.data,
 		"parameter_points": list{object{"name": "default_values", "parameters": w.values}},
 		"domains": list{
-			domain("default_domain", slices.Concat(interest, nuisance, w.globals)),
+			domain("default_domain", slices.Concat(interest, nuisance, w.globals, w.observables)),
 			domain(names[0], interest), domain(names[1], nuisance), domain(names[2], w.globals),
 		},
 		"misc": object{"ROOT_internal": w.rootLayout(analysis)},
@@ -206,17 +222,15 @@ func (w *writer) document() object {
 func (w *writer) rootLayout(analysis string) object {
 	var indices []int
 	var labels []string
-	attributes := object{}
 	for i, name := range w.dataNames {
 		indices, labels = append(indices, i), append(labels, strings.TrimPrefix(name, w.dataName()+"_"))
-		attributes[labels[i]+"_model"] = object{"tags": list{"BinnedLikelihood", "GenerateBinned"}}
 	}
 	categories := object{"index_cat": "channelCat", "indices": indices, "labels": labels}
 	combined := object{"distributions": w.channelNames}
 	maps.Copy(combined, categories)
 	return object{
 		"ModelConfigs":           object{analysis: object{"mcName": "ModelConfig", "pdfName": "simPdf"}},
-		"attributes":             attributes,
+		"attributes":             w.attributes,
 		"combined_datasets":      object{w.dataName(): categories},
 		"combined_distributions": object{"simPdf": combined},
 	}

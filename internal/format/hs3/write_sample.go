@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/internal/format/histfactory"
 	"github.com/wilks-hep/wilks/internal/format/plain"
+	"github.com/wilks-hep/wilks/internal/format/roofit"
 	"github.com/wilks-hep/wilks/internal/formula"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -62,7 +64,7 @@ func (w *writer) factors(s model.Sample) list {
 	formulas, hasRate := slices.Clone(s.Formulas), make(map[string]bool)
 	for _, r := range s.Rates {
 		if r.Interpolation == model.LogPolynomial && !plain.IsPower(r) {
-			formulas = append(formulas, logPolynomial(r))
+			formulas = append(formulas, roofit.RateFormula(r))
 			continue
 		}
 		modifier := w.systematic("normsys", r.Parameter, object{"hi": r.Up, "lo": r.Down})
@@ -83,25 +85,24 @@ func (w *writer) factors(s model.Sample) list {
 	return modifiers
 }
 
-// logPolynomial writes Combine's asymmetric lnN as a formula.
-func logPolynomial(r model.Rate) model.Formula {
-	const step = "x0>=0.5 ? 1 : (x0<=-0.5 ? -1 : x0*(3.75+x0*x0*(12*x0*x0-10)))" // h(2*x0)
-	return model.Formula{
-		Name:       r.Parameter + "_kappa",
-		Expression: fmt.Sprintf("exp(0.5*x0*((%v)+(%v)*(%s)))", math.Log(r.Up/r.Down), math.Log(r.Up*r.Down), step),
-		Parameters: []string{r.Parameter},
+// inROOT spells a formula so that ROOT reads it as it is meant.
+func (w *writer) inROOT(f model.Formula, spell func(parameter string) string) string {
+	if strings.Contains(f.Expression, "spline(") || strings.Contains(f.Expression, "interpolate(") {
+		w.err = fmt.Errorf("formula %q interpolates a table, which HS3 cannot express; keep the model in its own format", f.Name)
 	}
-}
-
-// function returns the name of a formula's function, writing it if it is new.
-func (w *writer) function(f model.Formula) string {
-	expression := f.Text(w.parameter)
+	expression := f.Text(spell)
 	if formula.CheckTFormula(expression) != nil {
 		expression = histfactory.WithDecimals(expression)
 	}
 	if err := formula.CheckTFormula(expression); err != nil {
 		w.err = fmt.Errorf("formula %q: %w", f.Name, err)
 	}
+	return expression
+}
+
+// function returns the name of a formula's function, writing it if it is new.
+func (w *writer) function(f model.Formula) string {
+	expression := w.inROOT(f, w.parameter)
 	key := [2]string{f.Name, expression}
 	if w.functionNames[key] == "" {
 		w.functionNames[key] = w.names.Fresh(identifier(f.Name))

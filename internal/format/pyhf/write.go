@@ -1,8 +1,10 @@
 package pyhf
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -71,6 +73,12 @@ type writer struct {
 // Write returns a valid model as a workspace, and a sentence for each way in which that differs
 // from the model. What pyhf has nothing close to is an error.
 func Write(m *model.Model) (plain.File, error) {
+	if m.HasDensities() {
+		return plain.File{}, errors.New("the model has densities or unbinned events, and a pyhf workspace holds only templates; write it as HS3")
+	}
+	if i := slices.IndexFunc(m.Parameters, func(p model.Parameter) bool { return p.Constraint.SigmaBelow != 0 }); i >= 0 {
+		return plain.File{}, fmt.Errorf("the constraint of %q has two widths, which a pyhf workspace cannot express; write it as HS3", m.Parameters[i].Name)
+	}
 	reduced, err := plain.Reduce(m)
 	if err != nil {
 		return plain.File{}, err
