@@ -1,11 +1,14 @@
 package likelihood
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
 	"slices"
 	"sync"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
@@ -31,10 +34,13 @@ const mostBackgrounds = 16
 
 // Compile lays out a valid model for evaluation.
 func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
-	if m.HasDensities() {
-		return nil, fmt.Errorf("densities and unbinned channels cannot be fitted yet")
+	for _, channel := range m.Channels {
+		if channel.Events != nil {
+			return nil, fmt.Errorf("unbinned channels cannot be fitted yet")
+		}
 	}
-	t, err := c.templates(m)
+	moves := movable(m)
+	t, err := c.templates(m, moves)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +49,16 @@ func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
 		return nil, err
 	}
 	t.initial = gather(nil, l.Nominal(), l.terms[0].parameters)
+	if err := cmp.Or(t.checkDensities(), l.addChoices(m, moves)); err != nil {
+		return nil, err
+	}
+	for _, d := range t.densities {
+		for _, p := range d.Parameters {
+			l.inDensity[l.terms[0].parameters[p]] = true
+		}
+	}
 	for _, poi := range l.POIs {
+		l.Nonlinear = l.Nonlinear || l.inDensity[poi.Parameter]
 		if m.InFormula(m.Parameters[poi.Parameter].Name) {
 			l.Nonlinear, l.Multimodal = true, appendNew(l.Multimodal, poi.Parameter)
 		}
@@ -78,14 +93,29 @@ func interests(m *model.Model) (pois []Interest) {
 	return pois
 }
 
-func (c *Compiler) templates(m *model.Model) (*templates, error) {
+// movable returns whether a parameter is continuous, and is not fixed.
+func movable(m *model.Model) func(parameter string) bool {
+	set := sync.OnceValue(func() map[string]bool {
+		moves := make(map[string]bool, len(m.Parameters))
+		for _, p := range m.Parameters {
+			moves[p.Name] = p.Choices == nil && !p.Fixed
+		}
+		return moves
+	})
+	return func(name string) bool { return set()[name] }
+}
+
+func (c *Compiler) templates(m *model.Model, moves func(parameter string) bool) (*templates, error) {
 	var signals, others []located
 	var isSignal []bool
 	var channels []run
 	bins := 0
 	for _, channel := range m.Channels {
 		for i := range channel.Samples {
-			s := located{&channel.Samples[i], channel.Name, bins}
+			s := located{Sample: &channel.Samples[i], channel: channel.Name, bin: bins}
+			if s.Density != nil {
+				s.sampling, s.total, s.moves = &sampling{channel: &channel, edges: channel.Edges, atCentres: channel.AtCentres}, floats.Sum(s.Yields), moves
+			}
 			isSignal = append(isSignal, m.IsSignal(s.Sample))
 			if isSignal[len(isSignal)-1] {
 				signals = append(signals, s)
@@ -115,6 +145,9 @@ func (c *Compiler) templates(m *model.Model) (*templates, error) {
 }
 
 func (c *Compiler) background(samples []located) (*templates, error) {
+	if slices.ContainsFunc(samples, func(s located) bool { return s.sampling != nil }) { // which depend on more than the samples
+		return new(templates).with(samples)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, known := range c.backgrounds {
@@ -152,8 +185,8 @@ func (l Likelihood) WithDataOf(m *model.Model) *Likelihood {
 	for i, p := range m.Parameters {
 		l.Parameters[i].Constraint.Observed = p.Constraint.Observed
 	}
-	objective := l.NewObjective()
-	null, signal := objective.Means(nil, l.generic(0)), objective.Means(nil, l.generic(genericValue))
+	y, own := l.terms[0].newState().(*templateState), l.terms[0].parameters
+	null, signal := y.reachable(gather(nil, l.generic(0), own)), y.reachable(gather(nil, l.generic(genericValue), own))
 	var counts []float64
 	var signalOnly, unexplained []string
 	for _, channel := range m.Channels {
@@ -200,16 +233,18 @@ func (l Likelihood) WithDataOf(m *model.Model) *Likelihood {
 const genericValue = 0.7310585786300049
 
 // generic returns the Raised parameters with those of interest at some distance from the null. Any other that the data
-// determine, and that starts at zero, is moved off it: it may well scale a sample.
+// determine, and that starts at zero, is moved off it: it may well scale a sample. Those of densities stay.
 func (l *Likelihood) generic(distance float64) []float64 {
 	x := l.Raised()
 	for i, p := range l.Parameters {
-		if x[i] == 0 && !p.Fixed && p.Constraint.Shape != model.Gaussian {
+		if x[i] == 0 && !p.Fixed && p.Constraint.Shape != model.Gaussian && p.Choices == nil && !l.inDensity[i] {
 			x[i] = min(genericValue, p.Max)
 		}
 	}
 	for k, poi := range l.POIs {
-		x[poi.Parameter] = poi.Null + distance/float64(1+k) // unlike each other, or a difference would vanish
+		if !l.inDensity[poi.Parameter] {
+			x[poi.Parameter] = poi.Null + distance/float64(1+k) // unlike each other, or a difference would vanish
+		}
 	}
 	return x
 }

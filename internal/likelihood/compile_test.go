@@ -102,7 +102,7 @@ func TestAChangedBackgroundIsCompiledAgain(t *testing.T) {
 func joined(t *testing.T, m *model.Model, terms []term, data ...[]float64) *Likelihood {
 	t.Helper()
 	for i, c := range m.Channels {
-		own, err := new(Compiler).templates(&model.Model{Channels: m.Channels[i : i+1], POI: m.POI})
+		own, err := new(Compiler).templates(&model.Model{Channels: m.Channels[i : i+1], POI: m.POI}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

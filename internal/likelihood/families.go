@@ -60,7 +60,7 @@ func (s located) sharesModifiers(other located) bool {
 // polynomialOf returns the product of a sample's Factors and Formulas. It is nil unless the sample can join a family.
 func (c *compiler) polynomialOf(s located) formula.Polynomial {
 	hasKin := len(s.Formulas) > 0 || len(s.Factors) > 0 && slices.ContainsFunc(c.withFormulas, s.sharesModifiers)
-	if !hasKin || len(s.Shapes)+len(s.BinErrors) > 0 || isMorphed(s.Sample) {
+	if !hasKin || len(s.Shapes)+len(s.BinErrors) > 0 || s.Density != nil || isMorphed(s.Sample) {
 		return nil
 	}
 	product, on := formula.Polynomial{{Coefficient: 1}}, sample{bin: s.bin, length: len(s.Yields)}.reach()
@@ -89,7 +89,7 @@ func (c *compiler) join(s located, polynomial formula.Polynomial) error {
 	if k < 0 {
 		k, c.founded = len(c.founded), append(c.founded, family{sample: len(c.samples)})
 		shared := model.Sample{Yields: make([]float64, len(s.Yields)), Rates: s.Rates, BinFactors: s.BinFactors, Morph: model.Morph{Clip: s.Morph.Clip}}
-		if err := c.addSample(located{&shared, s.channel, s.bin}); err != nil {
+		if err := c.addSample(located{Sample: &shared, channel: s.channel, bin: s.bin}); err != nil {
 			return err
 		}
 	}

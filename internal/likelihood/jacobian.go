@@ -74,6 +74,7 @@ func (y *templateState) differentiate(j jacobian) {
 	y.differentiateRates(j, &y.rates.slopes, y.rates.parameters, nil)
 	y.differentiateRates(j, &y.logRates.Sparse, y.logRates.parameters, y.logRates.derivatives)
 	y.differentiateFamilies(j)
+	y.differentiateDensities(j)
 	y.differentiateShapes(j)
 	y.differentiateRenormalisation(j)
 }

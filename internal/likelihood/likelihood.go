@@ -136,6 +136,8 @@ type Likelihood struct {
 	stated      []model.Parameter // with the model's own bounds
 	terms       []placedTerm
 	edges       []edge
+	choiceCosts []choiceCost
+	inDensity   []bool // by parameter
 	rows        int
 	mixed       bool // a term gives second derivatives by pairs of parameters
 	constraints constraints
@@ -159,6 +161,7 @@ type place struct{ term, bin int }
 // link joins terms into a Likelihood without data. Every parameter that they name must be listed. It must then be laid out.
 func link(parameters []model.Parameter, pois []Interest, terms ...term) *Likelihood {
 	l := &Likelihood{Parameters: slices.Clone(parameters), POIs: pois, POI: -1, stated: parameters, constraints: newConstraints(parameters)}
+	l.inDensity = make([]bool, len(parameters))
 	index := make(map[string]int, len(parameters))
 	for i, p := range parameters {
 		index[p.Name] = i

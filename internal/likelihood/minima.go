@@ -115,7 +115,7 @@ func (y *templateState) appendRivals(rivals []Rival, precisions, aux []float64, 
 
 // isAdditive reports whether each sample has only Shapes, or only one Factor or BinFactor to a bin.
 func (t *templates) isAdditive() bool {
-	if len(t.formulas)+len(t.families)+len(t.morphs)+len(t.binErrors)+len(t.rates.parameters)+len(t.logRates.parameters) > 0 {
+	if len(t.formulas)+len(t.families)+len(t.densities)+len(t.morphs)+len(t.binErrors)+len(t.rates.parameters)+len(t.logRates.parameters) > 0 {
 		return false
 	}
 	for _, m := range t.index().samples {

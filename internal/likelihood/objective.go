@@ -66,7 +66,7 @@ func (o *Objective) NearKink() bool { return o.rounded }
 func (o *Objective) Evaluate(x, gradient []float64) float64 {
 	copy(o.x, x)
 	o.rounded = false
-	sum := o.constraints.evaluate(x, o.aux, gradient)
+	sum := o.constraints.evaluate(x, o.aux, gradient) + o.ChoiceCost(x)
 	for i := range o.parts {
 		t := &o.parts[i]
 		clear(t.own)
@@ -85,6 +85,9 @@ func (o *Objective) Evaluate(x, gradient []float64) float64 {
 func (o *Objective) Constant() (sum float64) {
 	for _, t := range o.parts {
 		sum += t.constant()
+	}
+	for _, c := range o.choiceCosts {
+		sum += c.least
 	}
 	for i, p := range o.Parameters {
 		sum += constraintConstant(p, o.aux[i])

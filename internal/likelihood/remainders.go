@@ -33,6 +33,7 @@ func (y *templateState) remainders(from, to []float64) []float64 {
 		dst[p] += y.shapes.sums[2*k+1] * (change - tangent)
 	}
 	y.addMorphRemainders(dst, from, to)
+	y.addDensityRemainders(dst, from, to)
 	for k, e := range y.binErrors {
 		if n := y.counts[e.bin]; n >= 0 && n < faint {
 			total, change := y.total[e.bin], (to[e.parameter]-from[e.parameter])*y.errorSizes[k]

@@ -6,7 +6,7 @@ import (
 	"github.com/wilks-hep/wilks/internal/formula"
 )
 
-// templates is the term of the channels whose samples are histograms. They are evaluated together,
+// templates is the term of the channels whose samples are histograms or densities. They are evaluated together,
 // which keeps the vector lanes full. Its bins are those of the channels in turn, and a cell is one bin
 // of one sample. Its data hold the count of each bin, or NaN for one that is left out.
 type templates struct {
@@ -31,6 +31,7 @@ type templates struct {
 	factors     []use // by sample
 	formulas    []formulaUse
 	families    []family
+	densities   []shaped
 	monomials   [][]int      // the parameters in each product that a family takes
 	links       []use        // each as a parameter times an earlier one
 	expanded    []formulaUse // those that families stand for
@@ -80,6 +81,12 @@ func (t *templates) cost() float64 {
 	matrices := 0
 	for _, f := range t.families {
 		matrices += 2 * len(f.byBin)
+	}
+	for _, d := range t.densities {
+		const perDensity, perValue, perSlope = 2000, 40, 10
+		if d.free != nil && !d.shown {
+			matrices += perDensity + (perValue+perSlope*len(d.free))*t.samples[d.sample].length
+		}
 	}
 	return float64(matrices + len(t.rates.Values) + len(t.logRates.Values) + 2*len(t.shapes.Values) + perCell*len(t.nominal))
 }

@@ -28,6 +28,10 @@ type located struct {
 	*model.Sample
 	channel string
 	bin     int
+	// A density needs its sampling, the sum of its yields, and to know which parameters can move.
+	sampling *sampling
+	total    float64
+	moves    func(parameter string) bool
 }
 
 // with returns the term with more samples. Nothing that it already holds is compiled again.
@@ -63,7 +67,7 @@ func (t *templates) newCompiler() *compiler {
 			factors: slices.Clip(t.factors), formulas: slices.Clip(t.formulas),
 			members: slices.Clip(t.members), families: slices.Clip(t.families),
 			monomials: slices.Clip(t.monomials), links: slices.Clip(t.links), expanded: slices.Clip(t.expanded),
-			clipped: slices.Clip(t.clipped), morphs: slices.Clip(t.morphs),
+			clipped: slices.Clip(t.clipped), morphs: slices.Clip(t.morphs), densities: slices.Clip(t.densities),
 			binFactors: slices.Clip(t.binFactors), binErrors: slices.Clone(t.binErrors),
 		},
 		index:    make(map[string]int32, len(t.parameters)),
@@ -130,6 +134,9 @@ func (c *compiler) addSample(source located) error {
 	for _, e := range source.BinErrors {
 		c.addBinErrors(e, target)
 	}
+	if source.Density != nil {
+		return c.addDensity(source, target)
+	}
 	return nil
 }
 
@@ -154,7 +161,7 @@ func (c *compiler) addCells(source *model.Sample, s sample) {
 // isMorphed reports whether a sample's Morph does anything.
 func isMorphed(s *model.Sample) bool {
 	m := s.Morph
-	return (m.Logarithmic || m.Skew != nil || m.Clip || m.Renormalise) && (len(s.Shapes) > 0 || slices.Min(s.Yields) < 0)
+	return s.Density == nil && (m.Logarithmic || m.Skew != nil || m.Clip || m.Renormalise) && (len(s.Shapes) > 0 || slices.Min(s.Yields) < 0)
 }
 
 func (c *compiler) parametersOf(f model.Formula, on reach) (parameters []int) {

@@ -87,6 +87,13 @@ func (d *sampleDerivatives) shifts(s int, bins run) iter.Seq2[int32, []float64] 
 				}
 			}
 		}
+		for _, k := range m.densities {
+			for p, slopes := range d.shapers[k].derivatives() {
+				if !yield(p, slopes[bins.first:bins.end()]) {
+					return
+				}
+			}
+		}
 		cells := run{d.templates.samples[s].cell + bins.first, bins.length}
 		for _, e := range m.shapes {
 			if slopes := d.shapeSlopes(e, cells); slopes != nil && !yield(d.shapes.parameters[e.column], slopes) {

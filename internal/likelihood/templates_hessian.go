@@ -27,6 +27,7 @@ func (y *templateState) curve(r *remainder, weights []float64) {
 	for _, f := range y.formulas {
 		r.addFormula(f, y.x, y.rounding, func(value float64) float64 { return y.byNorm[f.sample] / nonzero(value) })
 	}
+	y.curveDensities(r)
 	if y.morphs != nil {
 		y.bend = make([]float64, len(y.shape))
 		y.morph(y.x)

@@ -30,6 +30,7 @@ type modifiers struct {
 	shapes          []extent
 	binFactors      []use // in order of cell
 	family          *family
+	densities       []int // at most one
 	morph           *morph
 	member          int // its place among the members of its channel, unless it is a family
 }
@@ -37,7 +38,7 @@ type modifiers struct {
 // count returns about how many act on a cell.
 func (m *modifiers) count() int {
 	count := len(m.factors) + len(m.rates) + len(m.logRates) + len(m.shapes) + min(len(m.binFactors), 1)
-	if m.formulas != nil || m.family != nil {
+	if m.formulas != nil || m.family != nil || m.densities != nil {
 		count += 2
 	}
 	return count
@@ -113,6 +114,9 @@ func (t *templates) listModifiers(samples []modifiers) {
 	}
 	for k, f := range t.families {
 		samples[f.sample].family = &t.families[k]
+	}
+	for k, d := range t.densities {
+		samples[d.sample].densities = []int{k}
 	}
 	for k, m := range t.morphs {
 		samples[t.sampleOfCell[m.cell]].morph = &t.morphs[k]
@@ -200,6 +204,9 @@ func (t *templates) parametersOfSample(m *modifiers) (parameters []int) {
 		for _, p := range m.family.byParameter {
 			add(p.parameter)
 		}
+	}
+	for _, k := range m.densities {
+		parameters = append(parameters, t.densities[k].moving()...)
 	}
 	for _, p := range m.factors {
 		add(p)

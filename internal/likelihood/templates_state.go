@@ -15,6 +15,9 @@ type templateState struct {
 	rates            rateState
 	logRates, shapes linearState
 	familyState
+	shapers []*shaper
+	// fitting says that the last point was evaluated, and not just predicted. undefined says that a density has no value there.
+	fitting, undefined bool
 
 	x             []float64 // the point, with no multiplier at 0
 	norm          []float64 // by sample: the product of its factors and rates
@@ -64,6 +67,9 @@ func (t *templates) newState() state {
 	for _, f := range t.formulas {
 		y.formulaSlopes = append(y.formulaSlopes, make([]float64, len(f.parameters)))
 	}
+	for i := range t.densities {
+		y.shapers = append(y.shapers, t.densities[i].newShaper())
+	}
 	return y
 }
 
@@ -72,8 +78,10 @@ func (y *templateState) useThreads(threads *int) { y.shapes.threads = threads }
 func (y *templateState) setData(data []float64) { y.counts = data }
 
 func (y *templateState) evaluate(x, gradient []float64, rounding float64) (sum float64, rounded bool) {
-	y.rounding, y.near = rounding, nil
-	y.addUp(x)
+	y.rounding, y.near, y.fitting = rounding, nil, true
+	if y.addUp(x); y.undefined {
+		return math.Inf(1), false
+	}
 	for bin, n := range y.counts {
 		var value, slope float64
 		if n >= faint {

@@ -22,7 +22,7 @@ func (y *templateState) predict(x []float64) []float64 {
 	if y.atInitial == nil && y.initial != nil {
 		y.atInitial = y.shapes.anchorAt(y.initial, 0, len(y.shape))
 	}
-	y.rounding, y.near = 0, y.atInitial
+	y.rounding, y.near, y.fitting = 0, y.atInitial, false
 	y.addUp(x)
 	return y.total
 }
@@ -84,6 +84,7 @@ func (y *templateState) normalise(x []float64) {
 func (y *templateState) morph(x []float64) {
 	copy(y.shape, y.nominal)
 	y.shapeFamilies()
+	y.shapeDensities(x)
 	y.rounded = y.shapes.spread(y.shape, x, y.rounding, y.near) || y.rounded
 	y.kinks = y.kinks[:0]
 	for i := range y.morphs {
@@ -152,6 +153,7 @@ func (y *templateState) pullBack(gradient, weights []float64) {
 		m.pullBack(byShift[m.cell:][:m.length], y.shape[m.cell:][:m.length], y.stretch[m.cell:][:m.length])
 	}
 	y.pullBackFamilies(gradient)
+	y.pullBackDensities(gradient)
 	y.shapes.pullBack(gradient, y.byShift)
 	y.rates.pullBack(gradient, byNorm)
 	y.logRates.pullBack(gradient, byNorm)
