@@ -32,13 +32,13 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"long table":      {hepdata + strings.Repeat(" ", 10<<20), "10 MiB"},
 		"long XML":        {"<" + strings.Repeat(" ", 16<<20), "16 MiB"},
 		"deep JSON":       {`{"channels":` + strings.Repeat("[", 101), "deeper than the limit"},
-		"long list":       {`{"channels":[{"name":"a","samples":[{"data":[` + strings.Repeat("0,", 100_000) + "0]}]}]}", "100000 bins"},
+		"long list":       {`{"channels":[{"name":"a","samples":[{"data":[` + strings.Repeat("0,", 1_000_000) + "0]}]}]}", "1000000 bins"},
 		"parameters": {`{"measurements":[{}],"channels":[{"name":"a","samples":[{"name":"b","data":[` + strings.Repeat("1,", 99_999) + `1],"modifiers":[` +
-			numbered(6, `{"name":"f%d","type":"shapefactor"},`) + `{"name":"mu","type":"normfactor"}]}]}]}`, "500000 parameters"},
+			numbered(21, `{"name":"f%d","type":"shapefactor"},`) + `{"name":"mu","type":"normfactor"}]}]}]}`, "2000000 parameters"},
 		"items":            {`{"channels":[],"observations":[[` + strings.Repeat("0,", 2_000_000) + "0]]}", "2000000 items"},
 		"words":            {"imax 1\nbin" + strings.Repeat(" a", 500_000), "500000 words"},
 		"columns":          {strings.Repeat("1,", 250_000) + "1", "250000 columns"},
-		"bins of channels": {analysis + "channels: [{name: a}, {name: b}]\nbackgrounds: [{name: x, weighted: true, histogram: {a: &h '" + strings.Repeat("1 ", 60_000) + "', b: *h}}]", "100000"},
+		"bins of channels": {analysis + "channels: [{name: a}, {name: b}]\nbackgrounds: [{name: x, weighted: true, histogram: {a: &h '" + strings.Repeat("1 ", 600_000) + "', b: *h}}]", "1000000"},
 		"points":           {analysis + "channels: [{name: a}]\nbackgrounds: [{name: x, weighted: true, histogram: 1}]\nsignal: {weighted: true, histogram: '{m}', points: [" + numbered(100_001, "%d,") + "]}", "signal points"},
 	} {
 		path := filepath.Join(t.TempDir(), "input")

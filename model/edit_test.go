@@ -67,7 +67,7 @@ func TestCheckedRefuses(t *testing.T) {
 		"the lower first":              func(m *model.Model, _ *model.Sample) { m.Parameters[1].Min = math.NaN() },
 		"width above zero":             func(m *model.Model, _ *model.Sample) { m.Parameters[2].Constraint.Sigma = 0 },
 		"rules out the value 0":        func(m *model.Model, _ *model.Sample) { m.Parameters[3].Init = 0 },
-		"limit of 100000 bins": func(m *model.Model, _ *model.Sample) {
+		"limit of 1000000 bins": func(m *model.Model, _ *model.Sample) {
 			m.Channels[0].Samples[0].Yields = make([]float64, model.MaxBins)
 		},
 		"skew: 1 values for 2 bins": func(_ *model.Model, s *model.Sample) { s.Morph.Skew = []float64{1} },

@@ -14,8 +14,8 @@ import (
 
 // The largest model that is accepted.
 const (
-	MaxBins       = 100_000
-	maxParameters = 500_000
+	MaxBins       = 1_000_000
+	maxParameters = 2_000_000
 )
 
 // Validate reports the first fault in the model's structure or numbers. A model may still await its signal.

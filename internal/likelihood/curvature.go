@@ -26,7 +26,7 @@ func (l *Likelihood) findPrice() {
 
 // Overstates implements minimize.Costly.
 func (o *Objective) Overstates() bool {
-	const tolerated = 2
+	const tolerated = 4
 	o.scratch = o.appendScales(o.scratch[:0])
 	for i, scale := range o.scratch {
 		if tolerated*scale < o.scales[i] {

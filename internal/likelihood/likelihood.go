@@ -60,7 +60,7 @@ type state interface {
 
 	// linearise fills the term's rows of J and W, and adds any second derivatives of its own to diagonal.
 	linearise(j jacobian, weights, diagonal []float64, far bool)
-	// appendScales adds some positive numbers. Its curvature has not shrunk by much for as long as none of them has.
+	// appendScales adds some numbers that are not negative. Its curvature has not shrunk by much for as long as none of them has.
 	appendScales(dst []float64) []float64
 	// curve gives the term's Hessian as J'WJ plus a remainder: it sets W, and adds to the remainder what it has summed over all its rows.
 	curve(r *remainder, weights []float64)

@@ -136,6 +136,19 @@ func (y *templateState) pearson() (sum float64) {
 
 func (y *templateState) linearise(j jacobian, weights, diagonal []float64, far bool) {
 	y.differentiate(j)
+	y.weigh(weights, far)
+	y.lineariseKinks(j, weights)
+	if !far {
+		y.shapes.addCurvature(diagonal)
+		y.rates.addCurvature(diagonal)
+		y.logRates.addCurvature(diagonal)
+		y.addFormulaCurvature(diagonal)
+		y.addFamilyCurvature(j.mixed, diagonal)
+	}
+}
+
+// weigh writes the bins' entries of W.
+func (y *templateState) weigh(weights []float64, far bool) {
 	for bin, n := range y.counts {
 		switch total := y.total[bin]; {
 		case n >= faint:
@@ -147,14 +160,6 @@ func (y *templateState) linearise(j jacobian, weights, diagonal []float64, far b
 			weights[bin] = poissonCurvature(0, total, far)/(depth*depth) + atKink
 		}
 	}
-	y.lineariseKinks(j, weights)
-	if !far {
-		y.shapes.addCurvature(diagonal)
-		y.rates.addCurvature(diagonal)
-		y.logRates.addCurvature(diagonal)
-		y.addFormulaCurvature(diagonal)
-		y.addFamilyCurvature(j.mixed, diagonal)
-	}
 }
 
 // appendScales adds the weight of each bin. For each sample whose modifiers multiply each other, it adds about what a large rate
@@ -162,9 +167,8 @@ func (y *templateState) linearise(j jacobian, weights, diagonal []float64, far b
 func (y *templateState) appendScales(dst []float64) []float64 {
 	const largeRate = 0.2
 	first := len(dst)
-	for _, total := range y.total {
-		dst = append(dst, 1/larger(total, 1))
-	}
+	dst = append(dst, make([]float64, y.binCount)...)
+	y.weigh(dst[first:], false)
 	for k, s := range y.samples {
 		if y.index().samples[k].count() < 2 {
 			continue

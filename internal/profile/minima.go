@@ -18,9 +18,10 @@ import (
 // rough is the tolerance of a fit that only looks whether a minimum is there.
 const rough = 1e-4
 
-// tryRivals moves x, which is the minimum just found, to any lower one.
+// tryRivals moves x, which is the minimum just found, to any lower one. A combination can have one in each of many channels,
+// so a rival that succeeds earns another try, unless the fit is a toy's.
 func (f *Fit) tryRivals(x []float64, value float64) float64 {
-	const mostTried = 8
+	mostTried := 8
 	f.keepSlopes()
 	f.tried = f.tried[:0]
 	f.listRivals(f.slack())
@@ -42,6 +43,9 @@ func (f *Fit) tryRivals(x []float64, value float64) float64 {
 		if lower, found := f.descendBelow(f.trial, value); found {
 			value = lower
 			f.adopt(x, f.trial, rival.Parameter)
+			if !f.Options.Quick {
+				mostTried++
+			}
 		}
 	}
 	return value
