@@ -173,8 +173,8 @@ func (c *Chart) Evaluate(z, gradient []float64) float64 {
 func (c *Chart) Linearise(far bool) {
 	c.differentiate(far)
 	j := jacobian{c.fisher, c.slot, 0}
-	for k, p := range c.pivots {
-		spare := c.rows - 1 - k
+	for _, p := range c.pivots {
+		spare := c.pivotRows[p.parameter]
 		j.from(int32(p.parameter), spare)[0], c.weights[spare] = 1, max(c.stiffness[p.parameter], negligible)
 		c.stiffness[p.parameter] = 0
 		for _, i := range p.used {

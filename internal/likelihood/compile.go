@@ -48,7 +48,8 @@ func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.initial = gather(nil, l.Nominal(), l.terms[0].parameters)
+	x := l.Nominal()
+	t.initial = gather(nil, x, l.terms[0].parameters)
 	if err := cmp.Or(t.checkDensities(), l.addChoices(m, moves)); err != nil {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
 	}
 	l.addFormulas(slices.Concat(t.formulas, t.expanded), l.terms[0].parameters)
 	l.mixed = slices.ContainsFunc(t.monomials, func(parameters []int) bool { return len(parameters) > 1 }) && !l.HasEdges
-	l.edges = slices.DeleteFunc(l.edges, l.keptByBounds)
+	l.edges = slices.DeleteFunc(l.edges, func(e edge) bool { return l.keptByBounds(e, x) })
 	if err := l.layOut(c.divided); err != nil {
 		return nil, err
 	}
@@ -75,11 +76,12 @@ func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
 
 // addFormulas notes the kinks, edges and turns of a term's formulas. own gives the index of each of the term's parameters.
 func (l *Likelihood) addFormulas(formulas []formulaUse, own []int) {
+	x := l.Nominal()
 	for _, f := range formulas {
 		parameters := gather(nil, own, f.parameters)
 		l.HasKinkedFormula = l.HasKinkedFormula || f.formula.HasKinks()
-		l.addEdges(f.edges, parameters)
-		l.Multimodal = appendNew(l.Multimodal, turning(f.formula, l.Nominal(), parameters)...)
+		l.addEdges(f.edges, parameters, x)
+		l.Multimodal = appendNew(l.Multimodal, turning(f.formula, x, parameters)...)
 	}
 }
 

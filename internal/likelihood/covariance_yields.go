@@ -182,7 +182,7 @@ func (g *yieldGradients) add(bins run, into func(parameter int32, member int) []
 	yields, scaled := make([]float64, bins.length), make([]float64, bins.length)
 	for k, index := range g.channel.members {
 		m := g.members[index]
-		cell := g.templates.samples[m.sample].cell + bins.first
+		cell := g.samples[m.sample].cell + bins.first
 		if m.polynomial == nil {
 			copy(yields, g.yield[cell:])
 			floats.MulTo(scaled, g.scale[cell:][:bins.length], g.stretch[cell:][:bins.length])
@@ -207,7 +207,7 @@ func (g *yieldGradients) add(bins run, into func(parameter int32, member int) []
 				kernel.AddScaled(into(f.parameter, k), f.first, yields)
 			}
 		}
-		factors := g.index.samples[m.sample].binFactors
+		factors := g.modifiersOf[m.sample].binFactors
 		for _, f := range factors[sort.Search(len(factors), func(i int) bool { return int(factors[i].target) >= cell }):] {
 			j := int(f.target) - cell
 			if j >= bins.length {
@@ -229,14 +229,14 @@ func (g *yieldGradients) addBinErrors(bins run, into func(parameter int32, membe
 			return
 		}
 		for i, s := range pool.samples {
-			member := g.index.samples[s].member
+			member := g.modifiersOf[s].member
 			into(int32(pool.parameter), member)[j] += g.errorShare(k, i)
 			for l, other := range pool.samples {
 				byNorm := -g.errorByNorm(k, i) * g.errorShare(k, l) / g.errorSizes[k]
 				if l == i {
 					byNorm += 2 * g.errorByNorm(k, i)
 				}
-				for _, f := range g.norms[g.index.samples[other].member] {
+				for _, f := range g.norms[g.modifiersOf[other].member] {
 					into(f.parameter, member)[j] += byNorm * f.first
 				}
 			}

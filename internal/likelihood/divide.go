@@ -1,39 +1,40 @@
 package likelihood
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/frontal"
 )
 
 // pieces returns those of all the terms and of a Chart, in the Likelihood's numbering. Each lists only globals, and each of them once.
-func (l *Likelihood) pieces(pivots run) (pieces []piece) {
-	// A pivot passes its derivatives on to the other parameters of its edges.
-	var atEdges, joined []int
-	for _, e := range l.edges {
-		atEdges = append(atEdges, e.used...)
-		if len(e.used) > 1 {
-			joined = append(joined, e.used...)
-		}
-	}
-	isJoined := make([]bool, len(l.Parameters))
-	for _, p := range joined {
-		isJoined[p] = true
-	}
+func (l *Likelihood) pieces() (pieces []piece) {
 	for _, t := range l.terms {
 		for _, own := range t.pieces() {
 			p := piece{slices.Clone(own.runs), gather(nil, t.parameters, own.parameters)}
 			for k := range p.runs {
 				p.runs[k].first += t.firstRow
 			}
-			if slices.ContainsFunc(p.parameters, func(p int) bool { return isJoined[p] }) {
-				p.parameters = append(p.parameters, joined...)
-			}
 			pieces = append(pieces, p)
 		}
 	}
-	if pivots.length > 0 {
-		pieces = append(pieces, piece{[]run{pivots}, atEdges})
+	for _, p := range slices.Sorted(maps.Keys(l.pivotRows)) {
+		pieces = append(pieces, piece{[]run{{l.pivotRows[p], 1}}, []int{p}})
+	}
+	// A pivot passes its derivatives on to the other parameters of its edges, which may be pivots too.
+	isJoined := make(map[int]bool)
+	for _, e := range l.edges {
+		for _, p := range e.used {
+			if len(e.used) > 1 {
+				isJoined[p] = true
+			}
+		}
+	}
+	joined := slices.Sorted(maps.Keys(isJoined))
+	for k, p := range pieces {
+		if slices.ContainsFunc(p.parameters, func(p int) bool { return isJoined[p] }) {
+			pieces[k].parameters = slices.Concat(p.parameters, joined)
+		}
 	}
 	l.layout.keepGlobals(pieces)
 	return pieces

@@ -33,15 +33,15 @@ func (e *edge) margin(x, gradient []float64) float64 {
 	return value
 }
 
-// addEdges takes in those of a formula of some parameters. An edge in one parameter becomes its bound.
-func (l *Likelihood) addEdges(edges []formula.Edge, parameters []int) {
+// addEdges takes in those of a formula of some parameters. An edge in one parameter becomes its bound. x is the Nominal point.
+func (l *Likelihood) addEdges(edges []formula.Edge, parameters []int, x []float64) {
 	for _, formulaEdge := range edges {
 		e := edge{Edge: formulaEdge, parameters: parameters}
 		for _, k := range e.Margin.Variables() {
 			e.used = appendNew(e.used, parameters[k])
 		}
 		if len(e.used) == 1 {
-			e.restrict(l.Parameters)
+			e.restrict(&l.Parameters[e.used[0]], x)
 		}
 		if e.used != nil {
 			l.HasEdges, l.edges, l.Multimodal = true, append(l.edges, e), appendNew(l.Multimodal, e.used...)
@@ -58,8 +58,8 @@ func appendNew[T comparable](list []T, values ...T) []T {
 	return list
 }
 
-func (e *edge) restrict(parameters []model.Parameter) {
-	x, p := make([]float64, len(parameters)), &parameters[e.used[0]]
+func (e *edge) restrict(p *model.Parameter, x []float64) {
+	defer func() { x[e.used[0]] = p.Init }()
 	inside := func(value float64) bool {
 		x[e.used[0]] = value
 		return e.margin(x, nil) >= 0
@@ -78,13 +78,13 @@ func (e *edge) restrict(parameters []model.Parameter) {
 }
 
 // keptByBounds reports whether an edge in several parameters, as that of sqrt(r*k),
-// is out of reach at all of some points, near and far, within their bounds.
-func (l *Likelihood) keptByBounds(e edge) bool {
+// is out of reach at all of some points, near and far, within their bounds. x is room for a point.
+func (l *Likelihood) keptByBounds(e edge, x []float64) bool {
 	const points, decades = 200, 3
 	if len(e.used) == 1 {
 		return false
 	}
-	x, rng := l.Nominal(), stream.New(0)
+	rng := stream.New(0)
 	for range points {
 		for _, i := range e.used {
 			p := &l.Parameters[i]

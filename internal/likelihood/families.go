@@ -3,6 +3,7 @@ package likelihood
 import (
 	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/wilks-hep/wilks/internal/formula"
 	"github.com/wilks-hep/wilks/internal/kernel"
@@ -59,7 +60,7 @@ func (s located) sharesModifiers(other located) bool {
 
 // polynomialOf returns the product of a sample's Factors and Formulas. It is nil unless the sample can join a family.
 func (c *compiler) polynomialOf(s located) formula.Polynomial {
-	hasKin := len(s.Formulas) > 0 || len(s.Factors) > 0 && slices.ContainsFunc(c.withFormulas, s.sharesModifiers)
+	hasKin := len(s.Formulas) > 0 || len(s.Factors) > 0 && slices.ContainsFunc(c.withFormulas[s.bin], s.sharesModifiers)
 	if !hasKin || len(s.Shapes)+len(s.BinErrors) > 0 || s.Density != nil || isMorphed(s.Sample) {
 		return nil
 	}
@@ -83,10 +84,12 @@ func (c *compiler) polynomialOf(s located) formula.Polynomial {
 
 // join adds a sample to the family with its other modifiers, which it founds if there is none.
 func (c *compiler) join(s located, polynomial formula.Polynomial) error {
-	k := slices.IndexFunc(c.founded, func(f family) bool {
+	// The samples come by channel, so those of this one are the last.
+	first := sort.Search(len(c.founded), func(k int) bool { return c.samples[c.founded[k].sample].bin >= s.bin })
+	k := first + slices.IndexFunc(c.founded[first:], func(f family) bool {
 		return s.sharesModifiers(located{Sample: c.sources[f.sample], bin: c.samples[f.sample].bin})
 	})
-	if k < 0 {
+	if k < first {
 		k, c.founded = len(c.founded), append(c.founded, family{sample: len(c.samples)})
 		shared := model.Sample{Yields: make([]float64, len(s.Yields)), Rates: s.Rates, BinFactors: s.BinFactors, Morph: model.Morph{Clip: s.Morph.Clip}}
 		if err := c.addSample(located{Sample: &shared, channel: s.channel, bin: s.bin}); err != nil {

@@ -100,8 +100,15 @@ const leastDivided = 3e7
 
 // layOut sets the layout, and each term's slots in it. If divided is set, each piece is a block.
 func (l *Likelihood) layOut(divided bool) error {
-	pivots := run{l.rows, min(len(l.edges), len(l.Multimodal))} // the rows of a Chart
-	l.rows = pivots.end()
+	l.pivotRows = make(map[int]int)
+	for _, e := range l.edges {
+		for _, p := range e.used {
+			if _, known := l.pivotRows[p]; !known {
+				l.pivotRows[p] = l.rows
+				l.rows++
+			}
+		}
+	}
 	reaches := make([]reach, len(l.Parameters))
 	for _, t := range l.terms {
 		for k, r := range t.reaches() {
@@ -112,7 +119,7 @@ func (l *Likelihood) layOut(divided bool) error {
 	}
 	l.layout = newLayout(reaches)
 	if divided || denseWork(l.rows, len(l.layout.globals)) > leastDivided {
-		l.layout.divide(l.pieces(pivots), divided)
+		l.layout.divide(l.pieces(), divided)
 	}
 	if l.layout.pattern == nil {
 		l.layout.keepWhole(l.rows, l.mixed)

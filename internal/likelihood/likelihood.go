@@ -136,6 +136,7 @@ type Likelihood struct {
 	stated      []model.Parameter // with the model's own bounds
 	terms       []placedTerm
 	edges       []edge
+	pivotRows   map[int]int // by parameter of an edge: the row that a Chart has for its constraint
 	choiceCosts []choiceCost
 	inDensity   []bool // by parameter
 	rows        int

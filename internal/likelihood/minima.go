@@ -118,7 +118,7 @@ func (t *templates) isAdditive() bool {
 	if len(t.formulas)+len(t.families)+len(t.densities)+len(t.morphs)+len(t.binErrors)+len(t.rates.parameters)+len(t.logRates.parameters) > 0 {
 		return false
 	}
-	for _, m := range t.index().samples {
+	for _, m := range t.index().modifiersOf {
 		kinds := len(m.factors) + min(len(m.shapes), 1) + min(len(m.binFactors), 1)
 		if kinds > 1 || len(slices.CompactFunc(slices.Clone(m.binFactors), func(a, b use) bool { return a.target == b.target })) < len(m.binFactors) {
 			return false

@@ -16,10 +16,10 @@ type compiler struct {
 	index map[string]int32
 	// sources has an entry for each sample. That of one which was compiled before is empty.
 	sources      []*model.Sample
-	pooled       map[use]int // the binError of a parameter and a bin
-	founded      []family    // those that are new
-	linked       map[use]int // the monomial of a link
-	withFormulas []located   // among the new samples
+	pooled       map[use]int       // the binError of a parameter and a bin
+	founded      []family          // those that are new
+	linked       map[use]int       // the monomial of a link
+	withFormulas map[int][]located // among the new samples, by first bin
 	compiled     map[string]*formula.Formula
 }
 
@@ -37,7 +37,12 @@ type located struct {
 // with returns the term with more samples. Nothing that it already holds is compiled again.
 func (t *templates) with(samples []located) (*templates, error) {
 	c := t.newCompiler()
-	c.withFormulas = slices.DeleteFunc(slices.Clone(samples), func(s located) bool { return len(s.Formulas) == 0 })
+	c.withFormulas = make(map[int][]located)
+	for _, s := range samples {
+		if len(s.Formulas) > 0 {
+			c.withFormulas[s.bin] = append(c.withFormulas[s.bin], s)
+		}
+	}
 	for _, s := range samples {
 		if err := c.addMember(s); err != nil {
 			return nil, fmt.Errorf("channel %q, sample %q, %w", s.channel, s.Name, err)

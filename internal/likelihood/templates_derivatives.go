@@ -30,7 +30,7 @@ func (y *templateState) newSampleDerivatives() *sampleDerivatives {
 
 // appendSingles adds the factors of a sample's normalisation that have one parameter each.
 func (d *sampleDerivatives) appendSingles(dst []partial, s int) []partial {
-	m, lane := &d.index.samples[s], s%kernel.Lanes
+	m, lane := &d.modifiersOf[s], s%kernel.Lanes
 	for _, p := range m.factors {
 		dst = append(dst, partial{p, 1 / d.x[p], 0})
 	}
@@ -57,7 +57,7 @@ func (d *sampleDerivatives) appendFormula(dst []partial, k int) []partial {
 // appendNorm adds the first derivatives of them all.
 func (d *sampleDerivatives) appendNorm(dst []partial, s int) []partial {
 	dst = d.appendSingles(dst, s)
-	for _, k := range d.index.samples[s].formulas {
+	for _, k := range d.modifiersOf[s].formulas {
 		dst = d.appendFormula(dst, k)
 	}
 	return dst
@@ -65,7 +65,7 @@ func (d *sampleDerivatives) appendNorm(dst []partial, s int) []partial {
 
 // appendRenormalisation adds those of the factor that takes a sample's sum back to the nominal one, if it has that.
 func (d *sampleDerivatives) appendRenormalisation(dst []partial, s int) []partial {
-	m := d.index.samples[s].morph
+	m := d.modifiersOf[s].morph
 	if m == nil || !m.Renormalise || !(m.total > 0) {
 		return dst
 	}
@@ -79,7 +79,7 @@ func (d *sampleDerivatives) appendRenormalisation(dst []partial, s int) []partia
 // A parameter may come more than once. Each vector is valid until the next.
 func (d *sampleDerivatives) shifts(s int, bins run) iter.Seq2[int32, []float64] {
 	return func(yield func(int32, []float64) bool) {
-		m := &d.index.samples[s]
+		m := &d.modifiersOf[s]
 		if m.family != nil {
 			for _, p := range m.family.byParameter {
 				if !yield(p.parameter, d.familySlopes(m.family, p)[bins.first:bins.end()]) {
@@ -94,7 +94,7 @@ func (d *sampleDerivatives) shifts(s int, bins run) iter.Seq2[int32, []float64] 
 				}
 			}
 		}
-		cells := run{d.templates.samples[s].cell + bins.first, bins.length}
+		cells := run{d.samples[s].cell + bins.first, bins.length}
 		for _, e := range m.shapes {
 			if slopes := d.shapeSlopes(e, cells); slopes != nil && !yield(d.shapes.parameters[e.column], slopes) {
 				return

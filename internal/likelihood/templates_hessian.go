@@ -60,7 +60,7 @@ func (d *sampleDerivatives) curveNorm(e *element, s int) {
 			kernel.AddScaled(e.Row(i)[:i], weight*slope, g[:i])
 		}
 	}
-	for _, k := range d.index.samples[s].formulas {
+	for _, k := range d.modifiersOf[s].formulas {
 		own := e.zeros(1)
 		e.partials = d.appendFormula(e.partials[:0], k)
 		e.scatter(own, 1, e.partials)
@@ -71,7 +71,7 @@ func (d *sampleDerivatives) curveNorm(e *element, s int) {
 
 // curveCells follows curveNorm. It adds the terms between the normalisation, the shifts and the bin factors.
 func (d *sampleDerivatives) curveCells(e *element, s int) {
-	sample, factors := d.templates.samples[s], d.index.samples[s].binFactors
+	sample, factors := d.samples[s], d.modifiersOf[s].binFactors
 	g, h := e.vectors[0], e.zeros(1)
 	e.partials = d.appendRenormalisation(e.partials[:0], s)
 	e.scatter(g, 1, e.partials)
@@ -107,7 +107,7 @@ func (d *sampleDerivatives) curveCells(e *element, s int) {
 
 // curveMorph adds the terms in the second derivative of f, which are a Gram matrix of the shifts' derivatives.
 func (d *sampleDerivatives) curveMorph(e *element, s int) {
-	m := d.index.samples[s].morph
+	m := d.modifiersOf[s].morph
 	if m == nil {
 		return
 	}
@@ -140,18 +140,18 @@ func (d *sampleDerivatives) curveBinErrors(e *element, c *channel) {
 	n := len(c.members)
 	norms, coupling := make([][]partial, n), make([]float64, n*n)
 	for _, s := range c.samples {
-		norms[d.index.samples[s].member] = d.appendNorm(nil, s)
+		norms[d.modifiersOf[s].member] = d.appendNorm(nil, s)
 	}
 	for _, k := range c.binErrors {
 		pool := &d.binErrors[k]
 		slope, own := d.slopes[pool.bin], e.place(int32(pool.parameter))
 		for i, s := range pool.samples {
-			a, share := d.index.samples[s].member, d.errorShare(k, i)
+			a, share := d.modifiersOf[s].member, d.errorShare(k, i)
 			for _, f := range norms[a] {
 				e.addPair(own, e.place(f.parameter), slope*share*f.first)
 			}
 			for j, other := range pool.samples {
-				coupling[a*n+d.index.samples[other].member] += slope * d.errorByNorm(k, j) * share / d.errorSizes[k]
+				coupling[a*n+d.modifiersOf[other].member] += slope * d.errorByNorm(k, j) * share / d.errorSizes[k]
 			}
 		}
 	}

@@ -10,8 +10,8 @@ import (
 
 // An index lists by channel and sample what the tables of templates store by parameter.
 type index struct {
-	channels []channel
-	samples  []modifiers
+	channels    []channel
+	modifiersOf []modifiers // by sample
 }
 
 // A channel is a run of bins.
@@ -82,7 +82,7 @@ func (t *templates) newIndex(channels []run) *index {
 	for _, m := range t.order {
 		s := t.members[m].sample
 		c := &x.channels[x.channelOf(t.samples[s].bin)]
-		x.samples[s].member, c.members = len(c.members), append(c.members, m)
+		x.modifiersOf[s].member, c.members = len(c.members), append(c.members, m)
 	}
 	for k, e := range t.binErrors {
 		c := &x.channels[x.channelOf(e.bin)]
@@ -91,7 +91,7 @@ func (t *templates) newIndex(channels []run) *index {
 	for _, c := range x.channels {
 		slices.SortStableFunc(c.binErrors, func(a, b int) int { return t.binErrors[a].bin - t.binErrors[b].bin })
 	}
-	t.listModifiers(x.samples)
+	t.listModifiers(x.modifiersOf)
 	return x
 }
 
@@ -173,7 +173,7 @@ func listExtents(table *kernel.Sparse, sampleOf []int32, listOf func(sample int3
 func (t *templates) parametersOf(c *channel) []int {
 	lists := make([][]int, len(c.samples))
 	for k, s := range c.samples {
-		lists[k] = t.parametersOfSample(&t.index().samples[s])
+		lists[k] = t.parametersOfSample(&t.index().modifiersOf[s])
 	}
 	slices.SortStableFunc(lists, func(a, b []int) int { return len(b) - len(a) })
 	parameters := slices.Concat(lists...)

@@ -170,7 +170,7 @@ func (y *templateState) appendScales(dst []float64) []float64 {
 	dst = append(dst, make([]float64, y.binCount)...)
 	y.weigh(dst[first:], false)
 	for k, s := range y.samples {
-		if y.index().samples[k].count() < 2 {
+		if y.index().modifiersOf[k].count() < 2 {
 			continue
 		}
 		sum := 0.0

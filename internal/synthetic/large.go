@@ -54,7 +54,10 @@ func Precision(rng *rand.Rand, bins, systematics int) *model.Model {
 
 func bump(bins int, height float64) model.Sample {
 	const centre, width = 0.6, 0.1
-	return signal(tabulate(bins, func(x float64) float64 { return height * math.Exp(-math.Pow((x-centre)/width, 2)) }))
+	return signal(tabulate(bins, func(x float64) float64 {
+		offset := (x - centre) / width
+		return height * math.Exp(-offset*offset)
+	}))
 }
 
 // addWaves gives a sample some symmetric shapes, each a cosine of up to some relative size.
