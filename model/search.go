@@ -28,8 +28,11 @@ type Search struct {
 type Region struct {
 	Name        string
 	Backgrounds []Process
-	// Data is nil in every region or in none.
-	Data *hist.Histogram
+	// Every region has Data or Events, or none has. Events make it unbinned, and those outside its bins are left out.
+	Data   *hist.Histogram
+	Events *Events
+	// Observable names the quantity along the bins, or is empty.
+	Observable string
 	// Axis, if not nil, lends its edges where the backgrounds and data have none.
 	Axis *hist.Histogram
 	RegionOptions
@@ -72,6 +75,10 @@ type Process struct {
 	Name string
 	// Histogram brings its own errors. Its Systematics of one cause are one parameter in all processes and regions.
 	Histogram *hist.Histogram
+	// Density takes the Histogram's place. Its parameters are those of NewMeasurement, and Yield is its number of events in the region.
+	// A Free background whose Yield is zero starts from the data. The sample's Yields are flat, as only their sum is meant.
+	Density *Density
+	Yield   float64
 	// Free names normalisation factors that the data determine.
 	Free       []string
 	Rates      []Rate
@@ -119,17 +126,26 @@ func NewMeasurement(declared []Parameter, pois []string, regions ...Region) (*Se
 
 func (s *Search) addRegion(stated Region) error {
 	r := &region{Region: stated}
+	if err := r.setDensitiesAside(); err != nil {
+		return err
+	}
 	// The plain backgrounds go first, as they share their errors.
-	r.Backgrounds = slices.DeleteFunc(slices.Clone(stated.Backgrounds), Process.isScaled)
+	templates := r.Backgrounds
+	r.Backgrounds = slices.DeleteFunc(slices.Clone(templates), Process.isScaled)
 	r.plain = len(r.Backgrounds)
-	r.Backgrounds = append(r.Backgrounds, slices.DeleteFunc(slices.Clone(stated.Backgrounds), func(p Process) bool { return !p.isScaled() })...)
+	r.Backgrounds = append(r.Backgrounds, slices.DeleteFunc(slices.Clone(templates), func(p Process) bool { return !p.isScaled() })...)
 	b := builder{&s.background, s.shared, r}
 	if err := b.chooseBins(); err != nil {
 		return err
 	}
-	channel := Channel{Name: r.Name, Edges: r.total.Edges, Labels: r.total.Labels}
+	channel := Channel{Name: r.Name, Edges: r.total.Edges, Labels: r.total.Labels, Observable: r.Observable}
 	if r.Data != nil {
 		channel.Data = r.finalBins(r.Data).Sums
+	}
+	if r.Events != nil {
+		if err := b.addEvents(&channel); err != nil {
+			return err
+		}
 	}
 	bin := r.backgroundBins
 	if r.Covariance != nil { // It holds the correlated errors too.
@@ -144,6 +160,9 @@ func (s *Search) addRegion(stated Region) error {
 		return err
 	}
 	channel.Samples = samples
+	if err := b.addDensities(&channel); err != nil {
+		return err
+	}
 	s.background.Channels, s.regions = append(s.background.Channels, channel), append(s.regions, r)
 	return nil
 }
@@ -178,6 +197,7 @@ type builder struct {
 }
 
 func (b builder) addSignal(channel *Channel, stated []Process) error {
+	stated, densities := splitDensities(stated)
 	processes, err := b.alignSignal(stated)
 	if err != nil {
 		return err
@@ -188,15 +208,21 @@ func (b builder) addSignal(channel *Channel, stated []Process) error {
 	}
 	binned := make([]*hist.Histogram, len(samples))
 	for i, p := range processes {
-		if p.Scale == nil {
-			samples[i].MultiplyBy(searchPOI)
-		}
 		binned[i] = b.finalBins(p.Histogram)
 		b.noteLeftOut(samples[i].Name, p.Histogram)
 		b.noteMergedSignal(samples[i].Name, stated[i].Histogram, p.Histogram)
 	}
 	b.simulationErrors(samples, binned, signalSet, channel.Samples[:b.plain])
-	channel.Samples = slices.Concat(samples, channel.Samples)
+	shaped, err := b.densitySamples(densities, "signal", slices.Concat(samples, channel.Samples))
+	if err != nil {
+		return err
+	}
+	channel.Samples = slices.Concat(samples, shaped, channel.Samples)
+	for i, p := range slices.Concat(processes, densities) {
+		if p.Scale == nil {
+			channel.Samples[i].MultiplyBy(searchPOI)
+		}
+	}
 	return nil
 }
 
@@ -207,7 +233,7 @@ func (b builder) samples(processes []Process, role string, bin func(*hist.Histog
 	var noisy []string
 	for _, p := range processes {
 		nominal := bin(p.Histogram)
-		sample := Sample{Name: unusedName(cmp.Or(p.Name, role), slices.Concat(others, samples)), Yields: nominal.Sums, Rates: p.Rates}
+		sample := Sample{Name: unusedName(cmp.Or(p.Name, role), slices.Concat(others, samples)), Yields: nominal.Sums, Density: p.Density, Rates: p.Rates}
 		var errs []error
 		for _, name := range p.Free {
 			sample.Factors = append(sample.Factors, Factor{name})

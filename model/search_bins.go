@@ -26,6 +26,9 @@ type region struct {
 	negative, merged []int
 	// plain counts the backgrounds that have no scale, which come first.
 	plain int
+	// densities holds the backgrounds that have one, which are not among the Backgrounds. hasStandIn says that there are no others.
+	densities  []Process
+	hasStandIn bool
 	// total is the summed background in the final bins, where the parameters start.
 	total *hist.Histogram
 }

@@ -31,7 +31,7 @@ func (b builder) backgroundErrors(samples []Sample) error {
 	var exact []string
 	binned := make([]*hist.Histogram, len(samples))
 	for i, p := range b.Backgrounds {
-		if h := p.Histogram; h.Variances == nil && h.Systematics == nil && (h.Edges != nil || h.Axes != nil) {
+		if h := p.Histogram; !b.hasStandIn && h.Variances == nil && h.Systematics == nil && (h.Edges != nil || h.Axes != nil) {
 			exact = append(exact, samples[i].Name)
 		}
 		binned[i] = b.backgroundBins(p.Histogram)

@@ -25,7 +25,7 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: simulate FOLDER")
 	}
-	if err := errors.Join(writeResonance(os.Args[1]), writeStop(os.Args[1]), writeEvents(os.Args[1])); err != nil {
+	if err := errors.Join(writeResonance(os.Args[1]), writeStop(os.Args[1]), writeEvents(os.Args[1]), writeBump(os.Args[1])); err != nil {
 		log.Fatal(err)
 	}
 }

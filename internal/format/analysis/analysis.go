@@ -1,5 +1,5 @@
 // Package analysis parses the analysis file, a YAML description of a search in terms of
-// histograms, and writes a first draft of one. It opens no histogram itself, but asks its Inputs.
+// histograms and densities, and writes a first draft of one. It opens no histogram itself, but asks its Inputs.
 package analysis
 
 import (
@@ -23,6 +23,8 @@ type File struct {
 	Systematics []Systematic
 	// Parameters holds those that the file declares, and any others that a scale or POIs names.
 	Parameters []model.Parameter
+	// Coordinates names those of them that stand for the coordinates of the signals' points.
+	Coordinates []string
 	// POIs names the parameters of interest. Empty means mu.
 	POIs []string
 	// Overlapping names the channels that share events with one another.
@@ -54,6 +56,10 @@ type Channel struct {
 	Name                                            string
 	Data, BackgroundError, Covariance, ThirdMoments Source
 	Options                                         model.RegionOptions
+	// Unbinned says that the Data are events. Edges, unless they are nil, are the channel's own bins.
+	Unbinned   bool
+	Edges      []float64
+	Observable string
 }
 
 // A Sample is a process and how to normalise it.
@@ -69,6 +75,25 @@ type Sample struct {
 	Free                  []string
 	// Scale multiplies the sample, a signal in place of mu. It is nil if there is none.
 	Scale *model.Formula
+
+	// Densities takes the place of Histograms. At most one of the three that follow gives their events, by channel.
+	Densities            map[string]*model.Density
+	Yields, Efficiencies map[string]*Amount
+	YieldTables          Sources
+	// FreeByChannel gives each channel a factor of its own, whose name begins with the one in Free.
+	FreeByChannel bool
+}
+
+// isIn reports whether the sample has a histogram or a density in a channel.
+func (s Sample) isIn(channel string) bool {
+	_, present := s.Histograms[channel]
+	return present || s.Densities[channel] != nil
+}
+
+// An Amount is a number, or a formula of a point's coordinates.
+type Amount struct {
+	Line
+	Formula model.Formula
 }
 
 // Generated is the sum of weights before any cut: a number, or a bin of a cutflow, counted from 1.
@@ -88,6 +113,8 @@ type Signal struct {
 	// Labels names the coordinates. Points is nil if they are to be found from the Histograms' placeholders.
 	Labels []string
 	Points []Point
+	// Units has that of each label which states one.
+	Units map[string]string
 }
 
 // A Point is a signal hypothesis.

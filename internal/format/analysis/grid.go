@@ -22,6 +22,7 @@ func (r *resolver) grid() (*model.Grid, error) {
 		return nil, err
 	}
 	grid := &model.Grid{Labels: lead.Labels, Points: make([]model.Point, len(stated)), Luminosity: r.Luminosity / 1000}
+	r.labels = lead.Labels
 	names, onlyName := map[string]bool{}, "signal"
 	if len(r.Signals) == 1 {
 		onlyName = lead.Name
@@ -47,11 +48,17 @@ func (r *resolver) grid() (*model.Grid, error) {
 	for i, s := range stated {
 		point := &grid.Points[i]
 		notes := addUp(point, parts[i])
-		values := placeholders{"point": point.Name}
+		values, at := placeholders{"point": point.Name}, map[string]float64{}
 		for k, label := range grid.Labels {
-			values[label] = s.Coordinates[k]
+			values[label], at[label] = s.Coordinates[k], point.Values[k]
 		}
-		point.Model = func() (*model.Model, error) { return r.pointModel(parts[i], values, notes) }
+		point.Model = func() (*model.Model, error) { return r.pointModel(parts[i], values, at, notes) }
+	}
+	for k, label := range grid.Labels {
+		if unit := lead.Units[label]; unit != "" {
+			grid.Units = append(grid.Units, make([]string, len(grid.Labels)-len(grid.Units))...)
+			grid.Units[k] = unit
+		}
 	}
 	return grid, nil
 }
@@ -123,11 +130,11 @@ func (s Sample) factor() string {
 	return ""
 }
 
-func (r *resolver) pointModel(parts []part, values placeholders, notes []string) (*model.Model, error) {
+func (r *resolver) pointModel(parts []part, values placeholders, at map[string]float64, notes []string) (*model.Model, error) {
 	signal := map[string][]model.Process{}
 	for _, p := range parts {
 		r.mutex.Lock()
-		byChannel, scaling, err := r.processes(p.Sample, values.with("sample", p.Name))
+		byChannel, scaling, err := r.processes(p.Sample, values.with("sample", p.Name), at)
 		r.mutex.Unlock()
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", r.name, err)
@@ -137,7 +144,7 @@ func (r *resolver) pointModel(parts []part, values placeholders, notes []string)
 		}
 		notes = slices.Concat(notes, scaling)
 	}
-	return r.model(signal, notes)
+	return r.model(signal, at, notes)
 }
 
 func coordinates(p Point) []float64 {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
@@ -25,6 +27,8 @@ type scope struct {
 	formulas    map[string]model.Formula
 	// open lists the definitions that are being converted, each of which uses the next.
 	open []string
+	// coordinates holds the labels of the signals' points.
+	coordinates []string
 }
 
 // parameters reads the declarations, the scales and the parameters of interest. It needs the samples and the systematics.
@@ -32,12 +36,15 @@ func (p *parser) parameters(top mapping) {
 	p.implied = map[string]model.Parameter{strength: model.Normalisation(strength)}
 	p.definitions, p.formulas = map[string]value{}, map[string]model.Formula{}
 	for _, b := range p.Backgrounds {
-		for _, name := range b.Free {
+		for _, name := range b.factors() {
 			p.implied[name] = model.Parameter{Name: name, Init: 1, Max: math.Inf(1)}
 		}
 	}
 	for _, s := range p.Systematics {
 		p.implied[s.Name] = model.Systematic(s.Name)
+	}
+	for _, s := range p.Signals {
+		p.coordinates = append(p.coordinates, s.Labels...)
 	}
 	for _, v := range items(top.get("parameters"), "a parameter", maxItems) {
 		p.declare(v)
@@ -48,13 +55,15 @@ func (p *parser) parameters(top mapping) {
 			v.check(err)
 		}
 	}
-	for _, scale := range p.scales {
-		*scale.formula = p.formula(scale.value)
+	for _, pending := range p.pending {
+		*pending.formula = p.convert(pending)
 	}
 	v := top.get("poi")
 	for _, name := range v.texts() {
 		if _, defined := p.definitions[name]; defined {
 			v.failf("%q is a formula, so it cannot be of interest; name the parameters in it, or declare it and define one of those by it", name)
+		} else if p.isObservable(name) {
+			v.check(p.unknown(name))
 		} else if _, err := p.lookUp(name); err != nil {
 			v.check(err)
 		}
@@ -66,12 +75,18 @@ func (p *parser) parameters(top mapping) {
 }
 
 func (p *parser) declare(v value) {
-	m := v.mapping("name", "start", "range", "fixed", "formula")
+	m := v.mapping("name", "start", "range", "fixed", "mean", "width", "formula")
 	name := define(&p.names, m.require("name").text(), v)
 	implied, isImplied := p.implied[name]
+	if slices.Contains(p.coordinates, name) && slices.ContainsFunc(p.Signals, func(s Signal) bool { return s.Densities != nil }) {
+		m.failf("%q is a coordinate of the signal's points, which give it its value; remove its declaration", name)
+	}
+	if slices.ContainsFunc(p.Parameters, func(q model.Parameter) bool { return q.Name == name && q.Choices != nil }) {
+		m.failf("%q is the index of a choice, which needs no declaration; remove it", name)
+	}
 	if text := m.get("formula"); text.given() {
 		if len(m.keys) > 2 || isImplied {
-			m.failf("%q is given by a formula, so it takes no start, range or fixed, and cannot be mu, a free factor or a systematic", name)
+			m.failf("%q is given by a formula, so it takes no other key, and cannot be mu, a free factor or a systematic", name)
 		}
 		p.definitions[name] = text
 		return
@@ -80,8 +95,15 @@ func (p *parser) declare(v value) {
 		m.failf("%q names both a parameter and a systematic; rename one", name)
 	}
 	declared := model.Parameter{
-		Name: name, Init: parsed(m.require("start"), quantity.Number),
+		Name: name, Constraint: parseConstraint(m),
 		Min: math.Inf(-1), Max: math.Inf(1), Strict: true, Fixed: m.get("fixed").flag(),
+	}
+	declared.Init = declared.Constraint.Observed
+	if m.get("start").given() || declared.Constraint.Shape == model.Unconstrained {
+		declared.Init = parsed(m.require("start"), quantity.Number)
+	}
+	if isImplied && declared.Constraint.Shape != model.Unconstrained {
+		m.failf("%q is mu or a free factor, so it takes no mean and width; give its sample a systematic or a scale instead", name)
 	}
 	if r := parsed(m.get("range"), quantity.Range); r != nil {
 		declared.Min, declared.Max = r.Low, r.High
@@ -92,7 +114,23 @@ func (p *parser) declare(v value) {
 	p.Parameters = append(p.Parameters, declared)
 }
 
-// formula converts a scale or a definition.
+// parseConstraint reads a parameter's measured mean, and its width or the two of {up: 0.02, down: 0.01}.
+func parseConstraint(m mapping) model.Constraint {
+	if !m.get("mean").given() && !m.get("width").given() {
+		return model.Constraint{}
+	}
+	c := model.Constraint{Shape: model.Gaussian, Observed: parsed(m.require("mean"), quantity.Number)}
+	width := m.require("width")
+	if !width.is(yaml.MappingNode) {
+		c.Sigma = width.positive()
+		return c
+	}
+	sides := width.mapping("up", "down")
+	c.Sigma, c.SigmaBelow = sides.require("up").positive(), sides.require("down").positive()
+	return c
+}
+
+// formula converts a text in the names of parameters, coordinates and x.
 func (p *parser) formula(v value) model.Formula {
 	text := v.text()
 	if *v.fault != nil {
@@ -120,17 +158,35 @@ func (p *parser) lookUp(name string) (model.Formula, error) {
 		p.formulas[name] = model.Variable(name)
 	case isImplied:
 		p.formulas[name], p.Parameters = model.Variable(name), append(p.Parameters, implied)
+	case name == observable:
+		p.formulas[name] = model.Variable(name)
+	case slices.Contains(p.coordinates, name):
+		p.formulas[name], p.Coordinates = model.Variable(name), append(p.Coordinates, name)
+		p.Parameters = append(p.Parameters, model.Parameter{Name: name, Min: math.Inf(-1), Max: math.Inf(1), Strict: true, Fixed: true})
 	default:
-		return model.Formula{}, fmt.Errorf("there is no parameter %q; declare it under parameters, or correct it; %s", name, suggest.Phrase(name, append(slices.Clip(p.names), strength)))
+		return model.Formula{}, p.unknown(name)
 	}
 	return p.formulas[name], nil
 }
 
-// defaultPOIs returns mu if a signal has it, and the declared parameters in the signals' scales that are not fixed.
+func (p *parser) unknown(name string) error {
+	return fmt.Errorf("there is no parameter %q; declare it under parameters, or correct it; %s",
+		name, suggest.Phrase(name, slices.Concat(p.names, p.coordinates, []string{strength})))
+}
+
+// isObservable reports whether a name is x, and that is nothing else.
+func (p *parser) isObservable(name string) bool {
+	_, isImplied := p.implied[name]
+	return name == observable && !isImplied && !slices.Contains(p.names, name)
+}
+
+// defaultPOIs returns mu if a signal has it, and the declared parameters in the signals' scales that are neither fixed nor constrained.
 func (p *parser) defaultPOIs() (names []string) {
 	for _, s := range p.Signals {
 		for _, name := range cmp.Or(s.Scale, new(model.Variable(strength))).Parameters {
-			isFixed := slices.ContainsFunc(p.Parameters, func(q model.Parameter) bool { return q.Name == name && q.Fixed })
+			isFixed := slices.ContainsFunc(p.Parameters, func(q model.Parameter) bool {
+				return q.Name == name && (q.Fixed || q.Constraint.Shape != model.Unconstrained)
+			})
 			if (name == strength || slices.Contains(p.names, name) && !isFixed) && !slices.Contains(names, name) {
 				names = append(names, name)
 			}
@@ -139,18 +195,52 @@ func (p *parser) defaultPOIs() (names []string) {
 	return names
 }
 
-// A pendingScale is a sample's scale that awaits the parameters.
-type pendingScale struct {
+// A pendingFormula awaits the parameters.
+type pendingFormula struct {
 	value
 	formula *model.Formula
+	// Only a signal may use coordinates, and only a density's formula x. An amount may use no parameter.
+	inSignal, isDensity, isAmount bool
+}
+
+func (p *parser) convert(pending pendingFormula) model.Formula {
+	f := p.formula(pending.value)
+	for _, name := range f.Parameters {
+		switch isCoordinate := slices.Contains(p.Coordinates, name); {
+		case p.isObservable(name) && !pending.isDensity:
+			pending.failf("%s: there is no parameter \"x\", and only the formula of a density may use the observable", pending.key)
+		case isCoordinate && !pending.inSignal:
+			pending.failf("%s: %q is a coordinate of the signal's points, and the backgrounds are the same at all of them", pending.key, name)
+		case !isCoordinate && pending.isAmount:
+			pending.failf("%s is a number or a formula of coordinates, and %q is a parameter; put that in the sample's scale", pending.key, name)
+		}
+	}
+	if !pending.isDensity {
+		return f
+	}
+	if !p.isObservable(observable) || slices.Contains(p.coordinates, observable) {
+		pending.failf("x is the observable of a density; rename the parameter, systematic or coordinate of that name")
+	}
+	return withObservable(f)
 }
 
 // scale returns the place for a sample's formula, or nil if it has none.
-func (p *parser) scale(v value) *model.Formula {
+func (p *parser) scale(v value, inSignal bool) *model.Formula {
 	if !v.given() {
 		return nil
 	}
 	f := new(model.Formula)
-	p.scales = append(p.scales, pendingScale{v, f})
+	p.pending = append(p.pending, pendingFormula{value: v, formula: f, inSignal: inSignal})
 	return f
+}
+
+// factors returns the names of a background's free factors in all its channels.
+func (s Sample) factors() (names []string) {
+	if !s.FreeByChannel {
+		return s.Free
+	}
+	for channel := range s.Densities {
+		names = append(names, s.Free[0]+"_"+channel)
+	}
+	return names
 }

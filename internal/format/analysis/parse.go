@@ -27,7 +27,7 @@ type parser struct {
 	File
 	scope
 	channels, samples []string
-	scales            []pendingScale
+	pending           []pendingFormula
 }
 
 // Parse reads an analysis file. Errors give the line.
@@ -123,7 +123,7 @@ func define(names *[]string, name string, at value) string {
 }
 
 func (p *parser) channel(v value, mcStat model.MCStat) Channel {
-	m := v.mapping("name", "data", "rebin", "range", "overflow", "underflow", "background_error", "covariance", "third_moments")
+	m := v.mapping("name", "data", "events", "bins", "observable", "rebin", "range", "overflow", "underflow", "background_error", "covariance", "third_moments")
 	c := Channel{
 		Line: v.line, Name: define(&p.channels, m.require("name").text(), v),
 		Data: m.get("data").source(), BackgroundError: m.get("background_error").source(),
@@ -142,6 +142,7 @@ func (p *parser) channel(v value, mcStat model.MCStat) Channel {
 	o.KeepEmptyBins = parsed(m.get("rebin"), func(text string) (bool, error) { return quantity.Rebin(text, &o.Binning) })
 	o.Binning.Range = parsed(m.get("range"), quantity.Range)
 	o.Binning.Overflow, o.Binning.Underflow = m.get("overflow").flag(), m.get("underflow").flag()
+	readAxis(m, &c)
 	return c
 }
 
@@ -196,9 +197,8 @@ func (p *parser) samplesOf(v value) []string {
 func (p *parser) acts(s Systematic) bool {
 	meets := func(sample Sample) bool {
 		return slices.ContainsFunc(s.Channels, func(channel string) bool {
-			_, present := sample.Histograms[channel]
 			_, varied := s.Up[channel]
-			return present && (s.Rate != nil || varied)
+			return sample.isIn(channel) && (s.Rate != nil || varied)
 		})
 	}
 	for _, signal := range p.Signals {

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/density"
+	"github.com/wilks-hep/wilks/internal/format/points"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -15,6 +17,8 @@ import (
 type Inputs interface {
 	Histogram(spec string) (*hist.Histogram, error)
 	Sample(spec string) (*hist.Histogram, error)
+	// Events also returns the name of the column or branch.
+	Events(spec string) (events *model.Events, name string, notes []string, err error)
 	BackgroundError(spec string, backgrounds []*hist.Histogram, options *model.RegionOptions) error
 	Covariance(matrix, thirdMoments string) (*model.Covariance, error)
 	// Matching returns the placeholders' values for each histogram that a pattern matches.
@@ -34,6 +38,9 @@ type resolver struct {
 
 	mutex  sync.Mutex
 	reader Inputs
+	// labels names the points' coordinates, and yieldTables holds the tables that were read, by their specs.
+	labels      []string
+	yieldTables map[string]*points.Yields
 }
 
 // placeholders holds the text for each {name} in a spec.
@@ -48,12 +55,12 @@ func (p placeholders) with(name, text string) placeholders {
 // Resolve reads the backgrounds. It returns the grid of a file with a signal, and otherwise the builder
 // of its one model. Errors from building a model call the file by name.
 func (f *File) Resolve(name string, inputs Inputs) (only func() (*model.Model, error), grid *model.Grid, err error) {
-	r := &resolver{File: f, name: name, reader: inputs}
+	r := &resolver{File: f, name: name, reader: inputs, yieldTables: map[string]*points.Yields{}}
 	if r.search, err = r.readBackgrounds(); err != nil {
 		return nil, nil, err
 	}
 	if r.Signals == nil {
-		return func() (*model.Model, error) { return r.model(nil, nil) }, nil, nil
+		return func() (*model.Model, error) { return r.model(nil, nil, nil) }, nil, nil
 	}
 	grid, err = r.grid()
 	return nil, grid, err
@@ -62,7 +69,7 @@ func (f *File) Resolve(name string, inputs Inputs) (only func() (*model.Model, e
 func (r *resolver) readBackgrounds() (*model.Search, error) {
 	processes := map[string][]model.Process{}
 	for _, sample := range r.Backgrounds {
-		byChannel, notes, err := r.processes(sample, placeholders{"sample": sample.Name})
+		byChannel, notes, err := r.processes(sample, placeholders{"sample": sample.Name}, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -79,20 +86,36 @@ func (r *resolver) readBackgrounds() (*model.Search, error) {
 		}
 		regions = append(regions, region)
 	}
-	return model.NewMeasurement(r.Parameters, r.POIs, regions...)
+	search, err := model.NewMeasurement(r.Parameters, r.POIs, regions...)
+	if err != nil || !slices.ContainsFunc(r.Backgrounds, func(s Sample) bool { return s.Densities != nil }) {
+		return search, err
+	}
+	m, err := search.Model(nil)
+	if err == nil { // A fault in a background's density is the file's, and not each point's.
+		_, err = density.Fill(m)
+	}
+	return search, err
 }
 
 func (r *resolver) region(c Channel, backgrounds []model.Process) (region model.Region, err error) {
-	region = model.Region{Name: c.Name, Backgrounds: backgrounds, RegionOptions: c.Options}
+	region = model.Region{Name: c.Name, Backgrounds: backgrounds, Axis: axisOf(c.Edges), Observable: c.Observable, RegionOptions: c.Options}
 	if backgrounds == nil {
 		return region, c.Errorf("channel %q has no background", c.Name)
 	}
 	values := placeholders{"channel": c.Name}
 	spec := func(s Source) string { return Expand(strings.Join(s.Specs, ""), values) }
-	if region.Data, err = sumOf(c.Data, values, r.reader.Histogram); err != nil {
+	if c.Unbinned {
+		err = r.readEvents(c, &region)
+	} else {
+		region.Data, err = sumOf(c.Data, values, r.reader.Histogram)
+	}
+	if err != nil {
 		return region, err
 	}
 	if c.BackgroundError.Specs != nil {
+		if slices.ContainsFunc(backgrounds, func(p model.Process) bool { return p.Density != nil }) {
+			return region, c.BackgroundError.Errorf("background_error is that of histograms, and the density of a background is fitted; give systematics instead")
+		}
 		var nominal []*hist.Histogram
 		for _, p := range backgrounds {
 			nominal = append(nominal, p.Histogram)
@@ -131,8 +154,12 @@ func sumOf(source Source, values placeholders, read func(spec string) (*hist.His
 }
 
 // processes returns a sample, scaled and with its systematics, in each channel that has it.
-// If it is scaled, a note gives its yields.
-func (r *resolver) processes(s Sample, values placeholders) (map[string][]model.Process, []string, error) {
+// If it is scaled, a note gives its yields. at holds the coordinates of a signal's point.
+func (r *resolver) processes(s Sample, values placeholders, at map[string]float64) (map[string][]model.Process, []string, error) {
+	if s.Densities != nil {
+		byChannel, err := r.densityProcesses(s, at)
+		return byChannel, nil, err
+	}
 	weight, arithmetic, err := r.weight(s, values)
 	if err != nil {
 		return nil, nil, err
@@ -156,10 +183,7 @@ func (r *resolver) processes(s Sample, values placeholders) (map[string][]model.
 			}
 			return h.Scale(weight), nil
 		}
-		p := model.Process{Name: s.Name, Free: s.Free, Scale: s.Scale}
-		if s.Scale != nil {
-			p.ScaledAt = fmt.Sprintf("line %d", s.Line)
-		}
+		p := s.process()
 		if p.Histogram, err = read(source); err != nil {
 			return nil, nil, err
 		}
@@ -181,6 +205,15 @@ func (r *resolver) processes(s Sample, values placeholders) (map[string][]model.
 		return byChannel, nil, nil
 	}
 	return byChannel, []string{fmt.Sprintf("%s is scaled by %s; its yields are %s", s.Name, arithmetic, strings.Join(yields, ", "))}, nil
+}
+
+// process returns what a sample has in every channel.
+func (s Sample) process() model.Process {
+	p := model.Process{Name: s.Name, Free: s.Free, Scale: s.Scale}
+	if s.Scale != nil {
+		p.ScaledAt = fmt.Sprintf("line %d", s.Line)
+	}
+	return p
 }
 
 // inFinalBins returns a histogram in the bins that a channel asks for.
@@ -243,6 +276,9 @@ func (r *resolver) addSystematics(p *model.Process, channel string, read func(So
 		if !hasShape {
 			continue
 		}
+		if p.Density != nil {
+			return s.Errorf("the sample %q has a density, which takes no shape systematic; give its arguments a parameter with a mean and a width, or list other samples", p.Name)
+		}
 		v := model.Variation{Parameter: s.Name}
 		if v.Up, err = read(up); err != nil {
 			return err
@@ -255,8 +291,14 @@ func (r *resolver) addSystematics(p *model.Process, channel string, read func(So
 	return nil
 }
 
-func (r *resolver) model(signal map[string][]model.Process, notes []string) (*model.Model, error) {
+func (r *resolver) model(signal map[string][]model.Process, at map[string]float64, notes []string) (*model.Model, error) {
 	m, err := r.search.Model(signal)
+	if err == nil {
+		err = atCoordinates(m, r.Coordinates, at)
+	}
+	if err == nil {
+		m, err = density.Fill(m)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", r.name, err)
 	}

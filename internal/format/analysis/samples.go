@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -12,21 +13,28 @@ import (
 )
 
 func sampleKeys(more ...string) []string {
-	return append([]string{"name", "histogram", "cross_section", "k_factor", "generated"}, more...)
+	return append([]string{"name", "histogram", "yield", "efficiency", "cross_section", "k_factor", "generated"}, more...)
 }
 
 func (p *parser) background(v value) Sample {
-	m := v.mapping(sampleKeys("channels", "weighted", "free", "scale")...)
+	m := v.mapping(sampleKeys("density", "channels", "weighted", "free", "scale")...)
 	s := Sample{Name: define(&p.samples, m.require("name").text(), v), Weighted: m.get("weighted").flag(), KFactor: 1}
-	s.Scale = p.scale(m.get("scale"))
-	m.require("histogram")
-	p.readSample(&s, m, m.get("channels").among("channel", p.channels))
+	s.Scale = p.scale(m.get("scale"), false)
+	p.readSample(&s, m, m.get("channels").among("channel", p.channels), false)
 	if free := m.get("free"); free.isFlag() {
 		if free.flag() {
 			s.Free = []string{s.Name + "_norm"}
 		}
 	} else {
 		s.Free = free.texts()
+	}
+	// Yields that start from the data have no ratio to keep.
+	s.FreeByChannel = len(s.Densities) > 1 && s.Free != nil && s.Yields == nil && s.Efficiencies == nil
+	if s.FreeByChannel && !m.get("free").isFlag() {
+		m.get("free").failf("a factor that channels share keeps the ratios of their yields; give the yields, or \"free: true\" for a factor in each")
+	}
+	if s.Densities != nil && s.CrossSection > 0 && s.Efficiencies == nil {
+		m.get("cross_section").failf("the cross_section of a density needs an efficiency; add one, or give only the yield")
 	}
 	if s.Weighted && s.CrossSection > 0 {
 		m.failf("%q is weighted, so it takes no cross_section; remove one of the two", s.Name)
@@ -36,8 +44,9 @@ func (p *parser) background(v value) Sample {
 }
 
 // readSample sets what a mapping states, and keeps the rest.
-func (p *parser) readSample(s *Sample, m mapping, channels []string) {
+func (p *parser) readSample(s *Sample, m mapping, channels []string, isSignal bool) {
 	s.Line = m.line
+	p.readDensity(s, m, channels, isSignal)
 	if v := m.get("histogram"); v.given() {
 		s.Histograms = p.sources(v, channels)
 	}
@@ -69,8 +78,10 @@ func parseGenerated(v value) Generated {
 func (p *parser) checkNormalisation(at value, s Sample, hasTable bool) {
 	generated := s.Generated.Sum > 0 || s.Generated.Bin > 0
 	switch {
+	case s.Densities != nil:
+		p.checkYield(at, s, hasTable)
 	case s.Histograms == nil:
-		at.failf("%s needs the key %q", at.key, "histogram")
+		at.failf("%s needs the key %q or %q", at.key, "histogram", "density")
 	case s.Weighted && generated:
 		at.failf("a weighted sample takes no generated; remove one of the two")
 	case s.Weighted:
@@ -82,12 +93,12 @@ func (p *parser) checkNormalisation(at value, s Sample, hasTable bool) {
 }
 
 func (p *parser) signal(v value) Signal {
-	m := v.mapping(sampleKeys("channels", "weighted", "scale", "cross_sections", "theory_uncertainty", "points")...)
-	s := Signal{CrossSections: m.get("cross_sections").source()}
-	s.Scale = p.scale(m.get("scale"))
+	m := v.mapping(sampleKeys("density", "yields", "channels", "weighted", "scale", "cross_sections", "theory_uncertainty", "points")...)
+	s := Signal{CrossSections: m.get("cross_sections").source(), Units: map[string]string{}}
+	s.Scale = p.scale(m.get("scale"), true)
 	s.Name, s.Weighted, s.KFactor = define(&p.samples, cmp.Or(m.get("name").text(), "signal"), v), m.get("weighted").flag(), 1
 	channels := m.get("channels").among("channel", p.channels)
-	p.readSample(&s.Sample, m, channels)
+	p.readSample(&s.Sample, m, channels, true)
 	hasTable := m.get("cross_sections").text() != ""
 	if hasTable && s.CrossSection > 0 {
 		m.failf("give cross_section or a table of cross_sections, not both")
@@ -99,9 +110,10 @@ func (p *parser) signal(v value) Signal {
 		return s
 	}
 	for _, item := range m.get("points").list("a point") {
-		point := p.point(&s, item, channels)
-		p.checkNormalisation(item, point.Sample, hasTable)
-		s.Points = append(s.Points, point)
+		for _, point := range p.points(&s, item, channels) {
+			p.checkNormalisation(item, point.Sample, hasTable)
+			s.Points = append(s.Points, point)
+		}
 	}
 	if s.Points == nil {
 		m.get("points").failf("points is empty")
@@ -123,33 +135,38 @@ func parseTheory(v value) (up, down float64) {
 	return up, down
 }
 
-// point reads a mapping whose keys, other than a sample's, are coordinates; the first point
+// points reads a mapping whose keys, other than a sample's, are coordinates; the first point
 // sets them. With one placeholder in the signal's histogram, its value alone is enough.
-func (p *parser) point(s *Signal, v value, channels []string) Point {
+func (p *parser) points(s *Signal, v value, channels []string) []Point {
 	point := Point{Sample: s.Sample}
 	point.Name, point.Line = "", v.line
 	if labels := s.Histograms.labels(channels); len(labels) == 1 && v.is(yaml.ScalarNode) && len(s.Labels) <= 1 {
 		s.Labels, point.Coordinates = labels, []string{v.text()}
-		return point
+		return []Point{point}
 	}
+	if s.Densities != nil && v.is(yaml.ScalarNode) {
+		v.failf("the points of a density need the name of their coordinate, as in \"points: {mass: [1000, 1500]}\"")
+	}
+	// Beside histograms, the keys of a density are coordinates like any other.
+	own := slices.DeleteFunc(sampleKeys(), func(key string) bool { return s.Densities == nil && (key == "yield" || key == "efficiency") })
 	if s.Points == nil {
 		for _, key := range v.anyMapping().keys {
 			// A misspelt key must not pass for a coordinate.
-			if !slices.Contains(sampleKeys(), key) && (len(key) < 5 || suggest.Nearest(key, sampleKeys()) == nil) {
+			if !slices.Contains(own, key) && (len(key) < 5 || suggest.Nearest(key, own) == nil) {
 				s.Labels = append(s.Labels, key)
 			}
 		}
 	}
-	m := v.mapping(sampleKeys(s.Labels...)...)
+	m := v.mapping(slices.Concat(own, s.Labels)...)
 	point.Name = m.get("name").text()
-	p.readSample(&point.Sample, m, channels)
-	for _, label := range s.Labels {
-		point.Coordinates = append(point.Coordinates, m.require(label).text())
-	}
+	settings := m
+	settings.values = maps.Clone(m.values)
+	maps.DeleteFunc(settings.values, func(key string, _ value) bool { return !slices.Contains(own, key) })
+	p.readSample(&point.Sample, settings, channels, true)
 	if s.Labels == nil {
 		m.require("name")
 	}
-	return point
+	return s.spread(point, m)
 }
 
 // labels returns the placeholders that stand for coordinates, in the order in which they first appear.

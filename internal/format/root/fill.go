@@ -30,13 +30,42 @@ func (f *File) Fill(name string, how Filling) (*hist.Histogram, error) {
 	if err == nil {
 		err = h.Validate()
 	}
+	cells := make([]hist.Bin, bins+2)
 	if err == nil {
-		err = f.fill(h, t, value, how)
+		err = f.visit(t, value, how, func(x, weight float64) {
+			cell := &cells[binOf(h.Edges, x)]
+			cell.Sum += weight
+			cell.Variance += weight * weight
+		})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: tree %q: %w", f.path, treeName, err)
 	}
+	h.Underflow, h.Overflow = cells[0], cells[bins+1]
+	for i := range h.Sums {
+		h.Sums[i], h.Variances[i] = cells[i+1].Sum, cells[i+1].Variance
+	}
 	return h, nil
+}
+
+// Entries returns what Fill would put into bins, and the name of the branch. The weights are nil if all are 1.
+func (f *File) Entries(name string, how Filling) (values, weights []float64, branch string, err error) {
+	treeName, branch := f.cutTree(name)
+	t, err := f.tree(treeName)
+	if err == nil {
+		err = f.visit(t, branch, how, func(x, weight float64) {
+			if weight != 1 && weights == nil {
+				weights = append(slices.Repeat([]float64{1}, len(values)), weight)
+			} else if weights != nil {
+				weights = append(weights, weight)
+			}
+			values = append(values, x)
+		})
+	}
+	if err != nil {
+		return nil, nil, "", fmt.Errorf("%s: tree %q: %w", f.path, treeName, err)
+	}
+	return values, weights, branch, nil
 }
 
 // cutTree splits a name after the object that it begins with, or else at its last slash.
@@ -52,7 +81,8 @@ func (f *File) cutTree(name string) (tree, rest string) {
 	return path.Dir(name), path.Base(name)
 }
 
-func (f *File) fill(h *hist.Histogram, t *tree, value string, how Filling) error {
+// visit calls take with the value and the weight of each entry that passes the cuts.
+func (f *File) visit(t *tree, value string, how Filling, take func(x, weight float64)) error {
 	s := &scan{file: f, tree: t}
 	defer s.close()
 	var factors []string
@@ -67,7 +97,7 @@ func (f *File) fill(h *hist.Histogram, t *tree, value string, how Filling) error
 	if err != nil {
 		return err
 	}
-	cells, weights := make([]hist.Bin, len(h.Edges)+1), make([]float64, blockSize)
+	weights := make([]float64, blockSize)
 	for first := int64(0); first < t.entries; first += blockSize {
 		n := int(min(blockSize, t.entries-first))
 		if err := s.read(n); err != nil {
@@ -93,14 +123,8 @@ func (f *File) fill(h *hist.Histogram, t *tree, value string, how Filling) error
 			if math.IsNaN(x) || weight-weight != 0 {
 				return fmt.Errorf("entry %d has the value %g and the weight %g; leave it out with a cut", first+int64(i), x, weight)
 			}
-			cell := &cells[binOf(h.Edges, x)]
-			cell.Sum += weight
-			cell.Variance += weight * weight
+			take(x, weight)
 		}
-	}
-	h.Underflow, h.Overflow = cells[0], cells[len(h.Edges)]
-	for i := range h.Sums {
-		h.Sums[i], h.Variances[i] = cells[i+1].Sum, cells[i+1].Variance
 	}
 	return nil
 }
