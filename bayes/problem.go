@@ -140,6 +140,9 @@ func (p *problem) logNormalisation() float64 {
 func constraintLaw(c model.Constraint, observed float64) (law dist.Distribution, logScale float64) {
 	switch c.Shape {
 	case model.Gaussian:
+		if c.SigmaBelow > 0 {
+			return dist.SplitNormal{Mode: observed, Below: c.SigmaBelow, Above: c.Sigma}, 0
+		}
 		return dist.Normal{Mean: observed, Sigma: c.Sigma}, 0
 	case model.Poisson:
 		return dist.Gamma{Shape: observed + 1, Rate: c.Tau}, -math.Log(c.Tau)

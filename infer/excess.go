@@ -165,6 +165,9 @@ func (m measurement) draw(seed uint64, toy int) float64 {
 	name := fnv.New64a()
 	_, _ = name.Write([]byte(m.name)) // a hash takes every write
 	rng := mc.Stream(seed, name.Sum64(), uint64(toy))
+	if c := m.constraint; c.SigmaBelow > 0 {
+		return dist.SplitNormal{Mode: m.mean, Below: c.Sigma, Above: c.SigmaBelow}.Rand(rng) // seen from the measurement, the sides change
+	}
 	if m.constraint.Shape == model.Gaussian {
 		return m.mean + m.constraint.Sigma*rng.NormFloat64()
 	}

@@ -252,7 +252,8 @@ func (d *diagnosis) parameters() []FittedParameter {
 	fitted := make([]FittedParameter, len(d.Parameters))
 	for i, p := range d.Parameters {
 		value, sigma := d.Best.X[i], d.errors.Sigma(i)
-		centre, width := auxiliary(p)
+		centre, _ := auxiliary(p)
+		width := widthTowards(p, value-centre)
 		fitted[i] = FittedParameter{
 			Name: p.Name, Value: value, Error: sigma, Pull: (value - centre) / width, Constraint: sigma / width,
 			Fixed: d.Holds(i), AtBound: d.atBound(i),
@@ -267,12 +268,21 @@ func auxiliary(p model.Parameter) (value, sigma float64) {
 	case p.Fixed || c.Shape == model.Unconstrained:
 		return missing, missing
 	case c.Shape == model.Gaussian:
-		return c.Observed, c.Sigma
+		return c.Observed, c.Width(0)
 	case c.Observed == 0:
 		return 0, 1 / c.Tau
 	default:
 		return c.Observed / c.Tau, math.Sqrt(c.Observed) / c.Tau
 	}
+}
+
+// widthTowards returns the error of a constraint on the side of its measurement that an offset points to.
+func widthTowards(p model.Parameter, offset float64) float64 {
+	if p.Constraint.SigmaBelow > 0 && !p.Fixed {
+		return p.Constraint.Width(offset)
+	}
+	_, sigma := auxiliary(p)
+	return sigma
 }
 
 // groupValues gathers per-bin parameters by set. A bin that has no parameter gets NaN.

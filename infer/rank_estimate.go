@@ -47,8 +47,7 @@ func (s *sensitivity) estimates() []estimate {
 		} else {
 			sigma = 1 / (math.Abs(gradient[i]) + math.Sqrt(gradient[i]*gradient[i]+information[i]))
 		}
-		_, width := auxiliary(s.Parameters[i])
-		for m, move := range [moves]float64{-sigma, sigma, -width, width} {
+		for m, move := range [moves]float64{-sigma, sigma, -widthTowards(s.Parameters[i], -1), widthTowards(s.Parameters[i], 1)} {
 			at := min(max(x[i]+move, s.Lower[i]), s.Upper[i])
 			found[i].at[m] = at
 			found[i].changes[m] = slope*(at-x[i]) - force*(s.column[s.poi]-slope*s.column[i])

@@ -30,7 +30,7 @@ func (s *sensitivity) globalImpact(i int) float64 {
 	case p.Fixed || p.Constraint.Shape == model.Unconstrained:
 		return missing
 	case p.Constraint.Shape == model.Gaussian:
-		return s.column[i] / p.Constraint.Sigma
+		return s.column[i] / p.Constraint.Width(s.Best.X[i]-s.Data.Auxiliary()[i])
 	case s.column[i] == 0:
 		return 0
 	default:

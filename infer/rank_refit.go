@@ -26,8 +26,7 @@ func (k ranker) refitRows(ranked, rows []int) error {
 
 // shifts makes the four refits of one parameter, which serve every parameter of interest. Without a Hessian error, its profile interval stands in.
 func (k ranker) shifts(fit *profile.Fit, i int, fitted FittedParameter) (postFit, preFit []Shift, err error) {
-	around := func(sigma float64) [2]float64 { return [2]float64{fitted.Value - sigma, fitted.Value + sigma} }
-	ends := around(fitted.Error)
+	ends := [2]float64{fitted.Value - fitted.Error, fitted.Value + fitted.Error}
 	if math.IsNaN(fitted.Error) {
 		found, err := intervalOf(fit, i, 1)
 		if err != nil {
@@ -37,9 +36,9 @@ func (k ranker) shifts(fit *profile.Fit, i int, fitted FittedParameter) (postFit
 	}
 	// A parameter of interest is then within 1e-4 sigma. Each start is next to a minimum, so no saddle is sought, unless a square may make one.
 	fit.Options = minimize.Options{Tolerance: 5e-9, Quick: !k.Objective.Nonlinear}
-	_, width := auxiliary(k.Parameters[i])
+	before := [2]float64{fitted.Value - widthTowards(k.Parameters[i], -1), fitted.Value + widthTowards(k.Parameters[i], 1)}
 	path := k.valley(i)
-	return k.shift(fit, i, ends, path), k.shift(fit, i, around(width), path), nil
+	return k.shift(fit, i, ends, path), k.shift(fit, i, before, path), nil
 }
 
 // valley returns how the covariance expects each parameter to follow a unit move of parameter i.

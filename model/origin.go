@@ -18,6 +18,9 @@ func (m *Model) Outwards(from, direction float64) (*Model, error) {
 		return edited, nil
 	}
 	p.Constraint.Observed = direction * (p.Constraint.Observed - from)
+	if c := &p.Constraint; direction < 0 && c.SigmaBelow > 0 {
+		c.Sigma, c.SigmaBelow = c.SigmaBelow, c.Sigma
+	}
 	origin := strconv.FormatFloat(from, 'e', -1, 64)
 	value := func(argument string) string { return fmt.Sprintf("((%s)+(%.1f)*%s)", origin, direction, argument) }
 	edited.Penalties = changed(m.Penalties, func(p *Penalty) { p.substitute(m.POI, value) })

@@ -59,6 +59,17 @@ type Constraint struct {
 	Tau float64
 }
 
+// Width returns that of a Gaussian shape where the parameter lies at an offset from the measurement. At 0 it is the mean of both.
+func (c Constraint) Width(offset float64) float64 {
+	switch {
+	case c.SigmaBelow == 0 || offset > 0:
+		return c.Sigma
+	case offset < 0:
+		return c.SigmaBelow
+	}
+	return (c.Sigma + c.SigmaBelow) / 2
+}
+
 // ConstraintShape is the distribution of an auxiliary measurement of a parameter x.
 type ConstraintShape int
 

@@ -16,7 +16,7 @@ func (c Constraint) Repeated(n float64) Constraint {
 	case Poisson:
 		c.Tau, c.Observed = n*c.Tau, n*c.Observed
 	case Gaussian:
-		c.Sigma /= math.Sqrt(n)
+		c.Sigma, c.SigmaBelow = c.Sigma/math.Sqrt(n), c.SigmaBelow/math.Sqrt(n)
 	}
 	return c
 }

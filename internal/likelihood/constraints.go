@@ -2,14 +2,14 @@ package likelihood
 
 import (
 	"math"
-	"slices"
 
 	"github.com/wilks-hep/wilks/model"
 )
 
 // constraints holds the auxiliary measurements of the parameters that are not fixed.
 type constraints struct {
-	precision []float64 // by parameter: 1/sigma^2, or 0 where there is no Gaussian
+	precision []float64 // by parameter: 1/sigma^2, or 0 where there is no Gaussian. Of two widths it has the wider.
+	twoWidths []twoWidths
 	poissons  []poissonConstraint
 }
 
@@ -24,7 +24,11 @@ func newConstraints(parameters []model.Parameter) constraints {
 		switch {
 		case p.Fixed:
 		case p.Constraint.Shape == model.Gaussian:
-			c.precision[i] = 1 / (p.Constraint.Sigma * p.Constraint.Sigma)
+			sigma := max(p.Constraint.Sigma, p.Constraint.SigmaBelow)
+			c.precision[i] = 1 / (sigma * sigma)
+			if p.Constraint.SigmaBelow > 0 {
+				c.twoWidths = append(c.twoWidths, twoWidths{i, p.Constraint})
+			}
 		case p.Constraint.Shape == model.Poisson:
 			c.poissons = append(c.poissons, poissonConstraint{i, p.Constraint.Tau})
 		}
@@ -41,6 +45,11 @@ func (c *constraints) evaluate(x, aux, gradient []float64) float64 {
 		gradient[i] = precision * pull
 		sum += gradient[i] * pull
 	}
+	for _, t := range c.twoWidths {
+		i, pull := t.parameter, x[t.parameter]-aux[t.parameter]
+		slope := t.precisionAt(x, aux) * pull
+		sum, gradient[i] = sum+(slope-gradient[i])*pull, slope
+	}
 	sum /= 2
 	for _, p := range c.poissons {
 		i := p.parameter
@@ -56,15 +65,23 @@ func (c *constraints) evaluate(x, aux, gradient []float64) float64 {
 
 // curvature writes the diagonal that the constraints give the minimiser's M.
 func (c *constraints) curvature(dst, x, aux []float64, far bool) {
-	copy(dst, c.precision)
+	c.gaussianCurvature(dst, x, aux)
 	for _, p := range c.poissons {
 		dst[p.parameter] = p.tau * p.tau * poissonCurvature(aux[p.parameter], p.tau*x[p.parameter], far)
 	}
 }
 
+func (c *constraints) gaussianCurvature(dst, x, aux []float64) {
+	copy(dst, c.precision)
+	for _, t := range c.twoWidths {
+		dst[t.parameter] = t.precisionAt(x, aux)
+	}
+}
+
 // hessian returns their second derivatives.
 func (c *constraints) hessian(x, aux []float64) []float64 {
-	diagonal := slices.Clone(c.precision)
+	diagonal := make([]float64, len(c.precision))
+	c.gaussianCurvature(diagonal, x, aux)
 	for _, p := range c.poissons {
 		if i := p.parameter; aux[i] > 0 {
 			diagonal[i] = aux[i] / (x[i] * x[i])
@@ -78,10 +95,10 @@ func (c *constraints) hessian(x, aux []float64) []float64 {
 func constraintConstant(p model.Parameter, aux float64) float64 {
 	switch c := p.Constraint; {
 	case c.Shape == model.Gaussian && p.Fixed:
-		pull := (p.Init - c.Observed) / c.Sigma
-		return math.Log(c.Sigma*math.Sqrt(2*math.Pi)) + pull*pull/2
+		pull := (p.Init - c.Observed) / c.Width(p.Init-c.Observed)
+		return math.Log(c.Width(0)*math.Sqrt(2*math.Pi)) + pull*pull/2
 	case c.Shape == model.Gaussian:
-		return math.Log(c.Sigma * math.Sqrt(2*math.Pi))
+		return math.Log(c.Width(0) * math.Sqrt(2*math.Pi))
 	case c.Shape == model.Poisson && p.Fixed && c.Observed == 0:
 		return c.Tau * p.Init
 	case c.Shape == model.Poisson && p.Fixed:

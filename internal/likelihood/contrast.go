@@ -14,8 +14,9 @@ import (
 // where u = ln(b/a) for a count whose mean is a under the base and b under the hypothesis, z is
 // a measurement's pull from the base and g that of the hypothesis, and Z = sum of (b - a) + sum of g^2/2.
 type Contrast struct {
-	bases, means []float64 // a and b
-	pulls        []float64 // g
+	bases, means []float64   // a and b
+	pulls        []float64   // g
+	tables       []tabulated // what measurements of two widths add
 }
 
 // Contrast compares d with a base of the same Likelihood.
@@ -32,6 +33,9 @@ func (d *Distribution) Contrast(base *Distribution) (c Contrast) {
 	for _, g := range d.gaussians {
 		c.pulls = append(c.pulls, (d.expected[g.parameter]-base.expected[g.parameter])/g.sigma)
 	}
+	for _, t := range d.twoWidths {
+		c.tables = append(c.tables, t.tabulate(d.expected, base.expected))
+	}
 	return c
 }
 
@@ -41,7 +45,8 @@ func Blend(contrasts []Contrast, weights []float64) (blend Contrast, shift float
 		return contrasts[0], 0
 	}
 	first := contrasts[0]
-	blend = Contrast{first.bases, make([]float64, len(first.means)), make([]float64, len(first.pulls))}
+	blend = Contrast{first.bases, make([]float64, len(first.means)), make([]float64, len(first.pulls)), nil}
+	blend.tables, shift = blendTables(contrasts, weights)
 	for i, nearest := range first.means {
 		logRatio := 0.0
 		for k, c := range contrasts {
@@ -67,9 +72,18 @@ func (c Contrast) normaliser() float64 {
 	return sum
 }
 
+// measured returns the squared Separation by the Gaussian measurements alone.
+func (c Contrast) measured() float64 {
+	sum := floats.Dot(c.pulls, c.pulls)
+	for _, t := range c.tables {
+		sum += t.squaredSeparation()
+	}
+	return sum
+}
+
 // Separation returns the distance between the two distributions in standard deviations, by Hellinger's measure.
 func (c Contrast) Separation() float64 {
-	sum := floats.Dot(c.pulls, c.pulls)
+	sum := c.measured()
 	for i, a := range c.bases {
 		sum += 4 * math.Pow(math.Sqrt(c.means[i])-math.Sqrt(a), 2)
 	}
@@ -78,7 +92,7 @@ func (c Contrast) Separation() float64 {
 
 // Events returns the count of the single bin whose L would have the same kurtosis, under the poorer of the two distributions.
 func (c Contrast) Events() float64 {
-	variance, fourth := floats.Dot(c.pulls, c.pulls), 0.0
+	variance, fourth := c.measured(), 0.0
 	for mean, u := range c.counts {
 		variance += mean * u * u
 		fourth += mean * u * u * u * u
@@ -146,6 +160,7 @@ type Cumulants struct {
 	// Gaussian measurements and large counts enter by their second and third cumulants. The other counts are listed.
 	second, third float64
 	means, steps  []float64
+	tables        []tabulated // about their means
 }
 
 const (
@@ -162,6 +177,9 @@ func (c Contrast) Cumulants(under Contrast, tilt float64) Cumulants {
 	gaussian := floats.Dot(c.pulls, c.pulls)
 	centre := floats.Dot(c.pulls, under.pulls) - gaussian/2
 	k := Cumulants{Mass: 1, Mean: centre + tilt*gaussian, Variance: gaussian, second: gaussian, LogNormaliser: tilt * (centre + tilt*gaussian/2)}
+	for i, t := range c.tables {
+		k.addTable(t, under.tables[i], tilt)
+	}
 	for i, mean := range under.means {
 		excess := c.means[i] - c.bases[i]
 		u := math.Log1p(excess / c.bases[i])
@@ -208,7 +226,7 @@ func (k *Cumulants) Characteristic(dst []complex128, spacing, origin, jitter flo
 		w := float64(j) * spacing
 		damping := -(k.second + jitter*jitter) * w * w / 2
 		if damping < vanishing {
-			return
+			break
 		}
 		exponent := complex(damping-total, centre*w-k.third*w*w*w/6)
 		for i, phase := range phases {
@@ -218,5 +236,8 @@ func (k *Cumulants) Characteristic(dst []complex128, spacing, origin, jitter flo
 		if real(exponent) > vanishing {
 			dst[j] = complex(k.Mass, 0) * cmplx.Exp(exponent)
 		}
+	}
+	for _, t := range k.tables {
+		t.convolve(dst, spacing)
 	}
 }

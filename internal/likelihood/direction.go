@@ -49,7 +49,7 @@ func (c Contrast) Turned(rest []float64) Contrast {
 	x, variances := c.direction()
 	y := floats.AddTo(make([]float64, len(x)), x, rest)
 	floats.Scale(regression(x, y, variances), y)
-	turned := Contrast{c.bases, slices.Clone(c.means), y[len(c.means):]}
+	turned := Contrast{c.bases, slices.Clone(c.means), y[len(c.means):], nil}
 	for i, a := range c.bases {
 		if variances[i] > 0 {
 			turned.means[i] = a * math.Exp(y[i])
@@ -58,9 +58,9 @@ func (c Contrast) Turned(rest []float64) Contrast {
 	return turned
 }
 
-// OnlyCounts reports whether the data are counts and Gaussian measurements, with no unbinned events.
+// OnlyCounts reports whether the data are counts and Gaussian measurements of one width, with no unbinned events.
 func (d *Distribution) OnlyCounts() bool {
-	return !slices.ContainsFunc(d.laws, func(l law) bool {
+	return d.twoWidths == nil && !slices.ContainsFunc(d.laws, func(l law) bool {
 		_, counts := l.(*poissons)
 		return !counts
 	})
@@ -96,6 +96,9 @@ func (d *Distribution) Coordinates() (place []float64) {
 	}
 	for _, g := range d.gaussians {
 		place = append(place, d.expected[g.parameter]/g.sigma)
+	}
+	for _, t := range d.twoWidths {
+		place = append(place, d.expected[t.parameter]/math.Sqrt(t.Sigma*t.SigmaBelow)) // by its Fisher information
 	}
 	return place
 }

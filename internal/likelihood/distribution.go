@@ -15,6 +15,7 @@ type Distribution struct {
 	x         []float64
 	expected  []float64 // the auxiliary measurements
 	gaussians []gaussian
+	twoWidths []twoWidths
 }
 
 // A gaussian is an auxiliary measurement of that shape.
@@ -25,14 +26,14 @@ type gaussian struct {
 
 // Distribution returns how data are distributed at x.
 func (o *Objective) Distribution(x []float64) *Distribution {
-	d := &Distribution{x: x, expected: slices.Clone(x)}
+	d := &Distribution{x: x, expected: slices.Clone(x), twoWidths: o.constraints.twoWidths}
 	counts, typical := slices.Repeat([]float64{math.NaN()}, len(x)), make([]float64, len(x))
 	for _, c := range o.constraints.poissons {
 		d.expected[c.parameter] *= c.tau
 		counts[c.parameter], typical[c.parameter] = d.expected[c.parameter], c.tau
 	}
 	for p, precision := range o.constraints.precision {
-		if precision > 0 {
+		if precision > 0 && o.Parameters[p].Constraint.SigmaBelow == 0 {
 			d.gaussians = append(d.gaussians, gaussian{p, 1 / math.Sqrt(precision)})
 		}
 	}
@@ -110,6 +111,9 @@ func (d *Distribution) Draw(dst Data, rng *rand.Rand) Data {
 	for _, g := range d.gaussians {
 		aux[g.parameter] += g.sigma * rng.NormFloat64()
 	}
+	for _, t := range d.twoWidths {
+		aux[t.parameter] = t.law(d.expected).Rand(rng)
+	}
 	return dst
 }
 
@@ -122,6 +126,9 @@ func (d *Distribution) LogDensity(data Data) (sum float64) {
 	for _, g := range d.gaussians {
 		pull := (aux[g.parameter] - d.expected[g.parameter]) / g.sigma
 		sum -= pull * pull / 2
+	}
+	for _, t := range d.twoWidths {
+		sum += t.law(d.expected).LogPDF(aux[t.parameter])
 	}
 	return sum
 }

@@ -180,7 +180,8 @@ func (o *Objective) Pearson() (sum float64) {
 		switch c := p.Constraint; {
 		case p.Fixed:
 		case c.Shape == model.Gaussian:
-			sum += squaredPull(o.aux[i]-o.x[i], c.Sigma*c.Sigma)
+			sigma := c.Width(o.x[i] - o.aux[i])
+			sum += squaredPull(o.aux[i]-o.x[i], sigma*sigma)
 		case c.Shape == model.Poisson:
 			sum += squaredPull(o.aux[i]-c.Tau*o.x[i], c.Tau*o.x[i])
 		}

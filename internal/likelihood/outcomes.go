@@ -17,7 +17,7 @@ type Outcome struct {
 // It returns nil if the data are continuous, or if that takes more than limit of them.
 func Outcomes(distributions []*Distribution, limit int) []Outcome {
 	const leastMass = 1 - 1e-5
-	if len(distributions[0].gaussians) > 0 {
+	if len(distributions[0].gaussians)+len(distributions[0].twoWidths) > 0 {
 		return nil
 	}
 	e := enumerator{limit: limit, laws: len(distributions)}

@@ -111,7 +111,7 @@ func (f *Fit) addLadderRivals(x []float64) {
 func (f *Fit) addLadderRival(x []float64, parameter int) {
 	centre, shortest, longest := 0.0, 0x1p-8, 0x1p20
 	if p := f.Parameters[parameter]; p.Constraint.Shape == model.Gaussian {
-		centre, shortest, longest = p.Init, p.Constraint.Sigma/4, 8*p.Constraint.Sigma
+		centre, shortest, longest = p.Init, p.Constraint.Sigma/4, 8*max(p.Constraint.Sigma, p.Constraint.SigmaBelow)
 	}
 	places := []float64{centre, x[parameter]}
 	for step := shortest; step <= longest; step *= 2 {
@@ -242,7 +242,7 @@ func (f *Fit) randomStart(x []float64, sigmas float64, rng *rand.Rand) {
 		pull := sigmas * rng.NormFloat64()
 		switch c := p.Constraint; c.Shape {
 		case model.Gaussian:
-			x[i] = p.Init + pull*c.Sigma
+			x[i] = p.Init + pull*c.Width(pull)
 		case model.Poisson:
 			x[i] = p.Init * math.Exp(pull/math.Sqrt(1+c.Observed))
 		default:
