@@ -10,12 +10,13 @@ import (
 
 // The operations that only an algebra uses. Those that are flat, or count as flat, have no derivatives.
 var (
-	opTimes     = &operation{arity: 2, function: func(x, y float64) (_, _, _ float64) { return kernel.Times(x, y), y, x }}
-	opVectorExp = &operation{arity: 1, function: unary["exp"]}
-	opVectorLog = &operation{arity: 1, function: logarithm}
-	opLogAbs    = &operation{arity: 1, function: func(x, _ float64) (_, _, _ float64) { return math.Log(math.Abs(x)), 1 / x, 0 }}
-	opCeiling   = &operation{arity: 2, flat: true, function: func(x, y float64) (_, _, _ float64) { return max(x, y, -math.MaxFloat64), 0, 0 }}
-	opBaseSign  = &operation{arity: 2, flat: true, function: func(x, y float64) (_, _, _ float64) { return baseSign(x, y), 0, 0 }}
+	opTimes      = &operation{arity: 2, function: func(x, y float64) (_, _, _ float64) { return kernel.Times(x, y), y, x }}
+	opVectorExp  = &operation{arity: 1, function: unary["exp"]}
+	opVectorLog  = &operation{arity: 1, function: logarithm}
+	opVectorErfc = &operation{arity: 1, function: unary["erfc"]}
+	opLogAbs     = &operation{arity: 1, function: func(x, _ float64) (_, _, _ float64) { return math.Log(math.Abs(x)), 1 / x, 0 }}
+	opCeiling    = &operation{arity: 2, flat: true, function: func(x, y float64) (_, _, _ float64) { return max(x, y, -math.MaxFloat64), 0, 0 }}
+	opBaseSign   = &operation{arity: 2, flat: true, function: func(x, y float64) (_, _, _ float64) { return baseSign(x, y), 0, 0 }}
 )
 
 // baseSign is x^y / |x|^y.
@@ -207,6 +208,8 @@ func (a *algebra) partial(place, which int) int {
 		return place
 	case opVectorLog, opLogAbs:
 		return a.over(a.one, x)
+	case opVectorErfc:
+		return a.scaled(-2/math.SqrtPi, a.exp(a.scaled(-1, a.times(x, x))))
 	case opAbs:
 		return a.plus(a.one, a.scaled(-2, a.call(opLess, x, a.zero)))
 	case opSqrt:

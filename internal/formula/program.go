@@ -78,12 +78,13 @@ const (
 var vectors = map[*operation]func(dst, a, b []float64){
 	opAdd: f64.Add, opSubtract: f64.Sub, opMultiply: f64.Mul, opDivide: f64.Div, opSquare: f64.Mul,
 	opTimes: kernel.Product, opCeiling: kernel.Ceiling, opLess: kernel.Less, opAtMost: kernel.AtMost, opBaseSign: baseSigns,
-	opGreater:   func(dst, a, b []float64) { kernel.Less(dst, b, a) },
-	opAtLeast:   func(dst, a, b []float64) { kernel.AtMost(dst, b, a) },
-	opSqrt:      func(dst, a, _ []float64) { f64.Sqrt(dst, a) },
-	opAbs:       func(dst, a, _ []float64) { f64.Abs(dst, a) },
-	opVectorExp: func(dst, a, _ []float64) { kernel.Exp(dst, a) },
-	opVectorLog: func(dst, a, _ []float64) { kernel.Log(dst, a) },
+	opGreater:    func(dst, a, b []float64) { kernel.Less(dst, b, a) },
+	opAtLeast:    func(dst, a, b []float64) { kernel.AtMost(dst, b, a) },
+	opSqrt:       func(dst, a, _ []float64) { f64.Sqrt(dst, a) },
+	opAbs:        func(dst, a, _ []float64) { f64.Abs(dst, a) },
+	opVectorExp:  func(dst, a, _ []float64) { kernel.Exp(dst, a) },
+	opVectorLog:  func(dst, a, _ []float64) { kernel.Log(dst, a) },
+	opVectorErfc: func(dst, a, _ []float64) { kernel.Erfc(dst, a) },
 	opLogAbs: func(dst, a, _ []float64) {
 		f64.Abs(dst, a)
 		kernel.Log(dst, dst)

@@ -60,6 +60,8 @@ func (r *rewriter) plainForm(s step) int {
 		return r.exp(x)
 	case "log":
 		return r.call(opVectorLog, x)
+	case "erfc":
+		return r.call(opVectorErfc, x)
 	case "log2":
 		return r.scaled(math.Log2E, r.call(opVectorLog, x))
 	case "log10":
