@@ -14,7 +14,7 @@ func rootCommand() *cobra.Command {
 		Long: `Wilks turns histograms or a published likelihood into p-values, limits and fits.
 
 It reads ROOT and text histograms, pyhf workspaces, Combine datacards,
-HistFactory XML and HS3.`,
+HistFactory XML, RooWorkspaces and HS3.`,
 		Example: `  wilks test --signal 12,11 --background 50,52 --background-error 3,7 --data 51,48
   wilks limit workspace.json --patch signal.json`,
 		Version:       version(),

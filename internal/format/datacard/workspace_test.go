@@ -114,6 +114,7 @@ bin0 param 50 5`)
 func TestFaultyWorkspaceCards(t *testing.T) {
 	for card, want := range map[string]string{
 		parametric("events", "sig", "bkg", "4 1"):                                                            "option Mass",
+		parametric("events", "falling", "counted", "4 1"):                                                    "events of its own",
 		parametric("events", "fallng", "bkg", "4 1"):                                                         `did you mean "falling"`,
 		parametric("events", "falling", "bkg", "-1 1"):                                                       "no integral",
 		parametric("events", "events", "bkg", "4 1"):                                                         "is a RooDataSet",

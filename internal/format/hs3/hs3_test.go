@@ -2,6 +2,7 @@ package hs3
 
 import (
 	"math"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -140,6 +141,9 @@ func TestRefusals(t *testing.T) {
 func FuzzHS3(f *testing.F) {
 	f.Add(example)
 	f.Add(explicit)
+	if densities, err := os.ReadFile("../roofit/testdata/zoo.json"); err == nil {
+		f.Add(string(densities))
+	}
 	f.Add(threeBins(`{"name": "h", "type": "histosys", "interpolation": 6, "data": {"hi": {"contents": [112, 61, 26]}, "lo": {"contents": [95, 52, 19]}}}`))
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := build(text, "")

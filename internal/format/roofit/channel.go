@@ -45,9 +45,9 @@ func (t *Translator) Channels(name string, pdf *Node, data *Data) (channels []mo
 // measurements returns the factors of a pdf that depend on the observables, however its products are nested.
 func (t *Translator) measurements(pdf *Node) (terms []*Node) {
 	switch {
-	case !t.step():
 	case !t.isVarying(pdf):
 		t.AddConstraint(pdf)
+	case !t.step():
 	case pdf.Class != "RooProdPdf" || pdf.member("normRange").Text != "":
 		terms = append(terms, pdf)
 	default:
@@ -88,53 +88,6 @@ func (t *Translator) simultaneous(n *Node, data *Data) (channels []model.Channel
 		channels = append(channels, more...)
 	}
 	return channels
-}
-
-func (t *Translator) isCount(n *Node) bool {
-	return (n.Class == "RooPoisson" || n.Class == "SimplePoissonConstraint") && t.isObservable(t.argument(n, "x"))
-}
-
-// counts makes a channel of each Poisson term. Any other term is a constraint, whose measurement is among the data.
-func (t *Translator) counts(terms []*Node, data *Data) (channels []model.Channel) {
-	observed := map[string]float64{}
-	for _, name := range t.observables {
-		values, err := data.column(name)
-		if t.check(data.named(err)); len(values) != 1 || len(data.Weights) > 0 && data.Weights[0] != 1 {
-			t.failf("it is a counting experiment, so the data %q must have one entry, without a weight", data.Name)
-			return nil
-		}
-		observed[name] = values[0]
-	}
-	var counts []*Node
-	for _, n := range terms {
-		if t.isCount(n) {
-			counts = append(counts, n)
-			continue
-		}
-		for _, variable := range data.Observables(n) {
-			t.globals[variable.Name] = observed[variable.Name]
-		}
-		t.AddConstraint(n)
-	}
-	for _, n := range counts {
-		x := t.argument(n, "x")
-		c := model.Channel{Name: x.Name, Data: []float64{count(n, observed[x.Name])}}
-		for _, summand := range t.summands(t.argument(n, "mean")) {
-			s := model.Sample{Name: summand.Name}
-			s.Yields = []float64{t.scale(&s, summand)}
-			c.Samples = append(c.Samples, s)
-		}
-		channels = append(channels, withDistinctNames(c))
-	}
-	return channels
-}
-
-// count returns what a RooPoisson takes an observed number for.
-func count(poisson *Node, observed float64) float64 {
-	if poisson.flag("noRounding") {
-		return observed
-	}
-	return math.Floor(observed)
 }
 
 func withDistinctNames(c model.Channel) model.Channel {

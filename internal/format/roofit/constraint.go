@@ -74,6 +74,7 @@ func (t *Translator) Apply(pdf *Node, name string) {
 	case "RooGaussian", "SimpleGaussianConstraint":
 		variable, c.Observed = t.sides(name, t.argument(pdf, "x"), t.argument(pdf, "mean"))
 		c.Sigma = math.Abs(t.constant(t.argument(pdf, "sigma")))
+		t.noteTruncation(pdf, c)
 	case "RooBifurGauss":
 		variable, c.Observed = t.sides(name, t.argument(pdf, "x"), t.argument(pdf, "mean"))
 		c.SigmaBelow, c.Sigma = t.constant(t.argument(pdf, "sigmaL")), t.constant(t.argument(pdf, "sigmaR"))
@@ -95,6 +96,16 @@ func (t *Translator) Apply(pdf *Node, name string) {
 		return
 	}
 	t.SetConstraint(variable, c)
+}
+
+// noteTruncation tells of a Gaussian that RooFit cuts off nearby, as it normalises a constraint over the range of its global observable.
+func (t *Translator) noteTruncation(pdf *Node, c model.Constraint) {
+	const near = 3 // widths
+	for _, side := range slices.Concat(pdf.list("x"), pdf.list("mean")) {
+		if _, isGlobal := t.globals[side.Name]; isGlobal && pdf.Class == "RooGaussian" && min(c.Observed-side.Min, side.Max-c.Observed) < near*c.Sigma {
+			t.notef("some Gaussian constraints are not cut off at the ends of their global observables' ranges, which lie within %d sigma, so results differ from RooFit's", near)
+		}
+	}
 }
 
 // SetConstraint gives a variable's parameter a constraint.

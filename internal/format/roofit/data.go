@@ -115,7 +115,9 @@ func (d *Data) split(name string) (map[string]*Data, error) {
 		}
 	}
 	for start, end := 0, 0; start < len(states); start = end { // The entries of a state mostly lie together.
-		for end = start + 1; end < len(states) && states[end] == states[start]; end++ {
+		end = start + 1
+		for end < len(states) && states[end] == states[start] {
+			end++
 		}
 		rows[int(states[start])] = append(rows[int(states[start])], int32(start), int32(end))
 	}

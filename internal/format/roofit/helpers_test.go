@@ -143,10 +143,12 @@ func nll(t *testing.T, m *model.Model, at point) (sum float64) {
 		switch c := p.Constraint; {
 		case c.Shape == model.Poisson:
 			sum += c.Tau*x[i] - c.Observed*math.Log(x[i])
-		case c.SigmaBelow != 0 && x[i] < c.Observed:
-			sum += math.Pow((x[i]-c.Observed)/c.SigmaBelow, 2) / 2
 		case c.Shape == model.Gaussian:
-			sum += math.Pow((x[i]-c.Observed)/c.Sigma, 2) / 2
+			pull := (x[i] - c.Observed) / c.Sigma
+			if c.SigmaBelow != 0 && pull < 0 {
+				pull *= c.Sigma / c.SigmaBelow
+			}
+			sum += pull * pull / 2
 		}
 	}
 	return sum

@@ -91,6 +91,9 @@ func positional(n *Node) string {
 	return text.String()
 }
 
+// beforeSign lists the words after which + and - are signs.
+var beforeSign = []string{"(", "*", "**", "/", "^", "%", "+", "-"}
+
 // operands cuts an expression before each of some operators that lies outside all parentheses. It
 // returns the whole, less any parentheses around it, if an operator that binds less tightly does too.
 func operands(expression, operators, looser string) []string {
@@ -107,7 +110,7 @@ func operands(expression, operators, looser string) []string {
 		case depth > 0 || len(word) > 1:
 		case strings.Contains(looser, word):
 			return []string{expression}
-		case strings.Contains(operators, word) && !strings.Contains("(**/^+-", last): // Otherwise it is a sign.
+		case strings.Contains(operators, word) && !slices.Contains(beforeSign, last):
 			parts, start = append(parts, expression[start:end]), end
 		}
 		if end += len(word); word != " " {

@@ -342,6 +342,7 @@ def card():
         "Exponential::falling(m, slope[-0.03,-1,0])",
         "Bernstein::curve(m, {1, b1[0.5,0,3], b2[0.3,0,3]})",
         "bkg_norm[100,0,900]",
+        "ExtendPdf::counted(falling, bkg_norm)",
         "bin0[50,0,200]",
         "expr::bin1('0.5*bin0*transfer', bin0, transfer[1.2,0,5])",
         "sum::free_norm(bin0, bin1)",
