@@ -89,7 +89,7 @@ func (d deck) spread(b broadcast, separate []string) error {
 		if k := slices.IndexFunc(c.broadcasts, b.equals); k >= 0 && !c.broadcasts[k].first.missed {
 			missed, others[i] = false, nil
 		} else if b.name == "freeze" { // A trial tells whether the pattern matches a free parameter.
-			trial := editor{card: &card{variables: c.variables, flat: c.flat, frozen: map[string]bool{}}, lenient: true}
+			trial := editor{card: &card{variables: c.variables, flat: c.flat, discrete: c.discrete, frozen: map[string]bool{}}, lenient: true}
 			sparing = sparing || trial.run(b.verb, b.words) == nil && trial.sparing
 		}
 	}

@@ -152,7 +152,7 @@ func (e *editor) freeze(args []string) error {
 	if err != nil {
 		return err
 	}
-	free, constrained := slices.Clone(e.flat), []string(nil)
+	free, constrained := slices.Concat(e.flat, e.discrete), []string(nil)
 	for _, v := range e.variables {
 		free = append(free, v.Name)
 	}

@@ -63,6 +63,13 @@ func TestPdfs(t *testing.T) {
 	}
 }
 
+func TestFrozenIndex(t *testing.T) {
+	m := mustRead(t, beside, parametric("binned", "sig", "bkg", "4 1")+"index discrete\nnuisance edit freeze ind.*")
+	if !parameter(t, m, "index").Fixed || m.Notes != nil {
+		t.Errorf("got %+v, with the notes %q", m.Parameters, m.Notes)
+	}
+}
+
 func TestEachProcessHasItsOwnNorm(t *testing.T) {
 	m := mustRead(t, beside, parametric("events", "bkg", "bkg", "1 1"))
 	if s := m.Channels[0].Samples; s[0].Factors[1].Parameter != "bkg_norm" || s[1].Factors[0].Parameter != "shapeBkg_b_A__norm" {
