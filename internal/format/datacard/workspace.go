@@ -192,8 +192,9 @@ func (c *card) setSpectrum(ch *channel, data *roofit.Data, pdfs []*roofit.Node, 
 		c.notef(c.rateLine, "%q runs from %g to %g in the pdfs of channel %q, but they are normalised from %g to %g, as its data are", x.Name, own[0], own[1], ch.name, binned.Min, binned.Max)
 	}
 	spectrum, err := data.Channel(ch.name, x)
-	if pdfs == nil {
+	if pdfs == nil && err == nil {
 		spectrum.Events, spectrum.AtCentres = nil, false
+		spectrum.Data, err = data.Counts(x)
 	}
 	if ch.spectrum = &spectrum; err != nil || !c.hasData {
 		spectrum.Data, spectrum.Events, spectrum.AtCentres = nil, nil, data.IsBinned

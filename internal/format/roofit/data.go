@@ -277,19 +277,20 @@ func listOf(nodes []*Node) string {
 	return suggest.List(names)
 }
 
-// Channel returns one with the data and no samples. A data set with one weighted entry at each bin's centre is a histogram.
+// Channel returns one with the data and no samples. Where a data set has one weighted entry at each bin's centre, the weights are counts.
 func (d *Data) Channel(name string, x Axis) (model.Channel, error) {
 	c := model.Channel{Name: name, Observable: x.Name, Edges: x.Edges}
 	counts, values, err := d.fill([]Axis{x})
 	if err != nil {
 		return c, d.named(err)
 	}
-	if c.Data, c.AtCentres = counts, d.IsBinned || d.Weights != nil && x.areCentres(values); c.AtCentres {
+	c.Data, c.AtCentres = counts, d.IsBinned || d.Weights != nil && x.areCentres(values)
+	if d.IsBinned {
 		return c, nil
 	}
 	c.Events = &model.Events{Values: values}
 	if slices.ContainsFunc(d.Weights, func(weight float64) bool { return weight != 1 }) {
-		c.Events.Weights, c.Events.Counts = d.Weights, IsAsimov(d.Name)
+		c.Events.Weights, c.Events.Counts = d.Weights, (c.AtCentres || IsAsimov(d.Name)) && slices.Min(d.Weights) >= 0
 	}
 	for bin, count := range counts { // Negative weights may outweigh the others in a bin.
 		counts[bin] = max(count, 0)

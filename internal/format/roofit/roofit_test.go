@@ -12,6 +12,7 @@ import (
 	"github.com/wilks-hep/wilks/export"
 	"github.com/wilks-hep/wilks/internal/format/histfactory"
 	"github.com/wilks-hep/wilks/internal/format/hs3"
+	"github.com/wilks-hep/wilks/internal/format/roofit"
 	"github.com/wilks-hep/wilks/load"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -128,6 +129,17 @@ func TestBinnedData(t *testing.T) {
 	m.Channels[0].AtCentres = false
 	if c := throughHS3(t, m).Channels; c[0].AtCentres || !c[1].AtCentres {
 		t.Errorf("an integral over each bin is lost: %+v", c)
+	}
+}
+
+func TestWeightsAtCentresAreCounts(t *testing.T) {
+	for first, isCount := range map[float64]bool{0.5: true, 0.6: false} {
+		data := roofit.Data{Axes: []*roofit.Node{{Name: "x"}}, Weights: []float64{3, 2}}
+		data.Column = func(string) ([]float64, error) { return []float64{first, 2}, nil }
+		c, err := data.Channel("c", roofit.Axis{Name: "x", Edges: []float64{0, 1, 3}})
+		if err != nil || c.Events.Counts != isCount || c.AtCentres != isCount || !slices.Equal(c.Data, data.Weights) {
+			t.Errorf("got %+v, %v", c, err)
+		}
 	}
 }
 
