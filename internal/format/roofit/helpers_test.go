@@ -140,10 +140,10 @@ func nll(t *testing.T, m *model.Model, at point) (sum float64) {
 		}
 	}
 	for i, p := range m.Parameters {
-		switch c := p.Constraint; {
-		case c.Shape == model.Poisson:
+		switch c := p.Constraint; c.Shape {
+		case model.Poisson:
 			sum += c.Tau*x[i] - c.Observed*math.Log(x[i])
-		case c.Shape == model.Gaussian:
+		case model.Gaussian:
 			pull := (x[i] - c.Observed) / c.Sigma
 			if c.SigmaBelow != 0 && pull < 0 {
 				pull *= c.Sigma / c.SigmaBelow

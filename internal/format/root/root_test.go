@@ -209,8 +209,7 @@ func fillAll(f *File, r record, class string) error {
 	if err != nil || decoded.flatNames() == nil {
 		return err
 	}
-	h := &hist.Histogram{Edges: []float64{0, 1}, Sums: []float64{0}, Variances: []float64{0}}
-	return f.fill(h, decoded, "0", Filling{Weights: decoded.flatNames()})
+	return f.visit(decoded, "0", Filling{Weights: decoded.flatNames()}, func(_, _ float64) {})
 }
 
 // FuzzTree changes a tree's record after decompression, where no checksum stands in the way.
