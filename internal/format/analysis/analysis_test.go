@@ -154,6 +154,17 @@ channels: [{name: SR}]
 backgrounds: [{name: b, scale: "max(m, k)", free: k, weighted: true, histogram: [9]}]
 signal: [{name: s, weighted: true, histogram: [1]}, {name: i, scale: c/w, weighted: true, histogram: [-1]}]
 systematics: [{name: x, rate: 5%, samples: [b, signal]}]`))
+	f.Add([]byte(`version: 1
+luminosity: 1 /fb
+parameters: [{name: a, start: -1}, {name: k, mean: 1, width: {up: 0.1, down: 0.2}}, {name: u, formula: x/100}]
+channels: [{name: A, events: [1, 2], range: [0, 9], bins: 3}, {name: B, data: [4, 5], bins: [0, 1, 3], observable: m}]
+backgrounds:
+  - {name: b, free: true, density: {A: u^a, B: {shape: choice, penalty: 1, parts: [{formula: x}, {shape: bernstein, coefficients: [1, a]}]}}}
+  - {name: c, channels: A, cross_section: 1 pb, efficiency: 0.1, density: {shape: convolution, parts: [x, {shape: landau, mean: 0, sigma: k}]}}
+signal:
+  density: {shape: sum, fractions: [0.5], parts: [{shape: gaussian, mean: m*k, sigma: w}, {shape: product, parts: [x, 1 - x]}]}
+  yield: {A: 1/m, B: 2}
+  points: {m: {from: 1, to: 2, step: 0.5, unit: GeV}, w: [1, 2]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if file, err := Parse(text); (file == nil) == (err == nil) {
 			t.Errorf("got %v and %v", file, err)
