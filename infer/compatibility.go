@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
@@ -33,7 +34,7 @@ type ChannelFit struct {
 	Channels []string `json:"channels"`
 }
 
-func (d *diagnosis) compatibility(ctx context.Context, options FitOptions) (*Compatibility, error) {
+func (d *diagnosis) compatibility(ctx context.Context, whole *compiled.Model, options FitOptions) (*Compatibility, error) {
 	m, groups, err := d.source.WithPOIPerChannel(options.ChannelGroups)
 	if err != nil {
 		return nil, err
@@ -41,7 +42,7 @@ func (d *diagnosis) compatibility(ctx context.Context, options FitOptions) (*Com
 	if len(groups) == 0 || len(groups) == 1 && !d.Holds(d.poi) {
 		return nil, fmt.Errorf("fewer than two fitted channels, or groups of them, depend on %q, so there are none to compare", d.source.POI)
 	}
-	compiled, err := Compile(m)
+	apart, err := whole.CompileOn(m, d.Objective.Hints())
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +54,7 @@ func (d *diagnosis) compatibility(ctx context.Context, options FitOptions) (*Com
 	}
 	data := d.Data.Clone()
 	data[0] = append(data[0], make([]float64, len(copies))...)
-	fit := profile.NewFitter(ctx, compiled.inner().Likelihood()).NewFit(data)
+	fit := profile.NewFitter(ctx, apart.Likelihood()).NewFit(data)
 	if err := fit.Search(shared); err != nil {
 		return nil, fmt.Errorf("channel by channel, %w", err)
 	}
@@ -134,7 +135,7 @@ func (d *diagnosis) isGaussian(parameters []int, x []float64) bool {
 			return false
 		}
 	}
-	means := d.Objective.Means(nil, x)
+	means := d.Objective.Asimov(x)[1] // NaN where a bin is not fitted
 	for _, i := range parameters {
 		sigma := d.errors.Sigma(i)
 		if !(min(x[i]-d.Lower[i], d.Upper[i]-x[i]) > clearance*sigma) {

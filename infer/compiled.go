@@ -14,7 +14,6 @@ import (
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/progress"
 	"github.com/wilks-hep/wilks/internal/suggest"
-	"github.com/wilks-hep/wilks/mc"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -150,7 +149,7 @@ func (c *Compiled) evaluate(x []float64, use func(*likelihood.Objective)) error 
 }
 
 // NLL returns the negative log-likelihood of the data at x, with every constant, and its gradient.
-// It is +Inf, with a gradient of NaNs, where the model cannot produce the data.
+// It is +Inf, with a gradient of NaNs, where the model cannot produce the data. No density is differentiated by a fixed parameter.
 func (c *Compiled) NLL(x []float64) (value float64, gradient []float64, err error) {
 	if !c.Model().HasData() {
 		return missing, nil, errors.New("the model has no data, and so no likelihood; give it some with WithData")
@@ -180,75 +179,6 @@ func split(m *model.Model, cells []float64) (channels [][][]float64) {
 		cells = cells[size:]
 	}
 	return channels
-}
-
-// Data is one outcome of the experiment.
-type Data struct {
-	// Counts has the bins of each channel.
-	Counts [][]float64
-	// Auxiliary has the measurement of each parameter, which matters only if that is free and constrained. Nil keeps the model's own.
-	Auxiliary []float64
-}
-
-// Asimov returns the data that x predicts, in blinded channels too.
-func (c *Compiled) Asimov(x []float64) (data Data, err error) {
-	err = c.bare().evaluate(x, func(o *likelihood.Objective) { data = c.export(o.Asimov(x)) })
-	return data, err
-}
-
-// Toy returns a pseudo-experiment at x. A seed and an index always give the same one.
-func (c *Compiled) Toy(x []float64, seed, index uint64) (data Data, err error) {
-	err = c.bare().evaluate(x, func(o *likelihood.Objective) { data = c.export(o.Distribution(x).Draw(nil, mc.Stream(seed, index))) })
-	return data, err
-}
-
-func (c *Compiled) export(data likelihood.Data) Data {
-	exported, counts := Data{Auxiliary: data.Auxiliary()}, data[1]
-	for _, channel := range c.Model().Channels {
-		exported.Counts = append(exported.Counts, counts[:channel.Bins():channel.Bins()])
-		counts = counts[channel.Bins():]
-	}
-	return exported
-}
-
-// bare returns the model without its data or blinding.
-func (c *Compiled) bare() *Compiled {
-	type key struct{}
-	bare, _ := compiled.Remember(c.inner(), key{}, func() (*Compiled, error) {
-		return (*Compiled)(c.inner().WithDataOf(c.withData(Data{}))), nil
-	})
-	return bare
-}
-
-// WithData returns the model with other data, and no blinding. Nothing is compiled again.
-func (c *Compiled) WithData(data Data) (*Compiled, error) {
-	source := c.Model()
-	if len(data.Counts) != len(source.Channels) || data.Auxiliary != nil && len(data.Auxiliary) != len(source.Parameters) {
-		return nil, fmt.Errorf("the data have %d channels and %d auxiliary measurements; give %d, and %d or none",
-			len(data.Counts), len(data.Auxiliary), len(source.Channels), len(source.Parameters))
-	}
-	m := c.withData(data)
-	if err := m.Validate(); err != nil {
-		return nil, err
-	}
-	return (*Compiled)(c.inner().WithDataOf(m)), nil
-}
-
-func (c *Compiled) withData(data Data) *model.Model {
-	m := *c.Model()
-	m.Channels, m.Parameters, m.Asimov = slices.Clone(m.Channels), slices.Clone(m.Parameters), false
-	for i := range m.Channels {
-		m.Channels[i].Data, m.Channels[i].Blinded = nil, false
-		if data.Counts != nil {
-			m.Channels[i].Data = slices.Clone(data.Counts[i])
-		}
-	}
-	for i, observed := range data.Auxiliary {
-		if p := &m.Parameters[i]; !p.Fixed && p.Constraint.Shape != model.Unconstrained {
-			p.Constraint.Observed = observed
-		}
-	}
-	return &m
 }
 
 // WithSignal adds a signal to a background-only model, as model.Model.WithSignal does. Only the signal is compiled.

@@ -180,15 +180,26 @@ func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
 		plan.Observed.Lower[a.poi] = 0 // a deficit is no evidence of a signal
 	}
 	// Asimov data stand for the median outcome. Other fractional counts would rank as the next outcome that is more extreme.
-	const perfectFit = 1e-6
 	whole, moved := q.Objective.Whole(q.Data)
 	oneSided := d.statistic != toys.TwoSided || againstNull
-	plan.Typical = (q.predicted || moved) && oneSided && q.Value(plan.Alternative) < perfectFit
+	plan.Typical = (q.predicted || moved) && oneSided && fitsPerfectly(q.Fit, plan.Alternative)
 	if moved && !plan.Typical && !smooth && q.Objective.Distribution(plan.Tested[0]).Contrast(q.Objective.Distribution(plan.Alternative)).Grain() > coarseGrain {
 		a.notes.add("the data are fractional and the events few, so they are rounded to whole counts for comparing with possible outcomes")
 		plan.Observed = plan.Observed.Of(whole, q.Best.X)
 	}
 	return plan, nil
+}
+
+// fitsPerfectly reports whether the data are those that x predicts. Events have no deviance, so for them x must be a stationary best fit.
+func fitsPerfectly(fit *profile.Fit, x []float64) bool {
+	const perfectFit = 1e-6
+	gradient := make([]float64, len(x))
+	value := fit.Gradient(x, gradient)
+	if len(fit.Data) == 2 {
+		return value < perfectFit
+	}
+	pull := gradient[fit.Objective.POI] * fit.Sigma()
+	return value-fit.Best.Value+pull*pull < 100*perfectFit
 }
 
 // coarseGrain is the step of a statistic, in standard deviations, from which single outcomes and their ties matter.

@@ -104,7 +104,7 @@ func excess(fit *profile.Fit, start []float64) (float64, error) {
 	err := fit.Minimize(start)
 	fit.Lower[o.POI], fit.Upper[o.POI] = lower, upper
 	null := fit.Best
-	if err != nil || null.Slope >= 0 && lower == 0 && !o.Nonlinear {
+	if err != nil || null.Slope >= 0 && lower == 0 && !o.Nonlinear && !o.FreeSignalShape {
 		return 0, err
 	}
 	x := null.X

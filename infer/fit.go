@@ -146,9 +146,9 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 	}
 	step("finding correlations", func() { r.Correlation, err = d.correlation(correlated) })
 	step("propagating errors", func() { r.Yields, err = d.yields(ctx, c.inner().Whole()) })
-	step("testing the goodness of fit", func() { r.Goodness, err = d.goodness(ctx, options) })
+	step("testing the goodness of fit", func() { r.Goodness, err = d.goodnessInBins(ctx, m.inner(), options) })
 	if options.PerChannel || len(options.ChannelGroups) > 0 {
-		step("comparing the channels", func() { r.Compatibility, err = d.compatibility(ctx, options) })
+		step("comparing the channels", func() { r.Compatibility, err = d.compatibility(ctx, m.inner(), options) })
 	}
 	if options.WithoutSignal {
 		step("fitting without signal", func() { r.WithoutSignal, err = d.withoutSignal() })

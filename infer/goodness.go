@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
@@ -53,6 +54,44 @@ type ChannelGoodness struct {
 }
 
 var errNoExactGoodness = errors.New("the goodness of fit has no exact method; use auto, asymptotic or toys")
+
+// goodnessInBins judges unbinned channels by a fit to their histograms, since the chi-square distribution does not hold at
+// the unbinned estimates (Chernoff and Lehmann, Ann. Math. Statist. 25 (1954) 579).
+func (d *diagnosis) goodnessInBins(ctx context.Context, m *compiled.Model, options FitOptions) (Goodness, error) {
+	if !d.Objective.Unbinned() {
+		return d.goodness(ctx, options)
+	}
+	unknown := GoodnessTest{Statistic: missing, P: missing}
+	none := Goodness{Saturated: unknown, Pearson: unknown, Method: Asymptotic}
+	histograms := *d.source
+	histograms.Channels = slices.Clone(histograms.Channels)
+	for i := range histograms.Channels {
+		c := &histograms.Channels[i]
+		if c.Events != nil && c.Events.Weights != nil && !c.Events.Counts && !c.Blinded {
+			d.notes.add("there is no goodness of fit, since the histogram of weighted events holds no Poisson counts")
+			return none, nil
+		}
+		c.Events, c.AtCentres = nil, c.AtCentres && c.Events == nil
+	}
+	binned, err := m.Compile(&histograms)
+	if err != nil {
+		return none, err
+	}
+	fit := profile.NewFitter(ctx, binned.Likelihood()).NewFit(binned.Likelihood().Observed)
+	if fit.Data == nil {
+		fit.Data = fit.Objective.Asimov(d.Best.X)
+	}
+	if err := fit.Minimize(d.Best.X); err != nil {
+		d.notes.add("there is no goodness of fit, since the histograms of the events could not be fitted")
+		return none, ctx.Err()
+	}
+	inBins := newDiagnosis(fit, &histograms, d.threads)
+	inBins.findErrors()
+	inBins.notes = d.notes
+	g, err := inBins.goodness(ctx, options)
+	d.notes = inBins.notes
+	return g, err
+}
 
 func (d *diagnosis) goodness(ctx context.Context, options FitOptions) (g Goodness, err error) {
 	const perfectFit = 1e-6 // degenerate parameters take fewer degrees of freedom than they count for, so only this tells
@@ -208,7 +247,7 @@ func (t *GoodnessTest) rankAmong(statistics []float64, zero float64) (worse int)
 // and then any tests of shape for some ranges of bins.
 func goodnessStatistics(fit *profile.Fit, shaped [][2]int) []float64 {
 	fit.Value(fit.Best.X)
-	statistics := []float64{saturatedTest: max(2*fit.Best.Value, 0), pearsonTest: fit.Objective.Pearson()}
+	statistics := []float64{saturatedTest: max(2*(fit.Best.Value-fit.Objective.ChoiceCost(fit.Best.X)), 0), pearsonTest: fit.Objective.Pearson()}
 	if shaped == nil {
 		return statistics
 	}

@@ -78,6 +78,8 @@ func (a *analysis) answer(q question) (*toys.Ensemble, []figure, error) {
 		reason = "as requested"
 	case a.Objective.Nonlinear:
 		reason = "%s rests on yields that are not linear in a parameter of interest, as the asymptotic formulae need"
+	case a.Objective.FreeSignalShape:
+		reason = "%s rests on a signal whose shape is free, for which the asymptotic formulae do not hold"
 	case len(a.Objective.POIs) > 1:
 		reason = "%s is about several parameters, for which only toys can check the asymptotic formulae"
 	case regime == gaussian && q.farOut:
@@ -126,7 +128,7 @@ func (a *analysis) regime(q question) (regime, error) {
 	contrast := a.Objective.Distribution(tested).Contrast(a.Objective.Distribution(plan.Alternative))
 	leading := contrast.Leading(tested[a.poi] - plan.Alternative[a.poi])
 	switch {
-	case a.Objective.Nonlinear || len(a.Objective.POIs) > 1, leading < fewestForSmooth || contrast.Grain() > coarseGrain:
+	case a.Objective.Nonlinear || a.Objective.FreeSignalShape || len(a.Objective.POIs) > 1, leading < fewestForSmooth || contrast.Grain() > coarseGrain:
 		return discrete, nil
 	case contrast.Events() < fewestForGaussian:
 		return smooth, nil

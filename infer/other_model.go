@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -41,6 +42,24 @@ func withToysOf(job toys.Job, m *model.Model, other toys.Job, source *model.Mode
 	return job
 }
 
+// shareGrids replaces two asimovDiagnoses by ones whose unbinned channels have the same nodes, so that they can share toys.
+func (c *Compiled) shareGrids(ctx context.Context, both ...**diagnosis) error {
+	var hints likelihood.Hints
+	for range 2 { // as a model without its data may ask for other breaks
+		for _, d := range both {
+			hints = hints.With((*d).Objective.Hints())
+		}
+		for _, d := range both {
+			m, err := c.inner().CompileOn(withData((*d).source, Data{}), hints)
+			if err != nil {
+				return err
+			}
+			*d = diagnoseAsimov(ctx, m.Likelihood(), (*d).source, (*d).Best.X, (*d).threads)
+		}
+	}
+	return nil
+}
+
 // convertMeasurement returns what a constraint must observe to give its parameter the value that another constraint gives it.
 func convertMeasurement(observed float64, from, to model.Constraint) float64 {
 	if from.Shape == model.Poisson {
@@ -68,6 +87,9 @@ func matchChannels(truth, fitted *model.Model) (*model.Model, error) {
 		const rounding = 1e-6 // of edges that were stored in single precision
 		if own.Edges != nil && c.Edges != nil && !floats.EqualApprox(own.Edges, c.Edges, rounding) || own.Labels != nil && c.Labels != nil && !slices.Equal(own.Labels, c.Labels) {
 			return nil, fmt.Errorf("channel %q has other edges or labels in the true model than in the fitted one; bin them alike", c.Name)
+		}
+		if (own.Events == nil) != (c.Events == nil) {
+			return nil, fmt.Errorf("channel %q is unbinned in only one of the true and the fitted model; make it so in both, or in neither", c.Name)
 		}
 		own.Validation, own.Blinded = false, own.Blinded || c.Blinded && truth.HasData()
 		matched.Channels = append(matched.Channels, own)

@@ -12,6 +12,7 @@ import (
 	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/integrate"
 	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/sample"
 )
 
@@ -56,16 +57,15 @@ func Peak(ctx context.Context, events *sample.Sample, m PeakModel, options Optio
 	if options.Statistic != QTilde || options.Expected != PostFit {
 		return nil, errors.New("a search for a peak has only the statistic qtilde and post-fit expectations")
 	}
-	l, signal, err := m.compile(events)
+	peak, signal, err := m.compile(events)
 	if err = cmp.Or(options.Check(), err); err != nil {
 		return nil, err
 	}
-	peak := compiled.Of(l)
 	d, err := diagnose(ctx, peak, options.Threads)
 	if err != nil {
 		return nil, err
 	}
-	r := &PeakResult{Events: l.Observed[1][0], Signal: signal}
+	r := &PeakResult{Events: peak.Source().Channels[0].Data[0], Signal: signal}
 	ends, err := d.Interval(1)
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func Peak(ctx context.Context, events *sample.Sample, m PeakModel, options Optio
 			return nil, errors.New("the events cannot settle the shape of the background; lower its degree, or narrow the range to where there are events")
 		}
 	}
-	if r.Background, err = dist.FromDensity(m.continuum().Density(d.Best.X[2:]), m.Range.Low, m.Range.High); err != nil {
+	if r.Background, err = m.background(d.Best.X[2:]); err != nil {
 		return nil, err
 	}
 	r.judge(ctx, events, m)
@@ -145,15 +145,15 @@ func (r *PeakResult) test(ctx context.Context, peak *compiled.Model, options Opt
 	return nil
 }
 
-func (m PeakModel) compile(events *sample.Sample) (*likelihood.Likelihood, dist.Distribution, error) {
+func (m PeakModel) compile(events *sample.Sample) (*compiled.Model, dist.Distribution, error) {
 	low, high := m.Range.Low, m.Range.High
 	switch {
 	case !(low < high) || math.IsInf(high-low, 0):
 		return nil, nil, errors.New("a search for a peak needs a range with two finite ends")
 	case m.Logarithmic && low <= 0:
 		return nil, nil, errors.New("a power law needs a range above zero")
-	case m.Degree < 0 || m.Degree > likelihood.MaxDegree:
-		return nil, nil, fmt.Errorf("the degree of the background must lie from 0 to %d", likelihood.MaxDegree)
+	case m.Degree < 0 || m.Degree > maxDegree:
+		return nil, nil, fmt.Errorf("the degree of the background must lie from 0 to %d", maxDegree)
 	case m.Signal == nil || m.Signal.Support().Discrete:
 		return nil, nil, errors.New("the signal must have a continuous distribution, such as normal:125,2")
 	case dist.LogProbability(m.Signal, low, high) < math.Log(1e-3):
@@ -172,10 +172,11 @@ func (m PeakModel) compile(events *sample.Sample) (*likelihood.Likelihood, dist.
 	if err != nil {
 		return nil, nil, err
 	}
-	l, err := likelihood.NewUnbinned(places, counts, signal, m.continuum())
-	return l, signal, err
-}
-
-func (m PeakModel) continuum() *likelihood.Continuum {
-	return likelihood.NewContinuum(m.Range.Low, m.Range.High, m.Degree, m.Logarithmic)
+	// The grid must resolve the signal, which no density describes.
+	hints := likelihood.Hints{Breaks: map[string][]float64{peakChannel: nil}, Shapes: map[string]dist.Distribution{"signal": signal}}
+	for p := 0.5; p > 1e-12; p = max(p-0.125, p/4) {
+		hints.Breaks[peakChannel] = append(hints.Breaks[peakChannel], dist.Quantile(signal, p), dist.UpperQuantile(signal, p))
+	}
+	peak, err := compiled.NewWith(new(likelihood.Compiler), m.model(&model.Events{Values: places, Weights: counts, Counts: true}), hints)
+	return peak, signal, err
 }

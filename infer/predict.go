@@ -27,6 +27,9 @@ func blindValidation(whole *model.Model) *model.Model {
 		if c := &m.Channels[i]; c.Validation {
 			c.Validation, c.Blinded, c.Data = false, true, slices.Clone(c.Data)
 			clear(c.Data)
+			if c.Events != nil {
+				c.Events = &model.Events{}
+			}
 		}
 	}
 	return &m

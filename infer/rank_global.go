@@ -52,14 +52,14 @@ func (s *sensitivity) globalSum(parameters []int) float64 {
 }
 
 // statistical shifts each count n by its square root. That moves the best fit by sqrt(n)/nu times the derivative of its mean nu
-// along the column. A constraint on a parameter of interest counts as data.
+// along the column. A constraint on a parameter of interest counts as data, and events count as lying on their nearest nodes.
 func (s *sensitivity) statistical() float64 {
 	const leastCount = 1e-4 // below which the likelihood takes a bin for empty
 	means := func(x []float64) []float64 { return s.probe.Means(nil, x) }
 	slopes, fitted := s.derivative(means), means(s.Best.X)
 	variance := 0.0
-	for bin, count := range slices.Concat(s.Data[1:]...) {
-		if count >= leastCount {
+	for bin, count := range s.Data[1] {
+		if count >= leastCount || count > 0 && s.Objective.IsNode(bin) {
 			relative := slopes[bin] / fitted[bin]
 			variance += count * relative * relative
 		}

@@ -174,8 +174,16 @@ func (c *Compiled) asimovDiagnosis(ctx context.Context, truth Truth, threads int
 	if err != nil {
 		return nil, err
 	}
-	fitter := profile.NewFitter(ctx, c.bare().inner().Likelihood())
-	return newDiagnosis(fitter.NewFit(nil).Of(fitter.Objective.Asimov(x), x), c.Model(), threads), nil
+	bare, err := c.bare().inner().Resolving(x)
+	if err != nil {
+		return nil, err
+	}
+	return diagnoseAsimov(ctx, bare.Likelihood(), c.Model(), x, threads), nil
+}
+
+func diagnoseAsimov(ctx context.Context, l *likelihood.Likelihood, source *model.Model, x []float64, threads int) *diagnosis {
+	fitter := profile.NewFitter(ctx, l)
+	return newDiagnosis(fitter.NewFit(nil).Of(fitter.Objective.Asimov(x), x), source, threads)
 }
 
 // validationToys returns the asimovDiagnosis of the fitted model, and the toys. It tells the result what those come from.
@@ -202,6 +210,12 @@ func (c *Compiled) validationToys(ctx context.Context, options ValidateOptions, 
 	})
 	if err != nil {
 		return nil, job, fmt.Errorf("the true model: %w", err)
+	}
+	if d.Objective.Unbinned() {
+		if err := c.shareGrids(ctx, &d, &truth); err != nil {
+			return nil, job, err
+		}
+		job = toys.From(d.Fit, d.Best.X, r.Seed, validationStream)
 	}
 	r.Truth = thrown.describe(m) + ", from another model"
 	return d, withToysOf(job, d.source, toys.From(truth.Fit, truth.Best.X, r.Seed, otherModelStream), truth.source), d.checkCovers(truth)

@@ -30,6 +30,11 @@ type ChannelYields struct {
 	PreFit Prediction `json:"prefit"`
 	// PostFit is at the best fit, with errors propagated linearly from the covariance.
 	PostFit Prediction `json:"postfit"`
+	// Unbinned says that the events were fitted, of which Data is the histogram.
+	Unbinned bool `json:"unbinned,omitempty"`
+	// Observable names the quantity along the Edges, and Curves is nil unless some sample has a smooth density.
+	Observable string  `json:"observable,omitempty"`
+	Curves     *Curves `json:"curves,omitempty"`
 }
 
 // A Prediction holds the expected counts of a channel.
@@ -70,7 +75,10 @@ func (d *diagnosis) yields(ctx context.Context, whole *model.Model) ([]ChannelYi
 		y := &channels[i]
 		*y = ChannelYields{
 			Name: c.Name, Edges: c.Edges, Labels: c.Labels, Blinded: c.Blinded, Validation: c.Validation,
-			PreFit: predictions[0][i], PostFit: predictions[1][i],
+			PreFit: predictions[0][i], PostFit: predictions[1][i], Unbinned: c.Events != nil, Observable: c.Observable,
+		}
+		if y.Curves, err = d.curves(&d.source.Channels[i]); err != nil {
+			return nil, err
 		}
 		if !c.Blinded {
 			y.Data, y.Asimov = c.Data, whole.Asimov
@@ -251,10 +259,12 @@ func (p *propagation) add(v []float64, step float64, local bool) {
 	}
 }
 
+// zeroYield is the size below which one is zero. The likelihood keeps exact zeros out of its products.
+const zeroYield = 1e-30
+
 func (p *propagation) predictions() []Prediction {
-	const zero = 1e-30 // the likelihood keeps exact zeros out of its products
 	clean := func(value float64) float64 {
-		if math.Abs(value) < zero {
+		if math.Abs(value) < zeroYield {
 			return 0
 		}
 		return value

@@ -103,6 +103,26 @@ type Events struct {
 	Counts bool
 }
 
+// Histogram returns the sum of the weights in each of some bins, which cover the events. A sum below zero becomes zero, as Data need.
+func (e *Events) Histogram(edges []float64) []float64 {
+	sums := make([]float64, len(edges)-1)
+	for i, x := range e.Values {
+		bin, isEdge := slices.BinarySearch(edges[1:len(sums)], x)
+		if isEdge {
+			bin++
+		}
+		if i < len(e.Weights) {
+			sums[bin] += e.Weights[i]
+		} else {
+			sums[bin]++
+		}
+	}
+	for bin, sum := range sums {
+		sums[bin] = max(sum, 0)
+	}
+	return sums
+}
+
 // All yields the density and all its parts, at any depth. It yields nothing if the density is nil.
 func (d *Density) All(yield func(*Density) bool) { d.walk(yield) }
 

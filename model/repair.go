@@ -23,7 +23,7 @@ func (m *Model) Checked() (*Model, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(bins) == 0 {
+		if len(bins) == 0 || slices.ContainsFunc(c.Samples, func(s Sample) bool { return s.Density != nil }) { // which a fit may raise
 			continue
 		}
 		if repaired == m {

@@ -78,26 +78,16 @@ func (b builder) addEvents(c *Channel) error {
 	bins := len(c.Edges) - 1
 	low, high := c.Edges[0], c.Edges[bins]
 	kept := &Events{Values: make([]float64, 0, len(stated.Values)), Counts: stated.Counts}
-	c.Events, c.Data = kept, make([]float64, bins)
 	for i, x := range stated.Values {
 		if x < low || x > high {
 			continue
 		}
-		weight := 1.0
 		if stated.Weights != nil {
-			weight = stated.Weights[i]
-			kept.Weights = append(kept.Weights, weight)
+			kept.Weights = append(kept.Weights, stated.Weights[i])
 		}
 		kept.Values = append(kept.Values, x)
-		above, isEdge := slices.BinarySearch(c.Edges, x)
-		if !isEdge {
-			above--
-		}
-		c.Data[min(max(above, 0), bins-1)] += weight
 	}
-	for i, sum := range c.Data { // Only figures and goodness of fit see these, and need counts.
-		c.Data[i] = max(sum, 0)
-	}
+	c.Events, c.Data = kept, kept.Histogram(c.Edges)
 	if dropped := len(stated.Values) - len(kept.Values); dropped > 0 {
 		b.note("%d of its %d events lie outside the range %g to %g, and are left out", dropped, len(stated.Values), low, high)
 	}

@@ -30,23 +30,21 @@ type memory struct {
 
 // New checks a model, and compiles all but its validation regions. A signal strength loses its upper bound, unless that is strict.
 func New(compiler *likelihood.Compiler, m *model.Model) (*Model, error) {
+	return NewWith(compiler, m, likelihood.Hints{})
+}
+
+func newOn(compiler *likelihood.Compiler, m *model.Model, hints likelihood.Hints) (*Model, error) {
 	whole, err := m.Checked()
 	if err != nil {
 		return nil, err
 	}
 	m = whole.WithoutValidation()
-	l, err := compiler.Compile(withPOIs(m, func(p *model.Parameter) {
+	l, err := compiler.CompileWith(withPOIs(m, func(p *model.Parameter) {
 		if !p.Strict && m.IsStrength(p.Name) && !m.InFormula(p.Name) {
 			p.Max = math.Inf(1)
 		}
-	}))
+	}), hints)
 	return &Model{m, whole, compiler, l, new(memory)}, err
-}
-
-// Of wraps a likelihood that no model states.
-func Of(l *likelihood.Likelihood) *Model {
-	m := &model.Model{Parameters: l.Parameters, POI: l.Parameters[l.POI].Name}
-	return &Model{source: m, whole: m, likelihood: l, memory: new(memory)}
 }
 
 func withPOIs(m *model.Model, edit func(*model.Parameter)) *model.Model {
@@ -70,9 +68,12 @@ func (m *Model) Source() *model.Model { return m.source }
 func (m *Model) Likelihood() *likelihood.Likelihood { return m.likelihood }
 
 // Compile compiles another model. It reuses the background of this one, if that is the same.
-func (m *Model) Compile(other *model.Model) (*Model, error) { return New(m.compiler, other) }
+func (m *Model) Compile(other *model.Model) (*Model, error) {
+	return NewWith(m.compiler, other, likelihood.Hints{Shapes: m.likelihood.Hints().Shapes})
+}
 
 // WithDataOf returns the Model of a source that differs from its own only in data, auxiliary measurements, blinding and notes.
+// If that has unbinned channels, it must have no data.
 func (m *Model) WithDataOf(source *model.Model) *Model {
 	return &Model{source, source, m.compiler, m.likelihood.WithDataOf(source), new(memory)}
 }

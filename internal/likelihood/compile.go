@@ -1,16 +1,10 @@
 package likelihood
 
 import (
-	"cmp"
-	"fmt"
-	"math"
 	"reflect"
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -33,30 +27,39 @@ type background struct {
 const mostBackgrounds = 16
 
 // Compile lays out a valid model for evaluation.
-func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) {
-	for _, channel := range m.Channels {
-		if channel.Events != nil {
-			return nil, fmt.Errorf("unbinned channels cannot be fitted yet")
-		}
-	}
-	moves := movable(m)
-	t, err := c.templates(m, moves)
+func (c *Compiler) Compile(m *model.Model) (*Likelihood, error) { return c.CompileWith(m, Hints{}) }
+
+// CompileWith does so with hints about its unbinned channels.
+func (c *Compiler) CompileWith(m *model.Model, hints Hints) (*Likelihood, error) {
+	moves, samplings := movable(m), ownBins(m)
+	spectra, err := surveySpectra(m, hints)
 	if err != nil {
 		return nil, err
 	}
-	l, err := linkModel(m, t)
+	nodes := 0
+	for _, g := range spectra.grids {
+		samplings, nodes = append(samplings, g.atNodes(hints.Shapes)), nodes+g.nodes()
+	}
+	t, err := c.templates(m, samplings, moves)
+	if err != nil {
+		return nil, err
+	}
+	t.firstNode -= nodes
+	observed, err := newEvents(m, spectra.grids, hints, moves)
+	if err != nil {
+		return nil, err
+	}
+	l, err := linkModel(m, t, observed)
 	if err != nil {
 		return nil, err
 	}
 	x := l.Nominal()
 	t.initial = gather(nil, x, l.terms[0].parameters)
-	if err := cmp.Or(t.checkDensities(), l.addChoices(m, moves)); err != nil {
-		return nil, err
+	if observed != nil {
+		observed.initial = gather(nil, x, l.terms[1].parameters)
 	}
-	for _, d := range t.densities {
-		for _, p := range d.Parameters {
-			l.inDensity[l.terms[0].parameters[p]] = true
-		}
+	if err := l.addSpectra(m, t, spectra, moves); err != nil {
+		return nil, err
 	}
 	for _, poi := range l.POIs {
 		l.Nonlinear = l.Nonlinear || l.inDensity[poi.Parameter]
@@ -107,17 +110,14 @@ func movable(m *model.Model) func(parameter string) bool {
 	return func(name string) bool { return set()[name] }
 }
 
-func (c *Compiler) templates(m *model.Model, moves func(parameter string) bool) (*templates, error) {
+// templates returns the term whose bins are the rows of some samplings. The model says which samples are signals.
+func (c *Compiler) templates(m *model.Model, samplings []*sampling, moves func(parameter string) bool) (*templates, error) {
 	var signals, others []located
 	var isSignal []bool
 	var channels []run
 	bins := 0
-	for _, channel := range m.Channels {
-		for i := range channel.Samples {
-			s := located{Sample: &channel.Samples[i], channel: channel.Name, bin: bins}
-			if s.Density != nil {
-				s.sampling, s.total, s.moves = &sampling{channel: &channel, edges: channel.Edges, atCentres: channel.AtCentres}, floats.Sum(s.Yields), moves
-			}
+	for _, rows := range samplings {
+		for _, s := range rows.locate(bins, moves) {
 			isSignal = append(isSignal, m.IsSignal(s.Sample))
 			if isSignal[len(isSignal)-1] {
 				signals = append(signals, s)
@@ -125,8 +125,8 @@ func (c *Compiler) templates(m *model.Model, moves func(parameter string) bool) 
 				others = append(others, s)
 			}
 		}
-		channels = append(channels, run{bins, channel.Bins()})
-		bins += channel.Bins()
+		channels = append(channels, run{bins, rows.rows()})
+		bins += rows.rows()
 	}
 	base, err := c.background(others)
 	if err != nil {
@@ -136,7 +136,7 @@ func (c *Compiler) templates(m *model.Model, moves func(parameter string) bool) 
 	if err != nil {
 		return nil, err
 	}
-	t.binCount, t.firstSignal = bins, len(others)
+	t.binCount, t.firstNode, t.firstSignal = bins, bins, len(others)
 	t.divide(channels, c.divided)
 	next := map[bool]int{false: 0, true: len(others)}
 	for _, signal := range isSignal {
@@ -177,88 +177,4 @@ func sameSample(a, b located) bool {
 func sameShape(a, b model.Shape) bool {
 	return a.Parameter == b.Parameter && a.Interpolation == b.Interpolation && a.Width == b.Width &&
 		slices.Equal(a.Up, b.Up) && slices.Equal(a.Down, b.Down)
-}
-
-// WithDataOf returns the likelihood with the data and the notes of a model that has its channels and parameters.
-// It finds the bins that lack a background, which is whatever the model predicts at the null hypothesis.
-func (l Likelihood) WithDataOf(m *model.Model) *Likelihood {
-	l.leftOut, l.signalOnly, l.Observed, l.Notes = nil, nil, nil, slices.Clip(m.Notes)
-	l.Parameters = slices.Clone(l.Parameters)
-	for i, p := range m.Parameters {
-		l.Parameters[i].Constraint.Observed = p.Constraint.Observed
-	}
-	y, own := l.terms[0].newState().(*templateState), l.terms[0].parameters
-	null, signal := y.reachable(gather(nil, l.generic(0), own)), y.reachable(gather(nil, l.generic(genericValue), own))
-	var counts []float64
-	var signalOnly, unexplained []string
-	for _, channel := range m.Channels {
-		for i := range channel.Bins() {
-			at, count := place{0, len(counts)}, 0.0
-			if channel.Data != nil {
-				count = channel.Data[i]
-			}
-			switch {
-			case channel.Blinded:
-				count = math.NaN()
-			case null[at.bin] > negligible:
-			case signal[at.bin] > negligible:
-				l.signalOnly = append(l.signalOnly, at)
-				signalOnly = append(signalOnly, binName(channel.Name, i))
-			case count > 0:
-				count = math.NaN()
-				unexplained = append(unexplained, binName(channel.Name, i))
-			}
-			if math.IsNaN(count) {
-				l.leftOut = append(l.leftOut, at)
-			}
-			counts = append(counts, count)
-		}
-	}
-	if m.HasData() {
-		l.Observed = Data{auxiliaryOf(m.Parameters), counts}
-	}
-	if l.Penalties > 0 {
-		l.Notes = append(l.Notes, penaltyNote)
-	}
-	if signalOnly != nil {
-		l.Notes = append(l.Notes, "signal is expected but no background in "+suggest.List(signalOnly)+
-			": exclusion uses such a bin, and discovery cannot")
-	}
-	if unexplained != nil {
-		l.Notes = append(l.Notes, "events were seen but neither signal nor background is expected in "+
-			suggest.List(unexplained)+": such a bin is left out")
-	}
-	return &l
-}
-
-// genericValue stands for any value of a free parameter. It is no round number, at which a formula might vanish.
-const genericValue = 0.7310585786300049
-
-// generic returns the Raised parameters with those of interest at some distance from the null. Any other that the data
-// determine, and that starts at zero, is moved off it: it may well scale a sample. Those of densities stay.
-func (l *Likelihood) generic(distance float64) []float64 {
-	x := l.Raised()
-	for i, p := range l.Parameters {
-		if x[i] == 0 && !p.Fixed && p.Constraint.Shape != model.Gaussian && p.Choices == nil && !l.inDensity[i] {
-			x[i] = min(genericValue, p.Max)
-		}
-	}
-	for k, poi := range l.POIs {
-		if !l.inDensity[poi.Parameter] {
-			x[poi.Parameter] = poi.Null + distance/float64(1+k) // unlike each other, or a difference would vanish
-		}
-	}
-	return x
-}
-
-func auxiliaryOf(parameters []model.Parameter) []float64 {
-	aux := make([]float64, len(parameters))
-	for i, p := range parameters {
-		aux[i] = p.Constraint.Observed
-	}
-	return aux
-}
-
-func binName(channel string, index int) string {
-	return fmt.Sprintf("%s bin %d", channel, index+1)
 }

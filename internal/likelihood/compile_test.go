@@ -1,16 +1,11 @@
 package likelihood
 
 import (
-	"math"
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
-	"github.com/wilks-hep/wilks/dist"
-	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/stream"
 	"github.com/wilks-hep/wilks/internal/synthetic"
 	"github.com/wilks-hep/wilks/model"
@@ -98,11 +93,13 @@ func TestAChangedBackgroundIsCompiledAgain(t *testing.T) {
 	}
 }
 
-// joined links some terms and then one for each channel of a model, and gives the channels their data.
-func joined(t *testing.T, m *model.Model, terms []term, data ...[]float64) *Likelihood {
+// joined links one term for each channel of a model, and gives the channels their data.
+func joined(t *testing.T, m *model.Model) *Likelihood {
 	t.Helper()
+	var terms []term
+	var data Data
 	for i, c := range m.Channels {
-		own, err := new(Compiler).templates(&model.Model{Channels: m.Channels[i : i+1], POI: m.POI}, nil)
+		own, err := new(Compiler).templates(m, ownBins(m)[i:i+1], nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -125,56 +122,11 @@ func TestSeparateChannelsEqualFusedOnes(t *testing.T) {
 			several++
 		}
 		x := somewhere(rng, m)
-		if got, want := fingerprint(joined(t, m, nil), x), fingerprint(compile(t, m), x); !floats.EqualApprox(got, want, 1e-7) {
+		if got, want := fingerprint(joined(t, m), x), fingerprint(compile(t, m), x); !floats.EqualApprox(got, want, 1e-7) {
 			t.Fatalf("seed %d:\n got %v\nwant %v", seed, got, want)
 		}
 	}
 	if several < 30 {
 		t.Errorf("only %d models have several channels", several)
-	}
-}
-
-// Events on a flat background share both yields with a histogram, which also has a rate uncertainty.
-func TestEventsAndHistogramsInOneLikelihood(t *testing.T) {
-	peak, places, counts := dist.Normal{Mean: 5, Sigma: 0.3}, []float64{1, 4.8, 5.1, 5.3, 7, 9}, []float64{2, 1, 3, 1, 1, 2}
-	alone, err := NewUnbinned(places, counts, peak, NewContinuum(0, 10, 0, false))
-	if err != nil {
-		t.Fatal(err)
-	}
-	m := &model.Model{
-		POI: "signal", Parameters: []model.Parameter{model.Systematic("t"), alone.Parameters[1], alone.Parameters[0]},
-		Channels: []model.Channel{{Name: "c", Data: []float64{14, 30}, Samples: []model.Sample{
-			{Name: "s", Yields: []float64{2, 0.5}, Factors: []model.Factor{{Parameter: "signal"}}},
-			{Name: "b", Yields: []float64{1, 4}, Factors: []model.Factor{{Parameter: "background"}}, Rates: []model.Rate{{Parameter: "t", Up: 1.2, Down: 0.8}}},
-		}}},
-	}
-	reference := func(x []float64) float64 {
-		nll := referenceNLL(m, x) + x[1] + x[2]
-		for i, place := range places {
-			nll -= counts[i] * math.Log(x[2]*dist.PDF(peak, place)+x[1]/10)
-		}
-		return nll
-	}
-	central := &fd.Settings{Formula: fd.Central, Step: 1e-5}
-	o := joined(t, m, []term{alone.terms[0].term}, alone.Observed[1]).NewObjective()
-	o.SetData(o.Observed)
-	x, gradient := []float64{0.5, 4, 2}, make([]float64, 3)
-	if got, want := o.Evaluate(x, gradient)+o.Constant(), reference(x); math.Abs(got-want) > 1e-9 {
-		t.Errorf("the value is %v, want %v", got, want)
-	}
-	if want := fd.Gradient(nil, reference, x, central); !floats.EqualApprox(gradient, want, 1e-7) {
-		t.Errorf("the gradient is %v, want %v", gradient, want)
-	}
-
-	summary := minimize.New(o, []float64{-9, 0, 0}, []float64{9, 99, 99}).Minimize(x, minimize.Options{})
-	if slope := fd.Gradient(nil, reference, x, central); summary.Status != minimize.Converged || summary.Iterations > 15 || floats.Norm(slope, 2) > 1e-4 {
-		t.Errorf("the fit %+v ends at %v, where the gradient is %v", summary, x, slope)
-	}
-	curvature := mat.NewSymDense(3, nil)
-	fd.Hessian(curvature, reference, x, &fd.Settings{Formula: fd.Central, Step: 1e-3})
-	var want mat.Dense
-	c, err := o.Covariance(x, make([]bool, 3))
-	if err != nil || want.Inverse(curvature) != nil || math.Abs(c.At(2, 2)/want.At(2, 2)-1) > 1e-4 {
-		t.Errorf("the covariance is not the inverse of the Hessian: %v", err)
 	}
 }

@@ -61,11 +61,11 @@ type propagation struct {
 
 func (p *propagation) spreads() []ChannelSpread {
 	index := p.fitted.index
-	spreads := make([]ChannelSpread, len(index.channels))
+	spreads := make([]ChannelSpread, index.channelOf(p.fitted.firstNode))
 	for k, b := range p.covariance.likelihood.layout.blocks {
 		p.enter(k)
 		for _, r := range b.runs {
-			for c := index.channelOf(r.first - p.term.firstRow); c < index.channelOf(r.end()-p.term.firstRow); c++ {
+			for c := index.channelOf(r.first - p.term.firstRow); c < min(index.channelOf(r.end()-p.term.firstRow), len(spreads)); c++ {
 				spreads[c] = p.spread(&index.channels[c])
 			}
 		}

@@ -10,22 +10,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/density"
 	"github.com/wilks-hep/wilks/internal/kernel"
-	"github.com/wilks-hep/wilks/model"
 )
-
-// A sampling says where some rows of a term take a channel's densities: first in bins, and then at places.
-type sampling struct {
-	channel *model.Channel
-	edges   []float64 // over the channel's range, or nil
-	places  []float64
-	// factors has one for each row, unless it is nil. That of a place includes the width which it stands for.
-	factors   []float64
-	atCentres bool
-	// shown says that the rows are not fitted, so that only predictions need them.
-	shown bool
-}
-
-func (s *sampling) bins() int { return max(len(s.edges)-1, 0) }
 
 // A shaped sample is one whose cells come from a density. It numbers its parameters as the term does.
 type shaped struct {
@@ -239,7 +224,21 @@ func (y *templateState) addDensityRemainders(dst, from, to []float64) {
 func (t *templates) checkDensities() error {
 	for i := range t.densities {
 		if s := t.densities[i].newShaper(); !s.moveTo(t.initial) {
-			return fmt.Errorf("channel %q, sample %q, %w, where the parameters start; change their initial values, or the range", s.channel.Name, s.name, s.fault)
+			return fmt.Errorf("%w, where the parameters start; change their initial values, or the range", s.placedFault())
+		}
+	}
+	return nil
+}
+
+func (s *shaper) placedFault() error {
+	return fmt.Errorf("channel %q, sample %q, %w", s.channel.Name, s.name, s.fault)
+}
+
+// Fault says which density, if any, had no value at the point last predicted.
+func (o *Objective) Fault() error {
+	for _, s := range templatesOf(o.parts[0].state).shapers {
+		if s.fault != nil {
+			return s.placedFault()
 		}
 	}
 	return nil

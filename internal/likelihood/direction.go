@@ -58,7 +58,7 @@ func (c Contrast) Turned(rest []float64) Contrast {
 	return turned
 }
 
-// OnlyCounts reports whether the data are counts and Gaussian measurements of one width, with no unbinned events.
+// OnlyCounts reports whether the data are counts and Gaussian measurements of one width.
 func (d *Distribution) OnlyCounts() bool {
 	return d.twoWidths == nil && !slices.ContainsFunc(d.laws, func(l law) bool {
 		_, counts := l.(*poissons)

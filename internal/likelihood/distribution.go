@@ -47,7 +47,7 @@ func (o *Objective) Distribution(x []float64) *Distribution {
 			}
 		}
 		for _, at := range o.leftOut {
-			if at.term == i {
+			if at.term == i && means != nil {
 				means[at.bin] = math.NaN()
 			}
 		}
@@ -59,7 +59,7 @@ func (o *Objective) Distribution(x []float64) *Distribution {
 }
 
 // Tilted returns a distribution with its density multiplied by (p(guide)/p(base))^tilt. Given that ratio,
-// its data are distributed as before (Siegmund, Ann. Statist. 4 (1976) 673). Unbinned events only come near to that.
+// its data are distributed as before (Siegmund, Ann. Statist. 4 (1976) 673).
 func (o *Objective) Tilted(own, base, guide *Distribution, tilt float64) *Distribution {
 	moved := slices.Clone(own.x)
 	for i := range moved {
@@ -187,22 +187,20 @@ func (p *poissons) logDensity(data []float64) float64 {
 // Whole returns data with whole numbers of events in the bins, and whether any moved by more than a hundredth.
 // The running sum becomes the median count of that mean, so that bins of less than an event each still get their share.
 func (l *Likelihood) Whole(data Data) (whole Data, moved bool) {
-	whole = data.Clone()
-	for k, t := range l.terms {
-		if _, binned := t.term.(*templates); !binned {
+	if len(data) > 2 && !slices.ContainsFunc(l.grids, (*grid).hasFractions) { // single events, even weighted ones, are whole
+		return data, false
+	}
+	whole = data[:2].Clone()
+	var mean, placed float64
+	for bin, n := range data[1] {
+		if n == math.Floor(n) || math.IsNaN(n) {
 			continue
 		}
-		var mean, placed float64
-		for bin, n := range data[1+k] {
-			if n == math.Floor(n) || math.IsNaN(n) {
-				continue
-			}
-			mean += n
-			count := max(dist.Median(dist.Poisson{Mean: mean})-placed, 0)
-			placed += count
-			whole[1+k][bin] = count
-			moved = moved || math.Abs(count-n) > 0.01
-		}
+		mean += n
+		count := max(dist.Median(dist.Poisson{Mean: mean})-placed, 0)
+		placed += count
+		whole[1][bin] = count
+		moved = moved || math.Abs(count-n) > 0.01
 	}
 	return whole, moved
 }

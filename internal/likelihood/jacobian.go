@@ -145,6 +145,7 @@ func (y *templateState) differentiateRenormalisation(j jacobian) {
 				y.shares = make([]float64, len(y.stretch))
 			}
 			floats.ScaleTo(y.shares[m.cell:][:m.length], 1/m.total, y.stretch[m.cell:][:m.length])
+			floats.Mul(y.shares[m.cell:][:m.length], m.counted)
 		}
 	}
 	shares := y.shares

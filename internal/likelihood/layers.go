@@ -60,14 +60,10 @@ func (t *templates) parametersByChannel() (channels [][]int) {
 func (l *Likelihood) Layers() (layers [][]int) {
 	var channels [][]int
 	for _, t := range l.terms {
-		own := [][]int{wholePiece(t).parameters}
 		if templates, ok := t.term.(*templates); ok {
-			own = templates.parametersByChannel()
-		} else if _, ok := t.term.(*penalties); ok {
-			continue
-		}
-		for _, parameters := range own {
-			channels = append(channels, gather(nil, t.parameters, parameters))
+			for _, parameters := range templates.parametersByChannel() {
+				channels = append(channels, gather(nil, t.parameters, parameters))
+			}
 		}
 	}
 	layering := newLayering(len(l.Parameters), channels, l.layout.isGlobal)

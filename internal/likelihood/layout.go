@@ -40,15 +40,6 @@ type piece struct {
 	parameters []int
 }
 
-// wholePiece returns all of a term as one piece.
-func wholePiece(t term) piece {
-	p := piece{[]run{{0, t.rows()}}, make([]int, len(t.reaches()))}
-	for k := range p.parameters {
-		p.parameters[k] = k
-	}
-	return p
-}
-
 // A block has a vector over its runs for each of its Variables. The vectors and their number are Padded.
 type block struct {
 	*frontal.Block

@@ -126,6 +126,10 @@ type Likelihood struct {
 	Quadric      *Quadric
 	// HasEdges says that some formula is defined in only part of the space, and HasKinkedFormula that one may have a kink.
 	HasEdges, HasKinkedFormula bool
+	// Peaks lists the parameters that move one freely. FreeSignalShape says that some free parameter shapes only a signal,
+	// and so means nothing without one, which Wilks's theorem does not allow (Davies, Biometrika 64 (1977) 247).
+	Peaks           []Peak
+	FreeSignalShape bool
 	// Penalties counts those that regularise it. With any, the best fit to Asimov data need not be the point that made them.
 	Penalties int
 	// Observed is nil if there are no data.
@@ -133,6 +137,8 @@ type Likelihood struct {
 	// Notes tell the user of the model's peculiarities.
 	Notes []string
 
+	spectra
+	ownNotes    []string
 	stated      []model.Parameter // with the model's own bounds
 	terms       []placedTerm
 	edges       []edge
@@ -230,6 +236,9 @@ func (l *Likelihood) Background(data Data) (rest Data, hadEvents bool) {
 	}
 	rest = data.Clone()
 	for _, at := range l.signalOnly {
+		if 1+at.term >= len(rest) { // only observed data have events
+			continue
+		}
 		count := &rest[1+at.term][at.bin]
 		hadEvents = hadEvents || *count > 0
 		*count = math.NaN()

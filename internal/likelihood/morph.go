@@ -2,6 +2,7 @@ package likelihood
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -14,19 +15,24 @@ type morph struct {
 	model.Morph
 	sample
 	nominal []float64
+	// total is the sum of the nominal yields, each times what it is counted as.
 	total   float64
+	counted []float64
 	// reach is the largest move of each yield under one Shape. It scales the rounding of the clip.
 	reach []float64
 }
 
-func newMorph(source *model.Sample, s sample) morph {
+func newMorph(source located, s sample) morph {
 	reach := make([]float64, s.length)
 	for _, shape := range source.Shapes {
 		for i, yield := range source.Yields {
 			reach[i] = max(reach[i], math.Abs(shape.Up[i]-yield), math.Abs(shape.Down[i]-yield))
 		}
 	}
-	return morph{source.Morph, s, source.Yields, floats.Sum(source.Yields), reach}
+	if rows := source.sampling; rows != nil && rows.counted != nil {
+		return morph{source.Morph, s, source.Yields, source.total, rows.counted, reach}
+	}
+	return morph{source.Morph, s, source.Yields, floats.Sum(source.Yields), slices.Repeat([]float64{1}, s.length), reach}
 }
 
 // finestClip is the least share of its reach over which a fit rounds a cell's clip. Real models have
@@ -61,7 +67,7 @@ func (m *morph) apply(yields, stretch, bend []float64, rounding float64, kinks [
 			}
 		}
 		yields[i], stretch[i] = yield, slope
-		sum += yield
+		sum += m.counted[i] * yield
 		if bend != nil {
 			bend[m.cell+i] = second / nonzero(slope)
 		}
@@ -80,6 +86,6 @@ func (m *morph) pullBack(v, yields, stretch []float64) {
 		mean = kernel.Dot(v, yields) / m.total
 	}
 	for i := range v {
-		v[i] = (v[i] - mean) * stretch[i]
+		v[i] = (v[i] - mean*m.counted[i]) * stretch[i]
 	}
 }

@@ -51,8 +51,15 @@ func (l *Likelihood) NewObjective() *Objective {
 // SetData chooses the data set.
 func (o *Objective) SetData(data Data) {
 	o.aux = data.Auxiliary()
-	for i, part := range data[1:] {
+	for i := range o.parts {
+		var part []float64
+		if 1+i < len(data) {
+			part = data[1+i]
+		}
 		o.parts[i].setData(part)
+		if _, isEvents := o.parts[i].state.(*eventState); isEvents {
+			templatesOf(o.parts[0].state).besideEvents = part != nil
+		}
 	}
 }
 
@@ -196,7 +203,7 @@ func squaredPull(residual, variance float64) float64 {
 	return residual * residual / variance
 }
 
-// Means appends the expected count of each bin at x, before the floor at zero.
+// Means appends the expected count of each bin and then of each node at x, before the floor at zero.
 func (o *Objective) Means(dst, x []float64) []float64 {
 	for i := range o.parts {
 		t := &o.parts[i]

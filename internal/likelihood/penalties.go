@@ -16,18 +16,22 @@ type penalties struct {
 	weights    []float64
 }
 
-// linkModel links a model's templates and then any penalties. Those come last, as they have no part in the Data.
-func linkModel(m *model.Model, channels *templates) (*Likelihood, error) {
+// linkModel links a model's templates, and then any observed events and penalties. Those come last, as not all Data have parts for them.
+func linkModel(m *model.Model, channels *templates, observed *events) (*Likelihood, error) {
+	terms := []term{channels}
+	if observed != nil {
+		terms = append(terms, observed)
+	}
 	if len(m.Penalties) == 0 {
-		return link(m.Parameters, interests(m), channels), nil
+		return link(m.Parameters, interests(m), terms...), nil
 	}
 	t, err := newPenalties(m)
 	if err != nil {
 		return nil, err
 	}
-	l := link(m.Parameters, interests(m), channels, t)
+	l := link(m.Parameters, interests(m), append(terms, t)...)
 	l.Penalties = len(t.formulas)
-	l.addFormulas(t.formulas, l.terms[1].parameters)
+	l.addFormulas(t.formulas, l.terms[len(terms)].parameters)
 	return l, nil
 }
 

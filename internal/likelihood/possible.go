@@ -26,7 +26,7 @@ func (o *Objective) MakePossible(x, lower, upper []float64) {
 		clear(deficits)
 		wanted, norm := 0.0, 0.0
 		for bin, mean := range y.predict(gather(t.x, x, t.parameters)) {
-			if n := y.counts[bin]; n >= faint && mean <= 0 {
+			if n := y.data[bin]; n >= faint && mean <= 0 {
 				deficits[bin] = n/float64(2+step) - mean
 				wanted += deficits[bin] * deficits[bin]
 			}

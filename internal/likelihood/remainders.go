@@ -19,7 +19,7 @@ func (o *Objective) Remainders(from, to []float64) []float64 {
 	remainders := make([]float64, len(from))
 	for i := range o.parts {
 		t := &o.parts[i]
-		if y, isTemplates := t.state.(*templateState); isTemplates {
+		if y := templatesOf(t.state); y != nil && y.data != nil {
 			t.addTo(remainders, y.remainders(gather(nil, from, t.parameters), gather(nil, to, t.parameters)))
 		}
 	}
@@ -35,7 +35,7 @@ func (y *templateState) remainders(from, to []float64) []float64 {
 	y.addMorphRemainders(dst, from, to)
 	y.addDensityRemainders(dst, from, to)
 	for k, e := range y.binErrors {
-		if n := y.counts[e.bin]; n >= 0 && n < faint {
+		if n := y.data[e.bin]; e.bin < len(y.counts) && n >= 0 && n < faint {
 			total, change := y.total[e.bin], (to[e.parameter]-from[e.parameter])*y.errorSizes[k]
 			here, slope, _ := y.faintTerm(n, total)
 			there, _, _ := y.faintTerm(n, total+change)

@@ -13,7 +13,8 @@ type templates struct {
 	parameters []string
 	reach      []reach   // by parameter
 	initial    []float64 // by parameter
-	binCount   int
+	// The bins from firstNode on are the nodes of unbinned channels.
+	binCount, firstNode int
 	// sections divides the rows, and the others are worked out when they are first needed.
 	sections []section
 	index    func() *index

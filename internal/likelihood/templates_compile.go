@@ -124,7 +124,7 @@ func (c *compiler) addSample(source located) error {
 	s, target := sample{len(c.nominal), source.bin, len(source.Yields)}, len(c.samples)
 	c.sources = append(c.sources, source.Sample)
 	c.samples = append(c.samples, s)
-	c.addCells(source.Sample, s)
+	c.addCells(source, s)
 	if source.Morph.Clip && len(source.Rates) > 0 {
 		c.clipped = append(c.clipped, target)
 	}
@@ -145,7 +145,7 @@ func (c *compiler) addSample(source located) error {
 	return nil
 }
 
-func (c *compiler) addCells(source *model.Sample, s sample) {
+func (c *compiler) addCells(source located, s sample) {
 	c.nominal = append(c.nominal, source.Yields...)
 	for i := range s.length {
 		c.binOfCell = append(c.binOfCell, int32(s.bin+i))
@@ -158,7 +158,7 @@ func (c *compiler) addCells(source *model.Sample, s sample) {
 			}
 		}
 	}
-	if isMorphed(source) {
+	if isMorphed(source.Sample) {
 		c.morphs = append(c.morphs, newMorph(source, s))
 	}
 }

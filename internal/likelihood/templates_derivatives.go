@@ -69,8 +69,10 @@ func (d *sampleDerivatives) appendRenormalisation(dst []partial, s int) []partia
 	if m == nil || !m.Renormalise || !(m.total > 0) {
 		return dst
 	}
+	growths := make([]float64, m.length)
+	kernel.Product(growths, d.stretch[m.cell:][:m.length], m.counted)
 	for p, slopes := range d.shifts(s, run{0, m.length}) {
-		dst = append(dst, partial{parameter: p, first: -kernel.Dot(slopes, d.stretch[m.cell:][:m.length]) / m.total})
+		dst = append(dst, partial{parameter: p, first: -kernel.Dot(slopes, growths) / m.total})
 	}
 	return dst
 }

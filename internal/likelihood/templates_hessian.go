@@ -22,6 +22,11 @@ func (y *templateState) curve(r *remainder, weights []float64) {
 			_, _, weights[bin] = y.faintTerm(n, total)
 		}
 	}
+	y.weighNodes(weights, 1, 0)
+	y.curveShapes(r)
+}
+
+func (y *templateState) curveShapes(r *remainder) {
 	y.shapes.addCurvature(r.diagonal)
 	y.addFamilyCurvature(&r.pairs, r.diagonal)
 	for _, f := range y.formulas {

@@ -11,7 +11,9 @@ import (
 // A templateState is the state of a templates term.
 type templateState struct {
 	*templates
-	counts           []float64
+	// counts has the data up to the first node. besideEvents says that observed events take the place of those on the nodes.
+	data, counts     []float64
+	besideEvents     bool
 	rates            rateState
 	logRates, shapes linearState
 	familyState
@@ -75,7 +77,7 @@ func (t *templates) newState() state {
 
 func (y *templateState) useThreads(threads *int) { y.shapes.threads = threads }
 
-func (y *templateState) setData(data []float64) { y.counts = data }
+func (y *templateState) setData(data []float64) { y.data, y.counts = data, data[:y.firstNode] }
 
 func (y *templateState) evaluate(x, gradient []float64, rounding float64) (sum float64, rounded bool) {
 	y.rounding, y.near, y.fitting = rounding, nil, true
@@ -92,7 +94,7 @@ func (y *templateState) evaluate(x, gradient []float64, rounding float64) (sum f
 		sum += value
 		y.slopes[bin] = slope
 	}
-	if sum < math.Inf(1) {
+	if sum += y.evaluateNodes(); sum < math.Inf(1) {
 		y.pullBack(gradient, y.slopes)
 	}
 	return sum, y.rounded
@@ -137,14 +139,20 @@ func (y *templateState) pearson() (sum float64) {
 func (y *templateState) linearise(j jacobian, weights, diagonal []float64, far bool) {
 	y.differentiate(j)
 	y.weigh(weights, far)
+	y.lineariseNodes(weights, far)
 	y.lineariseKinks(j, weights)
 	if !far {
-		y.shapes.addCurvature(diagonal)
-		y.rates.addCurvature(diagonal)
-		y.logRates.addCurvature(diagonal)
-		y.addFormulaCurvature(diagonal)
-		y.addFamilyCurvature(j.mixed, diagonal)
+		y.addOwnCurvature(j, diagonal)
 	}
+}
+
+// addOwnCurvature adds those second derivatives of the yields that matter in a fit.
+func (y *templateState) addOwnCurvature(j jacobian, diagonal []float64) {
+	y.shapes.addCurvature(diagonal)
+	y.rates.addCurvature(diagonal)
+	y.logRates.addCurvature(diagonal)
+	y.addFormulaCurvature(diagonal)
+	y.addFamilyCurvature(j.mixed, diagonal)
 }
 
 // weigh writes the bins' entries of W.

@@ -34,6 +34,9 @@ func (y *templateState) appendYields(dst []float64) []float64 {
 	for _, index := range y.order {
 		m := y.members[index]
 		s, scale := y.samples[m.sample], 0.0
+		if s.bin >= y.firstNode {
+			break
+		}
 		if m.polynomial == nil {
 			dst = append(dst, y.response[s.cell:][:s.length]...)
 		}

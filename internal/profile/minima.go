@@ -25,7 +25,7 @@ func (f *Fit) tryRivals(x []float64, value float64) float64 {
 	f.keepSlopes()
 	f.tried = f.tried[:0]
 	f.listRivals(f.slack())
-	value = f.searchCoefficients(x, value, 1)
+	value = f.tryPeaks(x, f.searchCoefficients(x, value, 1))
 	f.addLadderRivals(x)
 	for len(f.rivals) > 0 && len(f.tried) < mostTried {
 		rival := f.rivals[0]
