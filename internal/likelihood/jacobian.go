@@ -17,11 +17,11 @@ type jacobian struct {
 
 // from returns the derivatives by a global, from one of the rows that it acts on to the end of that piece.
 func (j *jacobian) from(parameter int32, row int) []float64 {
-	g, row := int(j.slots[parameter]), row+j.firstRow
 	if j.segments == nil {
-		return j.byGlobal[g*j.blocks[0].width+row:]
+		return j.open(parameter)[row:]
 	}
-	segments := j.segments[g]
+	row += j.firstRow
+	segments := j.segments[j.slots[parameter]]
 	s := segments[sort.Search(len(segments), func(k int) bool { return segments[k].end() > row })]
 	return j.byGlobal[s.offset+row-s.first:]
 }
@@ -29,16 +29,19 @@ func (j *jacobian) from(parameter int32, row int) []float64 {
 // open returns a vector over all the term's rows, for adding to the derivatives by a global. A call of close must follow.
 func (j *jacobian) open(parameter int32) []float64 {
 	if j.segments == nil {
-		return j.from(parameter, 0)
+		return j.byGlobal[int(j.slots[parameter])*j.blocks[0].width+j.firstRow:]
 	}
 	return j.opened[j.firstRow:]
 }
 
 func (j *jacobian) close(parameter int32) {
-	if j.segments == nil {
-		return
+	if j.segments != nil {
+		j.store(j.segments[j.slots[parameter]])
 	}
-	for _, s := range j.segments[j.slots[parameter]] {
+}
+
+func (j *jacobian) store(segments []segment) {
+	for _, s := range segments {
 		added := j.opened[s.first:s.end()]
 		kernel.AddScaled(j.byGlobal[s.offset:][:s.length], 1, added)
 		clear(added)
@@ -123,17 +126,22 @@ func (y *templateState) differentiateShapes(j jacobian) {
 	}
 	offsets, values := y.shapes.Offsets, y.shapes.Values
 	for k, p := range y.shapes.parameters {
-		row, mix := j.open(p), y.shapes.derivatives[2*k]
-		for _, first := range offsets[:y.shapes.Counts[k]] {
-			block := (*[2 * kernel.Lanes]float64)(values)
-			bins, responses := (*[kernel.Lanes]int32)(y.binOfCell[first:]), (*[kernel.Lanes]float64)(y.response[first:])
-			for i, bin := range bins {
-				row[bin] += (block[i] + mix*block[kernel.Lanes+i]) * responses[i]
-			}
-			values = values[len(block):]
-		}
+		blocks := int(y.shapes.Counts[k])
+		addShifts(j.open(p), y.shapes.derivatives[2*k], offsets[:blocks], values, y.binOfCell, y.response)
 		j.close(p)
-		offsets = offsets[y.shapes.Counts[k]:]
+		offsets, values = offsets[blocks:], values[2*kernel.Lanes*blocks:]
+	}
+}
+
+// addShifts adds a column's first plane, plus mix times its second, to the cells' bins, times their responses.
+func addShifts(row []float64, mix float64, offsets []int32, values []float64, binOfCell []int32, response []float64) {
+	for k, first := range offsets {
+		v := (*[2 * kernel.Lanes]float64)(values[2*kernel.Lanes*k:])
+		bins, r := (*[kernel.Lanes]int32)(binOfCell[first:]), (*[kernel.Lanes]float64)(response[first:])
+		row[bins[0]] += (v[0] + mix*v[4]) * r[0]
+		row[bins[1]] += (v[1] + mix*v[5]) * r[1]
+		row[bins[2]] += (v[2] + mix*v[6]) * r[2]
+		row[bins[3]] += (v[3] + mix*v[7]) * r[3]
 	}
 }
 
