@@ -151,14 +151,18 @@ func (p *Page) addYields(r *infer.FitResult) {
 	s, stacks := p.section("Yields", "", validationRegionText(r.Yields)), NewStacks(r)
 	s.table("Yields", YieldTable(r))
 	all := either(len(r.Yields) > 1, "All channels", r.Yields[0].Name)
-	s.figure(all+", before the fit.", stacks.Summary(false))
+	if len(r.Yields) > 1 || !isSpectrum(r.Yields[0]) { // A function's start is no prediction.
+		s.figure(all+", before the fit.", stacks.Summary(false))
+	}
 	s.figure(all+", after the fit.", stacks.Summary(true))
 	drawn, isAll := channelsToDraw(r.Yields)
 	if !isAll {
 		s.Lead = fmt.Sprintf("Of %d channels, those that the fit describes worst are drawn, the worst first; wilks fit draws all.", len(r.Yields))
 	}
 	for _, i := range drawn {
-		s.figure(r.Yields[i].Name+", before the fit.", stacks.Channel(i, false))
+		if !isSpectrum(r.Yields[i]) {
+			s.figure(r.Yields[i].Name+", before the fit.", stacks.Channel(i, false))
+		}
 		s.figure(r.Yields[i].Name+", after the fit.", stacks.Channel(i, true))
 	}
 }

@@ -80,12 +80,12 @@ func (s *Stacks) split(prediction infer.Prediction) []plot.Part {
 	return parts
 }
 
-// Channel draws the bins of one channel.
+// Channel draws the bins of one channel. After the fit, one with densities is drawn as a spectrum: curves, above a panel of residuals.
 func (s *Stacks) Channel(index int, postFit bool) plot.Figure {
 	const mostNumbered = 12 // bins that each have a label
 	c := s.channels[index]
 	bins := len(c.PreFit.Total.Bins)
-	x := plot.Axis{Label: "Observable"}
+	x := plot.Axis{Label: observableLabel(c.Observable)}
 	if len(c.Edges) != bins+1 || !(c.Edges[bins]-c.Edges[0] < math.Inf(1)) {
 		x, c.Edges = plot.Axis{Label: "Bin"}, numberedEdges(bins)
 		if bins <= mostNumbered {
@@ -93,6 +93,9 @@ func (s *Stacks) Channel(index int, postFit bool) plot.Figure {
 		}
 	}
 	caption := either(postFit, "Post-fit", "Pre-fit") + either(c.Blinded, ", blinded", "") + either(c.Validation, ", not fitted", "")
+	if postFit && isSpectrum(c) {
+		return newSpectrum(c).figure(func(sample string) plot.Color { return s.parts[s.partOf[sample]].Color }, shortName(c.Name), caption)
+	}
 	prediction := either(postFit, c.PostFit, c.PreFit)
 	figure := s.draw(stackOf(c.Edges, s.split(prediction)), prediction.Total, c.Data, x, "Events / bin", shortName(c.Name), caption)
 	if postFit && c.Significance != nil {

@@ -115,6 +115,7 @@ type Band struct {
 	Label     string
 	Color     Color
 	Hatched   bool
+	Minor     bool // it may run off the bottom of a logarithmic axis, as a hatched one always may
 }
 
 func (b Band) addTo(s *sketch) {
@@ -125,7 +126,7 @@ func (b Band) addTo(s *sketch) {
 	if b.Hatched {
 		s.add(mark{kind: hatchMark, paths: rings, label: b.Label, color: cmp.Or(b.Color, 0x303030ff), minor: true})
 	} else {
-		Region{rings, b.Label, b.Color}.addTo(s)
+		s.add(mark{kind: areaMark, paths: rings, label: b.Label, color: s.color(b.Color), minor: b.Minor})
 	}
 }
 
