@@ -213,9 +213,9 @@ func devianceResidual(count, mean float64) float64 {
 	if !(mean > 0) {
 		return math.NaN()
 	}
-	deviance := mean - count
-	if count > 0 {
-		deviance += count * math.Log(count/mean)
-	}
-	return math.Copysign(math.Sqrt(2*max(deviance, 0)), count-mean)
+	return math.Copysign(math.Sqrt(max(poissonDeviance(count, mean), 0)), count-mean)
+}
+
+func poissonDeviance(count, mean float64) float64 {
+	return 2 * (mean - count + either(count > 0, count*math.Log(count/mean), 0))
 }

@@ -102,8 +102,7 @@ func misfit(c infer.ChannelYields) float64 {
 	}
 	deviance, bins := 0.0, float64(len(c.Data))
 	for bin, count := range c.Data {
-		mean := c.PostFit.Total.Bins[bin]
-		deviance += 2 * (mean - count + either(count > 0, count*math.Log(count/mean), 0))
+		deviance += poissonDeviance(count, c.PostFit.Total.Bins[bin])
 	}
 	return (deviance - bins) / math.Sqrt(2*bins)
 }
