@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"iter"
 	"math"
 	"slices"
 
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/internal/compiled"
+	"github.com/wilks-hep/wilks/internal/density"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
@@ -30,6 +32,32 @@ type measurement struct {
 	name       string
 	constraint model.Constraint
 	mean       float64
+	// isNode marks the events about one node of an unbinned channel's grid. key is that of the name's random streams.
+	isNode bool
+	key    uint64
+}
+
+func newMeasurement(name string, constraint model.Constraint, mean float64) measurement {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(name)) // a hash takes every write
+	return measurement{name: name, constraint: constraint, mean: mean, key: hash.Sum64()}
+}
+
+// ForExcesses returns the model as a reference for the Excesses of some signals. Toys of unbinned channels are counts on the
+// nodes of a grid, so to share them, the signals need one grid that resolves them all. A binned model is its own reference.
+func (c *Compiled) ForExcesses(signals iter.Seq[*Compiled]) (*Compiled, error) {
+	if !c.inner().Likelihood().Unbinned() {
+		return c, nil
+	}
+	hints := c.inner().Likelihood().Hints()
+	for signal := range signals {
+		hints = hints.With(signal.inner().Likelihood().Hints())
+		for channel, breaks := range hints.Breaks {
+			slices.Sort(breaks)
+			hints.Breaks[channel] = slices.Compact(breaks)
+		}
+	}
+	return public(c.inner().CompileOn(c.inner().Whole(), hints))
 }
 
 // Excesses fits options.Toys toys of the background, which are the same for every signal that shares the reference.
@@ -39,12 +67,12 @@ type measurement struct {
 // stream that is keyed by its name, about its mean in the reference's fit with no signal.
 func (c *Compiled) Excesses(ctx context.Context, reference *Compiled, options Options) (*Excesses, error) {
 	const tolerance, batchSize = 1e-7, 250
-	fit, own, err := c.background(ctx)
+	fit, own, err := c.background(ctx, reference)
 	if err != nil {
 		return nil, err
 	}
 	known, err := compiled.Remember(reference.inner(), measurement{}, func() (map[string]measurement, error) {
-		_, all, err := reference.background(ctx)
+		_, all, err := reference.background(ctx, reference)
 		byName := make(map[string]measurement)
 		for _, m := range slices.Concat(all...) {
 			byName[m.name] = m
@@ -58,6 +86,8 @@ func (c *Compiled) Excesses(ctx context.Context, reference *Compiled, options Op
 		for i, m := range measurements {
 			if shared, ok := known[m.name]; ok && shared.constraint == m.constraint {
 				measurements[i] = shared
+			} else if !ok && m.isNode {
+				return nil, errors.New("the reference does not resolve this signal's unbinned channels; make it with ForExcesses")
 			} else if ok && part > 0 {
 				return nil, fmt.Errorf("the signals have different data in %s; give all of them the same bins and data", m.name)
 			}
@@ -69,6 +99,7 @@ func (c *Compiled) Excesses(ctx context.Context, reference *Compiled, options Op
 		Draw: func(_ likelihood.Data, index int) (likelihood.Data, []float64) {
 			data := make(likelihood.Data, len(own))
 			for part, measurements := range own {
+				data[part] = make([]float64, 0, len(measurements))
 				for _, m := range measurements {
 					data[part] = append(data[part], m.draw(seed, index))
 				}
@@ -127,10 +158,14 @@ func (c *Compiled) Interest(options Options) (names []string, null Hypothesis, s
 }
 
 // background returns the fit with no signal, and the measurements that it predicts, in the layout of the data.
-func (c *Compiled) background(ctx context.Context) (*profile.Fit, [][]measurement, error) {
+// Unbinned channels take the grids of the reference.
+func (c *Compiled) background(ctx context.Context, reference *Compiled) (*profile.Fit, [][]measurement, error) {
 	c, err := c.withFreePOIs()
 	if err == nil {
 		c, err = public(c.inner().Asking())
+	}
+	if err == nil && c.inner().Likelihood().Unbinned() {
+		c, err = public(c.inner().CompileOn(c.inner().Whole(), reference.inner().Likelihood().Hints()))
 	}
 	if err != nil {
 		return nil, nil, err
@@ -147,12 +182,22 @@ func (c *Compiled) background(ctx context.Context) (*profile.Fit, [][]measuremen
 		if p.Fixed {
 			p.Constraint = model.Constraint{}
 		}
-		measurements[0] = append(measurements[0], measurement{"parameter " + p.Name, p.Constraint, means.Auxiliary()[i]})
+		measurements[0] = append(measurements[0], newMeasurement("parameter "+p.Name, p.Constraint, means.Auxiliary()[i]))
 	}
 	for _, channel := range c.Model().Channels {
 		for bin, count := range channel.Data {
 			name, seen := fmt.Sprintf("bin %d of %q", bin+1, channel.Name), model.Constraint{Shape: model.Poisson, Observed: count}
-			measurements[1] = append(measurements[1], measurement{name, seen, means[1][len(measurements[1])]})
+			measurements[1] = append(measurements[1], newMeasurement(name, seen, means[1][len(measurements[1])]))
+		}
+	}
+	grids := l.Hints().Breaks
+	for _, channel := range c.Model().Channels {
+		breaks := grids[channel.Name]
+		for node := range density.Nodes * max(len(breaks)-1, 0) {
+			panel, seen := breaks[node/density.Nodes:], model.Constraint{Shape: model.Poisson, Observed: float64(len(channel.Events.Values))}
+			m := newMeasurement(fmt.Sprintf("node %d from %v to %v of %q", node%density.Nodes+1, panel[0], panel[1], channel.Name), seen, means[1][len(measurements[1])])
+			m.isNode = true
+			measurements[1] = append(measurements[1], m)
 		}
 	}
 	return fit, measurements, nil
@@ -162,9 +207,7 @@ func (m measurement) draw(seed uint64, toy int) float64 {
 	if math.IsNaN(m.mean) || m.constraint.Shape == model.Unconstrained {
 		return m.mean
 	}
-	name := fnv.New64a()
-	_, _ = name.Write([]byte(m.name)) // a hash takes every write
-	rng := mc.Stream(seed, name.Sum64(), uint64(toy))
+	rng := mc.Stream(seed, m.key, uint64(toy))
 	if c := m.constraint; c.SigmaBelow > 0 {
 		return dist.SplitNormal{Mode: m.mean, Below: c.Sigma, Above: c.SigmaBelow}.Rand(rng) // seen from the measurement, the sides change
 	}

@@ -21,6 +21,8 @@ type ChannelYields struct {
 	// Data is nil in a blinded channel, and in a model without data.
 	Data    []float64 `json:"data,omitempty"`
 	Blinded bool      `json:"blinded"`
+	// DataVariances has the sums of squared weights, if Data is the histogram of weighted events.
+	DataVariances []float64 `json:"data_variances,omitempty"`
 	// Validation marks a channel that was not fitted. If it has data, Significance compares them with the PostFit total.
 	Validation   bool          `json:"validation,omitempty"`
 	Significance *Significance `json:"significance,omitempty"`
@@ -82,6 +84,10 @@ func (d *diagnosis) yields(ctx context.Context, whole *model.Model) ([]ChannelYi
 		}
 		if !c.Blinded {
 			y.Data, y.Asimov = c.Data, whole.Asimov
+		}
+		if e := c.Events; y.Data != nil && e != nil && e.Weights != nil && !e.Counts {
+			squared := model.Events{Values: e.Values, Weights: floats.MulTo(make([]float64, len(e.Weights)), e.Weights, e.Weights)}
+			y.DataVariances = squared.Histogram(c.Edges)
 		}
 		if c.Validation && y.Data != nil {
 			y.Significance = newSignificance(y.Data, y.PostFit.Total)

@@ -75,17 +75,16 @@ func (b builder) addEvents(c *Channel) error {
 	if stated.Weights != nil && len(stated.Weights) != len(stated.Values) {
 		return fmt.Errorf("it has %d weights for %d events; give one for each", len(stated.Weights), len(stated.Values))
 	}
-	bins := len(c.Edges) - 1
-	low, high := c.Edges[0], c.Edges[bins]
+	low, high := c.Edges[0], c.Edges[len(c.Edges)-1]
 	kept := &Events{Values: make([]float64, 0, len(stated.Values)), Counts: stated.Counts}
 	for i, x := range stated.Values {
 		if x < low || x > high {
 			continue
 		}
+		kept.Values = append(kept.Values, x)
 		if stated.Weights != nil {
 			kept.Weights = append(kept.Weights, stated.Weights[i])
 		}
-		kept.Values = append(kept.Values, x)
 	}
 	c.Events, c.Data = kept, kept.Histogram(c.Edges)
 	if dropped := len(stated.Values) - len(kept.Values); dropped > 0 {

@@ -17,8 +17,8 @@ import (
 type spectrum struct {
 	infer.ChannelYields
 	edges, centres, widths []float64
-	// These are events by bin. data is nil if there are none.
-	data, total, background, backgroundErrors []float64
+	// These are events by bin. data is nil if there are none, and variances unless they are weighted.
+	data, variances, total, background, backgroundErrors []float64
 	// per is the stretch of the observable whose events are drawn: the width of even bins, or else 1.
 	per    float64
 	isEven bool
@@ -29,17 +29,27 @@ func isSpectrum(c infer.ChannelYields) bool {
 	return c.Curves != nil && !slices.ContainsFunc(c.PostFit.Samples, func(y infer.Yield) bool { return y.AtNull != nil })
 }
 
-// newSpectrum joins neighbouring bins if they are so many that their points would merge.
-func newSpectrum(c infer.ChannelYields) *spectrum {
-	const mostBins, rounding = 100, 1e-4
+// binsToJoin returns how many neighbours make one point. Many points would hide the curves, and few the signal's peak.
+func binsToJoin(c infer.ChannelYields) int {
+	const manyPoints, pointsInPeak = 80, 2
 	bins := len(c.Edges) - 1
-	length := (bins + mostBins - 1) / mostBins
-	for even := length; even <= 2*length; even++ {
-		if bins%even == 0 {
-			length = even
-			break
+	fewest, most := (bins+mostErrorBars-1)/mostErrorBars, (bins+manyPoints-1)/manyPoints
+	signal := floats.SubTo(make([]float64, bins), c.PostFit.Total.Bins, c.PostFit.Background.Bins)
+	if top := floats.Norm(signal, math.Inf(1)); top > 0 {
+		inPeak := floats.Count(func(events float64) bool { return math.Abs(events) > top/2 }, signal)
+		most = min(most, max(inPeak/pointsInPeak, fewest))
+	}
+	for length := most; length >= max(fewest, (most+1)/2); length-- {
+		if bins%length == 0 {
+			return length
 		}
 	}
+	return most
+}
+
+func newSpectrum(c infer.ChannelYields) *spectrum {
+	const rounding = 1e-4
+	bins, length := len(c.Edges)-1, binsToJoin(c)
 	joined := func(values []float64) (sums []float64) {
 		for run := range slices.Chunk(values, length) {
 			sums = append(sums, floats.Sum(run))
@@ -48,7 +58,7 @@ func newSpectrum(c infer.ChannelYields) *spectrum {
 	}
 	// A function's errors in neighbouring bins are fully correlated, so they add up too.
 	s := &spectrum{
-		ChannelYields: c, data: joined(c.Data), total: joined(c.PostFit.Total.Bins),
+		ChannelYields: c, data: joined(c.Data), variances: joined(c.DataVariances), total: joined(c.PostFit.Total.Bins),
 		background: joined(c.PostFit.Background.Bins), backgroundErrors: joined(c.PostFit.Background.Errors), per: 1,
 	}
 	for first := 0; first < bins; first += length {
@@ -77,7 +87,7 @@ func (s *spectrum) figure(colorOf func(sample string) plot.Color, caption ...str
 	points := s.points(s.data)
 	points.Label = dataLabel(s.Asimov)
 	upper.Layers = append(upper.Layers, points)
-	lower := either(isSteep || !s.isEven, s.significances, s.differences)()
+	lower := either((isSteep || !s.isEven) && s.variances == nil, s.significances, s.differences)()
 	lower.Height = 0.4
 	return plot.Figure{Panels: []plot.Panel{upper, lower}}
 }
@@ -129,6 +139,10 @@ func (s *spectrum) heights(curve []float64) []float64 {
 // points draws some events with the errors of the data.
 func (s *spectrum) points(events []float64) plot.Points {
 	down, up := countErrors(s.data)
+	if s.variances != nil {
+		down = each(s.variances, math.Sqrt)
+		up = down
+	}
 	points := plot.Points{X: s.centres, Y: s.perUnit(events), Down: s.perUnit(down), Up: s.perUnit(up), Size: min(plot.DotSize, 220/float64(len(events))+0.5)}
 	if !s.isEven {
 		points.Left = each(s.widths, func(width float64) float64 { return width / 2 })

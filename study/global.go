@@ -117,6 +117,9 @@ func (s *survey) throwBackgrounds(ctx context.Context) (*excess, error) {
 		return nil, errors.New("there is no global p-value without data, as there is no excess to judge")
 	}
 	reference, err := s.compiler.Compile(fullest)
+	if err == nil {
+		reference, err = reference.ForExcesses(s.compiledPoints)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -171,4 +174,17 @@ func (s *survey) throwBackgrounds(ctx context.Context) (*excess, error) {
 	})
 	e.excursions = slices.DeleteFunc(fields, func(counts []float64) bool { return counts == nil })
 	return e, err
+}
+
+// compiledPoints yields those that compile. The others are reported in their places.
+func (s *survey) compiledPoints(yield func(*infer.Compiled) bool) {
+	for _, p := range s.Points {
+		m, err := p.Model()
+		if err != nil {
+			continue
+		}
+		if c, err := s.compiler.Compile(m); err == nil && !yield(c) {
+			return
+		}
+	}
 }
