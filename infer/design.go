@@ -25,7 +25,8 @@ const (
 	otherModelStream
 	directionStream
 	planeStream
-	flankStream // and those that follow, so it stays last
+	flankStream     // and those that follow, so it stays last but for one that is far off
+	elsewhereStream = 1 << 32
 )
 
 // A design says what an ensemble is for.
@@ -41,6 +42,8 @@ type design struct {
 	// remote says that they lie beyond any toys, which then give only expected results.
 	deep, remote bool
 	sources      []source
+	// elsewhere is the significance of a discovery whose signal has a free shape, or 0.
+	elsewhere float64
 }
 
 // A source of toys is the hypothesis at one mu, tilted by the stand-in for another.
@@ -170,6 +173,10 @@ func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
 	}
 	if failure != nil {
 		return plan, failure
+	}
+	if d.elsewhere > 0 && !smooth {
+		plan.Shares = len(plan.Sources)
+		plan.Sources = append(plan.Sources, a.sourcesElsewhere(q.experiment, plan.Tested[0], d.elsewhere)...)
 	}
 	if d.remote {
 		q.experiment = &experiment{Fit: q.asimov, predicted: true}

@@ -142,9 +142,13 @@ func (a *analysis) testBackground(name string, e *experiment, stream uint64, siz
 	if best := e.Best.At; a.options.Statistic == Ratio && best > size {
 		sources = append(sources, source{hypothesis: best}, source{hypothesis: best}) // the excess is beyond the tested signal
 	}
+	d := design{stream: stream, statistic: a.statistic(toys.TwoSided), tested: []float64{0}, alternative: size, sources: sources}
+	if a.Objective.SignalShape != nil && a.options.Statistic != Ratio && !a.signed {
+		d.elsewhere = guess
+	}
 	ensemble, figures, err := a.answer(question{
 		name: name, experiment: e, asymptotic: []float64{guess}, farOut: guess > beyondDoubt,
-		design: design{stream: stream, statistic: a.statistic(toys.TwoSided), tested: []float64{0}, alternative: size, sources: sources},
+		design: d,
 		figures: func(ensemble *toys.Ensemble) []figure {
 			z := zOf(pValueAt(ensemble, 0, true))
 			z.precision = wanted.times(max(guess/beyondDoubt, 1))

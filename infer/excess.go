@@ -135,7 +135,7 @@ func excess(fit *profile.Fit, start []float64) (float64, error) {
 	err := fit.Minimize(start)
 	fit.Lower[o.POI], fit.Upper[o.POI] = lower, upper
 	null := fit.Best
-	if err != nil || null.Slope >= 0 && lower == 0 && !o.Nonlinear && !o.FreeSignalShape {
+	if err != nil || null.Slope >= 0 && lower == 0 && !o.Nonlinear && o.SignalShape == nil {
 		return 0, err
 	}
 	x := null.X

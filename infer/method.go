@@ -78,7 +78,7 @@ func (a *analysis) answer(q question) (*toys.Ensemble, []figure, error) {
 		reason = "as requested"
 	case a.Objective.Nonlinear:
 		reason = "%s rests on yields that are not linear in a parameter of interest, as the asymptotic formulae need"
-	case a.Objective.FreeSignalShape:
+	case a.Objective.SignalShape != nil:
 		reason = "%s rests on a signal whose shape is free, for which the asymptotic formulae do not hold"
 	case len(a.Objective.POIs) > 1:
 		reason = "%s is about several parameters, for which only toys can check the asymptotic formulae"
@@ -128,7 +128,7 @@ func (a *analysis) regime(q question) (regime, error) {
 	contrast := a.Objective.Distribution(tested).Contrast(a.Objective.Distribution(plan.Alternative))
 	leading := contrast.Leading(tested[a.poi] - plan.Alternative[a.poi])
 	switch {
-	case a.Objective.Nonlinear || a.Objective.FreeSignalShape || len(a.Objective.POIs) > 1, leading < fewestForSmooth || contrast.Grain() > coarseGrain:
+	case a.Objective.Nonlinear || a.Objective.SignalShape != nil || len(a.Objective.POIs) > 1, leading < fewestForSmooth || contrast.Grain() > coarseGrain:
 		return discrete, nil
 	case contrast.Events() < fewestForGaussian:
 		return smooth, nil
@@ -225,7 +225,7 @@ func (a *analysis) newEnsemble(q question, d design, r regime, trial *toys.Ensem
 		first *= 3 // a rare toy with a large weight is then less often missed, by the errors too
 	}
 	if a.options.Toys > 0 {
-		first = min(ensemble.BatchSize, a.options.Toys*len(plan.Sources))
+		first = min(ensemble.BatchSize, plan.Toys(a.options.Toys))
 	}
 	return ensemble, ensemble.Grow(a.ctx, first)
 }
@@ -267,7 +267,7 @@ func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figur
 		needed := max(min(toysFor.aim, cheap), min(toysFor.enough, budget), min(toysFor.quotable, utmost))
 		wanted := min(overshoot*needed, max(budget, min(overshoot*toysFor.quotable, utmost)))
 		next := int(math.Ceil(min(wanted, float64(fastestGrowth*size))/float64(e.BatchSize))) * e.BatchSize
-		switch asked := a.options.Toys * len(e.Sources); {
+		switch asked := e.Toys(a.options.Toys); {
 		case e.Exact() || size == asked:
 			return e, figures, nil
 		case asked > 0:

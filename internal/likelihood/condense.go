@@ -3,6 +3,7 @@ package likelihood
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/wilks-hep/wilks/internal/density"
 	"github.com/wilks-hep/wilks/model"
@@ -115,35 +116,65 @@ func (g *grid) condense(events *model.Events) error {
 	for i, x := range g.places {
 		g.weights[i] *= g.scales[binOf(g.breaks, x)]
 	}
+	g.shareAmongNodes(sums)
 	return nil
 }
 
-// findScales gives each run of panels the scale sum w / sum w^2 (Bohm and Zech, Nucl. Instrum. Meth. A 748 (2014) 1). The variance
-// of the score is then the curvature, as for counts. A scale from the same events biases each run by about one event, so there are
-// far fewer runs than the root of the number of events.
-func (g *grid) findScales(sums []weightSums) error {
-	const fewest, perRoot = 50, 5
-	var rest, group weightSums
-	for _, s := range sums {
-		rest.add(s)
-	}
-	if rest.events > 0 && !(rest.sum > 0) {
-		return errors.New("the weights of its events add up to zero or less; give a sample with a positive sum")
-	}
-	enough, first := max(fewest, perRoot*math.Sqrt(rest.worth())), 0
-	after := make([]weightSums, len(sums)+1)
-	for panel := len(sums) - 1; panel >= 0; panel-- {
-		after[panel] = after[panel+1]
-		after[panel].add(sums[panel])
+// shareAmongNodes gives each node of a crowded panel the sum of its Lagrange polynomial over the events. Sums over the nodes then
+// follow those over the events to seventh order, where the counts in their own stretches do so only to first.
+func (g *grid) shareAmongNodes(sums []weightSums) {
+	const crowded = 100
+	shares := make([]float64, len(g.counts))
+	for i, x := range g.places {
+		panel := binOf(g.breaks, x)
+		t := (x - g.breaks[panel]) / (g.breaks[panel+1] - g.breaks[panel])
+		for k, node := range gaussLegendre.Nodes {
+			share := g.weights[i]
+			for j, other := range gaussLegendre.Nodes {
+				if j != k {
+					share *= (t - other) / (node - other)
+				}
+			}
+			shares[panel*density.Nodes+k] += share
+		}
 	}
 	for panel, s := range sums {
-		group.add(s)
-		if group.events > 0 && (panel == len(sums)-1 || min(group.worth(), after[panel+1].worth()) >= enough) {
-			for ; first <= panel; first++ {
-				g.scales[first] = group.sum / group.squares
-			}
-			group = weightSums{}
+		if own := shares[panel*density.Nodes:][:density.Nodes]; s.sum*g.scales[panel] > crowded && slices.Min(own) >= 0 {
+			copy(g.counts[panel*density.Nodes:], own)
 		}
+	}
+}
+
+// findScales gives each panel the scale sum w / sum w^2 (Bohm and Zech, Nucl. Instrum. Meth. A 748 (2014) 1). The variance of the score
+// is then the curvature, as for counts. A scale from the panel's own events would bias it by about one event. So unless those are far more
+// than the root of their total, it comes from the nearest events outside the panel.
+func (g *grid) findScales(sums []weightSums) error {
+	const fewest, perRoot = 60, 5
+	var all weightSums
+	for _, s := range sums {
+		all.add(s)
+	}
+	if all.events == 0 {
+		return nil
+	}
+	if !(all.sum > 0) {
+		return errors.New("the weights of its events add up to zero or less; give a sample with a positive sum")
+	}
+	for panel, near := range sums {
+		if near.worth() < max(fewest, perRoot*math.Sqrt(all.worth())) {
+			near = weightSums{}
+		}
+		for reach := 1; near.worth() < fewest && reach < len(sums); reach++ {
+			for _, other := range [...]int{panel - reach, panel + reach} {
+				if other >= 0 && other < len(sums) {
+					near.add(sums[other])
+				}
+			}
+		}
+		if near.worth() < fewest {
+			near = all
+		}
+		g.scales[panel] = near.sum / near.squares
 	}
 	return nil
 }
@@ -160,7 +191,7 @@ func (c *cell) add(x, weight, width float64) {
 }
 
 // gaussPoints visits the zeros of the cell's orthogonal polynomial of degree three, or of a lower one if the events lie
-// at fewer places, with their Christoffel weights (Gautschi, Orthogonal Polynomials, 2004, sections 1.4 and 2.1).
+// at fewer places, with their weights (Gautschi, Orthogonal Polynomials, 2004, sections 1.4 and 2.1).
 func (c *cell) gaussPoints(visit func(u, weight float64)) {
 	const roundoff = 1e-11
 	total := c.moments[0]
@@ -193,9 +224,12 @@ func (c *cell) gaussPoints(visit func(u, weight float64)) {
 	centre, linear := (a1+a2)/3, a1*a2-variance-norm2/variance
 	radius := math.Sqrt(centre*centre - linear/3)
 	angle := math.Acos(min(max((2*centre*centre*centre-centre*linear-a2*variance)/(2*radius*radius*radius), -1), 1))
-	for turn := range 3 {
-		v := centre + 2*radius*math.Cos((angle+2*math.Pi*float64(turn))/3)
-		p2 := (v-a1)*v - variance
-		visit(mean+v, total/(1+v*v/variance+p2*p2/norm2))
+	var zeros [3]float64
+	for turn := range zeros {
+		zeros[turn] = centre + 2*radius*math.Cos((angle+2*math.Pi*float64(turn))/3)
+	}
+	for k, v := range zeros { // Lagrange's weights keep the first moments, even if two zeros are so close that they have lost digits.
+		second, third := zeros[(k+1)%3], zeros[(k+2)%3]
+		visit(mean+v, total*(variance+second*third)/((v-second)*(v-third)))
 	}
 }

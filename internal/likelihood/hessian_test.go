@@ -115,6 +115,9 @@ func forCovariances(t *testing.T, seeds uint64, visit func(seed uint64, m *model
 	visited := uint64(0)
 	for seed := range seeds {
 		m, x := everyModifier(seed)
+		if seed%5 == 0 {
+			x = addSpectrum(m, x, seed/5)
+		}
 		o := compile(t, m).NewObjective()
 		o.SetData(o.Observed)
 		stiffened(m, hessian(o, x))

@@ -126,10 +126,10 @@ type Likelihood struct {
 	Quadric      *Quadric
 	// HasEdges says that some formula is defined in only part of the space, and HasKinkedFormula that one may have a kink.
 	HasEdges, HasKinkedFormula bool
-	// Peaks lists the parameters that move one freely. FreeSignalShape says that some free parameter shapes only a signal,
-	// and so means nothing without one, which Wilks's theorem does not allow (Davies, Biometrika 64 (1977) 247).
-	Peaks           []Peak
-	FreeSignalShape bool
+	// Peaks lists the parameters that move one freely. SignalShape lists the free ones that shape only a signal,
+	// and so mean nothing without one, which Wilks's theorem does not allow (Davies, Biometrika 64 (1977) 247).
+	Peaks       []Peak
+	SignalShape []int
 	// Penalties counts those that regularise it. With any, the best fit to Asimov data need not be the point that made them.
 	Penalties int
 	// Observed is nil if there are no data.

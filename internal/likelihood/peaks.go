@@ -30,7 +30,12 @@ type motion struct{ step, shift, growth float64 }
 // quadratureError is the share of a density that a grid may get wrong.
 const quadratureError = 1e-7
 
-var gaussLegendre = integrate.NewRule(density.Nodes)
+// gaussLegendre has its nodes in rising order. Its weights are symmetric.
+var gaussLegendre = func() integrate.Rule {
+	rule := integrate.NewRule(density.Nodes)
+	slices.Sort(rule.Nodes)
+	return rule
+}()
 
 // nodesOn returns the quadrature rule of some panels.
 func nodesOn(breaks []float64) (places, weights []float64) {

@@ -61,7 +61,9 @@ func (l *Likelihood) addSpectra(m *model.Model, t *templates, s spectra, moves f
 		}
 	}
 	for i, p := range l.Parameters {
-		l.FreeSignalShape = l.FreeSignalShape || l.inDensity[i] && !inBackground[i] && roams(p)
+		if l.inDensity[i] && !inBackground[i] && roams(p) {
+			l.SignalShape = append(l.SignalShape, i)
+		}
 	}
 	return nil
 }

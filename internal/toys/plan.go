@@ -1,6 +1,10 @@
 package toys
 
-import "github.com/wilks-hep/wilks/internal/profile"
+import (
+	"cmp"
+
+	"github.com/wilks-hep/wilks/internal/profile"
+)
 
 // Statistic names a test statistic. Large values speak against the tested mu.
 type Statistic int
@@ -22,7 +26,15 @@ type Plan struct {
 	Typical bool
 	// Smooth lets each toy speak for others with a similar S. It needs more than a few events.
 	Smooth bool
+	// Shares, unless it is 0, is the number of the Sources that a count of toys for each is meant for. The others share those toys.
+	Shares int
 	Design
+}
+
+// Toys returns the number in all for so many from each source.
+func (p Plan) Toys(each int) int {
+	n := len(p.Sources)
+	return (each*cmp.Or(p.Shares, n) + n - 1) / n * n
 }
 
 // A Design fixes the toys of an Ensemble. A hypothesis is a full set of parameters.
