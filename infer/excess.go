@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/dist"
-	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/density"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
@@ -35,6 +34,9 @@ type measurement struct {
 	// isNode marks the events about one node of an unbinned channel's grid. key is that of the name's random streams.
 	isNode bool
 	key    uint64
+	// isShared says that the reference has it too, at some place in the same part of its data.
+	isShared bool
+	place    int
 }
 
 func newMeasurement(name string, constraint model.Constraint, mean float64) measurement {
@@ -66,25 +68,18 @@ func (c *Compiled) ForExcesses(signals iter.Seq[*Compiled]) (*Compiled, error) {
 // Each signal has a likelihood of its own, perhaps with its own parameters. So each measurement is drawn from a
 // stream that is keyed by its name, about its mean in the reference's fit with no signal.
 func (c *Compiled) Excesses(ctx context.Context, reference *Compiled, options Options) (*Excesses, error) {
-	const tolerance, batchSize = 1e-7, 250
 	fit, own, err := c.background(ctx, reference)
 	if err != nil {
 		return nil, err
 	}
-	known, err := compiled.Remember(reference.inner(), measurement{}, func() (map[string]measurement, error) {
-		_, all, err := reference.background(ctx, reference)
-		byName := make(map[string]measurement)
-		for _, m := range slices.Concat(all...) {
-			byName[m.name] = m
-		}
-		return byName, err
-	})
+	options.Seed = options.withDefaults().Seed
+	common, err := reference.asReference(ctx, options)
 	if err != nil {
 		return nil, err
 	}
 	for part, measurements := range own {
 		for i, m := range measurements {
-			if shared, ok := known[m.name]; ok && shared.constraint == m.constraint {
+			if shared, ok := common.byName[m.name]; ok && shared.constraint == m.constraint {
 				measurements[i] = shared
 			} else if !ok && m.isNode {
 				return nil, errors.New("the reference does not resolve this signal's unbinned channels; make it with ForExcesses")
@@ -93,22 +88,21 @@ func (c *Compiled) Excesses(ctx context.Context, reference *Compiled, options Op
 			}
 		}
 	}
-	seed, null := options.withDefaults().Seed, fit.Best.X
+	start, places := fit.Best.X, common.placesIn(fit, own[0])
 	set := toys.NewSet(toys.Job{
-		Like: fit, Tolerance: tolerance, Width: 1, BatchSize: batchSize, Identity: []any{own, seed},
+		Like: fit, Tolerance: excessTolerance, Width: 1, BatchSize: excessBatch, Identity: []any{own, options.Seed},
 		Draw: func(_ likelihood.Data, index int) (likelihood.Data, []float64) {
-			data := make(likelihood.Data, len(own))
-			for part, measurements := range own {
-				data[part] = make([]float64, 0, len(measurements))
-				for _, m := range measurements {
-					data[part] = append(data[part], m.draw(seed, index))
-				}
-			}
-			data, _ = fit.Objective.Background(data)
-			return data, null
+			data, _ := fit.Objective.Background(drawAll(own, common.toy(index).data, options.Seed, index))
+			return data, start
 		},
-		Measure: func(fit *profile.Fit, start []float64, _ int, out []float64) (err error) {
-			out[0], err = excess(fit, start)
+		Measure: func(fit *profile.Fit, start []float64, index int, out []float64) (err error) {
+			null, isKnown := common.toy(index).nullFor(fit, start, places)
+			if !isKnown {
+				null, err = withoutSignal(fit, start)
+			}
+			if err == nil {
+				out[0], err = excess(fit, null)
+			}
 			return err
 		},
 	}, options.runner())
@@ -120,30 +114,38 @@ func (c *Compiled) Excesses(ctx context.Context, reference *Compiled, options Op
 	for i, measured := range set.All() {
 		e.Toys[i] = measured[0]
 	}
-	e.Observed, err = excess(fit, null)
+	null, err := withoutSignal(fit, start)
+	if err == nil {
+		e.Observed, err = excess(fit, null)
+	}
 	return e, errors.Join(tooMany, err)
 }
 
-// excess returns q0, or for a signed parameter its two-sided twin. It starts with no signal, since half of all toys then need no second fit.
-func excess(fit *profile.Fit, start []float64) (float64, error) {
-	o := fit.Objective
-	lower, upper := fit.Lower[o.POI], fit.Upper[o.POI]
-	if o.POIs[0].Strength {
-		lower = 0
-	}
-	fit.Hold(o.POI, 0)
+// withoutSignal returns the minimum at which the parameter of interest is 0.
+func withoutSignal(fit *profile.Fit, start []float64) (profile.Point, error) {
+	poi := fit.Objective.POI
+	lower, upper := fit.Lower[poi], fit.Upper[poi]
+	fit.Hold(poi, 0)
 	err := fit.Minimize(start)
-	fit.Lower[o.POI], fit.Upper[o.POI] = lower, upper
-	null := fit.Best
-	if err != nil || null.Slope >= 0 && lower == 0 && !o.Nonlinear && o.SignalShape == nil {
-		return 0, err
+	fit.Lower[poi], fit.Upper[poi] = lower, upper
+	return fit.Best, err
+}
+
+// excess returns q0, or for a signed parameter its two-sided twin. It starts with no signal, since half of all toys then need no second fit.
+func excess(fit *profile.Fit, null profile.Point) (float64, error) {
+	o := fit.Objective
+	if o.POIs[0].Strength {
+		fit.Lower[o.POI] = 0
+	}
+	if null.Slope >= 0 && fit.Lower[o.POI] == 0 && !o.Nonlinear && o.SignalShape == nil {
+		return 0, nil
 	}
 	x := null.X
 	if o.Nonlinear { // A square has no slope at 0, and interference may point away from the minimum.
 		x = slices.Clone(x)
-		x[o.POI] = min(fit.Width(x, o.POI, nil), upper)
+		x[o.POI] = min(fit.Width(x, o.POI, nil), fit.Upper[o.POI])
 	}
-	err = fit.Minimize(x)
+	err := fit.Minimize(x)
 	return max(2*(null.Value-fit.Best.Value), 0), err
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tphakala/simd/f64"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/internal/kernel"
@@ -35,11 +36,25 @@ func (y *templateState) nodeTerm(n, mean float64) (value, slope, curvature float
 	return 0, 0, 0
 }
 
-// evaluateNodes returns the sum of their terms.
+// evaluateNodes returns the sum of their terms. Small counts lose no digits in the plain logarithm, which is taken of all at once.
 func (y *templateState) evaluateNodes() (sum float64) {
-	for bin := y.firstNode; bin < len(y.data); bin++ {
-		value, slope, _ := y.nodeTerm(y.data[bin], y.total[bin])
-		sum, y.slopes[bin] = sum+value, slope
+	const smallCount = 1000
+	counts := y.data[y.firstNode:]
+	if len(counts) == 0 {
+		return 0
+	}
+	means, slopes := y.total[y.firstNode:][:len(counts)], y.slopes[y.firstNode:][:len(counts)]
+	y.nodeLogs = slices.Grow(y.nodeLogs[:0], len(counts))[:len(counts)]
+	ratios, logs := slopes, y.nodeLogs
+	f64.Div(ratios, counts, means)
+	kernel.Log(logs, ratios)
+	kernel.Product(logs, counts, logs)
+	for i, n := range counts {
+		value, slope := means[i]-n+logs[i], 1-ratios[i]
+		if y.besideEvents || !(n >= 0 && n < smallCount && means[i] > faintNode) {
+			value, slope, _ = y.nodeTerm(n, means[i])
+		}
+		sum, slopes[i] = sum+value, slope
 	}
 	return sum
 }
@@ -51,7 +66,10 @@ func (y *templateState) weighNodes(weights []float64, exact, expected float64) {
 	least := leastShare * larger(floats.Sum(nodes), 1) / float64(len(nodes))
 	for bin := y.firstNode; bin < len(y.data); bin++ {
 		if n, mean := y.data[bin], y.total[bin]; !math.IsNaN(n) {
-			_, _, curvature := y.nodeTerm(n, mean)
+			curvature := n / (mean * mean)
+			if y.besideEvents || !(n >= 0 && mean > faintNode) {
+				_, _, curvature = y.nodeTerm(n, mean)
+			}
 			weights[bin] = larger(exact*curvature, larger(expected/larger(math.Abs(mean), least), negligible))
 		}
 	}

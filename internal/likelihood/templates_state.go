@@ -37,6 +37,7 @@ type templateState struct {
 	bend          []float64     // by cell: the second derivative by the shift over the first, once a Hessian is needed
 	errorSizes    []float64     // by binError
 	total         []float64     // by bin, before the floor
+	nodeLogs      []float64     // room for one by node
 
 	// near is where the shapes are moved from, or nil. Most predictions move only a few parameters from their initial values.
 	near, atInitial *anchor
