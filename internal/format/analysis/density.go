@@ -193,6 +193,10 @@ func (r densityReader) arguments(d *model.Density, arguments []value) {
 	if arguments == nil {
 		return
 	}
+	if r.argumentCount += len(arguments); r.argumentCount > maxArguments {
+		arguments[0].failf("the densities have more than the limit of %d arguments", maxArguments)
+		return
+	}
 	d.Arguments = make([]model.Formula, len(arguments))
 	for i, v := range arguments {
 		r.pending = append(r.pending, pendingFormula{value: v, formula: &d.Arguments[i], inSignal: r.isSignal, isDensity: d.Kind == model.Expression})

@@ -15,11 +15,12 @@ import (
 	"github.com/wilks-hep/wilks/model"
 )
 
-// The largest file in bytes, and the most channels, backgrounds, signals or parameters, and entries of systematics, in it.
+// The largest file in bytes, and the most channels, backgrounds, signals or parameters, entries of systematics, and arguments of densities in it.
 const (
 	maxSize        = 4 << 20
 	maxItems       = 1000
 	maxSystematics = 20_000
+	maxArguments   = 50_000
 )
 
 // A parser builds a File.
@@ -28,6 +29,7 @@ type parser struct {
 	scope
 	channels, samples []string
 	pending           []pendingFormula
+	argumentCount     int
 }
 
 // Parse reads an analysis file. Errors give the line.
