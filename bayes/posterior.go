@@ -102,6 +102,9 @@ func (p *problem) newResult(tested []float64) *Result {
 		Mu: math.NaN(), PriorOdds: o.PriorOdds, FalseClaimLoss: o.FalseClaimLoss, MissLoss: o.MissLoss, CL: o.CL,
 		Channels: p.source.ChannelNames(), Notes: slices.Clone(p.likelihood.Notes),
 	}
+	if p.summed {
+		r.note(choicesNote)
+	}
 	if tested != nil {
 		r.Mu = tested[0]
 	}

@@ -24,6 +24,8 @@ type problem struct {
 	prior    priorDensity
 	// search says that there is one, a signal strength. Any other problem is a measurement.
 	search bool
+	// summed says that the likelihood is a sum over the choices of discrete parameters.
+	summed bool
 
 	profile *profile.Fit
 	sigma   float64 // the rough uncertainty of a search's signal strength
@@ -48,6 +50,13 @@ func newProblem(ctx context.Context, m *compiled.Model, options Options) (*probl
 		return nil, err
 	}
 	p.poi = p.prior.parameter
+	if l.Envelopes != nil {
+		p.summed = l.Switches > 0
+		if err := p.sumOverChoices(); err != nil {
+			return nil, err
+		}
+		l = p.likelihood
+	}
 	switch {
 	case !p.search:
 		err = p.fitWithinPriors()
@@ -56,6 +65,10 @@ func newProblem(ctx context.Context, m *compiled.Model, options Options) (*probl
 		none[p.poi] = 0
 		p.profile = fitter.NewFit(nil).OfAsimov(none)
 		p.profile.Lower[p.poi] = 0
+	case l.Envelopes != nil:
+		p.profile = profile.NewFitter(ctx, l).NewFit(l.Observed)
+		p.profile.Lower[p.poi] = 0
+		err = p.profile.Search(nil)
 	default:
 		p.profile, err = m.Fit(ctx, 0, options.Threads)
 	}

@@ -92,7 +92,7 @@ func (a *analysis) exclusionStatistics(e *experiment, mu float64) (q, asimov pro
 
 // bias returns the best fit to an experiment's Asimov data, which only a penalty takes above 0. They exclude nothing below it.
 func (a *analysis) bias(e *experiment) float64 {
-	if a.Objective.Penalties == 0 {
+	if !a.Objective.Penalised() {
 		return 0
 	}
 	return max(e.asimov.Best.At, 0)

@@ -82,6 +82,10 @@ func (d *diagnosis) checkMeasured(i int) error {
 		return fmt.Errorf("%q has no effect on the channels that are fitted; if its own are blinded, use infer.Asimov with a signal", d.name(i))
 	case profile.Fixed:
 		return fmt.Errorf("%q is fixed; choose a free parameter", d.name(i))
+	case profile.Discrete:
+		return fmt.Errorf("%q is discrete, and has no profile; infer.Functions compares its choices", d.name(i))
+	case profile.Unchosen:
+		return fmt.Errorf("%q belongs to a function that the best fit does not choose; hold its index at that function with the option Fix", d.name(i))
 	}
 	return nil
 }
@@ -145,6 +149,9 @@ func (d *diagnosis) findErrors() {
 	}
 	if names := byRole[profile.Idle]; names != nil {
 		d.notes.add("without effect on the fit, and so left as they started, without an error: %s", suggest.List(names))
+	}
+	if byRole[profile.Discrete] != nil {
+		d.notes.add(envelopeNote)
 	}
 	switch {
 	case d.errors.Covariance != nil:

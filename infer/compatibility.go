@@ -127,7 +127,7 @@ func flatDirections(fit *profile.Fit, x []float64) (count int) {
 // isGaussian reports whether the estimates of some parameters are Gaussian about x: they act linearly, lie far from their bounds, and rest on many events.
 func (d *diagnosis) isGaussian(parameters []int, x []float64) bool {
 	const clearance, fewestEvents = 3, 25 // in sigmas; and a skewness of 0.2
-	if d.Objective.Nonlinear || d.Objective.Penalties > 0 {
+	if d.Objective.Nonlinear || d.Objective.Penalised() {
 		return false
 	}
 	for i, p := range d.Parameters {

@@ -137,7 +137,7 @@ func excess(fit *profile.Fit, null profile.Point) (float64, error) {
 	if o.POIs[0].Strength {
 		fit.Lower[o.POI] = 0
 	}
-	if null.Slope >= 0 && fit.Lower[o.POI] == 0 && !o.Nonlinear && o.SignalShape == nil {
+	if null.Slope >= 0 && fit.Lower[o.POI] == 0 && !o.Nonlinear && o.SignalShape == nil && o.Switches == 0 {
 		return 0, nil
 	}
 	x := null.X

@@ -59,6 +59,8 @@ type FitResult struct {
 	Compatibility *Compatibility `json:"compatibility,omitempty"`
 
 	Parameters []FittedParameter `json:"parameters"`
+	// Choices has an entry for each discrete parameter.
+	Choices []Choice `json:"choices,omitempty"`
 	// WithoutSignal has them in the same order, for the fit that holds those of interest at their null values.
 	WithoutSignal []FittedParameter `json:"without_signal,omitempty"`
 	// Values holds the best fit in pyhf's shape, with each set of per-bin parameters under one name.
@@ -90,6 +92,10 @@ type FittedParameter struct {
 	Constraint float64 `json:"constraint"`
 	Fixed      bool    `json:"fixed"`
 	AtBound    bool    `json:"at_bound"`
+	// Choice names the value of a discrete parameter.
+	Choice string `json:"choice,omitempty"`
+	// Unchosen marks a parameter of other functions than those chosen. Its Value has no effect, and is no measurement.
+	Unchosen bool `json:"unchosen,omitempty"`
 }
 
 // Fit compiles a model for Compiled.Fit.
@@ -136,7 +142,7 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 		p := r.Parameters[d.poi]
 		r.MuHat, r.MuError, r.MuInterval = p.Value, p.Error, *cmp.Or(p.Interval, &r.MuInterval)
 	}
-	r.Values = groupValues(r.Parameters)
+	r.Values, r.Choices = groupValues(r.Parameters), choicesOf(d.Fit)
 	r.TwiceNLL = 2 * (d.Best.Value + c.constant())
 	step := func(name string, work func()) {
 		if err == nil {
@@ -182,7 +188,7 @@ func (d *diagnosis) profiledParameters(profiled []int, progress func(done, total
 		err := d.Each(d.threads, len(chosen), progress, func(fit *profile.Fit, k int) (err error) {
 			intervals[k], err = intervalOf(fit, chosen[k], 1)
 			closed := !math.IsInf(intervals[k].ends[1]-intervals[k].ends[0], 1)
-			if err == nil && closed && (fit.Objective.Nonlinear || slices.Contains(fit.Objective.Multimodal, chosen[k])) {
+			if err == nil && closed && (fit.Objective.Nonlinear || fit.Objective.Switches > 0 || slices.Contains(fit.Objective.Multimodal, chosen[k])) {
 				pieces[k], err = fit.Along(chosen[k]).Regions(1)
 			}
 			return err
@@ -257,6 +263,12 @@ func (d *diagnosis) parameters() []FittedParameter {
 		fitted[i] = FittedParameter{
 			Name: p.Name, Value: value, Error: sigma, Pull: (value - centre) / width, Constraint: sigma / width,
 			Fixed: d.Holds(i), AtBound: d.atBound(i),
+		}
+		if p.Choices != nil {
+			fitted[i].Choice = p.Choices[int(value)]
+		}
+		if d.errors.Roles[i] == profile.Unchosen {
+			fitted[i].Unchosen, fitted[i].Pull = true, missing
 		}
 	}
 	return fitted

@@ -114,7 +114,7 @@ func (d *diagnosis) goodness(ctx context.Context, options FitOptions) (g Goodnes
 		d.notes.add("there is no goodness of fit: the fit has at least as many free parameters as bins")
 		return g, nil
 	}
-	asymptotic := options.Method == Asymptotic || options.Method == Auto && regular && d.Objective.Penalties == 0 && chiSquareHolds(means, g.DOF)
+	asymptotic := options.Method == Asymptotic || options.Method == Auto && regular && d.Objective.Penalties == 0 && chiSquareHolds(means, g.DOF, d.Objective.Switches)
 	if options.ShapeTests || !asymptotic {
 		err = d.goodnessByToys(ctx, &g, shaped, options)
 	}
@@ -318,8 +318,9 @@ func (d *diagnosis) degreesOfFreedom() (dof int, means []float64) {
 
 // chiSquareHolds reports whether counts with these means are Gaussian enough. Each raises the mean of the
 // saturated statistic by about 1/(6 mean), and together they must not move it by much of its width.
-func chiSquareHolds(means []float64, dof int) bool {
-	const fewestEvents, largestShift = 5, 0.05
+// Nor must the other functions that a fit may switch to, which lower it.
+func chiSquareHolds(means []float64, dof, switches int) bool {
+	const fewestEvents, largestShift, perSwitch = 5, 0.05, 0.25
 	shift := 0.0
 	for _, mean := range means {
 		if mean < fewestEvents {
@@ -327,5 +328,5 @@ func chiSquareHolds(means []float64, dof int) bool {
 		}
 		shift += 1 / (6 * mean)
 	}
-	return shift < largestShift*math.Sqrt(2*float64(dof))
+	return max(shift, perSwitch*float64(switches)) < largestShift*math.Sqrt(2*float64(dof))
 }

@@ -208,7 +208,7 @@ func (s *limitSearch) firstExcluded(i int) int {
 		case !slices.Contains(s.ensemble.Nodes(), s.mus[k]):
 		case excluded && first < 0:
 			first = k
-		case !excluded && s.Objective.Nonlinear:
+		case !excluded && (s.Objective.Nonlinear || s.Objective.Switches > 0):
 			first = -1
 		}
 	}

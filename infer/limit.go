@@ -235,10 +235,10 @@ func (a *analysis) asymptoticLimits(e *experiment, observed bool) (found limits,
 	return found, err
 }
 
-// outermostCrossing is profile.Fit.Crossing for the outermost valley: a formula can cancel a large signal, which is then not excluded.
+// outermostCrossing is profile.Fit.Crossing for the outermost valley: a formula, or another function, can cancel a large signal, which is then not excluded.
 func (a *analysis) outermostCrossing(fit *profile.Fit, sigmas, guess float64) (float64, error) {
 	first, err := fit.Crossing(sigmas, guess)
-	if err != nil || !a.Objective.Nonlinear || first >= fit.Upper[a.poi] {
+	if err != nil || first >= fit.Upper[a.poi] || !a.Objective.Nonlinear && otherValleys(fit, first, sigmas*sigmas) == nil {
 		return first, err
 	}
 	regions, err := fit.Regions(sigmas * sigmas)
@@ -269,11 +269,15 @@ func (a *analysis) observedLimit(e *experiment, guess, farthest float64) (float6
 		return value, slope, err
 	}
 	limit, err := minimize.Crossing(excess, 0, guess, farthest, profile.Precision)
-	if err != nil || !a.Objective.Nonlinear {
+	if err != nil {
 		return limit, err
 	}
 	const deepEnough = 30 // CLs is large above that only after a deficit of over 5 sigma
-	for _, t := range slices.Backward(e.Survey(deepEnough)) {
+	valleys := otherValleys(e.Fit, limit, deepEnough)
+	if a.Objective.Nonlinear {
+		valleys = e.Survey(deepEnough)
+	}
+	for _, t := range slices.Backward(valleys) {
 		if t.At > limit && t.At < farthest && t.Value < deepEnough {
 			if value, _, err := excess(t.At); err == nil && value < 0 {
 				return minimize.Crossing(excess, t.At, t.At+0.1*limit, farthest, profile.Precision)
@@ -292,7 +296,7 @@ func (a *analysis) asymptoticCurve(e *experiment) (clsCurve, error) {
 			return nil, err
 		}
 	}
-	observed, asimov := e.Tangents(), e.asimov.Tangents()
+	observed, asimov := e.Kinked(), e.asimov.Kinked()
 	return func(mu float64) limits {
 		q := profile.Spline(observed, mu) - null
 		if mu < e.Best.At && a.options.Statistic != Ratio {

@@ -143,7 +143,7 @@ func (s *sensitivity) secondOrder() []float64 {
 		at[side] = s.Best.X[s.poi] + move
 		fit := s.Along(s.poi)
 		for i, role := range s.errors.Roles {
-			if role == profile.Fixed {
+			if role >= profile.Fixed {
 				fit.Hold(i, s.Best.X[i])
 			}
 		}

@@ -58,6 +58,9 @@ func (d *diagnosis) whyNotWilks(sites []*site, scanned []int) string {
 	if d.Objective.Nonlinear || slices.ContainsFunc(scanned, func(i int) bool { return d.source.InFormula(d.name(i)) }) {
 		return "the yields are not linear in the parameters, as Wilks' theorem needs"
 	}
+	if d.Objective.Switches > 0 {
+		return "the fits choose among functions, which Wilks' theorem does not cover"
+	}
 	best := d.Objective.Distribution(d.Best.X)
 	for _, s := range sites {
 		if slices.ContainsFunc(scanned, func(i int) bool { return s.x[i] == d.Lower[i] || s.x[i] == d.Upper[i] }) {

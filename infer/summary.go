@@ -18,6 +18,8 @@ type Summary struct {
 	POI       string      `json:"poi"`
 	Channels  []string    `json:"channels"`
 	Fits      Fits        `json:"fits"`
+	// Choices describes the best fit to the data, if the model has discrete parameters.
+	Choices []Choice `json:"choices,omitempty"`
 	// Asimov says that the observed results are those of Asimov data.
 	Asimov bool `json:"asimov,omitempty"`
 

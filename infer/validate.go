@@ -139,7 +139,7 @@ func (c *Compiled) Validate(ctx context.Context, options ValidateOptions) (*Vali
 		return recoverAll(fit, pois, truth, out)
 	}
 	set := toys.NewSet(job, toys.Runner{Threads: options.Threads, Progress: options.Progress})
-	if err := set.Grow(ctx, cmp.Or(options.Toys, toysFor(d.Objective.Cost()*float64(len(pois))))); err != nil {
+	if err := set.Grow(ctx, cmp.Or(options.Toys, toysFor(d.Objective.FitCost()*float64(len(pois))))); err != nil {
 		return nil, err
 	}
 	tally, err := d.notes.toys(set)

@@ -49,6 +49,8 @@ type Options struct {
 	Set, Fix map[string]float64
 	// FixAtStart holds parameters at their initial values. For their best fit, there is infer.FixAtBest.
 	FixAtStart []string
+	// Choose holds discrete parameters at the choices that it names.
+	Choose map[string]string
 	// ScaleSystematics multiplies uncertainties, as for model.Model.WithSystematicsScaled.
 	ScaleSystematics map[string]float64
 	// Regularise gives series of parameters, each as patterns with commas between them, a width for model.Model.WithRegularisation.
@@ -198,6 +200,9 @@ func (o Options) Apply(m *model.Model) (*model.Model, error) {
 	}
 	if err == nil {
 		m, err = o.fix(m)
+	}
+	if err == nil {
+		m, err = applyEach(m, o.Choose, (*model.Model).WithChoice)
 	}
 	if err == nil {
 		m, err = m.WithSystematicsScaled(o.ScaleSystematics)

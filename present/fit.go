@@ -182,10 +182,11 @@ func parameterSymbol(name string) string { return either(name == "mu", `$\mu$`, 
 func FitText(r *infer.FitResult, yields bool) (t Text) {
 	t = interestText(r)
 	t.Line("Twice the negative log-likelihood is %s.", round.Decimals(r.TwiceNLL, 4))
+	t.Section(choicesText(r.Choices))
 	t.Section(goodnessText(r.Goodness))
 	t.Section(compatibilityText(r))
 	t.Section(validationRegionText(r.Yields))
-	t.Section(parameterText(r))
+	t.Section(parameterText(withParameters(r, continuous(r))))
 	for _, c := range either(yields, r.Yields, nil) {
 		t.Section(yieldText(c))
 	}
@@ -207,7 +208,7 @@ func parameterText(r *infer.FitResult) Text {
 
 func parameterRows(r *infer.FitResult) (t Text) {
 	cells := func(p infer.FittedParameter) []string {
-		return []string{measured(p.Value, p.Error), inSigmas(p.Pull), inSigmas(p.Constraint)}
+		return []string{valueCell(p), inSigmas(p.Pull), inSigmas(p.Constraint)}
 	}
 	second := either(r.WithoutSignal == nil, nil, []string{"Without signal", "Pull", "Constraint"})
 	t.list("Parameter", slices.Concat([]string{"Value", "Pull", "Constraint"}, second, []string{"Profile interval"}))
@@ -268,6 +269,10 @@ func inSigmas(x float64) string {
 // state says why a parameter is not an ordinary free one, if it is not.
 func state(p infer.FittedParameter) string {
 	switch {
+	case p.Choice != "":
+		return either(p.Fixed, "fixed at ", "chooses ") + p.Choice
+	case p.Unchosen:
+		return "not chosen"
 	case p.Fixed:
 		return "fixed"
 	case p.AtBound:
@@ -285,7 +290,7 @@ func parameterTable(heading string, parameters, withoutSignal []infer.FittedPara
 	type row = infer.FittedParameter
 	fitted := func(rows rowsOf[row], suffix string) table.Table {
 		return table.Table{
-			rows.withErrors("Value"+suffix, func(p row) float64 { return p.Value }, func(p row) float64 { return p.Error }),
+			rows.withErrors("Value"+suffix, func(p row) float64 { return either(p.Unchosen, math.NaN(), p.Value) }, func(p row) float64 { return p.Error }),
 			pullColumn(rows.plain("Pull"+suffix, func(p row) float64 { return p.Pull })),
 			pullColumn(rows.plain("Constraint"+suffix, func(p row) float64 { return p.Constraint })),
 		}

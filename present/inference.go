@@ -299,6 +299,7 @@ func pieceText(ends, mcErrors [2]float64) string {
 
 // addMethod closes a readable result with how it was reached.
 func (t *Text) addMethod(s infer.Summary) {
+	t.Section(choicesText(s.Choices))
 	t.Line("")
 	method := s.Method.String()
 	switch s.Method {

@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +49,7 @@ func (in *modelInput) register(cmd *cobra.Command) {
 		o.Scales = append(o.Scales, model.Scale{Samples: strings.TrimSpace(parts[1]), Formula: parts[2]})
 		return nil
 	})
-	flags.Func("fix", "hold parameters or groups, as `PATTERN[=VALUE]`: at the value, at the best fit for =best, or else at their starts (repeatable)", in.addFixed)
+	flags.Func("fix", "hold parameters or groups, as `PATTERN[=VALUE]`: at the value or the named choice, at the best fit for =best, or else at their starts (repeatable)", in.addFixed)
 	flags.Var(parameterValues{&o.ScaleSystematics}, "scale-systematic", "multiply the uncertainty of the systematics or groups that match; 0 removes them (repeatable)")
 	flags.Var(parameterValues{&o.Set}, "set", "give the parameters that match a start and nominal value (repeatable)")
 	flags.Func("bounds", "give the parameters that match a range, as `PATTERN=LOW,HIGH`; either end may be left out (repeatable)", func(text string) error {
@@ -84,6 +87,11 @@ func (in *modelInput) addFixed(settings string) error {
 			o.FixAtStart = append(o.FixAtStart, pattern)
 		case strings.EqualFold(strings.TrimSpace(value[1:]), "best"):
 			in.data.fixAtBest = append(in.data.fixAtBest, pattern)
+		case isName(value[1:]):
+			if o.Choose == nil {
+				o.Choose = map[string]string{}
+			}
+			o.Choose[pattern] = strings.TrimSpace(value[1:])
 		default:
 			if err := (parameterValues{&o.Fix}).Set(setting); err != nil {
 				return err
@@ -95,6 +103,14 @@ func (in *modelInput) addFixed(settings string) error {
 		}
 	}
 	return nil
+}
+
+// isName reports whether a value begins as the name of a choice does, and as no number does.
+func isName(value string) bool {
+	value = strings.TrimSpace(value)
+	first, _ := utf8.DecodeRuneInString(value)
+	_, noNumber := strconv.ParseFloat(value, 64)
+	return noNumber != nil && (unicode.IsLetter(first) || first == '_')
 }
 
 // load returns the model that the flags and the command's arguments describe.

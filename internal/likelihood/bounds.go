@@ -29,10 +29,10 @@ func (l *Likelihood) BoundNotes(fitted ...[]float64) (notes []string) {
 	for i, p := range l.Parameters {
 		low, high := p.Span()
 		switch {
-		case slices.ContainsFunc(fitted, func(x []float64) bool { return l.HeldAt(i, x[i]) }):
+		case slices.ContainsFunc(fitted, func(x []float64) bool { return l.Adjusts(i, x) && l.HeldAt(i, x[i]) }):
 			held = append(held, p.Name)
 		case l.IsPOI(i):
-		case slices.ContainsFunc(fitted, func(x []float64) bool { return x[i] > high || x[i] < low && x[i] != 0 }):
+		case slices.ContainsFunc(fitted, func(x []float64) bool { return l.Adjusts(i, x) && (x[i] > high || x[i] < low && x[i] != 0) }):
 			beyond = append(beyond, p.Name)
 		}
 	}

@@ -54,6 +54,7 @@ func (c *Compiler) CompileWith(m *model.Model, hints Hints) (*Likelihood, error)
 		return nil, err
 	}
 	x := l.Nominal()
+	l.addEnvelopes(m)
 	t.initial = gather(nil, x, l.terms[0].parameters)
 	if observed != nil {
 		observed.initial = gather(nil, x, l.terms[1].parameters)

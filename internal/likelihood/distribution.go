@@ -65,6 +65,7 @@ func (o *Objective) Tilted(own, base, guide *Distribution, tilt float64) *Distri
 	for i := range moved {
 		moved[i] += tilt * (guide.x[i] - base.x[i])
 	}
+	o.CopyChoices(moved, own.x)
 	d := o.Distribution(moved)
 	for k, l := range d.laws {
 		counts, ok := l.(*poissons)

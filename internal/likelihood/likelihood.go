@@ -132,6 +132,9 @@ type Likelihood struct {
 	SignalShape []int
 	// Penalties counts those that regularise it. With any, the best fit to Asimov data need not be the point that made them.
 	Penalties int
+	// Envelopes lists the discrete parameters. Switches counts the other values that those which are free may take, one at a time.
+	Envelopes []Envelope
+	Switches  int
 	// Observed is nil if there are no data.
 	Observed Data
 	// Notes tell the user of the model's peculiarities.
@@ -142,6 +145,8 @@ type Likelihood struct {
 	stated      []model.Parameter // with the model's own bounds
 	terms       []placedTerm
 	edges       []edge
+	offset      offset
+	pickedBy    [][]pick    // by parameter: the choices that put it to use, or nil if it needs none
 	pivotRows   map[int]int // by parameter of an edge: the row that a Chart has for its constraint
 	choiceCosts []choiceCost
 	inDensity   []bool // by parameter

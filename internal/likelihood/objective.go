@@ -74,6 +74,7 @@ func (o *Objective) Evaluate(x, gradient []float64) float64 {
 	copy(o.x, x)
 	o.rounded = false
 	sum := o.constraints.evaluate(x, o.aux, gradient) + o.ChoiceCost(x)
+	sum += o.offset.evaluate(x, gradient)
 	for i := range o.parts {
 		t := &o.parts[i]
 		clear(t.own)

@@ -184,7 +184,8 @@ func (m *Minimizer) descend(options Options) Status {
 		}
 		slope := m.chooseStep()
 		m.summary.Distance = -slope / 2
-		arrived := m.summary.Distance < options.Tolerance+m.noise()
+		tolerance := options.toleranceAt(m.at.value)
+		arrived := m.summary.Distance < tolerance+m.noise()
 		if !arrived || m.summary.Distance < 0 {
 			if length := m.lineSearch(slope); length > 0 {
 				m.review(length)
@@ -196,7 +197,7 @@ func (m *Minimizer) descend(options Options) Status {
 			m.curvature.damping = 0
 			m.history.clear()
 			m.linearise(false)
-		case !(math.Abs(m.summary.Distance) < max(stallTolerance, options.Tolerance)+1e3*m.noise()):
+		case !(math.Abs(m.summary.Distance) < max(stallTolerance, tolerance)+1e3*m.noise()):
 			return Stalled
 		case options.Quick || !m.leaveSaddle():
 			return Converged

@@ -53,8 +53,19 @@ type Options struct {
 	Near bool
 	// Quick skips the search for negative curvature. It suits random data, which never put a start on a saddle.
 	Quick bool
+	// Rival, unless it is zero, is the value to beat. A minimum that is clearly above it is found only roughly.
+	Rival float64
 	// Smooth leaves kinks rounded, widely enough for differences of the gradient to give the Hessian.
 	Smooth bool
+}
+
+// toleranceAt returns the Tolerance at a value.
+func (o Options) toleranceAt(value float64) float64 {
+	const share = 0.15 // of the height above the Rival
+	if o.Rival == 0 {
+		return o.Tolerance
+	}
+	return max(o.Tolerance, share*(value-o.Rival))
 }
 
 // Status says why a minimisation stopped.

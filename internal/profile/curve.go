@@ -32,8 +32,12 @@ func (f *Fit) At(at float64) (Point, error) {
 	}
 	point := Point{x, value, at, f.slopes[f.along]}
 	f.points = slices.Insert(f.points, i, point)
-	if value < f.Best.Value-f.clearlyLower() && at >= lower && at <= upper {
+	switch {
+	case at < lower || at > upper:
+	case value < f.Best.Value-f.clearlyLower():
 		err = f.Minimize(x)
+	case f.switching() && point.Slope*(at-f.Best.At) < 0 && !f.Objective.SameChoices(x, f.Best.X):
+		f.release(point) // into a valley that may be lower
 	}
 	return point, err
 }
@@ -49,8 +53,7 @@ func (f *Fit) Points() []Point { return f.points }
 // Tangents returns TwiceDeltaNLL at those and at the best fit. Of points that all but coincide it keeps one.
 func (f *Fit) Tangents() (tangents []Tangent) {
 	const closest = 1e-7 // as a share of their range
-	points := append(slices.Clone(f.points), f.Best)
-	slices.SortStableFunc(points, func(a, b Point) int { return cmp.Compare(a.At, b.At) })
+	points := f.ordered()
 	for _, p := range points {
 		t, last := Tangent{p.At, max(2*(p.Value-f.Best.Value), 0), 2 * p.Slope}, len(tangents)-1
 		if last < 0 || t.At-tangents[last].At > closest*(points[len(points)-1].At-points[0].At) {
@@ -58,6 +61,13 @@ func (f *Fit) Tangents() (tangents []Tangent) {
 		}
 	}
 	return tangents
+}
+
+// ordered returns the known points with the best fit among them.
+func (f *Fit) ordered() []Point {
+	points := append(slices.Clone(f.points), f.Best)
+	slices.SortStableFunc(points, func(a, b Point) int { return cmp.Compare(a.At, b.At) })
+	return points
 }
 
 // startAt returns the nearest fit, moved along the line through the next nearest if that is more likely.
@@ -74,14 +84,16 @@ func (f *Fit) startAt(at float64) []float64 {
 	}
 	x := f.copyOf(nearest.X)
 	x[f.along] = at
-	if next.X == nil || next.At == nearest.At {
+	if next.X == nil || next.At == nearest.At || f.hasEnvelopes() && !f.Objective.SameChoices(next.X, nearest.X) {
 		return x
 	}
 	share := (at - nearest.At) / (next.At - nearest.At)
 	f.trial = append(f.trial[:0], x...)
 	line := f.trial
 	for i, near := range nearest.X {
-		line[i] = min(max(near+share*(next.X[i]-near), f.Lower[i]), f.Upper[i])
+		if !f.hasEnvelopes() || f.Objective.Adjusts(i, x) { // rough fits left the others
+			line[i] = min(max(near+share*(next.X[i]-near), f.Lower[i]), f.Upper[i])
+		}
 	}
 	line[f.along] = at
 	sure := 1.0
@@ -235,7 +247,7 @@ func (f *Fit) Sigma() float64 {
 func (f *Fit) roughVariance(held []bool, damping float64) float64 {
 	unit := make([]float64, len(held))
 	unit[f.along] = 1
-	if f.Objective == nil || f.Objective.Price() == 0 {
+	if f.Objective == nil || f.Objective.Price() == 0 || f.hasEnvelopes() {
 		f.linearise()
 		f.function.Factor(held, damping)
 		f.function.Solve(f.gradient, unit)

@@ -23,6 +23,9 @@ const (
 	Idle
 	// Fixed is that of one that is held.
 	Fixed
+	// Discrete is that of a free one that chooses among functions, and Unchosen that of one which only other functions take.
+	Discrete
+	Unchosen
 )
 
 // Roles returns the role of each parameter at the best fit, and the information on each with the others known.
@@ -35,6 +38,10 @@ func (f *Fit) Roles() (roles []Role, information []float64) {
 		switch {
 		case f.Holds(i):
 			roles[i] = Fixed
+		case f.Parameters[i].Choices != nil:
+			roles[i] = Discrete
+		case f.hasEnvelopes() && f.Objective.Unchosen(i, f.Best.X):
+			roles[i] = Unchosen
 		case information[i] < least && f.actsAside(i):
 			roles[i] = Stationary
 		case information[i] < least:
@@ -178,7 +185,7 @@ func (f *Fit) followers(parameter int, point Point) []int {
 	const share = 0.05 // of the largest move
 	moves, largest := make([]float64, len(point.X)), 0.0
 	for i, x := range point.X {
-		if i != parameter {
+		if i != parameter && (!f.hasEnvelopes() || f.Objective.Adjusts(i, point.X)) {
 			moves[i] = math.Abs(x-f.Best.X[i]) / (math.Abs(x) + math.Abs(f.Best.X[i]) + 1)
 			largest = max(largest, moves[i])
 		}

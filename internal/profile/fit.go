@@ -42,6 +42,8 @@ type Fit struct {
 	alone bool
 	// reach is the least of its searches for other minima in the coefficients, and vouched that of others' searches on either side of it.
 	reach, vouched float64
+	// alternatives may be nil, or out of date.
+	alternatives *alternatives
 }
 
 // NewFit returns a Fit that has no minimum yet. It follows the parameter of interest, if there is one.
@@ -83,7 +85,7 @@ func (f *Fit) Along(parameter int) *Fit {
 // Of returns a Fit with the same bounds for other data. If their minimum x is known, as that of Asimov data is, it needs no fit.
 func (f *Fit) Of(data likelihood.Data, x []float64) *Fit {
 	fork := f.On(f.Fitter)
-	fork.Data, fork.points, fork.SecondMinimum, fork.alone = data, nil, -1, false
+	fork.Data, fork.points, fork.SecondMinimum, fork.alone, fork.alternatives = data, nil, -1, false, nil
 	fork.Best = Point{X: x, At: x[f.along], Value: fork.Value(x)}
 	return fork
 }
@@ -91,7 +93,7 @@ func (f *Fit) Of(data likelihood.Data, x []float64) *Fit {
 // OfAsimov is Of for the data that x predicts. Their minimum is x, unless a penalty pulls it away.
 func (f *Fit) OfAsimov(x []float64) *Fit {
 	fork := f.Of(f.Objective.Asimov(x), x)
-	if f.Objective.Penalties > 0 {
+	if f.Objective.Penalised() {
 		_ = fork.Minimize(x) // If it fails, x stays the best until a point of the profile beats it.
 	}
 	return fork
@@ -105,7 +107,7 @@ func (f *Fit) Reset(data likelihood.Data) {
 	if f.Best.X != nil {
 		f.spare = append(f.spare, f.Best.X)
 	}
-	f.Data, f.Best, f.points, f.active = data, Point{}, f.points[:0], nil
+	f.Data, f.Best, f.points, f.active, f.alternatives = data, Point{}, f.points[:0], nil, nil
 }
 
 // copyOf returns a copy of x in spare storage.
@@ -181,6 +183,9 @@ func (f *Fit) Search(start []float64) error {
 		value = f.multistart(x, value)
 	}
 	f.Best = Point{x, value, x[f.along], f.slopes[f.along]}
+	if f.switching() {
+		f.searchChoices()
+	}
 	if f.chart != nil {
 		f.lookFarOut()
 	}
@@ -197,13 +202,14 @@ func (f *Fit) lookFarOut() {
 	f.points = known
 }
 
-// Descend moves x to the nearest minimum, and reports whether it got there. It tries no other
+// Descend moves x to the nearest minimum, and reports whether it got there. It tries other choices but no other
 // minima, which is many times quicker, and keeps a short move in the best fit's own valley.
 func (f *Fit) Descend(x []float64) bool {
 	summary := f.descend(x, f.Options)
 	f.Tally.Fits++
 	if summary.Status == minimize.Converged {
 		f.Tally.WorstDistance = max(f.Tally.WorstDistance, summary.Distance)
+		f.choose(x, summary.Least(), false)
 	}
 	return summary.Status == minimize.Converged
 }

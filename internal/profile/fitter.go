@@ -36,6 +36,7 @@ type Fitter struct {
 	rivals, tried []likelihood.Rival
 	trial         []float64
 	search        search
+	choosing      choosing
 }
 
 // A Tally sums up the fits made so far.
@@ -86,7 +87,7 @@ func (f *Fitter) Context() context.Context { return f.ctx }
 
 // solve moves x to the lowest minimum that it can find, and returns the value there. A fit that fails is tried again from other starts.
 func (f *Fit) solve(x []float64, near bool) (float64, error) {
-	const attempts, spreadPerAttempt = 6, 0.1 // in standard deviations
+	const attempts = 6
 	if err := f.ctx.Err(); err != nil {
 		return math.NaN(), err
 	}
@@ -102,17 +103,29 @@ func (f *Fit) solve(x []float64, near bool) (float64, error) {
 		case attempts:
 			return math.NaN(), fmt.Errorf("did not converge from any of %d starts: %s", attempts, failure)
 		}
-		f.randomStart(x, spreadPerAttempt*float64(attempt-1), stream.New(uint64(attempt)))
-		if attempt == 1 && failure == minimize.BadStart && f.Objective != nil {
-			copy(x, f.Objective.Raised())
-		}
-		if f.Objective != nil {
-			f.Objective.MakePossible(x, f.Lower, f.Upper)
-		}
+		f.restart(x, attempt, failure)
 		summary = f.descend(x, f.Options)
 	}
 	f.Tally.WorstDistance = max(f.Tally.WorstDistance, summary.Distance)
-	return f.tryRivals(x, summary.Least()), nil
+	return f.choose(x, f.tryRivals(x, summary.Least()), !near && !f.Options.Quick), nil
+}
+
+// restart moves x to the start of another attempt. From the second on, each takes the next of the choices.
+func (f *Fit) restart(x []float64, attempt int, failure minimize.Status) {
+	const spreadPerAttempt = 0.1 // in standard deviations
+	f.randomStart(x, spreadPerAttempt*float64(attempt-1), stream.New(uint64(attempt)))
+	if f.Objective == nil {
+		return
+	}
+	if attempt == 1 && failure == minimize.BadStart {
+		copy(x, f.Objective.Raised())
+	}
+	for _, e := range f.Objective.Envelopes {
+		if attempt > 1 && !f.pinned(e, x) {
+			x[e.Index] = float64((int(x[e.Index]) + 1) % len(f.Parameters[e.Index].Choices))
+		}
+	}
+	f.Objective.MakePossible(x, f.Lower, f.Upper)
 }
 
 // descend moves x to the nearest minimum. Every minimisation goes through it.
@@ -124,6 +137,9 @@ func (f *Fit) descend(x []float64, options minimize.Options) minimize.Summary {
 	// A plain function's curvature is cheap, and may differ by any factor from that of the last fit. So may that near a formula's edge.
 	if f.Objective == nil || f.Objective.HasEdges {
 		options.Warm, options.Near = false, false
+	}
+	if f.hasEnvelopes() && !f.confine(x) {
+		options.Warm = false
 	}
 	if options.Borrowed = f.curvature != nil && !options.Warm; options.Borrowed {
 		f.Objective.Borrow(f.curvature)
@@ -147,7 +163,7 @@ func (f *Fit) descend(x []float64, options minimize.Options) minimize.Summary {
 
 // lacksCurvature reports whether the Fit should keep one for its later fits, and has none yet.
 func (f *Fit) lacksCurvature() bool {
-	return f.curvature == nil && f.Objective != nil && f.Objective.Price() > 0
+	return f.curvature == nil && f.Objective != nil && f.Objective.Price() > 0 && !f.hasEnvelopes()
 }
 
 // Curved returns the Fit with the curvature that another has kept, as suits the fits to its toys.
@@ -159,7 +175,11 @@ func (f *Fit) Curved(like *Fit) *Fit {
 // descendInCharts goes on until a fit ends where the coordinates that it used are the right ones.
 func (f *Fit) descendInCharts(x []float64, options minimize.Options) (summary minimize.Summary) {
 	const mostCharts = 6
-	for n := 0; n < mostCharts && (f.chart.Centre(x, f.Lower, f.Upper) || n == 0); n++ {
+	lower, upper := f.Lower, f.Upper
+	if f.hasEnvelopes() {
+		lower, upper = f.choosing.lower, f.choosing.upper
+	}
+	for n := 0; n < mostCharts && (f.chart.Centre(x, lower, upper) || n == 0); n++ {
 		f.Tally.Evaluations += summary.Evaluations
 		f.minimizer.Lower, f.minimizer.Upper = f.chart.Lower, f.chart.Upper
 		f.chart.ToCoordinates(x)

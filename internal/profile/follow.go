@@ -13,7 +13,7 @@ import (
 // minima costs many fits there. So it stays in one valley within the reach of the last search.
 // It leaves to At whatever lies beyond a fit that fails.
 func (f *Fit) Follow(values []float64) {
-	if f.Objective == nil || f.Objective.Coefficients == nil || f.chart != nil || f.deceptive {
+	if f.Objective == nil || f.Objective.Coefficients == nil || f.chart != nil || f.deceptive || f.switching() {
 		return
 	}
 	const tolerance = 1e-7 // the estimated rest is taken off, so the error is smaller yet

@@ -216,7 +216,7 @@ func (f *Fit) multistart(x []float64, value float64) float64 {
 	const operations, mostStarts, evaluationsPerStart = 8e6, 30, 12
 	implausible := 10 + 2*float64(len(slices.Concat(f.Data[1:]...)))
 	rng, before := stream.New(0), f.Tally.Evaluations
-	start := make([]float64, len(x))
+	start := slices.Clone(x)
 	for starts, effort := 0.0, 1.0; ; starts++ {
 		if f.deceptive || value > implausible {
 			effort = 10
@@ -226,8 +226,13 @@ func (f *Fit) multistart(x []float64, value float64) float64 {
 			break
 		}
 		f.randomStart(start, 0.5+rng.Float64(), rng)
+		for i := range start {
+			if !f.Objective.Adjusts(i, x) {
+				start[i] = x[i]
+			}
+		}
 		if lower, found := f.descendBelow(start, value); found {
-			value = f.tryRivals(start, lower)
+			value = f.choose(start, f.tryRivals(start, lower), false)
 			f.deceptive, f.SecondMinimum = true, mostMoved(x, start)
 			copy(x, start)
 		}
@@ -236,14 +241,15 @@ func (f *Fit) multistart(x []float64, value float64) float64 {
 	return value
 }
 
-// randomStart puts x near the nominal values, some standard deviations away.
+// randomStart puts x near the nominal values, some standard deviations away. It keeps its choices.
 func (f *Fit) randomStart(x []float64, sigmas float64, rng *rand.Rand) {
 	for i, p := range f.Parameters {
 		pull := sigmas * rng.NormFloat64()
-		switch c := p.Constraint; c.Shape {
-		case model.Gaussian:
+		switch c := p.Constraint; {
+		case p.Choices != nil:
+		case c.Shape == model.Gaussian:
 			x[i] = p.Init + pull*c.Width(pull)
-		case model.Poisson:
+		case c.Shape == model.Poisson:
 			x[i] = p.Init * math.Exp(pull/math.Sqrt(1+c.Observed))
 		default:
 			x[i] = p.Init * math.Exp(pull/2)

@@ -21,9 +21,11 @@ func (f *Fit) Regions(level float64) (regions [][2]float64, err error) {
 // Survey returns points of the profile in order, with each of its minima and maxima below a level among them. An impossible value has +Inf.
 func (f *Fit) Survey(level float64) []Tangent {
 	known := slices.Concat(f.walkOut(level, -1), f.walkOut(level, 1))
+	f.visitValleys(level)
+	f.Kinked()
 	explored := f.Explore(f.Lower[f.along], f.Upper[f.along])
 	for k := 1; k < len(explored); k++ {
-		if a, b := explored[k-1], explored[k]; a.Slope > 0 && b.Slope < 0 && min(a.Value, b.Value) < level {
+		if a, b := explored[k-1], explored[k]; a.Slope > 0 && b.Slope < 0 && min(a.Value, b.Value) < level && !f.kinkAt(a, b) {
 			f.turningPoint(a, b)
 		}
 	}

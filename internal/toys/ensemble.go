@@ -33,6 +33,8 @@ type Ensemble struct {
 	ofTested, ofGuides []likelihood.Contrast
 	ofAlternative      likelihood.Contrast
 	observed           record
+	// envelope is the profile of the observed data, if it may have kinks between the nodes. Those of toys average out.
+	envelope []profile.Tangent
 }
 
 // groups is the number of parts that toys are split into, to estimate errors by the jackknife.
@@ -80,8 +82,12 @@ func newEnsemble(plan Plan, runner Runner, standIns []likelihood.Contrast) (*Ens
 
 	// The observed data go the way of a toy, with more care, so that a toy equal to them ties with them.
 	e.observed = make(record, e.Width)
-	if err := e.fill(e.observed, like.Along(e.poi), plan.Observed.Best.X, 0); err != nil {
+	observed := like.Along(e.poi)
+	if err := e.fill(e.observed, observed, plan.Observed.Best.X, 0); err != nil {
 		return nil, fmt.Errorf("for the observed data, %w", err)
+	}
+	if objective.Switches > 0 && len(e.mus) > 1 && e.Statistic != Ratio {
+		e.envelope = observed.Kinked()
 	}
 	return e, nil
 }

@@ -221,7 +221,7 @@ func (s *Set) throw(fit *profile.Fit, index int, record []float64) {
 	record[retryCount] = float64(fit.Tally.Retried)
 	record[evaluationCount] = float64(fit.Tally.Evaluations)
 	for i, x := range fit.Best.X {
-		if !fit.Objective.IsPOI(i) && fit.Objective.HeldAt(i, x) {
+		if !fit.Objective.IsPOI(i) && fit.Objective.Adjusts(i, fit.Best.X) && fit.Objective.HeldAt(i, x) {
 			record[heldParameter] = float64(i + 1)
 		}
 	}

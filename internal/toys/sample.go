@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/profile"
 )
 
 // A Sample is an Ensemble's view of one tested mu: the distribution of the statistic under both hypotheses.
@@ -47,6 +48,9 @@ func (e *Ensemble) At(mu float64) *Sample {
 	hypothesis, weightShift := in.blend(e.ofTested)
 	guide, standInShift := in.blend(e.ofGuides)
 	s := &Sample{Observed: in.statistic(e.observed), tie: in.tie(), exact: e.Exact(), typical: e.Typical, smooth: e.Smooth}
+	if e.envelope != nil && s.Observed > 0 && !math.IsInf(s.Observed, 1) {
+		s.Observed = max(profile.Spline(e.envelope, mu), 0)
+	}
 	if ratio := in.linear(e.observed, testedWeight) - e.observed[alternativeWeight]; ratio < -largestExponent && ratio > impossible {
 		s.offset = -ratio
 	}
