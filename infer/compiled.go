@@ -98,6 +98,9 @@ func (c *Compiled) visit(h Hypothesis, set func(parameter int, value float64)) e
 		if !(value >= p.Min && value <= p.Max) || math.IsInf(value, 0) {
 			return fmt.Errorf("%q is given the value %v; give a finite one from %v to %v", name, value, p.Min, p.Max)
 		}
+		if p.Choices != nil && value != math.Floor(value) {
+			return fmt.Errorf("%q is discrete, and is given the value %v; give a whole number", name, value)
+		}
 		set(i, value)
 	}
 	return nil

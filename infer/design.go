@@ -203,9 +203,12 @@ func fitsPerfectly(fit *profile.Fit, x []float64) bool {
 	gradient := make([]float64, len(x))
 	value := fit.Gradient(x, gradient)
 	if len(fit.Data) == 2 {
-		return value < perfectFit
+		return value-fit.Objective.ChoiceCost(x) < perfectFit
 	}
 	pull := gradient[fit.Objective.POI] * fit.Sigma()
+	if fit.Objective.Switches > 0 { // a simpler function may win, by no more than its penalty saves
+		value = max(value-fit.Objective.ChoiceCost(x)+fit.Objective.ChoiceCost(fit.Best.X), fit.Best.Value)
+	}
 	return value-fit.Best.Value+pull*pull < 100*perfectFit
 }
 
