@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate"
+	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/wilks-hep/wilks/dist"
@@ -215,4 +216,30 @@ func TestUnbinnedModelsShareToys(t *testing.T) {
 	want := must(must(must(Compile(fitted)).WithData(data)).BestFit(t.Context(), nil))[0]
 	r := diagnosed(t, Validate, fitted, ValidateOptions{Truth: Truth{Mu: 1}, Model: truth, Toys: 400})
 	within(t, "the mean estimate", stat.Mean(r.Estimates, nil), want, 3*stat.StdDev(r.Estimates, nil)/20)
+}
+
+// The likelihood of an ARGUS function's end point is steep beside the last event, and a sum over nodes would have a cusp at each.
+func TestAnEndPointMayBeFree(t *testing.T) {
+	const low, end, curvature = 5.2, 5.2913, -20
+	m := synthetic.Bump{Bins: 10, Signal: 1, Background: 2e4, Unbinned: true}.Model(0, mc.Stream(1))
+	c := &m.Channels[0]
+	c.Edges, c.Events, c.Data, c.Samples = floats.Span(make([]float64, 11), low, 5.3), &model.Events{}, nil, c.Samples[1:]
+	c.Samples[0].Density = &model.Density{Kind: model.Argus, Arguments: []model.Formula{model.ValueOf("end"), model.Number(curvature), model.Number(0.5)}}
+	m.Parameters, m.POI = []model.Parameter{{Name: "end", Init: 5.298, Min: 5.28, Max: 5.3}, model.Normalisation("norm")}, "end"
+	data := must(must(Compile(m)).Toy([]float64{end, 1}, 1, 0))
+	nll := func(end float64) (sum float64) {
+		const nodes = 200
+		shape := func(x float64) float64 { return x * math.Sqrt(1-x*x/end/end) * math.Exp(curvature*(1-x*x/end/end)) }
+		norm := quad.Fixed(func(u float64) float64 { return 2 * u * shape(end-u*u) }, 0, math.Sqrt(end-low), nodes, nil, 0)
+		for _, x := range data.Events[0].Values {
+			sum -= math.Log(shape(x) / norm)
+		}
+		return sum
+	}
+	want := bisect(func(end float64) float64 { return nll(end) - nll(end+1e-9) }, slices.Max(data.Events[0].Values)+1e-9, 5.3)
+	fitted := must(must(Compile(m)).WithData(data))
+	r := must(fitted.Fit(t.Context(), fitAsymptotically))
+	within(t, "the end", r.MuHat, want, r.MuError/20)
+	checked := must(fitted.Validate(t.Context(), ValidateOptions{Truth: Truth{Fitted: true, Values: Hypothesis{"end": end}}, Toys: 100}))
+	within(t, "its mean over toys", stat.Mean(checked.Estimates, nil), end, r.MuError)
 }

@@ -39,6 +39,29 @@ func (e *Evaluator) panels(tolerance float64) ([]float64, error) {
 	return breaks, nil
 }
 
+// A Border is a jump or a singularity that moves. One beyond the range is put at its end.
+type Border struct {
+	Place float64
+	// Speeds has its derivative, up to a sign, by each of the density's Parameters.
+	Speeds []float64
+}
+
+// Borders returns those that the wanted parameters move, at the model's parameters x.
+func (d *Density) Borders(x []float64, wanted []bool) (borders []Border) {
+	e := d.NewEvaluator()
+	e.Set(x, wanted)
+	e.BindBins(e.root.ends[:], false)
+	if _, ok := e.Block(0); !ok {
+		return nil
+	}
+	for _, m := range e.root.marks(nil) {
+		if slices.ContainsFunc(m.motion, func(speed float64) bool { return speed != 0 }) {
+			borders = append(borders, Border{min(max(m.at, e.root.low), e.root.high), slices.Clone(m.motion)})
+		}
+	}
+	return borders
+}
+
 // A Sampler draws events from a density. It is immutable.
 type Sampler struct {
 	breaks []float64

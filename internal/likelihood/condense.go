@@ -40,12 +40,12 @@ func (s weightSums) worth() float64 {
 	return s.events * s.sum * s.sum / (s.sizes * s.sizes)
 }
 
-// cellEdges returns those of all the panels.
-func (g *grid) cellEdges() []float64 {
+// cellEdges returns those of some cells for each node.
+func (g *grid) cellEdges(perNode int) []float64 {
 	edges := []float64{g.breaks[0]}
 	for panel, to := range g.breaks[1:] {
-		for k := range cellsPerPanel {
-			edges = append(edges, min(edges[len(edges)-1]+gaussLegendre.Weights[k/cellsPerNode]/cellsPerNode*(to-g.breaks[panel]), to))
+		for k := range perNode * density.Nodes {
+			edges = append(edges, min(edges[len(edges)-1]+gaussLegendre.Weights[k/perNode]/float64(perNode)*(to-g.breaks[panel]), to))
 		}
 		edges[len(edges)-1] = to
 	}
@@ -79,7 +79,7 @@ func (f finder) binOf(x float64) int {
 
 // condense sets all that the grid keeps of some events.
 func (g *grid) condense(events *model.Events) error {
-	edges := g.cellEdges()
+	edges := g.cellEdges(cellsPerNode)
 	cells, sums, finder := make([][2]cell, len(edges)-1), make([]weightSums, len(g.scales)), newFinder(edges)
 	for i, x := range events.Values {
 		k, weight, sign := finder.binOf(x), 1.0, 0
@@ -116,7 +116,9 @@ func (g *grid) condense(events *model.Events) error {
 	for i, x := range g.places {
 		g.weights[i] *= g.scales[binOf(g.breaks, x)]
 	}
-	g.shareAmongNodes(sums)
+	if !g.inCells {
+		g.shareAmongNodes(sums)
+	}
 	return nil
 }
 

@@ -63,7 +63,7 @@ func (y *templateState) evaluateNodes() (sum float64) {
 func (y *templateState) weighNodes(weights []float64, exact, expected float64) {
 	const leastShare = 1e-4 // of the mean node: a far tail must not hold back a parameter that would fill it
 	nodes := y.total[y.firstNode:]
-	least := leastShare * larger(floats.Sum(nodes), 1) / float64(len(nodes))
+	least := leastShare*floats.Norm(nodes, 1)/float64(len(nodes)) + tiny*tiny
 	for bin := y.firstNode; bin < len(y.data); bin++ {
 		if n, mean := y.data[bin], y.total[bin]; !math.IsNaN(n) {
 			curvature := n / (mean * mean)
@@ -75,10 +75,17 @@ func (y *templateState) weighNodes(weights []float64, exact, expected float64) {
 	}
 }
 
-// lineariseNodes takes the expected curvature far from the minimum, and mostly the exact one near it.
+// lineariseNodes takes the expected curvature far from the minimum, and mostly the exact one near it. With the exact one,
+// a yield that a neighbouring fit left at zero would only double at each step.
 func (y *templateState) lineariseNodes(weights []float64, far bool) {
-	const safeguard = 0.02
-	if far {
+	const safeguard, starved = 0.02, 0.1
+	seen, predicted := 0.0, 0.0
+	for bin := y.firstNode; bin < len(y.data); bin++ {
+		if n := y.data[bin]; n >= 0 {
+			seen, predicted = seen+n, predicted+y.total[bin]
+		}
+	}
+	if far || predicted < starved*seen {
 		y.weighNodes(weights, 0, 1)
 	} else {
 		y.weighNodes(weights, 1, safeguard)

@@ -36,6 +36,8 @@ func (h Hints) With(other Hints) Hints {
 type grid struct {
 	channel *model.Channel
 	breaks  []float64
+	// inCells says that a node holds the integral over its stretch. A sum of values is not smooth in a border that moves past them.
+	inCells bool
 	// scales has, by panel, the factor that makes weighted events fluctuate as a count does.
 	scales []float64
 	// counts has the scaled weights of the events about each node. places and weights stand for those events in the likelihood.
@@ -48,6 +50,8 @@ const (
 	// A bump's width has so many, or more if events are so few that single ones matter.
 	perBump, perSparseBump = 2, 4
 	sparse                 = 200 // events within the bump's width
+	// The range has so many as wide as that at a border.
+	perBorder = 2048
 )
 
 // panelsOf returns the breaks of a channel's grid.
@@ -70,6 +74,11 @@ func panelsOf(c *model.Channel, s *survey, more []float64) []float64 {
 	}
 	for _, b := range s.swept {
 		breaks = refine(breaks, b.place-b.width, b.place+b.width, b.width/perBump)
+	}
+	for _, border := range s.borders {
+		for width := high - low; width*perBorder >= high-low; width /= 2 {
+			breaks = refine(breaks, border-width, border+width, width)
+		}
 	}
 	return inOrder(slices.DeleteFunc(append(breaks, more...), func(x float64) bool { return x < low || x > high }))
 }
@@ -108,8 +117,9 @@ func refine(breaks []float64, from, to, widest float64) []float64 {
 }
 
 // newGrid sorts any events that are in use into the panels.
-func newGrid(c *model.Channel, breaks []float64) (*grid, error) {
-	g := &grid{channel: c, breaks: breaks, scales: slices.Repeat([]float64{1}, len(breaks)-1)}
+func newGrid(c *model.Channel, s *survey, more []float64) (*grid, error) {
+	breaks := panelsOf(c, s, more)
+	g := &grid{channel: c, breaks: breaks, inCells: s.borders != nil, scales: slices.Repeat([]float64{1}, len(breaks)-1)}
 	if c.Data == nil || c.Blinded {
 		return g, nil
 	}
@@ -130,7 +140,11 @@ func (g *grid) hasFractions() bool {
 // atNodes returns the sampling whose rows are the mean counts on the nodes.
 func (g *grid) atNodes(known map[string]dist.Distribution) *sampling {
 	s := &sampling{channel: g.channel, known: known}
-	s.places, s.factors = nodesOn(g.breaks)
+	if g.inCells {
+		s.edges, s.factors = g.cellEdges(1), slices.Repeat([]float64{1}, g.nodes())
+	} else {
+		s.places, s.factors = nodesOn(g.breaks)
+	}
 	for node := range s.factors {
 		scale := g.scales[node/density.Nodes]
 		s.factors[node] *= scale
@@ -159,14 +173,18 @@ func (g *grid) atEvents(known map[string]dist.Distribution) *sampling {
 	return s
 }
 
-// resolves reports whether the panels are narrow enough for the bumps of a survey.
+// resolves reports whether the panels are narrow enough for the bumps and the borders of a survey.
 func (g *grid) resolves(s *survey) bool {
 	for _, b := range s.bumps {
 		if len(refine(slices.Clone(g.breaks), b.place-b.width/2, b.place+b.width/2, b.width*1.5/perBump)) > len(g.breaks) {
 			return false
 		}
 	}
-	return true
+	const slack = 4
+	return !slices.ContainsFunc(s.borders, func(border float64) bool {
+		panel := binOf(g.breaks, border)
+		return (g.breaks[panel+1]-g.breaks[panel])*perBorder > slack*(g.breaks[len(g.breaks)-1]-g.breaks[0])
+	})
 }
 
 // Hints returns those that give another likelihood the grids of this one, or finer ones.

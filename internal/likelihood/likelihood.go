@@ -232,7 +232,15 @@ func (l *Likelihood) Cost() float64 {
 }
 
 // Small reports whether an evaluation is so cheap that thousands of toys take no time: up to about 30 bins and 50 parameters.
-func (l *Likelihood) Small() bool { return l.Cost() < 25e3 }
+// The many nodes of an unbinned channel blur nothing, so they count for little.
+func (l *Likelihood) Small() bool {
+	const discount = 0.95
+	cost := l.Cost()
+	for _, g := range l.grids {
+		cost -= discount * float64(perCell*len(g.channel.Samples)*(g.nodes()+g.channel.Bins()))
+	}
+	return cost < 25e3
+}
 
 // Background returns data without the bins that only a signal can fill, and whether those held any events.
 func (l *Likelihood) Background(data Data) (rest Data, hadEvents bool) {

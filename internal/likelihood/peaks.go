@@ -17,6 +17,9 @@ type survey struct {
 	// breaks resolve the leaves at x. bumps has those that are not polynomials or histograms, and swept has them wherever they may move.
 	breaks       []float64
 	bumps, swept []bump
+	// borders are the jumps and singularities that can move.
+	borders []float64
+	nudges  []Nudge
 	// positions lists, for each parameter that moves a peak, some values that lie about a standard deviation of the peak apart.
 	positions map[int][]float64
 }
@@ -92,7 +95,15 @@ func (s *survey) add(d *density.Density, span float64, smooth bool) {
 	}
 	e, wanted := d.NewEvaluator(), make([]bool, len(d.Parameters))
 	for k, p := range d.Parameters {
-		wanted[k] = s.sweeps && !s.parameters[p].Fixed
+		wanted[k] = !s.parameters[p].Fixed
+	}
+	for _, border := range d.Borders(s.x, wanted) {
+		s.borders = append(s.borders, border.Place)
+		for k, speed := range border.Speeds {
+			if speed != 0 {
+				s.nudges = append(s.nudges, Nudge{d.Parameters[k], span / perBorder / math.Abs(speed)})
+			}
+		}
 	}
 	b, motions := measure(e, s.x, wanted, breaks)
 	if motions == nil {
@@ -100,7 +111,7 @@ func (s *survey) add(d *density.Density, span float64, smooth bool) {
 	}
 	s.bumps = append(s.bumps, b)
 	for k, m := range motions {
-		if m.movesPeak(b, span) {
+		if s.sweeps && m.movesPeak(b, span) {
 			s.sweep(d, k, m.step, span)
 		}
 	}

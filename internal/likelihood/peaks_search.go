@@ -14,8 +14,24 @@ type Peak struct {
 	positions []float64 // in order
 }
 
+// A Nudge is a small step in a parameter that moves a border, such as an end point. If another sample can explain the events beyond
+// the border, each of them is a barrier between two minima.
+type Nudge struct {
+	Parameter int
+	Step      float64
+}
+
+// Nudges lists those that matter for the present data.
+func (o *Objective) Nudges() []Nudge {
+	if o.nudges == nil || !templatesOf(o.parts[0].state).besideEvents {
+		return nil
+	}
+	return o.nudges
+}
+
 // addPeaks takes in those of a survey.
 func (l *Likelihood) addPeaks(s *survey) {
+	l.nudges = append(l.nudges, s.nudges...)
 	for i, p := range l.Parameters {
 		known := slices.IndexFunc(l.Peaks, func(peak Peak) bool { return peak.Parameter == i })
 		switch positions := slices.Compact(slices.Sorted(slices.Values(s.positions[i]))); {
@@ -26,11 +42,6 @@ func (l *Likelihood) addPeaks(s *survey) {
 			l.Peaks[known].positions = positions
 		}
 	}
-}
-
-// MovesPeak reports whether a parameter is among the Peaks.
-func (l *Likelihood) MovesPeak(parameter int) bool {
-	return slices.ContainsFunc(l.Peaks, func(peak Peak) bool { return peak.Parameter == parameter })
 }
 
 // Positions returns values of the parameter, in order, between which the peak moves by about its standard deviation.

@@ -12,6 +12,7 @@ import (
 type spectra struct {
 	surveys []*survey
 	grids   []*grid
+	nudges  []Nudge
 	known   map[string]dist.Distribution
 	// index finds a parameter by its name.
 	index func(parameter string) int
@@ -33,7 +34,7 @@ func surveySpectra(m *model.Model, hints Hints) (s spectra, err error) {
 		if s.surveys = append(s.surveys, found); c.Events == nil {
 			continue
 		}
-		g, err := newGrid(c, panelsOf(c, found, hints.Breaks[c.Name]))
+		g, err := newGrid(c, found, hints.Breaks[c.Name])
 		if err != nil {
 			return s, err
 		}

@@ -77,16 +77,17 @@ func (t *templates) names() []string  { return t.parameters }
 func (t *templates) reaches() []reach { return t.reach }
 func (t *templates) rows() int        { return t.sections[len(t.sections)-1].spare.end() }
 
+// The operations that a cell takes, and those that a density adds.
+const perCell, perDensity, perSlope = 100, 2000, 10
+
 func (t *templates) cost() float64 {
-	const perCell = 100
 	matrices := 0
 	for _, f := range t.families {
 		matrices += 2 * len(f.byBin)
 	}
 	for _, d := range t.densities {
-		const perDensity, perValue, perSlope = 2000, 40, 10
 		if d.free != nil && !d.shown {
-			matrices += perDensity + (perValue+perSlope*len(d.free))*t.samples[d.sample].length
+			matrices += perDensity + perSlope*len(d.free)*t.samples[d.sample].length
 		}
 	}
 	return float64(matrices + len(t.rates.Values) + len(t.logRates.Values) + 2*len(t.shapes.Values) + perCell*len(t.nominal))

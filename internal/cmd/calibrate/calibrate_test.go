@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/wilks-hep/wilks/mc"
 )
 
 func TestCoverage(t *testing.T) {
@@ -11,7 +13,7 @@ func TestCoverage(t *testing.T) {
 		row, experiments int
 		allowance        float64 // for profiling
 	}{{0, 4000, 0}, {4, 4000, 0}, {8, 1000, 0.01}, {13, 60, 0.01}} {
-		limits, intervals, err := coverage(t.Context(), lowCountModels()[c.row], c.experiments)
+		limits, intervals, err := coverage(t.Context(), lowCountModels()[c.row].Model(1), c.experiments)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -19,6 +21,16 @@ func TestCoverage(t *testing.T) {
 			if got < level-c.allowance-2*math.Sqrt(level*(1-level)/float64(c.experiments)) {
 				t.Errorf("row %d: coverage %v at the level %v", c.row, got, level)
 			}
+		}
+	}
+}
+
+func TestUnbinnedCoverage(t *testing.T) {
+	const experiments = 20
+	limits, intervals, err := coverage(t.Context(), sparseBumps()[0].Model(1, mc.Stream(0)), experiments)
+	for level, got := range map[float64]float64{0.95: limits, 0.9: intervals} {
+		if err != nil || got < level-2*math.Sqrt(level*(1-level)/experiments) {
+			t.Errorf("coverage %v at the level %v: %v", got, level, err)
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/parallel"
 	"github.com/wilks-hep/wilks/internal/synthetic"
+	"github.com/wilks-hep/wilks/mc"
+	"github.com/wilks-hep/wilks/model"
 )
 
 // lowCountModels have their true signal at mu = 1, near where limits fall, which is where they would fail to cover.
@@ -42,8 +44,8 @@ func lowCountModels() []synthetic.Counting {
 
 // coverage returns how often the 95% limit and the 90% interval hold the true signal, with default settings.
 // Each simulated experiment has its counts and its auxiliary measurements drawn anew.
-func coverage(ctx context.Context, c synthetic.Counting, experiments int) (limits, intervals float64, err error) {
-	truth, err := infer.Compile(c.Model(1))
+func coverage(ctx context.Context, m *model.Model, experiments int) (limits, intervals float64, err error) {
+	truth, err := infer.Compile(m)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -52,10 +54,10 @@ func coverage(ctx context.Context, c synthetic.Counting, experiments int) (limit
 	var covered [2]atomic.Int64
 	err = parallel.For(ctx, 0, experiments, func(_, i int) error {
 		data, _ := truth.Toy(x, 3, uint64(i))
-		outcome, _ := known.LoadOrStore(fmt.Sprint(data), sync.OnceValues(func() ([2]bool, error) { return covers(ctx, truth, data) }))
+		outcome, _ := known.LoadOrStore(describe(data), sync.OnceValues(func() ([2]bool, error) { return covers(ctx, truth, data) }))
 		holds, err := outcome.(func() ([2]bool, error))()
 		if err != nil {
-			return fmt.Errorf("%+v with the data %v: %w", c, data, err)
+			return fmt.Errorf("with the data %s: %w", describe(data), err)
 		}
 		for k := range holds {
 			if holds[k] {
@@ -67,13 +69,22 @@ func coverage(ctx context.Context, c synthetic.Counting, experiments int) (limit
 	return float64(covered[0].Load()) / float64(experiments), float64(covered[1].Load()) / float64(experiments), err
 }
 
+// describe returns a text that tells any two data sets apart.
+func describe(data infer.Data) string {
+	text := fmt.Sprintf("{%v %v}", data.Counts, data.Auxiliary)
+	for _, events := range data.Events {
+		text += fmt.Sprint(events)
+	}
+	return text
+}
+
 // covers runs one experiment. Its seed comes from its data, so that the toys' errors average out.
 func covers(ctx context.Context, truth *infer.Compiled, data infer.Data) (holds [2]bool, err error) {
 	c, err := truth.WithData(data)
 	if err != nil {
 		return holds, err
 	}
-	options := infer.Options{Seed: uint64(crc32.ChecksumIEEE(fmt.Append(nil, data))), Threads: 1}
+	options := infer.Options{Seed: uint64(crc32.ChecksumIEEE([]byte(describe(data)))), Threads: 1}
 	if holds[0], err = limitCovers(ctx, c, options); err != nil {
 		return holds, err
 	}
@@ -107,11 +118,31 @@ func limitCovers(ctx context.Context, c *infer.Compiled, options infer.Options) 
 func printCoverage(ctx context.Context, out io.Writer, experiments int) error {
 	fmt.Fprintln(out, "| Bins | Signal | Background | Uncertainties | 95% limit covers | 90% interval covers |\n|--:|--:|--:|---|--:|--:|")
 	for _, c := range lowCountModels() {
-		limits, intervals, err := coverage(ctx, c, experiments)
+		limits, intervals, err := coverage(ctx, c.Model(1), experiments)
 		if err != nil {
-			return err
+			return fmt.Errorf("%+v %w", c, err)
 		}
 		fmt.Fprintf(out, "| %d | %g | %g |%s | %s | %s |\n", c.Bins, c.Signal, c.Background, uncertainties(c), share(limits, experiments), share(intervals, experiments))
+	}
+	return nil
+}
+
+// sparseBumps are unbinned, and like the lowCountModels have their true signal near where limits fall.
+func sparseBumps() []synthetic.Bump {
+	return []synthetic.Bump{
+		{Bins: 10, Signal: 4, Background: 3, Unbinned: true},
+		{Bins: 10, Signal: 8, Background: 20, SignalNorm: 0.1, MassError: 1, Unbinned: true},
+	}
+}
+
+func printUnbinnedCoverage(ctx context.Context, out io.Writer, experiments int) error {
+	fmt.Fprintln(out, "| Signal | Background | Uncertainty of the signal | Of its mass | 95% limit covers | 90% interval covers |\n|--:|--:|--:|--:|--:|--:|")
+	for _, c := range sparseBumps() {
+		limits, intervals, err := coverage(ctx, c.Model(1, mc.Stream(0)), experiments)
+		if err != nil {
+			return fmt.Errorf("%+v %w", c, err)
+		}
+		fmt.Fprintf(out, "| %g | %g | %g%% | %g | %s | %s |\n", c.Signal, c.Background, 100*c.SignalNorm, c.MassError, share(limits, experiments), share(intervals, experiments))
 	}
 	return nil
 }

@@ -3,6 +3,7 @@
 //	go run ./internal/cmd/calibrate ladder
 //	go run ./internal/cmd/calibrate random
 //	go run ./internal/cmd/calibrate coverage
+//	go run ./internal/cmd/calibrate unbinned
 //	go run ./internal/cmd/calibrate measurements
 package main
 
@@ -30,10 +31,12 @@ func main() {
 		}
 	case flag.Arg(0) == "coverage":
 		err = printCoverage(ctx, os.Stdout, *experiments)
+	case flag.Arg(0) == "unbinned":
+		err = printUnbinnedCoverage(ctx, os.Stdout, *experiments)
 	case flag.Arg(0) == "measurements":
 		err = printMeasurements(ctx, os.Stdout, *experiments)
 	default:
-		err = fmt.Errorf("the table is %q; choose ladder, random, coverage or measurements", flag.Arg(0))
+		err = fmt.Errorf("the table is %q; choose ladder, random, coverage, unbinned or measurements", flag.Arg(0))
 	}
 	if err != nil {
 		log.Fatal(err)
