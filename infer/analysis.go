@@ -116,6 +116,9 @@ func blankAnalysis(ctx context.Context, m *compiled.Model, options Options) *ana
 		options.Expected = PreFit
 	}
 	a := &analysis{ctx: ctx, options: options, poi: l.POI, notes: slices.Clone(l.Notes)}
+	if options.Expected == PreFit && !source.Asimov {
+		a.notes = append(a.notes, startsAsTruth(source)...)
+	}
 	a.summary = Summary{
 		Method: Asymptotic, Statistic: options.Statistic, Expected: options.Expected, CL: options.CL,
 		POI: source.POI, Channels: source.ChannelNames(), Asimov: source.Asimov,

@@ -72,8 +72,20 @@ func Asimov(ctx context.Context, m *model.Model, truth Truth) (*model.Model, err
 		}
 		asimov.Asimov = true
 		asimov.Notes = append(slices.Clip(asimov.Notes), "the data are replaced by the Asimov data for "+truth.describe(m)+", so nothing here is observed")
+		if !truth.Fitted {
+			asimov.Notes = append(asimov.Notes, startsAsTruth(m)...)
+		}
 		return asimov, err
 	})
+}
+
+// startsAsTruth returns the note for a prediction from nominal parameters, if a background's shape rests on values that were never fitted.
+func startsAsTruth(m *model.Model) []string {
+	names := m.FreeShapes()
+	if names == nil {
+		return nil
+	}
+	return []string{"the expected background takes the starts of " + suggest.List(names) + " for the truth; make sure that they are fitted values"}
 }
 
 // WithoutData returns the model with no data, for which Test and Limit give only expected results. If fitted

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -14,6 +15,9 @@ func (m *Model) WithBlinded(patterns ...string) (*Model, error) {
 	if err != nil || len(matched) == 0 || !m.HasData() {
 		return m, err
 	}
+	if err := m.checkPredicted(matched, "blinded"); err != nil {
+		return nil, err
+	}
 	edited := m.clone()
 	for i, c := range edited.Channels {
 		if matched[c.Name] {
@@ -25,6 +29,16 @@ func (m *Model) WithBlinded(patterns ...string) (*Model, error) {
 	}
 	edited.Notes = append(edited.Notes, "blinded, so that their data play no part: "+suggest.List(slices.Sorted(maps.Keys(matched))))
 	return edited, nil
+}
+
+// checkPredicted refuses to set aside the data of channels whose prediction would repeat them.
+func (m *Model) checkPredicted(channels map[string]bool, role string) error {
+	for _, c := range m.Channels {
+		if i := slices.IndexFunc(c.Samples, func(s Sample) bool { return s.FromData }); i >= 0 && channels[c.Name] {
+			return fmt.Errorf("channel %q cannot be %s, as the yield of %q starts from its data; give that sample a yield", c.Name, role, c.Samples[i].Name)
+		}
+	}
+	return nil
 }
 
 // HasOpenData reports whether some channel has data that may be fitted.
@@ -43,6 +57,9 @@ func (m *Model) WithValidation(patterns ...string) (*Model, error) {
 	matched, err := matchNames("channel", patterns, m.ChannelNames())
 	if err != nil || len(matched) == 0 {
 		return m, err
+	}
+	if err := m.checkPredicted(matched, "a validation region"); err != nil {
+		return nil, err
 	}
 	edited := m.clone()
 	for i, c := range edited.Channels {

@@ -169,6 +169,24 @@ func (d *Density) edited(change func(*Density)) *Density {
 	return &copied
 }
 
+// FreeShapes lists the parameters of the backgrounds' densities that only data can determine. Their nominal values are mere starts.
+func (m *Model) FreeShapes() (names []string) {
+	taken := make(map[string]bool)
+	for s := range m.samples {
+		if s.Density != nil && !m.IsSignal(s) {
+			for _, name := range s.Density.Parameters() {
+				taken[name] = true
+			}
+		}
+	}
+	for _, p := range m.Parameters {
+		if taken[p.Name] && !p.Fixed && p.Constraint.Shape == Unconstrained && !m.IsPOI(p.Name) {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
 // HasDensities reports whether a density shapes some sample, or a channel is unbinned.
 func (m *Model) HasDensities() bool {
 	return m.anySample(func(s *Sample) bool { return s.Density != nil }) ||

@@ -70,6 +70,8 @@ type Sample struct {
 	// ScaledAt says, for messages, where the input gave the sample a scale that may be of either sign, such as "line 12".
 	// Negative yields of such a sample are meant, and are never taken for a fluctuation.
 	ScaledAt string
+	// FromData says that the sum of the Yields was taken from the channel's data, as the start of a free background.
+	FromData bool
 }
 
 // Bins returns the number of bins.

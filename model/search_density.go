@@ -103,9 +103,14 @@ func (b builder) addDensities(c *Channel) error {
 		return err
 	}
 	samples, err := b.densitySamples(processes, "background", c.Samples)
+	for i := range samples {
+		samples[i].FromData = b.densities[i].startsFromData()
+	}
 	c.Samples = append(c.Samples, samples...)
 	return err
 }
+
+func (p *Process) startsFromData() bool { return p.Yield == 0 && p.Free != nil }
 
 // withYields starts the free backgrounds that have no Yield from the data. They share what the others leave over.
 func (b builder) withYields(processes []Process, c *Channel) ([]Process, error) {
@@ -120,7 +125,7 @@ func (b builder) withYields(processes []Process, c *Channel) ([]Process, error) 
 			return nil, err
 		}
 		stated += scale * p.Yield
-		if p.Yield == 0 && p.Free != nil {
+		if p.startsFromData() {
 			open = append(open, p)
 		}
 	}
