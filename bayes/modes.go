@@ -25,7 +25,7 @@ func (p *problem) modeJumps(x []float64, held []bool) (jumps []modeJump) {
 	}
 	for _, mode := range fit.Modes(farBelow) {
 		i := mode.Parameter
-		if !p.isOfInterest(i) && math.Abs(x[i]) > clearly*math.Sqrt(covarianceColumn(p.precision(x, held), len(x), i)[i]) {
+		if !p.isOfInterest(i) && max(math.Abs(x[i]), math.Abs(x[i]-mode.X[i])/2) > clearly*math.Sqrt(covarianceColumn(p.precision(x, held), len(x), i)[i]) {
 			jumps = append(jumps, modeJump{i, slices.Clone(x), mode.X})
 		}
 	}

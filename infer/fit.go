@@ -188,7 +188,7 @@ func (d *diagnosis) profiledParameters(profiled []int, progress func(done, total
 		err := d.Each(d.threads, len(chosen), progress, func(fit *profile.Fit, k int) (err error) {
 			intervals[k], err = intervalOf(fit, chosen[k], 1)
 			closed := !math.IsInf(intervals[k].ends[1]-intervals[k].ends[0], 1)
-			if err == nil && closed && (fit.Objective.Nonlinear || fit.Objective.Switches > 0 || slices.Contains(fit.Objective.Multimodal, chosen[k])) {
+			if err == nil && closed && (fit.Objective.Nonlinear || fit.Objective.MayHaveValleys(chosen[k])) {
 				pieces[k], err = fit.Along(chosen[k]).Regions(1)
 			}
 			return err

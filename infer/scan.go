@@ -226,7 +226,7 @@ func (d *diagnosis) defaultRange(parameter int, near interval) interval {
 		}
 		far.ends[side] = min(max(end, best-reach), best+reach)
 	}
-	if d.Objective.Switches > 0 || slices.Contains(d.Objective.Multimodal, parameter) {
+	if d.Objective.MayHaveValleys(parameter) {
 		far.ends = d.withOtherValleys(parameter, far.ends)
 	}
 	return far

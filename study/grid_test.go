@@ -182,6 +182,15 @@ func TestAFailedPointLeavesTheRest(t *testing.T) {
 	near(t, "limit", r.Points[3].Limit, excludedSignal(400)/10, 1e-3)
 }
 
+// Each bin of the first region expects 100 events of a flat density, whatever its yields say.
+func TestRegionLimitsKeepTheRangeOfADensity(t *testing.T) {
+	m := modelOf(channel("spectrum", []float64{5, 5}, []float64{150, 50}, []float64{100, 100}), channel("other", []float64{1}, []float64{900}, []float64{900}))
+	c := &m.Channels[0]
+	c.Edges, c.Samples[1].Density = []float64{0, 1, 2}, &model.Density{Kind: model.Bernstein, Arguments: []model.Formula{model.Number(1)}}
+	grid := &model.Grid{Labels: []string{"mass"}, Points: []model.Point{point(m, 1)}, Overlapping: []string{"spectrum", "other"}}
+	near(t, "events", runGrid(t, grid, study.GridOptions{Options: asymptotic}).Regions[1].Events, excludedSignal(100), 1e-3)
+}
+
 func TestBestRegion(t *testing.T) {
 	regions := func(loose, tight float64) *model.Model {
 		// The data's deficit makes the loose region's observed limit the best everywhere.

@@ -226,12 +226,19 @@ func (a alternative) countingModel(l *RegionLimit) *model.Model {
 	for _, c := range a.model.Channels {
 		c.Samples = slices.DeleteFunc(slices.Clone(c.Samples), func(s model.Sample) bool { return s.Uses(m.POI) })
 		if c.Name == l.Channel {
-			c, l.Data = oneBin(c, l.Bin-1), missing
-			if c.Data != nil {
-				l.Data = c.Data[0]
+			// A density is measured by all the bins of its channel.
+			bin := l.Bin - 1
+			c.Events, c.AtCentres, l.Data = nil, c.AtCentres && c.Events == nil, missing
+			if !slices.ContainsFunc(c.Samples, func(s model.Sample) bool { return s.Density != nil }) {
+				c, bin = oneBin(c, bin), 0
 			}
-			l.Background = floats.Sum(column(c.Samples, func(s *model.Sample) float64 { return s.Yields[0] }))
-			c.Samples = append(c.Samples, model.Sample{Name: "any signal", Yields: []float64{1}, Factors: []model.Factor{{Parameter: m.POI}}})
+			if c.Data != nil {
+				l.Data = c.Data[bin]
+			}
+			l.Background = floats.Sum(column(c.Samples, func(s *model.Sample) float64 { return s.Yields[bin] }))
+			signal := model.Sample{Name: "any signal", Yields: make([]float64, max(c.Bins(), 1)), Factors: []model.Factor{{Parameter: m.POI}}}
+			signal.Yields[bin] = 1
+			c.Samples = append(c.Samples, signal)
 		} else if slices.Contains(a.own, c.Name) || len(c.Samples) == 0 {
 			continue
 		}

@@ -44,6 +44,11 @@ func (l *Likelihood) addPeaks(s *survey) {
 	}
 }
 
+// MayHaveValleys reports whether the profile along a parameter may have several minima.
+func (l *Likelihood) MayHaveValleys(parameter int) bool {
+	return l.Switches > 0 || l.Peaks != nil || slices.Contains(l.Multimodal, parameter)
+}
+
 // Positions returns values of the parameter, in order, between which the peak moves by about its standard deviation.
 func (p Peak) Positions() []float64 { return p.positions }
 

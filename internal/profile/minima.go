@@ -173,7 +173,7 @@ func (f *Fit) approachEdges(parameter int, rungs []Tangent) []Tangent {
 	return rungs
 }
 
-// A Mode is a minimum at which one parameter has the opposite sign from that at the best fit.
+// A Mode is a minimum at which one parameter has the opposite sign from that at the best fit, or puts a peak elsewhere.
 type Mode struct {
 	Point
 	Parameter int
@@ -192,7 +192,7 @@ func (f *Fit) Modes(slack float64) (modes []Mode) {
 			modes = append(modes, Mode{Point{X: x, Value: summary.Value}, i})
 		}
 	}
-	return modes
+	return append(modes, f.peakModes(slack)...)
 }
 
 // descendBelow fits roughly from x, and goes on to a proper fit only if that ends below value.

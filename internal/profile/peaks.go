@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/minimize"
 )
 
 // tryPeaks moves x, which is a minimum, to any lower one at which a free peak or an end point lies elsewhere.
@@ -39,4 +40,38 @@ func (f *Fit) tryValues(x []float64, value float64, parameter int, values ...flo
 		}
 	}
 	return value
+}
+
+// peakModes returns the minima within slack of the best fit at which a free peak lies elsewhere.
+func (f *Fit) peakModes(slack float64) (modes []Mode) {
+	if f.Objective == nil {
+		return nil
+	}
+	for _, peak := range f.Objective.Peaks {
+		i, known := peak.Parameter, []Point{f.Best}
+		for _, at := range peak.Positions() {
+			if f.Holds(i) || at < f.Lower[i] || at > f.Upper[i] {
+				continue
+			}
+			x := slices.Clone(f.Best.X)
+			x[i] = at
+			summary := f.descend(x, minimize.Options{Tolerance: rough, Quick: true})
+			found := Point{X: x, Value: summary.Value, At: x[f.along]}
+			vanished := slices.ContainsFunc(f.Objective.POIs, func(poi likelihood.Interest) bool { return poi.Strength && x[poi.Parameter] == 0 })
+			if summary.Status != minimize.Converged || vanished || found.Value > f.Best.Value+slack {
+				continue
+			}
+			if !slices.ContainsFunc(known, func(p Point) bool { return f.joined(p, found) }) {
+				known, modes = append(known, found), append(modes, Mode{found, i})
+			}
+		}
+	}
+	return modes
+}
+
+// visitPeaks makes a point of the profile at each of those that is below a level.
+func (f *Fit) visitPeaks(level float64) {
+	for _, mode := range f.peakModes(level / 2) {
+		_, _ = f.At(mode.At) // a failure leaves the profile as it was
+	}
 }

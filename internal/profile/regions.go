@@ -22,6 +22,7 @@ func (f *Fit) Regions(level float64) (regions [][2]float64, err error) {
 func (f *Fit) Survey(level float64) []Tangent {
 	known := slices.Concat(f.walkOut(level, -1), f.walkOut(level, 1))
 	f.visitValleys(level)
+	f.visitPeaks(level)
 	f.Kinked()
 	explored := f.Explore(f.Lower[f.along], f.Upper[f.along])
 	for k := 1; k < len(explored); k++ {

@@ -35,6 +35,9 @@ func (f *Fit) Valleys(slack float64, fold func(x []float64)) []Point {
 		}
 	}
 	keep(Point{X: slices.Clone(f.Best.X), Value: f.Best.Value})
+	for _, mode := range f.peakModes(slack) {
+		keep(mode.Point)
+	}
 	turning := f.turning()
 	for _, i := range turning {
 		scale := f.Width(f.Best.X, i, nil)
