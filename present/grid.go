@@ -93,7 +93,7 @@ func gridBands(r *study.GridResult, x []float64, bands []infer.Band) []plot.Laye
 	layers := expectedBands(x, bands)
 	if len(r.Axes) == 0 {
 		medians := each(bands, func(b infer.Band) float64 { return b[median] })
-		layers[2] = plot.Steps{Edges: x, Y: medians, Label: "Expected", Color: plot.Black, Dash: plot.Dashed}
+		layers[2] = plot.Steps{Edges: x, Y: medians, Name: "expected", Label: "Expected", Color: plot.Black, Dash: plot.Dashed}
 	}
 	return layers
 }
@@ -102,14 +102,14 @@ func hasLower(p study.Point) bool { return p.Lower != nil }
 
 // limitAxis is logarithmic for a parameter that reaches upwards from zero.
 func limitAxis(s study.Subject, cl float64) plot.Axis {
-	return plot.Axis{Label: confidence(cl) + " limit on " + parameterSymbol(cmp.Or(s.POI, "mu")), Log: !s.TwoSided}
+	return plot.Axis{Qualifier: confidence(cl), Label: confidence(cl) + " limit on " + parameterSymbol(cmp.Or(s.POI, "mu")), Log: !s.TwoSided}
 }
 
 func observedCurve(r *study.GridResult, x, y []float64) plot.Layer {
 	if len(r.Axes) == 0 {
-		return plot.Points{X: x, Y: y, Label: observedLabel(isAsimov(r))}
+		return plot.Points{X: x, Y: y, Name: "observed", Label: observedLabel(isAsimov(r))}
 	}
-	return plot.Line{X: x, Y: y, Label: observedLabel(isAsimov(r)), Color: plot.Black, Markers: len(x) <= 60}
+	return plot.Line{X: x, Y: y, Name: "observed", Label: observedLabel(isAsimov(r)), Color: plot.Black, Markers: len(x) <= 60}
 }
 
 // theoryCurve returns the tested signal, with its uncertainty.
@@ -117,7 +117,7 @@ func theoryCurve(points []study.Point, x []float64, r *study.GridResult, scale f
 	mu := r.Mu
 	if slices.ContainsFunc(points, func(p study.Point) bool { return p.Theory != [2]float64{} }) {
 		layers = append(layers, plot.Band{
-			X: x, Label: "Theory", Color: plot.Red.Alpha(0.3),
+			X: x, Name: "theory", Label: "Theory", Color: plot.Red.Alpha(0.3),
 			Lo: each(points, func(p study.Point) float64 { return mu * scale(p) * (1 - p.Theory[0]) }),
 			Hi: each(points, func(p study.Point) float64 { return mu * scale(p) * (1 + p.Theory[1]) }),
 		})
@@ -126,7 +126,7 @@ func theoryCurve(points []study.Point, x []float64, r *study.GridResult, scale f
 		label := parameterSymbol(cmp.Or(r.POI, "mu")) + " = " + round.Number(mu)
 		return append(layers, plot.Rule{At: mu, Label: label, Color: plot.Red, Width: plot.DataLine})
 	}
-	return append(layers, plot.Line{X: x, Y: each(points, func(p study.Point) float64 { return mu * scale(p) }), Label: "Theory", Color: plot.Red})
+	return append(layers, plot.Line{X: x, Y: each(points, func(p study.Point) float64 { return mu * scale(p) }), Name: "theory", Label: "Theory", Color: plot.Red})
 }
 
 func localPValues(r *study.GridResult) plot.Panel {
@@ -183,9 +183,9 @@ func exclusionContours(r *study.GridResult) plot.Panel {
 	}
 	theory := plot.Curves{Label: observedLabel(isAsimov(r)) + ` $\pm 1\sigma_{\mathrm{theory}}$`, Color: plot.Red, Dash: plot.Dotted, Width: 1.1}
 	panel.Layers = slices.Concat(band("2", plot.Yellow), band("1", plot.Green), []plot.Layer{signalPoints(r)},
-		traced(r.Contour("expected"), plot.Curves{Label: "Expected", Color: plot.Black, Dash: plot.Dashed}),
+		traced(r.Contour("expected"), plot.Curves{Name: "expected", Label: "Expected", Color: plot.Black, Dash: plot.Dashed}),
 		traced(r.Contour("observed_theory_down"), theory), traced(r.Contour("observed_theory_up"), theory),
-		traced(r.Contour("observed"), plot.Curves{Label: observedLabel(isAsimov(r)), Color: plot.Red, Width: 2.2}))
+		traced(r.Contour("observed"), plot.Curves{Name: "observed", Label: observedLabel(isAsimov(r)), Color: plot.Red, Width: 2.2}))
 	if c := cmp.Or(r.Contour("observed"), r.Contour("expected")); c != nil && len(c.Lines) == 0 {
 		panel.Caption = append(panel.Caption, either(len(c.Rings) > 0, "Every point is excluded", "No point is excluded"))
 	}

@@ -123,7 +123,7 @@ func expectedBands(x []float64, bands []infer.Band) []plot.Layer {
 	return []plot.Layer{
 		plot.Band{X: x, Lo: entry(0), Hi: entry(4), Label: `Expected $\pm 2\sigma$`, Color: plot.Yellow},
 		plot.Band{X: x, Lo: entry(1), Hi: entry(3), Label: `Expected $\pm 1\sigma$`, Color: plot.Green},
-		plot.Line{X: x, Y: entry(2), Label: "Expected", Color: plot.Black, Dash: plot.Dashed},
+		plot.Line{X: x, Y: entry(2), Name: "expected", Label: "Expected", Color: plot.Black, Dash: plot.Dashed},
 	}
 }
 

@@ -78,18 +78,19 @@ func (s *spectrum) figure(colorOf func(sample string) plot.Color, caption ...str
 	filled := only(s.perUnit(s.total), func(y float64) bool { return y > 0 })
 	isSteep := len(filled) > 0 && slices.Max(filled) > steep*slices.Min(filled) && !s.isMostlySignal()
 	upper := plot.Panel{X: s.xAxis(), Y: plot.Axis{Label: s.yLabel(), Log: isSteep}, Caption: caption, Layers: s.curveLayers(colorOf, isSteep)}
+	upper.Channel, upper.Edges, upper.Y.Per = s.Name, s.edges, s.per
 	if !isSteep {
 		upper.Y.Include = []float64{0}
 	}
 	if s.data == nil {
-		return plot.Single(upper)
+		return plot.Single(upper).Of("yields")
 	}
 	points := s.points(s.data)
-	points.Label = dataLabel(s.Asimov)
+	points.Name, points.Label = "data", dataLabel(s.Asimov)
 	upper.Layers = append(upper.Layers, points)
 	lower := either((isSteep || !s.isEven) && s.variances == nil, s.significances, s.differences)()
 	lower.Height = 0.4
-	return plot.Figure{Panels: []plot.Panel{upper, lower}}
+	return plot.Figure{Kind: "yields", Panels: []plot.Panel{upper, lower}}
 }
 
 // isMostlySignal reports whether a peak is what the channel mainly holds. That shows best on a linear axis.
@@ -171,17 +172,17 @@ func (s *spectrum) curveLayers(colorOf func(sample string) plot.Color, isSteep b
 	totalLabel := either(hasSignal, "Signal + background", "Fit")
 	if slices.ContainsFunc(errors, func(e float64) bool { return e > 0 }) {
 		low := indexed(len(x), func(i int) float64 { return max(total[i]-errors[i], 0) })
-		layers = append(layers, plot.Band{X: x, Lo: low, Hi: floats.AddTo(make([]float64, len(x)), total, errors), Label: totalLabel, Color: plot.Red.Alpha(0.2), Minor: true})
+		layers = append(layers, plot.Band{X: x, Lo: low, Hi: floats.AddTo(make([]float64, len(x)), total, errors), Name: "total", Label: totalLabel, Color: plot.Red.Alpha(0.2), Minor: true})
 	}
-	layers = append(layers, plot.Line{X: x, Y: total, Label: totalLabel, Color: plot.Red, Optional: isSteep && s.data != nil})
+	layers = append(layers, plot.Line{X: x, Y: total, Name: "total", Label: totalLabel, Color: plot.Red, Optional: isSteep && s.data != nil})
 	if hasSignal && len(backgrounds) > 0 {
-		layers = append(layers, plot.Line{X: x, Y: background, Label: "Background", Color: plot.Blue, Dash: plot.Dashed, Optional: isSteep})
+		layers = append(layers, plot.Line{X: x, Y: background, Name: "background", Label: "Background", Color: plot.Blue, Dash: plot.Dashed, Optional: isSteep})
 	}
 	if len(backgrounds) > 1 {
 		largest := falling(len(backgrounds), func(i int) float64 { return floats.Norm(backgrounds[i].Values, 1) })
 		for _, c := range pick(backgrounds, largest[:min(len(largest), mostComponents)]) {
 			color := colorOf(c.Name)
-			layers = append(layers, plot.Line{X: x, Y: s.heights(c.Values), Label: shortName(c.Name), Color: either(color == plot.Blue, plot.Gray, color), Dash: plot.Dotted, Optional: true})
+			layers = append(layers, plot.Line{X: x, Y: s.heights(c.Values), Name: c.Name, Label: shortName(c.Name), Color: either(color == plot.Blue, plot.Gray, color), Dash: plot.Dotted, Optional: true})
 		}
 	}
 	if slices.Max(signal) > 0 && len(backgrounds) > 0 {
@@ -189,7 +190,7 @@ func (s *spectrum) curveLayers(colorOf func(sample string) plot.Color, isSteep b
 		if len(signals) == 1 && signals[0].Name != "signal" {
 			label = shortName(signals[0].Name)
 		}
-		layers = append(layers, plot.Line{X: x, Y: signal, Label: label, Color: plot.Purple, Dash: plot.DashDotted, Optional: true})
+		layers = append(layers, plot.Line{X: x, Y: signal, Name: either(len(signals) == 1, signals[0].Name, "signal"), Label: label, Color: plot.Purple, Dash: plot.DashDotted, Optional: true})
 	}
 	return layers
 }

@@ -44,24 +44,24 @@ func NewStacks(r *infer.FitResult) *Stacks {
 	}
 	slices.SortStableFunc(backgrounds, func(a, b string) int { return cmp.Compare(shares[a], shares[b]) })
 	s := &Stacks{channels: r.Yields, partOf: map[string]int{}}
-	add := func(label string, color plot.Color, names ...string) {
-		for _, name := range names {
-			s.partOf[name] = len(s.parts)
+	add := func(name, label string, color plot.Color, names ...string) {
+		for _, sample := range names {
+			s.partOf[sample] = len(s.parts)
 		}
-		s.parts = append(s.parts, plot.Part{Label: label, Color: color})
+		s.parts = append(s.parts, plot.Part{Name: name, Label: label, Color: color, Signal: color == plot.Red})
 	}
 	colors := []int{0, 1, 3, 4, 5, 9, 7, 6, 8} // red is for the signal
 	if merged := len(backgrounds) - (mostParts - 2); merged > 1 {
-		add("All others", plot.Palette(8), backgrounds[:merged]...)
+		add("others", "All others", plot.Palette(8), backgrounds[:merged]...)
 		backgrounds = backgrounds[merged:]
 	}
 	for i, name := range backgrounds {
-		add(shortName(name), plot.Palette(colors[len(backgrounds)-1-i]), name)
+		add(name, shortName(name), plot.Palette(colors[len(backgrounds)-1-i]), name)
 	}
 	if len(signals) == 1 && shares[signals[0]] == 0 {
-		add(shortName(signals[0]), plot.Red)
+		add(signals[0], shortName(signals[0]), plot.Red)
 	} else {
-		add("Signal", plot.Red)
+		add("signal", "Signal", plot.Red)
 	}
 	return s
 }
@@ -98,6 +98,7 @@ func (s *Stacks) Channel(index int, postFit bool) plot.Figure {
 	}
 	prediction := either(postFit, c.PostFit, c.PreFit)
 	figure := s.draw(stackOf(c.Edges, s.split(prediction)), prediction.Total, c.Data, x, "Events / bin", shortName(c.Name), caption)
+	figure.Kind, figure.Panels[0].Channel, figure.Panels[0].Edges = "yields", c.Name, c.Edges
 	if postFit && c.Significance != nil {
 		figure.Panels = append(figure.Panels, significancePanel(c.Edges, c.Significance.Bins))
 	}
@@ -141,7 +142,7 @@ func (s *Stacks) Summary(postFit bool) plot.Figure {
 	if postFit && slices.ContainsFunc(significances, isNumber) {
 		figure.Panels = append(figure.Panels, significancePanel(edges, significances))
 	}
-	return figure
+	return figure.Of("summary")
 }
 
 // significancePanel has a bar for each bin that was not fitted.
@@ -162,7 +163,8 @@ func hasAsimov(channels []infer.ChannelYields) bool {
 
 func (s *Stacks) emptyParts(bins int) []plot.Part {
 	return each(s.parts, func(p plot.Part) plot.Part {
-		return plot.Part{Y: make([]float64, bins), Label: p.Label, Color: p.Color}
+		p.Y = make([]float64, bins)
+		return p
 	})
 }
 
@@ -198,7 +200,7 @@ func (s *Stacks) draw(stack plot.Stack, sum infer.Yield, data []float64, x plot.
 	filled := only(total, func(y float64) bool { return y > 0 })
 	upper := plot.Panel{
 		X: x, Y: plot.Axis{Label: yLabel, Log: len(filled) > 0 && slices.Max(filled) > 30*slices.Min(filled)}, Caption: caption,
-		Layers: append(stackLayers(stack, total), plot.Band{X: edges, Lo: low, Hi: high, Hatched: true, Label: "Uncertainty"}),
+		Layers: append(stackLayers(stack, total), plot.Band{X: edges, Lo: low, Hi: high, Hatched: true, Name: "uncertainty", Label: "Uncertainty"}),
 	}
 	lower := plot.Panel{Layers: []plot.Layer{plot.Band{X: edges, Lo: ratio(low), Hi: ratio(high), Hatched: true}, plot.Rule{At: 1}}}
 	spread, highestRatio := slices.Concat(ratio(low), ratio(high)), 1.0
@@ -207,10 +209,10 @@ func (s *Stacks) draw(stack plot.Stack, sum infer.Yield, data []float64, x plot.
 		down, up := countErrors(data)
 		size := min(plot.DotSize, max(2, 200/float64(n)))
 		if n <= mostErrorBars {
-			upper.Layers = append(upper.Layers, plot.Points{X: centres, Y: data, Down: down, Up: up, Label: dataLabel(asimov), Size: size})
+			upper.Layers = append(upper.Layers, plot.Points{X: centres, Y: data, Down: down, Up: up, Name: "data", Label: dataLabel(asimov), Size: size})
 			lower.Layers = append(lower.Layers, plot.Points{X: centres, Y: ratio(data), Down: ratio(down), Up: ratio(up), Size: size})
 		} else {
-			upper.Layers = append(upper.Layers, plot.Points{X: centres, Y: data, Label: dataLabel(asimov), Size: size / 2})
+			upper.Layers = append(upper.Layers, plot.Points{X: centres, Y: data, Name: "data", Label: dataLabel(asimov), Size: size / 2})
 			lower.Layers = slices.Insert(lower.Layers, 0, plot.Layer(plot.Points{X: centres, Y: ratio(data), Color: plot.Gray.Alpha(0.5), Size: size / 2}))
 			lower.Layers = append(lower.Layers, summedRatios(edges, data, total))
 		}

@@ -17,6 +17,8 @@ import (
 
 // A Figure is one picture.
 type Figure struct {
+	// Kind is the section of a Style that applies besides its general part: one of Kinds, or empty.
+	Kind   string
 	Panels []Panel
 	// Columns arranges independent panels in a grid, row by row. With zero they are stacked and share the first
 	// panel's X axis.
@@ -26,6 +28,9 @@ type Figure struct {
 	Width, Height float64
 }
 
+// Kinds lists the kinds of figure that a Style can address.
+var Kinds = []string{"yields", "summary", "limits", "significance", "plane", "reach", "scan", "test", "pulls", "ranking", "correlations", "parameters", "posterior", "cuts"}
+
 // A Panel is one frame and what is drawn in it.
 type Panel struct {
 	X, Y    Axis
@@ -33,19 +38,52 @@ type Panel struct {
 	Layers  []Layer  // painted in order
 	Title   string   // above the frame
 	Caption []string // lines inside the frame, kept clear of the data
+	// Channel names the channel that the panel shows, if it shows one.
+	Channel string
+	// Edges are those of the bins, if the layers hold counts in bins along X.
+	Edges []float64
+	// Legend places and orders the legend.
+	Legend Legend
 	// Height is that of a lower stacked panel, as a fraction of the first one's. Zero suits a ratio panel.
 	Height float64
 }
 
+// A Legend says how a panel's legend is laid out. Its zero value leaves all to the renderer.
+type Legend struct {
+	// Order lists the names of the layers that come first, in order.
+	Order []string
+}
+
 // An Axis describes one direction of a panel. Its zero value is linear and spans the data.
 type Axis struct {
-	Label     string
+	// Label is the quantity. A unit in square brackets at its end counts as the Unit.
+	Label string
+	// Unit is that of the values, in plain text such as "GeV" or "pb". It is shown in brackets, and a Style may convert it.
+	Unit string
+	// Qualifier holds words of the Label, such as "95% CL", that the figure keeps even if a Style replaces the Label.
+	Qualifier string
+	// Per is the width along X that the counts on a Y axis refer to. Zero means each bin, whatever its width.
+	Per       float64
 	Log       bool      // values that are not positive lie below the axis; with no positive value it is linear
 	Min, Max  *float64  // fixed ends, as in new(0.0); without a fixed Y.Max the legend may add headroom
 	Include   []float64 // values that the range must hold besides the data
 	Symmetric bool      // the range is centred on zero
 	// Categories names the positions 0, 1, 2, ..., in place of numbers: rightwards on X, downwards on Y.
 	Categories []string
+}
+
+// title is the label with its unit.
+func (a Axis) title() string {
+	if a.Unit == "" {
+		return a.Label
+	}
+	return a.Label + " [" + Literal(a.Unit) + "]"
+}
+
+// Of returns the figure as one of a kind.
+func (f Figure) Of(kind string) Figure {
+	f.Kind = kind
+	return f
 }
 
 // Single is the figure that has one panel.

@@ -81,7 +81,7 @@ func (f *frame) drawAxes(c *canvas.Canvas, labelX bool) {
 	f.leftEdge = min(0, left.Bounds().Min.X)
 	c.Place(left, canvas.Transform{})
 	if labelX {
-		label := fitted(f.X.Label, labelSize, w)
+		label := fitted(f.X.title(), labelSize, w)
 		write(&below, label, canvas.Shift(w, min(0, below.Bounds().Min.Y)-textGap-max(label.Ascent, 0.8*labelSize)), 1, Black)
 		c.Place(below, canvas.Transform{})
 	}
@@ -89,7 +89,7 @@ func (f *frame) drawAxes(c *canvas.Canvas, labelX bool) {
 	if f.hasTop {
 		topTicks = f.top.ticks(true)
 		drawXNumbers(c, topTicks, h+textGap)
-		label := fitted(f.Top.Label, labelSize, w)
+		label := fitted(f.Top.title(), labelSize, w)
 		write(c, label, canvas.Shift(w, h+2*textGap+tickSize+label.Descent), 1, Black)
 	}
 	reach := min(1, max(0.6, h/200))
@@ -160,7 +160,7 @@ func drawColumnNames(c *canvas.Canvas, s scale) {
 
 // drawYLabel writes the title of the y axis to the left of x.
 func (f *frame) drawYLabel(c *canvas.Canvas, x float64) {
-	label := fitted(f.Y.Label, labelSize, f.y.length)
+	label := fitted(f.Y.title(), labelSize, f.y.length)
 	at := canvas.Point{X: x - textGap - max(label.Descent, 0.3*labelSize), Y: f.y.length}
 	write(c, label, canvas.Transform{Shift: at, Angle: math.Pi / 2}, 1, Black)
 }

@@ -130,7 +130,7 @@ func (h *HeatMap) drawColorBar(c *canvas.Canvas, left, height float64) {
 	c.Add(outline(canvas.Box(left, 0, right, height)),
 		canvas.Stroke{Lines: tickLines(ticks, right, -0.6, true), Color: Black.nrgba(), Width: ThinLine})
 	drawYNumbers(c, ticks, right+textGap, 0)
-	label := fitted(h.Scale.Label, labelSize, height)
+	label := fitted(h.Scale.title(), labelSize, height)
 	at := canvas.Point{X: c.Bounds().Max.X + textGap + label.Ascent, Y: height}
 	write(c, label, canvas.Transform{Shift: at, Angle: math.Pi / 2}, 1, Black)
 }

@@ -7,6 +7,8 @@ import (
 )
 
 // A Layer is something drawn in a panel. In all of them:
+//   - Name is the key by which a Style finds it: a sample's name, or a word such as "data", "observed", "expected",
+//     "expected_1sigma", "theory" or "uncertainty". It is never shown.
 //   - Label is the entry in the legend, if any; layers with the same label share one entry.
 //   - A zero Color takes the next of the palette, unless the layer says otherwise, and a zero Width is the usual one.
 //   - A NaN leaves a gap, and an infinity lies beyond the frame.
@@ -19,13 +21,13 @@ type XY = [2]float64
 
 // A Line joins points. On a logarithmic axis it has gaps where they are not positive.
 type Line struct {
-	X, Y     []float64
-	Label    string
-	Color    Color
-	Dash     Dash
-	Width    float64
-	Markers  bool // a dot at each point
-	Optional bool // the axes do not stretch to show it, as for a steep theory curve
+	X, Y        []float64
+	Name, Label string
+	Color       Color
+	Dash        Dash
+	Width       float64
+	Markers     bool // a dot at each point
+	Optional    bool // the axes do not stretch to show it, as for a steep theory curve
 }
 
 func (l Line) addTo(s *sketch) {
@@ -40,11 +42,11 @@ func (l Line) addTo(s *sketch) {
 
 // Curves are any number of lines in one style, such as the pieces of a contour.
 type Curves struct {
-	Lines [][]XY
-	Label string
-	Color Color
-	Dash  Dash
-	Width float64
+	Lines       [][]XY
+	Name, Label string
+	Color       Color
+	Dash        Dash
+	Width       float64
 }
 
 func (c Curves) addTo(s *sketch) {
@@ -54,12 +56,12 @@ func (c Curves) addTo(s *sketch) {
 // Steps is a histogram, with one more edge than values: an outline, or with Filled a translucent area as well.
 // Drawn after a Stack, its tails may run off the bottom of a logarithmic axis.
 type Steps struct {
-	Edges, Y []float64
-	Label    string
-	Color    Color
-	Dash     Dash
-	Width    float64
-	Filled   bool
+	Edges, Y    []float64
+	Name, Label string
+	Color       Color
+	Dash        Dash
+	Width       float64
+	Filled      bool
 }
 
 func (h Steps) addTo(s *sketch) {
@@ -81,9 +83,10 @@ type Stack struct {
 
 // A Part is one histogram of a Stack.
 type Part struct {
-	Y     []float64
-	Label string
-	Color Color
+	Y           []float64
+	Name, Label string
+	Color       Color
+	Signal      bool // a Style may take it out of the stack
 }
 
 func (h Stack) addTo(s *sketch) {
@@ -111,11 +114,11 @@ func (h Stack) addTo(s *sketch) {
 // A Band fills the space between Lo and Hi. If X has one more value than they do, it holds the edges of bins.
 // A hatched band is dark grey by default.
 type Band struct {
-	X, Lo, Hi []float64
-	Label     string
-	Color     Color
-	Hatched   bool
-	Minor     bool // it may run off the bottom of a logarithmic axis, as a hatched one always may
+	X, Lo, Hi   []float64
+	Name, Label string
+	Color       Color
+	Hatched     bool
+	Minor       bool // it may run off the bottom of a logarithmic axis, as a hatched one always may
 }
 
 func (b Band) addTo(s *sketch) {
@@ -132,9 +135,9 @@ func (b Band) addTo(s *sketch) {
 
 // A Region fills closed rings, such as the band between two contours. A ring inside another is a hole.
 type Region struct {
-	Rings [][]XY
-	Label string
-	Color Color
+	Rings       [][]XY
+	Name, Label string
+	Color       Color
 }
 
 func (r Region) addTo(s *sketch) {
@@ -144,10 +147,10 @@ func (r Region) addTo(s *sketch) {
 // Shade fills the area under a curve, whose X increase, between From and To: a tail probability, for example.
 // Either end may be infinite.
 type Shade struct {
-	X, Y     []float64
-	From, To float64
-	Label    string
-	Color    Color
+	X, Y        []float64
+	From, To    float64
+	Name, Label string
+	Color       Color
 }
 
 func (a Shade) addTo(s *sketch) {
@@ -171,7 +174,7 @@ type Points struct {
 	X, Y        []float64
 	Down, Up    []float64
 	Left, Right []float64
-	Label       string
+	Name, Label string
 	Color       Color
 	Size        float64 // the diameter in points
 	Open        bool    // circles in place of discs
@@ -201,14 +204,14 @@ func (p Points) addTo(s *sketch) {
 
 // A Rule is a reference line across the panel, grey and thin by default: horizontal at y = At, or vertical at x = At.
 type Rule struct {
-	At       float64
-	Vertical bool
-	Text     string // written just outside the frame, at the right or upper end
-	Optional bool   // the axis does not stretch to show it
-	Label    string
-	Color    Color
-	Dash     Dash
-	Width    float64
+	At          float64
+	Vertical    bool
+	Text        string // written just outside the frame, at the right or upper end
+	Optional    bool   // the axis does not stretch to show it
+	Name, Label string
+	Color       Color
+	Dash        Dash
+	Width       float64
 }
 
 func (r Rule) addTo(s *sketch) {
@@ -222,11 +225,11 @@ func (r Rule) addTo(s *sketch) {
 
 // Bars are horizontal bars from zero, one for each category of the Y axis.
 type Bars struct {
-	Values []float64
-	Label  string
-	Color  Color
-	Open   bool // outlines only
-	Top    bool // measured on the panel's Top axis
+	Values      []float64
+	Name, Label string
+	Color       Color
+	Open        bool // outlines only
+	Top         bool // measured on the panel's Top axis
 }
 
 func (b Bars) addTo(s *sketch) {
