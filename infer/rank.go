@@ -38,6 +38,8 @@ type RankResult struct {
 	// Ranking is that of the first, and Others has those of the rest.
 	Ranking
 	Others []Ranking `json:"others,omitempty"`
+	// Top is the option of that name, and the number of impacts that are drawn.
+	Top int `json:"top,omitempty"`
 
 	Channels []string `json:"channels"`
 	Fits     Fits     `json:"fits"`
@@ -135,7 +137,8 @@ func (c *Compiled) rank(ctx context.Context, options RankOptions, budget float64
 	if len(options.Parameters) == 0 {
 		options.Parameters = []string{"*"}
 	}
-	options.Top = max(options.Top, leastTop)
+	top := options.Top
+	options.Top = max(top, leastTop)
 	ranked, matchErr := d.source.MatchParameters(options.Parameters...)
 	groups, groupErr := d.groups(options.Groups)
 	if err := cmp.Or(d.checkMeasured(d.poi), matchErr, groupErr); err != nil {
@@ -170,7 +173,7 @@ func (c *Compiled) rank(ctx context.Context, options RankOptions, budget float64
 		}
 	}
 	k.noteOtherMinimum()
-	r := &RankResult{Ranking: k.rankings[0], Others: append([]Ranking(nil), k.rankings[1:]...), Channels: fittedChannels(d.source)}
+	r := &RankResult{Ranking: k.rankings[0], Others: append([]Ranking(nil), k.rankings[1:]...), Top: top, Channels: fittedChannels(d.source)}
 	r.Fits, r.Notes = d.finish(fitted...)
 	return r, nil
 }

@@ -52,13 +52,7 @@ stores count as an uncertainty, so a cut gains little from a lucky gap in the si
 		return err
 	})
 	out.words = func(r *study.CutsResult) ([]string, present.Text) { return r.Notes, present.CutText(r) }
-	out.register(cmd, "the significance and efficiencies against the cut", present.Cuts)
-	out.plotWith(cmd, "plot-roc", "the ROC curve", func(r *study.CutsResult, path string) error {
-		style := out.style
-		style.XLabel, style.YLabel = "", "" // they are those of the scan
-		return present.ROC(r).With(style).Save(path)
-	})
-	out.table(cmd, "table", "the scan", present.CutTable)
+	out.offer(cmd, present.CutsKind)
 	return cmd
 }
 

@@ -1,15 +1,10 @@
 package cli
 
 import (
-	"fmt"
-	"strings"
-	"unicode"
-
 	"github.com/spf13/cobra"
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/present"
-	"github.com/wilks-hep/wilks/present/plot"
 )
 
 func fitCommand() *cobra.Command {
@@ -48,52 +43,10 @@ the file's lower bound, so it can be negative.`,
 	flags.IntVar(&q.options.Toys, "toys", 0, "throw `N` toys if a p-value needs them (default: by the model's size)")
 	registerRandomness(cmd, &q.options.Seed, &q.options.Threads)
 	q.out.words = func(r *infer.FitResult) ([]string, present.Text) { return r.Notes, present.FitText(r, yields) }
-	q.out.register(cmd, "the pulls and constraints", present.Pulls)
-	q.out.plot(cmd, "plot-correlation", "the correlation matrix", present.Correlations)
-	q.out.plotWith(cmd, "plot-prefit", "the data over the nominal yields (each channel if the name has {channel})", saveStacks(&q.out.style, false))
-	q.out.plotWith(cmd, "plot-postfit", "the data over the fitted yields (each channel if the name has {channel})", saveStacks(&q.out.style, true))
-	q.out.plot(cmd, "plot-channels", "the parameter of interest in each channel, which implies --per-channel,", present.Compatibility)
-	q.out.plot(cmd, "plot-goodness", "the toys of the goodness of fit, which implies --shape-tests,", present.Goodness)
-	q.out.table(cmd, "table", "the parameters", present.ParameterTable)
-	q.out.table(cmd, "table-yields", "the yields", present.YieldTable)
-	q.out.table(cmd, "table-bins", "the data and the yields in each bin", present.BinTable)
-	q.out.table(cmd, "table-correlation", "the correlations", present.CorrelationTable)
-	q.out.table(cmd, "table-channels", "the parameter of interest in each channel, which implies --per-channel,", present.CompatibilityTable)
+	q.out.offer(cmd, present.FitKind)
+	flags.Lookup("plot-channels").Usage += "; it implies --per-channel"
+	flags.Lookup("table-channels").Usage += "; it implies --per-channel"
+	flags.Lookup("plot-goodness").Usage += "; it implies --shape-tests"
 	q.out.record(cmd, "those tables", present.FitHEPData)
 	return cmd
-}
-
-// saveStacks draws each channel into a name that has {channel}, and the totals of all into any other.
-func saveStacks(style *plot.Style, postFit bool) func(*infer.FitResult, string) error {
-	const placeholder = "{channel}"
-	return func(r *infer.FitResult, path string) error {
-		stacks := present.NewStacks(r)
-		if !strings.Contains(path, placeholder) {
-			return stacks.Summary(postFit).With(*style).Save(path)
-		}
-		for i, name := range channelFileNames(r.Yields) {
-			if err := stacks.Channel(i, postFit).With(*style).Save(strings.ReplaceAll(path, placeholder, name)); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
-// channelFileNames returns names that stay within a folder, and differ even where case does not count.
-func channelFileNames(channels []infer.ChannelYields) []string {
-	names, taken := make([]string, len(channels)), map[string]bool{}
-	for i, c := range channels {
-		names[i] = strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' {
-				return r
-			}
-			return '_'
-		}, c.Name)
-		for taken[strings.ToLower(names[i])] {
-			names[i] += fmt.Sprint("_", i+1)
-		}
-		taken[strings.ToLower(names[i])] = true
-	}
-	return names
 }

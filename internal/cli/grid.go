@@ -85,21 +85,6 @@ const globalToys = 2000
 
 func registerGridOutputs(cmd *cobra.Command, out *outputs[*study.GridResult]) {
 	out.words = func(r *study.GridResult) ([]string, present.Text) { return r.Notes, present.GridText(r) }
-	out.register(cmd, "the limits against mass, or the exclusion contours,", present.GridExclusion)
-	out.plotWith(cmd, "plot-p0", "the local p-value against mass, or the discovery contours,", func(r *study.GridResult, path string) error {
-		style := out.style
-		if len(r.Axes) < 2 {
-			style.YLabel = "" // it is that of the limits
-		}
-		return present.GridDiscovery(r).With(style).Save(path)
-	})
-	out.table(cmd, "table", "each point's results", present.PointTable)
-	out.table(cmd, "table-contours", "the contours", present.ContourTable)
-	out.tableWith(cmd, "table-regions", "each region's limits on any signal", func(r *study.GridResult, path string) error {
-		if len(r.Regions) == 0 {
-			return errNoRegions
-		}
-		return present.RegionTable(r).Save(path)
-	})
+	out.offer(cmd, present.GridKind)
 	out.record(cmd, "those three tables", present.HEPData)
 }

@@ -20,7 +20,7 @@ parameter of interest.`,
 	}
 	c := newInference(cmd, infer.Interval)
 	c.out.words = func(r *infer.IntervalResult) ([]string, present.Text) { return r.Notes, present.IntervalText(r) }
-	c.out.register(cmd, "the interval", present.Interval)
+	c.out.offer(cmd, present.IntervalKind)
 	registerInference(cmd, &c.options)
 	return cmd
 }

@@ -21,7 +21,7 @@ gets a lower limit too.`,
 	}
 	c := newInference(cmd, infer.Limit)
 	c.out.words = func(r *infer.LimitResult) ([]string, present.Text) { return r.Notes, present.LimitText(r) }
-	c.out.register(cmd, "CLs against the signal strength", present.Limit)
+	c.out.offer(cmd, present.LimitKind)
 	registerExclusion(cmd, &c.options)
 	registerNull(cmd, &c.options)
 	return cmd

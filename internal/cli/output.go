@@ -78,7 +78,11 @@ type outputs[R any] struct {
 // register adds the flags for the result, --plot, which draws what, and the flags for the style of every figure.
 func (o *outputs[R]) register(cmd *cobra.Command, what string, draw func(R) plot.Figure) {
 	o.output.register(cmd)
-	o.plot(cmd, "plot", what, draw)
+	o.plotWith(cmd, "plot", what, func(r R, path string) error { return draw(r).With(o.style).Save(path) })
+	o.registerStyle(cmd)
+}
+
+func (o *outputs[R]) registerStyle(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&o.style.Title, "title", "", "put `TEXT`, which may hold LaTeX, above the plot")
 	flags.StringArrayVar(&o.style.Caption, "caption", nil, "put a line of `TEXT` inside the plot (repeatable)")
@@ -86,28 +90,13 @@ func (o *outputs[R]) register(cmd *cobra.Command, what string, draw func(R) plot
 	flags.StringVar(&o.style.YLabel, "y-label", "", "label the plot's y axis with `TEXT`")
 }
 
-// plot adds a flag that draws a figure.
-func (o *outputs[R]) plot(cmd *cobra.Command, name, what string, draw func(R) plot.Figure) {
-	o.plotWith(cmd, name, what, func(r R, path string) error { return draw(r).With(o.style).Save(path) })
-}
-
-// plotWith is plot for a figure that needs more than the style and a path.
+// plotWith adds a flag that draws a figure.
 func (o *outputs[R]) plotWith(cmd *cobra.Command, name, what string, save func(R, string) error) {
 	o.files(cmd, name, "draw "+what+" in `FILE`: .pdf, .svg or .png (repeatable)", plot.CheckPath, save)
 	completeFlag(cmd, name, cobra.FixedCompletions([]string{"pdf", "svg", "png"}, cobra.ShellCompDirectiveFilterFileExt))
 }
 
-// table adds a flag that writes a table.
-func (o *outputs[R]) table(cmd *cobra.Command, name, what string, build func(R) table.Table) {
-	o.tableWith(cmd, name, what, func(r R, path string) error {
-		t := build(r)
-		if t.Rows() == 0 {
-			printNotes(cmd, []string{path + " has only a header, as the result has no rows for --" + name})
-		}
-		return t.Save(path)
-	})
-}
-
+// tableWith adds a flag that writes a table.
 func (o *outputs[R]) tableWith(cmd *cobra.Command, name, what string, save func(R, string) error) {
 	o.files(cmd, name, "write "+what+" to `FILE`: .csv, .tex, or .yaml for HEPData (repeatable)", table.CheckPath, save)
 }

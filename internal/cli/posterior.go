@@ -63,8 +63,7 @@ and on the range of any other parameter of interest. It gives no result from cha
 	flags.StringVar(&chains, "chains", "", "save the draws as CSV in `FILE`; it implies --method nuts")
 	registerRandomness(cmd, &o.Seed, &o.Threads)
 	q.out.words = func(r *bayes.Result) ([]string, present.Text) { return r.Notes, present.PosteriorText(r) }
-	q.out.register(cmd, "the posterior", present.Posterior)
-	q.out.plot(cmd, "plot-plane", "the credible regions of the first two parameters of interest", present.CredibleRegions)
+	q.out.offer(cmd, present.PosteriorKind)
 	return cmd
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/present"
-	"github.com/wilks-hep/wilks/present/plot"
 )
 
 func rankCommand() *cobra.Command {
@@ -39,10 +38,7 @@ the auxiliary measurements, add up in quadrature.`,
 	registerRefitAll(cmd, &q.options.RefitAll)
 	registerThreads(cmd, &q.options.Threads)
 	q.out.words = func(r *infer.RankResult) ([]string, present.Text) { return r.Notes, present.RankText(r, *top) }
-	q.out.register(cmd, "the ranking", func(r *infer.RankResult) plot.Figure { return present.Ranking(r, *top) })
-	q.out.plot(cmd, "plot-groups", "the parts of the uncertainty", present.Breakdown)
-	q.out.table(cmd, "table", "the impacts", present.ImpactTable)
-	q.out.table(cmd, "table-groups", "the parts of the uncertainty", present.BreakdownTable)
+	q.out.offer(cmd, present.RankKind)
 	return cmd
 }
 

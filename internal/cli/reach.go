@@ -9,8 +9,6 @@ import (
 	"github.com/wilks-hep/wilks/internal/checkpoint"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/present"
-	"github.com/wilks-hep/wilks/present/plot"
-	"github.com/wilks-hep/wilks/present/table"
 	"github.com/wilks-hep/wilks/study"
 )
 
@@ -19,7 +17,7 @@ type reach struct {
 	in      gridInput
 	options study.ReachOptions
 	work    workFlags
-	out     illustrated
+	out     outputs[any]
 	// one is the result for a signal, and many that for a grid.
 	one  *study.ReachResult
 	many *study.GridReachResult
@@ -47,13 +45,13 @@ are, except for those that --shrink names.`,
 	cmd.Flags().IntVar(&o.Steps, "steps", 11, "take `N` luminosities, evenly spaced in the logarithm")
 	cmd.Flags().StringSliceVar(&o.Shrink, "shrink", nil, "let the uncertainties that match these `PATTERNS` fall as the square root of the luminosity")
 	c.work.register(cmd)
-	c.out.register(cmd, "the reach")
-	c.out.table(cmd, "table", "the results at each luminosity", func(func() plot.Figure) table.Table {
+	c.out.words = func(any) ([]string, present.Text) {
 		if c.one != nil {
-			return present.ReachTable(c.one)
+			return c.one.Notes, present.ReachText(c.one)
 		}
-		return present.MassReachTable(c.many)
-	})
+		return c.many.Notes, present.MassReachText(c.many)
+	}
+	c.out.offer(cmd, present.ReachKind, present.GridReachKind)
 	return cmd
 }
 
@@ -86,12 +84,10 @@ func (c *reach) run(cmd *cobra.Command, args []string) error {
 			return aboutModel(args, err)
 		},
 		show: func() error {
-			if r := c.one; r != nil {
-				return c.out.show(cmd, r, r.Notes, present.ReachText(r), func() plot.Figure { return present.Reach(r) })
+			if c.one != nil {
+				return c.out.show(cmd, c.one)
 			}
-			r := c.many
-			err := c.out.show(cmd, r, r.Notes, present.MassReachText(r), func() plot.Figure { return present.MassReach(r) })
-			return errors.Join(err, study.Failures(r.Failures).Err())
+			return errors.Join(c.out.show(cmd, c.many), study.Failures(c.many.Failures).Err())
 		},
 	})
 }

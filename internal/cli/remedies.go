@@ -29,6 +29,8 @@ var remedies = map[string]string{
 	"the option Parameters":      "--parameters",
 	"the option Patches":         "--patch",
 	"the option Patchset":        "--patchset",
+	"the option PerChannel":      "--per-channel",
+	"the option Regions":         "--region",
 	"the option Point":           "--point",
 	"the option Prior.Max":       "--prior-max",
 	"the option Prior.Min":       "--prior-min",

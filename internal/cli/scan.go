@@ -37,8 +37,7 @@ Feldman and Cousins's where Wilks' theorem fails.`,
 	cmd.Flags().IntVar(&q.options.Toys, "toys", 0, "hold each point against `N` toys (default: 1500 in a plane)")
 	registerRandomness(cmd, &q.options.Seed, &q.options.Threads)
 	q.out.words = func(r *infer.ScanResult) ([]string, present.Text) { return r.Notes, present.ScanText(r) }
-	q.out.register(cmd, "the scan", present.Scan)
-	q.out.table(cmd, "table", "the scan", present.ScanTable)
+	q.out.offer(cmd, present.ScanKind)
 	return cmd
 }
 

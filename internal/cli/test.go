@@ -20,9 +20,7 @@ interest, or one that is no signal strength, it compares the best fit with the n
 	}
 	c := newInference(cmd, infer.Test)
 	c.out.words = func(r *infer.TestResult) ([]string, present.Text) { return r.Notes, present.TestText(r) }
-	c.out.register(cmd, "the distributions of both test statistics", present.Test)
-	c.out.plot(cmd, "plot-discovery", "the distribution of the discovery statistic", present.Discovery)
-	c.out.plot(cmd, "plot-exclusion", "the distribution of the exclusion statistic", present.Exclusion)
+	c.out.offer(cmd, present.TestKind)
 	registerTests(cmd, &c.options)
 	registerNull(cmd, &c.options)
 	cmd.Flags().BoolVar(&c.options.Power, "power", false, "also give the size and power of both tests")

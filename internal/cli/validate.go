@@ -49,7 +49,7 @@ the coverage of its profile intervals. The toys may come from another model.`,
 	cmd.Flags().IntVar(&q.options.Toys, "toys", 0, "throw `N` toys (default: 200 to 10000, by the model's size)")
 	registerRandomness(cmd, &q.options.Seed, &q.options.Threads)
 	q.out.words = func(r *infer.ValidateResult) ([]string, present.Text) { return r.Notes, present.ValidationText(r) }
-	q.out.register(cmd, "the estimates and their pulls", present.Validation)
+	q.out.offer(cmd, present.ValidateKind)
 	return cmd
 }
 

@@ -1,0 +1,134 @@
+package present
+
+import (
+	"slices"
+
+	"github.com/wilks-hep/wilks/bayes"
+	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/present/plot"
+	"github.com/wilks-hep/wilks/study"
+)
+
+// The figures and tables of each kind of result. An entry here becomes a flag of the command, a figure of a saved result, and a part of the report.
+var (
+	TestKind = &Kind{Name: "test", is: is[*infer.TestResult], Figures: []NamedFigure{
+		{Name: "statistics", About: "the distributions of both test statistics", draw: of(Test)},
+		{Name: "discovery", About: "the distribution of the discovery statistic", draw: of(Discovery)},
+		{Name: "exclusion", About: "the distribution of the exclusion statistic", draw: of(Exclusion)},
+	}}
+
+	LimitKind = &Kind{Name: "limit", is: is[*infer.LimitResult], Figures: []NamedFigure{
+		{Name: "cls", About: "CLs against the signal strength", draw: of(Limit)},
+	}}
+
+	IntervalKind = &Kind{Name: "interval", is: is[*infer.IntervalResult], Figures: []NamedFigure{
+		{Name: "interval", About: "the interval", draw: of(Interval)},
+	}}
+
+	FitKind = &Kind{Name: "fit", is: is[*infer.FitResult], Figures: []NamedFigure{
+		{Name: "pulls", About: "the pulls and constraints", draw: of(Pulls)},
+		{Name: "correlation", About: "the correlation matrix", draw: of(Correlations)},
+		{Name: "prefit", About: "the data over the nominal yields", draw: of(stackSummary(false)), channels: of(stackChannels(false))},
+		{Name: "postfit", About: "the data over the fitted yields", draw: of(stackSummary(true)), channels: of(stackChannels(true))},
+		{Name: "channels", About: "the parameter of interest in each channel", draw: of(Compatibility), lacks: of(lacksChannels)},
+		{Name: "goodness", About: "the toys of the goodness of fit", draw: of(Goodness)},
+	}, Tables: []NamedTable{
+		{Name: "parameters", About: "the parameters", build: of(ParameterTable)},
+		{Name: "yields", About: "the yields", build: of(YieldTable)},
+		{Name: "bins", About: "the data and the yields in each bin", build: of(BinTable)},
+		{Name: "correlation", About: "the correlations", build: of(CorrelationTable)},
+		{Name: "channels", About: "the parameter of interest in each channel", build: of(CompatibilityTable)},
+	}}
+
+	RankKind = &Kind{Name: "rank", is: is[*infer.RankResult], Figures: []NamedFigure{
+		{Name: "ranking", About: "the ranking", draw: of(topRanking)},
+		{Name: "groups", About: "the parts of the uncertainty", draw: of(Breakdown)},
+	}, Tables: []NamedTable{
+		{Name: "impacts", About: "the impacts", build: of(ImpactTable)},
+		{Name: "groups", About: "the parts of the uncertainty", build: of(BreakdownTable)},
+	}}
+
+	ScanKind = &Kind{Name: "scan", is: is[*infer.ScanResult], Figures: []NamedFigure{
+		{Name: "scan", About: "the scan", draw: of(Scan)},
+	}, Tables: []NamedTable{
+		{Name: "scan", About: "the scan", build: of(ScanTable)},
+	}}
+
+	ValidateKind = &Kind{Name: "validate", is: is[*infer.ValidateResult], Figures: []NamedFigure{
+		{Name: "estimates", About: "the estimates and their pulls", draw: of(Validation)},
+	}}
+
+	PosteriorKind = &Kind{Name: "posterior", is: is[*bayes.Result], Figures: []NamedFigure{
+		{Name: "posterior", About: "the posterior", draw: of(Posterior)},
+		{Name: "plane", About: "the credible regions of the first two parameters of interest", draw: of(CredibleRegions), lacks: of(lacksRegions)},
+	}}
+
+	GridKind = &Kind{Name: "grid", is: is[*study.GridResult], Figures: []NamedFigure{
+		{Name: "limits", About: "the limits against mass, or the exclusion contours", draw: of(GridExclusion)},
+		{Name: "p0", About: "the local p-value against mass, or the discovery contours", draw: of(GridDiscovery), ownAxes: of(ownYAlongMass)},
+	}, Tables: []NamedTable{
+		{Name: "points", About: "each point's results", build: of(PointTable)},
+		{Name: "contours", About: "the contours", build: of(ContourTable)},
+		{Name: "regions", About: "each region's limits on any signal", build: of(RegionTable), lacks: of(lacksSignalRegions)},
+	}}
+
+	ReachKind = &Kind{Name: "reach", is: is[*study.ReachResult], Figures: []NamedFigure{
+		{Name: "reach", About: "the reach", draw: of(Reach)},
+	}, Tables: []NamedTable{
+		{Name: "reach", About: "the results at each luminosity", build: of(ReachTable)},
+	}}
+
+	GridReachKind = &Kind{Name: "reach of a grid", is: is[*study.GridReachResult], Figures: []NamedFigure{
+		{Name: "reach", About: "the reach", draw: of(MassReach)},
+	}, Tables: []NamedTable{
+		{Name: "reach", About: "the results at each luminosity", build: of(MassReachTable)},
+	}}
+
+	CutsKind = &Kind{Name: "cuts", is: is[*study.CutsResult], Figures: []NamedFigure{
+		{Name: "cuts", About: "the significance and efficiencies against the cut", draw: of(Cuts)},
+		{Name: "roc", About: "the ROC curve", draw: of(ROC), ownAxes: func(any) axes { return axes{x: true, y: true} }},
+	}, Tables: []NamedTable{
+		{Name: "cuts", About: "the scan", build: of(CutTable)},
+	}}
+)
+
+var kinds = []*Kind{TestKind, LimitKind, IntervalKind, FitKind, RankKind, ScanKind, ValidateKind, PosteriorKind, GridKind, ReachKind, GridReachKind, CutsKind}
+
+// KindOf returns the kind of a result, such as an *infer.FitResult, or nil if it has no named figures.
+func KindOf(result any) *Kind {
+	if i := slices.IndexFunc(kinds, func(k *Kind) bool { return k.is(result) }); i >= 0 {
+		return kinds[i]
+	}
+	return nil
+}
+
+func stackSummary(postFit bool) func(*infer.FitResult) plot.Figure {
+	return func(r *infer.FitResult) plot.Figure { return NewStacks(r).Summary(postFit) }
+}
+
+func stackChannels(postFit bool) func(*infer.FitResult) []ChannelFigure {
+	return func(r *infer.FitResult) []ChannelFigure {
+		stacks := NewStacks(r)
+		return indexed(len(r.Yields), func(i int) ChannelFigure { return ChannelFigure{r.Yields[i].Name, stacks.Channel(i, postFit)} })
+	}
+}
+
+// topRanking draws as many impacts as the ranking was asked for.
+func topRanking(r *infer.RankResult) plot.Figure {
+	const usual = 20
+	return Ranking(r, either(r.Top > 0, r.Top, usual))
+}
+
+func ownYAlongMass(r *study.GridResult) axes { return axes{y: len(r.Axes) < 2} }
+
+func lacksChannels(r *infer.FitResult) string {
+	return either(r.Compatibility == nil, "it has no fit in each channel; fit again with the option PerChannel", "")
+}
+
+func lacksRegions(r *bayes.Result) string {
+	return either(r.Regions == nil, "it has no credible regions, which need two parameters of interest", "")
+}
+
+func lacksSignalRegions(r *study.GridResult) string {
+	return either(len(r.Regions) == 0, "it has no regions to list; name them with the option Regions", "")
+}
