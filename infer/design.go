@@ -176,7 +176,7 @@ func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
 	}
 	if d.elsewhere > 0 && !smooth {
 		plan.Shares = len(plan.Sources)
-		plan.Sources = append(plan.Sources, a.sourcesElsewhere(q.experiment, plan.Tested[0], d.elsewhere)...)
+		plan.Sources = a.sourcesElsewhere(q.experiment, plan.Tested[0], d.elsewhere, plan.Sources)
 	}
 	if d.remote {
 		q.experiment = &experiment{Fit: q.asimov, predicted: true}

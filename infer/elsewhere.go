@@ -11,9 +11,9 @@ import (
 
 // sourcesElsewhere returns the sources for a discovery whose signal has a free shape. The background may then fake a signal of
 // any shape, so toys with only the fitted one would give about the local p-value. The shapes are the best fits of some toys without
-// signal, each made as significant as the data. One source in five is the null hypothesis.
-func (a *analysis) sourcesElsewhere(e *experiment, null []float64, significance float64) (sources []toys.Source) {
-	const fewest, perPosition, most, perNull = 60, 4, 2000, 4
+// signal, each made as significant as the data. The usual sources recur among them.
+func (a *analysis) sourcesElsewhere(e *experiment, null []float64, significance float64, usual []toys.Source) (sources []toys.Source) {
+	const fewest, perPosition, most, perUsual = 60, 4, 2000, 10
 	o, count := e.Objective, fewest
 	for _, peak := range o.Peaks {
 		count = min(max(count, perPosition*len(peak.Positions())), most)
@@ -29,10 +29,13 @@ func (a *analysis) sourcesElsewhere(e *experiment, null []float64, significance 
 		if x == nil {
 			continue
 		}
-		sources = append(sources, toys.Source{Hypothesis: x, Guide: null})
-		if len(sources)%(perNull+1) == perNull {
-			sources = append(sources, toys.Source{Hypothesis: null, Guide: null})
+		if len(sources)%(perUsual+len(usual)) == 0 {
+			sources = append(sources, usual...)
 		}
+		sources = append(sources, toys.Source{Hypothesis: x, Guide: null})
+	}
+	if sources == nil {
+		return usual
 	}
 	return sources
 }

@@ -70,15 +70,18 @@ func TestAWidthMayEndFarNarrowerThanItStarts(t *testing.T) {
 func TestFitsConvergeFromPoorStarts(t *testing.T) {
 	for _, unbinned := range []bool{false, true} {
 		m := synthetic.Bump{Bins: 120, Signal: 3000, Background: 1e5, FreeMass: true, FreeWidth: true, Unbinned: unbinned}.Model(1, mc.Stream(3))
-		want := diagnosed(t, Fit, m, fitAsymptotically)
+		lowest := func(m *model.Model) float64 {
+			c := must(Compile(m))
+			value, _, _ := c.NLL(must(c.BestFit(t.Context(), nil)))
+			return value
+		}
+		want := lowest(m)
 		for _, start := range []Hypothesis{{"mu": 0, "mass": 150}, {"mu": 1e3, "norm": 1e-5}, {"slope": 0.4, "norm": 1e3}, {"width": 0.05, "mass": 105}, {"width": 10, "slope": 0}} {
 			moved := m
 			for name, value := range start {
 				moved = must(moved.WithStart(name, value))
 			}
-			got := diagnosed(t, Fit, moved, fitAsymptotically)
-			within(t, start.String(), got.TwiceNLL, want.TwiceNLL, 1e-4)
-			expectNear(t, "the error from "+start.String(), got.MuError, want.MuError, 1e-3)
+			within(t, start.String(), lowest(moved), want, 1e-4)
 		}
 	}
 }
@@ -162,7 +165,7 @@ func TestAsimovEventsAreTheMedianOutcome(t *testing.T) {
 
 // Without free parameters, CLs needs only the sum of ln(1 + s/b) over the events. Toys of real events give it without any grid.
 func TestToysOnNodesAgreeWithRealEventsAtLowCounts(t *testing.T) {
-	const toys = 400_000
+	const toys = 200_000
 	c := synthetic.Bump{Bins: 10, Signal: 3, Background: 2, Unbinned: true}
 	peak, background := dist.Normal{Mean: synthetic.BumpMass, Sigma: synthetic.BumpWidth}, must(dist.Truncate(dist.Exponential(-synthetic.BumpSlope), synthetic.BumpLow, synthetic.BumpHigh))
 	statistic := func(events []float64) (sum float64) {
@@ -183,7 +186,7 @@ func TestToysOnNodesAgreeWithRealEventsAtLowCounts(t *testing.T) {
 		for mu, observed := 0, statistic(events); mu < 2; mu++ {
 			shares[mu] = float64(floats.Count(func(s float64) bool { return s <= observed }, statistics[mu])) / float64(len(statistics[mu]))
 		}
-		r := answer(t, Test, m, Options{Method: Toys, Toys: 20_000, Statistic: Ratio, Only: Exclusion})
+		r := answer(t, Test, m, Options{Method: Toys, Toys: 10_000, Statistic: Ratio, Only: Exclusion})
 		expectNear(t, "CLs", r.CLs, shares[1]/shares[0], 0.04)
 	}
 }

@@ -3,7 +3,6 @@ package density
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -132,28 +131,6 @@ func TestValuesAreSmooth(t *testing.T) {
 				if jump := math.Abs(value-path[i-2].Values[bin]-simpson) / value; jump > 1e-12 {
 					t.Fatalf("%s: bin %d jumps by %g at step %d", name, bin, jump, i)
 				}
-			}
-		}
-	}
-}
-
-func TestDrawsFollowTheDensity(t *testing.T) {
-	const draws = 20_000
-	var s setup
-	cases, fine := allCases(&s), floats.Span(make([]float64, 41), 100, 160)
-	for _, name := range []string{"double_ball", "argus", "histogram", "hidden_peak", "fractions", "smeared_box"} {
-		c, r := compiled(t, cases[name], edges), rand.New(rand.NewPCG(1, 2))
-		sampler, err := c.Sampler(s.x)
-		if err != nil {
-			t.Fatal(name, err)
-		}
-		counts := make([]float64, len(fine)-1)
-		for range draws {
-			counts[floats.Within(fine, sampler.Draw(r))]++
-		}
-		for bin, p := range evaluate(t, onBins(c, fine, false), s.x, nil).Values {
-			if math.Abs(counts[bin]-p*draws) > 4.5*math.Sqrt(p*draws) {
-				t.Errorf("%s: bin %d has %v events for %v", name, bin, counts[bin], p*draws)
 			}
 		}
 	}

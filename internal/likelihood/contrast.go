@@ -22,8 +22,8 @@ type Contrast struct {
 // Contrast compares d with a base of the same Likelihood.
 func (d *Distribution) Contrast(base *Distribution) (c Contrast) {
 	for i, l := range d.laws {
-		bases := base.laws[i].means()
-		for k, mean := range l.means() {
+		bases := base.laws[i].mean
+		for k, mean := range l.mean {
 			if !math.IsNaN(mean) {
 				c.bases = append(c.bases, bases[k])
 				c.means = append(c.means, mean)

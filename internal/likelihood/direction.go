@@ -59,19 +59,13 @@ func (c Contrast) Turned(rest []float64) Contrast {
 }
 
 // OnlyCounts reports whether the data are counts and Gaussian measurements of one width.
-func (d *Distribution) OnlyCounts() bool {
-	return d.twoWidths == nil && !slices.ContainsFunc(d.laws, func(l law) bool {
-		_, counts := l.(*poissons)
-		return !counts
-	})
-}
+func (d *Distribution) OnlyCounts() bool { return d.twoWidths == nil }
 
 // Toward returns the Distribution whose Contrast with d is c. No parameters need give it, and d must have OnlyCounts.
 func (d *Distribution) Toward(c Contrast) *Distribution {
 	other := &Distribution{x: slices.Clone(d.x), expected: slices.Clone(d.expected), gaussians: d.gaussians}
 	next := c.means
-	for _, l := range d.laws {
-		counts := l.(*poissons)
+	for _, counts := range d.laws {
 		means := slices.Clone(counts.mean)
 		for _, i := range counts.counts {
 			means[i], next = next[0], next[1:]
@@ -88,7 +82,7 @@ func (d *Distribution) Toward(c Contrast) *Distribution {
 // Coordinates returns a place whose distance from that of another Distribution is their Separation.
 func (d *Distribution) Coordinates() (place []float64) {
 	for _, l := range d.laws {
-		for _, mean := range l.means() {
+		for _, mean := range l.mean {
 			if !math.IsNaN(mean) {
 				place = append(place, 2*math.Sqrt(mean))
 			}

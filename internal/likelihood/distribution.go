@@ -11,7 +11,7 @@ import (
 // A Distribution is the law of the data at one set of parameters.
 type Distribution struct {
 	// laws has one for each part of the Data. The first covers the auxiliary counts.
-	laws      []law
+	laws      []*poissons
 	x         []float64
 	expected  []float64 // the auxiliary measurements
 	gaussians []gaussian
@@ -51,7 +51,7 @@ func (o *Objective) Distribution(x []float64) *Distribution {
 				means[at.bin] = math.NaN()
 			}
 		}
-		if own := t.law(slices.Clone(t.x), means); own != nil {
+		if own := t.law(means); own != nil {
 			d.laws = append(d.laws, own)
 		}
 	}
@@ -67,14 +67,10 @@ func (o *Objective) Tilted(own, base, guide *Distribution, tilt float64) *Distri
 	}
 	o.CopyChoices(moved, own.x)
 	d := o.Distribution(moved)
-	for k, l := range d.laws {
-		counts, ok := l.(*poissons)
-		if !ok {
-			continue
-		}
-		means := slices.Clone(own.laws[k].means())
+	for k, counts := range d.laws {
+		means := slices.Clone(own.laws[k].mean)
 		for i, mean := range means {
-			a, b := base.laws[k].means()[i], guide.laws[k].means()[i]
+			a, b := base.laws[k].mean[i], guide.laws[k].mean[i]
 			means[i] = max(mean+tilt*(b-a), 0)
 			if mean > 0 && a > 0 && b > 0 {
 				means[i] = min(mean*math.Pow(b/a, tilt), mean+2*math.Abs(tilt*(b-a))) // a rare count must not grow without end
@@ -90,7 +86,7 @@ func (o *Objective) Asimov(x []float64) Data {
 	d := o.Distribution(x)
 	data := Data{d.expected}
 	for _, l := range d.laws[1:] {
-		data = append(data, l.asimov())
+		data = append(data, l.mean)
 	}
 	return data
 }
@@ -165,9 +161,6 @@ func newPoissons(means, typical []float64) *poissons {
 	}
 	return p
 }
-
-func (p *poissons) asimov() []float64 { return p.mean }
-func (p *poissons) means() []float64  { return p.mean }
 
 func (p *poissons) draw(dst []float64, rng *rand.Rand) []float64 {
 	dst = append(dst[:0], p.mean...)

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/tphakala/simd/f64"
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/wilks-hep/wilks/internal/kernel"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -59,36 +57,34 @@ func (y *templateState) evaluateNodes() (sum float64) {
 	return sum
 }
 
-// weighNodes sets their W: the exact one, plus some share of the expected one. The sum over a few events has too low a rank alone.
-func (y *templateState) weighNodes(weights []float64, exact, expected float64) {
-	const leastShare = 1e-4 // of the mean node: a far tail must not hold back a parameter that would fill it
-	nodes := y.total[y.firstNode:]
-	least := leastShare*floats.Norm(nodes, 1)/float64(len(nodes)) + tiny*tiny
+// weighNodes sets their W: the exact one, or if that is less, a share of the expected one for a mean of at least some size.
+func (y *templateState) weighNodes(weights []float64, exact, expected, least float64) {
 	for bin := y.firstNode; bin < len(y.data); bin++ {
 		if n, mean := y.data[bin], y.total[bin]; !math.IsNaN(n) {
-			curvature := n / (mean * mean)
-			if y.besideEvents || !(n >= 0 && mean > faintNode) {
-				_, _, curvature = y.nodeTerm(n, mean)
-			}
+			_, _, curvature := y.nodeTerm(n, mean)
 			weights[bin] = larger(exact*curvature, larger(expected/larger(math.Abs(mean), least), negligible))
 		}
 	}
 }
 
-// lineariseNodes takes the expected curvature far from the minimum, and mostly the exact one near it. With the exact one,
-// a yield that a neighbouring fit left at zero would only double at each step.
+// lineariseNodes takes the expected curvature far from the minimum. Near it, a little of that stays, as a few events give too low a rank.
 func (y *templateState) lineariseNodes(weights []float64, far bool) {
 	const safeguard, starved = 0.02, 0.1
+	// A far tail must not hold back a parameter that would fill it, so each node counts as having a share of the mean one.
+	share := 1e-4 / float64(len(y.data)-y.firstNode)
 	seen, predicted := 0.0, 0.0
 	for bin := y.firstNode; bin < len(y.data); bin++ {
 		if n := y.data[bin]; n >= 0 {
-			seen, predicted = seen+n, predicted+y.total[bin]
+			seen, predicted = seen+n, predicted+math.Abs(y.total[bin])
 		}
 	}
-	if far || predicted < starved*seen {
-		y.weighNodes(weights, 0, 1)
-	} else {
-		y.weighNodes(weights, 1, safeguard)
+	switch {
+	case predicted < starved*seen: // With the exact one, a yield that a neighbouring fit left at zero would only double at each step.
+		y.weighNodes(weights, 0, 1, share*predicted+tiny*tiny)
+	case far:
+		y.weighNodes(weights, 0, 1, share*larger(predicted, 1))
+	default:
+		y.weighNodes(weights, 1, safeguard, share*larger(predicted, 1))
 	}
 }
 
@@ -124,8 +120,8 @@ func newEvents(m *model.Model, grids []*grid, hints Hints, moves func(parameter 
 }
 
 // law is nil, as toys lie on the nodes. Budgets of work are for those, so the events have no cost.
-func (*events) law(_, _ []float64) law { return nil }
-func (*events) cost() float64          { return 0 }
+func (*events) law([]float64) *poissons { return nil }
+func (*events) cost() float64           { return 0 }
 
 func (e *events) newState() state {
 	return &eventState{y: e.templates.newState().(*templateState), logWidths: e.logWidths, logs: make([]float64, e.binCount)}

@@ -7,7 +7,6 @@ package likelihood
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/wilks-hep/wilks/model"
@@ -39,8 +38,8 @@ type term interface {
 	pieces() []piece
 	// cost is the rough number of arithmetic operations in one evaluation.
 	cost() float64
-	// law returns how the term's data are distributed at x, where its bins have the given means. It is nil if there are no data.
-	law(x, means []float64) law
+	// law returns how the term's data are distributed if its bins have some means. It is nil if toys have no part for it.
+	law(means []float64) *poissons
 	newState() state
 }
 
@@ -73,16 +72,6 @@ type state interface {
 	pearson() float64
 	// appendRivals adds the places where a lower minimum may lie, given the Gaussian constraints.
 	appendRivals(dst []Rival, precision, aux []float64, slack float64) []Rival
-}
-
-// A law is the distribution of one part of the Data.
-type law interface {
-	// asimov returns the expected data, and means the mean of each count: NaN for one that is left out.
-	asimov() []float64
-	means() []float64
-	draw(dst []float64, rng *rand.Rand) []float64
-	// logDensity leaves out a term that depends on the data alone.
-	logDensity(data []float64) float64
 }
 
 // A placedTerm is a term with its place in a Likelihood.

@@ -21,16 +21,12 @@ func Outcomes(distributions []*Distribution, limit int) []Outcome {
 		return nil
 	}
 	e := enumerator{limit: limit, laws: len(distributions)}
-	for part, l := range distributions[0].laws {
-		first, ok := l.(*poissons)
-		if !ok {
-			return nil
-		}
+	for part, first := range distributions[0].laws {
 		e.data = append(e.data, slices.Clone(first.mean))
 		for _, i := range first.counts {
 			var means []float64
 			for _, d := range distributions {
-				means = append(means, d.laws[part].means()[i])
+				means = append(means, d.laws[part].mean[i])
 			}
 			if !e.tabulate(&e.data[part][i], means, first.typical[i]) {
 				return nil

@@ -63,9 +63,9 @@ func newPenalties(m *model.Model) (*penalties, error) {
 	return t, nil
 }
 
-func (t *penalties) names() []string        { return t.parameters }
-func (t *penalties) rows() int              { return len(t.formulas) }
-func (t *penalties) law(_, _ []float64) law { return nil }
+func (t *penalties) names() []string         { return t.parameters }
+func (t *penalties) rows() int               { return len(t.formulas) }
+func (t *penalties) law([]float64) *poissons { return nil }
 
 func (t *penalties) cost() float64 {
 	const perFormula = 100

@@ -93,7 +93,7 @@ func (t *templates) cost() float64 {
 	return float64(matrices + len(t.rates.Values) + len(t.logRates.Values) + 2*len(t.shapes.Values) + perCell*len(t.nominal))
 }
 
-func (t *templates) law(_, means []float64) law {
+func (t *templates) law(means []float64) *poissons {
 	typical := make([]float64, t.binCount)
 	for cell, yield := range t.nominal {
 		typical[t.binOfCell[cell]] += yield

@@ -22,7 +22,7 @@ func (y *templateState) curve(r *remainder, weights []float64) {
 			_, _, weights[bin] = y.faintTerm(n, total)
 		}
 	}
-	y.weighNodes(weights, 1, 0)
+	y.weighNodes(weights, 1, 0, 1)
 	y.curveShapes(r)
 }
 

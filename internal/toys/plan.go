@@ -26,7 +26,7 @@ type Plan struct {
 	Typical bool
 	// Smooth lets each toy speak for others with a similar S. It needs more than a few events.
 	Smooth bool
-	// Shares, unless it is 0, is the number of the Sources that a count of toys for each is meant for. The others share those toys.
+	// Shares, unless it is 0, is the number of the Sources that a count of toys for each is meant for. They then have signals of many shapes.
 	Shares int
 	Design
 }

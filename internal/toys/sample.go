@@ -65,7 +65,7 @@ func (e *Ensemble) At(mu float64) *Sample {
 		toys = append(toys, toy{entry{in.statistic(r), weights, e.group(i), 0}, in.linear(r, standIn) + standInShift, 0, r})
 	}
 	s.entries = make([]entry, 0, len(toys))
-	if s.exact || s.offset > 0 || len(e.Held) > 1 { // a tail in several parameters follows no one stand-in
+	if s.exact || s.offset > 0 || len(e.Held) > 1 || e.Shares > 0 { // a tail in several parameters, or shapes, follows no one stand-in
 		s.addStratum(toys, [2]float64{})
 	} else {
 		law := newStandInLaw(guide, [2]likelihood.Contrast{hypothesis, e.ofAlternative})

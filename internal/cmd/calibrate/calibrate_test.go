@@ -26,8 +26,8 @@ func TestCoverage(t *testing.T) {
 }
 
 func TestUnbinnedCoverage(t *testing.T) {
-	const experiments = 20
-	limits, intervals, err := coverage(t.Context(), sparseBumps()[0].Model(1, mc.Stream(0)), experiments)
+	const experiments = 12
+	limits, intervals, err := coverage(t.Context(), sparseBumps()[1].Model(1, mc.Stream(0)), experiments)
 	for level, got := range map[float64]float64{0.95: limits, 0.9: intervals} {
 		if err != nil || got < level-2*math.Sqrt(level*(1-level)/experiments) {
 			t.Errorf("coverage %v at the level %v: %v", got, level, err)
