@@ -98,7 +98,7 @@ func (c *Compiled) WithData(data Data) (*Compiled, error) {
 		switch given := i < len(data.Events) && data.Events[i] != nil; {
 		case given != (channel.Events != nil):
 			return nil, fmt.Errorf("channel %q: give Events for each channel that is unbinned, and for no other", channel.Name)
-		case given && !(data.Events[i].Counts && len(data.Counts[i]) == channel.Bins()):
+		case given && (!data.Events[i].Counts || len(data.Counts[i]) != channel.Bins()):
 			data.Counts[i] = data.Events[i].Histogram(channel.Edges)
 		}
 	}

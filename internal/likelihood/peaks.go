@@ -65,7 +65,7 @@ func surveyChannel(c *model.Channel, parameters []model.Parameter, x []float64, 
 		}
 		smooth := d.Kind != model.Histogram && d.Kind != model.Bernstein && d.Kind != model.Chebychev
 		unconstrained := slices.ContainsFunc(d.Parameters(), func(name string) bool { return roams(parameters[index(name)]) })
-		if c.Events == nil && !(smooth && unconstrained) {
+		if c.Events == nil && (!smooth || !unconstrained) {
 			return
 		}
 		low, high := c.Edges[0], c.Edges[len(c.Edges)-1]

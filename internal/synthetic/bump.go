@@ -12,7 +12,13 @@ import (
 )
 
 // The spectrum of a Bump: its range, the peak's mass and width, and the background's slope.
-const BumpLow, BumpHigh, BumpMass, BumpWidth, BumpSlope = 100.0, 160.0, 125.0, 2.0, -0.03
+const (
+	BumpLow   = 100.0
+	BumpHigh  = 160.0
+	BumpMass  = 125.0
+	BumpWidth = 2.0
+	BumpSlope = -0.03
+)
 
 // A Bump is a Gaussian peak over an exponential background, whose yield and slope are free.
 type Bump struct {
