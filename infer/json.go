@@ -45,6 +45,12 @@ func (r ValidateResult) MarshalJSON() ([]byte, error) { return jsonio.MarshalRes
 func (r *ValidateResult) UnmarshalJSON(text []byte) error { return jsonio.UnmarshalResult(text, r) }
 
 // MarshalJSON writes the JSON of the command line.
+func (r FunctionsResult) MarshalJSON() ([]byte, error) { return jsonio.MarshalResult(r, r.Notes) }
+
+// UnmarshalJSON reads it back, with NaN for null.
+func (r *FunctionsResult) UnmarshalJSON(text []byte) error { return jsonio.UnmarshalResult(text, r) }
+
+// MarshalJSON writes the JSON of the command line.
 func (r PeakResult) MarshalJSON() ([]byte, error) { return jsonio.MarshalResult(r, r.Notes) }
 
 // UnmarshalJSON reads it back, with NaN for null.

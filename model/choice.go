@@ -46,7 +46,7 @@ func (m *Model) WithChoice(pattern, name string) (*Model, error) {
 	for _, i := range found {
 		p := &edited.Parameters[i]
 		if p.Choices == nil {
-			return nil, fmt.Errorf("%q is not discrete, so it cannot be held at %q; give it a finite number", p.Name, name)
+			return nil, fmt.Errorf("%q is not discrete, so it cannot be held at %q; give it a finite number, or hold it at its best fit", p.Name, name)
 		}
 		value := slices.Index(p.Choices, name)
 		if value < 0 {

@@ -56,7 +56,7 @@ func (m *Model) WithSystematicsScaled(factors map[string]float64) (*Model, error
 // isSystematic reports whether a nuisance parameter has a constraint, or moves a rate or a shape within a range, as Combine's lnU does.
 func (m *Model) isSystematic(p Parameter) bool {
 	return !m.IsPOI(p.Name) && (p.Constraint.Shape != Unconstrained ||
-		finite.Is(p.Max-p.Min) && m.anySample(func(s *Sample) bool { return s.isVariedBy(p.Name) }))
+		finite.Is(p.Max-p.Min) && m.anySample(func(s *Sample) bool { return s.interpolates(p.Name) }))
 }
 
 func (p Parameter) withUncertaintyTimes(factor float64) Parameter {

@@ -18,7 +18,12 @@ func (s *Sample) inFormula(parameter string) bool {
 }
 
 func (s *Sample) isVariedBy(parameter string) bool {
-	return s.Density.takes(parameter) || slices.ContainsFunc(s.Rates, func(r Rate) bool { return r.Parameter == parameter }) ||
+	return s.Density.takes(parameter) || s.interpolates(parameter)
+}
+
+// interpolates reports whether a parameter drives a Rate or a Shape.
+func (s *Sample) interpolates(parameter string) bool {
+	return slices.ContainsFunc(s.Rates, func(r Rate) bool { return r.Parameter == parameter }) ||
 		slices.ContainsFunc(s.Shapes, func(shape Shape) bool { return shape.Parameter == parameter })
 }
 

@@ -80,6 +80,9 @@ func (v *validator) validate() error {
 		if err := p.validate(); err != nil {
 			return fmt.Errorf("parameter %q: %w", p.Name, err)
 		}
+		if p.Choices != nil && v.IsPOI(p.Name) {
+			return fmt.Errorf("%q is discrete, so it cannot be a parameter of interest; infer.Functions compares its choices", p.Name)
+		}
 	}
 	if name, repeated := firstRepeated(v.ChannelNames()); repeated {
 		return fmt.Errorf("channel %q appears twice; rename or remove one", name)

@@ -58,6 +58,13 @@ var (
 		{Name: "estimates", About: "the estimates and their pulls", draw: of(Validation)},
 	}}
 
+	FunctionsKind = &Kind{Name: "functions", is: is[*infer.FunctionsResult], Figures: []NamedFigure{
+		{Name: "spurious", About: "the spurious signals", draw: of(SpuriousSignals)},
+	}, Tables: []NamedTable{
+		{Name: "functions", About: "the functions and their F-tests", build: of(FunctionTable)},
+		{Name: "bias", About: "the spurious signals and biases", build: of(BiasTable)},
+	}}
+
 	PosteriorKind = &Kind{Name: "posterior", is: is[*bayes.Result], Figures: []NamedFigure{
 		{Name: "posterior", About: "the posterior", draw: of(Posterior)},
 		{Name: "plane", About: "the credible regions of the first two parameters of interest", draw: of(CredibleRegions), lacks: of(lacksRegions)},
@@ -92,7 +99,7 @@ var (
 	}}
 )
 
-var kinds = []*Kind{TestKind, LimitKind, IntervalKind, FitKind, RankKind, ScanKind, ValidateKind, PosteriorKind, GridKind, ReachKind, GridReachKind, CutsKind}
+var kinds = []*Kind{TestKind, LimitKind, IntervalKind, FitKind, RankKind, ScanKind, ValidateKind, FunctionsKind, PosteriorKind, GridKind, ReachKind, GridReachKind, CutsKind}
 
 // KindOf returns the kind of a result, such as an *infer.FitResult, or nil if it has no named figures.
 func KindOf(result any) *Kind {

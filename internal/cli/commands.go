@@ -21,8 +21,8 @@ HistFactory XML, RooWorkspaces and HS3.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(combineCommand(), convertCommand(), cutsCommand(), dataCommand(), distCommand(), fitCommand(), gridCommand(),
-		initCommand(), inspectCommand(), intervalCommand(), limitCommand(), mergeCommand(), posteriorCommand(), propagateCommand(),
+	root.AddCommand(combineCommand(), convertCommand(), cutsCommand(), dataCommand(), distCommand(), fitCommand(), functionsCommand(),
+		gridCommand(), initCommand(), inspectCommand(), intervalCommand(), limitCommand(), mergeCommand(), posteriorCommand(), propagateCommand(),
 		rankCommand(), reachCommand(), reportCommand(), scanCommand(), simulateCommand(), testCommand(), validateCommand())
 	return root
 }

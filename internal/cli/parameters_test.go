@@ -120,7 +120,7 @@ func TestFixAndScaleSystematics(t *testing.T) {
 	}
 	card := tempFile(t, "card.txt", measured)
 	wilks(t, "fit", card, "--fix", "k,k=best").fails(exitUsage, "already")
-	wilks(t, "fit", card, "--fix", "k=bets").fails(exitUsage, "finite number")
+	wilks(t, "fit", card, "--fix", "k=bets").fails(exitFailed, "finite number")
 	wilks(t, "fit", card, "--fix", "experimnet").fails(exitFailed, `"experiment"`)
 	wilks(t, "fit", card, "--fix", "experiment=1,k=best").fails(exitFailed, "fixed already")
 	wilks(t, "fit", card, "--scale-systematic", "r=2").fails(exitFailed, "free parameters")

@@ -47,6 +47,7 @@ var remedies = map[string]string{
 	"the option Set":             "--set",
 	"the option Work.Shard":      "--shard",
 	"infer.Asimov with a signal": "--asimov 1",
+	"infer.Functions":            "wilks functions",
 	"infer.Asimov":               "--asimov",
 	"model.Grid.Where":           "--where",
 	"model.FromHistograms":       "--signal, --background and --data",

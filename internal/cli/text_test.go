@@ -78,6 +78,18 @@ var printed = map[string]string{
 		mu {.best_fit} {.interval.0} to {.interval.1} {.values.0} to {.values.8}
 		@line.regions.0
 		68% region (-2 ln L rises by {.level}): {.intervals.0.0} to {.intervals.0.1}`,
+	"functions --method asymptotic " + envelopeExample: `
+		@indices.0.functions.1
+		power_law {.twice_nll} {.penalty} {.twice_delta_nll} {.goodness_of_fit.saturated.statistic} {.goodness_of_fit.dof} {.goodness_of_fit.saturated.p_value} no
+		power_law power = {.parameters.0.value} ± {.parameters.0.error}
+		@indices.0.f_tests.0
+		parabola line {.likelihood_ratio.statistic} {.likelihood_ratio.p_value} - - asymptotic
+		Recommended orders: parabola.
+		@indices.0.biases.1
+		exponential power_law {.spurious} {.spurious_events} {.share_of_error}`,
+	"limit --method asymptotic " + envelopeExample: `
+		@choices.0.twice_delta_nll
+		function cubic exponential {.0}, power_law {.1}, line {.2}, parabola {.3}`,
 	"validate --toys 200" + twoBins: `
 		Bias {bias.value} ± {bias.mc_error} 0
 		Variance {variance.value} ± {variance.mc_error} {cramer_rao_bound} (the Cramer-Rao bound)

@@ -68,6 +68,16 @@ func (l *Likelihood) CopyChoices(dst, x []float64) {
 	}
 }
 
+// PenaltyOf returns what -ln L gains from one value of a discrete parameter.
+func (l *Likelihood) PenaltyOf(index, value int) (sum float64) {
+	for _, c := range l.choiceCosts {
+		if c.index == index {
+			sum += c.least + c.excess[value]
+		}
+	}
+	return sum
+}
+
 // Penalised reports whether a penalty may take the best fit to Asimov data away from the point that made them.
 func (l *Likelihood) Penalised() bool { return l.Penalties+l.Switches > 0 }
 

@@ -23,8 +23,9 @@ const (
 	Idle
 	// Fixed is that of one that is held.
 	Fixed
-	// Discrete is that of a free one that chooses among functions, and Unchosen that of one which only other functions take.
+	// Discrete is that of a free one that chooses among functions.
 	Discrete
+	// Unchosen is that of one which only other functions take.
 	Unchosen
 )
 

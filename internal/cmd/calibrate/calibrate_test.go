@@ -35,6 +35,28 @@ func TestUnbinnedCoverage(t *testing.T) {
 	}
 }
 
+// Each experiment takes a third of a second, so this catches only a gross fault.
+func TestEnvelopeCoverage(t *testing.T) {
+	const functions, each = 3, 5
+	var covered [2]float64
+	for truth := range functions {
+		m, err := envelope(truth)
+		if err != nil {
+			t.Fatal(err)
+		}
+		limits, intervals, err := coverage(t.Context(), m, each)
+		if err != nil {
+			t.Fatal(err)
+		}
+		covered[0], covered[1] = covered[0]+limits/functions, covered[1]+intervals/functions
+	}
+	for k, level := range [2]float64{0.95, 0.9} {
+		if covered[k] < level-2*math.Sqrt(level*(1-level)/(functions*each)) {
+			t.Errorf("coverage %v at the level %v", covered[k], level)
+		}
+	}
+}
+
 // The rungs are one that is summed, one with a few events, one that is smoothed, and one that the formulae describe.
 func TestEveryDefaultFigureIsNearConvergedToys(t *testing.T) {
 	rungs := ladder()

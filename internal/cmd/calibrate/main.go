@@ -4,6 +4,7 @@
 //	go run ./internal/cmd/calibrate random
 //	go run ./internal/cmd/calibrate coverage
 //	go run ./internal/cmd/calibrate unbinned
+//	go run ./internal/cmd/calibrate envelope
 //	go run ./internal/cmd/calibrate measurements
 package main
 
@@ -33,10 +34,12 @@ func main() {
 		err = printCoverage(ctx, os.Stdout, *experiments)
 	case flag.Arg(0) == "unbinned":
 		err = printUnbinnedCoverage(ctx, os.Stdout, *experiments)
+	case flag.Arg(0) == "envelope":
+		err = printEnvelopeCoverage(ctx, os.Stdout, *experiments)
 	case flag.Arg(0) == "measurements":
 		err = printMeasurements(ctx, os.Stdout, *experiments)
 	default:
-		err = fmt.Errorf("the table is %q; choose ladder, random, coverage, unbinned or measurements", flag.Arg(0))
+		err = fmt.Errorf("the table is %q; choose ladder, random, coverage, unbinned, envelope or measurements", flag.Arg(0))
 	}
 	if err != nil {
 		log.Fatal(err)
