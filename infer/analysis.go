@@ -116,7 +116,7 @@ func blankAnalysis(ctx context.Context, m *compiled.Model, options Options) *ana
 		options.Expected = PreFit
 	}
 	a := &analysis{ctx: ctx, options: options, poi: l.POI, notes: slices.Clone(l.Notes)}
-	if options.Expected == PreFit && !source.Asimov {
+	if options.Expected == PreFit && l.Observed != nil && !source.Asimov {
 		a.notes = append(a.notes, startsAsTruth(source)...)
 	}
 	a.summary = Summary{

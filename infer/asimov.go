@@ -105,7 +105,9 @@ func (c *Compiled) withoutData(ctx context.Context, fitted bool) (*model.Model, 
 // Baseline returns the model without data. If the truth is Fitted, its nuisance parameters and their measurements are moved there.
 func (c *Compiled) Baseline(ctx context.Context, truth Truth) (*model.Model, error) {
 	if !truth.Fitted {
-		return c.withData(Data{}), nil
+		m := c.withData(Data{})
+		m.Notes = slices.Concat(m.Notes, startsAsTruth(m))
+		return m, nil
 	}
 	x, err := c.locate(ctx, truth)
 	if err != nil {
