@@ -84,7 +84,7 @@ func TestPDFInPoppler(t *testing.T) {
 	checkPixels(t, poppler(t, sample(), "pdftoppm", "-png", "-r", "144", "-"), 2)
 	c := sample()
 	many := hostile
-	for r := 'Ѐ'; r < 'Ѐ'+96; r++ { // more glyphs than one font holds
+	for r := 'Ѐ'; r < 'Ѐ'+96; r++ { // more glyphs than one section of a Unicode map holds
 		many += string(r)
 	}
 	c.Items[2] = Text{Text: many, At: Point{0, 100}, Size: 10, Color: color.NRGBA{A: 255}}

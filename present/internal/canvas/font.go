@@ -5,6 +5,7 @@ import (
 
 	"codeberg.org/go-fonts/dejavu/dejavusans"
 	"codeberg.org/go-fonts/liberation/liberationsansbold"
+	"codeberg.org/go-fonts/liberation/liberationsansbolditalic"
 	"codeberg.org/go-fonts/liberation/liberationsansitalic"
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"golang.org/x/image/font/sfnt"
@@ -14,11 +15,12 @@ import (
 // A Face is a style of Liberation Sans, which has the metrics of Helvetica and Arial.
 type Face uint8
 
-// The faces.
+// The faces. Italic and Bold are bits, which together make BoldItalic.
 const (
 	Regular Face = iota
 	Italic
 	Bold
+	BoldItalic
 	symbols // DejaVu Sans, for the mathematical signs that the others lack
 )
 
@@ -45,6 +47,7 @@ func (f Face) Measure(s string) Metrics {
 // A glyph is the shape of one character, in ems.
 type glyph struct {
 	char    rune
+	face    Face // of the font that it came from
 	advance float64
 	ink     Rect
 	outline sfnt.Segments // of lines and quadratic curves, as the fonts are TrueType
@@ -79,7 +82,13 @@ func (f Face) glyph(r rune) *glyph {
 
 // fonts are parsed when they are first needed. They are compiled in, so reading them cannot fail.
 var fonts = [...]func() (*sfnt.Font, error){
-	Regular: parsed(liberationsansregular.TTF), Italic: parsed(liberationsansitalic.TTF), Bold: parsed(liberationsansbold.TTF), symbols: parsed(dejavusans.TTF),
+	Regular: parsed(liberationsansregular.TTF), Italic: parsed(liberationsansitalic.TTF), Bold: parsed(liberationsansbold.TTF),
+	BoldItalic: parsed(liberationsansbolditalic.TTF), symbols: parsed(dejavusans.TTF),
+}
+
+// postScriptNames are what the fonts call themselves.
+var postScriptNames = [...]string{
+	Regular: "LiberationSans", Italic: "LiberationSans-Italic", Bold: "LiberationSans-Bold", BoldItalic: "LiberationSans-BoldItalic", symbols: "DejaVuSans",
 }
 
 func parsed(file []byte) func() (*sfnt.Font, error) {
@@ -93,5 +102,5 @@ func (f Face) load(r rune) (g *glyph, found bool) {
 	advance, _ := font.GlyphAdvance(nil, index, em, 0)
 	outline, _ := font.LoadGlyph(nil, index, em, nil)
 	box := outline.Bounds()
-	return &glyph{r, float64(advance) / float64(em), Enclose(Path{inEms(box.Min), inEms(box.Max)}), outline}, index != 0
+	return &glyph{r, f, float64(advance) / float64(em), Enclose(Path{inEms(box.Min), inEms(box.Max)}), outline}, index != 0
 }

@@ -7,17 +7,11 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf16"
-
-	"golang.org/x/image/font/sfnt"
 
 	"github.com/klauspost/compress/zlib"
 )
 
-// glyphsPerFont keeps each Unicode map within the 100 entries that one bfchar section may hold.
-const glyphsPerFont = 100
-
-// PDF encodes the drawing as a one-page PDF. Only the glyphs in use are embedded, as Type 3 fonts that map back to
+// PDF encodes the drawing as a one-page PDF. Only the glyphs in use are embedded, as TrueType fonts that map back to
 // Unicode, so the text can be searched and copied. The same drawing always gives the same bytes.
 func (c Canvas) PDF() []byte {
 	page := c.page()
@@ -28,8 +22,10 @@ func (c Canvas) PDF() []byte {
 	var f pdfFile
 	f.WriteString("%PDF-1.4\n%\xe2\xe3\xcf\xd3\n")
 	var fonts, opacities strings.Builder
-	for i, glyphs := range slices.Collect(slices.Chunk(p.glyphs, glyphsPerFont)) {
-		fmt.Fprintf(&fonts, "/F%d %d 0 R", i, f.font(glyphs))
+	for face, glyphs := range p.glyphs {
+		if glyphs != nil {
+			fmt.Fprintf(&fonts, "/F%d %d 0 R", face, f.font(Face(face), glyphs))
+		}
 	}
 	for _, a := range p.alphas {
 		fmt.Fprintf(&opacities, "/A%d<</ca %.3f/CA %.3[2]f>>", a, float64(a)/255)
@@ -45,8 +41,8 @@ func (c Canvas) PDF() []byte {
 // A pdfPage collects drawing operators, and the glyphs and opacities that they refer to.
 type pdfPage struct {
 	content []byte
-	glyphs  []*glyph
-	codes   map[*glyph]int // index into glyphs
+	glyphs  [len(fonts)][]*glyph // by face
+	codes   map[*glyph]int       // counted from 1 in each face, as glyph 0 stands for a missing one
 	alphas  []uint8
 }
 
@@ -108,52 +104,25 @@ func (p *pdfPage) text(t Text) {
 	sin, cos := math.Sincos(t.Angle)
 	p.op("BT")
 	p.op("Tm", cos, sin, -sin, cos, t.At.X, t.At.Y)
-	font := -1
+	var last *glyph
 	for _, r := range t.Text {
 		g := t.Face.glyph(r)
-		code, known := p.codes[g]
-		if !known {
-			code = len(p.glyphs)
-			p.codes[g], p.glyphs = code, append(p.glyphs, g)
+		if p.codes[g] == 0 {
+			p.glyphs[g.face] = append(p.glyphs[g.face], g)
+			p.codes[g] = len(p.glyphs[g.face])
 		}
-		if code/glyphsPerFont != font {
-			font = code / glyphsPerFont
-			p.content = fmt.Appendf(p.content, "/F%d %.2f Tf", font, t.Size)
+		if last != nil && last.face != g.face {
+			p.op(">Tj")
 		}
-		p.content = fmt.Appendf(p.content, "<%02x>Tj", code%glyphsPerFont)
-	}
-	p.op(" ET\nQ")
-}
-
-// glyphProgram draws a glyph in thousandths of an em. PDF has only cubic curves: a quadratic is the cubic whose
-// control points are two thirds of the way from its ends to its own.
-func glyphProgram(g *glyph) []byte {
-	var b []byte
-	op := func(name string, points ...Point) {
-		for _, p := range points {
-			b = appendNumbers(b, 0, 1000*p.X, 1000*p.Y)
+		if last == nil || last.face != g.face {
+			p.content = fmt.Appendf(p.content, "/F%d %.2f Tf<", g.face, t.Size)
 		}
-		b = append(append(b, name...), '\n')
+		p.content, last = fmt.Appendf(p.content, "%04x", p.codes[g]), g
 	}
-	op("d1", Point{g.advance, 0}, g.ink.Min, g.ink.Max)
-	var pen Point
-	for _, s := range g.outline {
-		from, first := pen, inEms(s.Args[0])
-		pen = first
-		switch s.Op {
-		case sfnt.SegmentOpMoveTo:
-			op("m", pen)
-		case sfnt.SegmentOpLineTo:
-			op("l", pen)
-		default:
-			pen = inEms(s.Args[1])
-			op("c", between(from, first, 2.0/3), between(pen, first, 2.0/3), pen)
-		}
+	if last != nil {
+		p.op(">Tj")
 	}
-	if len(g.outline) > 0 {
-		op("f")
-	}
-	return b
+	p.op("ET\nQ")
 }
 
 // A pdfFile is a sequence of numbered objects.
@@ -170,36 +139,11 @@ func (f *pdfFile) object(format string, args ...any) int {
 }
 
 // stream appends a stream, compressed if it is long enough to repay setting up the compressor.
-func (f *pdfFile) stream(data []byte) int {
-	filter := ""
+func (f *pdfFile) stream(data []byte, keys ...string) int {
 	if len(data) > 16<<10 {
-		data, filter = deflate(data), "/Filter/FlateDecode"
+		data, keys = deflate(data), append(keys, "/Filter/FlateDecode")
 	}
-	return f.object("<</Length %d%s>>\nstream\n%s\nendstream", len(data), filter, data)
-}
-
-func (f *pdfFile) font(glyphs []*glyph) int {
-	var programs, names, widths, unicode strings.Builder
-	var box Rect
-	for code, g := range glyphs {
-		fmt.Fprintf(&programs, "/g%d %d 0 R", code, f.stream(glyphProgram(g)))
-		fmt.Fprintf(&names, "/g%d", code)
-		fmt.Fprintf(&widths, "%g ", math.Round(1000*g.advance))
-		fmt.Fprintf(&unicode, "<%02x> <", code)
-		for _, unit := range utf16.AppendRune(nil, g.char) {
-			fmt.Fprintf(&unicode, "%04x", unit)
-		}
-		unicode.WriteString(">\n")
-		box = box.Union(g.ink)
-	}
-	toUnicode := f.stream(fmt.Appendf(nil, "/CIDInit/ProcSet findresource begin 12 dict begin begincmap\n"+
-		"/CIDSystemInfo<</Registry(Adobe)/Ordering(UCS)/Supplement 0>>def/CMapName/Adobe-Identity-UCS def/CMapType 2 def\n"+
-		"1 begincodespacerange <00> <ff> endcodespacerange\n%d beginbfchar\n%sendbfchar\n"+
-		"endcmap CMapName currentdict/CMap defineresource pop end end", len(glyphs), &unicode))
-	return f.object("<</Type/Font/Subtype/Type3/FontBBox[%s]/FontMatrix[.001 0 0 .001 0 0]/CharProcs<<%s>>"+
-		"/Encoding<</Differences[0%s]>>/FirstChar 0/LastChar %d/Widths[%s]/ToUnicode %d 0 R>>",
-		appendNumbers(nil, 0, 1000*box.Min.X, 1000*box.Min.Y, 1000*box.Max.X, 1000*box.Max.Y),
-		&programs, &names, len(glyphs)-1, &widths, toUnicode)
+	return f.object("<</Length %d%s>>\nstream\n%s\nendstream", len(data), strings.Join(keys, ""), data)
 }
 
 // finish appends the cross-reference table and the trailer.

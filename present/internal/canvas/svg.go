@@ -108,10 +108,10 @@ func (s *svgWriter) text(t Text) {
 	s.attribute("font-size", t.Size)
 	s.attribute("textLength", t.Face.Measure(t.Text).Width*t.Size)
 	s.WriteString(` lengthAdjust="spacingAndGlyphs"`)
-	switch t.Face {
-	case Italic:
+	if t.Face&Italic != 0 {
 		s.WriteString(` font-style="italic"`)
-	case Bold:
+	}
+	if t.Face&Bold != 0 {
 		s.WriteString(` font-weight="bold"`)
 	}
 	if t.Color != (color.NRGBA{A: 255}) {

@@ -35,7 +35,7 @@ func (b Box) Drawing(ink color.NRGBA) canvas.Canvas {
 func character(r rune, face canvas.Face, size float64) Box {
 	m := face.Measure(string(r))
 	b := Box{Width: m.Width * size, Ascent: m.Ascent * size, Descent: m.Descent * size,
-		overhang: m.Overhang * size, slanted: face == canvas.Italic}
+		overhang: m.Overhang * size, slanted: face&canvas.Italic != 0}
 	if r != ' ' {
 		b.items = []canvas.Item{canvas.Text{Text: string(r), Face: face, Size: size}}
 	}

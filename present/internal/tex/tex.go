@@ -5,6 +5,7 @@
 package tex
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -159,7 +160,7 @@ func (p *parser) atom(s *style) atom {
 		if s.math && (p.rest[0] == '_' || p.rest[0] == '^' || p.rest[0] == '\'') {
 			return atom{Box: p.scripts(Box{}, *s)}
 		}
-		if s.math && p.rest[0] == '{' {
+		if p.rest[0] == '{' && (s.math || p.declarationFollows()) {
 			return atom{Box: p.argument(*s)}
 		}
 		if p.accept('\\') {
@@ -181,6 +182,12 @@ func (p *parser) atom(s *style) atom {
 	return s.atom(r)
 }
 
+// declarationFollows reports whether a brace opens a group such as {\bf ATLAS}.
+func (p *parser) declarationFollows() bool {
+	ahead := parser{rest: p.rest[1:]}
+	return ahead.accept('\\') && slices.Contains([]string{"rm", "it", "bf", "itshape", "bfseries"}, ahead.commandName())
+}
+
 func (p *parser) dollarFollows() bool {
 	for i := 0; i < len(p.rest); i++ {
 		if p.rest[i] == '$' {
@@ -195,7 +202,7 @@ func (p *parser) dollarFollows() bool {
 
 func (s style) inMath() style {
 	if !s.math {
-		s.math, s.slantLetters = true, s.face == canvas.Regular
+		s.math, s.slantLetters = true, s.face&canvas.Italic == 0
 	}
 	return s
 }
@@ -211,7 +218,7 @@ func (s style) atom(r rune) atom {
 		r = calligraphic(r)
 	}
 	if s.slantLetters && (unicode.IsLower(r) || 'A' <= r && r <= 'Z') {
-		face = canvas.Italic
+		face |= canvas.Italic
 	}
 	return atom{character(r, face, s.size), r}
 }
@@ -292,12 +299,19 @@ func (p *parser) restyle(name string, s *style) (b Box, ok bool) {
 		inner.math = false
 	}
 	switch name {
-	case "mathrm", "mathsf", "mathtt", "operatorname", "text", "textrm", "textsf", "texttt", "mbox":
+	case "mathrm", "mathsf", "mathtt", "operatorname", "text", "textrm", "textsf", "texttt", "textup", "mbox":
+		b = p.argument(inner.withFace(s.face &^ canvas.Italic))
+	case "textnormal":
 		b = p.argument(inner.withFace(canvas.Regular))
-	case "mathit", "textit", "emph":
-		b = p.argument(inner.withFace(canvas.Italic))
-	case "mathbf", "boldsymbol", "textbf":
+	case "mathit", "textit", "textsl", "emph":
+		b = p.argument(inner.withFace(s.face | canvas.Italic))
+	case "textbf":
+		b = p.argument(inner.withFace(s.face | canvas.Bold))
+	case "mathbf":
 		b = p.argument(inner.withFace(canvas.Bold))
+	case "boldsymbol", "bm":
+		inner.face |= canvas.Bold
+		b = p.argument(inner)
 	case "mathcal", "mathscr":
 		inner.calligraphic = true
 		b = p.argument(inner)
@@ -307,6 +321,10 @@ func (p *parser) restyle(name string, s *style) (b Box, ok bool) {
 		*s = s.withFace(canvas.Italic)
 	case "bf":
 		*s = s.withFace(canvas.Bold)
+	case "itshape":
+		*s = s.withFace(s.face | canvas.Italic)
+	case "bfseries":
+		*s = s.withFace(s.face | canvas.Bold)
 	case "cal":
 		s.calligraphic = true
 	default:

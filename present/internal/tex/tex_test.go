@@ -45,6 +45,8 @@ func TestFaces(t *testing.T) {
 	for label, want := range map[string]canvas.Face{
 		"x": canvas.Regular, "$x$": canvas.Italic, `$\mu$`: canvas.Italic, `$\Delta$`: canvas.Regular, "$2$": canvas.Regular,
 		`$\mathrm{x}$`: canvas.Regular, `${\rm x}$`: canvas.Regular, `$\ln$`: canvas.Regular, `\textbf{x}`: canvas.Bold,
+		`$\mathbf{x}$`: canvas.Bold, `{\bf x}`: canvas.Bold, `\textit{x}`: canvas.Italic, `$\textbf{x}$`: canvas.Bold,
+		`\textbf{\textit{x}}`: canvas.BoldItalic, `\textit{\textbf{x}}`: canvas.BoldItalic, `$\boldsymbol\mu$`: canvas.BoldItalic,
 	} {
 		if got := runs(label)[0].Face; got != want {
 			t.Errorf("%s is in face %d, want %d", label, got, want)
