@@ -1,4 +1,4 @@
-// Package yamldoc bounds what a YAML document can cost the code that walks it.
+// Package yamldoc walks a YAML document with the line of each value at hand, and bounds what that can cost.
 package yamldoc
 
 import (

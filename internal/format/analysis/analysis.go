@@ -4,8 +4,8 @@ package analysis
 
 import (
 	"bytes"
-	"fmt"
 
+	"github.com/wilks-hep/wilks/internal/yamldoc"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -34,12 +34,7 @@ type File struct {
 }
 
 // A Line is a place in the file.
-type Line int
-
-// Errorf returns an error that begins with the line.
-func (l Line) Errorf(format string, args ...any) error {
-	return fmt.Errorf("line %d: %w", l, fmt.Errorf(format, args...))
-}
+type Line = yamldoc.Line
 
 // A Source is one or more histograms to add, each as load.Histogram takes it, with placeholders.
 type Source struct {

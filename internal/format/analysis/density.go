@@ -12,6 +12,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/internal/suggest"
+	"github.com/wilks-hep/wilks/internal/yamldoc"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -43,21 +44,21 @@ func shapeNames() (names []string) {
 // byChannel returns the value for each of some channels: its own in a mapping from their names, or else the whole.
 func byChannel(v value, channels []string) map[string]value {
 	values := map[string]value{}
-	if !v.is(yaml.MappingNode) {
+	if !v.Is(yaml.MappingNode) {
 		for _, channel := range channels {
 			values[channel] = v
 		}
 		return values
 	}
-	m := v.anyMapping()
-	for _, channel := range m.keys {
-		own := m.values[channel]
-		own.requireKnown("channel", channel, channels)
-		own.key = v.key
+	m := v.AnyMapping()
+	for _, channel := range m.Keys {
+		own := m.Values[channel]
+		own.RequireKnown("channel", channel, channels)
+		own.Key = v.Key
 		values[channel] = own
 	}
 	if len(values) == 0 {
-		v.failf("%s is empty", v.key)
+		v.Failf("%s is empty", v.Key)
 	}
 	return values
 }
@@ -70,7 +71,7 @@ func (p *parser) densities(v value, sample string, channels []string, isSignal b
 		densityReader{p, index, isSignal}.read(v, d)
 		return d
 	}
-	if !v.is(yaml.MappingNode) || !slices.ContainsFunc(v.anyMapping().keys, func(key string) bool { return slices.Contains(p.channels, key) }) {
+	if !v.Is(yaml.MappingNode) || !slices.ContainsFunc(v.AnyMapping().Keys, func(key string) bool { return slices.Contains(p.channels, key) }) {
 		common := read(v, sample+"_choice")
 		for _, channel := range channels {
 			densities[channel] = common
@@ -78,7 +79,7 @@ func (p *parser) densities(v value, sample string, channels []string, isSignal b
 		return densities
 	}
 	values := byChannel(v, channels)
-	for _, channel := range v.anyMapping().keys {
+	for _, channel := range v.AnyMapping().Keys {
 		densities[channel] = read(values[channel], sample+"_choice_"+channel)
 	}
 	return densities
@@ -93,31 +94,31 @@ type densityReader struct {
 
 func (r densityReader) read(v value, d *model.Density) {
 	switch {
-	case v.is(yaml.SequenceNode):
-		v.failf("a list of densities may be their sum or alternatives; write {shape: sum, parts: [...], fractions: [...]} or {shape: choice, parts: [...]}")
+	case v.Is(yaml.SequenceNode):
+		v.Failf("a list of densities may be their sum or alternatives; write {shape: sum, parts: [...], fractions: [...]} or {shape: choice, parts: [...]}")
 		return
-	case !v.is(yaml.MappingNode):
+	case !v.Is(yaml.MappingNode):
 		d.Kind = model.Expression
 		r.arguments(d, []value{v})
 		return
 	}
-	d.Kind = kindOf(v.anyMapping())
-	if *v.fault != nil {
+	d.Kind = kindOf(v.AnyMapping())
+	if v.Err() != nil {
 		return
 	}
-	v.key = fmt.Sprintf("the shape %q", d.Kind)
-	m := v.mapping(slices.Concat([]string{"shape", "name"}, model.ArgumentNames[d.Kind], listKeys[d.Kind])...)
-	d.Name = m.get("name").text()
+	v.Key = fmt.Sprintf("the shape %q", d.Kind)
+	m := v.Mapping(slices.Concat([]string{"shape", "name"}, model.ArgumentNames[d.Kind], listKeys[d.Kind])...)
+	d.Name = m.Get("name").Text()
 	var arguments []value
 	for _, name := range model.ArgumentNames[d.Kind] {
-		arguments = append(arguments, m.require(name))
+		arguments = append(arguments, m.Require(name))
 	}
 	if slices.Contains(listKeys[d.Kind], "parts") {
 		r.parts(m, d)
 	}
 	switch d.Kind {
 	case model.Bernstein, model.Chebychev:
-		arguments = items(m.require("coefficients"), "a coefficient", maxItems)
+		arguments = items(m.Require("coefficients"), "a coefficient", maxItems)
 	case model.Sum:
 		arguments = sharesOf(m, len(d.Parts))
 	case model.Choice:
@@ -127,25 +128,25 @@ func (r densityReader) read(v value, d *model.Density) {
 }
 
 func kindOf(m mapping) model.DensityKind {
-	shape := m.get("shape")
-	if !shape.given() && m.get("formula").given() {
+	shape := m.Get("shape")
+	if !shape.Given() && m.Get("formula").Given() {
 		return model.Expression
 	}
-	if !shape.given() {
-		m.failf("a density is a formula in x, one for each channel, or has the key \"shape\", as in {shape: gaussian, mean: 125, sigma: 2}; "+
-			"here it has %s", suggest.List(m.keys))
+	if !shape.Given() {
+		m.Failf("a density is a formula in x, one for each channel, or has the key \"shape\", as in {shape: gaussian, mean: 125, sigma: 2}; "+
+			"here it has %s", suggest.List(m.Keys))
 	}
-	shape.requireKnown("shape", shape.text(), shapeNames())
-	return model.DensityKind(shape.text())
+	shape.RequireKnown("shape", shape.Text(), shapeNames())
+	return model.DensityKind(shape.Text())
 }
 
 func (r densityReader) parts(m mapping, d *model.Density) {
-	parts := items(m.require("parts"), "a part", maxItems)
+	parts := items(m.Require("parts"), "a part", maxItems)
 	switch {
 	case d.Kind == model.Convolution && len(parts) != 2:
-		m.get("parts").failf("a convolution has two parts: the shape, and then the resolution")
+		m.Get("parts").Failf("a convolution has two parts: the shape, and then the resolution")
 	case len(parts) < 2:
-		m.get("parts").failf("%s needs two parts or more", m.key)
+		m.Get("parts").Failf("%s needs two parts or more", m.Key)
 	}
 	d.Parts = make([]model.Density, len(parts))
 	for i, part := range parts {
@@ -155,22 +156,22 @@ func (r densityReader) parts(m mapping, d *model.Density) {
 
 // sharesOf returns the arguments of a sum.
 func sharesOf(m mapping, parts int) []value {
-	fractions, coefficients := m.get("fractions").list("a fraction"), m.get("coefficients").list("a coefficient")
+	fractions, coefficients := m.Get("fractions").List("a fraction"), m.Get("coefficients").List("a coefficient")
 	if fractions == nil && len(coefficients) == parts {
 		return coefficients
 	}
 	if coefficients != nil || len(fractions) != parts-1 {
-		m.failf("a sum of %d parts needs either %d under fractions, of which the last part takes the rest, or %d under coefficients", parts, parts-1, parts)
+		m.Failf("a sum of %d parts needs either %d under fractions, of which the last part takes the rest, or %d under coefficients", parts, parts-1, parts)
 	}
 	return fractions
 }
 
 // choice reads a choice's penalty, and declares its discrete parameter. Choices that state the same index share it.
 func (r densityReader) choice(m mapping, d *model.Density) {
-	d.Index, d.Penalty = cmp.Or(m.get("index").text(), r.index), defaultPenalty
-	if v := m.get("penalty"); v.given() {
-		if d.Penalty = parsed(v, quantity.Number); d.Penalty < 0 {
-			v.failf("penalty cannot be negative")
+	d.Index, d.Penalty = cmp.Or(m.Get("index").Text(), r.index), defaultPenalty
+	if v := m.Get("penalty"); v.Given() {
+		if d.Penalty = yamldoc.Parsed(v, quantity.Number); d.Penalty < 0 {
+			v.Failf("penalty cannot be negative")
 		}
 	}
 	index := model.Parameter{Name: d.Index, Max: float64(len(d.Parts) - 1)}
@@ -184,8 +185,8 @@ func (r densityReader) choice(m mapping, d *model.Density) {
 	switch i := slices.IndexFunc(r.Parameters, func(p model.Parameter) bool { return p.Name == d.Index }); {
 	case i < 0:
 		r.Parameters = append(r.Parameters, index)
-	case !m.get("index").given() || len(r.Parameters[i].Choices) != len(d.Parts):
-		m.failf("another choice has the index %q; give this one an index of its own, or the same index and as many parts to choose both together", d.Index)
+	case !m.Get("index").Given() || len(r.Parameters[i].Choices) != len(d.Parts):
+		m.Failf("another choice has the index %q; give this one an index of its own, or the same index and as many parts to choose both together", d.Index)
 	}
 }
 
@@ -194,7 +195,7 @@ func (r densityReader) arguments(d *model.Density, arguments []value) {
 		return
 	}
 	if r.argumentCount += len(arguments); r.argumentCount > maxArguments {
-		arguments[0].failf("the densities have more than the limit of %d arguments", maxArguments)
+		arguments[0].Failf("the densities have more than the limit of %d arguments", maxArguments)
 		return
 	}
 	d.Arguments = make([]model.Formula, len(arguments))
@@ -218,25 +219,25 @@ func withObservable(f model.Formula) model.Formula {
 
 // readDensity sets what a mapping states of a sample with a density.
 func (p *parser) readDensity(s *Sample, m mapping, channels []string, isSignal bool) {
-	if v := m.get("density"); v.given() {
+	if v := m.Get("density"); v.Given() {
 		s.Densities = p.densities(v, s.Name, channels, isSignal)
 	}
 	for _, key := range []string{"yield", "yields", "efficiency"} {
-		if m.get(key).given() && s.Densities == nil {
-			m.get(key).failf("%s belongs to a density; a histogram holds its own yields", key)
+		if m.Get(key).Given() && s.Densities == nil {
+			m.Get(key).Failf("%s belongs to a density; a histogram holds its own yields", key)
 		}
 	}
 	own := slices.Sorted(maps.Keys(s.Densities))
-	if v := m.get("yield"); v.given() {
+	if v := m.Get("yield"); v.Given() {
 		s.Yields = p.amounts(v, own, isSignal)
 	}
-	if v := m.get("efficiency"); v.given() {
+	if v := m.Get("efficiency"); v.Given() {
 		s.Efficiencies = p.amounts(v, own, isSignal)
 	}
-	if v := m.get("yields"); v.given() {
+	if v := m.Get("yields"); v.Given() {
 		s.YieldTables = Sources{}
 		for channel, table := range everyChannel(v, own) {
-			s.YieldTables[channel] = Source{table.line, []string{table.text()}}
+			s.YieldTables[channel] = Source{table.Line, []string{table.Text()}}
 		}
 	}
 }
@@ -244,8 +245,8 @@ func (p *parser) readDensity(s *Sample, m mapping, channels []string, isSignal b
 // everyChannel is byChannel for a value that each channel needs. One value for several would be ambiguous, unless it names the channel.
 func everyChannel(v value, channels []string) map[string]value {
 	values := byChannel(v, channels)
-	if len(values) < len(channels) || len(channels) > 1 && !v.is(yaml.MappingNode) && !strings.Contains(v.text(), "{channel}") {
-		v.failf("%s needs a value for each of the channels %s, as in {%s: ..., %s: ...}", v.key, suggest.List(channels), channels[0], channels[len(channels)-1])
+	if len(values) < len(channels) || len(channels) > 1 && !v.Is(yaml.MappingNode) && !strings.Contains(v.Text(), "{channel}") {
+		v.Failf("%s needs a value for each of the channels %s, as in {%s: ..., %s: ...}", v.Key, suggest.List(channels), channels[0], channels[len(channels)-1])
 	}
 	return values
 }
@@ -255,7 +256,7 @@ func (p *parser) amounts(v value, channels []string, isSignal bool) map[string]*
 	amounts, values := map[string]*Amount{}, everyChannel(v, channels)
 	for _, channel := range channels {
 		if own, found := values[channel]; found {
-			amounts[channel] = &Amount{Line: own.line}
+			amounts[channel] = &Amount{Line: own.Line}
 			p.pending = append(p.pending, pendingFormula{value: own, formula: &amounts[channel].Formula, inSignal: isSignal, isAmount: true})
 		}
 	}
@@ -272,16 +273,16 @@ func (p *parser) checkYield(at value, s Sample, hasTable bool) {
 	}
 	switch {
 	case s.Histograms != nil:
-		at.failf("%s has both a histogram and a density; remove one, or make two samples", at.key)
+		at.Failf("%s has both a histogram and a density; remove one, or make two samples", at.Key)
 	case s.Weighted || s.Generated.Sum > 0 || s.Generated.Bin > 0:
-		at.failf("weighted and generated belong to a histogram; give a density its yield")
+		at.Failf("weighted and generated belong to a histogram; give a density its yield")
 	case ways > 1:
-		at.failf("yield, yields and efficiency each settle the number of events; give one of them")
+		at.Failf("yield, yields and efficiency each settle the number of events; give one of them")
 	case ways == 0 && s.Free == nil:
-		at.failf("%s with a density needs a yield, or a cross_section and an efficiency; a background may have \"free: true\" instead", at.key)
+		at.Failf("%s with a density needs a yield, or a cross_section and an efficiency; a background may have \"free: true\" instead", at.Key)
 	case s.Efficiencies != nil && s.CrossSection == 0 && !hasTable:
-		at.failf("an efficiency needs a cross_section; add one, or give a yield instead")
+		at.Failf("an efficiency needs a cross_section; add one, or give a yield instead")
 	case s.Efficiencies != nil && p.Luminosity == 0:
-		at.failf("scaling by a cross section needs the file's luminosity, such as \"luminosity: 140 /fb\"")
+		at.Failf("scaling by a cross section needs the file's luminosity, such as \"luminosity: 140 /fb\"")
 	}
 }

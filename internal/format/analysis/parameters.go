@@ -11,6 +11,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/internal/suggest"
+	"github.com/wilks-hep/wilks/internal/yamldoc"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -46,98 +47,98 @@ func (p *parser) parameters(top mapping) {
 	for _, s := range p.Signals {
 		p.coordinates = append(p.coordinates, s.Labels...)
 	}
-	for _, v := range items(top.get("parameters"), "a parameter", maxItems) {
+	for _, v := range items(top.Get("parameters"), "a parameter", maxItems) {
 		p.declare(v)
 	}
 	for _, name := range p.names {
 		if v, defined := p.definitions[name]; defined {
 			_, err := p.lookUp(name)
-			v.check(err)
+			v.Check(err)
 		}
 	}
 	for _, pending := range p.pending {
 		*pending.formula = p.convert(pending)
 	}
-	v := top.get("poi")
-	for _, name := range v.texts() {
+	v := top.Get("poi")
+	for _, name := range v.Texts() {
 		if _, defined := p.definitions[name]; defined {
-			v.failf("%q is a formula, so it cannot be of interest; name the parameters in it, or declare it and define one of those by it", name)
+			v.Failf("%q is a formula, so it cannot be of interest; name the parameters in it, or declare it and define one of those by it", name)
 		} else if p.isObservable(name) {
-			v.check(p.unknown(name))
+			v.Check(p.unknown(name))
 		} else if _, err := p.lookUp(name); err != nil {
-			v.check(err)
+			v.Check(err)
 		}
 		define(&p.POIs, name, v)
 	}
-	if !v.given() {
+	if !v.Given() {
 		p.POIs = p.defaultPOIs()
 	}
 }
 
 func (p *parser) declare(v value) {
-	m := v.mapping("name", "start", "range", "fixed", "mean", "width", "formula")
-	name := define(&p.names, m.require("name").text(), v)
+	m := v.Mapping("name", "start", "range", "fixed", "mean", "width", "formula")
+	name := define(&p.names, m.Require("name").Text(), v)
 	implied, isImplied := p.implied[name]
 	if slices.Contains(p.coordinates, name) && slices.ContainsFunc(p.Signals, func(s Signal) bool { return s.Densities != nil }) {
-		m.failf("%q is a coordinate of the signal's points, which give it its value; remove its declaration", name)
+		m.Failf("%q is a coordinate of the signal's points, which give it its value; remove its declaration", name)
 	}
 	if slices.ContainsFunc(p.Parameters, func(q model.Parameter) bool { return q.Name == name && q.Choices != nil }) {
-		m.failf("%q is the index of a choice, which needs no declaration; remove it", name)
+		m.Failf("%q is the index of a choice, which needs no declaration; remove it", name)
 	}
-	if text := m.get("formula"); text.given() {
-		if len(m.keys) > 2 || isImplied {
-			m.failf("%q is given by a formula, so it takes no other key, and cannot be mu, a free factor or a systematic", name)
+	if text := m.Get("formula"); text.Given() {
+		if len(m.Keys) > 2 || isImplied {
+			m.Failf("%q is given by a formula, so it takes no other key, and cannot be mu, a free factor or a systematic", name)
 		}
 		p.definitions[name] = text
 		return
 	}
 	if implied.Constraint.Shape != model.Unconstrained {
-		m.failf("%q names both a parameter and a systematic; rename one", name)
+		m.Failf("%q names both a parameter and a systematic; rename one", name)
 	}
 	declared := model.Parameter{
 		Name: name, Constraint: parseConstraint(m),
-		Min: math.Inf(-1), Max: math.Inf(1), Strict: true, Fixed: m.get("fixed").flag(),
+		Min: math.Inf(-1), Max: math.Inf(1), Strict: true, Fixed: m.Get("fixed").Flag(),
 	}
 	declared.Init = declared.Constraint.Observed
-	if m.get("start").given() || declared.Constraint.Shape == model.Unconstrained {
-		declared.Init = parsed(m.require("start"), quantity.Number)
+	if m.Get("start").Given() || declared.Constraint.Shape == model.Unconstrained {
+		declared.Init = yamldoc.Parsed(m.Require("start"), quantity.Number)
 	}
 	if isImplied && declared.Constraint.Shape != model.Unconstrained {
-		m.failf("%q is mu or a free factor, so it takes no mean and width; give its sample a systematic or a scale instead", name)
+		m.Failf("%q is mu or a free factor, so it takes no mean and width; give its sample a systematic or a scale instead", name)
 	}
-	if r := parsed(m.get("range"), quantity.Range); r != nil {
+	if r := yamldoc.Parsed(m.Get("range"), quantity.Range); r != nil {
 		declared.Min, declared.Max = r.Low, r.High
 	}
 	if declared.Init < declared.Min || declared.Init > declared.Max {
-		m.failf("%q starts at %g, outside its range [%g, %g]; change one of them", name, declared.Init, declared.Min, declared.Max)
+		m.Failf("%q starts at %g, outside its range [%g, %g]; change one of them", name, declared.Init, declared.Min, declared.Max)
 	}
 	p.Parameters = append(p.Parameters, declared)
 }
 
 // parseConstraint reads a parameter's measured mean, and its width or the two of {up: 0.02, down: 0.01}.
 func parseConstraint(m mapping) model.Constraint {
-	if !m.get("mean").given() && !m.get("width").given() {
+	if !m.Get("mean").Given() && !m.Get("width").Given() {
 		return model.Constraint{}
 	}
-	c := model.Constraint{Shape: model.Gaussian, Observed: parsed(m.require("mean"), quantity.Number)}
-	width := m.require("width")
-	if !width.is(yaml.MappingNode) {
-		c.Sigma = width.positive()
+	c := model.Constraint{Shape: model.Gaussian, Observed: yamldoc.Parsed(m.Require("mean"), quantity.Number)}
+	width := m.Require("width")
+	if !width.Is(yaml.MappingNode) {
+		c.Sigma = width.Positive()
 		return c
 	}
-	sides := width.mapping("up", "down")
-	c.Sigma, c.SigmaBelow = sides.require("up").positive(), sides.require("down").positive()
+	sides := width.Mapping("up", "down")
+	c.Sigma, c.SigmaBelow = sides.Require("up").Positive(), sides.Require("down").Positive()
 	return c
 }
 
 // formula converts a text in the names of parameters, coordinates and x.
 func (p *parser) formula(v value) model.Formula {
-	text := v.text()
-	if *v.fault != nil {
+	text := v.Text()
+	if v.Err() != nil {
 		return model.Formula{}
 	}
 	f, err := model.NewFormula("", text, p.lookUp)
-	v.check(err)
+	v.Check(err)
 	return f
 }
 
@@ -208,25 +209,25 @@ func (p *parser) convert(pending pendingFormula) model.Formula {
 	for _, name := range f.Parameters {
 		switch isCoordinate := slices.Contains(p.Coordinates, name); {
 		case p.isObservable(name) && !pending.isDensity:
-			pending.failf("%s: there is no parameter \"x\", and only the formula of a density may use the observable", pending.key)
+			pending.Failf("%s: there is no parameter \"x\", and only the formula of a density may use the observable", pending.Key)
 		case isCoordinate && !pending.inSignal:
-			pending.failf("%s: %q is a coordinate of the signal's points, and the backgrounds are the same at all of them", pending.key, name)
+			pending.Failf("%s: %q is a coordinate of the signal's points, and the backgrounds are the same at all of them", pending.Key, name)
 		case !isCoordinate && pending.isAmount:
-			pending.failf("%s is a number or a formula of coordinates, and %q is a parameter; put that in the sample's scale", pending.key, name)
+			pending.Failf("%s is a number or a formula of coordinates, and %q is a parameter; put that in the sample's scale", pending.Key, name)
 		}
 	}
 	if !pending.isDensity {
 		return f
 	}
 	if !p.isObservable(observable) || slices.Contains(p.coordinates, observable) {
-		pending.failf("x is the observable of a density; rename the parameter, systematic or coordinate of that name")
+		pending.Failf("x is the observable of a density; rename the parameter, systematic or coordinate of that name")
 	}
 	return withObservable(f)
 }
 
 // scale returns the place for a sample's formula, or nil if it has none.
 func (p *parser) scale(v value, inSignal bool) *model.Formula {
-	if !v.given() {
+	if !v.Given() {
 		return nil
 	}
 	f := new(model.Formula)

@@ -3,7 +3,6 @@ package analysis
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,74 +33,68 @@ type parser struct {
 
 // Parse reads an analysis file. Errors give the line.
 func Parse(text []byte) (*File, error) {
-	node, err := decode(text)
+	top, err := decode(text)
 	if err != nil {
 		return nil, err
 	}
-	var fault error
-	top := value{node, "an analysis file", 1, &fault}
-	checkVersion(top.anyMapping())
-	m := top.mapping("version", "luminosity", "mc_stat", "parameters", "poi", "channels", "overlapping", "validation", "backgrounds", "signal", "systematics")
+	checkVersion(top.AnyMapping())
+	m := top.Mapping("version", "luminosity", "mc_stat", "parameters", "poi", "channels", "overlapping", "validation", "backgrounds", "signal", "systematics", "style")
 
 	var p parser
-	p.Luminosity = parsed(m.get("luminosity"), quantity.Luminosity)
-	mcStat := parsed(m.get("mc_stat"), parseMCStat)
-	for _, v := range items(m.require("channels"), "a channel", maxItems) {
+	p.Luminosity = yamldoc.Parsed(m.Get("luminosity"), quantity.Luminosity)
+	mcStat := yamldoc.Parsed(m.Get("mc_stat"), parseMCStat)
+	for _, v := range items(m.Require("channels"), "a channel", maxItems) {
 		p.Channels = append(p.Channels, p.channel(v, mcStat))
 	}
-	if v := m.get("validation"); v.given() {
-		p.Validation = v.among("channel", p.channels)
+	if v := m.Get("validation"); v.Given() {
+		p.Validation = v.Among("channel", p.channels)
 	}
-	if v := m.get("overlapping"); v.given() {
-		p.Overlapping = v.among("channel", p.channels)
+	if v := m.Get("overlapping"); v.Given() {
+		p.Overlapping = v.Among("channel", p.channels)
 	}
-	for _, v := range items(m.require("backgrounds"), "a background", maxItems) {
+	for _, v := range items(m.Require("backgrounds"), "a background", maxItems) {
 		p.Backgrounds = append(p.Backgrounds, p.background(v))
 	}
-	for _, v := range items(m.get("signal"), "the signal", maxItems) {
+	for _, v := range items(m.Get("signal"), "the signal", maxItems) {
 		p.Signals = append(p.Signals, p.signal(v))
 	}
-	if v := m.get("signal"); v.given() && p.Signals == nil {
-		v.failf("signal is empty")
+	if v := m.Get("signal"); v.Given() && p.Signals == nil {
+		v.Failf("signal is empty")
 	}
-	for _, v := range items(m.get("systematics"), "a systematic", maxSystematics) {
+	for _, v := range items(m.Get("systematics"), "a systematic", maxSystematics) {
 		p.Systematics = append(p.Systematics, p.systematic(v))
 	}
 	p.parameters(m)
-	if fault != nil {
-		return nil, fault
+	if top.Err() != nil {
+		return nil, top.Err()
 	}
 	return &p.File, nil
 }
 
-func decode(text []byte) (*yaml.Node, error) {
+func decode(text []byte) (value, error) {
 	if len(text) > maxSize {
-		return nil, fmt.Errorf("an analysis file may have at most %d MiB", maxSize>>20)
+		return value{}, fmt.Errorf("an analysis file may have at most %d MiB", maxSize>>20)
 	}
-	var document, extra yaml.Node
-	decoder := yaml.NewDecoder(strings.NewReader(yamldoc.Unpasted(string(text))))
-	if err := decoder.Decode(&document); err != nil {
-		return nil, fmt.Errorf("%w; indent with spaces, and put quotes around a value with {placeholders} if it begins with one or stands in brackets", err)
+	top, err := yamldoc.Decode(text, "an analysis file")
+	if errors.As(err, new(yamldoc.SyntaxError)) {
+		err = fmt.Errorf("%w; indent with spaces, and put quotes around a value with {placeholders} if it begins with one or stands in brackets", err)
 	}
-	if err := decoder.Decode(&extra); !errors.Is(err, io.EOF) && (err != nil || extra.Content[0].Tag != "!!null") {
-		return nil, errors.New("text follows the end of the YAML document; check the indentation, and remove any --- after the first line")
-	}
-	return document.Content[0], yamldoc.Check(&document)
+	return top, err
 }
 
 func checkVersion(top mapping) {
-	switch v := top.get("version"); {
-	case !v.given():
-		top.failf("an analysis file begins with \"version: %d\"", Version)
-	case v.positive() != Version:
-		v.failf("this wilks reads version %d of the analysis file, not %s; upgrade it", Version, strconv.Quote(v.text()))
+	switch v := top.Get("version"); {
+	case !v.Given():
+		top.Failf("an analysis file begins with \"version: %d\"", Version)
+	case v.Positive() != Version:
+		v.Failf("this wilks reads version %d of the analysis file, not %s; upgrade it", Version, strconv.Quote(v.Text()))
 	}
 }
 
 func items(v value, item string, limit int) []value {
-	list := v.list(item)
+	list := v.List(item)
 	if len(list) > limit {
-		v.failf("%s has %d entries, and the limit is %d", v.key, len(list), limit)
+		v.Failf("%s has %d entries, and the limit is %d", v.Key, len(list), limit)
 		return nil
 	}
 	return list
@@ -118,77 +111,77 @@ func parseMCStat(word string) (model.MCStat, error) {
 // define adds a name to a list that must not have it yet.
 func define(names *[]string, name string, at value) string {
 	if slices.Contains(*names, name) {
-		at.failf("the name %q is used twice; rename one", name)
+		at.Failf("the name %q is used twice; rename one", name)
 	}
 	*names = append(*names, name)
 	return name
 }
 
 func (p *parser) channel(v value, mcStat model.MCStat) Channel {
-	m := v.mapping("name", "data", "events", "bins", "observable", "rebin", "range", "overflow", "underflow", "background_error", "covariance", "third_moments")
+	m := v.Mapping("name", "data", "events", "bins", "observable", "rebin", "range", "overflow", "underflow", "background_error", "covariance", "third_moments")
 	c := Channel{
-		Line: v.line, Name: define(&p.channels, m.require("name").text(), v),
-		Data: m.get("data").source(), BackgroundError: m.get("background_error").source(),
-		Covariance: m.get("covariance").source(), ThirdMoments: m.get("third_moments").source(),
+		Line: v.Line, Name: define(&p.channels, m.Require("name").Text(), v),
+		Data: readSource(m.Get("data")), BackgroundError: readSource(m.Get("background_error")),
+		Covariance: readSource(m.Get("covariance")), ThirdMoments: readSource(m.Get("third_moments")),
 	}
 	for _, source := range []Source{c.BackgroundError, c.Covariance, c.ThirdMoments} {
 		if len(source.Specs) > 1 {
-			m.failf("background_error, covariance and third_moments each take one value, not a list of histograms")
+			m.Failf("background_error, covariance and third_moments each take one value, not a list of histograms")
 		}
 	}
 	if c.ThirdMoments.Specs != nil {
-		m.require("covariance")
+		m.Require("covariance")
 	}
 	o := &c.Options
 	o.MCStat = mcStat
-	o.KeepEmptyBins = parsed(m.get("rebin"), func(text string) (bool, error) { return quantity.Rebin(text, &o.Binning) })
-	o.Binning.Range = parsed(m.get("range"), quantity.Range)
-	o.Binning.Overflow, o.Binning.Underflow = m.get("overflow").flag(), m.get("underflow").flag()
+	o.KeepEmptyBins = yamldoc.Parsed(m.Get("rebin"), func(text string) (bool, error) { return quantity.Rebin(text, &o.Binning) })
+	o.Binning.Range = yamldoc.Parsed(m.Get("range"), quantity.Range)
+	o.Binning.Overflow, o.Binning.Underflow = m.Get("overflow").Flag(), m.Get("underflow").Flag()
 	readAxis(m, &c)
 	return c
 }
 
 func (p *parser) systematic(v value) Systematic {
-	m := v.mapping("name", "rate", "shape", "samples", "channels")
+	m := v.Mapping("name", "rate", "shape", "samples", "channels")
 	s := Systematic{
-		Line: v.line, Name: m.require("name").text(),
-		Samples: p.samplesOf(m.get("samples")), Channels: m.get("channels").among("channel", p.channels),
+		Line: v.Line, Name: m.Require("name").Text(),
+		Samples: p.samplesOf(m.Get("samples")), Channels: m.Get("channels").Among("channel", p.channels),
 	}
-	rate, shape := m.get("rate"), m.get("shape")
-	if !rate.given() && !shape.given() {
-		m.failf("a systematic needs a rate or a shape")
+	rate, shape := m.Get("rate"), m.Get("shape")
+	if !rate.Given() && !shape.Given() {
+		m.Failf("a systematic needs a rate or a shape")
 	}
-	if rate.given() {
+	if rate.Given() {
 		s.Rate = parseRate(rate, s.Name)
 	}
-	if shape.given() {
-		sides := shape.mapping("up", "down")
-		s.Up, s.Down = p.sources(sides.require("up"), s.Channels), p.sources(sides.get("down"), s.Channels)
+	if shape.Given() {
+		sides := shape.Mapping("up", "down")
+		s.Up, s.Down = p.sources(sides.Require("up"), s.Channels), p.sources(sides.Get("down"), s.Channels)
 		for _, sources := range []Sources{s.Up, s.Down} {
 			for _, source := range sources {
 				if len(s.Samples) > 1 && !strings.Contains(strings.Join(source.Specs, ""), "{sample}") {
-					shape.failf("the shape would be the same for several samples; put {sample} in it, or list one under samples")
+					shape.Failf("the shape would be the same for several samples; put {sample} in it, or list one under samples")
 				}
 			}
 		}
 		for channel := range s.Down {
 			if _, paired := s.Up[channel]; !paired {
-				shape.failf("a channel has a down histogram, but none for up")
+				shape.Failf("a channel has a down histogram, but none for up")
 			}
 		}
 	}
 	if !p.acts(s) {
-		m.failf("the systematic %q acts on nothing, as none of its samples is in its channels; correct one of the two", s.Name)
+		m.Failf("the systematic %q acts on nothing, as none of its samples is in its channels; correct one of the two", s.Name)
 	}
 	return s
 }
 
 // samplesOf reads a list of samples, in which "signal" stands for all the signals unless it is the name of one sample.
 func (p *parser) samplesOf(v value) []string {
-	if !v.given() || p.Signals == nil || slices.Contains(p.samples, "signal") {
-		return v.among("sample", p.samples)
+	if !v.Given() || p.Signals == nil || slices.Contains(p.samples, "signal") {
+		return v.Among("sample", p.samples)
 	}
-	names := v.among("sample", append(slices.Clip(p.samples), "signal"))
+	names := v.Among("sample", append(slices.Clip(p.samples), "signal"))
 	if i := slices.Index(names, "signal"); i >= 0 {
 		return slices.Concat(names[:i], names[i+1:], p.samples[len(p.Backgrounds):])
 	}
@@ -214,14 +207,14 @@ func (p *parser) acts(s Systematic) bool {
 
 // parseRate reads "10%", a factor of 1.1 up and 1/1.1 down, or the signed changes {up: +10%, down: -8%}.
 func parseRate(v value, name string) *model.Rate {
-	if !v.is(yaml.MappingNode) {
-		up := 1 + parsed(v, signedPercent)
+	if !v.Is(yaml.MappingNode) {
+		up := 1 + yamldoc.Parsed(v, signedPercent)
 		return &model.Rate{Parameter: name, Up: up, Down: 1 / up}
 	}
-	m := v.mapping("up", "down")
-	up, down := parsed(m.require("up"), signedPercent), parsed(m.require("down"), signedPercent)
-	if up > 0 && down > 0 && !strings.HasPrefix(m.get("down").text(), "+") {
-		m.get("down").failf("down needs a sign: - if the yield falls, + if it rises on both sides")
+	m := v.Mapping("up", "down")
+	up, down := yamldoc.Parsed(m.Require("up"), signedPercent), yamldoc.Parsed(m.Require("down"), signedPercent)
+	if up > 0 && down > 0 && !strings.HasPrefix(m.Get("down").Text(), "+") {
+		m.Get("down").Failf("down needs a sign: - if the yield falls, + if it rises on both sides")
 	}
 	return &model.Rate{Parameter: name, Up: 1 + up, Down: 1 + down}
 }

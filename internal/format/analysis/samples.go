@@ -10,6 +10,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/internal/suggest"
+	"github.com/wilks-hep/wilks/internal/yamldoc"
 )
 
 func sampleKeys(more ...string) []string {
@@ -17,27 +18,27 @@ func sampleKeys(more ...string) []string {
 }
 
 func (p *parser) background(v value) Sample {
-	m := v.mapping(sampleKeys("density", "channels", "weighted", "free", "scale")...)
-	s := Sample{Name: define(&p.samples, m.require("name").text(), v), Weighted: m.get("weighted").flag(), KFactor: 1}
-	s.Scale = p.scale(m.get("scale"), false)
-	p.readSample(&s, m, m.get("channels").among("channel", p.channels), false)
-	if free := m.get("free"); free.isFlag() {
-		if free.flag() {
+	m := v.Mapping(sampleKeys("density", "channels", "weighted", "free", "scale")...)
+	s := Sample{Name: define(&p.samples, m.Require("name").Text(), v), Weighted: m.Get("weighted").Flag(), KFactor: 1}
+	s.Scale = p.scale(m.Get("scale"), false)
+	p.readSample(&s, m, m.Get("channels").Among("channel", p.channels), false)
+	if free := m.Get("free"); free.IsFlag() {
+		if free.Flag() {
 			s.Free = []string{s.Name + "_norm"}
 		}
 	} else {
-		s.Free = free.texts()
+		s.Free = free.Texts()
 	}
 	// Yields that start from the data have no ratio to keep.
 	s.FreeByChannel = len(s.Densities) > 1 && s.Free != nil && s.Yields == nil && s.Efficiencies == nil
-	if s.FreeByChannel && !m.get("free").isFlag() {
-		m.get("free").failf("a factor that channels share keeps the ratios of their yields; give the yields, or \"free: true\" for a factor in each")
+	if s.FreeByChannel && !m.Get("free").IsFlag() {
+		m.Get("free").Failf("a factor that channels share keeps the ratios of their yields; give the yields, or \"free: true\" for a factor in each")
 	}
 	if s.Densities != nil && s.CrossSection > 0 && s.Efficiencies == nil {
-		m.get("cross_section").failf("the cross_section of a density needs an efficiency; add one, or give only the yield")
+		m.Get("cross_section").Failf("the cross_section of a density needs an efficiency; add one, or give only the yield")
 	}
 	if s.Weighted && s.CrossSection > 0 {
-		m.failf("%q is weighted, so it takes no cross_section; remove one of the two", s.Name)
+		m.Failf("%q is weighted, so it takes no cross_section; remove one of the two", s.Name)
 	}
 	p.checkNormalisation(v, s, false)
 	return s
@@ -45,31 +46,31 @@ func (p *parser) background(v value) Sample {
 
 // readSample sets what a mapping states, and keeps the rest.
 func (p *parser) readSample(s *Sample, m mapping, channels []string, isSignal bool) {
-	s.Line = m.line
+	s.Line = m.Line
 	p.readDensity(s, m, channels, isSignal)
-	if v := m.get("histogram"); v.given() {
+	if v := m.Get("histogram"); v.Given() {
 		s.Histograms = p.sources(v, channels)
 	}
-	s.CrossSection = cmp.Or(parsed(m.get("cross_section"), quantity.CrossSection), s.CrossSection)
-	s.KFactor = cmp.Or(m.get("k_factor").positive(), s.KFactor)
-	if v := m.get("generated"); v.given() {
+	s.CrossSection = cmp.Or(yamldoc.Parsed(m.Get("cross_section"), quantity.CrossSection), s.CrossSection)
+	s.KFactor = cmp.Or(m.Get("k_factor").Positive(), s.KFactor)
+	if v := m.Get("generated"); v.Given() {
 		s.Generated = parseGenerated(v)
 	}
 }
 
 func parseGenerated(v value) Generated {
-	if !v.is(yaml.MappingNode) {
-		sum, err := quantity.Number(v.text())
+	if !v.Is(yaml.MappingNode) {
+		sum, err := quantity.Number(v.Text())
 		if err != nil || sum <= 0 {
-			v.failf("generated is the sum of weights before any cut: a number above zero, or the keys histogram and bin of a cutflow")
+			v.Failf("generated is the sum of weights before any cut: a number above zero, or the keys histogram and bin of a cutflow")
 		}
 		return Generated{Sum: sum}
 	}
-	m := v.mapping("histogram", "bin")
-	g := Generated{Cutflow: m.require("histogram").source()}
-	bin := m.require("bin").positive()
+	m := v.Mapping("histogram", "bin")
+	g := Generated{Cutflow: readSource(m.Require("histogram"))}
+	bin := m.Require("bin").Positive()
 	if g.Bin = int(min(bin, math.MaxInt32)); float64(g.Bin) != bin {
-		m.get("bin").failf("bin must be a whole number; the first is 1")
+		m.Get("bin").Failf("bin must be a whole number; the first is 1")
 	}
 	return g
 }
@@ -81,56 +82,56 @@ func (p *parser) checkNormalisation(at value, s Sample, hasTable bool) {
 	case s.Densities != nil:
 		p.checkYield(at, s, hasTable)
 	case s.Histograms == nil:
-		at.failf("%s needs the key %q or %q", at.key, "histogram", "density")
+		at.Failf("%s needs the key %q or %q", at.Key, "histogram", "density")
 	case s.Weighted && generated:
-		at.failf("a weighted sample takes no generated; remove one of the two")
+		at.Failf("a weighted sample takes no generated; remove one of the two")
 	case s.Weighted:
 	case !generated || s.CrossSection == 0 && !hasTable:
-		at.failf("%s needs \"weighted: true\" if its histograms hold expected events, or else both cross_section and generated", at.key)
+		at.Failf("%s needs \"weighted: true\" if its histograms hold expected events, or else both cross_section and generated", at.Key)
 	case p.Luminosity == 0:
-		at.failf("scaling by a cross section needs the file's luminosity, such as \"luminosity: 140 /fb\"")
+		at.Failf("scaling by a cross section needs the file's luminosity, such as \"luminosity: 140 /fb\"")
 	}
 }
 
 func (p *parser) signal(v value) Signal {
-	m := v.mapping(sampleKeys("density", "yields", "channels", "weighted", "scale", "cross_sections", "theory_uncertainty", "points")...)
-	s := Signal{CrossSections: m.get("cross_sections").source(), Units: map[string]string{}}
-	s.Scale = p.scale(m.get("scale"), true)
-	s.Name, s.Weighted, s.KFactor = define(&p.samples, cmp.Or(m.get("name").text(), "signal"), v), m.get("weighted").flag(), 1
-	channels := m.get("channels").among("channel", p.channels)
+	m := v.Mapping(sampleKeys("density", "yields", "channels", "weighted", "scale", "cross_sections", "theory_uncertainty", "points")...)
+	s := Signal{CrossSections: readSource(m.Get("cross_sections")), Units: map[string]string{}}
+	s.Scale = p.scale(m.Get("scale"), true)
+	s.Name, s.Weighted, s.KFactor = define(&p.samples, cmp.Or(m.Get("name").Text(), "signal"), v), m.Get("weighted").Flag(), 1
+	channels := m.Get("channels").Among("channel", p.channels)
 	p.readSample(&s.Sample, m, channels, true)
-	hasTable := m.get("cross_sections").text() != ""
+	hasTable := m.Get("cross_sections").Text() != ""
 	if hasTable && s.CrossSection > 0 {
-		m.failf("give cross_section or a table of cross_sections, not both")
+		m.Failf("give cross_section or a table of cross_sections, not both")
 	}
-	s.TheoryUp, s.TheoryDown = parseTheory(m.get("theory_uncertainty"))
-	if !m.get("points").given() {
+	s.TheoryUp, s.TheoryDown = parseTheory(m.Get("theory_uncertainty"))
+	if !m.Get("points").Given() {
 		p.checkNormalisation(v, s.Sample, hasTable)
 		s.Labels = s.Histograms.labels(p.channels)
 		return s
 	}
-	for _, item := range m.get("points").list("a point") {
+	for _, item := range m.Get("points").List("a point") {
 		for _, point := range p.points(&s, item, channels) {
 			p.checkNormalisation(item, point.Sample, hasTable)
 			s.Points = append(s.Points, point)
 		}
 	}
 	if s.Points == nil {
-		m.get("points").failf("points is empty")
+		m.Get("points").Failf("points is empty")
 	}
 	return s
 }
 
 func parseTheory(v value) (up, down float64) {
-	if v.is(yaml.MappingNode) {
-		m := v.mapping("up", "down")
-		up, down = math.Abs(parsed(m.require("up"), signedPercent)), math.Abs(parsed(m.require("down"), signedPercent))
+	if v.Is(yaml.MappingNode) {
+		m := v.Mapping("up", "down")
+		up, down = math.Abs(yamldoc.Parsed(m.Require("up"), signedPercent)), math.Abs(yamldoc.Parsed(m.Require("down"), signedPercent))
 	} else {
-		up = parsed(v, quantity.Percent)
+		up = yamldoc.Parsed(v, quantity.Percent)
 		down = up
 	}
 	if down >= 1 {
-		v.failf("the downward uncertainty must be below 100%%")
+		v.Failf("the downward uncertainty must be below 100%%")
 	}
 	return up, down
 }
@@ -139,32 +140,32 @@ func parseTheory(v value) (up, down float64) {
 // sets them. With one placeholder in the signal's histogram, its value alone is enough.
 func (p *parser) points(s *Signal, v value, channels []string) []Point {
 	point := Point{Sample: s.Sample}
-	point.Name, point.Line = "", v.line
-	if labels := s.Histograms.labels(channels); len(labels) == 1 && v.is(yaml.ScalarNode) && len(s.Labels) <= 1 {
-		s.Labels, point.Coordinates = labels, []string{v.text()}
+	point.Name, point.Line = "", v.Line
+	if labels := s.Histograms.labels(channels); len(labels) == 1 && v.Is(yaml.ScalarNode) && len(s.Labels) <= 1 {
+		s.Labels, point.Coordinates = labels, []string{v.Text()}
 		return []Point{point}
 	}
-	if s.Densities != nil && v.is(yaml.ScalarNode) {
-		v.failf("the points of a density need the name of their coordinate, as in \"points: {mass: [1000, 1500]}\"")
+	if s.Densities != nil && v.Is(yaml.ScalarNode) {
+		v.Failf("the points of a density need the name of their coordinate, as in \"points: {mass: [1000, 1500]}\"")
 	}
 	// Beside histograms, the keys of a density are coordinates like any other.
 	own := slices.DeleteFunc(sampleKeys(), func(key string) bool { return s.Densities == nil && (key == "yield" || key == "efficiency") })
 	if s.Points == nil {
-		for _, key := range v.anyMapping().keys {
+		for _, key := range v.AnyMapping().Keys {
 			// A misspelt key must not pass for a coordinate.
 			if !slices.Contains(own, key) && (len(key) < 5 || suggest.Nearest(key, own) == nil) {
 				s.Labels = append(s.Labels, key)
 			}
 		}
 	}
-	m := v.mapping(slices.Concat(own, s.Labels)...)
-	point.Name = m.get("name").text()
+	m := v.Mapping(slices.Concat(own, s.Labels)...)
+	point.Name = m.Get("name").Text()
 	settings := m
-	settings.values = maps.Clone(m.values)
-	maps.DeleteFunc(settings.values, func(key string, _ value) bool { return !slices.Contains(own, key) })
+	settings.Values = maps.Clone(m.Values)
+	maps.DeleteFunc(settings.Values, func(key string, _ value) bool { return !slices.Contains(own, key) })
 	p.readSample(&point.Sample, settings, channels, true)
 	if s.Labels == nil {
-		m.require("name")
+		m.Require("name")
 	}
 	return s.spread(point, m)
 }

@@ -11,29 +11,30 @@ import (
 	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/format/points"
 	"github.com/wilks-hep/wilks/internal/quantity"
+	"github.com/wilks-hep/wilks/internal/yamldoc"
 	"github.com/wilks-hep/wilks/model"
 )
 
 // readAxis reads a channel's unbinned events and its own bins. It needs the channel's range.
 func readAxis(m mapping, c *Channel) {
-	c.Observable = m.get("observable").text()
-	if events := m.get("events"); events.given() {
+	c.Observable = m.Get("observable").Text()
+	if events := m.Get("events"); events.Given() {
 		if c.Data.Specs != nil {
-			events.failf("data is a histogram and events are unbinned; give one of them")
+			events.Failf("data is a histogram and events are unbinned; give one of them")
 		}
-		c.Data, c.Unbinned = events.source(), true
+		c.Data, c.Unbinned = readSource(events), true
 	}
-	v := m.get("bins")
-	numbers := parsed(v, quantity.List)
+	v := m.Get("bins")
+	numbers := yamldoc.Parsed(v, quantity.List)
 	switch r := c.Options.Binning.Range; {
 	case numbers == nil:
 	case len(numbers) > 1:
 		c.Edges = numbers
-		v.check((&hist.Histogram{Name: "bins", Edges: numbers, Sums: numbers[1:]}).Validate())
+		v.Check((&hist.Histogram{Name: "bins", Edges: numbers, Sums: numbers[1:]}).Validate())
 	case numbers[0] != math.Round(numbers[0]) || numbers[0] < 1 || numbers[0] > model.MaxBins:
-		v.failf("bins is a whole number from 1 to %d, or a list of edges", model.MaxBins)
+		v.Failf("bins is a whole number from 1 to %d, or a list of edges", model.MaxBins)
 	case r == nil || !finite.Is(r.High-r.Low):
-		v.failf("a number of bins needs both ends of the channel's range, as in \"range: [100, 160]\"")
+		v.Failf("a number of bins needs both ends of the channel's range, as in \"range: [100, 160]\"")
 	default:
 		c.Edges = hist.Uniform(int(numbers[0]), r.Low, r.High)
 	}
