@@ -189,7 +189,7 @@ func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
 	// Asimov data stand for the median outcome. Other fractional counts would rank as the next outcome that is more extreme.
 	whole, moved := q.Objective.Whole(q.Data)
 	oneSided := d.statistic != toys.TwoSided || againstNull
-	plan.Typical = (q.predicted || moved) && oneSided && fitsPerfectly(q.Fit, plan.Alternative)
+	plan.Typical = (q.predicted || moved) && oneSided && a.fitsPerfectly(q.Fit, plan.Alternative)
 	if moved && !plan.Typical && !smooth && q.Objective.Distribution(plan.Tested[0]).Contrast(q.Objective.Distribution(plan.Alternative)).Grain() > coarseGrain {
 		a.notes.add("the data are fractional and the events few, so they are rounded to whole counts for comparing with possible outcomes")
 		plan.Observed = plan.Observed.Of(whole, q.Best.X)
@@ -197,8 +197,9 @@ func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
 	return plan, nil
 }
 
-// fitsPerfectly reports whether the data are those that x predicts. Events have no deviance, so for them x must be a stationary best fit.
-func fitsPerfectly(fit *profile.Fit, x []float64) bool {
+// fitsPerfectly reports whether the data are those that x predicts. Events have no deviance, so they must be
+// Asimov data, and x their stationary best fit.
+func (a *analysis) fitsPerfectly(fit *profile.Fit, x []float64) bool {
 	const perfectFit = 1e-6
 	gradient := make([]float64, len(x))
 	value := fit.Gradient(x, gradient)
@@ -209,7 +210,7 @@ func fitsPerfectly(fit *profile.Fit, x []float64) bool {
 	if fit.Objective.Switches > 0 { // a simpler function may win, by no more than its penalty saves
 		value = max(value-fit.Objective.ChoiceCost(x)+fit.Objective.ChoiceCost(fit.Best.X), fit.Best.Value)
 	}
-	return value-fit.Best.Value+pull*pull < 100*perfectFit
+	return a.summary.Asimov && value-fit.Best.Value+pull*pull < 100*perfectFit
 }
 
 // coarseGrain is the step of a statistic, in standard deviations, from which single outcomes and their ties matter.

@@ -142,6 +142,7 @@ func (r *PeakResult) test(ctx context.Context, peak *compiled.Model, options Opt
 	r.P0, r.Log10P0, r.Z, r.ZError = test.P0, test.Log10P0, test.Z, test.Errors.Z
 	r.LimitResult = *limit
 	r.Summary = a.finish(limit.Limit)
+	r.Channels = nil // the user has named none
 	return nil
 }
 
@@ -163,9 +164,10 @@ func (m PeakModel) compile(events *sample.Sample) (*compiled.Model, dist.Distrib
 	if err != nil {
 		return nil, nil, err
 	}
-	// Neighbouring events may be taken together, if the signal is smooth across them.
+	// Neighbouring events may be taken together, if they are many and the signal is smooth across them. A few must stay whole.
+	const many = 10_000
 	resolution := (dist.Quantile(signal, 0.75) - dist.Quantile(signal, 0.25)) / 50
-	if s := signal.Support(); s.Min > low || s.Max < high {
+	if s := signal.Support(); s.Min > low || s.Max < high || events.Len() < many {
 		resolution = 0
 	}
 	places, counts, err := events.Condense(m.Range, resolution)

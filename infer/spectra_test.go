@@ -163,6 +163,16 @@ func TestAsimovEventsAreTheMedianOutcome(t *testing.T) {
 	expectNear(t, "the limit", r.Limit, r.ExpectedLimit[2], 1e-3)
 }
 
+// Counts that are not whole, as condensed events have, are still no prediction: their own statistic is ranked, and not the median of their best fit.
+func TestFractionalEventsAreNotAsimovData(t *testing.T) {
+	m := synthetic.Bump{Bins: 10, Signal: 40, Background: 600, Unbinned: true}.Model(1, mc.Stream(4))
+	whole, values := answer(t, Test, m, Options{Only: Discovery}), m.Channels[0].Events.Values
+	halves := &model.Events{Values: slices.Concat(values, values), Weights: slices.Repeat([]float64{0.5}, 2*len(values)), Counts: true}
+	halves.Weights[0] += 0.02
+	r := answer(t, Test, setEvents(m, halves), Options{Only: Discovery})
+	within(t, "Z", r.Z, whole.Z, 3*math.Hypot(r.Errors.Z, whole.Errors.Z))
+}
+
 // Without free parameters, CLs needs only the sum of ln(1 + s/b) over the events. Toys of real events give it without any grid.
 func TestToysOnNodesAgreeWithRealEventsAtLowCounts(t *testing.T) {
 	const toys = 200_000
