@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -65,6 +66,24 @@ func Percent(text string) (float64, error) {
 func Picobarns(unit string) float64 { return picobarns[strings.ToLower(unit)] }
 
 var picobarns = map[string]float64{"mb": 1e9, "ub": 1e6, "µb": 1e6, "μb": 1e6, "nb": 1e3, "pb": 1, "fb": 1e-3, "ab": 1e-6}
+
+var gigaelectronvolts = map[string]float64{"eV": 1e-9, "keV": 1e-6, "MeV": 1e-3, "GeV": 1, "TeV": 1e3}
+
+// Units lists those that Convert knows.
+var Units = []string{"eV", "keV", "MeV", "GeV", "TeV", "ab", "fb", "pb", "nb", "ub", "µb", "μb", "mb"}
+
+// Convert returns the last of the wanted units that measures what a unit does, and the factor by which values grow in it.
+// If there is none, it returns the unit itself and 1.
+func Convert(unit string, wanted []string) (to string, factor float64) {
+	for _, to := range slices.Backward(wanted) {
+		for _, sizes := range []map[string]float64{picobarns, gigaelectronvolts} {
+			if sizes[unit] > 0 && sizes[to] > 0 {
+				return to, math.Pow10(int(math.Round(math.Log10(sizes[unit] / sizes[to]))))
+			}
+		}
+	}
+	return unit, 1
+}
 
 // CrossSection parses a positive cross section such as "0.3 pb", in picobarns.
 func CrossSection(text string) (float64, error) {

@@ -56,6 +56,9 @@ func (v Value) Given() bool { return v.node != nil }
 // Is reports whether the value is there and of a kind.
 func (v Value) Is(kind yaml.Kind) bool { return v.Given() && v.node.Kind == kind }
 
+// IsNull reports whether the key is there with nothing after it.
+func (v Value) IsNull() bool { return v.Given() && v.node.Tag == "!!null" }
+
 // Failf records a fault at the value's line, unless there is an earlier one.
 func (v Value) Failf(format string, args ...any) {
 	if *v.fault == nil {

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/present/internal/canvas"
@@ -26,6 +27,8 @@ type Figure struct {
 	// Width and Height size the first panel's frame, or each frame of a grid, in points. Zero chooses a size that
 	// suits the content. The page grows around the frames to hold their labels.
 	Width, Height float64
+
+	fault error // of a Style that did not suit it
 }
 
 // Kinds lists the kinds of figure that a Style can address.
@@ -38,8 +41,12 @@ type Panel struct {
 	Layers  []Layer  // painted in order
 	Title   string   // above the frame
 	Caption []string // lines inside the frame, kept clear of the data
-	// Channel names the channel that the panel shows, if it shows one.
+	// Heading holds lines that stand on the frame, at its left and right ends.
+	Heading [2]string
+	// Channel names the channel that the panel shows, if it shows one. The Caption then begins with that name.
 	Channel string
+	// Channels names the channels that are the categories of X, if that is what they are.
+	Channels []string
 	// Edges are those of the bins, if the layers hold counts in bins along X.
 	Edges []float64
 	// Legend places and orders the legend.
@@ -50,8 +57,14 @@ type Panel struct {
 
 // A Legend says how a panel's legend is laid out. Its zero value leaves all to the renderer.
 type Legend struct {
-	// Order lists the names of the layers that come first, in order.
+	// Order has patterns for the names or labels of the layers that come first, in order.
 	Order []string
+	// Place is one of Places, or empty for the first that is free.
+	Place string
+	// Columns is zero for as few as fit.
+	Columns int
+	// Title is a line above the entries.
+	Title string
 }
 
 // An Axis describes one direction of a panel. Its zero value is linear and spans the data.
@@ -60,6 +73,8 @@ type Axis struct {
 	Label string
 	// Unit is that of the values, in plain text such as "GeV" or "pb". It is shown in brackets, and a Style may convert it.
 	Unit string
+	// Factor, if not zero, multiplies the layers' values, Min, Max and Include to give the numbers shown, which are in the Unit.
+	Factor float64
 	// Qualifier holds words of the Label, such as "95% CL", that the figure keeps even if a Style replaces the Label.
 	Qualifier string
 	// Per is the width along X that the counts on a Y axis refer to. Zero means each bin, whatever its width.
@@ -77,7 +92,7 @@ func (a Axis) title() string {
 	if a.Unit == "" {
 		return a.Label
 	}
-	return a.Label + " [" + Literal(a.Unit) + "]"
+	return strings.TrimSpace(a.Label + " [" + Literal(a.Unit) + "]")
 }
 
 // Of returns the figure as one of a kind.
@@ -145,6 +160,9 @@ func (f Figure) draw() (canvas.Canvas, error) {
 
 // frames resolves the panels: their marks, sizes and ranges, and the places of their legends.
 func (f Figure) frames() ([]*frame, error) {
+	if f.fault != nil {
+		return nil, f.fault
+	}
 	if len(f.Panels) == 0 {
 		return nil, errors.New("the figure has no panel")
 	}

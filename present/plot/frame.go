@@ -45,6 +45,7 @@ func (f *frame) draw(labelX bool) canvas.Canvas {
 	}
 	f.drawAxes(&c, labelX)
 	f.drawRuleTexts(&c)
+	f.drawHeading(&c)
 	if f.Title != "" {
 		title := fitted(f.Title, tickSize, f.x.length)
 		write(&c, title, canvas.Shift(0, c.Bounds().Max.Y+textGap/2+max(title.Descent, 0.25*tickSize)), 0, Black)
@@ -60,6 +61,14 @@ func (f *frame) draw(labelX bool) canvas.Canvas {
 		y -= k.box.Height() + textGap
 	}
 	return c
+}
+
+// drawHeading shrinks the right end of the heading if the left leaves it too little room.
+func (f *frame) drawHeading(c *canvas.Canvas) {
+	left, baseline := tex.Layout(f.Heading[0], headingSize), c.Bounds().Max.Y+textGap
+	right := fitted(f.Heading[1], tickSize, f.x.length-left.Width-2*textGap)
+	write(c, left, canvas.Shift(0, baseline), 0, Black)
+	write(c, right, canvas.Shift(max(f.x.length, left.Width+2*textGap+right.Width), baseline), 1, Black)
 }
 
 func (f *frame) drawAxes(c *canvas.Canvas, labelX bool) {

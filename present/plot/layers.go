@@ -86,7 +86,9 @@ type Part struct {
 	Y           []float64
 	Name, Label string
 	Color       Color
-	Signal      bool // a Style may take it out of the stack
+	Signal      bool // it stays on top
+	// Members, if there are any, add up to Y. They are drawn as one, but for those that a Style names.
+	Members []Part
 }
 
 func (h Stack) addTo(s *sketch) {
@@ -106,7 +108,7 @@ func (h Stack) addTo(s *sketch) {
 			}
 		}
 		rings := ringsBetween(stepEdges(h.Edges), doubled(from), doubled(to))
-		s.add(mark{kind: areaMark, paths: rings, label: part.Label, color: s.color(part.Color), minor: true})
+		s.add(mark{kind: areaMark, paths: rings, name: part.Name, label: part.Label, color: s.color(part.Color), minor: true})
 	}
 	s.add(mark{kind: stepMark, paths: [][]XY{zip(stepEdges(h.Edges), doubled(above))}, color: Black, width: ThinLine})
 }

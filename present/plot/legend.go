@@ -3,6 +3,7 @@ package plot
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/wilks-hep/wilks/present/internal/canvas"
 	"github.com/wilks-hep/wilks/present/internal/tex"
@@ -25,8 +26,9 @@ type entry struct {
 	marks []mark
 }
 
-// legendEntries lists points first, then lines in their order, then areas from the uppermost down.
-func legendEntries(marks []mark) []entry {
+// entries lists the layers in the Order first, then what was observed, and theories last.
+// Otherwise points come first, then lines in their order, then areas from the uppermost down.
+func (l Legend) entries(marks []mark) []entry {
 	var entries []entry
 	for _, m := range marks {
 		if m.label == "" || m.noSwatch {
@@ -50,7 +52,33 @@ func legendEntries(marks []mark) []entry {
 		return kind
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(l.rank(a.marks[0]), l.rank(b.marks[0])) })
 	return entries
+}
+
+func (l Legend) rank(m mark) int {
+	if i := slices.IndexFunc(l.Order, func(pattern string) bool { return matches(pattern, m.name) || pattern == m.label }); i >= 0 {
+		return i - len(l.Order)
+	}
+	switch {
+	case m.name == "data" || m.name == "observed":
+		return 0
+	case strings.HasPrefix(m.name, "theory"):
+		return 2
+	}
+	return 1
+}
+
+// key lays entries out under the title.
+func (l Legend) key(entries []entry, columns int) key {
+	k := newKey(entries, min(columns, len(entries)))
+	if l.Title == "" {
+		return k
+	}
+	titled := newKey(captionEntries([]string{l.Title}), 1)
+	titled.drawing.Place(k.drawing, canvas.Shift(0, titled.box.Min.Y))
+	titled.box = canvas.Box(0, titled.box.Min.Y+k.box.Min.Y, max(titled.box.Max.X, k.box.Max.X), 0)
+	return titled
 }
 
 func captionEntries(lines []string) []entry {

@@ -10,14 +10,14 @@ import (
 
 // A mark is one of the few primitives that all layers reduce to, in the coordinates of the data.
 type mark struct {
-	kind  markKind
-	paths [][]XY
-	label string
-	color Color
-	dash  Dash
-	width float64
-	text  string   // at the end of a rule
-	heat  *HeatMap // of a heatMark, whose one path is the map's outline
+	kind        markKind
+	paths       [][]XY
+	name, label string
+	color       Color
+	dash        Dash
+	width       float64
+	text        string   // at the end of a rule
+	heat        *HeatMap // of a heatMark, whose one path is the map's outline
 
 	top      bool // x is measured on the second axis
 	upright  bool // a vertical rule or error bar
@@ -72,7 +72,11 @@ func (s *sketch) color(c Color) Color {
 func (p Panel) marks() ([]mark, error) {
 	var s sketch
 	for i, layer := range p.Layers {
+		first := len(s.marks)
 		layer.addTo(&s)
+		for k := first; k < len(s.marks); k++ {
+			s.marks[k].name = cmp.Or(s.marks[k].name, field[string](layer, "Name"))
+		}
 		if s.fault != nil {
 			return nil, fmt.Errorf("layer %d (%T): %w", i+1, layer, s.fault)
 		}

@@ -16,6 +16,7 @@ const (
 type scale struct {
 	lo, hi     float64 // the values at the two ends, or their logarithms
 	log        bool
+	factor     float64 // from the values of the data to those shown; zero is 1
 	length     float64
 	categories []string
 }
@@ -24,6 +25,9 @@ type scale struct {
 func (s scale) holds(v float64) bool { return !s.log || v > 0 }
 
 func (s scale) transform(v float64) float64 {
+	if s.factor != 0 {
+		v *= s.factor
+	}
 	if s.log {
 		return math.Log10(max(v, 0))
 	}
@@ -58,7 +62,7 @@ func (r *interval) join(other interval) {
 
 // newScale fits an axis to coordinate dim (0 for x, 1 for y) of the marks.
 func newScale(a Axis, marks []mark, dim int, length float64) scale {
-	s := scale{log: a.Log, length: length, categories: a.Categories}
+	s := scale{log: a.Log, factor: a.Factor, length: length, categories: a.Categories}
 	if n := float64(len(a.Categories)); n > 0 {
 		s.log, s.lo, s.hi = false, -0.5, n-0.5
 		if dim == 1 {

@@ -18,6 +18,7 @@ type tick struct {
 
 // ticks returns the densest round ticks whose labels keep their distance.
 func (s scale) ticks(horizontal bool) []tick {
+	s.factor = 0 // ticks are at values as they are shown
 	most := max(3, s.length/32)
 	if horizontal {
 		most = max(3, s.length/42)

@@ -18,6 +18,8 @@ const (
 	scriptScale = 0.72
 )
 
+var sizeScales = map[string]float64{"small": 0.8, "large": 1.25}
+
 // Literal returns the label that shows s exactly as it is.
 func Literal(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, `\`, `\\`), `$`, `\$`)
@@ -25,7 +27,7 @@ func Literal(s string) string {
 
 // Layout typesets a label at a font size in points.
 func Layout(label string, size float64) Box {
-	p := parser{minSize: size / 2}
+	p := parser{size: size}
 	for _, r := range label {
 		if len(p.rest) == maxLength {
 			p.rest = append(p.rest, '…')
@@ -54,8 +56,8 @@ type style struct {
 }
 
 type parser struct {
-	rest    []rune
-	minSize float64
+	rest []rune
+	size float64 // of the label
 }
 
 // An atom is a character or a group. The character, if it is one, decides the space around it.
@@ -137,7 +139,7 @@ func (p *parser) scripts(base Box, s style) Box {
 }
 
 func (p *parser) smaller(s style) style {
-	s.size, s.script = max(scriptScale*s.size, p.minSize), true
+	s.size, s.script = max(scriptScale*s.size, p.size/2), true
 	return s
 }
 
@@ -185,7 +187,7 @@ func (p *parser) atom(s *style) atom {
 // declarationFollows reports whether a brace opens a group such as {\bf ATLAS}.
 func (p *parser) declarationFollows() bool {
 	ahead := parser{rest: p.rest[1:]}
-	return ahead.accept('\\') && slices.Contains([]string{"rm", "it", "bf", "itshape", "bfseries"}, ahead.commandName())
+	return ahead.accept('\\') && slices.Contains([]string{"rm", "it", "bf", "itshape", "bfseries", "small", "large"}, ahead.commandName())
 }
 
 func (p *parser) dollarFollows() bool {
@@ -321,6 +323,9 @@ func (p *parser) restyle(name string, s *style) (b Box, ok bool) {
 		*s = s.withFace(canvas.Italic)
 	case "bf":
 		*s = s.withFace(canvas.Bold)
+	case "small", "large":
+		s.size = sizeScales[name] * p.size
+		p.skipSpaces()
 	case "itshape":
 		*s = s.withFace(s.face | canvas.Italic)
 	case "bfseries":
