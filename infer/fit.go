@@ -23,6 +23,8 @@ type FitOptions struct {
 	PerChannel bool
 	// ChannelGroups does so too, with one value for the channels that match each name's patterns.
 	ChannelGroups map[string][]string
+	// SampleGroup, if not nil, is given each sample's channel, Name and Signal, and returns the name of its group, or "". See Prediction.Groups.
+	SampleGroup func(channel string, sample Yield) string
 	// WithoutSignal also fits the null hypothesis.
 	WithoutSignal bool
 	// ShapeTests adds the tests of Kolmogorov and Smirnov and of Anderson and Darling. They always throw toys.
@@ -151,7 +153,7 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 		}
 	}
 	step("finding correlations", func() { r.Correlation, err = d.correlation(correlated) })
-	step("propagating errors", func() { r.Yields, err = d.yields(ctx, c.inner().Whole()) })
+	step("propagating errors", func() { r.Yields, err = d.yields(ctx, c.inner().Whole(), o.SampleGroup) })
 	step("testing the goodness of fit", func() { r.Goodness, err = d.goodnessInBins(ctx, m.inner(), options) })
 	if options.PerChannel || len(options.ChannelGroups) > 0 {
 		step("comparing the channels", func() { r.Compatibility, err = d.compatibility(ctx, m.inner(), options) })

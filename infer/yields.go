@@ -46,6 +46,8 @@ type Prediction struct {
 	Total Yield `json:"total"`
 	// Background is the Total with the parameters of interest at their null values, and all others as they are.
 	Background Yield `json:"background"`
+	// Groups has the sums of two or more samples that FitOptions.SampleGroup asks for. Their errors heed the samples' correlations.
+	Groups []Yield `json:"groups,omitempty"`
 }
 
 // A Yield holds the expected counts of a sample, or of all together.
@@ -59,11 +61,14 @@ type Yield struct {
 	SumError float64   `json:"sum_error"`
 	// AtNull is the part of a signal's Bins that belongs to the Background, as where a coupling scales a known process. It is nil if there is none.
 	AtNull []float64 `json:"at_null,omitempty"`
+	// Members names the samples of a group.
+	Members []string `json:"members,omitempty"`
 }
 
 // yields takes the data from the whole model, in which validation regions still have theirs.
-func (d *diagnosis) yields(ctx context.Context, whole *model.Model) ([]ChannelYields, error) {
-	stages := [...]func() *propagation{d.preFitYields, func() *propagation { return d.postFitYields(whole) }}
+func (d *diagnosis) yields(ctx context.Context, whole *model.Model, groupOf func(string, Yield) string) ([]ChannelYields, error) {
+	groups := groupSamples(d.source, groupOf)
+	stages := [...]func() *propagation{func() *propagation { return d.preFitYields(groups) }, func() *propagation { return d.postFitYields(whole, groups) }}
 	var predictions [len(stages)][]Prediction
 	err := parallel.For(ctx, d.threads, len(stages), func(_, k int) error {
 		predictions[k] = stages[k]().predictions()
@@ -97,8 +102,8 @@ func (d *diagnosis) yields(ctx context.Context, whole *model.Model) ([]ChannelYi
 }
 
 // preFitYields takes half the difference between each constrained parameter's +1 and -1 sigma.
-func (d *diagnosis) preFitYields() *propagation {
-	p := d.newPropagation(d.Objective.Nominal())
+func (d *diagnosis) preFitYields(groups sampleGroups) *propagation {
+	p := d.newPropagation(d.Objective.Nominal(), groups)
 	v := make([]float64, len(p.x))
 	move := func(parameters []int, local bool) {
 		clear(v)
@@ -130,16 +135,16 @@ func (d *diagnosis) preFitYields() *propagation {
 	return p
 }
 
-func (d *diagnosis) postFitYields(whole *model.Model) *propagation {
+func (d *diagnosis) postFitYields(whole *model.Model, groups sampleGroups) *propagation {
 	const step = 1e-4 // in standard deviations
-	p := d.newPropagation(d.Best.X)
+	p := d.newPropagation(d.Best.X, groups)
 	covariance, known := d.errors.Covariance.(*likelihood.Covariance)
 	if !known {
 		floats.AddConst(missing, p.variances)
 		floats.AddConst(missing, p.sumVariances)
 		return p
 	}
-	p.set(covariance.Yields(p.x, p.atNull != nil))
+	p.set(covariance.Yields(p.x, p.atNull != nil, groups.members...))
 	// One that only validation regions have is at a bound if an empty sideband measures it. It keeps the error of that measurement.
 	v := make([]float64, len(p.x))
 	if fitted := whole.WithoutValidation(); fitted != whole {
@@ -161,7 +166,7 @@ func (d *diagnosis) postFitYields(whole *model.Model) *propagation {
 	if !slices.Contains(v, 1) {
 		return p
 	}
-	unknown := d.newPropagation(p.x)
+	unknown := d.newPropagation(p.x, groups)
 	unknown.add(v, step, true)
 	for _, pair := range [][2][]float64{{p.variances, unknown.variances}, {p.sumVariances, unknown.sumVariances}} {
 		for i, variance := range pair[1] {
@@ -174,10 +179,11 @@ func (d *diagnosis) postFitYields(whole *model.Model) *propagation {
 }
 
 // A propagation adds up the variances of yields over independent moves of the parameters.
-// Its entries are the bins of every sample, and then those of each channel's total and background; a run is one of these.
+// Its entries are the bins of every sample, and then those of each channel's total, background and groups; a run is one of these.
 type propagation struct {
 	objective *likelihood.Objective
 	source    *model.Model
+	groups    sampleGroups
 	x, moved  []float64
 	runs      []int  // their lengths
 	isSignal  []bool // by sample
@@ -187,12 +193,12 @@ type propagation struct {
 	variances, sumVariances []float64 // by entry and by run
 }
 
-func (d *diagnosis) newPropagation(x []float64) *propagation {
-	p := &propagation{objective: d.Objective.NewObjective(), source: d.source, x: x, moved: make([]float64, len(x))}
+func (d *diagnosis) newPropagation(x []float64, groups sampleGroups) *propagation {
+	p := &propagation{objective: d.Objective.NewObjective(), source: d.source, groups: groups, x: x, moved: make([]float64, len(x))}
 	var totals []int
-	for _, c := range d.source.Channels {
+	for i, c := range d.source.Channels {
 		p.runs = append(p.runs, slices.Repeat([]int{c.Bins()}, len(c.Samples))...)
-		totals = append(totals, c.Bins(), c.Bins())
+		totals = append(totals, slices.Repeat([]int{c.Bins()}, 2+len(groups.members[i]))...)
 		for k := range c.Samples {
 			p.isSignal = append(p.isSignal, d.source.IsSignal(&c.Samples[k]))
 		}
@@ -215,8 +221,8 @@ func (p *propagation) predict(dst, x []float64) []float64 {
 		p.atNull = p.objective.Yields(p.atNull[:0], null)
 	}
 	cell, sample := 0, 0
-	for _, c := range p.source.Channels {
-		bins := c.Bins()
+	for i, c := range p.source.Channels {
+		bins, firstCell := c.Bins(), cell
 		dst = append(dst, make([]float64, 2*bins)...)
 		total, background := dst[len(dst)-2*bins:][:bins], dst[len(dst)-bins:]
 		for range c.Samples {
@@ -228,6 +234,12 @@ func (p *propagation) predict(dst, x []float64) []float64 {
 			}
 			cell, sample = cell+bins, sample+1
 		}
+		for _, members := range p.groups.members[i] {
+			dst = append(dst, make([]float64, bins)...)
+			for _, k := range members {
+				floats.Add(dst[len(dst)-bins:], dst[firstCell+k*bins:][:bins])
+			}
+		}
 	}
 	return dst
 }
@@ -236,7 +248,7 @@ func (p *propagation) predict(dst, x []float64) []float64 {
 func (p *propagation) set(channels []likelihood.ChannelSpread) {
 	var samples, totals []likelihood.Spread
 	for _, c := range channels {
-		samples, totals = append(samples, c.Samples...), append(totals, c.Total, c.Background)
+		samples, totals = append(samples, c.Samples...), append(append(totals, c.Total, c.Background), c.Groups...)
 	}
 	p.variances = p.variances[:0]
 	for run, spread := range append(samples, totals...) {
@@ -304,6 +316,14 @@ func (p *propagation) predictions() []Prediction {
 	for i := range predictions {
 		predictions[i].Total = next()
 		predictions[i].Background = next()
+		for g, name := range p.groups.names[i] {
+			y := next()
+			y.Name = name
+			for _, k := range p.groups.members[i][g] {
+				y.Members = append(y.Members, predictions[i].Samples[k].Name)
+			}
+			predictions[i].Groups = append(predictions[i].Groups, y)
+		}
 		predictions[i].addUp()
 	}
 	return predictions
@@ -315,13 +335,15 @@ func (p *Prediction) addUp() {
 		p.Background.Bins[bin] = max(p.Background.Bins[bin], 0)
 		if total < 0 {
 			p.Total.Bins[bin] = 0
-			for _, s := range p.Samples {
+			for _, s := range slices.Concat(p.Samples, p.Groups) {
 				s.Bins[bin] = 0
 			}
 		}
 	}
-	for k := range p.Samples {
-		p.Samples[k].Sum = floats.Sum(p.Samples[k].Bins)
+	for _, yields := range [][]Yield{p.Samples, p.Groups} {
+		for k := range yields {
+			yields[k].Sum = floats.Sum(yields[k].Bins)
+		}
 	}
 	p.Total.Sum, p.Background.Sum = floats.Sum(p.Total.Bins), floats.Sum(p.Background.Bins)
 }

@@ -12,10 +12,15 @@ import (
 
 const analysisFormat = "analysis file"
 
-func readAnalysis(path string, text []byte, _ Options) (*document, error) {
+func readAnalysis(path string, text []byte, opts Options) (*document, error) {
 	file, err := analysis.Parse(text)
 	if err != nil {
 		return nil, inFile(files.Name(path), err)
+	}
+	if opts.OnAnalysis != nil {
+		if err := opts.OnAnalysis(path, text); err != nil {
+			return nil, err
+		}
 	}
 	r := &Reader{Dir: filepath.Dir(path)}
 	r.expectUses(file)

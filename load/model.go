@@ -33,6 +33,8 @@ type Options struct {
 	// CrossSections is the path of a table of a theory's cross sections, a row per point of a grid. NormalisedTo then
 	// says which cross section the files' signals have: one such as "1 pb", which is scaled to the table's, or "table".
 	CrossSections, NormalisedTo string
+	// OnAnalysis, if not nil, is given each analysis file that is read, for what is no part of a model: see plot.ParseStyle.
+	OnAnalysis func(path string, text []byte) error
 	// Separate and Rename say which parameters several files share, as for model.CombineOptions.
 	Separate []string
 	Rename   model.Renaming

@@ -125,7 +125,7 @@ func (j *join) grid() (*model.Grid, error) {
 	widest := slices.MaxFunc(varied, func(a, b *part) int { return len(a.labels) - len(b.labels) })
 	grid := &model.Grid{Labels: widest.labels}
 	if stated := widest.doc.grid; !widest.isPattern {
-		grid.Units = stated.Units
+		grid.Units, grid.CrossSectionUnit = stated.Units, stated.CrossSectionUnit
 		if len(j.parts) == 1 {
 			grid.Luminosity = stated.Luminosity
 		}

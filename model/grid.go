@@ -16,6 +16,8 @@ type Grid struct {
 	Points []Point
 	// Luminosity is that of the yields in 1/fb, or 0 where it is not known.
 	Luminosity float64
+	// CrossSectionUnit, if not empty, is the one that the user gave cross sections in. Those of the Points are in pb all the same.
+	CrossSectionUnit string
 	// Overlapping names the channels that share events, of which a fit may use only one.
 	Overlapping []string
 	// OwnData says that each point brings its own data, as where each has a file. They may or may not agree.

@@ -59,7 +59,7 @@ func limitCurves(r *study.GridResult) plot.Panel {
 	absolute := len(points) > 0 && !slices.ContainsFunc(crossSections, math.IsNaN)
 	if absolute {
 		unit, perPicobarn := "pb", 1.0
-		if slices.Min(crossSections) < 0.01 {
+		if slices.Min(crossSections) < 0.01 || r.CrossSectionUnit == "fb" {
 			unit, perPicobarn = "fb", 1000
 		}
 		panel.Y.Label = confidence(r.CL) + ` limit on $\sigma$ [` + unit + `]`

@@ -43,7 +43,7 @@ func PointTable(r *study.GridResult) table.Table {
 		rows.numbers("cross_section", `$\sigma^{\mathrm{theory}}$`, "pb", func(p point) float64 { return p.CrossSection }),
 		rows.numbers("cross_section_limit_obs", `$\sigma`+obs, "pb", func(p point) float64 { return p.CrossSectionLimit }))
 	columns = append(columns, rows.band("cross_section_limit_exp", `\sigma`, "pb", func(p point) infer.Band { return p.ExpectedCrossSectionLimit })...)
-	return append(columns, rows.words("method", pointMethod))
+	return append(columns, rows.words("method", pointMethod)).In(r.CrossSectionUnit)
 }
 
 // limitSymbol is the TeX for an upper limit, and lowerSymbol for a lower one.

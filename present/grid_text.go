@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/study"
 )
@@ -73,6 +74,7 @@ func (t *Text) addPoints(r *study.GridResult) {
 		return measured(value, mcError)
 	}
 	errs := func(p study.Point) *study.PointErrors { return cmp.Or(p.Errors, &study.PointErrors{}) }
+	unit, perPicobarn := quantity.Convert("pb", []string{r.CrossSectionUnit})
 	columns := []pointColumn{
 		{"Region", func(p study.Point) string { return cmp.Or(p.Region, "-") }},
 		{"Events", func(p study.Point) string { return round.Number(p.Events) }},
@@ -84,8 +86,8 @@ func (t *Text) addPoints(r *study.GridResult) {
 		{"Limit exp", func(p study.Point) string { return measured(p.ExpectedLimit[median], errs(p).ExpectedLimit[median]) }},
 		{"Lower limit", func(p study.Point) string { return round.Number(p.Lower.OrMissing().Limit) }},
 		{"Lower exp", func(p study.Point) string { return round.Number(p.Lower.OrMissing().ExpectedLimit[median]) }},
-		{"Limit [pb]", func(p study.Point) string { return round.Number(p.CrossSectionLimit) }},
-		{"Exp [pb]", func(p study.Point) string { return round.Number(p.ExpectedCrossSectionLimit[median]) }},
+		{"Limit [" + unit + "]", func(p study.Point) string { return round.Number(perPicobarn * p.CrossSectionLimit) }},
+		{"Exp [" + unit + "]", func(p study.Point) string { return round.Number(perPicobarn * p.ExpectedCrossSectionLimit[median]) }},
 		{"Method", pointMethod},
 	}
 	columns = slices.DeleteFunc(columns, func(c pointColumn) bool {

@@ -82,10 +82,10 @@ func (f NamedFigure) SharedStyle(result any, style plot.Style) plot.Style {
 	}
 	own := f.ownAxes(result)
 	if own.x {
-		style.XLabel = ""
+		style.XLabel, style.X = "", plot.AxisStyle{}
 	}
 	if own.y {
-		style.YLabel = ""
+		style.YLabel, style.Y = "", plot.AxisStyle{}
 	}
 	return style
 }

@@ -44,6 +44,9 @@ type GridResult struct {
 	Contours []Contour     `json:"contours"`
 	Regions  []RegionLimit `json:"regions,omitempty"`
 	Global   *Global       `json:"global,omitempty"`
+	// CrossSectionUnit is the one that the input gave cross sections in, and that text and tables show, unless it is pb.
+	// Those of the Points are in pb.
+	CrossSectionUnit string `json:"display_unit,omitempty"`
 	// Failed counts the Points that have an Error.
 	Failed int `json:"failed"`
 
@@ -157,6 +160,9 @@ func (s *survey) coordinates() Coordinates {
 func (s *survey) run(ctx context.Context) (*GridResult, error) {
 	o := s.options
 	r := &GridResult{Subject: s.subject, Coordinates: s.coordinates(), Points: make([]Point, len(s.Points)), CL: o.CL, Mu: o.Mu, Notes: s.notes}
+	if s.CrossSectionUnit != "pb" {
+		r.CrossSectionUnit = s.CrossSectionUnit
+	}
 	var excess *excess
 	err := toys.Each(
 		func() (err error) {

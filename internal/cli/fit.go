@@ -26,6 +26,7 @@ the file's lower bound, so it can be negative.`,
 			o, given := &q.options, cmd.Flags().Changed
 			o.PerChannel = o.PerChannel || given("plot-channels") || given("table-channels")
 			o.ShapeTests = o.ShapeTests || given("plot-goodness")
+			o.SampleGroup = func(channel string, y infer.Yield) string { return present.SampleGroup(q.out.style, channel, y) }
 			return q.ask(cmd, args, "", &q.options.Progress)
 		},
 	}

@@ -119,6 +119,9 @@ func (in *modelInput) load(args []string) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := in.checkStyle(m, args); err != nil {
+		return nil, err
+	}
 	m, err = in.data.apply(m)
 	return m, aboutModel(args, err)
 }
@@ -163,6 +166,7 @@ func (in *modelInput) loadGrid(args []string) (*model.Grid, error) {
 // fileOptions returns the options for reading the files that the arguments name.
 func (in *modelInput) fileOptions(args []string) (load.Options, error) {
 	options := in.options
+	options.OnAnalysis = styleOf(in.data.cmd).readAnalysis
 	paths := slices.Concat(unlabelled(args), []string{options.Patchset, options.SignalTable}, options.Patches)
 	if i := slices.Index(paths, "-"); i >= 0 && slices.Contains(paths[i+1:], "-") {
 		return options, usageErrorf("only one file can come from standard input")

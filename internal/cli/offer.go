@@ -20,12 +20,12 @@ func (o *outputs[R]) offer(cmd *cobra.Command, kinds ...*present.Kind) {
 				if f.ByChannel() {
 					about += " (each channel if the name has " + present.ChannelPlaceholder + ")"
 				}
-				o.plotWith(cmd, flag, about, func(r R, path string) error { return o.saveFigure(r, flag, f.Name, path) })
+				o.plotWith(cmd, flag, about, func(r R, path string) error { return o.saveFigure(cmd, r, flag, f.Name, path) })
 			}
 		}
 		for i, t := range kind.Tables {
 			if flag := flagFor("table", i, t.Name); cmd.Flags().Lookup(flag) == nil {
-				o.tableWith(cmd, flag, t.About, func(r R, path string) error { return saveTable(cmd, r, flag, t.Name, path) })
+				o.tableWith(cmd, flag, t.About, func(r R, path string) error { return o.saveTable(cmd, r, flag, t.Name, path) })
 			}
 		}
 	}
@@ -39,23 +39,27 @@ func flagFor(word string, index int, name string) string {
 	return word + "-" + name
 }
 
-func (o *outputs[R]) saveFigure(result any, flag, name, path string) error {
+func (o *outputs[R]) saveFigure(cmd *cobra.Command, result any, flag, name, path string) error {
 	kind := present.KindOf(result)
 	i := slices.IndexFunc(kind.Figures, func(f present.NamedFigure) bool { return f.Name == name })
 	if i < 0 {
 		return errNotOffered(flag)
 	}
 	figure := kind.Figures[i]
-	return figure.Save(result, figure.SharedStyle(result, o.style), path)
+	style := figure.SharedStyle(result, o.style)
+	if !cmd.Flags().Changed("plot") { // The ranges and scales can then be meant for no other figure.
+		style.X, style.Y = o.style.X, o.style.Y
+	}
+	return figure.Save(result, style, path)
 }
 
-func saveTable(cmd *cobra.Command, result any, flag, name, path string) error {
+func (o *outputs[R]) saveTable(cmd *cobra.Command, result any, flag, name, path string) error {
 	kind := present.KindOf(result)
 	i := slices.IndexFunc(kind.Tables, func(t present.NamedTable) bool { return t.Name == name })
 	if i < 0 {
 		return errNotOffered(flag)
 	}
-	t, err := kind.Tables[i].Build(result)
+	t, err := kind.Tables[i].Styled(result, o.style, path)
 	if err != nil {
 		return usageErrorf("--%s cannot be written from this result: %w", flag, err)
 	}

@@ -82,13 +82,7 @@ func (o *outputs[R]) register(cmd *cobra.Command, what string, draw func(R) plot
 	o.registerStyle(cmd)
 }
 
-func (o *outputs[R]) registerStyle(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&o.style.Title, "title", "", "put `TEXT`, which may hold LaTeX, above the plot")
-	flags.StringArrayVar(&o.style.Caption, "caption", nil, "put a line of `TEXT` inside the plot (repeatable)")
-	flags.StringVar(&o.style.XLabel, "x-label", "", "label the plot's x axis with `TEXT`")
-	flags.StringVar(&o.style.YLabel, "y-label", "", "label the plot's y axis with `TEXT`")
-}
+func (o *outputs[R]) registerStyle(cmd *cobra.Command) { registerFigureStyle(cmd, &o.style) }
 
 // plotWith adds a flag that draws a figure.
 func (o *outputs[R]) plotWith(cmd *cobra.Command, name, what string, save func(R, string) error) {
@@ -108,7 +102,9 @@ func (o *outputs[R]) record(cmd *cobra.Command, what string, build func(R) table
 			return errors.New("end the name in .zip")
 		}
 		return nil
-	}, func(r R, path string) error { return build(r).Save(path) })
+	}, func(r R, path string) error {
+		return build(present.Styled(r, o.style)).In(o.style.For("", "").Units...).Save(path)
+	})
 }
 
 // files adds a flag that names files to save the result in. A bad name is refused before any work is done.
@@ -122,7 +118,7 @@ func (o *outputs[R]) files(cmd *cobra.Command, name, usage string, check func(st
 // show writes the result and every file that it can, so that one bad name does not lose a long run.
 func (o *outputs[R]) show(cmd *cobra.Command, r R) error {
 	defer progress.Begin(cmd.Context(), "writing")()
-	notes, text := o.words(r)
+	notes, text := o.words(present.Styled(r, o.style))
 	return errors.Join(o.write(cmd, r, notes, text), o.save(r))
 }
 

@@ -176,8 +176,8 @@ func parseCommandLine(root *cobra.Command, words []string) (line commandLine, er
 
 // isPresentation reports whether a flag only says what is written where, or how fast.
 func isPresentation(name string) bool {
-	return strings.HasPrefix(name, "plot") || strings.HasPrefix(name, "table") ||
-		slices.Contains([]string{"json", "output-file", "hepdata", "title", "caption", "x-label", "y-label", "threads", "checkpoint"}, name)
+	return strings.HasPrefix(name, "plot") || strings.HasPrefix(name, "table") || isStyleFlag(name) ||
+		slices.Contains([]string{"json", "output-file", "hepdata", "threads", "checkpoint"}, name)
 }
 
 // calculation returns the words that decide the result, with some more flags.

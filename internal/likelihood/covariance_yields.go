@@ -15,22 +15,23 @@ type Spread struct {
 	Sum  float64
 }
 
-// A ChannelSpread holds those of a channel's samples, of their total, and of its background.
+// A ChannelSpread holds those of a channel's samples, of some groups of them, of their total, and of its background.
 type ChannelSpread struct {
-	Samples           []Spread
+	Samples, Groups   []Spread
 	Total, Background Spread
 }
 
 // Yields propagates the covariance linearly to the yields at x. The background is the total at the null hypothesis
 // if atNull is set, and otherwise the sum of the samples that no parameter of interest scales.
-func (c *Covariance) Yields(x []float64, atNull bool) (channels []ChannelSpread) {
+// The sums, if there are any, have for each channel the places of the samples in each of its groups.
+func (c *Covariance) Yields(x []float64, atNull bool, sums ...[][]int) (channels []ChannelSpread) {
 	l := c.likelihood
 	for i := range l.terms {
 		t := &l.terms[i]
 		if _, isTemplates := t.term.(*templates); !isTemplates {
 			continue
 		}
-		p := propagation{gradients: c.newGradients(), term: t, fitted: differentiateAt(t, x)}
+		p := propagation{gradients: c.newGradients(), term: t, fitted: differentiateAt(t, x), sums: sums[min(len(channels), len(sums)):]}
 		if atNull {
 			null := slices.Clone(x)
 			for _, poi := range l.POIs {
@@ -57,6 +58,7 @@ type propagation struct {
 	*gradients
 	term         *placedTerm
 	fitted, null *sampleDerivatives
+	sums         [][][]int // by channel of the term
 }
 
 func (p *propagation) spreads() []ChannelSpread {
@@ -66,7 +68,11 @@ func (p *propagation) spreads() []ChannelSpread {
 		p.enter(k)
 		for _, r := range b.runs {
 			for c := index.channelOf(r.first - p.term.firstRow); c < min(index.channelOf(r.end()-p.term.firstRow), len(spreads)); c++ {
-				spreads[c] = p.spread(&index.channels[c])
+				var sums [][]int
+				if c < len(p.sums) {
+					sums = p.sums[c]
+				}
+				spreads[c] = p.spread(&index.channels[c], sums)
 			}
 		}
 	}
@@ -93,9 +99,9 @@ func (t *tally) add(row int, bins run, z []float64) {
 	}
 }
 
-func (p *propagation) spread(c *channel) ChannelSpread {
+func (p *propagation) spread(c *channel, sums [][]int) ChannelSpread {
 	members := len(c.members)
-	tallies := make([]tally, members+2)
+	tallies := make([]tally, members+2+len(sums))
 	for k := range tallies {
 		tallies[k] = tally{Spread{Bins: make([]float64, c.length)}, make([]float64, p.Height())}
 	}
@@ -123,17 +129,17 @@ func (p *propagation) spread(c *channel) ChannelSpread {
 			})
 		}
 		p.whiten()
-		p.tally(tallies, c, bins)
+		p.tally(tallies, c, bins, sums)
 	}
 	spreads := make([]Spread, len(tallies))
 	for k, t := range tallies {
 		spreads[k] = Spread{t.Bins, t.Sum + floats.Dot(t.overRows, t.overRows)}
 	}
-	return ChannelSpread{spreads[:members], spreads[members], spreads[members+1]}
+	return ChannelSpread{spreads[:members], spreads[members+2:], spreads[members], spreads[members+1]}
 }
 
-// tally adds the whitened columns to those of the members, the total and the background.
-func (p *propagation) tally(tallies []tally, c *channel, bins run) {
+// tally adds the whitened columns to those of the members, the total, the background and the groups.
+func (p *propagation) tally(tallies []tally, c *channel, bins run, sums [][]int) {
 	members := len(c.members)
 	total, background := make([]float64, bins.length), make([]float64, bins.length)
 	for row := range p.rows() {
@@ -157,6 +163,13 @@ func (p *propagation) tally(tallies []tally, c *channel, bins run) {
 		}
 		tallies[members].add(row, bins, total)
 		tallies[members+1].add(row, bins, background)
+		for g, group := range sums {
+			clear(total)
+			for _, k := range group {
+				floats.Add(total, z[k*bins.length:][:bins.length])
+			}
+			tallies[members+2+g].add(row, bins, total)
+		}
 	}
 }
 

@@ -85,6 +85,17 @@ func Convert(unit string, wanted []string) (to string, factor float64) {
 	return unit, 1
 }
 
+// Shifted multiplies by a power of ten by moving the decimal point, so that 1100 GeV are exactly what one would type as 1.1 TeV.
+func Shifted(x, factor float64) float64 {
+	digits, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, 64), "e")
+	power, err := strconv.Atoi(exponent)
+	if err != nil { // It is not finite.
+		return x
+	}
+	x, _ = strconv.ParseFloat(digits+"e"+strconv.Itoa(power+int(math.Round(math.Log10(factor)))), 64)
+	return x
+}
+
 // CrossSection parses a positive cross section such as "0.3 pb", in picobarns.
 func CrossSection(text string) (float64, error) {
 	x, unit := cutUnit(text)

@@ -42,8 +42,14 @@ const (
 	Purple Color = 0x832db6ff
 )
 
-// paletteSize is the number of colours before the Palette repeats.
-const paletteSize = 30
+// sampleColorCount is the number of colours after which SampleColor repeats.
+const sampleColorCount = 27
+
+// SampleColor returns the colour of background i, counted from the largest. It is never red, which is left for a signal.
+func SampleColor(i int) Color {
+	places := [...]int{0, 1, 3, 4, 5, 9, 7, 6, 8}
+	return Palette(places[i%len(places)] + 10*(i/len(places)))
+}
 
 // Palette returns colour i of Petroff's ten, which stay distinct under colour-vision deficiencies. Beyond ten they
 // come round again, paler.

@@ -2,9 +2,7 @@ package plot
 
 import (
 	"cmp"
-	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -53,8 +51,9 @@ func (s Style) restyleLayer(layer Layer) Layer {
 func (s Style) regroup(stack Stack) (Stack, []Layer) {
 	var rest []Part
 	named := make([][]Part, len(s.Samples))
+	ofEntry, ofOthers := s.sampleColors()
 	for _, part := range s.pulledApart(stack.Parts) {
-		part.Color = presets[s.Preset].recolor(part.Color)
+		part.Color = cmp.Or(ofOthers[part.Color], presets[s.Preset].recolor(part.Color))
 		if i := s.SampleIndex(part.Name, part.Signal); i >= 0 {
 			named[i] = append(named[i], part)
 		} else {
@@ -64,16 +63,16 @@ func (s Style) regroup(stack Stack) (Stack, []Layer) {
 	var overlays []Layer
 	stack.Parts = slices.DeleteFunc(slices.Clone(rest), func(p Part) bool { return p.Signal })
 	for i, e := range slices.Backward(s.Samples) {
-		for _, part := range e.restyleParts(named[i]) {
+		for _, part := range e.restyleParts(named[i], ofEntry[i]) {
 			if e.Overlay {
-				overlays = slices.Insert(overlays, 0, Layer(e.overlay(stack.Edges, part)))
+				dash := [...]Dash{Dashed, Dotted, DashDotted, Solid}[len(overlays)%4] // which tells signals of one colour apart
+				overlays = slices.Insert(overlays, 0, Layer(e.overlay(stack.Edges, part, dash)))
 			} else {
 				stack.Parts = append(stack.Parts, part)
 			}
 		}
 	}
 	stack.Parts = append(stack.Parts, slices.DeleteFunc(rest, func(p Part) bool { return !p.Signal })...)
-	s.keepColorsApart(stack.Parts)
 	return stack, overlays
 }
 
@@ -106,11 +105,14 @@ func sumOf(parts []Part) (sum []float64) {
 	return sum
 }
 
-// restyleParts joins the parts under a label. Without a colour, a group takes that of its uppermost part.
-func (e LayerStyle) restyleParts(parts []Part) []Part {
+// restyleParts joins the parts under a label. Unless they are signals, they then take the colour of a group.
+func (e LayerStyle) restyleParts(parts []Part, groupColor Color) []Part {
 	if e.Label != "" && len(parts) > 0 {
-		group := parts[len(parts)-1]
+		group := parts[0]
 		group.Y, group.Label, group.Members = sumOf(parts), e.Label, nil
+		if slices.ContainsFunc(parts, func(p Part) bool { return !p.Signal }) {
+			group.Color, group.Signal = cmp.Or(groupColor, group.Color), false
+		}
 		parts = []Part{group}
 	}
 	for i := range parts {
@@ -119,8 +121,8 @@ func (e LayerStyle) restyleParts(parts []Part) []Part {
 	return parts
 }
 
-func (e LayerStyle) overlay(edges []float64, part Part) Steps {
-	line := Steps{Edges: edges, Y: part.Y, Name: part.Name, Label: part.Label, Color: part.Color, Dash: *cmp.Or(e.Dash, new(Dashed)), Width: 2}
+func (e LayerStyle) overlay(edges []float64, part Part, dash Dash) Steps {
+	line := Steps{Edges: edges, Y: part.Y, Name: part.Name, Label: part.Label, Color: part.Color, Dash: *cmp.Or(e.Dash, &dash), Width: 2}
 	if e.Scale != 0 && e.Scale != 1 {
 		line.Y = floats.ScaleTo(make([]float64, len(part.Y)), e.Scale, part.Y)
 		line.Label += ` $\times$ ` + round.Number(e.Scale)
@@ -128,117 +130,31 @@ func (e LayerStyle) overlay(edges []float64, part Part) Steps {
 	return line
 }
 
-// keepColorsApart moves a part off a colour that the style gives to another, or that an earlier part has.
-func (s Style) keepColorsApart(parts []Part) {
-	if s.Samples == nil {
-		return
+// sampleColors deals out the palette, but for the signal's red and what the style uses: first to the labelled samples that have no colour,
+// and then in place of the colours that other samples have. So a sample has the same in every channel.
+func (s Style) sampleColors() (ofEntry []Color, ofOthers map[Color]Color) {
+	var house, free []Color
+	for i := range sampleColorCount {
+		house = append(house, SampleColor(i))
 	}
-	taken := map[Color]bool{}
-	for _, e := range s.Samples {
-		taken[e.Color] = true
-	}
-	isUsed := func(c Color) bool {
-		return taken[c] || c == presets[s.Preset].recolor(Red) || slices.ContainsFunc(parts, func(p Part) bool { return p.Color == c })
-	}
-	for k := range slices.Backward(parts) {
-		p := &parts[k]
-		if i := s.SampleIndex(p.Name, p.Signal); i >= 0 && s.Samples[i].Color != 0 {
-			continue
-		}
-		for i := 0; (p.Color == 0 || taken[p.Color]) && i < paletteSize; i++ {
-			if c := presets[s.Preset].recolor(Palette(i)); !isUsed(c) {
-				p.Color = c
-			}
-		}
-		taken[p.Color] = true
-	}
-}
-
-// replaceEdges moves the bins of stacked panels to the style's edges.
-func (s Style) replaceEdges(panels []Panel) error {
-	first := &panels[0]
-	old := first.Edges
-	if s.Edges == nil || len(old) < 2 || first.Channel == "" {
-		return nil
-	}
-	if err := checkEdges(s.Edges, first.Channel, len(old)-1); err != nil {
-		return err
-	}
-	move := func(x float64) float64 {
-		i, _ := slices.BinarySearch(old, x)
-		i = min(max(i, 1), len(old)-1)
-		t := (x - old[i-1]) / (old[i] - old[i-1])
-		return (1-t)*s.Edges[i-1] + t*s.Edges[i]
-	}
-	if first.Y.Per != 0 { // heights per width follow the widths
-		first.scaleBins(func(i int) float64 { return (old[i+1] - old[i]) / (s.Edges[i+1] - s.Edges[i]) })
-	}
-	for _, p := range panels {
-		for k, layer := range p.Layers {
-			for _, name := range []string{"X", "Edges"} {
-				layer = withField(layer, name, mapped(field[[]float64](layer, name), func(_ int, x float64) float64 { return move(x) }))
-			}
-			p.Layers[k] = withField(withField(layer, "Left", []float64(nil)), "Right", []float64(nil))
+	for _, c := range house {
+		if c = presets[s.Preset].recolor(c); !slices.ContainsFunc(s.Samples, func(e LayerStyle) bool { return e.Color == c }) {
+			free = append(free, c)
 		}
 	}
-	if first.X.Label == "Bin" {
-		first.X.Label = ""
+	free = append(free, Gray)
+	next := func() Color {
+		free = append(free[1:], free[0])
+		return free[len(free)-1]
 	}
-	first.Edges = s.Edges
-	first.X.Categories, first.X.Log, first.X.Min, first.X.Max = nil, false, &s.Edges[0], &s.Edges[len(s.Edges)-1]
-	return nil
-}
-
-// perWidth divides a panel's counts by the widths of their bins, if the style asks, and words the width in the unit of x.
-// The x axis has just been multiplied by xFactor.
-func (s Style) perWidth(p *Panel, xFactor float64) {
-	if len(p.Edges) < 2 || p.X.Categories != nil || s.PerWidth == 0 && (p.Y.Per == 0 || xFactor == 1 && s.Edges == nil) {
-		return
-	}
-	shown := cmp.Or(p.X.Factor, 1)
-	per := cmp.Or(s.PerWidth/shown, p.Y.Per)
-	if p.Y.Per == 0 {
-		p.scaleBins(func(i int) float64 { return per / (p.Edges[i+1] - p.Edges[i]) })
-		p.Y.Per = per
-	} else if per != p.Y.Per {
-		p.Y.Factor = per / p.Y.Per
-	}
-	_, unit := splitUnit(p.X.title())
-	width := strings.TrimSpace(round.Coordinate(math.Round(per*shown*1e9)/1e9) + " " + unit)
-	if width == "1" {
-		width = "unit width"
-	}
-	counted, _, _ := strings.Cut(p.Y.Label, " / ")
-	p.Y.Label = counted + " / " + strings.TrimPrefix(width, "1 ")
-}
-
-// scaleBins multiplies the heights in each bin by a weight.
-func (p *Panel) scaleBins(weight func(bin int) float64) {
-	scaled := func(heights []float64) []float64 {
-		if len(heights) != len(p.Edges)-1 {
-			return heights
+	ofEntry, ofOthers = make([]Color, len(s.Samples)), map[Color]Color{}
+	for i, e := range s.Samples {
+		if e.Label != "" && e.Color == 0 && !e.Overlay && !slices.Contains(e.Names, "signal") {
+			ofEntry[i] = next()
 		}
-		return mapped(heights, func(bin int, y float64) float64 { return y * weight(bin) })
 	}
-	for k, layer := range p.Layers {
-		if stack, ok := layer.(Stack); ok {
-			stack.Parts = slices.Clone(stack.Parts)
-			for i, part := range stack.Parts {
-				stack.Parts[i].Y, stack.Parts[i].Members = scaled(part.Y), nil
-			}
-			layer = stack
-		}
-		for _, name := range []string{"Y", "Lo", "Hi", "Down", "Up"} {
-			layer = withField(layer, name, scaled(field[[]float64](layer, name)))
-		}
-		p.Layers[k] = layer
+	for _, c := range house {
+		ofOthers[c] = next()
 	}
-}
-
-func mapped(values []float64, f func(int, float64) float64) []float64 {
-	values = slices.Clone(values)
-	for i, v := range values {
-		values[i] = f(i, v)
-	}
-	return values
+	return ofEntry, ofOthers
 }

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/wilks-hep/wilks/internal/round"
+	"github.com/wilks-hep/wilks/present/internal/tex"
 )
 
 // latex writes a tabular environment that needs no package, to be \input.
@@ -35,6 +36,8 @@ func (t Table) latex(out *bytes.Buffer) error {
 
 func (c Column) latexCell(row int) string {
 	switch {
+	case c.Text != nil && slices.Contains(c.typeset, c.Text[row]):
+		return "{" + c.Text[row] + "}"
 	case c.Text != nil:
 		return latexText(c.Text[row])
 	case math.IsNaN(c.Values[row]):
@@ -78,4 +81,15 @@ func mathCommand(r rune) string {
 	_, rest, _ := strings.Cut(commands, " "+string(r))
 	command, _, _ := strings.Cut(rest, " ")
 	return command
+}
+
+// Typesetting returns the table in which LaTeX sets these texts, wherever a cell has one, as a figure would.
+// One with a command that figures do not know stays literal, so that no text can make LaTeX do more than typeset.
+func (t Table) Typesetting(labels ...string) Table {
+	t = slices.Clone(t)
+	labels = slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return !tex.IsPlainLaTeX(label) })
+	for i := range t {
+		t[i].typeset = labels
+	}
+	return t
 }

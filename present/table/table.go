@@ -37,6 +37,8 @@ type Column struct {
 	Detail bool
 	// BandLow and BandHigh, if set, are the ends of a band about the values, which LaTeX shows as their errors.
 	BandLow, BandHigh []float64
+
+	typeset []string // the texts that are LaTeX
 }
 
 var encoders = map[string]func(Table, *bytes.Buffer) error{".csv": Table.writeCSV, ".tex": Table.latex, ".yaml": Table.hepData, ".yml": Table.hepData}

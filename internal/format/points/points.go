@@ -25,7 +25,8 @@ type pointColumns struct {
 	*table.Table
 	path               string
 	name, crossSection int
-	// picobarns is the unit of the cross section.
+	// unit is that of the cross section, and picobarns its size.
+	unit      string
 	picobarns float64
 }
 
@@ -36,7 +37,8 @@ func readPointTable(path string) (*pointColumns, error) {
 	}
 	c := &pointColumns{Table: t, path: path, name: t.Find("name", "point"), crossSection: t.Find("cross_section", "xsec", "xs", "sigma", "σ")}
 	if c.crossSection >= 0 {
-		if c.picobarns = quantity.Picobarns(t.Unit(c.crossSection)); c.picobarns == 0 {
+		c.unit = strings.ToLower(t.Unit(c.crossSection))
+		if c.picobarns = quantity.Picobarns(c.unit); c.picobarns == 0 {
 			return nil, fmt.Errorf("%s: column %q needs a unit, as in \"cross_section [pb]\"", path, t.Names()[c.crossSection])
 		}
 	}
@@ -115,6 +117,7 @@ func ReadCrossSections(path string, grid *model.Grid) error {
 	if t.crossSection < 0 {
 		return fmt.Errorf("%s needs a column such as \"cross_section [pb]\"; it has %s", path, suggest.List(t.Names()))
 	}
+	grid.CrossSectionUnit = t.unit
 	var shared, coordinates []int
 	grid.Units = make([]string, len(grid.Labels))
 	for i, label := range grid.Labels {

@@ -39,7 +39,7 @@ func ReadSignals(path string, background *model.Model, like model.Signal) (*mode
 		return nil, err
 	}
 	background = t.noteChannelsWithoutSignal(background)
-	grid := new(model.Grid)
+	grid := &model.Grid{CrossSectionUnit: t.unit}
 	for _, column := range t.coordinates {
 		grid.Labels = append(grid.Labels, t.Names()[column])
 	}

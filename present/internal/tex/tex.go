@@ -337,3 +337,26 @@ func (p *parser) restyle(name string, s *style) (b Box, ok bool) {
 	}
 	return b, true
 }
+
+// IsPlainLaTeX reports whether LaTeX itself would take a label as it stands: it is ASCII, its braces and dollars pair up,
+// it has only commands that Layout knows, and none of the characters that LaTeX reads otherwise.
+func IsPlainLaTeX(label string) bool {
+	depth, inMath := 0, false
+	for _, r := range label {
+		switch {
+		case r < ' ' || r > '~' || strings.ContainsRune("%#&", r), !inMath && strings.ContainsRune("_^<>", r), r == '}' && depth == 0:
+			return false
+		case r == '{':
+			depth++
+		case r == '}':
+			depth--
+		case r == '$':
+			inMath = !inMath
+		}
+	}
+	isUnknown := func(item canvas.Item) bool {
+		text, _ := item.(canvas.Text)
+		return strings.ContainsAny(text.Text, `\$`)
+	}
+	return depth == 0 && !inMath && len(label) < maxLength && !strings.Contains(label, "^^") && !slices.ContainsFunc(Layout(label, 1).items, isUnknown)
+}
