@@ -153,7 +153,7 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 		}
 	}
 	step("finding correlations", func() { r.Correlation, err = d.correlation(correlated) })
-	step("propagating errors", func() { r.Yields, err = d.yields(ctx, c.inner().Whole(), o.SampleGroup) })
+	step("propagating errors", func() { r.Yields, err = d.yields(ctx, c.inner().Whole(), options.SampleGroup) })
 	step("testing the goodness of fit", func() { r.Goodness, err = d.goodnessInBins(ctx, m.inner(), options) })
 	if options.PerChannel || len(options.ChannelGroups) > 0 {
 		step("comparing the channels", func() { r.Compatibility, err = d.compatibility(ctx, m.inner(), options) })

@@ -121,8 +121,8 @@ func piecesOf(r infer.ParameterInterval) [][2]float64 {
 func expectedBands(x []float64, bands []infer.Band) []plot.Layer {
 	entry := func(i int) []float64 { return each(bands, func(b infer.Band) float64 { return b[i] }) }
 	return []plot.Layer{
-		plot.Band{X: x, Lo: entry(0), Hi: entry(4), Label: `Expected $\pm 2\sigma$`, Color: plot.Yellow},
-		plot.Band{X: x, Lo: entry(1), Hi: entry(3), Label: `Expected $\pm 1\sigma$`, Color: plot.Green},
+		plot.Band{X: x, Lo: entry(0), Hi: entry(4), Name: "expected_2sigma", Label: `Expected $\pm 2\sigma$`, Color: plot.Yellow},
+		plot.Band{X: x, Lo: entry(1), Hi: entry(3), Name: "expected_1sigma", Label: `Expected $\pm 1\sigma$`, Color: plot.Green},
 		plot.Line{X: x, Y: entry(2), Name: "expected", Label: "Expected", Color: plot.Black, Dash: plot.Dashed},
 	}
 }

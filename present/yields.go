@@ -20,7 +20,8 @@ import (
 type Stacks struct {
 	channels []infer.ChannelYields
 	parts    []plot.Part
-	partOf   map[string]int // by sample, for what it has at the null hypothesis; the last part is the signal
+	partOf   map[string]int        // by sample, for what it has at the null hypothesis; the last part is the signal
+	colorOf  map[string]plot.Color // by background, for when it has a part of its own
 }
 
 // NewStacks gives each sample its colour, and draws all that differs from the null hypothesis as one signal. Past ten, the smallest backgrounds are drawn as one.
@@ -43,20 +44,22 @@ func NewStacks(r *infer.FitResult) *Stacks {
 		}
 	}
 	slices.SortStableFunc(backgrounds, func(a, b string) int { return cmp.Compare(shares[a], shares[b]) })
-	s := &Stacks{channels: r.Yields, partOf: map[string]int{}}
+	s := &Stacks{channels: r.Yields, partOf: map[string]int{}, colorOf: map[string]plot.Color{}}
 	add := func(name, label string, color plot.Color, names ...string) {
 		for _, sample := range names {
 			s.partOf[sample] = len(s.parts)
 		}
 		s.parts = append(s.parts, plot.Part{Name: name, Label: label, Color: color, Signal: color == plot.Red})
 	}
-	colors := []int{0, 1, 3, 4, 5, 9, 7, 6, 8} // red is for the signal
+	for i, name := range backgrounds {
+		s.colorOf[name] = plot.SampleColor(len(backgrounds) - 1 - i)
+	}
 	if merged := len(backgrounds) - (mostParts - 2); merged > 1 {
 		add("others", "All others", plot.Palette(8), backgrounds[:merged]...)
 		backgrounds = backgrounds[merged:]
 	}
-	for i, name := range backgrounds {
-		add(name, shortName(name), plot.Palette(colors[len(backgrounds)-1-i]), name)
+	for _, name := range backgrounds {
+		add(name, shortName(name), s.colorOf[name], name)
 	}
 	if len(signals) == 1 && shares[signals[0]] == 0 {
 		add(signals[0], shortName(signals[0]), plot.Red)
@@ -66,18 +69,39 @@ func NewStacks(r *infer.FitResult) *Stacks {
 	return s
 }
 
-// split shares a prediction out among the parts.
+// split shares a prediction out among the parts. Each has its samples as members, so that a style can regroup them.
 func (s *Stacks) split(prediction infer.Prediction) []plot.Part {
 	parts := s.emptyParts(len(prediction.Total.Bins))
-	signal := parts[len(parts)-1].Y
+	add := func(part *plot.Part, name string, color plot.Color, bins []float64) {
+		floats.Add(part.Y, bins)
+		part.Members = append(part.Members, plot.Part{Y: bins, Name: name, Label: shortName(name), Color: color, Signal: part.Signal})
+	}
 	for _, y := range prediction.Samples {
-		floats.Add(either(y.Signal, signal, parts[s.partOf[y.Name]].Y), y.Bins)
-		if y.AtNull != nil {
-			floats.Add(parts[s.partOf[y.Name]].Y, y.AtNull)
-			floats.Sub(signal, y.AtNull)
+		own, signal := &parts[s.partOf[y.Name]], &parts[len(parts)-1]
+		switch {
+		case !y.Signal:
+			add(own, y.Name, s.colorOf[y.Name], y.Bins)
+		case y.AtNull == nil:
+			add(signal, y.Name, plot.Red, y.Bins)
+		default: // The name stands for the known process.
+			add(own, y.Name, s.colorOf[y.Name], y.AtNull)
+			add(signal, "", plot.Red, floats.SubTo(make([]float64, len(y.Bins)), y.Bins, y.AtNull))
 		}
 	}
 	return parts
+}
+
+// addAt adds a channel's share of a part to bin i of the part that has a bin for each channel.
+func addAt(sum *plot.Part, i int, part plot.Part) {
+	sum.Y[i] += floats.Sum(part.Y)
+	for _, member := range part.Members {
+		k := slices.IndexFunc(sum.Members, func(m plot.Part) bool { return m.Name == member.Name })
+		if k < 0 {
+			k, sum.Members = len(sum.Members), append(sum.Members, member)
+			sum.Members[k].Y = make([]float64, len(sum.Y))
+		}
+		addAt(&sum.Members[k], i, member)
+	}
 }
 
 // Channel draws the bins of one channel. After the fit, one with densities is drawn as a spectrum: curves, above a panel of residuals.
@@ -125,7 +149,7 @@ func (s *Stacks) Summary(postFit bool) plot.Figure {
 	for i, c := range channels {
 		prediction := either(postFit, c.PostFit, c.PreFit)
 		for k, part := range s.split(prediction) {
-			parts[k].Y[i] = floats.Sum(part.Y)
+			addAt(&parts[k], i, part)
 		}
 		total.Bins, total.Errors = append(total.Bins, prediction.Total.Sum), append(total.Errors, prediction.Total.SumError)
 		data = append(data, either(c.Data == nil, math.NaN(), floats.Sum(c.Data)))
@@ -136,6 +160,7 @@ func (s *Stacks) Summary(postFit bool) plot.Figure {
 		x, edges = plot.Axis{Label: "Channel, in order of yield"}, numberedEdges(n)
 	}
 	figure := s.draw(stackOf(edges, parts), total, data, x, "Events", either(postFit, "Post-fit", "Pre-fit"))
+	figure.Panels[0].Channels = each(channels, func(c infer.ChannelYields) string { return c.Name })
 	significances := each(channels, func(c infer.ChannelYields) float64 {
 		return cmp.Or(c.Significance, &infer.Significance{Sum: math.NaN()}).Sum
 	})

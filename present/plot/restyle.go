@@ -53,8 +53,11 @@ const manyCategories = 25
 func (s Style) restyleStack(panels []Panel) error {
 	first := &panels[0]
 	binFault := s.replaceEdges(panels)
+	hasWidths := first.X.Label != BinNumber
 	lostX, xFactor := first.X.restyle(s.XLabel, s.Units)
-	s.perWidth(first, xFactor)
+	if hasWidths {
+		s.perWidth(first, xFactor)
+	}
 	lostY, _ := first.Y.restyle(s.YLabel, s.Units)
 	for _, words := range []string{lostX, lostY} {
 		if words != "" && !slices.ContainsFunc(first.Caption, func(line string) bool { return hasWords(line, words) }) {
@@ -71,11 +74,10 @@ func (s Style) restyleStack(panels []Panel) error {
 			faults = append(faults, p.Y.limit("lower", s.Lower))
 		}
 		for k, layer := range p.Layers {
-			if heat, ok := layer.(HeatMap); ok {
-				heat.Scale.restyle("", s.Units)
-				faults = append(faults, heat.Scale.limit("z", s.Z))
-				p.Layers[k] = heat
-			}
+			bar := field[Axis](layer, "Scale")
+			bar.restyle("", s.Units)
+			faults = append(faults, bar.limit("z", s.Z))
+			p.Layers[k] = withField(layer, "Scale", bar)
 		}
 	}
 	// The legend is in the first panel that has labels.
@@ -112,6 +114,9 @@ func (a *Axis) restyle(label string, units []string) (lost string, factor float6
 	unit, factor := quantity.Convert(cmp.Or(ownUnit, named), units)
 	if ownUnit != "" && named != "" {
 		unit, factor = quantity.Convert(ownUnit, []string{named})
+	}
+	if a.Categories != nil { // Their names hold any numbers.
+		unit, factor = cmp.Or(named, ownUnit), 1
 	}
 	switch {
 	case factor == 1 && label == "":
@@ -205,7 +210,7 @@ func withField(layer Layer, name string, value any) Layer {
 	original := reflect.Indirect(reflect.ValueOf(layer))
 	changed := reflect.New(original.Type()).Elem()
 	changed.Set(original)
-	if f := changed.FieldByName(name); f.IsValid() {
+	if f := changed.FieldByName(name); f.IsValid() && f.Type() == reflect.TypeOf(value) {
 		f.Set(reflect.ValueOf(value))
 	}
 	return changed.Interface().(Layer)

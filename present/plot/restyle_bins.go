@@ -9,6 +9,9 @@ import (
 	"github.com/wilks-hep/wilks/internal/round"
 )
 
+// BinNumber labels an axis that only counts bins. They have no widths, until a Style gives them edges.
+const BinNumber = "Bin"
+
 // replaceEdges moves the bins of stacked panels to the style's edges.
 func (s Style) replaceEdges(panels []Panel) error {
 	first := &panels[0]
@@ -19,10 +22,16 @@ func (s Style) replaceEdges(panels []Panel) error {
 	if err := checkEdges(s.Edges, first.Channel, len(old)-1); err != nil {
 		return err
 	}
+	drawn := old // unless a stack shows its bins at other places
+	for _, layer := range first.Layers {
+		if stack, ok := layer.(Stack); ok && len(stack.Edges) == len(old) {
+			drawn = stack.Edges
+		}
+	}
 	move := func(x float64) float64 {
-		i, _ := slices.BinarySearch(old, x)
-		i = min(max(i, 1), len(old)-1)
-		t := (x - old[i-1]) / (old[i] - old[i-1])
+		i, _ := slices.BinarySearch(drawn, x)
+		i = min(max(i, 1), len(drawn)-1)
+		t := (x - drawn[i-1]) / (drawn[i] - drawn[i-1])
 		return (1-t)*s.Edges[i-1] + t*s.Edges[i]
 	}
 	if first.Y.Per != 0 { // heights per width follow the widths
@@ -36,7 +45,7 @@ func (s Style) replaceEdges(panels []Panel) error {
 			p.Layers[k] = withField(withField(layer, "Left", []float64(nil)), "Right", []float64(nil))
 		}
 	}
-	if first.X.Label == "Bin" {
+	if first.X.Label == BinNumber {
 		first.X.Label = ""
 	}
 	first.Edges = s.Edges
@@ -47,7 +56,7 @@ func (s Style) replaceEdges(panels []Panel) error {
 // perWidth divides a panel's counts by the widths of their bins, if the style asks, and words the width in the unit of x.
 // The x axis has just been multiplied by xFactor.
 func (s Style) perWidth(p *Panel, xFactor float64) {
-	if len(p.Edges) < 2 || p.X.Categories != nil || s.PerWidth == 0 && (p.Y.Per == 0 || xFactor == 1 && s.Edges == nil) {
+	if len(p.Edges) < 2 || s.PerWidth == 0 && (p.Y.Per == 0 || xFactor == 1 && s.Edges == nil) {
 		return
 	}
 	shown := cmp.Or(p.X.Factor, 1)
