@@ -49,10 +49,14 @@ type Panel struct {
 	Channels []string
 	// Edges are those of the bins, if the layers hold counts in bins along X.
 	Edges []float64
+	// Unstacked, if not nil, has the Y axis and the Layers to draw once a Style takes the signal out of the stack: they refer to the background alone.
+	Unstacked *Panel
 	// Legend places and orders the legend.
 	Legend Legend
 	// Height is that of a lower stacked panel, as a fraction of the first one's. Zero suits a ratio panel.
 	Height float64
+
+	hasExperiment bool // the Caption begins with an experiment's label
 }
 
 // A Legend says how a panel's legend is laid out. Its zero value leaves all to the renderer.

@@ -58,6 +58,12 @@ func (f *frame) legendWish(entries []entry) wish {
 // placeInside tries the customary places with more and more room, and last any gap in the data.
 // The room is added at the bottom for a legend that is asked to be there.
 func (f *frame) placeInside(wishes []wish) bool {
+	if first := wishes[0]; f.hasExperiment && first.isCaption && first.place == "" {
+		first.place = "top-left" // which is worth more headroom
+		if f.placeInside(slices.Concat([]wish{first}, wishes[1:])) {
+			return true
+		}
+	}
 	below := strings.HasPrefix(wishes[len(wishes)-1].place, "bottom")
 	isFixed := !below && f.Y.Max != nil || below && (f.Y.Min != nil || !f.y.log && f.y.lo == 0)
 	limit := maxHeadroom
@@ -76,7 +82,7 @@ func (f *frame) placeInside(wishes []wish) bool {
 		}
 	}
 	f.y = original
-	return f.arrange(wishes, f.everyPlace)
+	return (wishes[0].place == "" || !wishes[0].isCaption) && f.arrange(wishes, f.everyPlace)
 }
 
 // obstacles returns lines that cover the visible marks.

@@ -58,6 +58,7 @@ func (s Style) addLabel(p *Panel) {
 		p.Heading = [2]string{joined(" ", name, enclosed(`\textit{\small `, s.Status, "}")), joined(" ", luminosity, energy)}
 		return
 	}
+	p.hasExperiment = s.Experiment != ""
 	lines := []string{enclosed(`{\large `, joined(" ", name, s.Status), "}"), joined(", ", enclosed(`$\sqrt{s}$ = `, s.Energy, ""), luminosity)}
 	p.Caption = slices.Concat(slices.DeleteFunc(lines, isEmpty), p.Caption)
 }

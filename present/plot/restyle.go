@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wilks-hep/wilks/internal/lazy"
 	"github.com/wilks-hep/wilks/internal/quantity"
 )
 
@@ -15,11 +16,22 @@ func (f Figure) With(style Style) Figure {
 	if f.Panels = slices.Clone(f.Panels); len(f.Panels) == 0 {
 		return f
 	}
+	overlaid, fault := style.For(f.Kind, f.Panels[0].Channel).overlaysSignal(f.Panels[0])
+	f.fault = cmp.Or(f.fault, fault)
+	for i, p := range f.Panels {
+		if overlaid && p.Unstacked != nil {
+			f.Panels[i].Y, f.Panels[i].Layers = p.Unstacked.Y, p.Unstacked.Layers
+		}
+		f.Panels[i].Unstacked = nil
+	}
 	styles := make([]Style, len(f.Panels))
 	for i := range f.Panels {
 		p := &f.Panels[i]
 		styles[i] = style.For(f.Kind, cmp.Or(p.Channel, f.Panels[0].Channel))
-		p.Layers = styles[i].restyleLayers(p.Layers)
+		if p.Channel == "" && !slices.ContainsFunc(p.Layers, isStack) {
+			styles[i].Samples = nil
+		}
+		p.Layers = styles[i].restyleLayers(p.Layers, overlaid)
 		p.nameChannels(styles[i].Channels)
 	}
 	first, s := &f.Panels[0], styles[0]
@@ -88,10 +100,12 @@ func (s Style) restyleStack(panels []Panel) error {
 }
 
 func (p Panel) hasLegend() bool {
-	return slices.ContainsFunc(p.Layers, func(layer Layer) bool {
-		_, isStack := layer.(Stack)
-		return isStack || field[string](layer, "Label") != ""
-	})
+	return slices.ContainsFunc(p.Layers, func(layer Layer) bool { return isStack(layer) || field[string](layer, "Label") != "" })
+}
+
+func isStack(layer Layer) bool {
+	_, ok := layer.(Stack)
+	return ok
 }
 
 // splitUnit parts a label from the unit in square brackets at its end, if that is a unit that can be converted.
@@ -103,37 +117,37 @@ func splitUnit(label string) (name, unit string) {
 	return strings.TrimSpace(label[:open]), label[open+1 : len(label)-1]
 }
 
-// restyle gives an axis a label, if that is not empty, and converts it to one of the units. A unit at the label's end is the one to
-// convert to or, if the axis has none, the one that its values are in. It returns any words that the label lost, and the factor.
+// spelledUnit matches a unit that ends a label in any usual way: [fb], (TeV), / GeV or [$\mathrm{pb}$].
+var spelledUnit = lazy.Regexp(`[\[(/][ $]*(?:\\(?:mathrm|text|textrm)\{|\\)?(\pL+)[ $})\]]*$`)
+
+// restyle gives an axis a label, if that is not empty, and converts it to one of the units. It returns any words that the label lost, and the factor.
+// A unit at the label's end is the one to convert to or, if the axis has none, the one that its values are in. A label without one keeps the axis's.
 func (a *Axis) restyle(label string, units []string) (lost string, factor float64) {
-	own, ownUnit := splitUnit(a.Label)
-	if a.Unit != "" {
-		own, ownUnit = a.Label, a.Unit
+	name, unit := a.Label, a.Unit
+	if unit == "" {
+		name, unit = splitUnit(name)
 	}
-	name, named := splitUnit(label)
-	unit, factor := quantity.Convert(cmp.Or(ownUnit, named), units)
-	if ownUnit != "" && named != "" {
-		unit, factor = quantity.Convert(ownUnit, []string{named})
+	isSpelled := false
+	if label != "" {
+		name = label
+		if found := spelledUnit().FindStringSubmatch(label); unit == "" {
+			name, unit = splitUnit(label)
+		} else if found != nil && slices.Contains(quantity.Units, found[1]) {
+			units, isSpelled = found[1:], true
+		}
 	}
 	if a.Categories != nil { // Their names hold any numbers.
-		unit, factor = cmp.Or(named, ownUnit), 1
+		units = nil
 	}
-	switch {
-	case factor == 1 && label == "":
+	unit, factor = quantity.Convert(unit, units)
+	if factor == 1 && label == "" {
 		return "", 1
-	case factor != 1:
+	}
+	if factor != 1 {
 		a.Factor = cmp.Or(a.Factor, 1) * factor
 	}
-	switch {
-	case label == "":
-		a.Label, a.Unit = own, unit
-	case named != "" && (unit == named || ownUnit == ""):
-		a.Label, a.Unit = name, unit
-	default: // The label stands as it was typed.
-		a.Label, a.Unit = label, ""
-		if factor != 1 && !strings.Contains(label, unit) {
-			a.Unit = unit
-		}
+	if a.Label, a.Unit = name, unit; isSpelled || label != "" && strings.HasSuffix(name, "]") {
+		a.Unit = ""
 	}
 	if !hasWords(a.Label, a.Qualifier) {
 		return a.Qualifier, factor

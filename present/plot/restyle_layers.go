@@ -2,6 +2,7 @@ package plot
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -10,11 +11,11 @@ import (
 )
 
 // restyleLayers returns new layers with the style's labels, colours and dashes, and with its samples grouped.
-func (s Style) restyleLayers(layers []Layer) (styled []Layer) {
+func (s Style) restyleLayers(layers []Layer, overlaid bool) (styled []Layer) {
 	var overlays []Layer
 	for _, layer := range layers {
 		if stack, ok := layer.(Stack); ok {
-			stack, lines := s.regroup(stack)
+			stack, lines := s.regroup(stack, overlaid)
 			styled, overlays = append(styled, stack), append(overlays, lines...)
 			continue
 		}
@@ -26,14 +27,16 @@ func (s Style) restyleLayers(layers []Layer) (styled []Layer) {
 	return append(styled, overlays...)
 }
 
+// ownNames are those of layers that a pattern for samples must not catch.
+var ownNames = []string{"data", "total", "background", "uncertainty", "signal"}
+
 func (s Style) restyleLayer(layer Layer) Layer {
 	name, label, color := field[string](layer, "Name"), field[string](layer, "Label"), field[Color](layer, "Color")
-	entries := slices.Concat(s.Curves, s.Samples)
 	var e LayerStyle
-	if i := indexOf(entries, name); i >= 0 {
-		e = entries[i]
-	} else if i := indexOf(s.Curves, label); i >= 0 {
+	if i := max(indexOf(s.Curves, name), indexOf(s.Curves, label)); i >= 0 {
 		e = s.Curves[i]
+	} else if i := indexOf(s.Samples, name); i >= 0 && (!slices.Contains(ownNames, name) || slices.Contains(s.Samples[i].Names, name)) {
+		e = s.Samples[i]
 	}
 	if label != "" && e.Label != "" {
 		layer = withField(layer, "Label", e.Label)
@@ -47,32 +50,50 @@ func (s Style) restyleLayer(layer Layer) Layer {
 	return withField(layer, "Color", cmp.Or(e.Color, presets[s.Preset].recolor(color)))
 }
 
+// overlaysSignal reports whether the style takes a signal out of a panel's stack. Then all go, since the total is that of the background.
+func (s Style) overlaysSignal(p Panel) (overlays bool, err error) {
+	for _, layer := range p.Layers {
+		for _, part := range s.pulledApart(field[[]Part](layer, "Parts")) {
+			i := s.SampleIndex(part.Name, part.Signal)
+			if i < 0 || !s.Samples[i].Overlay {
+				continue
+			}
+			if !part.Signal {
+				return false, located(s.Samples[i].Source, fmt.Errorf("only a signal can be overlaid, and %q is a background", part.Name))
+			}
+			overlays = true
+		}
+	}
+	return overlays, nil
+}
+
 // regroup joins, orders and colours the parts of a stack, and returns those that are overlaid apart.
-func (s Style) regroup(stack Stack) (Stack, []Layer) {
-	var rest []Part
-	named := make([][]Part, len(s.Samples))
+func (s Style) regroup(stack Stack, overlaid bool) (Stack, []Layer) {
+	// The signals that it does not name come first, then its entries, and then the other backgrounds: from the top down.
+	entries := slices.Concat([]LayerStyle{{}}, s.Samples, []LayerStyle{{}})
+	parts := make([][]Part, len(entries))
 	ofEntry, ofOthers := s.sampleColors()
 	for _, part := range s.pulledApart(stack.Parts) {
 		part.Color = cmp.Or(ofOthers[part.Color], presets[s.Preset].recolor(part.Color))
-		if i := s.SampleIndex(part.Name, part.Signal); i >= 0 {
-			named[i] = append(named[i], part)
-		} else {
-			rest = append(rest, part)
+		i := 1 + s.SampleIndex(part.Name, part.Signal)
+		if i == 0 && !part.Signal {
+			i = len(entries) - 1
 		}
+		parts[i] = append(parts[i], part)
 	}
 	var overlays []Layer
-	stack.Parts = slices.DeleteFunc(slices.Clone(rest), func(p Part) bool { return p.Signal })
-	for i, e := range slices.Backward(s.Samples) {
-		for _, part := range e.restyleParts(named[i], ofEntry[i]) {
-			if e.Overlay {
+	stack.Parts = nil
+	for i, e := range entries {
+		for _, part := range slices.Backward(e.restyleParts(parts[i], ofEntry[i-1])) {
+			if overlaid && part.Signal {
 				dash := [...]Dash{Dashed, Dotted, DashDotted, Solid}[len(overlays)%4] // which tells signals of one colour apart
-				overlays = slices.Insert(overlays, 0, Layer(e.overlay(stack.Edges, part, dash)))
+				overlays = append(overlays, e.overlay(stack.Edges, part, dash))
 			} else {
 				stack.Parts = append(stack.Parts, part)
 			}
 		}
 	}
-	stack.Parts = append(stack.Parts, slices.DeleteFunc(rest, func(p Part) bool { return !p.Signal })...)
+	slices.Reverse(stack.Parts)
 	return stack, overlays
 }
 
@@ -81,7 +102,7 @@ func (s Style) pulledApart(parts []Part) (apart []Part) {
 	for _, part := range parts {
 		var unnamed []Part
 		for _, member := range part.Members {
-			if indexOf(s.Samples, member.Name) < 0 {
+			if member.Name == "" || s.SampleIndex(member.Name, member.Signal) == s.SampleIndex("", member.Signal) {
 				unnamed = append(unnamed, member)
 			} else if floats.Norm(member.Y, 1) != 0 {
 				apart = append(apart, member)
@@ -132,10 +153,12 @@ func (e LayerStyle) overlay(edges []float64, part Part, dash Dash) Steps {
 
 // sampleColors deals out the palette, but for the signal's red and what the style uses: first to the labelled samples that have no colour,
 // and then in place of the colours that other samples have. So a sample has the same in every channel.
-func (s Style) sampleColors() (ofEntry []Color, ofOthers map[Color]Color) {
+func (s Style) sampleColors() (ofEntry map[int]Color, ofOthers map[Color]Color) {
 	var house, free []Color
 	for i := range sampleColorCount {
-		house = append(house, SampleColor(i))
+		if c := SampleColor(i); c != Gray { // which is for the rest
+			house = append(house, c)
+		}
 	}
 	for _, c := range house {
 		if c = presets[s.Preset].recolor(c); !slices.ContainsFunc(s.Samples, func(e LayerStyle) bool { return e.Color == c }) {
@@ -147,7 +170,7 @@ func (s Style) sampleColors() (ofEntry []Color, ofOthers map[Color]Color) {
 		free = append(free[1:], free[0])
 		return free[len(free)-1]
 	}
-	ofEntry, ofOthers = make([]Color, len(s.Samples)), map[Color]Color{}
+	ofEntry, ofOthers = map[int]Color{}, map[Color]Color{}
 	for i, e := range s.Samples {
 		if e.Label != "" && e.Color == 0 && !e.Overlay && !slices.Contains(e.Names, "signal") {
 			ofEntry[i] = next()

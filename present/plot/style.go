@@ -59,7 +59,7 @@ type LayerStyle struct {
 	Label string
 	Color Color
 	Dash  *Dash
-	// Overlay takes samples out of their stack and draws them as a line, multiplied by Scale if that is not zero.
+	// Overlay takes the signals out of their stack and draws this one as a line, multiplied by Scale if that is not zero.
 	Overlay bool
 	Scale   float64
 	// Source is where a file states it, for errors.
@@ -142,13 +142,19 @@ func matches(pattern, name string) bool {
 	return name != "" && (ok || pattern == name)
 }
 
-// SampleIndex returns the place among the Samples of the first that names a sample, or -1. Any signal also has the name "signal".
+// SampleIndex returns the place among the Samples of the first that names a sample, or -1.
+// Any signal also has the name "signal", and the pattern "*" stands for backgrounds alone.
 func (s Style) SampleIndex(name string, isSignal bool) int {
-	i := indexOf(s.Samples, name)
-	if i < 0 && isSignal {
-		return indexOf(s.Samples, "signal")
+	if !isSignal {
+		return indexOf(s.Samples, name)
 	}
-	return i
+	i := slices.IndexFunc(s.Samples, func(e LayerStyle) bool {
+		return slices.ContainsFunc(e.Names, func(pattern string) bool { return pattern != "*" && matches(pattern, name) })
+	})
+	if i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(s.Samples, func(e LayerStyle) bool { return slices.Contains(e.Names, "signal") })
 }
 
 func indexOf(entries []LayerStyle, name string) int {
