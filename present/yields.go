@@ -126,6 +126,7 @@ func (s *Stacks) Channel(index int, postFit bool) plot.Figure {
 	if postFit && c.Significance != nil {
 		figure.Panels = append(figure.Panels, significancePanel(c.Edges, c.Significance.Bins))
 	}
+	s.addUnstacked(figure, prediction.Background, c.Data)
 	return figure
 }
 
@@ -139,7 +140,7 @@ func (s *Stacks) Summary(postFit bool) plot.Figure {
 	if n == 1 {
 		return s.Channel(0, postFit)
 	}
-	var total infer.Yield // with a bin for each channel
+	var total, background infer.Yield // with a bin for each channel
 	var data []float64
 	parts := s.emptyParts(n)
 	channels := s.channels
@@ -152,6 +153,7 @@ func (s *Stacks) Summary(postFit bool) plot.Figure {
 			addAt(&parts[k], i, part)
 		}
 		total.Bins, total.Errors = append(total.Bins, prediction.Total.Sum), append(total.Errors, prediction.Total.SumError)
+		background.Bins, background.Errors = append(background.Bins, prediction.Background.Sum), append(background.Errors, prediction.Background.SumError)
 		data = append(data, either(c.Data == nil, math.NaN(), floats.Sum(c.Data)))
 	}
 	x := plot.Axis{Categories: each(channels, func(c infer.ChannelYields) string { return shortName(c.Name) })}
@@ -167,6 +169,7 @@ func (s *Stacks) Summary(postFit bool) plot.Figure {
 	if postFit && slices.ContainsFunc(significances, isNumber) {
 		figure.Panels = append(figure.Panels, significancePanel(edges, significances))
 	}
+	s.addUnstacked(figure, background, data)
 	return figure.Of("summary")
 }
 
@@ -247,6 +250,20 @@ func (s *Stacks) draw(stack plot.Stack, sum infer.Yield, data []float64, x plot.
 	lower.Y = ratioAxis(spread, highestRatio)
 	lower.Y.Label = either(asimov, "Asimov", "Data") + " / Pred."
 	return plot.Figure{Panels: []plot.Panel{upper, lower}}
+}
+
+// addUnstacked gives a figure's two panels what they show if a style overlays the signal: the band and the ratio of the background.
+func (s *Stacks) addUnstacked(figure plot.Figure, background infer.Yield, data []float64) {
+	upper := figure.Panels[0]
+	stack := upper.Layers[0].(plot.Stack)
+	if len(background.Bins) != len(stack.Edges)-1 || !slices.ContainsFunc(stack.Parts, func(p plot.Part) bool { return p.Signal }) {
+		return
+	}
+	panels := s.draw(stack, background, data, upper.X, upper.Y.Label).Panels
+	panels[1].Y.Label = strings.Replace(panels[1].Y.Label, "Pred.", "Bkg.", 1)
+	for i := range panels {
+		figure.Panels[i].Unstacked = &panels[i]
+	}
 }
 
 // mostErrorBars is the number of bins past which their bars would merge.

@@ -63,10 +63,12 @@ func (l Legend) rank(m mark) int {
 	switch {
 	case m.name == "data" || m.name == "observed":
 		return 0
+	case m.name == "observed_theory":
+		return 1
 	case strings.HasPrefix(m.name, "theory"):
-		return 2
+		return 3
 	}
-	return 1
+	return 2
 }
 
 // key lays entries out under the title.

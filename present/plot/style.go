@@ -148,13 +148,9 @@ func (s Style) SampleIndex(name string, isSignal bool) int {
 	if !isSignal {
 		return indexOf(s.Samples, name)
 	}
-	i := slices.IndexFunc(s.Samples, func(e LayerStyle) bool {
-		return slices.ContainsFunc(e.Names, func(pattern string) bool { return pattern != "*" && matches(pattern, name) })
+	return slices.IndexFunc(s.Samples, func(e LayerStyle) bool {
+		return slices.ContainsFunc(e.Names, func(pattern string) bool { return pattern == "signal" || pattern != "*" && matches(pattern, name) })
 	})
-	if i >= 0 {
-		return i
-	}
-	return slices.IndexFunc(s.Samples, func(e LayerStyle) bool { return slices.Contains(e.Names, "signal") })
 }
 
 func indexOf(entries []LayerStyle, name string) int {

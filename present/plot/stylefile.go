@@ -115,8 +115,8 @@ func (r styleReader) section(m yamldoc.Mapping) (s Style) {
 		}
 	}
 	s.Caption, s.Legend.Order = m.Get("caption").Texts(), m.Get("legend_order").Texts()
-	s.Samples = r.layers(m.Get("samples"), "a sample", "overlay", "scale")
-	s.Curves = r.layers(m.Get("curves"), "a curve")
+	s.Samples = r.layers(m.Get("samples"), "a sample", func(string) error { return nil }, "overlay", "scale")
+	s.Curves = r.layers(m.Get("curves"), "a curve", checkCurve)
 	for _, v := range entries(m.Get("channels"), "a channel") {
 		c := v.Mapping(styleKeys("name", "label", "edges")...)
 		section := r.section(c)
@@ -152,8 +152,23 @@ func scalar(v yamldoc.Value) string {
 	return v.Text()
 }
 
+// curveNames are the usual names of layers.
+var curveNames = []string{
+	"data", "total", "background", "signal", "uncertainty", "observed", "observed_theory", "expected", "expected_1sigma", "expected_2sigma", "theory",
+	"excluded", "edge", "exclusion", "evidence", "evidence_expected", "evidence_observed", "discovery", "discovery_expected", "discovery_observed", "best_fit",
+}
+
+// checkCurve refuses what looks like a usual name misspelt. Any other may be the text of a legend, which only a figure knows.
+func checkCurve(name string) error {
+	isWord := strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_12") == ""
+	if isWord && !slices.Contains(curveNames, name) && len(suggest.Nearest(name, curveNames)) > 0 {
+		return fmt.Errorf("no curve is called %q; %s", name, suggest.Phrase(name, curveNames))
+	}
+	return nil
+}
+
 // layers reads a list in which each entry is a name, or a mapping with one.
-func (r styleReader) layers(list yamldoc.Value, item string, moreKeys ...string) (styles []LayerStyle) {
+func (r styleReader) layers(list yamldoc.Value, item string, checkName func(string) error, moreKeys ...string) (styles []LayerStyle) {
 	for _, v := range entries(list, item) {
 		if v.Is(yaml.ScalarNode) {
 			styles = append(styles, LayerStyle{Names: v.Texts(), Source: r.source(v)})
@@ -161,6 +176,9 @@ func (r styleReader) layers(list yamldoc.Value, item string, moreKeys ...string)
 		}
 		m := v.Mapping(append([]string{"name", "label", "color", "colour", "line"}, moreKeys...)...)
 		e := LayerStyle{Names: m.Require("name").Texts(), Label: scalar(m.Get("label")), Source: r.source(m.Get("name"))}
+		for _, name := range e.Names {
+			m.Get("name").Check(checkName(name))
+		}
 		for _, v := range []yamldoc.Value{m.Get("color"), m.Get("colour")} {
 			scalar(v)
 			e.Color = cmp.Or(yamldoc.Parsed(v, ParseColor), e.Color)

@@ -2,12 +2,14 @@ package canvas
 
 import (
 	"bytes"
-	"image/png"
+	"hash/crc32"
+	"image"
 	"math"
 
 	"golang.org/x/image/font/sfnt"
 
 	"git.sr.ht/~sbinet/gg"
+	"github.com/klauspost/compress/zlib"
 )
 
 const (
@@ -28,10 +30,38 @@ func (c Canvas) PNG() []byte {
 	r.Scale(scale, -scale)
 	r.Translate(-page.Min.X, -page.Max.Y)
 	c.paint(r)
-	var out bytes.Buffer
-	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	_ = encoder.Encode(&out, r.Image()) // a valid image written to memory
-	return out.Bytes()
+	return encodePNG(r.Image().(*image.RGBA))
+}
+
+// encodePNG writes an opaque image with each row as its difference from the one above, which suits a drawing.
+// Package image/png tries five filters on each row, and that takes longer than all the painting.
+func encodePNG(img *image.RGBA) []byte {
+	const depth, trueColor, filterUp = 8, 2, 2
+	width, height := img.Rect.Dx(), img.Rect.Dy()
+	var packed bytes.Buffer
+	z, _ := zlib.NewWriterLevel(&packed, zlib.BestSpeed) // in memory, nothing can fail
+	line, above := make([]byte, 1+3*width), make([]byte, 4*width)
+	for y := range height {
+		row := img.Pix[y*img.Stride:][:4*width]
+		clear(line)
+		line[0] = filterUp
+		for x := range width {
+			if now, before := [4]byte(row[4*x:]), [4]byte(above[4*x:]); now != before {
+				*(*[3]byte)(line[1+3*x:]) = [3]byte{now[0] - before[0], now[1] - before[1], now[2] - before[2]}
+			}
+		}
+		_, _ = z.Write(line)
+		above = row
+	}
+	_ = z.Close()
+	file := []byte("\x89PNG\r\n\x1a\n")
+	file = appendChunk(file, "IHDR", append(longs(nil, uint32(width), uint32(height)), depth, trueColor, 0, 0, 0))
+	return appendChunk(appendChunk(file, "IDAT", packed.Bytes()), "IEND", nil)
+}
+
+func appendChunk(file []byte, name string, data []byte) []byte {
+	file = append(append(longs(file, uint32(len(data))), name...), data...)
+	return longs(file, crc32.ChecksumIEEE(file[len(file)-len(data)-len(name):]))
 }
 
 type raster struct {
