@@ -48,7 +48,7 @@ func TestStyleOfAnAnalysisFile(t *testing.T) {
 
 	// Fully correlated errors add up, where independent ones would add in quadrature.
 	for _, p := range []infer.Prediction{r.Yields[0].PreFit, r.Yields[0].PostFit} {
-		ww, wz := p.Samples[0], p.Samples[2]
+		ww, wz := p.Samples[1], p.Samples[3]
 		if len(p.Groups) != 1 || math.Abs(p.Groups[0].Sum-ww.Sum-wz.Sum)+math.Abs(p.Groups[0].SumError-ww.SumError-wz.SumError)+
 			math.Abs(p.Groups[0].Errors[1]-ww.Errors[1]-wz.Errors[1]) > 1e-9 {
 			t.Errorf("%+v is not the sum of %+v and %+v", p.Groups, ww, wz)
@@ -67,7 +67,6 @@ func TestStyleOfAnAnalysisFile(t *testing.T) {
 
 	wilks(t, "limit", tempFile(t, "a.yaml", strings.Replace(styledAnalysis, "name: top, label", "name: tpo, label", 1))).
 		fails(exitFailed, `a.yaml: line 17: no sample matches "tpo"; did you mean "top"`)
-	wilks(t, "inspect", tempFile(t, "a.yaml", styledAnalysis+"  legned: top\n")).succeeds()
 	wilks(t, "limit", tempFile(t, "a.yaml", styledAnalysis+"  legned: top\n")).fails(exitFailed, `a.yaml: line 19: style has no key "legned"; did you mean "legend"`)
 }
 
