@@ -109,6 +109,7 @@ func (k ranker) breakDown(groups map[string][]int, sensitivities []*sensitivity)
 	for n, poi := range k.pois {
 		own := found[n*len(held):]
 		r := &k.rankings[n]
+		r.Reference = k.reference(poi)
 		conditional := k.setParts(r, poi, own, chosen)
 		r.Global, r.Groups = sensitivities[n].globalUncertainty(groups), nil
 		for _, name := range names {

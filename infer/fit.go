@@ -94,6 +94,8 @@ type FittedParameter struct {
 	Constraint float64 `json:"constraint"`
 	Fixed      bool    `json:"fixed"`
 	AtBound    bool    `json:"at_bound"`
+	// Normalisation marks a free, unconstrained factor on a whole sample.
+	Normalisation bool `json:"normalisation,omitempty"`
 	// Choice names the value of a discrete parameter.
 	Choice string `json:"choice,omitempty"`
 	// Unchosen marks a parameter of other functions than those chosen. Its Value has no effect, and is no measurement.
@@ -257,7 +259,7 @@ func (d *diagnosis) adoptNotes(which string, other *diagnosis, fitted ...[]float
 }
 
 func (d *diagnosis) parameters() []FittedParameter {
-	fitted := make([]FittedParameter, len(d.Parameters))
+	fitted, factors := make([]FittedParameter, len(d.Parameters)), factorsOf(d.source)
 	for i, p := range d.Parameters {
 		value, sigma := d.Best.X[i], d.errors.Sigma(i)
 		centre, _ := auxiliary(p)
@@ -265,6 +267,9 @@ func (d *diagnosis) parameters() []FittedParameter {
 		fitted[i] = FittedParameter{
 			Name: p.Name, Value: value, Error: sigma, Pull: (value - centre) / width, Constraint: sigma / width,
 			Fixed: d.Holds(i), AtBound: d.atBound(i),
+		}
+		if p.Constraint.Shape == model.Unconstrained && p.Choices == nil && !p.Fixed {
+			fitted[i].Normalisation = factors[p.Name]
 		}
 		if p.Choices != nil {
 			fitted[i].Choice = p.Choices[int(value)]
@@ -274,6 +279,22 @@ func (d *diagnosis) parameters() []FittedParameter {
 		}
 	}
 	return fitted
+}
+
+// factorsOf returns the names of the parameters that multiply a whole sample.
+func factorsOf(m *model.Model) map[string]bool {
+	names := map[string]bool{}
+	for _, c := range m.Channels {
+		for _, s := range c.Samples {
+			for _, factor := range s.Factors {
+				names[factor.Parameter] = true
+			}
+		}
+	}
+	for _, name := range m.POIs() {
+		names[name] = names[name] && m.IsStrength(name) // a coefficient's linear term is no normalisation
+	}
+	return names
 }
 
 // auxiliary returns what a free parameter's constraint says of it, or NaNs. A count of zero has the error of one.

@@ -65,6 +65,7 @@ type Ranking struct {
 	Impacts []Impact      `json:"impacts"`
 
 	POI string `json:"poi"`
+	Reference
 }
 
 // An Uncertainty holds two positive distances. A side that a bound cuts short has none.

@@ -89,6 +89,7 @@ type ScanAxis struct {
 	// Interval is the 68% profile interval around Best, with every other parameter free.
 	Interval [2]float64 `json:"interval"`
 	Values   []float64  `json:"values"`
+	Reference
 }
 
 // The confidence levels of regions: one standard deviation, and 95%.
@@ -188,7 +189,7 @@ func (d *diagnosis) axes(scanned []int, ranges []ScanRange, points int) (axes []
 			return nil, nil, fmt.Errorf("there is nothing to scan of %q; give a range within its bounds, %g and %g", d.name(i), bounds[0], bounds[1])
 		}
 		values := evenly(cmp.Or(points, [...]int{41, 25}[len(scanned)-1]), ends[0], ends[1])
-		axes[k] = ScanAxis{Name: d.name(i), Best: best, Interval: d.explainEnds(near[k].ends, i), Values: values}
+		axes[k] = ScanAxis{Name: d.name(i), Best: best, Interval: d.explainEnds(near[k].ends, i), Values: values, Reference: d.reference(i)}
 		fitted = append(fitted, far.fitted...)
 	}
 	return axes, fitted, nil

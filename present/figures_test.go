@@ -236,7 +236,7 @@ func TestLimitsAgainstMass(t *testing.T) {
 	const femtobarns = 1000
 	r := massScan()
 	p, mass := panels(GridExclusion(r))[0], field(r.Points, "values.0")
-	equal(t, "unit", strings.HasSuffix(p.Y.Label, "[fb]"), true)
+	equal(t, "unit", p.Y.Unit, "fb")
 	checkLine(t, p, "Observed", mass, times(femtobarns, field(r.Points, "cross_section_limit_obs")))
 	checkBands(t, p, mass, r.Points, "cross_section_limit_exp", femtobarns)
 	checkLine(t, p, "Theory", mass, times(femtobarns, field(r.Points, "cross_section")))
@@ -245,7 +245,7 @@ func TestLimitsAgainstMass(t *testing.T) {
 	heavy.Points = slices.Clone(r.Points[:3])
 	heavy.Points[0].Theory = [2]float64{0.1, 0.3}
 	p = panels(GridExclusion(&heavy))[0]
-	equal(t, "unit", strings.HasSuffix(p.Y.Label, "[pb]"), true)
+	equal(t, "unit", p.Y.Unit, "pb")
 	checkLine(t, p, "Observed", mass[:3], field(heavy.Points, "cross_section_limit_obs"))
 	theory := layer[plot.Band](t, p, "Theory")
 	same(t, "theory", []float64{theory.Lo[0], theory.Hi[0]}, times(r.Points[0].CrossSection, []float64{0.9, 1.3}))
@@ -293,7 +293,8 @@ func TestContourFigures(t *testing.T) {
 		want := contour.Between(r.Contour("expected_minus"+width).Rings, r.Contour("expected_plus"+width).Rings)
 		equal(t, "band "+width, layer[plot.Region](t, exclusion, `Expected $\pm `+width).Rings, want)
 	}
-	dots := layer[plot.Points](t, exclusion, "")
+	dots := layer[plot.Points](t, panels(GridPoints(withoutRegions(r)))[0], "Signal points")
+	equal(t, "dots unasked", len(layers[plot.Points](exclusion, "")), 0)
 	same(t, "points", slices.Concat(dots.X, dots.Y), slices.Concat(field(r.Points, "values.0"), field(r.Points, "values.1")))
 }
 

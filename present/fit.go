@@ -36,7 +36,7 @@ func Pulls(r *infer.FitResult) plot.Figure {
 	}
 	columns := (len(shown) + rowsPerColumn - 1) / rowsPerColumn
 	rows := (len(shown) + columns - 1) / columns
-	figure := plot.Figure{Columns: columns}
+	figure := plot.Figure{Kind: "pulls", Columns: columns}
 	for part := range slices.Chunk(shown, rows) {
 		names := make([]string, rows)
 		for row, i := range part {
@@ -136,14 +136,26 @@ func Correlations(r *infer.FitResult) plot.Figure {
 	if len(c.Names) == 0 {
 		return plot.Single(plot.Panel{Caption: []string{"No parameter has a Hessian error"}})
 	}
-	shown := mostCorrelated(r, most)
+	title := either(len(c.Names) > most, fmt.Sprintf("The %d most correlated of %d parameters", most, max(len(c.Names), c.Among)), "")
+	return correlationMatrix(c, mostCorrelated(r, most), title)
+}
+
+// InterestCorrelations draws the correlations of the parameters of interest alone.
+func InterestCorrelations(r *infer.FitResult) plot.Figure {
+	shown := correlatedPOIs(r)
+	if shown == nil {
+		return plot.Single(plot.Panel{Caption: []string{"Fewer than two parameters of interest have a Hessian error"}})
+	}
+	return correlationMatrix(r.Correlation, shown, "")
+}
+
+func correlationMatrix(c infer.Correlation, shown []int, title string) plot.Figure {
 	heat := plot.HeatMap{Numbers: true, Scale: plot.Axis{Label: "Correlation", Symmetric: true}}
 	var names plot.Axis
 	for _, i := range shown {
 		heat.Z, names.Categories = append(heat.Z, pick(c.Matrix[i], shown)), append(names.Categories, shortName(c.Names[i]))
 	}
-	title := either(len(c.Names) > most, fmt.Sprintf("The %d most correlated of %d parameters", most, max(len(c.Names), c.Among)), "")
-	return plot.Single(plot.Panel{X: names, Y: names, Layers: []plot.Layer{heat}, Title: title})
+	return plot.Single(plot.Panel{X: names, Y: names, Layers: []plot.Layer{heat}, Title: title}).Of("correlations")
 }
 
 // mostCorrelated picks, among the correlations' names, the parameters of interest and those with the strongest correlations.

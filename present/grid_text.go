@@ -111,13 +111,23 @@ func contourTitle(name string) string {
 	}[name]
 }
 
+// bandUnderMedian moves the median expected exclusion ahead of its band, whose rows are indented under it.
+func bandUnderMedian(contours []study.Contour) []study.Contour {
+	first := slices.IndexFunc(contours, func(c study.Contour) bool { return strings.HasPrefix(c.Name, "expected") })
+	middle := slices.IndexFunc(contours, func(c study.Contour) bool { return c.Name == "expected" })
+	if middle < 0 {
+		return contours
+	}
+	return slices.Concat(contours[:first], contours[middle:middle+1], contours[first:middle], contours[middle+1:])
+}
+
 // contourText says how far each contour reaches.
 func contourText(r *study.GridResult) (t Text) {
 	if len(r.Contours) == 0 {
 		return t
 	}
 	t.list("", each(r.Axes, r.Heading))
-	for _, c := range r.Contours {
+	for _, c := range bandUnderMedian(r.Contours) {
 		title := contourTitle(c.Name)
 		if len(c.Rings) > 0 {
 			t.Row(title, "within "+extent(c.Rings, 0), "within "+extent(c.Rings, 1))

@@ -30,11 +30,12 @@ func limitPanel(r infer.ParameterLimits) plot.Panel {
 	mu := each(scan, func(p infer.CLsPoint) float64 { return p.Mu })
 	layers := expectedBands(mu, each(scan, func(p infer.CLsPoint) infer.Band { return p.ExpectedCLs }))
 	if observed {
-		layers = append(layers, plot.Line{X: mu, Y: each(scan, func(p infer.CLsPoint) float64 { return p.CLs }), Label: observedLabel(r.Asimov), Color: plot.Black})
+		layers = append(layers, plot.Line{X: mu, Y: each(scan, func(p infer.CLsPoint) float64 { return p.CLs }), Name: "observed", Label: observedLabel(r.Asimov), Color: plot.Black})
 	}
 	return plot.Panel{
 		X:      plot.Axis{Label: either(r.Lower != nil || r.Null != 0, parameterSymbol(r.POI), strengthLabel(r.POI))},
 		Y:      plot.Axis{Label: `$\mathrm{CL}_s$`, Min: new(0.0)},
+		Legend: observedFirst,
 		Layers: append(layers, plot.Rule{At: 1 - r.CL, Color: plot.Red, Label: confidence(r.CL)}), Caption: []string{methodCaption(r.Method)},
 	}
 }
@@ -116,6 +117,9 @@ func Interval(r *infer.IntervalResult) plot.Figure {
 func piecesOf(r infer.ParameterInterval) [][2]float64 {
 	return either(len(r.Intervals) > 0, r.Intervals, [][2]float64{r.Interval})
 }
+
+// observedFirst is the order of a legend of limits, whatever is painted on top.
+var observedFirst = plot.Legend{Order: []string{"observed", "observed_theory", "expected", "expected_1sigma", "expected_2sigma"}}
 
 // expectedBands returns the yellow and green bands, and their median.
 func expectedBands(x []float64, bands []infer.Band) []plot.Layer {

@@ -1,6 +1,7 @@
 package present
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/wilks-hep/wilks/bayes"
@@ -28,8 +29,12 @@ var (
 	FitKind = &Kind{Name: "fit", is: is[*infer.FitResult], Figures: []NamedFigure{
 		{Name: "pulls", About: "the pulls and constraints", draw: of(Pulls)},
 		{Name: "correlation", About: "the correlation matrix", draw: of(Correlations)},
-		{Name: "prefit", About: "the data over the nominal yields", draw: of(stackSummary(false)), channels: of(stackChannels(false))},
-		{Name: "postfit", About: "the data over the fitted yields", draw: of(stackSummary(true)), channels: of(stackChannels(true))},
+		{Name: "prefit", About: "the data over the nominal yields", draw: of(stackOverview(false)), channels: of(stackChannels(false))},
+		{Name: "postfit", About: "the data over the fitted yields", draw: of(stackOverview(true)), channels: of(stackChannels(true))},
+		{Name: "totals", About: "each channel's data over its fitted total", draw: of(stackSummary(true))},
+		{Name: "totals-prefit", About: "each channel's data over its nominal total", draw: of(stackSummary(false))},
+		{Name: "normalisations", About: "the free normalisations", draw: of(Normalisations)},
+		{Name: "poi-correlation", About: "the correlations of the parameters of interest", draw: of(InterestCorrelations), lacks: of(lacksSeveral)},
 		{Name: "channels", About: "the parameter of interest in each channel", draw: of(Compatibility), lacks: of(lacksChannels)},
 		{Name: "goodness", About: "the toys of the goodness of fit", draw: of(Goodness)},
 	}, Tables: []NamedTable{
@@ -43,6 +48,7 @@ var (
 	RankKind = &Kind{Name: "rank", is: is[*infer.RankResult], Figures: []NamedFigure{
 		{Name: "ranking", About: "the ranking", draw: of(topRanking)},
 		{Name: "groups", About: "the parts of the uncertainty", draw: of(Breakdown)},
+		{Name: "summary", About: "each parameter of interest with its statistical and total errors", draw: of(ParameterSummary)},
 	}, Tables: []NamedTable{
 		{Name: "impacts", About: "the impacts", build: of(ImpactTable)},
 		{Name: "groups", About: "the parts of the uncertainty", build: of(BreakdownTable)},
@@ -73,6 +79,9 @@ var (
 	GridKind = &Kind{Name: "grid", is: is[*study.GridResult], Figures: []NamedFigure{
 		{Name: "limits", About: "the limits against mass, or the exclusion contours", draw: of(GridExclusion)},
 		{Name: "p0", About: "the local p-value against mass, or the discovery contours", draw: of(GridDiscovery), ownAxes: of(ownYAlongMass)},
+		{Name: "significance", About: "the significance against mass, or the discovery contours with the exclusion", draw: of(GridSignificance), ownAxes: of(ownYAlongMass)},
+		{Name: "map", About: "a plane's upper limits in colour, under the exclusion contours", draw: of(LimitMap), lacks: of(lacksLimitsInPlane)},
+		{Name: "points", About: "a plane's signal points and their regions, under the exclusion contours", draw: of(GridPoints), lacks: of(lacksPlane)},
 	}, Tables: []NamedTable{
 		{Name: "points", About: "each point's results", build: of(PointTable)},
 		{Name: "contours", About: "the contours", build: of(ContourTable)},
@@ -87,8 +96,11 @@ var (
 
 	GridReachKind = &Kind{Name: "reach of a grid", is: is[*study.GridReachResult], Figures: []NamedFigure{
 		{Name: "reach", About: "the reach", draw: of(MassReach)},
+		{Name: "luminosity", About: "the luminosity that each signal of a grid needs", draw: of(LuminosityNeeded), lacks: of(lacksThresholds),
+			ownAxes: of(func(r *study.GridReachResult) axes { return axes{x: len(r.Axes) < 2, y: len(r.Axes) < 2} })},
 	}, Tables: []NamedTable{
 		{Name: "reach", About: "the results at each luminosity", build: of(MassReachTable)},
+		{Name: "luminosity", About: "the luminosity that each signal of a grid needs", build: of(LuminosityTable), lacks: of(lacksThresholds)},
 	}}
 
 	CutsKind = &Kind{Name: "cuts", is: is[*study.CutsResult], Figures: []NamedFigure{
@@ -111,6 +123,10 @@ func KindOf(result any) *Kind {
 
 func stackSummary(postFit bool) func(*infer.FitResult) plot.Figure {
 	return func(r *infer.FitResult) plot.Figure { return NewStacks(r).Summary(postFit) }
+}
+
+func stackOverview(postFit bool) func(*infer.FitResult) plot.Figure {
+	return func(r *infer.FitResult) plot.Figure { return NewStacks(r).Overview(postFit) }
 }
 
 func stackChannels(postFit bool) func(*infer.FitResult) []ChannelFigure {
@@ -138,4 +154,21 @@ func lacksRegions(r *bayes.Result) string {
 
 func lacksSignalRegions(r *study.GridResult) string {
 	return either(len(r.Regions) == 0, "it has no regions to list; name them with the option Regions", "")
+}
+
+func lacksSeveral(r *infer.FitResult) string {
+	return either(correlatedPOIs(r) == nil, "it has no two parameters of interest with errors; name several with the option POI", "")
+}
+
+func lacksPlane(r *study.GridResult) string {
+	return either(len(r.Axes) == 2, "", "it is no plane, which needs two coordinates that vary")
+}
+
+func lacksLimitsInPlane(r *study.GridResult) string {
+	hasLimit := anyPoint(r, func(p study.Point) bool { return p.ExpectedLimit[median] > 0 })
+	return cmp.Or(lacksPlane(r), either(hasLimit, "", "it has no upper limits; ask about exclusion too"))
+}
+
+func lacksThresholds(r *study.GridReachResult) string {
+	return either(r.PerPoint, "", "it has no luminosity for each signal; run it again with the option PerPoint")
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/wilks-hep/wilks/infer"
-	csv "github.com/wilks-hep/wilks/internal/format/table"
 	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/present/table"
@@ -25,7 +24,7 @@ func Reach(r *study.ReachResult) plot.Figure {
 		X: luminosityAxis(x), Y: plot.Axis{Label: `Expected $Z$ [$\sigma$]`, Min: new(0.0)},
 		Layers: []plot.Layer{
 			plot.Rule{At: 3, Text: `$3\sigma$`, Dash: plot.Dashed, Optional: true}, plot.Rule{At: 5, Text: `$5\sigma$`, Dash: plot.Dashed, Optional: true},
-			plot.Line{X: x, Y: each(r.Points, func(p study.ReachPoint) float64 { return p.ExpectedZ }), Color: plot.Blue, Markers: true},
+			plot.Line{X: x, Y: each(r.Points, func(p study.ReachPoint) float64 { return p.ExpectedZ }), Name: "expected", Color: plot.Blue, Markers: true},
 		},
 	}
 	limit := plot.Panel{
@@ -39,9 +38,9 @@ func Reach(r *study.ReachResult) plot.Figure {
 	}
 	if !r.HasTarget() {
 		limit.X, limit.Height = significance.X, 0
-		return plot.Single(limit)
+		return plot.Single(limit).Of("reach")
 	}
-	return plot.Figure{Panels: []plot.Panel{significance, limit}, Height: 170}
+	return plot.Figure{Kind: "reach", Panels: []plot.Panel{significance, limit}, Height: 170}
 }
 
 func reachesBelow(r *study.ReachResult) bool {
@@ -49,35 +48,6 @@ func reachesBelow(r *study.ReachResult) bool {
 }
 
 func lowerBand(p study.ReachPoint) infer.Band { return p.Lower.OrMissing().ExpectedLimit }
-
-// MassReach draws a grid's reach against luminosity or, if it has two axes, the contours at a few luminosities.
-func MassReach(r *study.GridReachResult) plot.Figure {
-	if len(r.Axes) == 2 {
-		return plot.Single(reachContours(r))
-	}
-	x := each(r.Points, func(p study.GridReachPoint) float64 { return p.Luminosity })
-	line := func(label string, color plot.Color, dash plot.Dash, mass func(study.GridReachPoint) float64) plot.Layer {
-		return plot.Line{X: x, Y: each(r.Points, mass), Label: label, Color: color, Dash: dash, Markers: true}
-	}
-	return plot.Single(plot.Panel{X: luminosityAxis(x), Y: plot.Axis{Label: "Reach in " + plot.Literal(r.Heading(r.Axes[0]))}, Layers: []plot.Layer{
-		line(confidence(r.CL)+" exclusion", plot.Black, plot.Solid, func(p study.GridReachPoint) float64 { return p.Exclusion }),
-		line(`$3\sigma$ evidence`, plot.Blue, plot.Dashed, func(p study.GridReachPoint) float64 { return p.Evidence }),
-		line(`$5\sigma$ discovery`, plot.Red, plot.DashDotted, func(p study.GridReachPoint) float64 { return p.Discovery }),
-	}})
-}
-
-func reachContours(r *study.GridReachResult) plot.Panel {
-	panel := plane(r.Coordinates)
-	panel.Caption = []string{"Solid: " + confidence(r.CL) + " exclusion", `Dashed: $5\sigma$ discovery`}
-	shown := min(len(r.Points), 5)
-	for i := range shown {
-		p := r.Points[i*(len(r.Points)-1)/max(shown-1, 1)]
-		panel.Layers = slices.Concat(panel.Layers,
-			[]plot.Layer{plot.Curves{Lines: p.Contours[0].Lines, Label: round.Number(p.Luminosity) + ` fb$^{-1}$`, Color: plot.Palette(i)}},
-			traced(&p.Contours[2], plot.Curves{Color: plot.Palette(i), Dash: plot.Dashed}))
-	}
-	return panel
-}
 
 // ReachText words the luminosities that a signal needs.
 func ReachText(r *study.ReachResult) (t Text) {
@@ -99,17 +69,6 @@ func ReachText(r *study.ReachResult) (t Text) {
 		mcErrors := cmp.Or(p.Errors, &infer.LimitErrors{}).ExpectedLimit
 		t.Row(p.Luminosity, measured(p.ExpectedZ, p.ZError), measured(p.ExpectedLimit[median], mcErrors[median]), p.ExpectedLimit[1], p.ExpectedLimit[3],
 			p.Method, ifLower(lowerBand(p)[median]))
-	}
-	t.addProjection(r.Projection)
-	return t
-}
-
-// MassReachText lists the highest mass within reach at each luminosity.
-func MassReachText(r *study.GridReachResult) (t Text) {
-	t.Line("The highest %s within reach:", r.Heading(r.Axes[0]))
-	t.Row("Luminosity [/fb]", "Exclusion at "+round.Percent(r.CL)+" CL", "3 sigma", "5 sigma", "Method")
-	for _, p := range r.Points {
-		t.Row(p.Luminosity, p.Exclusion, p.Evidence, p.Discovery, p.Method)
 	}
 	t.addProjection(r.Projection)
 	return t
@@ -137,18 +96,4 @@ func ReachTable(r *study.ReachResult) table.Table {
 		rows.band("limit_exp", limitSymbol(r.Subject), "", func(p point) infer.Band { return p.ExpectedLimit }),
 		either(reachesBelow(r), rows.band("lower_limit_exp", lowerSymbol, "", lowerBand), nil),
 		table.Table{rows.words("method", func(p point) string { return p.Method.String() })})
-}
-
-// MassReachTable has a row for each luminosity of a grid.
-func MassReachTable(r *study.GridReachResult) table.Table {
-	type point = study.GridReachPoint
-	rows := rowsOf[point](r.Points)
-	_, unit := csv.SplitUnit(r.Heading(r.Axes[0]))
-	return table.Table{
-		independent(rows.numbers("lumi", "Luminosity", "1/fb", func(p point) float64 { return p.Luminosity })),
-		rows.numbers("mass_exclusion", "Exclusion", unit, func(p point) float64 { return p.Exclusion }),
-		rows.numbers("mass_evidence", `$3\sigma$`, unit, func(p point) float64 { return p.Evidence }),
-		rows.numbers("mass_discovery", `$5\sigma$`, unit, func(p point) float64 { return p.Discovery }),
-		rows.words("method", func(p point) string { return p.Method.String() }),
-	}
 }

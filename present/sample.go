@@ -142,7 +142,7 @@ type yield struct {
 func overlay(h *hist.Histogram, weighted bool, name string, caption []string, yields ...yield) plot.Figure {
 	n := len(h.Sums)
 	width := (h.Edges[n] - h.Edges[0]) / float64(n)
-	points, pulls := plot.Points{Label: "Data", Size: 3}, make([]float64, n)
+	points, pulls := plot.Points{Name: "data", Label: "Data", Size: 3}, make([]float64, n)
 	downs, ups := countErrors(h.Sums)
 	for i, count := range h.Sums {
 		from, to := h.Edges[i], h.Edges[i+1]
@@ -158,6 +158,10 @@ func overlay(h *hist.Histogram, weighted bool, name string, caption []string, yi
 		points.Down, points.Up = append(points.Down, scale*down), append(points.Up, scale*up)
 	}
 	entries := plot.Axis{Label: plot.Literal("Entries / " + round.Significant(width, 3)), Min: new(0.0)}
+	if hidesItsTails(points.Y) {
+		const room = 3 // below the lowest point, as a factor
+		entries.Log, entries.Min = true, new(slices.Min(only(points.Y, func(y float64) bool { return y > 0 }))/room)
+	}
 	top := plot.Panel{X: plot.Axis{Label: plot.Literal(name)}, Y: entries, Caption: caption}
 	for i, y := range slices.Backward(yields) {
 		style := either(i == 0, plot.Line{Label: y.Label, Color: plot.Red}, plot.Line{Label: y.Label, Color: plot.Blue, Dash: plot.Dashed})

@@ -18,22 +18,41 @@ func Scan(r *infer.ScanResult) plot.Figure {
 	x := r.Axes[0]
 	p := plot.Panel{X: plot.Axis{Label: parameterSymbol(x.Name)}}
 	for _, a := range r.Axes {
-		p.Caption = append(p.Caption, parameterSymbol(a.Name)+" = $"+round.Measure(a.Best, a.Best-a.Interval[0], a.Interval[1]-a.Best).TeX()+"$")
+		p.Caption = append(p.Caption, parameterSymbol(a.Name)+" = $"+measureTeX(a.Best, a.Best-a.Interval[0], a.Interval[1]-a.Best)+"$")
 	}
-	if r.Plane != nil {
-		return plot.Single(withPlane(p, r))
-	}
-	const leastTop = 4.5 // shows the 95% level
-	top := max(leastTop, slices.Max(each(r.Line.Rise, orZero)))
-	p.Y = plot.Axis{Label: riseLabel, Min: new(0.0), Max: new(1.05 * top)}
+	return plot.Single(either(r.Plane == nil, withLine, withPlane)(p, r)).Of("scan")
+}
+
+// withLine shows the profile as far as its levels stay readable.
+func withLine(p plot.Panel, r *infer.ScanResult) plot.Panel {
+	const leastTop, threeSigma = 4.5, 9.0 // the first shows the 95% level
+	x, ceiling := r.Axes[0], threeSigma+1
 	for _, region := range r.Line.Regions {
-		p.Layers = append(p.Layers, plot.Rule{At: region.Level, Text: wholePercent(region.CL), Dash: plot.Dashed})
+		ceiling = max(ceiling, 2*orZero(region.Level))
+		p.Layers = append(p.Layers, plot.Rule{At: region.Level, Name: "level", Text: wholePercent(region.CL), Dash: plot.Dashed})
 	}
-	p.Layers = append(p.Layers, plot.Line{X: x.Values, Y: r.Line.Rise, Color: plot.Black, Label: "Total"})
-	if r.Line.Statistical != nil {
-		p.Layers = append(p.Layers, plot.Line{X: x.Values, Y: r.Line.Statistical, Color: plot.Blue, Dash: plot.Dashed, Label: "Statistical"})
+	top := max(leastTop, slices.Max(each(r.Line.Rise, orZero)))
+	total, statistical := plot.Line{X: x.Values, Y: r.Line.Rise}, plot.Line{X: x.Values, Y: r.Line.Statistical}
+	shown := [2]float64{x.Values[0], x.Values[len(x.Values)-1]}
+	if top > ceiling && slices.ContainsFunc(append(levelCrossings(r), zipped(total)...), func(at plot.XY) bool { return at[1] < ceiling }) {
+		top, total = ceiling, refinedProfile(total, append(levelCrossings(r), plot.XY{x.Best, 0}))
+		if statistical.Y != nil {
+			statistical = refinedProfile(statistical, []plot.XY{{x.Best, 0}})
+		}
+		shown = stretchBelow(total, ceiling)
+		p.X.Min, p.X.Max = &shown[0], &shown[1]
 	}
-	return plot.Single(p)
+	p.Y = plot.Axis{Label: riseLabel, Min: new(0.0), Max: new(1.05 * top)}
+	total.Name, total.Label, total.Color = "total", "Total", plot.Black
+	p.Layers = append(p.Layers, total)
+	if statistical.Y != nil {
+		statistical.Name, statistical.Label, statistical.Color, statistical.Dash = "statistical", "Statistical", plot.Blue, plot.Dashed
+		p.Layers = append(p.Layers, statistical)
+	}
+	for _, l := range landmarksWithin(x.Reference, shown) {
+		p.Layers = append(p.Layers, l.upright(0, leastTop)) // the legend goes above it
+	}
+	return p
 }
 
 func withPlane(p plot.Panel, r *infer.ScanResult) plot.Panel {
@@ -47,10 +66,33 @@ func withPlane(p plot.Panel, r *infer.ScanResult) plot.Panel {
 		X: cellEdges(x.Values), Y: cellEdges(y.Values), Z: r.Plane.Rise, Scale: plot.Axis{Label: riseLabel, Min: new(0.0), Max: new(20.0)},
 	}}
 	for k, region := range r.Plane.Regions {
-		p.Layers = append(p.Layers, plot.Curves{Lines: region.Contours, Color: plot.Black, Dash: plot.Dash(k), Label: wholePercent(region.CL)})
+		p.Layers = append(p.Layers, plot.Curves{Lines: region.Contours, Color: plot.Black, Dash: plot.Dash(k), Name: "region", Label: wholePercent(region.CL)})
 	}
-	p.Layers = append(p.Layers, plot.Points{X: []float64{x.Best}, Y: []float64{y.Best}, Label: "Best fit"})
+	p.Layers = append(p.Layers, plot.Points{X: []float64{x.Best}, Y: []float64{y.Best}, Name: "best_fit", Label: "Best fit"})
+	p.Layers = append(p.Layers, planeLandmarks(x, y)...)
 	return p
+}
+
+// planeLandmarks marks a point if both parameters are of interest, and a line if only one is.
+func planeLandmarks(x, y infer.ScanAxis) (layers []plot.Layer) {
+	const size = 9
+	scanned := func(a infer.ScanAxis) []landmark {
+		return landmarksWithin(a.Reference, [2]float64{a.Values[0], a.Values[len(a.Values)-1]})
+	}
+	if x.Null == nil || y.Null == nil {
+		vertical := x.Null != nil
+		return each(scanned(either(vertical, x, y)), func(l landmark) plot.Layer { return l.rule(vertical) })
+	}
+	for _, a := range scanned(x) {
+		for _, b := range scanned(y) {
+			// A coefficient has only its null, which goes with a strength's nominal signal.
+			if a.name == b.name && x.Strength == y.Strength || a.name != b.name && x.Strength != y.Strength {
+				l := either(y.Strength, a, b)
+				layers = append(layers, plot.Points{X: []float64{a.at}, Y: []float64{b.at}, Name: l.name, Label: l.label, Color: l.color, Size: size, Open: true})
+			}
+		}
+	}
+	return layers
 }
 
 // cellEdges returns the midpoints between values, and the two outermost values.

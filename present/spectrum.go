@@ -76,7 +76,7 @@ func newSpectrum(c infer.ChannelYields) *spectrum {
 func (s *spectrum) figure(colorOf func(sample string) plot.Color, caption ...string) plot.Figure {
 	const steep = 100 // the fall that needs a logarithmic axis
 	filled := only(s.perUnit(s.total), func(y float64) bool { return y > 0 })
-	isSteep := len(filled) > 0 && slices.Max(filled) > steep*slices.Min(filled) && !s.isMostlySignal()
+	isSteep := len(filled) > 0 && slices.Max(filled) > steep*slices.Min(filled) && (!s.isMostlySignal() || hidesItsTails(s.data))
 	upper := plot.Panel{X: s.xAxis(), Y: plot.Axis{Label: s.yLabel(), Log: isSteep}, Caption: caption, Layers: s.curveLayers(colorOf, isSteep)}
 	upper.Channel, upper.Edges, upper.Y.Per = s.Name, s.edges, s.per
 	if !isSteep {
@@ -93,19 +93,12 @@ func (s *spectrum) figure(colorOf func(sample string) plot.Color, caption ...str
 	return plot.Figure{Kind: "yields", Panels: []plot.Panel{upper, lower}}
 }
 
-// isMostlySignal reports whether a peak is what the channel mainly holds. That shows best on a linear axis.
+// isMostlySignal reports whether a peak is what the channel mainly holds. That shows best on a linear axis, unless it hides its tails.
 func (s *spectrum) isMostlySignal() bool { return floats.Sum(s.total) > 2*floats.Sum(s.background) }
 
-// xAxis is logarithmic where that makes the bins much more even.
 func (s *spectrum) xAxis() plot.Axis {
-	const leastSpan, leastGain = 2.5, 1.5
 	low, high := s.edges[0], s.edges[len(s.edges)-1]
-	x := plot.Axis{Label: observableLabel(s.Observable), Min: &low, Max: &high}
-	if low > 0 && high > leastSpan*low {
-		unevenness := func(widths []float64) float64 { return slices.Max(widths) / slices.Min(widths) }
-		x.Log = unevenness(s.widths) > leastGain*unevenness(floats.DivTo(make([]float64, len(s.widths)), s.widths, s.centres))
-	}
-	return x
+	return plot.Axis{Label: observableLabel(s.Observable), Min: &low, Max: &high, Log: suitsLogarithm(s.edges)}
 }
 
 // observableLabel takes a name for LaTeX only if it has some between dollar signs.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
@@ -106,32 +105,50 @@ func addAt(sum *plot.Part, i int, part plot.Part) {
 
 // Channel draws the bins of one channel. After the fit, one with densities is drawn as a spectrum: curves, above a panel of residuals.
 func (s *Stacks) Channel(index int, postFit bool) plot.Figure {
-	const mostNumbered = 12 // bins that each have a label
 	c := s.channels[index]
-	bins := len(c.PreFit.Total.Bins)
-	x := plot.Axis{Label: observableLabel(c.Observable)}
-	if len(c.Edges) != bins+1 || !(c.Edges[bins]-c.Edges[0] < math.Inf(1)) {
-		x, c.Edges = plot.Axis{Label: "Bin"}, numberedEdges(bins)
-		if bins <= mostNumbered {
-			x.Categories, c.Edges = indexed(bins, func(i int) string { return strconv.Itoa(i + 1) }), plot.CategoryEdges(bins)
-		}
-	}
 	caption := either(postFit, "Post-fit", "Pre-fit") + either(c.Blinded, ", blinded", "") + either(c.Validation, ", not fitted", "")
 	if postFit && isSpectrum(c) {
 		return newSpectrum(c).figure(func(sample string) plot.Color { return s.parts[s.partOf[sample]].Color }, shortName(c.Name), caption)
 	}
 	prediction := either(postFit, c.PostFit, c.PreFit)
-	figure := s.draw(stackOf(c.Edges, s.split(prediction)), prediction.Total, c.Data, x, "Events / bin", shortName(c.Name), caption)
-	figure.Kind, figure.Panels[0].Channel, figure.Panels[0].Edges = "yields", c.Name, c.Edges
+	b := binningOf(c)
+	figure := s.draw(stackOf(b.drawn, s.split(prediction)), prediction.Total, c.Data, b.axis, "Events / bin", append([]string{shortName(c.Name), caption}, b.remarks...)...)
+	figure.Kind, figure.Panels[0].Channel, figure.Panels[0].Edges = "yields", c.Name, b.edges
 	if postFit && c.Significance != nil {
-		figure.Panels = append(figure.Panels, significancePanel(c.Edges, c.Significance.Bins))
+		figure.Panels = append(figure.Panels, significancePanel(b.drawn, c.Significance.Bins))
 	}
 	s.addUnstacked(figure, prediction.Background, c.Data)
 	return figure
 }
 
-// numberedEdges are those of bins at 1, 2, ..., n.
-func numberedEdges(n int) []float64 { return floats.Span(make([]float64, n+1), 0.5, float64(n)+0.5) }
+// Overview draws what shows a fit best. The totals of a few channels tell little, so of those it takes the bins of the one that
+// is most sensitive to the signal. It is the Summary if there are more, if some were not fitted, or if each has one bin.
+func (s *Stacks) Overview(postFit bool) plot.Figure {
+	const few = 4
+	hasBins := func(c infer.ChannelYields) bool { return len(c.PreFit.Total.Bins) > 1 }
+	isValidation := func(c infer.ChannelYields) bool { return c.Validation }
+	if len(s.channels) > few || slices.ContainsFunc(s.channels, isValidation) || !slices.ContainsFunc(s.channels, hasBins) {
+		return s.Summary(postFit)
+	}
+	best := falling(len(s.channels), func(i int) float64 { return sensitivity(s.channels[i]) })[0]
+	if !hasBins(s.channels[best]) && sensitivity(s.channels[best]) > 0 { // a count is the point, and the spectra are its controls
+		return s.Summary(postFit)
+	}
+	if sensitivity(s.channels[best]) == 0 {
+		best = slices.IndexFunc(s.channels, hasBins)
+	}
+	return s.Channel(best, postFit)
+}
+
+// sensitivity is the sum of s²/(s+b) over a channel's bins, before the fit.
+func sensitivity(c infer.ChannelYields) (sum float64) {
+	for i, background := range c.PreFit.Background.Bins {
+		if total := c.PreFit.Total.Bins[i]; total > 0 {
+			sum += (total - background) * (total - background) / total
+		}
+	}
+	return sum
+}
 
 // Summary draws the total of each channel, or the bins of the only one. Very many channels go in order of yield, without names.
 func (s *Stacks) Summary(postFit bool) plot.Figure {

@@ -15,6 +15,7 @@ import (
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/checkpoint"
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/parallel"
 	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/model"
@@ -26,6 +27,8 @@ type GridOptions struct {
 	infer.Options
 	// Axes names the one or two coordinates that contours are drawn in. The default is those that vary.
 	Axes []string
+	// Edge, if set, is the first axis less the second at a plane's kinematic edge. It is only drawn.
+	Edge *float64
 	// Regions, if any, are alternatives, of which each point uses the one with the best expected limit.
 	// The default is the grid's Overlapping channels.
 	Regions []Region
@@ -68,6 +71,8 @@ type Coordinates struct {
 	Axes []int `json:"axes"`
 	// LogAxes says which of two axes were sampled, and so interpolated, evenly in the logarithm.
 	LogAxes [2]bool `json:"log_axes"`
+	// Edge is the option of that name.
+	Edge *float64 `json:"edge,omitempty"`
 }
 
 // Heading returns a label with its unit, as in "mass [GeV]".
@@ -120,7 +125,19 @@ func newSurvey(ctx context.Context, grid *model.Grid, options GridOptions) (*sur
 	if err := s.chooseSubject(); err != nil {
 		return nil, err
 	}
-	return s, cmp.Or(s.chooseAxes(), s.chooseRegions(ctx))
+	return s, cmp.Or(s.chooseAxes(), s.checkEdge(), s.chooseRegions(ctx))
+}
+
+func (s *survey) checkEdge() error {
+	switch edge := s.options.Edge; {
+	case edge == nil:
+		return nil
+	case !finite.Is(*edge):
+		return fmt.Errorf("the option Edge is %v; give the difference of the two masses at the kinematic edge", *edge)
+	case len(s.axes) != 2:
+		return errors.New("the option Edge is for a plane of two masses, and the grid has none; leave it out")
+	}
+	return nil
 }
 
 // forBlinded returns the model that tests work on.
@@ -154,7 +171,7 @@ func (o GridOptions) Check() error {
 }
 
 func (s *survey) coordinates() Coordinates {
-	return Coordinates{Labels: s.Labels, Units: s.Units, Axes: s.axes}
+	return Coordinates{Labels: s.Labels, Units: s.Units, Axes: s.axes, Edge: s.options.Edge}
 }
 
 func (s *survey) run(ctx context.Context) (*GridResult, error) {

@@ -17,6 +17,9 @@ import (
 type GridReachResult struct {
 	Coordinates
 	Points []GridReachPoint `json:"points"`
+	// Signals lists the grid's points. PerPoint says that their luminosities were looked for.
+	Signals  []SignalReach `json:"signals"`
+	PerPoint bool          `json:"per_point,omitempty"`
 	// Failures says which signal points failed at which luminosity, and why. The contours leave them out.
 	Failures []string `json:"failures"`
 	Projection
@@ -41,7 +44,7 @@ func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*Gr
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	s, err := newSurvey(ctx, grid, GridOptions{Options: options.Options, Axes: options.Axes, Regions: options.Regions, Work: options.Work})
+	s, err := newSurvey(ctx, grid, GridOptions{Options: options.Options, Axes: options.Axes, Edge: options.Edge, Regions: options.Regions, Work: options.Work})
 	if err != nil {
 		return nil, err
 	}
@@ -62,13 +65,13 @@ func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*Gr
 	if len(s.regions) > 1 { // they cannot be fitted together
 		options.Expected, s.options.Expected = infer.PreFit, infer.PreFit
 	}
-	r := &GridReachResult{Coordinates: s.coordinates(), Projection: options.projection(m, s.subject)}
+	r := &GridReachResult{Coordinates: s.coordinates(), Signals: s.listSignals(), PerPoint: options.PerPoint, Projection: options.projection(m, s.subject)}
 	luminosities, _ := options.luminosities()
 	var steps []func() error
 	for i, luminosity := range luminosities {
 		steps = append(steps, func() error {
 			k := luminosity / options.Luminosity
-			limits, significances := s.projected(ctx, k, options.Shrink, infer.Exclusion), s.projected(ctx, k, options.Shrink, infer.Discovery)
+			limits, significances := s.atBaseline(ctx, infer.Exclusion).times(k, options.Shrink), s.atBaseline(ctx, infer.Discovery).times(k, options.Shrink)
 			significances.options.Progress = nil
 			if options.Progress != nil {
 				limits.options.Progress = func(done, total int) { options.Progress(i*total+done, len(luminosities)*total) }
@@ -84,27 +87,33 @@ func GridReach(ctx context.Context, grid *model.Grid, options ReachOptions) (*Gr
 			return err
 		})
 	}
+	if options.PerPoint {
+		steps = append(steps, func() error { return s.findThresholds(ctx, options, r) })
+	}
 	if err := toys.Each(steps...); err != nil {
 		return nil, err
 	}
 	return r, nil
 }
 
-// projected returns the survey at k times the luminosity, from the baseline for a question.
-func (s survey) projected(ctx context.Context, k float64, shrink []string, only infer.Question) *survey {
+// atBaseline returns the survey of one question, with each model at its baseline for that.
+func (s survey) atBaseline(ctx context.Context, only infer.Question) *survey {
 	compiler, mu := s.compiler, map[infer.Question]float64{infer.Exclusion: 0, infer.Discovery: 1}[only]
 	s.Grid = edited(s.Grid, func(m *model.Model) (*model.Model, error) {
-		m, err := baseline(ctx, compiler, m, s.options.Expected, s.subject.at(m, mu))
-		if err != nil {
-			return nil, err
-		}
-		return scaled(m, k, shrink), nil
+		return baseline(ctx, compiler, m, s.options.Expected, s.subject.at(m, mu))
 	})
 	for i := range s.Points {
 		s.Points[i].TheoryDown, s.Points[i].TheoryUp = 0, 0
 	}
-	s.regions, s.projection, s.compiler = nil, true, new(infer.Compiler)
+	s.regions, s.projection = nil, true
 	s.options.Only, s.options.ExpectedOnly = only, true
+	return &s
+}
+
+// times returns the survey at k times the luminosity.
+func (s survey) times(k float64, shrink []string) *survey {
+	s.Grid = edited(s.Grid, func(m *model.Model) (*model.Model, error) { return scaled(m, k, shrink), nil })
+	s.compiler = new(infer.Compiler)
 	return &s
 }
 

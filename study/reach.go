@@ -31,7 +31,10 @@ type ReachOptions struct {
 	// Axes and Regions are for GridReach, as in GridOptions.
 	Axes    []string
 	Regions []Region
-	Work    Work
+	// Edge is as there too. PerPoint also finds the luminosities that each signal of a grid needs.
+	Edge     *float64
+	PerPoint bool
+	Work     Work
 }
 
 // A ReachResult holds the sensitivity to one signal against luminosity.
@@ -83,6 +86,12 @@ func (o ReachOptions) Check() error {
 
 // searchFactor is how far beyond the range, as a factor, a luminosity is looked for.
 const searchFactor = 1e4
+
+// searched returns the ends of that search.
+func (o ReachOptions) searched() (lowest, highest float64) {
+	all, _ := o.luminosities()
+	return min(all[0], o.Luminosity) / (searchFactor * searchFactor), max(all[len(all)-1], o.Luminosity) * searchFactor
+}
 
 func (o ReachOptions) luminosities() ([]float64, error) {
 	const widest = 1e8
@@ -273,13 +282,24 @@ func (p projector) findSignificance(luminosity *float64, z float64) (err error) 
 		if err != nil {
 			return gain{}, err
 		}
-		return gain{value: math.Log(max(test.ExpectedZ, 1e-9) / z), Summary: test.Summary}, nil
+		return significanceGain(test.ExpectedZ, z, test.Summary), nil
 	})
 	return err
 }
 
 // hopeless is the gain where nothing is excluded.
 const hopeless = -100
+
+func significanceGain(z, goal float64, s infer.Summary) gain {
+	return gain{value: math.Log(max(z, 1e-9) / goal), Summary: s}
+}
+
+func limitGain(limit, mcError, tested float64, s infer.Summary) gain {
+	if math.IsNaN(limit) {
+		return gain{value: hopeless}
+	}
+	return gain{math.Log(tested / limit), mcError / limit, s}
+}
 
 // gainInCLs tests the value itself, since a formula can exclude one that lies within its limits.
 func (p projector) gainInCLs(luminosity float64, options infer.Options) (gain, error) {
@@ -302,11 +322,11 @@ func (p projector) findExclusion() (err error) {
 			return p.gainInCLs(luminosity, options)
 		}
 		limit, err := p.limit(luminosity, options, p.options.Work)
-		if err != nil || math.IsNaN(limit.ExpectedLimit[median]) {
-			return gain{value: hopeless}, err
+		if err != nil {
+			return gain{}, err
 		}
-		mcError := cmp.Or(limit.Errors, &infer.LimitErrors{}).ExpectedLimit[median] / limit.ExpectedLimit[median]
-		return gain{math.Log(r.Mu / limit.ExpectedLimit[median]), mcError, limit.Summary}, nil
+		mcError := cmp.Or(limit.Errors, &infer.LimitErrors{}).ExpectedLimit[median]
+		return limitGain(limit.ExpectedLimit[median], mcError, r.Mu, limit.Summary), nil
 	})
 	return err
 }
@@ -364,15 +384,14 @@ func (p projector) find(goal string, measure func(luminosity float64, options in
 // solve returns the logarithm of the luminosity at which a rising function passes zero. It looks from
 // start in growing steps. If there is none, it says so in a note and returns NaN.
 func (p projector) solve(goal string, f minimize.Sloped, start, step, share float64) (float64, error) {
-	points := p.result.Points
-	highest := max(points[len(points)-1].Luminosity, p.options.Luminosity) * searchFactor
+	lowest, highest := p.options.searched()
 	value, _, err := f(start)
 	if err != nil {
 		return missing, err
 	}
 	sign, bound := 1.0, math.Log(highest)
 	if value >= 0 {
-		sign, bound = -1, math.Log(min(points[0].Luminosity, p.options.Luminosity)/(searchFactor*searchFactor))
+		sign, bound = -1, math.Log(lowest)
 	}
 	root, err := minimize.Crossing(func(at float64) (value, slope float64, err error) {
 		value, slope, err = f(at)

@@ -33,7 +33,7 @@ exit status is 1.`,
 			if global, _ := cmd.Flags().GetBool("global"); !global && !cmd.Flags().Changed("global-toys") {
 				options.GlobalToys = 0
 			}
-			options.Axes, options.Regions = in.axes, in.regions
+			options.Axes, options.Edge, options.Regions = in.axes, in.edge, in.regions
 			if err := cmp.Or(checkInference(cmd, options.Options), asUsage(options.Check())); err != nil {
 				return err
 			}

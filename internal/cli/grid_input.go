@@ -43,6 +43,7 @@ type gridInput struct {
 	where   map[string]float64
 	named   []string // patterns, all of which a point's name must match
 	axes    []string
+	edge    *float64
 	regions []study.Region
 }
 
@@ -63,6 +64,13 @@ func (in *gridInput) register(cmd *cobra.Command) {
 	flags.StringVar(&in.options.CrossSections, "cross-sections", "", "compare with the theory's cross sections in the table `FILE`")
 	flags.StringVar(&in.options.NormalisedTo, "normalised-to", "", "with --cross-sections, the `CROSS-SECTION` that the files' signals have: such as 1pb, or table")
 	flags.StringSliceVar(&in.axes, "axes", nil, "the one or two `COORDINATES` of the contours (default: those that vary)")
+	flags.Func("edge", "draw a plane's kinematic edge where the first mass less the second is `GAP` (default: where the grid stops)", func(text string) error {
+		gap, err := quantity.Float(text)
+		if in.edge = &gap; err != nil {
+			return errors.New("give a number in the unit of the masses, such as 172.5")
+		}
+		return nil
+	})
 	flags.Func("region", "use only the best expected of the channels that match `PATTERNS`, or with NAME=PATTERNS, of such sets (repeatable)", func(text string) error {
 		name, patterns, named := strings.Cut(text, "=")
 		if !named {

@@ -44,6 +44,7 @@ are, except for those that --shrink names.`,
 	luminosityFlag(cmd, &o.To, "to", "the highest luminosity `L` (default: a hundred times the lowest)")
 	cmd.Flags().IntVar(&o.Steps, "steps", 11, "take `N` luminosities, evenly spaced in the logarithm")
 	cmd.Flags().StringSliceVar(&o.Shrink, "shrink", nil, "let the uncertainties that match these `PATTERNS` fall as the square root of the luminosity")
+	cmd.Flags().BoolVar(&o.PerPoint, "per-point", false, "for a grid, also find the luminosities that each signal needs")
 	c.work.register(cmd)
 	c.out.words = func(any) ([]string, present.Text) {
 		if c.one != nil {
@@ -52,6 +53,8 @@ are, except for those that --shrink names.`,
 		return c.many.Notes, present.MassReachText(c.many)
 	}
 	c.out.offer(cmd, present.ReachKind, present.GridReachKind)
+	cmd.Flags().Lookup("plot-luminosity").Usage += "; it implies --per-point"
+	cmd.Flags().Lookup("table-luminosity").Usage += "; it implies --per-point"
 	return cmd
 }
 
@@ -63,7 +66,8 @@ func (c *reach) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	c.options.Axes, c.options.Regions = c.in.axes, c.in.regions
+	c.options.Axes, c.options.Edge, c.options.Regions = c.in.axes, c.in.edge, c.in.regions
+	c.options.PerPoint = c.options.PerPoint || cmd.Flags().Changed("plot-luminosity") || cmd.Flags().Changed("table-luminosity")
 	if err := c.options.Check(); err != nil {
 		return usageError{err}
 	}

@@ -29,6 +29,8 @@ var remedies = map[string]string{
 	"the option Parameters":      "--parameters",
 	"the option Patches":         "--patch",
 	"the option Patchset":        "--patchset",
+	"the option Edge":            "--edge",
+	"the option PerPoint":        "--per-point",
 	"the option PerChannel":      "--per-channel",
 	"the option Regions":         "--region",
 	"the option Point":           "--point",
