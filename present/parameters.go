@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/round"
@@ -84,13 +85,13 @@ func ParameterSummary(r *infer.RankResult) plot.Figure {
 // splitErrorsText gives a best fit with its total error, and then the two parts of that, to the same decimals.
 func splitErrorsText(r infer.Ranking) string {
 	total := measureTeX(r.MuHat, r.Total.Down, r.Total.Up)
-	scale := min(r.Total.Down, r.Total.Up)
-	if !(scale > 0) {
+	sizes := only([]float64{r.Total.Down, r.Total.Up}, func(size float64) bool { return size > 0 })
+	if len(sizes) == 0 {
 		return "$" + total + "$"
 	}
 	part := func(u infer.Uncertainty) string {
-		down, up := errorTeX(u.Down, scale), errorTeX(u.Up, scale)
-		return either(down == up, `\pm `+up, fmt.Sprintf("{}^{+%s}_{-%s}", up, down))
+		down, up := errorTeX(u.Down, slices.Min(sizes)), errorTeX(u.Up, slices.Min(sizes))
+		return either(down == up, `\pm `+up, knownSides(fmt.Sprintf("{}^{+%s}_{-%s}", up, down)))
 	}
 	return fmt.Sprintf("$%s$  (stat. $%s$, syst. $%s$)", total, part(r.Statistical), part(r.Systematic))
 }
@@ -103,7 +104,12 @@ func errorTeX(part, whole float64) string {
 	return round.Decimals(part, max(0, 1-int(math.Floor(math.Log10(whole)))))
 }
 
-func measureTeX(value, down, up float64) string { return round.Measure(value, down, up).TeX() }
+func measureTeX(value, down, up float64) string {
+	return knownSides(round.Measure(value, down, up).TeX())
+}
+
+// knownSides leaves out an error that does not exist, as where a bound cuts an interval short.
+func knownSides(tex string) string { return strings.NewReplacer("^{+?}", "", "_{-?}", "").Replace(tex) }
 
 // Normalisations draws the free factors on whole samples, with their profile intervals where they have those, and else their Hessian errors.
 func Normalisations(r *infer.FitResult) plot.Figure {

@@ -122,7 +122,7 @@ func shaded(c *study.Contour, style plot.Curves) []plot.Layer {
 	if c == nil || len(c.Rings) == 0 {
 		return nil
 	}
-	return []plot.Layer{plot.Region{Rings: c.Rings, Name: "excluded", Label: style.Label, Color: style.Color.Alpha(opacity)}}
+	return []plot.Layer{plot.Region{Rings: c.Rings, Name: style.Name, Label: style.Label, Color: style.Color.Alpha(opacity)}}
 }
 
 func observedStyle(r *study.GridResult) plot.Curves {
@@ -163,7 +163,7 @@ func exclusionContours(r *study.GridResult) plot.Panel {
 		}
 		return []plot.Layer{plot.Region{Rings: contour.Between(outer.Rings, inner.Rings), Name: "expected_" + width + "sigma", Label: `Expected $\pm ` + width + `\sigma$`, Color: color}}
 	}
-	panel := planeOf(r).panel(excludedSide(r, observedStyle(r), expectedStyle), band("2", plot.Yellow), band("1", plot.Green), exclusionLines(r))
+	panel := planeOf(r).panel(band("2", plot.Yellow), band("1", plot.Green), excludedSide(r, observedStyle(r), expectedStyle), exclusionLines(r))
 	panel.Caption = exclusionCaption(r)
 	return panel
 }

@@ -47,13 +47,13 @@ func TestUnitsAndLabels(t *testing.T) {
 		yFactor float64
 		caption []string
 	}{
-		"units: [TeV, fb]":                          {"m [TeV]", "95% CL limit [fb]", 2, 1000, nil},
-		"{units: TeV, x_range: '1,3'}":              {"m [TeV]", "95% CL limit [pb]", 3, 1, nil},
-		"{units: fb, y_label: s}":                   {"m [GeV]", "s [fb]", 2000, 1000, []string{"95% CL"}},
-		`{y_label: '95\% C.L. (fb)', units: ab}`:    {"m [GeV]", `95\% C.L. (fb)`, 2000, 1000, nil},
-		`x_label: '$m$ [$\mathrm{TeV}$]'`:           {`$m$ [$\mathrm{TeV}$]`, "95% CL limit [pb]", 2, 1, nil},
-		"x_label: m at 13 TeV":                      {"m at 13 TeV [GeV]", "95% CL limit [pb]", 2000, 1, nil},
-		"figures: {scan: {units: TeV}}":             {"m [GeV]", "95% CL limit [pb]", 2000, 1, nil},
+		"units: [TeV, fb]":                              {"m [TeV]", "95% CL limit [fb]", 2, 1000, nil},
+		"{units: TeV, x_range: '1,3'}":                  {"m [TeV]", "95% CL limit [pb]", 3, 1, nil},
+		"{units: fb, y_label: s}":                       {"m [GeV]", "s [fb]", 2000, 1000, []string{"95% CL"}},
+		`{y_label: '95\% C.L. (fb)', units: ab}`:        {"m [GeV]", `95\% C.L. (fb)`, 2000, 1000, nil},
+		`x_label: '$m$ [$\mathrm{TeV}$]'`:               {`$m$ [$\mathrm{TeV}$]`, "95% CL limit [pb]", 2, 1, nil},
+		"x_label: m at 13 TeV":                          {"m at 13 TeV [GeV]", "95% CL limit [pb]", 2000, 1, nil},
+		"figures: {scan: {units: TeV}}":                 {"m [GeV]", "95% CL limit [pb]", 2000, 1, nil},
 		"{units: MeV, figures: {limits: {units: TeV}}}": {"m [TeV]", "95% CL limit [pb]", 2, 1, nil},
 	} {
 		f := resolved(t, limitFigure().With(parsed(t, text)))[0]
@@ -204,7 +204,7 @@ func TestFaultsOfAStyleNameTheirPlace(t *testing.T) {
 		"samples: [{name: top, scale: 2}]":                      "add overlay: true",
 		"samples: [{name: top, overlay: true}]":                 `line 1: only a signal can be overlaid`,
 		"version: 1\nbackgrounds: []\nstyle: alas":              `line 3: style: there is no preset "alas"; did you mean "atlas"`,
-		"":                                                      "s.yaml: ",
+		"": "s.yaml: ",
 	} {
 		s, err := ParseStyle("s.yaml", []byte(text))
 		if err == nil {
