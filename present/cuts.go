@@ -31,7 +31,7 @@ func Cuts(r *study.CutsResult) plot.Figure {
 		plot.Line{X: x, Y: each(r.Points, func(c study.Cut) float64 { return c.SignalEfficiency }), Label: "Signal", Color: plot.Red},
 		plot.Line{X: x, Y: each(r.Points, func(c study.Cut) float64 { return c.BackgroundEfficiency }), Label: "Background", Color: plot.Blue},
 	}}
-	return plot.Figure{Panels: []plot.Panel{significance, efficiency}, Height: 190}
+	return plot.Figure{Panels: []plot.Panel{significance, efficiency}, Height: 190}.Of("cuts")
 }
 
 // ROC draws the background's efficiency against the signal's.
@@ -43,7 +43,7 @@ func ROC(r *study.CutsResult) plot.Figure {
 			plot.Line{X: coordinate(0), Y: coordinate(1), Color: plot.Blue},
 			plot.Points{X: []float64{r.Best.SignalEfficiency}, Y: []float64{r.Best.BackgroundEfficiency}, Color: plot.Red, Label: "Best: " + cutLabel(r.Best)},
 		},
-	})
+	}).Of("cuts")
 }
 
 // cutLabel says what a cut keeps. An open end is infinite, or NaN once it has been through JSON.

@@ -242,7 +242,7 @@ func TestLimitsAgainstMass(t *testing.T) {
 	checkLine(t, p, "Theory", mass, times(femtobarns, field(r.Points, "cross_section")))
 
 	heavy := *r
-	heavy.Points = slices.Clone(r.Points[:3])
+	heavy.Points, heavy.CrossSectionUnit = slices.Clone(r.Points[:3]), ""
 	heavy.Points[0].Theory = [2]float64{0.1, 0.3}
 	p = panels(GridExclusion(&heavy))[0]
 	equal(t, "unit", p.Y.Unit, "pb")

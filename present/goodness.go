@@ -112,7 +112,7 @@ func Compatibility(r *infer.FitResult) plot.Figure {
 	}
 	others.Color, others.Width = plot.Black, plot.ThinLine
 	p.Layers = append(p.Layers, plot.Rule{At: r.MuHat, Vertical: true, Color: plot.Black, Dash: plot.Dashed, Label: "Shared"}, others, points)
-	return plot.Single(p)
+	return plot.Single(p).Of("parameters")
 }
 
 // channelRange leaves a margin about the intervals. A channel with a mere trace of signal may lie beyond it.

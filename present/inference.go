@@ -16,7 +16,7 @@ import (
 
 // Limit draws CLs against each parameter of interest, with its expected bands.
 func Limit(r *infer.LimitResult) plot.Figure {
-	return sideBySide(each(append([]infer.ParameterLimits{r.ParameterLimits}, r.Others...), limitPanel))
+	return sideBySide(each(append([]infer.ParameterLimits{r.ParameterLimits}, r.Others...), limitPanel)).Of("test")
 }
 
 func limitPanel(r infer.ParameterLimits) plot.Panel {
@@ -45,22 +45,22 @@ func Test(r *infer.TestResult) plot.Figure {
 	if r.Null != nil && r.Exclusion == nil {
 		return Discovery(r)
 	}
-	return plot.Figure{Panels: []plot.Panel{Discovery(r).Panels[0], Exclusion(r).Panels[0]}, Columns: 2, Width: 300, Height: 230}
+	return plot.Figure{Panels: []plot.Panel{Discovery(r).Panels[0], Exclusion(r).Panels[0]}, Columns: 2, Width: 300, Height: 230}.Of("test")
 }
 
 // Discovery draws the distributions of the statistic that tests the background.
 func Discovery(r *infer.TestResult) plot.Figure {
 	if r.Null != nil {
 		names := [2]string{"Null hypothesis", either(isNumber(r.P0), "Best fit", "Initial values")}
-		return plot.Single(statistic(r.Discovery, r.Asimov, "Test of the null hypothesis", riseLabel, names))
+		return plot.Single(statistic(r.Discovery, r.Asimov, "Test of the null hypothesis", riseLabel, names)).Of("test")
 	}
-	return plot.Single(statistic(r.Discovery, r.Asimov, "Discovery", either(r.Statistic == infer.Ratio, `$-2\ln(L_b/L_{s+b})$`, `$q_0$`), searchNames))
+	return plot.Single(statistic(r.Discovery, r.Asimov, "Discovery", either(r.Statistic == infer.Ratio, `$-2\ln(L_b/L_{s+b})$`, `$q_0$`), searchNames)).Of("test")
 }
 
 // Exclusion draws the distributions of the statistic that tests the signal.
 func Exclusion(r *infer.TestResult) plot.Figure {
 	name := [...]string{infer.QTilde: `$\tilde{q}_\mu$`, infer.Q: `$q_\mu$`, infer.Ratio: `$-2\ln(L_{s+b}/L_b)$`}[r.Statistic]
-	return plot.Single(statistic(r.Exclusion, r.Asimov, "Exclusion of "+either(r.Null == nil, `$\mu$`, parameterSymbol(r.POI))+" = "+round.Number(r.Mu), name, searchNames))
+	return plot.Single(statistic(r.Exclusion, r.Asimov, "Exclusion of "+either(r.Null == nil, `$\mu$`, parameterSymbol(r.POI))+" = "+round.Number(r.Mu), name, searchNames)).Of("test")
 }
 
 var searchNames = [2]string{"Background", "Signal + background"}
@@ -110,7 +110,7 @@ func Interval(r *infer.IntervalResult) plot.Figure {
 			}
 		}
 	}
-	return plot.Single(panel)
+	return plot.Single(panel).Of("test")
 }
 
 // piecesOf serves stored results too, which have only the span.

@@ -14,7 +14,7 @@ import (
 // Posterior draws the marginal posterior of each parameter of interest, with the prior and a histogram of any chains.
 // One signal strength has its central interval and its upper limit, and any other parameter its credible set.
 func Posterior(r *bayes.Result) plot.Figure {
-	return sideBySide(each(r.Marginals(), func(m bayes.Marginal) plot.Panel { return marginalPanel(r, m) }))
+	return sideBySide(each(r.Marginals(), func(m bayes.Marginal) plot.Panel { return marginalPanel(r, m) })).Of("posterior")
 }
 
 func marginalPanel(r *bayes.Result, m bayes.Marginal) plot.Panel {
@@ -64,7 +64,7 @@ func CredibleRegions(r *bayes.Result) plot.Figure {
 		p.X.Include = []float64{low - margin*(high-low), high + margin*(high-low)}
 	}
 	p.Layers = append(p.Layers, plot.Points{X: []float64{r.Null[x]}, Y: []float64{r.Null[y]}, Label: "Null", Open: true})
-	return plot.Single(p)
+	return plot.Single(p).Of("posterior")
 }
 
 func credibleLimit(r *bayes.Result) string {

@@ -15,7 +15,7 @@ import (
 
 // Ranking draws the largest impacts on each parameter of interest, with their parameters' pulls.
 func Ranking(r *infer.RankResult, most int) plot.Figure {
-	return sideBySide(each(r.Rankings(), func(r infer.Ranking) plot.Panel { return rankingPanel(r, most) }))
+	return sideBySide(each(r.Rankings(), func(r infer.Ranking) plot.Panel { return rankingPanel(r, most) })).Of("ranking")
 }
 
 // sideBySide has a panel for each parameter of interest.
@@ -87,7 +87,7 @@ const (
 
 // Breakdown draws the parts of each parameter of interest's uncertainty.
 func Breakdown(r *infer.RankResult) plot.Figure {
-	return sideBySide(each(r.Rankings(), breakdownPanel))
+	return sideBySide(each(r.Rankings(), breakdownPanel)).Of("ranking")
 }
 
 func breakdownPanel(r infer.Ranking) plot.Panel {

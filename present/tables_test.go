@@ -128,7 +128,7 @@ func TestGridTableFitsAPage(t *testing.T) {
 	band := p.ExpectedCrossSectionLimit
 	latex := string(must(PointTable(massScan()).Encode(".tex")))
 	for _, want := range []string{
-		`mass [GeV] & $Z^{\mathrm{obs}}$ & $Z^{\mathrm{exp}}$ & $\mathrm{CL}_s^{\mathrm{obs}}$ & $\sigma^{\mathrm{theory}}$ [pb] & $\sigma^{\mathrm{obs}}$ [pb] & $\sigma^{\mathrm{exp}}$ [pb] & method`,
+		`mass [GeV] & $Z^{\mathrm{obs}}$ & $Z^{\mathrm{exp}}$ & $\mathrm{CL}_s^{\mathrm{obs}}$ & $\sigma^{\mathrm{theory}}$ [fb] & $\sigma^{\mathrm{obs}}$ [fb] & $\sigma^{\mathrm{exp}}$ [fb] & method`,
 		fmt.Sprintf(`$%.4g$ & $%.5f^{+%.5f}_{-%.5f}$`, p.CrossSectionLimit, band[2], band[3]-band[2], band[2]-band[1]),
 	} {
 		if !strings.Contains(latex, want) {

@@ -109,7 +109,7 @@ var printed = map[string]string{
 		@any_signal
 		Any signal {.log_marginal_likelihood} {.bayes_factor} {.log_bayes_factor} {.signal_probability} signal
 		No signal {log_marginal_likelihood_null}`,
-	"grid --method asymptotic --global-toys 100" + resonance: `
+	"grid --method asymptotic --units pb --global-toys 100" + resonance: `
 		@points.16
 		1200 {.signal_events} {.Z_obs} {.Z_exp} {.CLs_obs} {.CLs_exp.2} {.limit_obs} {.limit_exp.2} {.cross_section_limit_obs} {.cross_section_limit_exp.2} asymptotic
 		@contours.0

@@ -89,6 +89,8 @@ type Axis struct {
 	Symmetric bool      // the range is centred on zero
 	// Categories names the positions 0, 1, 2, ..., in place of numbers: rightwards on X, downwards on Y.
 	Categories []string
+
+	isZoomed bool // a Style has set an end, so the y axis spans only what is then in sight
 }
 
 // title is the label with its unit.

@@ -23,8 +23,32 @@ type frame struct {
 func (f *frame) setScales(sharingX []mark, width, height float64) {
 	onTop := slices.DeleteFunc(slices.Clone(f.marks), func(m mark) bool { return !m.top })
 	f.x = newScale(f.X, slices.DeleteFunc(slices.Clone(sharingX), func(m mark) bool { return m.top }), 0, width)
-	f.y = newScale(f.Y, f.marks, 1, height)
+	f.y = newScale(f.Y, f.marksInSight(), 1, height)
 	f.top, f.hasTop = newScale(f.Top, onTop, 0, width), len(onTop) > 0
+}
+
+// marksInSight returns the marks with only their points within a zoomed x axis, and those that a line leads to from there.
+func (f *frame) marksInSight() []mark {
+	if !f.X.isZoomed {
+		return f.marks
+	}
+	marks := slices.Clone(f.marks)
+	for k, m := range marks {
+		marks[k].paths = nil
+		for _, path := range m.paths {
+			for i := range path {
+				piece := path[i:min(i+2, len(path))]
+				if m.kind == dotMark {
+					piece = piece[:1]
+				}
+				from, to := f.x.position(piece[0][0]), f.x.position(piece[len(piece)-1][0])
+				if m.top || max(from, to) > 0 && min(from, to) < f.x.length {
+					marks[k].paths = append(marks[k].paths, piece)
+				}
+			}
+		}
+	}
+	return marks
 }
 
 func (f *frame) box() canvas.Rect { return canvas.Box(0, 0, f.x.length, f.y.length) }

@@ -170,6 +170,7 @@ func (a *Axis) limit(name string, s AxisStyle) error {
 	if s.Log != nil {
 		a.Log = *s.Log
 	}
+	a.isZoomed = a.isZoomed || s.Min != nil || s.Max != nil
 	if s.Min != nil {
 		a.Min, a.Symmetric = inData(s.Min), false
 	}

@@ -68,6 +68,13 @@ func TestUnitsAndLabels(t *testing.T) {
 	}
 }
 
+func TestTheYAxisFollowsAZoom(t *testing.T) {
+	figure := Single(Panel{Layers: []Layer{Line{X: []float64{0, 1, 2, 3}, Y: []float64{1000, 20, 10, -1000}}}})
+	if y := resolved(t, figure.With(parsed(t, "x_range: [1, 2]")))[0].y; y.lo != 9.5 || y.hi != 20.5 {
+		t.Errorf("it runs from %g to %g", y.lo, y.hi)
+	}
+}
+
 func TestAStyleOverridesAllOfItsBase(t *testing.T) {
 	base := parsed(t, "{title: a, status: b, figures: {limits: {title: c, status: d, y_range: [1, 2]}}}")
 	got := Style{Title: "e", Y: AxisStyle{Max: new(3.0)}, Base: &base}.For("limits", "")
