@@ -201,7 +201,7 @@ func (s *spectrum) differences() plot.Panel {
 		layers = append(layers, plot.Line{X: s.Curves.X, Y: signal, Color: plot.Red})
 	}
 	layers = append(layers, s.points(floats.SubTo(make([]float64, len(s.data)), s.data, s.background)))
-	return plot.Panel{Y: plot.Axis{Label: either(s.Asimov, "Asimov", "Data") + " $-$ bkg."}, Layers: layers}
+	return plot.Panel{Y: plot.Axis{Label: either(s.Asimov, "Asimov", "Data") + " $-$ bkg.", Per: s.per}, Layers: layers}
 }
 
 // significances has a bar for each bin's departure from the background, and a line for what the signal would give.

@@ -129,7 +129,7 @@ func TestGridTableFitsAPage(t *testing.T) {
 	latex := string(must(PointTable(massScan()).Encode(".tex")))
 	for _, want := range []string{
 		`mass [GeV] & $Z^{\mathrm{obs}}$ & $Z^{\mathrm{exp}}$ & $\mathrm{CL}_s^{\mathrm{obs}}$ & $\sigma^{\mathrm{theory}}$ [fb] & $\sigma^{\mathrm{obs}}$ [fb] & $\sigma^{\mathrm{exp}}$ [fb] & method`,
-		fmt.Sprintf(`$%.4g$ & $%.5f^{+%.5f}_{-%.5f}$`, p.CrossSectionLimit, band[2], band[3]-band[2], band[2]-band[1]),
+		fmt.Sprintf(`$%.4g$ & $%.2f^{+%.2f}_{-%.2f}$`, 1000*p.CrossSectionLimit, 1000*band[2], 1000*(band[3]-band[2]), 1000*(band[2]-band[1])),
 	} {
 		if !strings.Contains(latex, want) {
 			t.Errorf("no %s in\n%s", want, latex)

@@ -58,8 +58,12 @@ func (s Style) addLabel(p *Panel) {
 		p.Heading = [2]string{joined(" ", name, enclosed(`\textit{\small `, s.Status, "}")), joined(" ", luminosity, energy)}
 		return
 	}
-	p.hasExperiment = s.Experiment != ""
-	lines := []string{enclosed(`{\large `, joined(" ", name, s.Status), "}"), joined(", ", enclosed(`$\sqrt{s}$ = `, s.Energy, ""), luminosity)}
+	lines := []string{joined(" ", name, s.Status), joined(", ", enclosed(`$\sqrt{s}$ = `, s.Energy, ""), luminosity)}
+	if p.Y.Categories != nil { // Its rows leave no room inside.
+		p.Heading = [2]string(lines)
+		return
+	}
+	p.hasExperiment, lines[0] = s.Experiment != "", enclosed(`{\large `, lines[0], "}")
 	p.Caption = slices.Concat(slices.DeleteFunc(lines, isEmpty), p.Caption)
 }
 

@@ -82,6 +82,9 @@ func (s Style) restyleStack(panels []Panel) error {
 		if i > 0 {
 			p.Y.restyle("", s.Units)
 		}
+		if i > 0 && p.Y.Per != 0 { // It is in the first panel's events per width.
+			p.Y.Factor = first.Y.Factor
+		}
 		if i == 1 {
 			faults = append(faults, p.Y.limit("lower", s.Lower))
 		}

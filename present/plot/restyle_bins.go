@@ -2,6 +2,7 @@ package plot
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -22,6 +23,9 @@ func (s Style) replaceEdges(panels []Panel) error {
 	if err := checkEdges(s.Edges, first.Channel, len(old)-1); err != nil {
 		return err
 	}
+	if first.Y.Per != 0 {
+		return fmt.Errorf("channel %q is a spectrum with an axis of its own; leave out its edges", first.Channel)
+	}
 	drawn := old // unless a stack shows its bins at other places
 	for _, layer := range first.Layers {
 		if stack, ok := layer.(Stack); ok && len(stack.Edges) == len(old) {
@@ -34,15 +38,12 @@ func (s Style) replaceEdges(panels []Panel) error {
 		t := (x - drawn[i-1]) / (drawn[i] - drawn[i-1])
 		return (1-t)*s.Edges[i-1] + t*s.Edges[i]
 	}
-	if first.Y.Per != 0 { // heights per width follow the widths
-		first.scaleBins(func(i int) float64 { return (old[i+1] - old[i]) / (s.Edges[i+1] - s.Edges[i]) })
-	}
 	for _, p := range panels {
 		for k, layer := range p.Layers {
 			for _, name := range []string{"X", "Edges"} {
 				layer = withField(layer, name, mapped(field[[]float64](layer, name), func(_ int, x float64) float64 { return move(x) }))
 			}
-			p.Layers[k] = withField(withField(layer, "Left", []float64(nil)), "Right", []float64(nil))
+			p.Layers[k] = layer
 		}
 	}
 	if first.X.Label == BinNumber {
@@ -56,7 +57,7 @@ func (s Style) replaceEdges(panels []Panel) error {
 // perWidth divides a panel's counts by the widths of their bins, if the style asks, and words the width in the unit of x.
 // The x axis has just been multiplied by xFactor.
 func (s Style) perWidth(p *Panel, xFactor float64) {
-	if len(p.Edges) < 2 || s.PerWidth == 0 && (p.Y.Per == 0 || xFactor == 1 && s.Edges == nil) {
+	if len(p.Edges) < 2 || s.PerWidth == 0 && (p.Y.Per == 0 || xFactor == 1) {
 		return
 	}
 	shown := cmp.Or(p.X.Factor, 1)

@@ -159,6 +159,10 @@ func TestADensityKeepsItsWidthInAnotherUnit(t *testing.T) {
 	if y := f.With(Style{PerWidth: 5}).Panels[0].Y; y.Label != "Events / 5 GeV" || y.Factor != 0.25 {
 		t.Errorf("got %+v", y)
 	}
+	f.Panels = append(f.Panels, Panel{Y: Axis{Per: 20}}, Panel{})
+	if p := f.With(Style{PerWidth: 5}).Panels; p[1].Y.Factor != 0.25 || p[2].Y.Factor != 0 {
+		t.Errorf("a difference should follow the events, and a ratio not: %+v", p)
+	}
 }
 
 func TestLegendOrder(t *testing.T) {
