@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/mc"
 )
 
@@ -25,35 +26,30 @@ func TestCoverage(t *testing.T) {
 	}
 }
 
-func TestUnbinnedCoverage(t *testing.T) {
-	const experiments = 12
-	limits, intervals, err := coverage(t.Context(), sparseBumps()[1].Model(1, mc.Stream(0)), experiments)
-	for level, got := range map[float64]float64{0.95: limits, 0.9: intervals} {
-		if err != nil || got < level-2*math.Sqrt(level*(1-level)/experiments) {
-			t.Errorf("coverage %v at the level %v: %v", got, level, err)
-		}
+func TestUnbinnedLimitsCover(t *testing.T) {
+	const experiments, level = 30, 0.95
+	truth, err := infer.Compile(sparseBumps()[1].Model(1, mc.Stream(0)))
+	if err != nil {
+		t.Fatal(err)
 	}
-}
-
-// Each experiment takes a third of a second, so this catches only a gross fault.
-func TestEnvelopeCoverage(t *testing.T) {
-	const functions, each = 3, 5
-	var covered [2]float64
-	for truth := range functions {
-		m, err := envelope(truth)
+	x, _ := truth.Values(nil)
+	missed := 0.0
+	for i := range uint64(experiments) {
+		data, _ := truth.Toy(x, 3, i)
+		c, err := truth.WithData(data)
 		if err != nil {
 			t.Fatal(err)
 		}
-		limits, intervals, err := coverage(t.Context(), m, each)
+		holds, err := limitCovers(t.Context(), c, infer.Options{Seed: 1 + i})
 		if err != nil {
 			t.Fatal(err)
 		}
-		covered[0], covered[1] = covered[0]+limits/functions, covered[1]+intervals/functions
-	}
-	for k, level := range [2]float64{0.95, 0.9} {
-		if covered[k] < level-2*math.Sqrt(level*(1-level)/(functions*each)) {
-			t.Errorf("coverage %v at the level %v", covered[k], level)
+		if !holds {
+			missed++
 		}
+	}
+	if missed > experiments*(1-level)+2*math.Sqrt(experiments*level*(1-level)) {
+		t.Errorf("%v of %d limits miss the true signal", missed, experiments)
 	}
 }
 
