@@ -20,9 +20,15 @@ func (f *Fit) Regions(level float64) (regions [][2]float64, err error) {
 
 // Survey returns points of the profile in order, with each of its minima and maxima below a level among them. An impossible value has +Inf.
 func (f *Fit) Survey(level float64) []Tangent {
-	known := slices.Concat(f.walkOut(level, -1), f.walkOut(level, 1))
+	known := slices.Concat(f.walkOut(f.Best.At, level, -1), f.walkOut(f.Best.At, level, 1))
+	walked := endsOf(f.Tangents())
 	f.visitValleys(level)
 	f.visitPeaks(level)
+	for side, t := range endsOf(f.Tangents()) {
+		if t.Value <= level && t.At != walked[side].At { // a valley that lies beyond the walk needs its outer flank
+			known = append(known, f.walkOut(t.At, level, float64(2*side-1))...)
+		}
+	}
 	f.Kinked()
 	explored := f.Explore(f.Lower[f.along], f.Upper[f.along])
 	for k := 1; k < len(explored); k++ {
@@ -35,12 +41,13 @@ func (f *Fit) Survey(level float64) []Tangent {
 	return known
 }
 
-// walkOut fits in growing steps from the best fit, and returns the places where that failed. It stops past the
+func endsOf(points []Tangent) [2]Tangent { return [2]Tangent{points[0], points[len(points)-1]} }
+
+// walkOut fits in growing steps from a place, and returns the places where that failed. It stops past the
 // level, unless a formula may have another valley. It then goes far out, and from there downhill into the outermost.
-func (f *Fit) walkOut(level, direction float64) (impossible []Tangent) {
+func (f *Fit) walkOut(from, level, direction float64) (impossible []Tangent) {
 	const farthest, fastFrom = 1e6, 16 // in units of Sigma
-	from, sigma := f.Best.At, f.Sigma()
-	extent := f.extentOfValleys(direction)
+	sigma, extent := f.Sigma(), f.extentOfValleys(direction)
 	var outermost []float64
 	accepted := true // at the last step
 	for distance, at := 1.0, from; distance < farthest; distance *= 2 {
