@@ -14,8 +14,8 @@ import (
 var (
 	TestKind = &Kind{Name: "test", is: is[*infer.TestResult], Figures: []NamedFigure{
 		{Name: "statistics", About: "the distributions of both test statistics", draw: of(Test)},
-		{Name: "discovery", About: "the distribution of the discovery statistic", draw: of(Discovery)},
-		{Name: "exclusion", About: "the distribution of the exclusion statistic", draw: of(Exclusion)},
+		{Name: "discovery", About: "the distribution of the discovery statistic", draw: of(Discovery), lacks: of(lacksDiscovery)},
+		{Name: "exclusion", About: "the distribution of the exclusion statistic", draw: of(Exclusion), lacks: of(lacksExclusion)},
 	}}
 
 	LimitKind = &Kind{Name: "limit", is: is[*infer.LimitResult], Figures: []NamedFigure{
@@ -36,13 +36,13 @@ var (
 		{Name: "normalisations", About: "the free normalisations", draw: of(Normalisations)},
 		{Name: "poi-correlation", About: "the correlations of the parameters of interest", draw: of(InterestCorrelations), lacks: of(lacksSeveral)},
 		{Name: "channels", About: "the parameter of interest in each channel", draw: of(Compatibility), lacks: of(lacksChannels)},
-		{Name: "goodness", About: "the toys of the goodness of fit", draw: of(Goodness)},
+		{Name: "goodness", About: "the toys of the goodness of fit", draw: of(Goodness), lacks: of(lacksToys)},
 	}, Tables: []NamedTable{
 		{Name: "parameters", About: "the parameters", build: of(ParameterTable)},
 		{Name: "yields", About: "the yields", build: of(YieldTable)},
 		{Name: "bins", About: "the data and the yields in each bin", build: of(BinTable)},
 		{Name: "correlation", About: "the correlations", build: of(CorrelationTable)},
-		{Name: "channels", About: "the parameter of interest in each channel", build: of(CompatibilityTable)},
+		{Name: "channels", About: "the parameter of interest in each channel", build: of(CompatibilityTable), lacks: of(lacksChannels)},
 	}}
 
 	RankKind = &Kind{Name: "rank", is: is[*infer.RankResult], Figures: []NamedFigure{
@@ -146,6 +146,18 @@ func ownYAlongMass(r *study.GridResult) axes { return axes{y: len(r.Axes) < 2} }
 
 func lacksChannels(r *infer.FitResult) string {
 	return either(r.Compatibility == nil, "it has no fit in each channel; fit again with the option PerChannel", "")
+}
+
+func lacksToys(r *infer.FitResult) string {
+	return either(r.Goodness.Saturated.Distribution == nil && r.Goodness.AndersonDarling == nil, "it has no toys; fit again with the option ShapeTests", "")
+}
+
+func lacksDiscovery(r *infer.TestResult) string {
+	return either(r.Discovery == nil, "it has no test of discovery; test again without the option Only", "")
+}
+
+func lacksExclusion(r *infer.TestResult) string {
+	return either(r.Exclusion == nil, "it has no test of exclusion; test again without the option Only, and for a measurement with the option Mu", "")
 }
 
 func lacksRegions(r *bayes.Result) string {

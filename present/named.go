@@ -98,7 +98,10 @@ func (f NamedFigure) Save(result any, style plot.Style, path string) error {
 	if !f.ByChannel() || !strings.Contains(path, ChannelPlaceholder) {
 		return f.Draw(result).With(style).Save(path)
 	}
-	figures := f.channels(result)
+	return saveChannels(f.channels(result), style, path)
+}
+
+func saveChannels(figures []ChannelFigure, style plot.Style, path string) error {
 	for i, name := range fileNames(each(figures, func(c ChannelFigure) string { return c.Channel })) {
 		if err := figures[i].With(style).Save(strings.ReplaceAll(path, ChannelPlaceholder, name)); err != nil {
 			return err

@@ -10,8 +10,6 @@ import (
 	"html/template"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/wilks-hep/wilks/internal/parallel"
 	"github.com/wilks-hep/wilks/present/plot"
@@ -35,7 +33,10 @@ type Section struct {
 	Title, Lead string
 	Text        Text
 	Figures     []PageFigure
-	Tables      []PageTable
+	// Folded holds further figures, which are shown at a click on the words Fold.
+	Fold   string
+	Folded []PageFigure
+	Tables []PageTable
 }
 
 // A PageFigure is a plot with its caption.
@@ -61,7 +62,7 @@ var (
 
 // HTML returns the page. It draws the figures on a number of threads, or on every core if that is 0.
 func (p *Page) HTML(ctx context.Context, threads int) ([]byte, error) {
-	figures := slices.Concat(each(p.Sections, func(s Section) []PageFigure { return s.Figures })...)
+	figures := slices.Concat(each(p.Sections, func(s Section) []PageFigure { return slices.Concat(s.Figures, s.Folded) })...)
 	drawings := make([][]byte, len(figures))
 	err := parallel.For(ctx, threads, len(figures), func(_, i int) (err error) {
 		drawings[i], err = figures[i].Encode(".svg")
@@ -77,7 +78,10 @@ func (p *Page) HTML(ctx context.Context, threads int) ([]byte, error) {
 	}
 	layout, err := template.New("page").Funcs(template.FuncMap{
 		"nextDrawing": nextDrawing,
-		"columns":     shownColumns,
+		"passages":    passages,
+		"parts":       shownParts,
+		"heading":     pageHeading,
+		"searched":    isSearched,
 		"wide":        isWide,
 		"key":         sortKey,
 		"laidOut":     laidOutRows,
@@ -97,37 +101,11 @@ func (p *Page) HTML(ctx context.Context, threads int) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// isWide reports whether a figure's many names need a row of their own. On a narrow screen it then scrolls, and does not shrink.
+// isWide reports whether a figure's many names need a row of their own.
 func isWide(f PageFigure) bool {
 	const mostNarrow = 10
 	first := f.Panels[0]
-	return f.Columns > 1 || first.Top.Label != "" || min(len(first.X.Categories), len(first.Y.Categories)) > mostNarrow
-}
-
-// shownColumns leaves out those that have nothing to show.
-func shownColumns(t PageTable) table.Table {
-	return slices.DeleteFunc(t.Filled(), func(c table.Column) bool { return c.Values == nil && strings.Join(c.Text, "") == "" })
-}
-
-// laidOutRows is the number of a table's rows that the page starts with. A browser takes seconds to lay out ten thousand.
-func laidOutRows(t table.Table) int {
-	const mostInFull, first = 1000, 200
-	return either(t.Rows() > mostInFull, first, t.Rows())
-}
-
-// storedRows returns the other rows, which the page's script shows on request. A cell is its text and, if that is not the number to sort by, its key.
-func storedRows(t table.Table) (rows [][]any) {
-	const keyDigits = 6
-	for row := laidOutRows(t); row < t.Rows(); row++ {
-		rows = append(rows, each(t, func(c table.Column) any {
-			text := c.Cell(row)
-			if _, err := strconv.ParseFloat(text, 64); c.Values == nil || text == "" || err == nil {
-				return text
-			}
-			return [2]string{text, strconv.FormatFloat(finiteKey(c.Values[row]), 'g', keyDigits, 64)}
-		}))
-	}
-	return rows
+	return f.Columns > 1 && len(f.Panels) > 1 || first.Top.Label != "" || min(len(first.X.Categories), len(first.Y.Categories)) > mostNarrow
 }
 
 func finiteKey(x float64) float64 { return min(max(x, -math.MaxFloat64), math.MaxFloat64) }

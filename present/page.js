@@ -4,6 +4,20 @@
 
 const collator = new Intl.Collator("en", { numeric: true });
 
+/**
+ * Stacks the cells of a table that would otherwise scroll sideways.
+ * @param {HTMLElement} frame
+ * @returns {void}
+ */
+function fit(frame) {
+  frame.classList.remove("stacked");
+  if (frame.scrollWidth <= frame.clientWidth) return;
+
+  const headings = Array.from(frame.querySelectorAll("thead th"), (heading) => heading.textContent);
+  for (const cell of frame.querySelectorAll("td")) cell.dataset.heading = headings[cell.cellIndex] ?? "";
+  frame.classList.add("stacked");
+}
+
 /** A Listing sorts a table. Of a long one it holds every row, and lays out only the first that match a search. */
 class Listing {
   /** @param {HTMLElement} element */
@@ -18,11 +32,11 @@ class Listing {
     for (const heading of this.headings) heading.addEventListener("click", () => this.sortBy(heading));
     if (!this.search) return;
 
-    for (const row of JSON.parse(element.querySelector("script").textContent)) {
+    for (const row of JSON.parse(element.querySelector("script")?.textContent ?? "[]")) {
       this.rows.push(row.map((cell) => (Array.isArray(cell) ? { text: cell[0], key: cell[1] } : { text: cell, key: cell })));
     }
     this.search.querySelector("input").addEventListener("input", () => this.layOut());
-    this.search.querySelector("button").addEventListener("click", () => {
+    this.search.querySelector("button")?.addEventListener("click", () => {
       this.most *= 4;
       this.layOut();
     });
@@ -52,7 +66,7 @@ class Listing {
   layOut() {
     const sought = this.search?.querySelector("input").value.toLowerCase() ?? "";
     const numeric = this.headings.map((heading) => heading.classList.contains("number"));
-    const matching = this.rows.filter((row) => row.some((cell, i) => sought === "" || (!numeric[i] && cell.text.toLowerCase().includes(sought))));
+    const matching = this.rows.filter((row) => row.some((cell, i) => sought === "" || ((i === 0 || !numeric[i]) && cell.text.toLowerCase().includes(sought))));
     const body = document.createElement("tbody");
     for (const row of matching.slice(0, this.most)) {
       const line = body.appendChild(document.createElement("tr"));
@@ -63,12 +77,20 @@ class Listing {
       }
     }
     this.table.tBodies[0].replaceWith(body);
+    fit(this.table.parentElement);
     if (!this.search) return;
 
     const isWhole = matching.length <= this.most;
     this.search.querySelector("output").value = (isWhole ? "" : `The first ${this.most} of `) + `${matching.length} ${matching.length === 1 ? "row" : "rows"}`;
-    this.search.querySelector("button").hidden = isWhole;
+    this.search.querySelector("button")?.toggleAttribute("hidden", isWhole);
   }
 }
 
 for (const element of document.querySelectorAll(".listing")) new Listing(element);
+
+let fittedWidth = 0;
+new ResizeObserver(() => {
+  if (document.body.clientWidth === fittedWidth) return;
+  fittedWidth = document.body.clientWidth;
+  document.querySelectorAll(".table").forEach(fit);
+}).observe(document.querySelector("nav"));

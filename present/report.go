@@ -2,7 +2,6 @@ package present
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -60,6 +59,23 @@ func (s *Section) table(caption string, t table.Table) {
 	s.Tables = append(s.Tables, PageTable{caption, t})
 }
 
+// addOthers adds the figures and tables that the result can give, except those named, which the page has in a form of its own or leaves out.
+func (s *Section) addOthers(result any, except ...string) {
+	kind := KindOf(result)
+	for _, f := range kind.Figures {
+		if !slices.Contains(except, f.Name) && f.Check(result) == nil {
+			s.figure(capitalised(f.About)+".", f.Draw(result))
+		}
+	}
+	for _, named := range only(kind.Tables, func(t NamedTable) bool { return !slices.Contains(except, t.Name) }) {
+		if t, err := named.Build(result); err == nil {
+			s.table(capitalised(named.About), t)
+		}
+	}
+}
+
+func capitalised(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
+
 func (p *Page) find(format string, args ...any) {
 	p.Findings = append(p.Findings, sentence(format, args...))
 }
@@ -84,13 +100,14 @@ func (p *Page) addNullTest(r *infer.TestResult) {
 		p.find("Exclusion: %s", exclusionVerdict(r))
 		s.figure("The statistic that tests the given value.", Exclusion(r))
 	}
+	s.addOthers(r, "statistics", "discovery", "exclusion")
 }
 
 func (p *Page) addInterval(r *infer.IntervalResult) {
 	for _, one := range append([]infer.ParameterInterval{r.ParameterInterval}, r.Others...) {
 		p.find("At %s CL, %s is from %s.", round.Percent(one.CL), one.POI, strings.Join(each(one.Intervals, fromTo), ", or from "))
 	}
-	p.section("Intervals", "", IntervalText(r)).figure("The confidence intervals, with the best fit.", Interval(r))
+	p.section("Intervals", "", IntervalText(r)).addOthers(r)
 }
 
 func (p *Page) addTest(r *infer.TestResult) {
@@ -107,6 +124,7 @@ func (p *Page) addTest(r *infer.TestResult) {
 	s := p.section("Tests", "", TestText(r))
 	s.figure("The statistic that tests the background alone.", Discovery(r))
 	s.figure("The statistic that tests the signal.", Exclusion(r))
+	s.addOthers(r, "statistics", "discovery", "exclusion")
 }
 
 func (p *Page) addLimit(r *infer.LimitResult) {
@@ -117,73 +135,7 @@ func (p *Page) addLimit(r *infer.LimitResult) {
 	} else if isNumber(r.ExpectedLimit[median]) {
 		p.find("Expected upper limit: %s < %v at %s CL.", r.POI, expected, round.Percent(r.CL))
 	}
-	p.section("Limit", "", LimitText(r)).figure("CLs against the signal strength.", Limit(r))
-}
-
-func (p *Page) addFit(r *infer.FitResult) {
-	const poorFit = 0.05 // the p-value below which a fit is called poor
-	blinded := slices.ContainsFunc(r.Yields, func(c infer.ChannelYields) bool { return c.Blinded && !c.Validation })
-	for _, fitted := range r.Parameters {
-		if !blinded && (fitted.Name == r.POI || slices.Contains(r.POIs, fitted.Name)) && fitted.Interval != nil && slices.ContainsFunc(fitted.Interval[:], isNumber) {
-			p.find("Best fit: %s = %v, with the 68%% interval %s.", fitted.Name, measured(fitted.Value, fitted.Error), pieces(fitted))
-		}
-	}
-	if test := r.Goodness.Saturated; isNumber(test.P) && !hasAsimov(r.Yields) {
-		p.find("The fit describes the data%s: the saturated likelihood test gives p = %v, with %d degrees of freedom.",
-			either(test.P < poorFit, " poorly", ""), measured(test.P, test.Error), r.Goodness.DOF)
-	}
-	const lead = "A pull is how far the fit moves a parameter, and a constraint is its fitted error, both in units of its error before the fit."
-	text := either(len(r.POIs) > 1 && !blinded, interestText(r), nil)
-	text.Section(goodnessText(r.Goodness))
-	s := p.section("Fit", lead, text)
-	s.figure("Pulls and constraints"+either(r.WithoutSignal == nil, ".", ", at the best fit and without signal."), Pulls(r))
-	s.figure("Correlations.", Correlations(r))
-	if len(r.Parameters) > mostInOrder {
-		order, _ := notableFirst(r)
-		s.table("Parameters, the most affected first", ParameterTable(withParameters(r, order)))
-	} else {
-		s.table("Parameters", ParameterTable(r))
-	}
-	p.addYields(r)
-}
-
-func (p *Page) addYields(r *infer.FitResult) {
-	s, stacks := p.section("Yields", "", validationRegionText(r.Yields)), NewStacks(r)
-	s.table("Yields", YieldTable(r))
-	all := either(len(r.Yields) > 1, "All channels", r.Yields[0].Name)
-	if len(r.Yields) > 1 || !isSpectrum(r.Yields[0]) { // A function's start is no prediction.
-		s.figure(all+", before the fit.", stacks.Summary(false))
-	}
-	s.figure(all+", after the fit.", stacks.Summary(true))
-	drawn, isAll := channelsToDraw(r.Yields)
-	if !isAll {
-		s.Lead = fmt.Sprintf("Of %d channels, those that the fit describes worst are drawn, the worst first; wilks fit draws all.", len(r.Yields))
-	}
-	for _, i := range drawn {
-		if !isSpectrum(r.Yields[i]) {
-			s.figure(r.Yields[i].Name+", before the fit.", stacks.Channel(i, false))
-		}
-		s.figure(r.Yields[i].Name+", after the fit.", stacks.Channel(i, true))
-	}
-}
-
-func (p *Page) addRank(r *infer.RankResult) {
-	const mostDrawn = 20
-	if len(r.Impacts) == 0 {
-		return
-	}
-	const lead = "An impact is how far the best fit of a parameter of interest moves when another parameter is held one error from its own. " +
-		"A global impact shifts that parameter's auxiliary measurement, and those add up in quadrature."
-	s := p.section("Impacts", lead, nil)
-	for _, one := range r.Rankings() {
-		if isNumber(one.Systematic.Up) {
-			p.find("The upward uncertainty of %s is %v statistical and %v systematic.", one.POI, one.Statistical.Up, one.Systematic.Up)
-		}
-		s.figure("The largest impacts on "+one.POI+".", plot.Single(rankingPanel(one, mostDrawn)))
-		s.figure("The parts of the uncertainty of "+one.POI+".", plot.Single(breakdownPanel(one)))
-	}
-	s.table("Parts of the uncertainty", BreakdownTable(r))
-	s.table("Impacts", ImpactTable(r))
+	p.section("Limit", "", LimitText(r)).addOthers(r)
 }
 
 func (p *Page) addScans(r *report.Result) {
@@ -195,6 +147,7 @@ func (p *Page) addScans(r *report.Result) {
 			withoutChannels.Channels = nil
 			s.Text.Section(ScanText(either(len(scans) > 1, &withoutChannels, scan)))
 			s.figure("The profile likelihood of "+scan.Axes[0].Name+".", Scan(scan))
+			s.addOthers(scan, "scan")
 		}
 	}
 	if r.Plane != nil {
@@ -212,9 +165,7 @@ func (p *Page) addPosterior(r *bayes.Result) {
 		}
 		s.figure("The posterior of "+m.POI+".", plot.Single(marginalPanel(r, m)))
 	}
-	if r.Regions != nil {
-		s.figure("The credible regions of the first two parameters of interest.", CredibleRegions(r))
-	}
+	s.addOthers(r, "posterior")
 }
 
 func (p *Page) addGrid(r *study.GridResult) {
@@ -222,9 +173,30 @@ func (p *Page) addGrid(r *study.GridResult) {
 	s := p.section("Exclusion and discovery", gridConventions(r), contourText(r))
 	s.figure("Exclusion.", GridExclusion(r))
 	s.figure("Significance.", GridDiscovery(r))
+	s.addOthers(r, "limits", "p0", "points", "contours", "regions")
 	s = p.section("Points", either(r.Null == nil, "Limits are on the signal strength, unless their column has the unit of a cross section.", "Limits are on "+r.POI+"."), nil)
-	s.table("Signal points", PointTable(r))
+	s.addPoints(PointTable(r))
 	s.table("Limits on any signal, by region", RegionTable(r))
+}
+
+// addPoints gives the tests, the limits and the cross sections a table each.
+func (s *Section) addPoints(all table.Table) {
+	topic := func(c table.Column) string {
+		switch {
+		case strings.HasPrefix(c.Name, "cross_section"):
+			return "Cross sections"
+		case strings.Contains(c.Name, "limit_"):
+			return "Limits"
+		}
+		return "Tests"
+	}
+	all = all.Filled()
+	for _, caption := range []string{"Tests", "Limits", "Cross sections"} {
+		columns := only(all, func(c table.Column) bool { return c.Independent || topic(c) == caption })
+		if slices.ContainsFunc(columns, func(c table.Column) bool { return !c.Independent }) {
+			s.table(caption, columns)
+		}
+	}
 }
 
 func (p *Page) findInGrid(r *study.GridResult) {

@@ -40,6 +40,7 @@ var remedies = map[string]string{
 	"the option Rename":          "--rename-parameter",
 	"the option Scales":          "--scale",
 	"the option Separate":        "--separate",
+	"the option ShapeTests":      "--shape-tests",
 	"the option Shrink":          "--shrink",
 	"the option Signal":          "--signal",
 	"the option SignalTable":     "--signal-table",
@@ -55,6 +56,7 @@ var remedies = map[string]string{
 	"model.FromHistograms":       "--signal, --background and --data",
 	"hist.Histogram.Rebin":       "--rebin",
 	"present.ParameterTable":     "--table or --json",
+	"present.Showing":            "--show",
 	"export.HS3":                 "--to hs3",
 }
 

@@ -5,8 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -76,6 +78,7 @@ func (r *reporter) run(cmd *cobra.Command, args []string) error {
 		return errors.Join(r.out.write(cmd, result, result.Notes, nil), failure)
 	}
 	printNotes(cmd, result.Notes)
+	page.LeaveOutFolders()
 	html, err := page.HTML(cmd.Context(), r.options.Threads)
 	if err == nil {
 		err = r.out.writeBytes(cmd, html)
@@ -124,13 +127,22 @@ func (r *reporter) compute(cmd *cobra.Command, args []string) (result *report.Re
 }
 
 func (r *reporter) defaultTitle(args []string) string {
-	switch point := r.in.options.Point; {
-	case len(args) == 0:
+	const mostNamed = 3
+	if len(args) == 0 {
 		return "A search in histograms"
-	case point != "":
-		return files.Name(strings.Join(args, " + ")) + ", point " + point
 	}
-	return files.Name(strings.Join(args, " + "))
+	var names []string
+	for _, arg := range args[:min(len(args), mostNamed)] {
+		names = append(names, files.Name(filepath.Base(arg)))
+	}
+	title := strings.Join(names, " + ")
+	if len(args) > mostNamed {
+		title += fmt.Sprintf(" and %d more", len(args)-mostNamed)
+	}
+	if point := r.in.options.Point; point != "" {
+		title += ", point " + point
+	}
+	return title
 }
 
 func isStream(path string) bool {

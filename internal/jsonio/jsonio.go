@@ -162,7 +162,9 @@ func UnmarshalResult(text []byte, result any) error {
 	if head.Version > formatVersion {
 		return fmt.Errorf("the result has format_version %d, and this version of wilks reads up to %d; update wilks", head.Version, formatVersion)
 	}
-	return json.Unmarshal(text, plain(reflect.ValueOf(result)).Interface(), json.WithUnmarshalers(json.UnmarshalFromFunc(readNumber)))
+	target := plain(reflect.ValueOf(result))
+	defer dropEmptyLists(target)
+	return json.Unmarshal(text, target.Interface(), json.WithUnmarshalers(json.UnmarshalFromFunc(readNumber)))
 }
 
 func readNumber(d *jsontext.Decoder, x *float64) error {

@@ -141,7 +141,7 @@ func (s *section) variable(separator byte) (v *variable, numbers [][]string) {
 			label = g[low]
 		}
 		heading, _ := cutSide(s.header[label])
-		a := axis{unit: unitOf(heading), labels: s.column(label), lows: numeric(g[low]), highs: numeric(g[high])}
+		a := axis{name: heading, unit: unitOf(heading), labels: s.column(label), lows: numeric(g[low]), highs: numeric(g[high])}
 		if separator != ',' || label == g[low] { // Between commas, a comma in a label is no decimal mark.
 			a.labels = numeric(label)
 		}

@@ -19,7 +19,7 @@ import (
 
 // An axis is an independent variable. Lows and highs are empty strings where a point has no bin.
 type axis struct {
-	unit                string
+	name, unit          string
 	labels, lows, highs []string
 }
 
@@ -64,7 +64,7 @@ func entries(variables []*variable) ([]series.Entry, error) {
 	list := make([]series.Entry, len(variables))
 	for i, v := range variables {
 		v.companions = companions
-		list[i] = series.Entry{Name: names[v], Kind: "variable", Read: v.read, Matrix: v.matrix}
+		list[i] = series.Entry{Name: names[v], Kind: "variable", Read: v.read, Matrix: v.matrix, Curve: v.curve}
 	}
 	return list, nil
 }

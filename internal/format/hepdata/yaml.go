@@ -122,7 +122,7 @@ func complete(all []yamlVariable) error {
 }
 
 func (y yamlVariable) axis() axis {
-	a := axis{unit: cmp.Or(y.Header.Units, unitOf(y.Header.Name))}
+	a := axis{name: y.Header.Name, unit: cmp.Or(y.Header.Units, unitOf(y.Header.Name))}
 	for _, point := range y.Values {
 		a.labels = append(a.labels, cmp.Or(point.Value, point.Low))
 		a.lows, a.highs = append(a.lows, point.Low), append(a.highs, point.High)

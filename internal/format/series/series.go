@@ -82,6 +82,8 @@ type Entry struct {
 	Read func() (*Series, error)
 	// Matrix, if not nil, reads the object as a square matrix, with the labels of its bins.
 	Matrix func() ([][]float64, []string, error)
+	// Curve, if not nil, reads the object as a line through points.
+	Curve func() (*Curve, error)
 }
 
 // Fold returns a name in lower case, without spaces and a leading slash.
