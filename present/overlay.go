@@ -153,15 +153,17 @@ func (o *overlaying) merge() (plot.Panel, error) {
 	return merged, nil
 }
 
-// ofFirst marks a band as the first scenario's, and tints it in that colour so that every curve shows on it.
+// ofFirst marks a band as the first scenario's, in a pale tint of its colour on which every curve shows. The bands behind pulls, which are everyone's, turn grey.
 func (o *overlaying) ofFirst(layer plot.Layer, k look) plot.Layer {
-	if k.label == "" || isTheory(k) {
-		return layer
-	}
 	const inner, outer = 0.3, 0.15 // opacities
 	role, _ := describe(layer)
-	k.label = o.labels[0] + ": " + uncapitalised(k.label)
-	k.color = either(role == backdrop, scenarioColor(0).Alpha(either(k.color == plot.Yellow, outer, inner)), scenarioColor(0))
+	opacity := either(role != backdrop, 1, either(k.color == plot.Yellow, outer, inner))
+	switch {
+	case k.label == "" && (k.color == plot.Yellow || k.color == plot.Green):
+		k.color = plot.Gray.Alpha(outer)
+	case k.label != "" && !isTheory(k):
+		k.label, k.color = o.labels[0]+": "+uncapitalised(k.label), scenarioColor(0).Alpha(opacity)
+	}
 	return dressed(layer, k)
 }
 
@@ -233,7 +235,8 @@ func (o *overlaying) dashes() (map[string]plot.Dash, error) {
 		if i < 0 {
 			i = max(0, slices.Index(free, either(k.dash == plot.Dashed || isTheory(k), plot.DashDotted, plot.Dotted)))
 		}
-		dashes[k.key()], free = free[i], slices.Delete(free, i, i+1)
+		dashes[k.key()] = free[i]
+		free = slices.Delete(free, i, i+1)
 	}
 	return dashes, nil
 }

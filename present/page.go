@@ -10,6 +10,7 @@ import (
 	"html/template"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/wilks-hep/wilks/internal/parallel"
 	"github.com/wilks-hep/wilks/present/plot"
@@ -79,6 +80,7 @@ func (p *Page) HTML(ctx context.Context, threads int) ([]byte, error) {
 	layout, err := template.New("page").Funcs(template.FuncMap{
 		"nextDrawing": nextDrawing,
 		"passages":    passages,
+		"indented":    func(cell string) bool { return strings.HasPrefix(cell, " ") },
 		"parts":       shownParts,
 		"heading":     pageHeading,
 		"searched":    isSearched,

@@ -20,7 +20,7 @@ type passage struct {
 func passages(t Text) (parts []passage) {
 	inTable := false
 	for _, cells := range t {
-		cells = each(cells, func(cell string) string { return Printable(strings.TrimSpace(cell)) })
+		cells = each(cells, Printable)
 		switch {
 		case len(cells) > 1 && inTable:
 			last := &parts[len(parts)-1]

@@ -190,7 +190,7 @@ func (s *Section) addPoints(all table.Table) {
 		}
 		return "Tests"
 	}
-	all = all.Filled()
+	all = only(all.Filled(), func(c table.Column) bool { return c.Independent || c.Name != "name" }) // which repeats the coordinates
 	for _, caption := range []string{"Tests", "Limits", "Cross sections"} {
 		columns := only(all, func(c table.Column) bool { return c.Independent || topic(c) == caption })
 		if slices.ContainsFunc(columns, func(c table.Column) bool { return !c.Independent }) {

@@ -2,7 +2,9 @@ package present
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -54,6 +56,53 @@ func TestGridInWords(t *testing.T) {
 	says(t, page.Findings, "Of 4 signal points, 1 are excluded at 90% CL, where 2 were expected to be.")
 }
 
+func TestEveryPullIsDrawnOnce(t *testing.T) {
+	for _, n := range []int{41, 161, 700} {
+		r := &infer.FitResult{Parameters: indexed(n, func(i int) infer.FittedParameter {
+			return infer.FittedParameter{Name: fmt.Sprint("p", i), Pull: float64(i) / 100, Constraint: 1}
+		})}
+		var s Section
+		s.addPulls(r)
+		var drawn []float64
+		for _, f := range slices.Concat(s.Figures, s.Folded) {
+			if len(f.Panels) != 1 {
+				t.Fatalf("%q has %d columns", f.Caption, len(f.Panels))
+			}
+			layers := f.Panels[0].Layers
+			drawn = append(drawn, layers[len(layers)-1].(plot.Points).X...)
+		}
+		if slices.Sort(drawn); !slices.Equal(drawn, each(r.Parameters, func(p infer.FittedParameter) float64 { return p.Pull })) {
+			t.Errorf("of %d pulls, %d are drawn, or they are others", n, len(drawn))
+		}
+	}
+}
+
+func TestPageHasEveryColumnOfThePoints(t *testing.T) {
+	all := PointTable(massPlane()).Filled()
+	var s Section
+	s.addPoints(all)
+	shown := slices.Concat(slices.Concat(each(s.Tables, shownParts)...)...)
+	for _, want := range all[1:] {
+		if !slices.ContainsFunc(shown, func(c table.Column) bool { return fmt.Sprint(c) == fmt.Sprint(want) }) {
+			t.Errorf("the page lacks the column %s", want.Name)
+		}
+	}
+}
+
+func TestPageLeavesOutFolders(t *testing.T) {
+	here := must(os.Getwd())
+	p := Page{Notes: []string{`/home/a b/h.root: "top" is scaled to 140 /fb, as in "/data/xs.csv"`}, Provenance: report.Provenance{
+		Command: "wilks report " + here + "/in/a.yaml '--data=/home/a b/h.root:SR/data' A=/data/card.txt --lumi '140 /fb' -o /tmp/r.html",
+		Inputs:  []report.Input{{Path: here + "/in/a.yaml"}, {Path: "/home/a b/h.root"}},
+	}}
+	p.LeaveOutFolders()
+	says(t, p.Notes, `h.root: "top" is scaled to 140 /fb, as in "xs.csv"`)
+	says(t, []string{p.Provenance.Command}, "wilks report in/a.yaml '--data=h.root:SR/data' A=card.txt --lumi '140 /fb' -o r.html")
+	if want := []report.Input{{Path: "in/a.yaml"}, {Path: "h.root"}}; !slices.Equal(p.Provenance.Inputs, want) {
+		t.Errorf("the inputs are %v", p.Provenance.Inputs)
+	}
+}
+
 func TestPageHoldsTheResultsFiguresAndTables(t *testing.T) {
 	r := must(report.Model(t.Context(), resonance(), report.Options{Options: asymptotic, Posterior: new(false)}))
 	r.Grid = massPlane()
@@ -68,7 +117,7 @@ func TestPageHoldsTheResultsFiguresAndTables(t *testing.T) {
 	}
 	tables := map[string]table.Table{
 		"Parameters": ParameterTable(r.Fit), "Yields": YieldTable(r.Fit), "Parts of the uncertainty": BreakdownTable(r.Rank),
-		"Impacts": ImpactTable(r.Rank), "Signal points": PointTable(r.Grid), "Limits on any signal, by region": RegionTable(r.Grid),
+		"Impacts": ImpactTable(r.Rank), "Limits on any signal, by region": RegionTable(r.Grid),
 	}
 	for _, s := range Report("", r).Sections {
 		for _, f := range s.Figures {

@@ -22,7 +22,7 @@ HistFactory XML, RooWorkspaces and HS3.`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(combineCommand(), convertCommand(), cutsCommand(), dataCommand(), distCommand(), fitCommand(), functionsCommand(),
-		gridCommand(), initCommand(), inspectCommand(), intervalCommand(), limitCommand(), mergeCommand(), posteriorCommand(), propagateCommand(),
+		gridCommand(), initCommand(), inspectCommand(), intervalCommand(), limitCommand(), mergeCommand(), plotCommand(), posteriorCommand(), propagateCommand(),
 		rankCommand(), reachCommand(), reportCommand(), scanCommand(), simulateCommand(), testCommand(), validateCommand())
 	return root
 }

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/url"
 	"os"
 	"os/exec"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/wilks-hep/wilks/present"
 	"github.com/wilks-hep/wilks/present/table"
+	"github.com/wilks-hep/wilks/report"
 )
 
 // A browser is one tab of a headless Chromium, driven by the DevTools protocol over pipes.
@@ -113,7 +115,7 @@ func (b *browser) open(path string) string {
 	address := (&url.URL{Scheme: "file", Path: path}).String()
 	b.events = nil
 	b.call("Page.navigate", fmt.Sprintf(`{"url": %q}`, address), new(any))
-	for !b.holds(`location.protocol === "file:" && document.readyState === "complete"`) {
+	for !b.holds(fmt.Sprintf(`location.href === %q && document.readyState === "complete"`, address)) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	return address
@@ -127,7 +129,10 @@ func (b *browser) holds(expression string) bool {
 
 func TestReportInABrowser(t *testing.T) {
 	b, page := startBrowser(t), filepath.Join(t.TempDir(), "report.html")
-	wilks(t, "report", tempFile(t, "workspace.json", regionsWorkspace("85, 90")), "--title", "</title><script>", "-o", page).succeeds()
+	workspace := tempFile(t, "workspace.json", regionsWorkspace("85, 90"))
+	var result report.Result
+	wilks(t, "report", workspace, "--json").decode(&result)
+	wilks(t, "report", workspace, "--title", "</title><script>", "-o", page).succeeds()
 	address := b.open(page)
 
 	const shown = `((selector, text) => [...document.querySelectorAll(selector)].some((e) => e.textContent === text))`
@@ -138,7 +143,8 @@ func TestReportInABrowser(t *testing.T) {
 		return values.length === 9 && values.every((value, i) => i === 0 || sign * (value - values[i - 1]) > -1);
 	})`
 	for _, expression := range []string{
-		`document.title === "</title><script>" && document.scripts.length === 1 && !document.querySelector("img, b")`,
+		`document.title === "</title><script>" && document.scripts.length === 1 && !document.querySelector("img, b, pre")`,
+		fmt.Sprintf(`!document.documentElement.textContent.includes(%q)`, filepath.Dir(workspace)),
 		shown + `("td", "<script>")`, shown + `("svg text", "<script>")`, fmt.Sprintf(`%s("td", %q)`, shown, hostileSample),
 		`document.querySelectorAll("figure svg").length === document.querySelectorAll("figure").length && document.querySelectorAll("figure").length > 10`,
 		sorted + "(1)", sorted + "(-1)",
@@ -147,12 +153,8 @@ func TestReportInABrowser(t *testing.T) {
 			t.Errorf("not true of the page: %s", expression)
 		}
 	}
-	for _, width := range []int{1280, 360} {
-		b.call("Emulation.setDeviceMetricsOverride", fmt.Sprintf(`{"width": %d, "height": 800, "deviceScaleFactor": 1, "mobile": false}`, width), new(any))
-		if !b.holds(fmt.Sprintf("innerWidth === %[1]d && document.documentElement.scrollWidth <= %[1]d", width)) {
-			t.Errorf("the page scrolls sideways at a width of %d", width)
-		}
-	}
+	checkWidths(t, b)
+	checkNumbers(t, b, &result)
 
 	var requests []string
 	for _, event := range b.events {
@@ -170,6 +172,56 @@ func TestReportInABrowser(t *testing.T) {
 		t.Errorf("the requests are %q, not just the page", requests)
 	}
 	checkLongTable(t, b)
+
+	long := strings.Repeat("a_very_long_name", 12)
+	card := tempFile(t, long+".txt", strings.ReplaceAll("bin c@\nobservation 60\nbin c@ c@\nprocess s@ b@\nprocess 0 1\nrate 10 50\nn@ lnN - 1.1\n", "@", long))
+	for i, input := range []string{card, "@stop/analysis.yaml --where m_neutralino=0"} {
+		page := filepath.Join(t.TempDir(), fmt.Sprint(i, ".html"))
+		typed(t, "report --method asymptotic "+input, "-o", page).succeeds()
+		b.open(page)
+		checkWidths(t, b)
+	}
+}
+
+// checkWidths requires that neither the page nor anything in it scrolls sideways or is cut off, and that a laptop's tables keep their columns.
+func checkWidths(t *testing.T, b *browser) {
+	t.Helper()
+	for _, width := range []int{1280, 1024, 360, 1280} {
+		b.call("Emulation.setDeviceMetricsOverride", fmt.Sprintf(`{"width": %d, "height": 800, "deviceScaleFactor": 1, "mobile": false}`, width), new(any))
+		b.call("Runtime.evaluate", `{"expression": "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))", "awaitPromise": true}`, new(any))
+		const fits = `[...document.querySelectorAll("html, aside ul, .table, figure, figure div")].every((e) => e.scrollWidth <= e.clientWidth)`
+		if !b.holds(fmt.Sprintf("innerWidth === %d && %s", width, fits)) {
+			t.Errorf("something scrolls sideways at a width of %d", width)
+		}
+		if width == 1280 && b.holds(`document.querySelector(".stacked") !== null`) {
+			t.Errorf("a table is stacked at a width of %d", width)
+		}
+	}
+}
+
+// checkNumbers finds cells by the headings of their rows and columns, and compares them with the result.
+func checkNumbers(t *testing.T, b *browser, r *report.Result) {
+	const has = `((row, column, value, tolerance) => [...document.querySelectorAll("tbody tr")].some((tr) => {
+		const headings = [...(tr.closest("table").tHead?.rows[0].cells ?? [])].map((th) => th.textContent);
+		const cell = tr.cells[column === "" ? 1 : headings.indexOf(column)];
+		return tr.cells[0].textContent.trim() === row && Math.abs(parseFloat(cell?.textContent) - value) <= tolerance;
+	}))`
+	const digits, decimals = 5e-4, 5e-3 // the rounding to four digits, and to two decimals
+	check := func(row, column string, value, tolerance float64) {
+		if !b.holds(fmt.Sprintf("%s(%q, %q, %v, %v)", has, row, column, value, tolerance)) {
+			t.Errorf("no table has %v in the row %q and the column %q", value, row, column)
+		}
+	}
+	check("CLs", "", r.Test.CLs, digits*r.Test.CLs)
+	for i, column := range []string{"-2 sigma", "-1 sigma", "median", "+1 sigma", "+2 sigma"} {
+		check("Expected limit (post-fit)", column, r.Limit.ExpectedLimit[i], digits*r.Limit.ExpectedLimit[i])
+	}
+	for _, p := range r.Fit.Parameters {
+		if !math.IsNaN(p.Pull) {
+			check(p.Name, "Pull", p.Pull, decimals)
+			check(p.Name, "Constraint", p.Constraint, decimals)
+		}
+	}
 }
 
 // checkLongTable searches and sorts rows that the page does not start with.
@@ -186,9 +238,6 @@ func checkLongTable(t *testing.T, b *browser) {
 		t.Fatal(err)
 	}
 	b.open(tempFile(t, "long.html", string(html)))
-	for !b.holds(`location.pathname.endsWith("long.html") && document.readyState === "complete"`) {
-		time.Sleep(10 * time.Millisecond)
-	}
 	const rows, search = `document.querySelector("tbody").rows`, `document.querySelector("input")`
 	for _, expression := range []string{
 		rows + `.length === 200`,

@@ -50,7 +50,7 @@ func (t *Table) contourRows(column int, choice string) (rows []int, err error) {
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	if rows == nil || choice == "" && len(names) > 1 {
-		return nil, fmt.Errorf("%s: choose a contour by adding a colon and its name; it has %s", t.name, suggest.List(names))
+		return nil, fmt.Errorf("%s: choose a contour by adding a colon and its name; it has %s", t.source, suggest.List(names))
 	}
 	return rows, nil
 }
@@ -71,12 +71,12 @@ func (t *Table) curveColumns(choice string, piece int) (columns [2]int, err erro
 	}
 	switch {
 	case len(numeric) < 2:
-		return columns, fmt.Errorf("%s: a curve needs two columns of numbers, and it has %d", t.name, len(numeric))
+		return columns, fmt.Errorf("%s: a curve needs two columns of numbers, and it has %d", t.source, len(numeric))
 	case choice != "":
 		y, err := t.Column(choice)
 		return [2]int{slices.DeleteFunc(numeric, func(column int) bool { return column == y })[0], y}, err
 	case len(numeric) > 2:
-		return columns, fmt.Errorf("%s: choose the curve by adding :Y or :X,Y to the file's name; its columns are %s", t.name, suggest.List(names))
+		return columns, fmt.Errorf("%s: choose the curve by adding :Y or :X,Y to the file's name; its columns are %s", t.source, suggest.List(names))
 	}
 	return [2]int(numeric), nil
 }
