@@ -33,7 +33,7 @@ var (
 		{Name: "postfit", About: "the data over the fitted yields", draw: of(stackOverview(true)), channels: of(stackChannels(true))},
 		{Name: "totals", About: "each channel's data over its fitted total", draw: of(stackSummary(true))},
 		{Name: "totals-prefit", About: "each channel's data over its nominal total", draw: of(stackSummary(false))},
-		{Name: "normalisations", About: "the free normalisations", draw: of(Normalisations)},
+		{Name: "normalisations", About: "the free normalisations", draw: of(Normalisations), lacks: of(lacksNormalisations)},
 		{Name: "poi-correlation", About: "the correlations of the parameters of interest", draw: of(InterestCorrelations), lacks: of(lacksSeveral)},
 		{Name: "channels", About: "the parameter of interest in each channel", draw: of(Compatibility), lacks: of(lacksChannels)},
 		{Name: "goodness", About: "the toys of the goodness of fit", draw: of(Goodness), lacks: of(lacksToys)},
@@ -146,6 +146,11 @@ func ownYAlongMass(r *study.GridResult) axes { return axes{y: len(r.Axes) < 2} }
 
 func lacksChannels(r *infer.FitResult) string {
 	return either(r.Compatibility == nil, "it has no fit in each channel; fit again with the option PerChannel", "")
+}
+
+func lacksNormalisations(r *infer.FitResult) string {
+	has := slices.ContainsFunc(r.Parameters, func(p infer.FittedParameter) bool { return p.Normalisation && !p.Fixed && !p.Unchosen })
+	return either(has, "", "it names no free normalisation; if the first release saved it, fit again")
 }
 
 func lacksToys(r *infer.FitResult) string {

@@ -9,7 +9,6 @@ import (
 
 	csv "github.com/wilks-hep/wilks/internal/format/table"
 	"github.com/wilks-hep/wilks/internal/quantity"
-	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/present/plot"
 )
 
@@ -23,7 +22,7 @@ type Scenario struct {
 // Bands are those of the first, and so are the units. What all have in common, such as a theory curve, is drawn once.
 // Rows of parameters are matched by name. Figures of different quantities are refused, and so are stacks, bars and matrices.
 func Overlay(scenarios ...Scenario) (plot.Figure, error) {
-	if len(scenarios) == 0 {
+	if len(scenarios) == 0 || len(scenarios[0].Panels) == 0 {
 		return plot.Figure{}, errors.New("there is no figure to overlay")
 	}
 	if len(scenarios) == 1 {
@@ -50,6 +49,9 @@ func Overlay(scenarios ...Scenario) (plot.Figure, error) {
 			return plot.Figure{}, err
 		}
 		merged.Panels[i] = panel
+	}
+	if rows := len(scenarios[0].Panels[0].Y.Categories); rows > 0 { // Each scenario needs its own line of text.
+		merged.Height *= float64(len(merged.Panels[0].Y.Categories)*(1+len(scenarios))) / float64(2*rows)
 	}
 	return inColumns(merged), nil
 }
@@ -128,19 +130,27 @@ func (o *overlaying) merge() (plot.Panel, error) {
 	merged.X = spanning(each(o.panels, func(p plot.Panel) plot.Axis { return p.X }))
 	merged.Y = spanning(each(o.panels, func(p plot.Panel) plot.Axis { return p.Y }))
 	merged.Title, merged.Caption = o.words()
-	merged.Legend.Order = nil
-	var behind, above []plot.Layer
 	dashes, err := o.dashes()
 	if err != nil {
 		return merged, err
 	}
+	var behind, above []plot.Layer
+	var order []string
 	for i, p := range o.panels {
+		first := len(order)
 		for _, layer := range p.Layers {
 			switch role, k := describe(layer); {
 			case o.isOwn(layer):
+				k.color, k.dash = scenarioColor(i), dashes[k.id()]
 				k.label = either(len(dashes) > 1 && k.label != "", o.labels[i]+": "+uncapitalised(k.label), o.labels[i])
-				k.color, k.dash = scenarioColor(i), cmp.Or(dashes[keyOf(layer)], either(role == rule, k.dash, plot.Solid))
-				above = append(above, dressed(layer, k))
+				above = append(above, dressed(bare(layer), k))
+				order = slices.Insert(order, either(k.name == "observed", first, len(order)), k.label)
+			case is[plot.Remarks](layer) || isLandmark(layer) && !hasTwin(behind, layer):
+				behind = append(behind, layer)
+			case is[plot.Region](layer) && hasRows(p): // a box on each row
+				const opacity = 0.4
+				k.color, k.label = scenarioColor(i).Alpha(opacity), o.labels[i]+": "+uncapitalised(k.label)
+				behind = append(behind, dressed(layer, k))
 			case i > 0 || role == content:
 			case role == backdrop || isVariation(k):
 				behind = append(behind, o.ofFirst(layer, k))
@@ -149,7 +159,7 @@ func (o *overlaying) merge() (plot.Panel, error) {
 			}
 		}
 	}
-	merged.Layers = slices.Concat(behind, above)
+	merged.Layers, merged.Legend.Order = slices.Concat(behind, above), order
 	return merged, nil
 }
 
@@ -161,6 +171,8 @@ func (o *overlaying) ofFirst(layer plot.Layer, k look) plot.Layer {
 	switch {
 	case k.label == "" && (k.color == plot.Yellow || k.color == plot.Green):
 		k.color = plot.Gray.Alpha(outer)
+	case k.name == "excluded": // Its contour has the entry in the legend.
+		k.label, k.color = "", scenarioColor(0).Alpha(outer/2)
 	case k.label != "" && !isTheory(k):
 		k.label, k.color = o.labels[0]+": "+uncapitalised(k.label), scenarioColor(0).Alpha(opacity)
 	}
@@ -185,6 +197,16 @@ func keyOf(layer plot.Layer) string {
 	return k.key()
 }
 
+// isLandmark reports whether a layer marks a prediction or a kinematic edge, which keeps its look.
+func isLandmark(layer plot.Layer) bool {
+	_, k := describe(layer)
+	return slices.Contains([]string{"null", "nominal", "edge"}, k.name)
+}
+
+func hasTwin(layers []plot.Layer, layer plot.Layer) bool {
+	return slices.ContainsFunc(layers, func(other plot.Layer) bool { return keyOf(other) == keyOf(layer) && coincide(layer, other) })
+}
+
 func isTheory(k look) bool { return strings.HasPrefix(k.key(), "theory") }
 
 // isVariation reports whether a curve is the edge of a band, as the contours with the theory's errors are.
@@ -194,51 +216,12 @@ func isVariation(k look) bool { return !isTheory(k) && strings.Contains(k.key(),
 func (o *overlaying) isOwn(layer plot.Layer) bool {
 	role, k := describe(layer)
 	switch {
-	case role == backdrop || role == content || isVariation(k):
+	case role == backdrop || role == content || isVariation(k) || isLandmark(layer):
 		return false
-	case role == dots && k.color == plot.Gray && k.label == "": // where a plane was sampled
-		return false
-	case role != rule && !isTheory(k) && k.color != plot.Gray:
+	case role != rule && !isTheory(k):
 		return true
 	}
-	return slices.ContainsFunc(o.panels, func(p plot.Panel) bool {
-		return !slices.ContainsFunc(p.Layers, func(other plot.Layer) bool { return keyOf(other) == k.key() && coincide(layer, other) })
-	})
-}
-
-// dashes gives each kind of curve a pattern of its own, since colours now tell the scenarios apart. It keeps the curve's if that is free.
-func (o *overlaying) dashes() (map[string]plot.Dash, error) {
-	dashes, free := map[string]plot.Dash{}, []plot.Dash{plot.Solid, plot.Dashed, plot.Dotted, plot.DashDotted}
-	all := slices.Concat(each(o.panels, func(p plot.Panel) []plot.Layer { return p.Layers })...)
-	own := only(all, o.isOwn)
-	if slices.ContainsFunc(all, func(layer plot.Layer) bool {
-		role, _ := describe(layer)
-		_, isMap := layer.(plot.HeatMap)
-		return role == content && (!isMap || len(own) == 0)
-	}) {
-		return nil, errors.New("stacks, bars and matrices cannot be overlaid; draw each result apart")
-	}
-	theoryLast := slices.Concat(only(own, func(l plot.Layer) bool { return !strings.HasPrefix(keyOf(l), "theory") }), own)
-	for _, layer := range theoryLast {
-		role, k := describe(layer)
-		if _, has := dashes[k.key()]; has {
-			continue
-		}
-		if role != curve {
-			dashes[k.key()] = k.dash
-			continue
-		}
-		if len(free) == 0 {
-			return nil, fmt.Errorf("the figures have too many curves to tell apart; choose among %s with present.Showing", suggest.List(curveNames(own)))
-		}
-		i := slices.Index(free, k.dash)
-		if i < 0 {
-			i = max(0, slices.Index(free, either(k.dash == plot.Dashed || isTheory(k), plot.DashDotted, plot.Dotted)))
-		}
-		dashes[k.key()] = free[i]
-		free = slices.Delete(free, i, i+1)
-	}
-	return dashes, nil
+	return slices.ContainsFunc(o.panels, func(p plot.Panel) bool { return !hasTwin(p.Layers, layer) })
 }
 
 // words keeps a title or a line of the caption that all have, and puts its scenario's label before any other.
@@ -259,34 +242,4 @@ func (o *overlaying) words() (title string, caption []string) {
 		}
 	}
 	return title, append(caption, own...)
-}
-
-// curveNames lists the keys of the layers that a legend shows. Reference lines are no curves.
-func curveNames(layers []plot.Layer) (names []string) {
-	for _, layer := range layers {
-		if role, k := describe(layer); role != rule && k.label != "" && !slices.Contains(names, k.key()) {
-			names = append(names, k.key())
-		}
-	}
-	return names
-}
-
-// Showing keeps only some of the curves and bands of figures, such as "observed", "expected" and "expected_1sigma".
-func Showing(names []string, scenarios ...Scenario) ([]Scenario, error) {
-	var all []plot.Layer
-	shown := each(scenarios, func(s Scenario) Scenario {
-		s.Panels = each(s.Panels, func(p plot.Panel) plot.Panel {
-			all = append(all, p.Layers...)
-			hidden := only(curveNames(p.Layers), func(name string) bool { return !slices.Contains(names, name) })
-			p.Layers = only(p.Layers, func(layer plot.Layer) bool { return !slices.Contains(hidden, keyOf(layer)) })
-			return p
-		})
-		return s
-	})
-	for _, name := range names {
-		if known := curveNames(all); !slices.Contains(known, name) {
-			return nil, fmt.Errorf("the figure has no curve %q; %s", name, suggest.Phrase(name, known))
-		}
-	}
-	return shown, nil
 }

@@ -48,23 +48,23 @@ func describe(layer plot.Layer) (role, look) {
 		return backdrop, look{l.Name, l.Label, l.Color, 0}
 	case plot.Shade:
 		return backdrop, look{l.Name, l.Label, l.Color, 0}
-	case plot.Stack, plot.Bars, plot.HeatMap:
+	case plot.Stack, plot.Bars, plot.HeatMap, plot.Levels:
 		return content, look{}
 	}
 	return backdrop, look{}
 }
 
-// dressed returns a layer with another look. A line loses its dots and a histogram its fill, which would hide the other scenarios.
+// dressed returns a layer with another look.
 func dressed(layer plot.Layer, k look) plot.Layer {
 	switch l := layer.(type) {
 	case plot.Line:
-		l.Name, l.Label, l.Color, l.Dash, l.Markers = k.name, k.label, k.color, k.dash, len(l.X) == 1
+		l.Name, l.Label, l.Color, l.Dash = k.name, k.label, k.color, k.dash
 		return l
 	case plot.Curves:
 		l.Name, l.Label, l.Color, l.Dash = k.name, k.label, k.color, k.dash
 		return l
 	case plot.Steps:
-		l.Name, l.Label, l.Color, l.Dash, l.Filled = k.name, k.label, k.color, k.dash, false
+		l.Name, l.Label, l.Color, l.Dash = k.name, k.label, k.color, k.dash
 		return l
 	case plot.Points:
 		l.Name, l.Label, l.Color = k.name, k.label, k.color
@@ -84,6 +84,22 @@ func dressed(layer plot.Layer, k look) plot.Layer {
 	}
 	return layer
 }
+
+// bare takes the dots off a line and the fill out of a histogram, as they would hide the other scenarios.
+func bare(layer plot.Layer) plot.Layer {
+	switch l := layer.(type) {
+	case plot.Line:
+		l.Markers = len(l.X) == 1
+		return l
+	case plot.Steps:
+		l.Filled = false
+		return l
+	}
+	return layer
+}
+
+// id tells apart the curves of a panel, several of which may share a name.
+func (k look) id() string { return k.name + "\n" + k.label }
 
 // key is the word by which a layer of the legend is chosen: its name, or else its label, as in "expected_2sigma".
 func (k look) key() string {
@@ -121,6 +137,12 @@ func (m motion) moved(layer plot.Layer) plot.Layer {
 		return l
 	case plot.Points:
 		l.X, l.Left, l.Right, l.Y, l.Down, l.Up = x(l.X), x(l.Left), x(l.Right), y(l.Y), y(l.Down), y(l.Up)
+		return l
+	case plot.Region:
+		l.Rings = m.paths(l.Rings)
+		return l
+	case plot.Remarks:
+		l.X, l.Y = x(l.X), y(l.Y)
 		return l
 	case plot.Rule:
 		l.At = m[either(l.Vertical, 0, 1)](l.At)

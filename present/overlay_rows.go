@@ -4,21 +4,24 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/wilks-hep/wilks/present/plot"
 )
 
 // hasRows reports whether a panel has a row for each of some names, as pulls have.
 func hasRows(p plot.Panel) bool { return p.Y.Categories != nil && p.X.Categories == nil }
 
-// onRows moves what lies on a panel's rows. Bands and rules span them all, and stay.
+// onRow moves what lies on a panel's rows. Bands and rules span them all, and stay.
+func onRow(layer plot.Layer, move func(row float64) float64) plot.Layer {
+	if is[plot.Rule](layer) {
+		return layer
+	}
+	return motion{func(x float64) float64 { return x }, move}.moved(layer)
+}
+
 func onRows(layers []plot.Layer, move func(row float64) float64) []plot.Layer {
-	m := motion{func(x float64) float64 { return x }, move}
-	return each(layers, func(layer plot.Layer) plot.Layer {
-		if role, _ := describe(layer); role == rule {
-			return layer
-		}
-		return m.moved(layer)
-	})
+	return each(layers, func(layer plot.Layer) plot.Layer { return onRow(layer, move) })
 }
 
 // inOneColumn undoes the setting of a long list of rows in columns. The last of those has the legend.
@@ -99,12 +102,20 @@ func (o *overlaying) alignRows() {
 			}
 			return rowOf[name]
 		})
-		o.panels[i].Layers = onRows(p.Layers, func(y float64) float64 {
+		shift := func(y float64) float64 { // from the panel's own row to that of all
 			row := math.Round(y)
 			if !(row >= 0 && row < float64(len(rows))) {
-				return y
+				return 0
 			}
-			return float64(rows[int(row)]) + (float64(i)+0.5+y-row)*share - spread/2
+			return float64(rows[int(row)]) - row
+		}
+		o.panels[i].Layers = each(p.Layers, func(layer plot.Layer) plot.Layer {
+			if line, ok := layer.(plot.Line); ok && isLandmark(layer) { // It spans its row.
+				return onRow(layer, func(y float64) float64 { return y + shift(stat.Mean(line.Y, nil)) })
+			}
+			return onRow(layer, func(y float64) float64 {
+				return math.Round(y) + shift(y) + (float64(i)+0.5+y-math.Round(y))*share - spread/2
+			})
 		})
 	}
 	for i := range o.panels {

@@ -17,7 +17,7 @@ import (
 
 // limitsAt draws limits of mu, and of 2 mu expected, on cross sections in pb at two masses.
 func limitsAt(unit string, masses, crossSections [2]float64, mu, cl float64) plot.Figure {
-	r := &study.GridResult{Coordinates: study.Coordinates{Labels: []string{"mass"}, Units: []string{unit}, Axes: []int{0}, LogAxes: []bool{false}}, CL: cl, Mu: 1}
+	r := &study.GridResult{Coordinates: study.Coordinates{Labels: []string{"mass"}, Units: []string{unit}, Axes: []int{0}}, CL: cl, Mu: 1}
 	for i, mass := range masses {
 		r.Points = append(r.Points, study.Point{
 			Values: []float64{mass}, CrossSection: crossSections[i], Limit: mu, ExpectedLimit: infer.Band{mu, 1.5 * mu, 2 * mu, 3 * mu, 4 * mu},
@@ -110,5 +110,17 @@ func TestReferencesTakeTheFiguresUnits(t *testing.T) {
 	bare := &load.Curve{Names: [2]string{"m", "xs"}, Units: [2]string{"GeV", ""}, Pieces: [][]plot.XY{{{1, 1}}}}
 	if _, err := WithReferences(limits, Reference{Curve: bare}); err == nil || !strings.Contains(err.Error(), `"xs [fb]"`) {
 		t.Errorf("a column without a unit gives %v", err)
+	}
+}
+
+func TestEveryKindCanBeOpened(t *testing.T) {
+	opened := map[*Kind]bool{}
+	for _, saved := range savedTypes {
+		opened[KindOf(saved.empty())] = true
+	}
+	for _, kind := range kinds {
+		if !opened[kind] {
+			t.Errorf("a saved result of %s is not recognised", kind.Name)
+		}
 	}
 }

@@ -27,6 +27,8 @@ type Page struct {
 	Notes      []string
 	Sections   []Section
 	Provenance report.Provenance
+
+	style plot.Style
 }
 
 // A Section is one topic of a Page. Its parts are shown in the order of the fields.

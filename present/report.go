@@ -16,8 +16,11 @@ import (
 )
 
 // Report lays a report out as a page.
-func Report(title string, r *report.Result) *Page {
-	p := &Page{Title: title, Notes: r.Notes, Provenance: r.Provenance}
+func Report(title string, r *report.Result) *Page { return StyledReport(title, r, plot.Style{}) }
+
+// StyledReport is Report with a style for its figures and tables. Titles, labels and ranges count only in the style's sections, since none suits every figure.
+func StyledReport(title string, r *report.Result, style plot.Style) *Page {
+	p := &Page{Title: title, Notes: r.Notes, Provenance: r.Provenance, style: forEveryFigure(style)}
 	if onlyExpected(r) {
 		p.find("The results are expected ones: nothing here says whether the real data show a signal.")
 	}
@@ -29,7 +32,26 @@ func Report(title string, r *report.Result) *Page {
 	p.addScans(r)
 	addIfMade(r.Posterior, p.addPosterior)
 	addIfMade(r.Grid, p.addGrid)
+	for _, s := range p.Sections {
+		for _, figures := range [][]PageFigure{s.Figures, s.Folded} {
+			for i, f := range figures {
+				figures[i].Figure = f.With(p.style)
+			}
+		}
+		for i, t := range s.Tables {
+			s.Tables[i].Table = t.In(style.For("", "").Units...)
+		}
+	}
 	return p
+}
+
+func forEveryFigure(s plot.Style) plot.Style {
+	s.Title, s.XLabel, s.YLabel = "", "", ""
+	s.X, s.Y, s.Z, s.Lower = plot.AxisStyle{}, plot.AxisStyle{}, plot.AxisStyle{}, plot.AxisStyle{}
+	if s.Base != nil {
+		s.Base = new(forEveryFigure(*s.Base))
+	}
+	return s
 }
 
 func addIfMade[R any](result *R, add func(*R)) {
@@ -60,6 +82,7 @@ func (s *Section) table(caption string, t table.Table) {
 }
 
 // addOthers adds the figures and tables that the result can give, except those named, which the page has in a form of its own or leaves out.
+// A table's name is given as "table:NAME".
 func (s *Section) addOthers(result any, except ...string) {
 	kind := KindOf(result)
 	for _, f := range kind.Figures {
@@ -67,7 +90,7 @@ func (s *Section) addOthers(result any, except ...string) {
 			s.figure(capitalised(f.About)+".", f.Draw(result))
 		}
 	}
-	for _, named := range only(kind.Tables, func(t NamedTable) bool { return !slices.Contains(except, t.Name) }) {
+	for _, named := range only(kind.Tables, func(t NamedTable) bool { return !slices.Contains(except, "table:"+t.Name) }) {
 		if t, err := named.Build(result); err == nil {
 			s.table(capitalised(named.About), t)
 		}
@@ -147,7 +170,7 @@ func (p *Page) addScans(r *report.Result) {
 			withoutChannels.Channels = nil
 			s.Text.Section(ScanText(either(len(scans) > 1, &withoutChannels, scan)))
 			s.figure("The profile likelihood of "+scan.Axes[0].Name+".", Scan(scan))
-			s.addOthers(scan, "scan")
+			s.addOthers(scan, "scan", "table:scan")
 		}
 	}
 	if r.Plane != nil {
@@ -163,7 +186,7 @@ func (p *Page) addPosterior(r *bayes.Result) {
 		} else {
 			p.find("With a flat prior and a probability of %s, %s is from %s.", round.Percent(r.CL), m.POI, strings.Join(each(m.Intervals, fromTo), ", or from "))
 		}
-		s.figure("The posterior of "+m.POI+".", plot.Single(marginalPanel(r, m)))
+		s.figure("The posterior of "+m.POI+".", plot.Single(marginalPanel(r, m)).Of("posterior"))
 	}
 	s.addOthers(r, "posterior")
 }
@@ -173,9 +196,10 @@ func (p *Page) addGrid(r *study.GridResult) {
 	s := p.section("Exclusion and discovery", gridConventions(r), contourText(r))
 	s.figure("Exclusion.", GridExclusion(r))
 	s.figure("Significance.", GridDiscovery(r))
-	s.addOthers(r, "limits", "p0", "points", "contours", "regions")
+	s.figure(either(len(r.Axes) == 2, "Discovery with the exclusion.", "The significance of each signal."), GridSignificance(r))
+	s.addOthers(r, "limits", "p0", "significance", "table:points", "table:contours", "table:regions")
 	s = p.section("Points", either(r.Null == nil, "Limits are on the signal strength, unless their column has the unit of a cross section.", "Limits are on "+r.POI+"."), nil)
-	s.addPoints(PointTable(r))
+	s.addPoints(PointTable(Styled(r, p.style)))
 	s.table("Limits on any signal, by region", RegionTable(r))
 }
 

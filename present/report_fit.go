@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/infer"
-	"github.com/wilks-hep/wilks/present/plot"
 )
 
 func (p *Page) addFit(r *infer.FitResult) {
@@ -31,7 +30,7 @@ func (p *Page) addFit(r *infer.FitResult) {
 	} else {
 		s.table("Parameters", ParameterTable(r))
 	}
-	s.addOthers(r, "pulls", "parameters", "prefit", "postfit", "yields", "bins", "correlation")
+	s.addOthers(r, "pulls", "correlation", "prefit", "postfit", "totals", "totals-prefit", "table:parameters", "table:yields", "table:bins", "table:correlation")
 	s.figure("Correlations.", Correlations(r))
 	p.addYields(r)
 }
@@ -66,7 +65,7 @@ func (s *Section) addPulls(r *infer.FitResult) {
 
 func (p *Page) addYields(r *infer.FitResult) {
 	s, stacks := p.section("Yields", "", validationRegionText(r.Yields)), NewStacks(r)
-	s.table("Yields", YieldTable(r))
+	s.table("Yields", YieldTable(Styled(r, p.style)))
 	all := either(len(r.Yields) > 1, "All channels", r.Yields[0].Name)
 	if len(r.Yields) > 1 || !isSpectrum(r.Yields[0]) { // A function's start is no prediction.
 		s.figure(all+", before the fit.", stacks.Summary(false))
@@ -96,10 +95,10 @@ func (p *Page) addRank(r *infer.RankResult) {
 		if isNumber(one.Systematic.Up) {
 			p.find("The upward uncertainty of %s is %v statistical and %v systematic.", one.POI, one.Statistical.Up, one.Systematic.Up)
 		}
-		s.figure("The largest impacts on "+one.POI+".", plot.Single(rankingPanel(one, mostDrawn)))
-		s.figure("The parts of the uncertainty of "+one.POI+".", plot.Single(breakdownPanel(one)))
+		s.figure("The largest impacts on "+one.POI+".", Ranking(&infer.RankResult{Ranking: one}, mostDrawn))
+		s.figure("The parts of the uncertainty of "+one.POI+".", Breakdown(&infer.RankResult{Ranking: one}))
 	}
 	s.table("Parts of the uncertainty", BreakdownTable(r))
 	s.table("Impacts", ImpactTable(r))
-	s.addOthers(r, "ranking", "groups", "impacts")
+	s.addOthers(r, "ranking", "groups", "table:impacts", "table:groups")
 }

@@ -121,12 +121,12 @@ func TestPageHoldsTheResultsFiguresAndTables(t *testing.T) {
 	}
 	for _, s := range Report("", r).Sections {
 		for _, f := range s.Figures {
-			if bytes.Equal(must(f.Encode(".svg")), must(figures[f.Caption].Encode(".svg"))) {
+			if want, ok := figures[f.Caption]; ok && bytes.Equal(must(f.Encode(".svg")), must(want.Encode(".svg"))) {
 				delete(figures, f.Caption)
 			}
 		}
 		for _, c := range s.Tables {
-			if bytes.Equal(must(c.Encode(".csv")), must(tables[c.Caption].Encode(".csv"))) {
+			if want, ok := tables[c.Caption]; ok && bytes.Equal(must(c.Encode(".csv")), must(want.Encode(".csv"))) {
 				delete(tables, c.Caption)
 			}
 		}

@@ -42,6 +42,7 @@ var savedTypes = []struct {
 	{[]string{"parameters", "line"}, empty[infer.ScanResult]},
 	{[]string{"parameters", "plane"}, empty[infer.ScanResult]},
 	{[]string{"bias", "pull_mean"}, empty[infer.ValidateResult]},
+	{[]string{"indices", "injected"}, empty[infer.FunctionsResult]},
 	{[]string{"prior", "density", "limit_obs", "cl"}, empty[bayes.Result]},
 	{[]string{"axes", "points", "contours", "cl"}, empty[study.GridResult]},
 	{[]string{"axes", "points", "lumi", "cl"}, empty[study.GridReachResult]},
@@ -97,7 +98,7 @@ func parseResult(text []byte) (any, error) {
 			return result, jsonio.Locate(text, jsonio.UnmarshalResult(text, result))
 		}
 	}
-	return nil, errors.New("it is no whole result of test, limit, interval, fit, rank, scan, validate, posterior, grid, reach, cuts or report; " +
+	return nil, errors.New("it is no whole result of test, limit, interval, fit, rank, scan, validate, functions, posterior, grid, reach, cuts or report; " +
 		"merge shards first, and draw any other calculation as it is made")
 }
 

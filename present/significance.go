@@ -38,16 +38,6 @@ func GridSignificance(r *study.GridResult) plot.Figure {
 	return withLargestExcess(r, figure).Of("significance")
 }
 
-func unlabelled(curve plot.Layer) plot.Layer {
-	if points, ok := curve.(plot.Points); ok {
-		points.Label = ""
-		return points
-	}
-	line := curve.(plot.Line)
-	line.Label = ""
-	return line
-}
-
 func withLargestExcess(r *study.GridResult, f plot.Figure) plot.Figure {
 	if g := r.Global; g != nil && g.Q0 > 0 {
 		f.Panels[0].Title = fmt.Sprintf(`Largest %s: %s$\sigma$ local, %s$\sigma$ global`, excessWord(r), round.Significance(g.LocalZ), round.Significance(g.Z))

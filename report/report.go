@@ -24,6 +24,8 @@ type Options struct {
 	// Groups and RefitAll are as in infer.RankOptions.
 	Groups   map[string][]string
 	RefitAll bool
+	// SampleGroup is as in infer.FitOptions.
+	SampleGroup func(channel string, sample infer.Yield) string
 	// Posterior says whether to include the posterior for a flat prior. Nil means if the model is small.
 	Posterior *bool
 	// Expectations stands in for a blinded model in all but the fit. Nil means what infer.Compiled.ForBlinded gives.
@@ -201,7 +203,7 @@ func (o Options) compile(ctx context.Context, m *model.Model) (whole, open *infe
 }
 
 func (o Options) forFit(m *model.Model) infer.FitOptions {
-	options := infer.FitOptions{Toys: o.Toys, Seed: o.Seed, Threads: o.Threads, Progress: o.Progress}
+	options := infer.FitOptions{SampleGroup: o.SampleGroup, Toys: o.Toys, Seed: o.Seed, Threads: o.Threads, Progress: o.Progress}
 	if len(m.Parameters) <= mostForToys {
 		options.Toys = cmp.Or(o.Toys, goodnessToys)
 	}

@@ -38,10 +38,12 @@ func TestSavedResultsDrawAsTheirCommandsDo(t *testing.T) {
 		{present.LimitKind, []string{"limit" + twoBins, "limit" + blind, "limit @eft.yaml" + quickly}},
 		{present.IntervalKind, []string{"interval" + twoBins, "interval @eft.yaml" + quickly}},
 		{present.FitKind, []string{"fit --toys 100 --without-signal" + onePoint, "fit --toys 100 --blind SR --fix mu=0" + onePoint, "fit --toys 100 @eft.yaml",
+			"fit --toys 100 --per-channel " + tempFile(t, "card.txt", "bin a b\nobservation 60 35\nbin a a b b\nprocess s b s b\nprocess 0 1 0 1\nrate 9 50 4 30\n"),
 			"fit --toys 100 @bump/diphoton.yaml --point 125"}},
 		{present.RankKind, []string{"rank --top 3" + onePoint, "rank @eft.yaml"}},
 		{present.ScanKind, []string{"scan" + twoBins, "scan @eft.yaml -x cW -y cB --points 9" + quickly}},
 		{present.ValidateKind, []string{"validate --toys 100" + twoBins}},
+		{present.FunctionsKind, []string{"functions @bump/envelope.yaml" + quickly}},
 		{present.PosteriorKind, []string{"posterior" + twoBins, "posterior" + blind, "posterior @eft.yaml"}},
 		{present.GridKind, []string{"grid --global-toys 100" + masses, "grid" + plane, "grid --blind SR" + masses}},
 		{present.ReachKind, []string{"reach --lumi 140 --steps 3" + blind + quickly}},
@@ -69,7 +71,7 @@ func redrawn(t *testing.T, kind *present.Kind, line string) (names []string) {
 	result, flags := filepath.Join(dir, "result.json"), []string{"--caption", "Simulation"}
 	file := func(f present.NamedFigure, suffix string) string { return filepath.Join(dir, f.Name+suffix+".svg") }
 	for i, f := range kind.Figures {
-		if flag := flagFor("plot", i, f.Name); flag != "plot-channels" || strings.Contains(line, "--without-signal") {
+		if flag := flagFor("plot", i, f.Name); flag != "plot-channels" || strings.Contains(line, "--per-channel") {
 			flags = append(flags, "--"+flag, file(f, ""))
 		}
 	}

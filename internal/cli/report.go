@@ -13,10 +13,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/progress"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/present"
+	"github.com/wilks-hep/wilks/present/plot"
 	"github.com/wilks-hep/wilks/report"
 	"github.com/wilks-hep/wilks/study"
 )
@@ -27,6 +29,7 @@ type reporter struct {
 	options           report.Options
 	posterior, global bool
 	title             string
+	style             plot.Style
 	out               output
 }
 
@@ -52,6 +55,8 @@ the limit. For several signal points it has the grid.`,
 	cmd.Flags().BoolVar(&r.posterior, "posterior", false, "include the posterior for a flat prior (default: if the model is small)")
 	cmd.Flags().BoolVar(&r.global, "global", false, "for a grid, give the global p-value of the largest excess")
 	cmd.Flags().StringVar(&r.title, "title", "", "head the page with `TEXT` (default: the file's name)")
+	registerStyle(cmd, &r.style)
+	r.options.SampleGroup = func(channel string, y infer.Yield) string { return present.SampleGroup(r.style, channel, y) }
 	r.out.register(cmd)
 	return cmd
 }
@@ -72,7 +77,7 @@ func (r *reporter) run(cmd *cobra.Command, args []string) error {
 	for i, note := range result.Notes {
 		result.Notes[i] = withFlags(note)
 	}
-	page := present.Report(cmp.Or(r.title, r.defaultTitle(args)), result)
+	page := present.StyledReport(cmp.Or(r.title, r.defaultTitle(args)), result, r.style)
 	if r.out.json {
 		result.Findings = page.Findings
 		return errors.Join(r.out.write(cmd, result, result.Notes, nil), failure)

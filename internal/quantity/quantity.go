@@ -162,3 +162,17 @@ func Range(text string) (*hist.Range, error) {
 	}
 	return &hist.Range{Low: values[0], High: values[1]}, nil
 }
+
+// Factor returns what turns a value in one unit into another, whatever their case. It is 0 if they measure different things.
+func Factor(from, to string) float64 {
+	spelled := func(unit string) string {
+		if i := slices.IndexFunc(Units, func(known string) bool { return strings.EqualFold(known, unit) }); i >= 0 {
+			return Units[i]
+		}
+		return strings.ToLower(unit)
+	}
+	if reached, factor := Convert(spelled(from), []string{spelled(to)}); reached == spelled(to) {
+		return factor
+	}
+	return 0
+}
