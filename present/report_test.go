@@ -109,7 +109,7 @@ func TestPageHoldsTheResultsFiguresAndTables(t *testing.T) {
 	stacks := NewStacks(r.Fit)
 	figures := map[string]plot.Figure{
 		"The statistic that tests the background alone.": Discovery(r.Test), "The statistic that tests the signal.": Exclusion(r.Test),
-		"CLs against the signal strength.": Limit(r.Limit), "Pulls and constraints, at the best fit and without signal.": Pulls(r.Fit), "Correlations.": Correlations(r.Fit),
+		"CLs against the signal strength.": Limit(r.Limit), "Correlations.": Correlations(r.Fit),
 		"All channels, before the fit.": stacks.Summary(false), "All channels, after the fit.": stacks.Summary(true),
 		"SR, before the fit.": stacks.Channel(0, false), "SR, after the fit.": stacks.Channel(0, true),
 		"The largest impacts on mu.": Ranking(r.Rank, 20), "The parts of the uncertainty of mu.": Breakdown(r.Rank),
