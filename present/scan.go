@@ -50,7 +50,9 @@ func withLine(p plot.Panel, r *infer.ScanResult) plot.Panel {
 		p.Layers = append(p.Layers, statistical)
 	}
 	for _, l := range landmarksWithin(x.Reference, shown) {
-		p.Layers = append(p.Layers, l.upright(0, leastTop)) // the legend goes above it
+		if l.at > shown[0] { // or else the frame hides it
+			p.Layers = append(p.Layers, l.upright(0, leastTop)) // the legend goes above it
+		}
 	}
 	return p
 }

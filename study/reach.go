@@ -334,7 +334,7 @@ func (p projector) findExclusion() (err error) {
 // find returns the luminosity at which a goal is first reached, and its Monte Carlo error.
 // It solves by the asymptotic formulae, and from there by the chosen method.
 func (p projector) find(goal string, measure func(luminosity float64, options infer.Options) (gain, error)) (luminosity, mcError float64, err error) {
-	const toyPrecision, precision, tooth = 0.01, 1e-6, 1.02
+	const toyPrecision, precision, tooth, firstStep = 0.01, 1e-6, 1.02, 4
 	var last gain
 	by := func(method infer.Method) minimize.Sloped {
 		options := p.options.Options
@@ -353,7 +353,11 @@ func (p projector) find(goal string, measure func(luminosity float64, options in
 		}
 	}
 	asymptotic, chosen := by(infer.Asymptotic), by(p.options.Method)
-	rough, err := p.solve(goal, asymptotic, math.Log(p.options.Luminosity), math.Log(4), precision)
+	start, err := stepDown(asymptotic, math.Log(p.options.Luminosity), math.Log(firstStep))
+	if err != nil {
+		return missing, 0, err
+	}
+	rough, err := p.solve(goal, asymptotic, start, math.Log(firstStep), precision)
 	if err != nil || math.IsNaN(rough) {
 		return missing, 0, err
 	}
@@ -379,6 +383,18 @@ func (p projector) find(goal string, measure func(luminosity float64, options in
 		}
 	}
 	return math.Exp(found), 0, err
+}
+
+// stepDown lowers a start in even steps for as long as a goal is passed one step below. Growing steps would overshoot
+// to luminosities at which the uncertainties that shrink are huge, and fits very slow.
+func stepDown(f minimize.Sloped, start, step float64) (float64, error) {
+	const mostSteps = 8
+	for i := range mostSteps {
+		if value, _, err := f(start - float64(i)*step); err != nil || value < 0 {
+			return start - float64(max(i-1, 0))*step, err
+		}
+	}
+	return start - (mostSteps-1)*step, nil
 }
 
 // solve returns the logarithm of the luminosity at which a rising function passes zero. It looks from
