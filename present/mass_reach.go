@@ -1,7 +1,6 @@
 package present
 
 import (
-	"cmp"
 	"slices"
 
 	csv "github.com/wilks-hep/wilks/internal/format/table"
@@ -67,7 +66,7 @@ func LuminosityNeeded(r *study.GridReachResult) plot.Figure {
 		return plot.Single(luminosityMap(r)).Of("plane")
 	}
 	mass := func(s study.SignalReach) float64 { return s.Values[r.Axes[0]] }
-	signals := slices.SortedFunc(slices.Values(r.Signals), func(a, b study.SignalReach) int { return cmp.Compare(mass(a), mass(b)) })
+	signals := orderedSignals(r)
 	x, y := each(signals, mass), luminosityAxis(nil)
 	y.Log = true
 	layers := goalLines(r.CL, x, func(i int) [3]float64 {
@@ -75,6 +74,13 @@ func LuminosityNeeded(r *study.GridReachResult) plot.Figure {
 	})
 	present := plot.Rule{At: r.Luminosity, Name: "luminosity", Label: luminosityLabel(r.Luminosity)}
 	return plot.Single(plot.Panel{X: massAxis(r.Coordinates, x), Y: y, Layers: append(layers, present)}).Of("reach")
+}
+
+// orderedSignals sorts them along the grid's axes.
+func orderedSignals(r *study.GridReachResult) []study.SignalReach {
+	return slices.SortedStableFunc(slices.Values(r.Signals), func(a, b study.SignalReach) int {
+		return slices.Compare(pick(a.Values, r.Axes), pick(b.Values, r.Axes))
+	})
 }
 
 func luminosityMap(r *study.GridReachResult) plot.Panel {
@@ -107,7 +113,7 @@ func MassReachText(r *study.GridReachResult) (t Text) {
 		t.Line("")
 		t.Line("The luminosity that each signal needs, in 1/fb:")
 		t.Row("Point", exclusion, "3 sigma", "5 sigma", "Method")
-		for _, s := range r.Signals {
+		for _, s := range orderedSignals(r) {
 			t.Row(s.Name, measured(s.Exclusion, s.ExclusionError), s.Evidence, s.Discovery, signalMethod(s))
 		}
 	}
@@ -132,7 +138,7 @@ func MassReachTable(r *study.GridReachResult) table.Table {
 // LuminosityTable has a row for each signal of a grid, with the luminosities that it needs.
 func LuminosityTable(r *study.GridReachResult) table.Table {
 	type signal = study.SignalReach
-	rows := rowsOf[signal](r.Signals)
+	rows := rowsOf[signal](orderedSignals(r))
 	columns := table.Table{detail(true, rows.words("name", func(s signal) string { return s.Name }))}
 	for i := range r.Labels {
 		columns = append(columns, rows.coordinate(r.Heading(i), func(s signal) float64 { return s.Values[i] }))

@@ -163,7 +163,11 @@ func exclusionContours(r *study.GridResult) plot.Panel {
 		}
 		return []plot.Layer{plot.Region{Rings: contour.Between(outer.Rings, inner.Rings), Name: "expected_" + width + "sigma", Label: `Expected $\pm ` + width + `\sigma$`, Color: color}}
 	}
-	panel := planeOf(r).panel(band("2", plot.Yellow), band("1", plot.Green), excludedSide(r, observedStyle(r), expectedStyle), exclusionLines(r))
+	under, over := slices.Concat(band("2", plot.Yellow), band("1", plot.Green)), excludedSide(r, observedStyle(r), expectedStyle)
+	if r.Contour("observed") == nil { // The bands mark the expected edge, and grey would dull them.
+		under, over = over, under
+	}
+	panel := planeOf(r).panel(under, over, exclusionLines(r))
 	panel.Caption = exclusionCaption(r)
 	return panel
 }

@@ -45,6 +45,8 @@ var sections = []section{
 			"wilks fit examples/datacards/unfolding.txt --plot-channels channels.svg\nwilks fit " + onePoint + " --toys 300 --plot-goodness goodness.svg"},
 		{"The ranking of the nuisance parameters, and the parts of the uncertainty.",
 			"wilks rank " + onePoint + " --top 10 --group 'rates=*_rate,luminosity' --group 'simulation=staterror*'" + next + "--plot ranking.svg --plot-groups groups.svg"},
+		{"The spurious signals of several choices of function.",
+			"wilks functions examples/bump/envelope.yaml --plot spurious.svg"},
 		{"The estimates and their pulls in toys.",
 			"wilks validate " + onePoint + " --inject 1 --toys 300 --plot estimates.svg"},
 	}},
@@ -59,12 +61,27 @@ var sections = []section{
 				"wilks posterior examples/datacards/counting.txt --scale 'stop=a^2+b' --set a=0,b=0" + next +
 				"--prior a=normal:0,1 --prior b=uniform:-1,1 --plot-plane credible.svg"},
 	}},
+	{"Styles and overlays", []entry{
+		{"Two [styles](presenting.md#styles), with an experiment's label, other units, and samples that are labelled, grouped or overlaid.",
+			"wilks grid " + resonance + quickly + " --plot cms.svg --experiment Toy --units TeV" + next +
+				"--style cms --style 'status: Simulation, energy: 13, luminosity: 140'" + next +
+				`--x-label "\$m_{Z'}\$" --y-label '$\sigma \times \mathcal{B}$'` + "\n" +
+				"wilks fit " + onePoint + ` --plot-prefit atlas.svg --experiment Toy --x-label '$m_{\ell\ell}$ [GeV]'` + next +
+				"--style atlas --style 'status: Simulation, energy: 13, luminosity: 140'" + next +
+				"--style 'samples: [{name: drell_yan, label: Drell-Yan}, {name: [top, diboson], label: Other}]'" + next +
+				"--style 'samples: [{name: signal, label: Resonance, overlay: true, scale: 10}]'"},
+		{"Two saved results, [overlaid](plot.md).",
+			"wilks grid " + resonance + quickly + " --json -o nominal.json\n" +
+				"wilks grid " + resonance + quickly + " --scale-systematic '*=3' --json -o larger.json\n" +
+				`wilks plot Nominal=nominal.json 'Systematics $\times 3$=larger.json' -o overlay.svg` + "\n" +
+				`wilks plot Nominal=nominal.json 'Systematics $\times 3$=larger.json' --figure significance -o overlay-significance.svg`},
+	}},
 	{"Samples and distributions", []entry{
 		{"A peak in a column of events, and a regression. [Data](data.md) has more.",
 			"wilks data fit examples/diphoton.csv --range 100,160 --signal normal:125,2 --background exponential --plot peak.svg\n" +
 				"wilks data regress examples/decay.csv:rate,time --errors error --formula 'a*exp(-x/tau)' --start a=100,tau=1 --plot decay.svg"},
 		{"A sample's distribution, a tail probability, and a simulation. [Probability](probability.md) has more.",
-			"wilks data describe examples/losses.csv --plot losses.svg\nwilks dist poisson:3 --sf 8 --plot tail.svg\n" +
+			"wilks data describe examples/losses.csv --plot losses.svg\nwilks dist poisson:3 --sf 5 --plot tail.svg\n" +
 				"wilks simulate small-numbers 3 --trials 5,20,1000 --plot counts.svg"},
 	}},
 }
