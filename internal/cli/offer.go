@@ -46,6 +46,9 @@ func (o *outputs[R]) saveFigure(cmd *cobra.Command, result any, flag, name, path
 		return errNotOffered(flag)
 	}
 	figure := kind.Figures[i]
+	if err := figure.Check(result); err != nil {
+		printNotes(cmd, []string{fmt.Sprintf("%s does not show what --%s asks of the result: %v", path, flag, err)})
+	}
 	style := figure.SharedStyle(result, o.style)
 	if !cmd.Flags().Changed("plot") { // The ranges and scales can then be meant for no other figure.
 		style.X, style.Y = o.style.X, o.style.Y

@@ -36,8 +36,8 @@ func TestSavedResultsGiveTheCommandsFiles(t *testing.T) {
 	sameFiles(t, "interval"+twoBins, figures[infer.IntervalResult]{"plot": present.Interval}, nil)
 	sameFiles(t, "fit --minos mu"+onePoint, figures[fit]{
 		"plot": present.Pulls, "plot-correlation": present.Correlations,
-		"plot-prefit":  func(r *fit) plot.Figure { return present.NewStacks(r).Summary(false) },
-		"plot-postfit": func(r *fit) plot.Figure { return present.NewStacks(r).Summary(true) },
+		"plot-prefit":  func(r *fit) plot.Figure { return present.NewStacks(r).Overview(false) },
+		"plot-postfit": func(r *fit) plot.Figure { return present.NewStacks(r).Overview(true) },
 	}, tables[fit]{"table": present.ParameterTable, "table-yields": present.YieldTable})
 	sameFiles(t, "rank --top 1"+twoBins,
 		figures[infer.RankResult]{"plot": func(r *infer.RankResult) plot.Figure { return present.Ranking(r, 1) }, "plot-groups": present.Breakdown},
@@ -133,7 +133,7 @@ func TestReleasedResultsStillOpen(t *testing.T) {
 		t.Errorf("a test without data has Z = %v, and expects %v", test.Z, test.Expected)
 	}
 	for i, figure := range []plot.Figure{
-		present.Test(test), present.NewStacks(readWhole[infer.FitResult](t, read("fit"))).Summary(true),
+		present.Test(test), present.NewStacks(readWhole[infer.FitResult](t, read("fit"))).Overview(true),
 		present.Cuts(readWhole[study.CutsResult](t, read("cuts"))), present.GridExclusion(readWhole[study.GridResult](t, read("grid"))),
 	} {
 		if svg, err := figure.Encode(".svg"); err != nil || bytes.Contains(svg, []byte("NaN")) {
