@@ -51,7 +51,7 @@ func Overlay(scenarios ...Scenario) (plot.Figure, error) {
 		merged.Panels[i] = panel
 	}
 	if rows := len(scenarios[0].Panels[0].Y.Categories); rows > 0 { // Each scenario needs its own line of text.
-		merged.Height *= float64(len(merged.Panels[0].Y.Categories)*(1+len(scenarios))) / float64(2*rows)
+		merged.Height *= float64(len(merged.Panels[0].Y.Categories)*len(scenarios)) / float64(rows)
 	}
 	return inColumns(merged), nil
 }
@@ -171,8 +171,8 @@ func (o *overlaying) ofFirst(layer plot.Layer, k look) plot.Layer {
 	switch {
 	case k.label == "" && (k.color == plot.Yellow || k.color == plot.Green):
 		k.color = plot.Gray.Alpha(outer)
-	case k.name == "excluded": // Its contour has the entry in the legend.
-		k.label, k.color = "", scenarioColor(0).Alpha(outer/2)
+	case k.name == "observed" || k.name == "expected": // the excluded side, whose contour has the entry in the legend
+		k.label, k.color = "", scenarioColor(0).Alpha(outer/3)
 	case k.label != "" && !isTheory(k):
 		k.label, k.color = o.labels[0]+": "+uncapitalised(k.label), scenarioColor(0).Alpha(opacity)
 	}

@@ -85,7 +85,7 @@ func unlabelled(layer plot.Layer) plot.Layer {
 
 // alignRows gives every panel the rows of all, and each scenario its own height within a row.
 func (o *overlaying) alignRows() {
-	const spread = 0.7 // of a row
+	const spread = 0.8 // of a row
 	type rowName struct {
 		text   string
 		repeat int // as long names that are cut short may look the same

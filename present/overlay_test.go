@@ -124,3 +124,22 @@ func TestEveryKindCanBeOpened(t *testing.T) {
 		}
 	}
 }
+
+func TestOverlayOfSummariesKeepsEveryNumber(t *testing.T) {
+	summary := func(values ...float64) plot.Figure {
+		all := indexed(len(values), func(i int) infer.Ranking {
+			return infer.Ranking{POI: fmt.Sprint("c", i), MuHat: values[i], Total: infer.Uncertainty{Down: 0.2, Up: 0.3}, Statistical: infer.Uncertainty{Down: 0.1, Up: 0.2}}
+		})
+		return ParameterSummary(&infer.RankResult{Ranking: all[0], Others: all[1:]})
+	}
+	f := must(Overlay(Scenario{"A", summary(1.11, 2.22)}, Scenario{"B", summary(3.33, 4.44, 5.55)}))
+	svg := string(must(f.Encode(".svg")))
+	for _, value := range []string{"1.11", "2.22", "3.33", "4.44", "5.55"} {
+		if !strings.Contains(svg, value) {
+			t.Errorf("the value %s is not written", value)
+		}
+	}
+	if boxes := labelledLayers[plot.Region](f, "B: statistical"); len(boxes) != 1 || math.Abs(boxes[0].Rings[2][0][0]-5.45) > 1e-12 {
+		t.Errorf("the second's statistical errors are %v", boxes)
+	}
+}
