@@ -105,11 +105,13 @@ func (p *Page) HTML(ctx context.Context, threads int) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// isWide reports whether a figure's many names need a row of their own.
+// isWide reports whether a figure's many names or long texts need a row of their own.
 func isWide(f PageFigure) bool {
-	const mostNarrow = 10
+	const mostNarrow, longName = 10, 26 // in names, and in bytes
 	first := f.Panels[0]
-	return f.Columns > 1 && len(f.Panels) > 1 || first.Top.Label != "" || min(len(first.X.Categories), len(first.Y.Categories)) > mostNarrow
+	hasLongRows := slices.ContainsFunc(first.Y.Categories, func(name string) bool { return len(name) > longName }) ||
+		slices.ContainsFunc(first.Layers, func(l plot.Layer) bool { return is[plot.Remarks](l) })
+	return f.Columns > 1 && len(f.Panels) > 1 || first.Top.Label != "" || hasLongRows || min(len(first.X.Categories), len(first.Y.Categories)) > mostNarrow
 }
 
 func finiteKey(x float64) float64 { return min(max(x, -math.MaxFloat64), math.MaxFloat64) }

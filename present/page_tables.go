@@ -43,7 +43,7 @@ func passages(t Text) (parts []passage) {
 // shownParts leaves out the columns that have nothing to show, and cuts a table that is too wide for a laptop into several.
 // Each has the columns that say what a row is about.
 func shownParts(t PageTable) []table.Table {
-	const mostColumns = 10
+	const mostColumns = 11
 	shown := slices.DeleteFunc(t.Filled(), func(c table.Column) bool { return c.Values == nil && strings.Join(c.Text, "") == "" })
 	if len(shown) <= mostColumns {
 		return []table.Table{shown}

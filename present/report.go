@@ -200,7 +200,11 @@ func (p *Page) addGrid(r *study.GridResult) {
 	s.addOthers(r, "limits", "p0", "significance", "table:points", "table:contours", "table:regions")
 	s = p.section("Points", either(r.Null == nil, "Limits are on the signal strength, unless their column has the unit of a cross section.", "Limits are on "+r.POI+"."), nil)
 	s.addPoints(PointTable(Styled(r, p.style)))
-	s.table("Limits on any signal, by region", RegionTable(r))
+	regions, isVisible := RegionTable(r).Filled(), func(c table.Column) bool { return strings.HasPrefix(c.Name, "visible") }
+	s.table("Limits on any signal, by region", only(regions, func(c table.Column) bool { return !isVisible(c) }))
+	if slices.ContainsFunc(regions, isVisible) {
+		s.table("Limits on visible cross sections, by region", only(regions, func(c table.Column) bool { return c.Independent || isVisible(c) }))
+	}
 }
 
 // addPoints gives the tests, the limits and the cross sections a table each.

@@ -23,7 +23,6 @@ func (p *Page) addFit(r *infer.FitResult) {
 	text := either(len(r.POIs) > 1 && !blinded, interestText(r), nil)
 	text.Section(goodnessText(r.Goodness))
 	s := p.section("Fit", lead, text)
-	s.addPulls(r)
 	if len(r.Parameters) > mostInOrder {
 		order, _ := notableFirst(r)
 		s.table("Parameters, the most affected first", ParameterTable(withParameters(r, order)))
@@ -32,6 +31,7 @@ func (p *Page) addFit(r *infer.FitResult) {
 	}
 	s.addOthers(r, "pulls", "correlation", "prefit", "postfit", "totals", "totals-prefit", "table:parameters", "table:yields", "table:bins", "table:correlation")
 	s.figure("Correlations.", Correlations(r))
+	s.addPulls(r)
 	p.addYields(r)
 }
 

@@ -77,12 +77,11 @@ func TestEveryPullIsDrawnOnce(t *testing.T) {
 	}
 }
 
-func TestPageHasEveryColumnOfThePoints(t *testing.T) {
-	all := PointTable(massPlane()).Filled()
-	var s Section
-	s.addPoints(all)
-	shown := slices.Concat(slices.Concat(each(s.Tables, shownParts)...)...)
-	for _, want := range all[1:] {
+func TestPageHasEveryColumnOfAGrid(t *testing.T) {
+	r := massPlane()
+	tables := Report("", &report.Result{Grid: r}).Sections[1].Tables
+	shown := slices.Concat(slices.Concat(each(tables, shownParts)...)...)
+	for _, want := range slices.Concat(PointTable(r).Filled()[1:], only(RegionTable(r).Filled(), func(table.Column) bool { return len(r.Regions) > 0 })) {
 		if !slices.ContainsFunc(shown, func(c table.Column) bool { return fmt.Sprint(c) == fmt.Sprint(want) }) {
 			t.Errorf("the page lacks the column %s", want.Name)
 		}
@@ -117,7 +116,7 @@ func TestPageHoldsTheResultsFiguresAndTables(t *testing.T) {
 	}
 	tables := map[string]table.Table{
 		"Parameters": ParameterTable(r.Fit), "Yields": YieldTable(r.Fit), "Parts of the uncertainty": BreakdownTable(r.Rank),
-		"Impacts": ImpactTable(r.Rank), "Limits on any signal, by region": RegionTable(r.Grid),
+		"Impacts": ImpactTable(r.Rank),
 	}
 	for _, s := range Report("", r).Sections {
 		for _, f := range s.Figures {
