@@ -90,7 +90,7 @@ func (f NamedFigure) SharedStyle(result any, style plot.Style) plot.Style {
 	return style
 }
 
-// ChannelPlaceholder, in the name of a file, asks for a figure of each channel.
+// ChannelPlaceholder in a file's name asks for a figure of each channel.
 const ChannelPlaceholder = "{channel}"
 
 // Save writes the figure in a style, or that of each channel if it has those and the path has ChannelPlaceholder.

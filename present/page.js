@@ -5,12 +5,13 @@
 const collator = new Intl.Collator("en", { numeric: true });
 
 /**
- * Stacks the cells of a table that would otherwise scroll sideways.
+ * Tightens a table that would scroll sideways and, if that is not enough, stacks its cells.
  * @param {HTMLElement} frame
  * @returns {void}
  */
 function fit(frame) {
-  frame.classList.remove("stacked");
+  frame.classList.remove("tight", "stacked");
+  frame.classList.toggle("tight", frame.scrollWidth > frame.clientWidth);
   if (frame.scrollWidth <= frame.clientWidth) return;
 
   const headings = Array.from(frame.querySelectorAll("thead th"), (heading) => heading.textContent);

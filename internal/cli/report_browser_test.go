@@ -193,7 +193,7 @@ func checkWidths(t *testing.T, b *browser) {
 		if !b.holds(fmt.Sprintf("innerWidth === %d && %s", width, fits)) {
 			t.Errorf("something scrolls sideways at a width of %d", width)
 		}
-		if width == 1280 && b.holds(`document.querySelector(".stacked") !== null`) {
+		if width >= 1024 && b.holds(`document.querySelector(".stacked") !== null`) {
 			t.Errorf("a table is stacked at a width of %d", width)
 		}
 	}

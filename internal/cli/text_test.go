@@ -315,7 +315,7 @@ func numberAt(t *testing.T, value any, path string) float64 {
 }
 
 func TestEveryCommandsTextIsChecked(t *testing.T) {
-	writeModels := []string{"wilks combine", "wilks convert", "wilks init", "wilks merge"} // or the result of another command
+	writeModels := []string{"wilks combine", "wilks convert", "wilks init", "wilks merge", "wilks plot"} // or the result of another command
 	commands := rootCommand().Commands()
 	for i := 0; i < len(commands); i++ {
 		cmd := commands[i]
