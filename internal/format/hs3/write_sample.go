@@ -1,10 +1,10 @@
 package hs3
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -87,14 +87,11 @@ func (w *writer) factors(s model.Sample) list {
 
 // inROOT spells a formula so that ROOT reads it as it is meant.
 func (w *writer) inROOT(f model.Formula, spell func(parameter string) string) string {
-	if strings.Contains(f.Expression, "spline(") || strings.Contains(f.Expression, "interpolate(") {
-		w.err = fmt.Errorf("formula %q interpolates a table, which HS3 cannot express; keep the model in its own format", f.Name)
-	}
-	expression := f.Text(spell)
+	expression, lacking := formula.SpellForROOT(f.Text(spell))
 	if formula.CheckTFormula(expression) != nil {
 		expression = histfactory.WithDecimals(expression)
 	}
-	if err := formula.CheckTFormula(expression); err != nil {
+	if err := cmp.Or(lacking, formula.CheckTFormula(expression)); err != nil {
 		w.err = fmt.Errorf("formula %q: %w", f.Name, err)
 	}
 	return expression
