@@ -281,7 +281,7 @@ func IntervalText(r *infer.IntervalResult) (t Text) {
 				sizes = mcErrors.Intervals[k]
 			}
 			return pieceText(pieces[k], sizes)
-		}), ", or "), round.Number(one.MuHat))
+		}), ", or "), within(one.MuHat, one.Interval))
 	}
 	t.addMethod(r.Summary)
 	return t
@@ -289,7 +289,7 @@ func IntervalText(r *infer.IntervalResult) (t Text) {
 
 // pieceText says where a piece of an interval lies. Either end may be missing.
 func pieceText(ends, mcErrors [2]float64) string {
-	low, high := measured(ends[0], mcErrors[0]), measured(ends[1], mcErrors[1])
+	low, high := measuredWithin(ends[0], mcErrors[0], ends), measuredWithin(ends[1], mcErrors[1], ends)
 	switch {
 	case math.IsNaN(ends[0]) && math.IsNaN(ends[1]):
 		return "anywhere"

@@ -83,7 +83,7 @@ func credibleSet(m bayes.Marginal) string {
 }
 
 func measuredRange(ends, mcErrors [2]float64) string {
-	return measured(ends[0], mcErrors[0]) + " to " + measured(ends[1], mcErrors[1])
+	return measuredWithin(ends[0], mcErrors[0], ends) + " to " + measuredWithin(ends[1], mcErrors[1], ends)
 }
 
 func marginalText(r *bayes.Result, m bayes.Marginal) (t Text) {
@@ -95,10 +95,11 @@ func marginalText(r *bayes.Result, m bayes.Marginal) (t Text) {
 		t.Line("%s set: with probability %s, %s is from %s.", lead, level, m.POI, credibleSet(m))
 	}
 	t.Line("")
-	t.Row("Mode (MAP)", measured(m.MAP, e.MAP))
-	t.Row("Mean", measured(m.Mean, e.Mean))
+	spread := [2]float64{-m.Std, m.Std}
+	t.Row("Mode (MAP)", measuredWithin(m.MAP, e.MAP, spread))
+	t.Row("Mean", measuredWithin(m.Mean, e.Mean, spread))
 	t.Row("Standard deviation", measured(m.Std, e.Std))
-	t.Row("Median", measured(m.Median, e.Median))
+	t.Row("Median", measuredWithin(m.Median, e.Median, spread))
 	t.Row(level+" central interval", measuredRange(m.Interval, e.Interval))
 	if r.Null == nil {
 		t.Row(level+" shortest interval", measuredRange(m.Shortest, e.Shortest))

@@ -125,7 +125,7 @@ func RankText(r *infer.RankResult, top int) (t Text) {
 }
 
 func rankingText(r infer.Ranking, top int) (t Text) {
-	t.Line("Best fit: %v = %v", r.POI, r.MuHat)
+	t.Line("Best fit: %v = %v", r.POI, round.Resolved(r.MuHat, r.Total.Up))
 	t.Line("")
 	row := func(name string, before []string, global string, after ...string) {
 		t.list(name, slices.Concat(before, either(r.Global == nil, nil, []string{global}), after))

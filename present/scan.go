@@ -110,7 +110,7 @@ func ScanText(r *infer.ScanResult) (t Text) {
 	const outside = "not within the scan"
 	t.Row("Parameter", "Best fit", "68% profile interval", "Scanned")
 	for _, a := range r.Axes {
-		t.Row(a.Name, a.Best, fromTo(a.Interval), fromTo([2]float64{a.Values[0], a.Values[len(a.Values)-1]}))
+		t.Row(a.Name, within(a.Best, a.Interval), fromTo(a.Interval), fromTo([2]float64{a.Values[0], a.Values[len(a.Values)-1]}))
 	}
 	t.Line("")
 	byWilks := r.Method <= infer.Asymptotic

@@ -77,7 +77,15 @@ func sigmas(z float64) string              { return round.Significance(z) + " si
 
 // fromTo shows an interval. An end that was not found is open.
 func fromTo(ends [2]float64) string {
-	return strings.Join(each(ends[:], func(end float64) string { return either(isNumber(end), round.Number(end), "(open)") }), " to ")
+	return strings.Join(each(ends[:], func(end float64) string { return either(isNumber(end), within(end, ends), "(open)") }), " to ")
+}
+
+// within shows an end of an interval, or a value in it, with the digits that its width calls for.
+func within(x float64, ends [2]float64) string { return round.Resolved(x, (ends[1]-ends[0])/2) }
+
+// measuredWithin is that for a value that may have a Monte Carlo error, which then sets its digits.
+func measuredWithin(x, mcError float64, ends [2]float64) string {
+	return either(mcError > 0, measured(x, mcError), within(x, ends))
 }
 
 // extent shows the range of one coordinate over some curves.
