@@ -224,7 +224,8 @@ func (t *templates) centresNotes() (notes []string) {
 		}
 		sum, _ := s.inBins.Sum()
 		if share := floats.Sum(s.values) / (s.total * sum); math.Abs(share-1) > notable {
-			notes = append(notes, fmt.Sprintf("the bins of %q are too coarse for the density of %q: taken at their centres, as in RooFit, it adds up to %.0f%% of its yield",
+			notes = append(notes, fmt.Sprintf("the bins of %q are too coarse for the density of %q: taken at their centres, it adds up to %.0f%% of its yield, "+
+				"so the fit is biased and differs from RooFit's; use finer bins",
 				s.channel.Name, s.name, 100*share))
 		}
 	}
