@@ -176,3 +176,24 @@ func TestFill(t *testing.T) {
 		}
 	}
 }
+
+// The closed form for a power of 1/2 must give what quadrature gives for a power that is a parameter.
+func TestArgusWithASquareRoot(t *testing.T) {
+	for _, end := range []float64{131.001, 150, 170} {
+		for _, curvature := range []float64{-300, -3, -0.05, -1e-9, 0, 4} {
+			var s setup
+			general := s.of(model.Argus, end, curvature, 0.5)
+			usual := general
+			usual.Arguments = append(slices.Clone(general.Arguments[:2]), model.Formula{Expression: "0.5"})
+			closed, numerical := onBins(compiled(t, usual, edges), edges, false), onBins(compiled(t, general, edges), edges, false)
+			got, want := evaluate(t, closed, s.x, all(closed)), evaluate(t, numerical, s.x, all(numerical))
+			name := fmt.Sprint("end ", end, ", curvature ", curvature)
+			checkClose(t, name, got.Values, want.Values, 1e-8)
+			for k, slopes := range got.Slopes {
+				if !floats.EqualApprox(slopes, want.Slopes[k], 1e-9) {
+					t.Errorf("%s: the slopes by argument %d are %v, want %v", name, k, slopes, want.Slopes[k])
+				}
+			}
+		}
+	}
+}

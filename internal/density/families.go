@@ -69,6 +69,9 @@ const (
 	smearedExponential model.DensityKind = "smeared exponential"
 )
 
+// rootArgus is the usual ARGUS shape, whose power is the number 1/2. It has an antiderivative.
+const rootArgus model.DensityKind = "argus with a square root"
+
 var smeared = map[model.DensityKind]model.DensityKind{
 	model.Normal: smearedGaussian, model.BreitWigner: smearedBreitWigner, model.Exponential: smearedExponential,
 }
@@ -110,6 +113,11 @@ func define(kind model.DensityKind) (d definition) {
 	case model.Argus:
 		d.shape = "x < end ? x * exp(power * (log((end - x)/end) + log((end + x)/end)) + curvature * (1 - sq(x/end))) : 0"
 		d.positive = []int{0}
+	case rootArgus:
+		// With t = 1 - (x/end)^2 this is an integral of sqrt(t) exp(curvature t). It would lose its digits for a curvature near zero, and has no value there.
+		d = define(model.Argus)
+		d.integral = with("curvature * (1 - sq(low/end)) > -0.01 || low < 0 ? log(-1) : x >= end ? 0 : "+
+			"sq(end)/2/curvature * (sqrt(-pi/4/curvature) * erf(sqrt(-curvature*T)) - sqrt(T) * exp(curvature*T))", "T", "((end - x)*(end + x)/sq(end))")
 	case smearedGaussian:
 		d = gaussian("(mean + shift)", "hypot(sigma, resolution)")
 		d.names, d.positive = []string{"mean", "sigma", "shift", "resolution"}, []int{1, 3}
@@ -138,6 +146,10 @@ func (p *part) findFamily() (arguments []model.Formula, err error) {
 	switch kind {
 	case model.Expression:
 		return p.compileExpression(arguments[0])
+	case model.Argus:
+		if power, _ := strconv.ParseFloat(arguments[2].Expression, 64); power == 0.5 {
+			kind = rootArgus
+		}
 	case model.Convolution:
 		shape, resolution := p.Parts[0], p.Parts[1]
 		if resolution.Kind != model.Normal {
