@@ -10,6 +10,8 @@ import (
 
 // spectra is what a Likelihood knows of its channels with densities or events.
 type spectra struct {
+	// shaped holds the templates of the first term.
+	shaped  *templates
 	surveys []*survey
 	grids   []*grid
 	nudges  []Nudge
@@ -48,6 +50,7 @@ func (l *Likelihood) addSpectra(m *model.Model, t *templates, s spectra, moves f
 	if err := cmp.Or(t.checkDensities(), l.addChoices(m, moves)); err != nil {
 		return err
 	}
+	s.shaped = t
 	l.spectra, l.ownNotes = s, t.centresNotes()
 	for _, found := range s.surveys {
 		l.addPeaks(found)

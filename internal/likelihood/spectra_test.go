@@ -225,3 +225,21 @@ func TestADensityWithoutAValueAtTheStartIsRefused(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestANegativeDensityGetsANote(t *testing.T) {
+	m := synthetic.Bump{Bins: 20, Signal: 5, Background: 100}.Model(1, stream.New(1))
+	m.Parameters = append(m.Parameters, model.Parameter{Name: "tilt", Min: -5, Max: 5})
+	m.Channels[0].Samples[1].Density = &model.Density{Kind: model.Chebychev, Arguments: []model.Formula{model.ValueOf("tilt")}}
+	l := compile(t, m)
+	for tilt, noted := range map[float64]bool{-0.99: false, -1.5: true} { // 1 + tilt u, for u from -1 to 1
+		x := make([]float64, len(l.Parameters))
+		for i, p := range l.Parameters {
+			if x[i] = p.Init; p.Name == "tilt" {
+				x[i] = tilt
+			}
+		}
+		if notes := l.BoundNotes(x); strings.Contains(strings.Join(notes, ""), "below zero") != noted {
+			t.Errorf("a tilt of %v: %q", tilt, notes)
+		}
+	}
+}
