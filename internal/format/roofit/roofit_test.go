@@ -163,7 +163,7 @@ func TestRefusals(t *testing.T) {
 	for choice, want := range map[string]string{
 		"":                     "several models",
 		"serch":                `did you mean "search"`,
-		"needs_unknown_config": `RooNovosibirsk "unknown", which RooAddPdf "needs_unknown" needs: its class is not supported`,
+		"needs_unknown_config": `RooBukinPdf "unknown", which RooAddPdf "needs_unknown" needs: its class is not supported`,
 		"ranged_config":        `normalised in the range "part"`,
 		"counted_config":       `counts its events in the range "part"`,
 		"fixed_range_config":   `coefficients that hold in the range "part"`,

@@ -35,6 +35,11 @@ var shapes = map[string]shape{
 	"RooWrapperPdf":  {formula: "func"},
 	"RooGaussExpTails": {formula: "(x-x0)/sigma<-kL ? exp(kL*(kL/2+(x-x0)/sigma)) : " +
 		"((x-x0)/sigma>kH ? exp(kH*(kH/2-(x-x0)/sigma)) : exp(-0.5*sq((x-x0)/sigma)))"},
+	"RooJohnson": {formula: "exp(-0.5*sq(gamma+delta*asinh((mass-mu)/lambda)))/sqrt(1+sq((mass-mu)/lambda))"},
+	// 2.3548... is a Gaussian's full width at half maximum, in sigmas.
+	"RooNovosibirsk": {formula: "abs(tail)<1e-7 ? exp(-0.5*sq((x-peak)/width)) : ((x-peak)*tail/width<1 ? " +
+		"exp(-0.5*sq(log1p((peak-x)*tail/width)*2.3548200450309494/2/asinh(tail*2.3548200450309494/2))) : 0)"},
+	"RooDstD0BG": {formula: "dm>dm0 ? max(0,(1-exp((dm0-dm)/C))*pow(dm/dm0,A)+B*(dm/dm0-1)) : 0"},
 
 	"SimpleGaussianConstraint": gaussian,
 	"RooPower":                 powerLaw,
@@ -51,6 +56,9 @@ var shapes = map[string]shape{
 
 const twoTurnOns = "(frac*(1+erf((m4l-a1)/a2))*exp(-m4l/a3)+(1-frac)*(1+erf((m4l-b1)/b2))*exp(-m4l/b3))"
 
+// noThreshold lies above the default of a RooJohnson's threshold, and below any that is meant.
+const noThreshold = -1e100
+
 // shapeOf returns that of a node's class, as its settings vary it.
 func shapeOf(n *Node) (s shape, known bool) {
 	switch {
@@ -62,7 +70,7 @@ func shapeOf(n *Node) (s shape, known bool) {
 		return shape{formula: "exp(-0.5*sq((log(x)-m0)/k))/x"}, true
 	case n.Class == "RooDoubleCB" && n.has("xp"):
 		return shape{model.DoubleCrystalBall, "x", append([]string{"mean+xp"}, twoTailed.arguments[1:]...), ""}, true
-	case n.Class == "RooGaussModel" && n.has("basis"):
+	case n.Class == "RooGaussModel" && n.has("basis"), n.Class == "RooJohnson" && n.number("massThreshold") > noThreshold:
 		return shape{}, false
 	}
 	s, known = shapes[n.Class]

@@ -190,7 +190,7 @@ def zoo():
     add(
         w,
         "FCONV::convolved(x, Gaussian::narrow(x, a, f), Gaussian::resolution(x, 0.2, g))",
-        "Novosibirsk::unknown(x, a, b, f)",
+        "BukinPdf::unknown(x, a, b, f, -0.1, 0.1)",
         "SUM::needs_unknown(mu*unknown)",
         "Gaussian::ranged(x, a, b)",
         "ExtendPdf::counted(gaussian, mu, 'part')",
