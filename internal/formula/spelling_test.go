@@ -7,9 +7,9 @@ import (
 
 func TestFunctionsAreSpeltAsROOTKnowsThem(t *testing.T) {
 	for expression, want := range map[string]string{
-		"gaus(x, m, 2.0) * gamma (gamma)":   "TMath::Gaus(x, m, 2.0) * TMath::Gamma(gamma)",
+		"gaus(x, m, 2.0) * gamma (gamma)":   "TMath::Gaus(x, m, 2.0) * tgamma(gamma)",
 		"EXP(ln(x)) + Power(x, step)":       "exp(log(x)) + pow(x, step)",
-		"TMath::Erf(TMath::voigt(x, s, w))": "TMath::Erf(TMath::Voigt(x, s, w))",
+		"TMath::Erf(TMath::voigt(x, s, w))": "erf(TMath::Voigt(x, s, w))",
 	} {
 		if got, err := SpellForROOT(expression); got != want || err != nil {
 			t.Errorf("%s is spelt %s, %v", expression, got, err)
