@@ -199,7 +199,7 @@ func (k ranker) noteOtherMinimum() {
 	other := slices.MaxFunc(valleys[:2], func(a, b profile.Point) int { return cmp.Compare(apart(a), apart(b)) })
 	var values []string
 	for _, poi := range k.pois {
-		values = append(values, k.name(poi)+" = "+round.Number(other.X[poi]))
+		values = append(values, k.name(poi)+" = "+round.Resolved(other.X[poi], math.Abs(other.X[poi]-k.Best.X[poi])))
 	}
 	k.notes.add("another minimum lies at %s, where -2 ln L is higher by %.2f; the impacts follow the best fit's own",
 		strings.Join(values, ", "), max(2*(other.Value-k.Best.Value), 0))

@@ -229,7 +229,7 @@ func (f *Fit) Settle(work func() error) error {
 			return err
 		}
 	}
-	return errors.New("fits with parameters held kept finding a lower minimum than the free fit; look for degenerate parameters")
+	return errors.New("fits with parameters held kept finding a lower minimum than the free fit; look for degenerate parameters, or a peak whose width may reach zero")
 }
 
 // Each runs n tasks in parallel. Each has a copy of the Fit in the same state, so no result depends on the number
