@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"strings"
 	"testing"
 	"time"
 
@@ -38,6 +39,9 @@ func TestDigestCoversEveryFieldOfAModel(t *testing.T) {
 	var m model.Model
 	var change func(v reflect.Value, path string)
 	change = func(v reflect.Value, path string) {
+		if strings.HasSuffix(path, ".Parts.Parts") { // densities nest without end
+			return
+		}
 		before := Digest(&m)
 		switch kind := v.Kind(); {
 		case kind == reflect.Struct:
