@@ -2,6 +2,7 @@ package density
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/tphakala/simd/f64"
@@ -11,6 +12,9 @@ import (
 
 // Fill returns the model with the Yields of each sample that has a Density shared among the bins as that says, where the parameters start.
 // It keeps their sum, so a reader may give just that. It checks each density, but not the rest of the model.
+//
+// RooFit takes a pdf's whole yield for the expected total, even where its values at the bins' centres add up to something else.
+// Such a channel gets its counts as events at the centres, which have that likelihood.
 func Fill(m *model.Model) (*model.Model, error) {
 	if !m.HasDensities() {
 		return m, nil
@@ -25,12 +29,31 @@ func Fill(m *model.Model) (*model.Model, error) {
 		c := &filled.Channels[i]
 		c.Samples = slices.Clone(c.Samples)
 		for j := range c.Samples {
-			if err := f.fill(c, &c.Samples[j]); err != nil {
+			share, err := f.fill(c, &c.Samples[j])
+			if err != nil {
 				return nil, err
+			}
+			if c.AtCentres && math.Abs(share-1) > notable {
+				filled.Notes = append(slices.Clip(filled.Notes), fmt.Sprintf("the bins of %q are too coarse for the density of %q: taken at their centres, "+
+					"as in RooFit, it adds up to %.0f%% of its yield, so the fit is biased; use finer bins", c.Name, c.Samples[j].Name, 100*share))
+			}
+			if c.AtCentres && c.Events == nil && math.Abs(share-1) > slight {
+				c.Events = eventsAtCentres(c)
 			}
 		}
 	}
 	return &filled, nil
+}
+
+// A density's sum over the centres differs slightly, or notably, from its integral by these shares.
+const slight, notable = 0.002, 0.02
+
+func eventsAtCentres(c *model.Channel) *model.Events {
+	events := &model.Events{Counts: true}
+	for bin, count := range c.Data {
+		events.Values, events.Weights = append(events.Values, (c.Edges[bin]+c.Edges[bin+1])/2), append(events.Weights, count)
+	}
+	return events
 }
 
 type filler struct {
@@ -39,21 +62,25 @@ type filler struct {
 	start []float64
 }
 
-func (f *filler) fill(c *model.Channel, s *model.Sample) error {
+// fill returns what the density adds up to over the bins.
+func (f *filler) fill(c *model.Channel, s *model.Sample) (share float64, err error) {
 	if s.Density == nil {
-		return nil
+		return 1, nil
 	}
 	total := f64.Sum(s.Yields)
 	s.Yields = make([]float64, max(1, len(c.Edges)-1))
 	if err := f.validate(c, s); err != nil {
-		return err
+		return 0, err
 	}
-	shares, err := f.shares(c, s.Density)
+	shares, err := f.shares(c, s.Density, c.AtCentres)
+	if share = f64.Sum(shares); err == nil && !(share > tiny) { // a narrow peak can miss every centre
+		shares, err = f.shares(c, s.Density, false)
+	}
 	if err != nil {
-		return fmt.Errorf("channel %q: sample %q: %w", c.Name, s.Name, err)
+		return 0, fmt.Errorf("channel %q: sample %q: %w", c.Name, s.Name, err)
 	}
 	f64.Scale(s.Yields, shares, total/f64.Sum(shares))
-	return nil
+	return share, nil
 }
 
 // validate checks a model of nothing but a sample's density.
@@ -68,19 +95,15 @@ func (f *filler) validate(c *model.Channel, s *model.Sample) error {
 	return alone.Validate()
 }
 
-func (f *filler) shares(c *model.Channel, d *model.Density) ([]float64, error) {
+func (f *filler) shares(c *model.Channel, d *model.Density, atCentres bool) ([]float64, error) {
 	compiled, err := Compile(d, c.Edges[0], c.Edges[len(c.Edges)-1], func(name string) int { return f.index[name] })
 	if err != nil {
 		return nil, err
 	}
 	e := compiled.NewEvaluator()
-	e.BindBins(c.Edges, c.AtCentres)
+	e.BindBins(c.Edges, atCentres)
 	e.Set(f.start, nil)
 	rows, ok := e.Block(0)
-	if ok && !(f64.Sum(rows.Values) > tiny) { // a narrow peak can miss every centre
-		e.BindBins(c.Edges, false)
-		rows, ok = e.Block(0)
-	}
 	if !ok {
 		return nil, fmt.Errorf("%w, from %g to %g and where the parameters start; change their initial values, or the range",
 			e.Fault(), c.Edges[0], c.Edges[len(c.Edges)-1])

@@ -3,8 +3,6 @@ package likelihood
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/wilks-hep/wilks/internal/suggest"
 )
 
@@ -48,34 +46,5 @@ func (l *Likelihood) BoundNotes(fitted ...[]float64) (notes []string) {
 	if beyond != nil {
 		notes = append(notes, "a fit took "+suggest.List(beyond)+" beyond the default range of other tools, which stop there and so give other numbers")
 	}
-	if negative := l.negativeDensities(fitted); negative != nil {
-		notes = append(notes, "a fit that the result rests on took the density of "+suggest.List(negative)+" below zero, where it can hide a signal "+
-			"and lowers its own yield; narrow the range, or use a function that stays positive, such as a bernstein with coefficients from 0 up")
-	}
 	return notes
-}
-
-// negativeDensities lists the samples whose fitted shapes put a notable number of events below zero.
-func (l *Likelihood) negativeDensities(fitted [][]float64) (names []string) {
-	const notable = 0.1 // events
-	if l.shaped == nil {
-		return nil
-	}
-	for i := range l.shaped.densities {
-		d := &l.shaped.densities[i]
-		if d.free == nil || d.factors != nil || d.total <= 0 || slices.Contains(names, d.name) {
-			continue
-		}
-		s := d.newShaper()
-		isNegative := func(x []float64) bool {
-			if !s.moveTo(gather(nil, x, l.terms[0].parameters)) {
-				return false
-			}
-			return floats.Norm(s.values, 1)-floats.Sum(s.values) > 2*notable
-		}
-		if slices.ContainsFunc(fitted, isNegative) {
-			names = append(names, d.name)
-		}
-	}
-	return names
 }

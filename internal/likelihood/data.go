@@ -12,7 +12,7 @@ import (
 // WithDataOf returns the likelihood with the data and the notes of a model that has its channels and parameters. If it is Unbinned,
 // the model must have the same events or no data. It finds the bins that lack a background, which is whatever the model predicts at the null hypothesis.
 func (l Likelihood) WithDataOf(m *model.Model) *Likelihood {
-	l.leftOut, l.signalOnly, l.Observed, l.Notes = nil, nil, nil, slices.Concat(m.Notes, l.ownNotes)
+	l.leftOut, l.signalOnly, l.Observed, l.Notes = nil, nil, nil, slices.Clip(m.Notes)
 	l.Parameters = slices.Clone(l.Parameters)
 	for i, p := range m.Parameters {
 		l.Parameters[i].Constraint.Observed = p.Constraint.Observed

@@ -22,6 +22,8 @@ type shaped struct {
 	// wanted says which of the density's Parameters can move, and free lists those by their places among them.
 	wanted []bool
 	free   []int
+	// positive says that a fit must keep it at or above zero.
+	positive bool
 }
 
 // addDensity makes the density of a source the shape of a compiled sample.
@@ -36,6 +38,7 @@ func (c *compiler) addDensity(source located, target int) (err error) {
 		d.free, d.wanted = append(d.free, len(d.wanted)), append(d.wanted, true)
 		return int(c.parameter(name, c.samples[target].reach()))
 	})
+	d.positive = d.free != nil && d.total > 0 && source.ScaledAt == ""
 	c.densities = append(c.densities, d)
 	return err
 }
@@ -174,9 +177,9 @@ func (y *templateState) differentiateDensities(j jacobian) {
 	}
 }
 
-// curveDensities adds their own second derivatives, from differences of their gradients.
-func (y *templateState) curveDensities(r *remainder) {
-	x := slices.Clone(y.x)
+// curveDensities adds their own second derivatives, from differences of their gradients, and those of their penalties if the term has them.
+func (y *templateState) curveDensities(r *remainder, penalised bool) {
+	x, ofPenalty := slices.Clone(y.x), make([]float64, len(y.x))
 	for _, s := range y.shapers {
 		if s.asleep {
 			continue
@@ -189,8 +192,11 @@ func (y *templateState) curveDensities(r *remainder) {
 			if !moved.moveTo(x) {
 				return math.NaN()
 			}
+			if clear(ofPenalty); penalised {
+				moved.addPenalty(ofPenalty)
+			}
 			for k, slopes := range moved.slopes {
-				gradient[k] = kernel.Dot(weights[:len(slopes)], slopes)
+				gradient[k] = kernel.Dot(weights[:len(slopes)], slopes) + ofPenalty[parameters[k]]
 			}
 			return 0
 		}, parameters, y.x, 1)

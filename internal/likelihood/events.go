@@ -212,7 +212,7 @@ func (s *eventState) curve(r *remainder, weights []float64) {
 			weights[row] = weight / (total * total)
 		}
 	}
-	s.y.curveShapes(r)
+	s.y.curveShapes(r, false)
 }
 
 func (s *eventState) appendRivals(dst []Rival, precision, aux []float64, slack float64) []Rival {

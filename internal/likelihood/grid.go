@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/internal/density"
 	"github.com/wilks-hep/wilks/model"
@@ -212,22 +210,4 @@ func (l *Likelihood) HintsFor(x []float64) (h Hints, finer bool) {
 		}
 	}
 	return h, finer
-}
-
-// centresNotes says where densities that are taken at the centres of bins miss much of their integrals, at the term's initial parameters.
-func (t *templates) centresNotes() (notes []string) {
-	const notable = 0.02
-	for i := range t.densities {
-		s := t.densities[i].newShaper()
-		if !s.atCentres || s.total == 0 || !s.moveTo(t.initial) {
-			continue
-		}
-		sum, _ := s.inBins.Sum()
-		if share := floats.Sum(s.values) / (s.total * sum); math.Abs(share-1) > notable {
-			notes = append(notes, fmt.Sprintf("the bins of %q are too coarse for the density of %q: taken at their centres, it adds up to %.0f%% of its yield, "+
-				"so the fit is biased and differs from RooFit's; use finer bins",
-				s.channel.Name, s.name, 100*share))
-		}
-	}
-	return notes
 }

@@ -130,7 +130,6 @@ type Likelihood struct {
 	Notes []string
 
 	spectra
-	ownNotes    []string
 	stated      []model.Parameter // with the model's own bounds
 	terms       []placedTerm
 	edges       []edge

@@ -51,7 +51,7 @@ func (l *Likelihood) addSpectra(m *model.Model, t *templates, s spectra, moves f
 		return err
 	}
 	s.shaped = t
-	l.spectra, l.ownNotes = s, t.centresNotes()
+	l.spectra = s
 	for _, found := range s.surveys {
 		l.addPeaks(found)
 	}

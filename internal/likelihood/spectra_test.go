@@ -208,38 +208,10 @@ func TestAChoicePaysForEachFreeParameter(t *testing.T) {
 	}
 }
 
-func TestCoarseBinsAtCentresGetANote(t *testing.T) {
-	for bins, noted := range map[int]bool{8: true, 60: false} {
-		m := synthetic.Bump{Bins: bins, Signal: 5, Background: 100}.Model(1, stream.New(1))
-		m.Channels[0].AtCentres = true
-		if notes := compile(t, m).Notes; strings.Contains(strings.Join(notes, ""), `too coarse for the density of "signal"`) != noted {
-			t.Errorf("%d bins: %q", bins, notes)
-		}
-	}
-}
-
 func TestADensityWithoutAValueAtTheStartIsRefused(t *testing.T) {
 	m := synthetic.Bump{Bins: 8, Signal: 5, Background: 100, Unbinned: true}.Model(1, stream.New(1))
 	m.Channels[0].Samples[0].Density.Arguments[1] = model.Number(0)
 	if _, err := new(Compiler).Compile(m); err == nil || !strings.Contains(err.Error(), `channel "spectrum", sample "signal"`) {
 		t.Error(err)
-	}
-}
-
-func TestANegativeDensityGetsANote(t *testing.T) {
-	m := synthetic.Bump{Bins: 20, Signal: 5, Background: 100}.Model(1, stream.New(1))
-	m.Parameters = append(m.Parameters, model.Parameter{Name: "tilt", Min: -5, Max: 5})
-	m.Channels[0].Samples[1].Density = &model.Density{Kind: model.Chebychev, Arguments: []model.Formula{model.ValueOf("tilt")}}
-	l := compile(t, m)
-	for tilt, noted := range map[float64]bool{-0.99: false, -1.5: true} { // 1 + tilt u, for u from -1 to 1
-		x := make([]float64, len(l.Parameters))
-		for i, p := range l.Parameters {
-			if x[i] = p.Init; p.Name == "tilt" {
-				x[i] = tilt
-			}
-		}
-		if notes := l.BoundNotes(x); strings.Contains(strings.Join(notes, ""), "below zero") != noted {
-			t.Errorf("a tilt of %v: %q", tilt, notes)
-		}
 	}
 }

@@ -98,6 +98,9 @@ func (y *templateState) evaluate(x, gradient []float64, rounding float64) (sum f
 	if sum += y.evaluateNodes(); sum < math.Inf(1) {
 		y.pullBack(gradient, y.slopes)
 	}
+	for _, s := range y.shapers {
+		sum += s.addPenalty(gradient)
+	}
 	return sum, y.rounded
 }
 
@@ -141,6 +144,7 @@ func (y *templateState) linearise(j jacobian, weights, diagonal []float64, far b
 	y.differentiate(j)
 	y.weigh(weights, far)
 	y.lineariseNodes(weights, far)
+	y.weighSunk(weights)
 	y.lineariseKinks(j, weights)
 	if !far {
 		y.addOwnCurvature(j, diagonal)
