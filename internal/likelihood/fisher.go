@@ -90,7 +90,7 @@ func (f *fisher) newRoom() room {
 func newFisher(l *layout, rows int, mixed bool) *fisher {
 	byParameter := func() []float64 { return make([]float64, len(l.slot)) }
 	f := &fisher{
-		layout: l, byGlobal: make([]float64, l.size), byLocal: make([]float64, len(l.locals)), weights: make([]float64, rows),
+		layout: l, byGlobal: make([]float64, l.size, l.size+kernel.Lanes), byLocal: make([]float64, len(l.locals)), weights: make([]float64, rows),
 		stiffness: byParameter(), diagonal: byParameter(), whole: byParameter(),
 	}
 	f.room = f.newRoom()

@@ -27,9 +27,10 @@ func (j *jacobian) from(parameter int32, row int) []float64 {
 }
 
 // open returns a vector over all the term's rows, for adding to the derivatives by a global. A call of close must follow.
+// It has room for a last whole tile, since a term's rows need not start at a multiple of the lanes.
 func (j *jacobian) open(parameter int32) []float64 {
 	if j.segments == nil {
-		return j.byGlobal[int(j.slots[parameter])*j.blocks[0].width+j.firstRow:]
+		return j.byGlobal[int(j.slots[parameter])*j.blocks[0].width+j.firstRow : cap(j.byGlobal)]
 	}
 	return j.opened[j.firstRow:]
 }
