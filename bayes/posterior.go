@@ -9,19 +9,16 @@ import (
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/compiled"
-	"github.com/wilks-hep/wilks/internal/progress"
 	"github.com/wilks-hep/wilks/model"
 )
 
 // Posterior compiles a model for PosteriorOf.
 func Posterior(ctx context.Context, m *model.Model, options Options) (*Result, error) {
-	end := progress.Begin(ctx, "compiling")
-	c, err := infer.Compile(m)
-	end()
+	c, err := compiled.For(ctx, m)
 	if err != nil {
 		return nil, err
 	}
-	return PosteriorOf(ctx, c, options)
+	return PosteriorOf(ctx, (*infer.Compiled)(c), options)
 }
 
 // PosteriorOf integrates the nuisance parameters out of a model. It fails with ErrImproper if there

@@ -12,7 +12,6 @@ import (
 	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
-	"github.com/wilks-hep/wilks/internal/progress"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -47,9 +46,7 @@ func (c *Compiled) inner() *compiled.Model { return (*compiled.Model)(c) }
 
 // ask compiles a model for one question.
 func ask[O, R any](ctx context.Context, m *model.Model, options O, question func(*Compiled, context.Context, O) (*R, error)) (*R, error) {
-	end := progress.Begin(ctx, "compiling")
-	c, err := Compile(m)
-	end()
+	c, err := public(compiled.For(ctx, m))
 	if err != nil {
 		return nil, err
 	}
@@ -166,6 +163,21 @@ func (c *Compiled) NLL(x []float64) (value float64, gradient []float64, err erro
 		gradient = slices.Repeat([]float64{missing}, len(x))
 	}
 	return value, gradient, err
+}
+
+// Expected returns the expected count of each bin at x, channel after channel.
+func (c *Compiled) Expected(x []float64) (counts []float64, err error) {
+	if err := c.evaluate(x, func(o *likelihood.Objective) { counts = o.Means(nil, x) }); err != nil {
+		return nil, err
+	}
+	bins := 0
+	for _, channel := range c.Model().Channels {
+		bins += channel.Bins()
+	}
+	for i, mean := range counts[:bins] {
+		counts[i] = max(mean, 0)
+	}
+	return counts[:bins], nil
 }
 
 // Yields returns the expected counts at x, by channel, sample and bin.

@@ -48,7 +48,7 @@ func Columns(specs ...string) (*Rows, error) {
 		}
 		path, names, err := leadingColumns(specs)
 		if err == nil {
-			err = streamColumns(path, names, rows.read)
+			err = rows.readNamed(path, names)
 		}
 		if err != nil {
 			return nil, err

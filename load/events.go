@@ -53,7 +53,7 @@ func (r *Reader) Events(spec string) (events *model.Events, name string, notes [
 // tableEvents reads the first of some columns, weighted by the product of the others.
 func tableEvents(path string, names []string) (events *model.Events, name string, notes []string, err error) {
 	var rows Rows
-	if err := streamColumns(path, names, rows.read); err != nil {
+	if err := rows.readNamed(path, names); err != nil {
 		return nil, "", nil, err
 	}
 	if len(rows.Columns) != len(names) {

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/format/root"
 	"github.com/wilks-hep/wilks/internal/format/series"
 	"github.com/wilks-hep/wilks/internal/format/table"
@@ -66,6 +66,9 @@ func (r *Reader) read(spec string, isSample bool) (*hist.Histogram, error) {
 	if numbers, err := quantity.List(spec); err == nil {
 		return &hist.Histogram{Sums: numbers}, nil
 	}
+	if h, found := files.InMemory[*hist.Histogram](spec); found {
+		return new(*h), nil // Callers rename it.
+	}
 	src, address, err := r.locate(spec)
 	if err != nil {
 		return nil, err
@@ -95,16 +98,11 @@ func (r *Reader) read(spec string, isSample bool) (*hist.Histogram, error) {
 // Covariance reads a background's covariance between bins: a square table of numbers, a table
 // with a row per pair of bins as HEPData has them, or a TH2. thirdMoments is a histogram, or empty.
 func (r *Reader) Covariance(matrix, thirdMoments string) (*model.Covariance, error) {
-	src, name, err := r.locate(matrix)
+	c, err := r.matrix(matrix)
 	if err != nil {
 		return nil, err
 	}
-	name, unlabelled := strings.CutSuffix(":"+name, ":unlabelled")
-	c := new(model.Covariance)
-	if c.Matrix, c.Labels, err = src.matrix(strings.TrimPrefix(name, ":")); err != nil {
-		return nil, err
-	}
-	if unlabelled || !slices.ContainsFunc(c.Labels, isBinName) {
+	if !slices.ContainsFunc(c.Labels, isBinName) {
 		c.Labels = nil
 	}
 	if thirdMoments == "" {
@@ -119,6 +117,23 @@ func (r *Reader) Covariance(matrix, thirdMoments string) (*model.Covariance, err
 	}
 	c.ThirdMoments = moments.Sums
 	return c, nil
+}
+
+func (r *Reader) matrix(spec string) (*model.Covariance, error) {
+	if c, found := files.InMemory[*model.Covariance](spec); found {
+		return new(*c), nil
+	}
+	src, name, err := r.locate(spec)
+	if err != nil {
+		return nil, err
+	}
+	name, unlabelled := strings.CutSuffix(":"+name, ":unlabelled")
+	c := new(model.Covariance)
+	c.Matrix, c.Labels, err = src.matrix(strings.TrimPrefix(name, ":"))
+	if unlabelled {
+		c.Labels = nil
+	}
+	return c, err
 }
 
 // isBinName tells a label such as "SR1" from one that only counts or measures, such as "2.5" or "bin 3".
@@ -164,8 +179,8 @@ func (r *Reader) resolve(path string) string {
 }
 
 func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir()
+	mode, exists := files.Stat(path)
+	return exists && !mode.IsDir()
 }
 
 // settings are what may follow a histogram's name, each after a colon.

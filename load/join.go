@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -49,8 +48,8 @@ func CutLabel(text string) (label, path string) {
 }
 
 func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
+	_, exists := files.Stat(path)
+	return exists
 }
 
 func newJoin(paths []string, opts Options) *join {

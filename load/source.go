@@ -3,7 +3,6 @@ package load
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/wilks-hep/wilks/internal/files"
@@ -70,10 +69,10 @@ func (r *Reader) open(path string) (src *source, err error) {
 
 // isPlainROOT reports whether path is a ROOT file that can be read in pieces, however large it is.
 func isPlainROOT(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if !files.IsRegular(path) {
 		return false
 	}
-	file, err := os.Open(path)
+	file, err := files.Open(path)
 	if err != nil {
 		return false
 	}

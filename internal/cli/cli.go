@@ -46,6 +46,10 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	stdin, stdout, stderr = s.in, s.out, s.err
 
 	root := rootCommand()
+	root.AddCommand(serveCommand())
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		registerCompletions(root)
+	}
 	args = shieldNumbers(root, args)
 	root.SetArgs(args)
 	files.SetStdin(stdin)

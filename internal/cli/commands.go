@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 func rootCommand() *cobra.Command {
@@ -21,10 +22,29 @@ HistFactory XML, RooWorkspaces and HS3.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(combineCommand(), convertCommand(), cutsCommand(), dataCommand(), distCommand(), fitCommand(), functionsCommand(),
-		gridCommand(), initCommand(), inspectCommand(), intervalCommand(), limitCommand(), mergeCommand(), plotCommand(), posteriorCommand(), propagateCommand(),
-		rankCommand(), reachCommand(), reportCommand(), scanCommand(), simulateCommand(), testCommand(), validateCommand())
+	for _, build := range commands() {
+		root.AddCommand(build())
+	}
 	return root
+}
+
+// commands returns the function that builds each command.
+func commands() map[string]func() *cobra.Command {
+	return map[string]func() *cobra.Command{
+		"combine": combineCommand, "convert": convertCommand, "cuts": cutsCommand, "data": dataCommand, "dist": distCommand,
+		"fit": fitCommand, "functions": functionsCommand, "grid": gridCommand, "init": initCommand, "inspect": inspectCommand,
+		"interval": intervalCommand, "limit": limitCommand, "merge": mergeCommand, "plot": plotCommand, "posterior": posteriorCommand,
+		"propagate": propagateCommand, "rank": rankCommand, "reach": reachCommand, "report": reportCommand, "scan": scanCommand,
+		"simulate": simulateCommand, "test": testCommand, "validate": validateCommand,
+	}
+}
+
+// visitFlags visits the flags of a command and of all beneath it.
+func visitFlags(cmd *cobra.Command, visit func(*cobra.Command, *pflag.Flag)) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { visit(cmd, flag) })
+	for _, member := range cmd.Commands() {
+		visitFlags(member, visit)
+	}
 }
 
 // group returns a command that only holds others.

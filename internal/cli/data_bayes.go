@@ -21,6 +21,12 @@ type conjugateFlags struct {
 	out           illustrated
 }
 
+type conjugatePosterior struct {
+	Posterior string `json:"posterior"`
+	*sample.Estimates
+	skipped
+}
+
 func conjugateCommand() *cobra.Command {
 	var f conjugateFlags
 	cmd := &cobra.Command{
@@ -67,11 +73,7 @@ func (f *conjugateFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	name := conjugateName(posterior)
-	result := struct {
-		Posterior string `json:"posterior"`
-		*sample.Estimates
-		skipped
-	}{name, e, d.skipped()}
+	result := conjugatePosterior{name, e, d.skipped()}
 	return f.out.show(cmd, result, d.Notes, present.EstimateText(name, e), func() plot.Figure {
 		credible := present.Tail{From: e.Interval[0], To: e.Interval[1], Label: plot.Literal("Central " + round.Percent(e.CL))}
 		return present.Law(posterior, plot.Literal(name), "Parameter", credible)

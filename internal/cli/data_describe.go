@@ -62,6 +62,22 @@ For two samples and their Fisher discriminant see wilks data compare, and for pa
 	return cmd
 }
 
+// described is the result for one column, or for several with their covariance.
+type described struct {
+	*describedColumn
+	Columns []*describedColumn `json:"columns,omitempty"`
+	*sample.Joint
+	skipped
+}
+
+// categorised is the result for a column of labels.
+type categorised struct {
+	Name        string                     `json:"name"`
+	Mode        string                     `json:"mode"`
+	Frequencies []sample.Frequency[string] `json:"frequencies"`
+	skipped
+}
+
 // A describedColumn holds all that is said of one column.
 type describedColumn struct {
 	Name string `json:"name"`
@@ -153,12 +169,7 @@ func (f *describeFlags) write(cmd *cobra.Command, d *dataTable, columns []*descr
 		panels, f.out.jsonNotes = append(panels, c.panel), append(f.out.jsonNotes, c.missing()...)
 		text.Section(c.text())
 	}
-	result := struct {
-		*describedColumn
-		Columns []*describedColumn `json:"columns,omitempty"`
-		*sample.Joint
-		skipped
-	}{columns[0], nil, joint, d.skipped()}
+	result := described{columns[0], nil, joint, d.skipped()}
 	if joint != nil {
 		result.describedColumn, result.Columns = nil, columns
 		text.Section(present.MatrixText("Covariance", d.Names, joint.Covariance))
@@ -207,7 +218,7 @@ func (f *describeFlags) runCategories(cmd *cobra.Command, args []string) error {
 		rows.Notes = append(rows.Notes, "no cell is a number, so the cells are counted as labels")
 	}
 	list, name := sample.Categories(counts), rows.Names[0]
-	result := map[string]any{"name": name, "mode": list[0].Value, "frequencies": list, "empty": rows.Empty, "non_numeric": rows.Text}
+	result := categorised{name, list[0].Value, list, skipped{rows.Empty, rows.Text}}
 	text := present.Text{{fmt.Sprintf("%s: %d categories", name, len(list))}}
 	text.Section(present.FrequencyText(list))
 	return f.out.show(cmd, result, rows.Notes, text, func() plot.Figure { return plot.Single(present.Shares(list, name)) })

@@ -25,6 +25,12 @@ type dataFitFlags struct {
 	out       illustrated
 }
 
+type distributionFit struct {
+	*sample.Fit
+	skipped
+	Histogram plottedHistogram `json:"histogram"`
+}
+
 func dataFitCommand() *cobra.Command {
 	var f dataFitFlags
 	cmd := &cobra.Command{
@@ -73,11 +79,7 @@ func (f *dataFitFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	result := struct {
-		*sample.Fit
-		skipped
-		Histogram plottedHistogram `json:"histogram"`
-	}{fit, d.skipped(), plottedHistogram{h.Edges, h.Sums}}
+	result := distributionFit{fit, d.skipped(), plottedHistogram{h.Edges, h.Sums}}
 	return f.out.show(cmd, result, slices.Concat(d.Notes, fit.Notes), present.DistributionFitText(fit), func() plot.Figure {
 		events := fit.N
 		if f.histogram { // its weights keep their scale

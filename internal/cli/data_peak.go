@@ -22,6 +22,12 @@ type peakFlags struct {
 	options            infer.Options
 }
 
+type peakSearch struct {
+	*infer.PeakResult
+	skipped
+	Histogram plottedHistogram `json:"histogram"`
+}
+
 func (p *peakFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&p.signal, "signal", "", "search --range for a peak of the shape `NAME:P1,P2`")
@@ -68,11 +74,7 @@ func (f *dataFitFlags) searchPeak(cmd *cobra.Command, spec string) error {
 	}
 	width := (dist.Quantile(r.Signal, 0.75) - dist.Quantile(r.Signal, 0.25)) * 0.75
 	h := s.Histogram(hist.Uniform(int(min(max(math.Round((m.Range.High-m.Range.Low)/width), 20), 80)), m.Range.Low, m.Range.High))
-	result := struct {
-		*infer.PeakResult
-		skipped
-		Histogram plottedHistogram `json:"histogram"`
-	}{r, d.skipped(), plottedHistogram{h.Edges, h.Sums}}
+	result := peakSearch{r, d.skipped(), plottedHistogram{h.Edges, h.Sums}}
 	return f.out.show(cmd, result, slices.Concat(d.Notes, r.Notes), present.PeakText(r),
 		func() plot.Figure { return present.Peak(r, h, d.Names[0]) })
 }

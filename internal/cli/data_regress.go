@@ -21,6 +21,12 @@ type regressFlags struct {
 	out             illustrated
 }
 
+type regressed struct {
+	Formula string `json:"formula"`
+	*sample.Regression
+	skipped
+}
+
 func regressCommand() *cobra.Command {
 	var f regressFlags
 	cmd := &cobra.Command{
@@ -67,11 +73,7 @@ func (f *regressFlags) run(cmd *cobra.Command, args []string) error {
 	if f.errors == "" {
 		notes = append(notes, "without --errors the uncertainties come from the scatter, which leaves no test of the goodness of fit")
 	}
-	result := struct {
-		Formula string `json:"formula"`
-		*sample.Regression
-		skipped
-	}{f.formula, r, d.skipped()}
+	result := regressed{f.formula, r, d.skipped()}
 	return f.out.show(cmd, result, notes, present.RegressionText(d.Names[0]+" = "+f.formula, r), func() plot.Figure {
 		var best []float64
 		for _, p := range r.Parameters {

@@ -97,7 +97,7 @@ func (f *distFlags) run(cmd *cobra.Command, name string, out *illustrated) error
 		return err
 	}
 	if cmd.Flags().Changed("sample") {
-		if len(a.text) > 0 && !out.json {
+		if len(a.text) > 0 && !out.isData(cmd) {
 			return usageErrorf("--sample writes a table of its own; ask other questions apart, or add --json")
 		}
 		values, err := mc.Draw(cmd.Context(), d, f.sample, mc.Stream(f.seed))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/mc"
@@ -40,9 +41,22 @@ func (c choice[T]) Set(word string) error {
 
 // completeFlag says how the shell completes the value of one of cmd's flags.
 func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
-	if err := cmd.RegisterFlagCompletionFunc(name, complete); err != nil {
-		panic(err) // the program names a flag that it never added
-	}
+	flag := cmd.Flags().Lookup(name)
+	flag.Value = completed{flag.Value, complete}
+}
+
+// completed is a value that carries its completion. Cobra never forgets one that is registered, and Python builds a command for each call.
+type completed struct {
+	pflag.Value
+	complete cobra.CompletionFunc
+}
+
+func registerCompletions(root *cobra.Command) {
+	visitFlags(root, func(cmd *cobra.Command, flag *pflag.Flag) {
+		if value, ok := flag.Value.(completed); ok {
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, value.complete) // The flag exists, and has no other.
+		}
+	})
 }
 
 // parsedFlag adds a flag whose text a function reads.

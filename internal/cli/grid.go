@@ -57,7 +57,7 @@ exit status is 1.`,
 					return aboutModel(args, err)
 				},
 				show: func() error {
-					if r.Failed == len(r.Points) && !out.json {
+					if r.Failed == len(r.Points) && !out.isData(cmd) {
 						return r.Failures().Err()
 					}
 					return errors.Join(out.show(cmd, r), r.Failures().Err())

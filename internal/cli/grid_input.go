@@ -3,13 +3,13 @@ package cli
 import (
 	"errors"
 	"math"
-	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/model"
 	"github.com/wilks-hep/wilks/study"
@@ -103,8 +103,8 @@ func (in *gridInput) loadIfGrid(args []string, must bool) (*model.Grid, error) {
 	}
 	// Only the file can tell, and only a regular one can be read again.
 	readsOnce := func(path string) bool {
-		info, err := os.Stat(path)
-		return path == "-" || err == nil && !info.Mode().IsRegular()
+		mode, exists := files.Stat(path)
+		return path == "-" || exists && !mode.IsRegular()
 	}
 	if len(args) == 0 || slices.ContainsFunc(slices.Concat(unlabelled(args), in.options.Patches), readsOnce) {
 		return nil, nil

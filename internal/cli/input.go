@@ -122,12 +122,18 @@ func (in *modelInput) load(args []string) (*model.Model, error) {
 	if err := in.checkStyle(m, args); err != nil {
 		return nil, err
 	}
+	if kept, style := in.kept(), styleOf(in.data.cmd); kept != nil && style != nil { // That was checked as it was read.
+		*style.bottom = kept.Style
+	}
 	m, err = in.data.apply(m)
 	return m, aboutModel(args, err)
 }
 
 func (in *modelInput) read(args []string) (*model.Model, error) {
 	defer in.beginReading()()
+	if kept := in.kept(); kept != nil {
+		return in.edit(kept)
+	}
 	if len(args) == 0 {
 		m, err := in.histograms.load()
 		if err != nil {
@@ -166,7 +172,12 @@ func (in *modelInput) loadGrid(args []string) (*model.Grid, error) {
 // fileOptions returns the options for reading the files that the arguments name.
 func (in *modelInput) fileOptions(args []string) (load.Options, error) {
 	options := in.options
-	options.OnAnalysis = styleOf(in.data.cmd).readAnalysis
+	options.OnAnalysis = func(path string, text []byte) error {
+		if call := callOf(in.data.cmd); call != nil && call.Words[0] == "load" && !slices.Contains(call.Analyses, path) {
+			call.Analyses = append(call.Analyses, path)
+		}
+		return styleOf(in.data.cmd).readAnalysis(path, text)
+	}
 	paths := slices.Concat(unlabelled(args), []string{options.Patchset, options.SignalTable}, options.Patches)
 	if i := slices.Index(paths, "-"); i >= 0 && slices.Contains(paths[i+1:], "-") {
 		return options, usageErrorf("only one file can come from standard input")

@@ -37,6 +37,9 @@ also works on a workspace that has no signal.`,
 func (in *modelInput) inspect(args []string) (*load.Contents, error) {
 	if len(args) == 0 {
 		m, err := in.load(args)
+		if in.kept() != nil {
+			return &load.Contents{Format: "model", Model: m}, err
+		}
 		return &load.Contents{Format: "histograms", Model: m}, err
 	}
 	options, err := in.fileOptions(args)

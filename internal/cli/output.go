@@ -36,10 +36,17 @@ func (o *output) registerFile(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&o.file, "output-file", "o", "", "write the result to `FILE`, not to standard output")
 }
 
+// isData reports whether the result goes out as numbers, in JSON or to Python, and not as text.
+func (o *output) isData(cmd *cobra.Command) bool { return o.json || callOf(cmd) != nil }
+
 // write prints the notes to standard error, then the result: as text, or as JSON.
 // The result is a struct or a map with JSON tags. Its JSON gets a format_version and the notes.
 func (o *output) write(cmd *cobra.Command, result any, notes []string, text present.Text) error {
 	printNotes(cmd, notes)
+	if call := callOf(cmd); call != nil {
+		o.handOver(call, result, notes, text)
+		return nil
+	}
 	if !o.json {
 		return o.writeBytes(cmd, []byte(withFlags(text.String())))
 	}
@@ -52,16 +59,28 @@ func (o *output) write(cmd *cobra.Command, result any, notes []string, text pres
 
 // writeBytes sends data to standard output, or replaces the output file atomically.
 func (o *output) writeBytes(cmd *cobra.Command, data []byte) error {
+	call := callOf(cmd)
+	if call != nil {
+		call.Output = data
+	}
 	if o.file != "" && o.file != "-" {
 		defer hideProgress(cmd)() // the file may be /dev/stdout
 		return files.Write(o.file, data)
+	}
+	if call != nil {
+		return nil
 	}
 	_, err := cmd.OutOrStdout().Write(data)
 	return err
 }
 
 func printNotes(cmd *cobra.Command, notes []string) {
+	call := callOf(cmd)
 	for _, note := range notes {
+		if call != nil {
+			call.Notes = append(call.Notes, call.Reword(note))
+			continue
+		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "note: %s\n", present.Printable(withFlags(note)))
 	}
 }

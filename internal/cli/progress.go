@@ -131,16 +131,26 @@ func (b *bar) draw(now time.Time, columns int) {
 	if b.hidden > 0 || now.Sub(b.quietSince) < barDelay {
 		return
 	}
-	line := "working"
-	if len(b.steps) > 0 {
-		line = b.steps[len(b.steps)-1].String()
-	}
-	line += fmt.Sprintf(", %v", now.Sub(b.began).Truncate(time.Second))
+	line := fmt.Sprintf("%s, %v", b.innermost(), now.Sub(b.began).Truncate(time.Second))
 	if columns > 0 {
 		line = line[:min(len(line), columns-1)]
 	}
 	fmt.Fprint(b.out, eraseLine+line)
 	b.visible = true
+}
+
+// step says what is being done.
+func (b *bar) step() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.innermost()
+}
+
+func (b *bar) innermost() string {
+	if len(b.steps) == 0 {
+		return "working"
+	}
+	return b.steps[len(b.steps)-1].String()
 }
 
 func (s *step) String() string {

@@ -19,6 +19,12 @@ import (
 	"github.com/wilks-hep/wilks/present/plot"
 )
 
+// propagated has the first formula's result at hand.
+type propagated struct {
+	mc.Output
+	*mc.Propagation
+}
+
 func propagateCommand() *cobra.Command {
 	var options mc.PropagateOptions
 	var out illustrated
@@ -41,10 +47,7 @@ Put -- before the arguments if a formula starts with a minus sign.`,
 			if err != nil {
 				return err
 			}
-			result := struct {
-				mc.Output
-				*mc.Propagation
-			}{p.Outputs[0], p}
+			result := propagated{p.Outputs[0], p}
 			return out.show(cmd, result, append(notes, p.Notes...), present.PropagationText(p), func() plot.Figure { return present.Propagation(p) })
 		},
 	}

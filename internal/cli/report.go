@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -65,7 +64,7 @@ func (r *reporter) run(cmd *cobra.Command, args []string) error {
 	if err := cmp.Or(checkInference(cmd, r.options.Options), asUsage(checkFolderOf(r.out.file))); err != nil {
 		return err
 	}
-	if r.out.file == "" && !r.out.json && isTerminal(cmd.OutOrStdout()) {
+	if r.out.file == "" && !r.out.isData(cmd) && isTerminal(cmd.OutOrStdout()) {
 		return usageErrorf("name the page with -o, as in -o report.html")
 	}
 	result, failure := r.compute(cmd, args)
@@ -78,11 +77,14 @@ func (r *reporter) run(cmd *cobra.Command, args []string) error {
 		result.Notes[i] = withFlags(note)
 	}
 	page := present.StyledReport(cmp.Or(r.title, r.defaultTitle(args)), result, r.style)
+	result.Findings = page.Findings
 	if r.out.json {
-		result.Findings = page.Findings
 		return errors.Join(r.out.write(cmd, result, result.Notes, nil), failure)
 	}
 	printNotes(cmd, result.Notes)
+	if call := callOf(cmd); call != nil {
+		r.out.handOver(call, result, result.Notes, present.Text{{strings.Join(page.Findings, "\n")}})
+	}
 	page.LeaveOutFolders()
 	html, err := page.HTML(cmd.Context(), r.options.Threads)
 	if err == nil {
@@ -150,11 +152,6 @@ func (r *reporter) defaultTitle(args []string) string {
 	return title
 }
 
-func isStream(path string) bool {
-	info, err := os.Stat(path)
-	return path == "-" || err != nil || !info.Mode().IsRegular()
-}
-
 // addProvenance leaves out all that could tell of blinded data: the digests of files, and counts typed as a flag.
 func (r *reporter) addProvenance(cmd *cobra.Command, p *report.Provenance) {
 	blinded := len(r.in.data.blind) > 0
@@ -171,7 +168,7 @@ func (r *reporter) addProvenance(cmd *cobra.Command, p *report.Provenance) {
 	}
 	for _, path := range files.Inputs() {
 		input := report.Input{Path: files.Name(path)}
-		if !blinded && !isStream(path) {
+		if !blinded && path != "-" && files.IsRegular(path) {
 			input.SHA256 = fileDigest(path)
 		}
 		p.Inputs = append(p.Inputs, input)
@@ -180,7 +177,7 @@ func (r *reporter) addProvenance(cmd *cobra.Command, p *report.Provenance) {
 
 // fileDigest returns what sha256sum does, or nothing if the file can no longer be read.
 func fileDigest(path string) string {
-	file, err := os.Open(path)
+	file, err := files.Open(path)
 	if err != nil {
 		return ""
 	}

@@ -63,7 +63,7 @@ func (o *illustrated) writeDraws(cmd *cobra.Command, result any, notes []string,
 
 // writeColumn is output.write for a result whose text is a column of CSV, with every digit.
 func writeColumn[T any](cmd *cobra.Command, o *output, result any, notes []string, values []T) error {
-	if o.json {
+	if o.isData(cmd) {
 		return o.write(cmd, result, notes, nil)
 	}
 	printNotes(cmd, notes)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/checkpoint"
+	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/study"
 )
 
@@ -122,6 +123,9 @@ func (w *workFlags) runOnSlurm(cmd *cobra.Command, line commandLine, j job) erro
 	if slices.ContainsFunc(line.calculation(), func(word string) bool { return word == "-" || strings.HasSuffix(word, "=-") }) {
 		return usageErrorf("Slurm's tasks cannot read standard input; give a file")
 	}
+	if slices.ContainsFunc(line.calculation(), namesMemory) {
+		return usageErrorf("Slurm's tasks cannot read what Python holds in memory; save it in files, and load those")
+	}
 	cluster := study.Slurm{Folder: cmp.Or(w.folder, "wilks-slurm-"+w.runName(line)), Tasks: w.tasks, Options: w.sbatch}
 	cluster.Cores, _ = cmd.Flags().GetInt("threads")
 	cluster.Args = line.calculation("--slurm", "--checkpoint="+cluster.Folder)
@@ -136,6 +140,12 @@ func (w *workFlags) runOnSlurm(cmd *cobra.Command, line commandLine, j job) erro
 		return err
 	}
 	return os.RemoveAll(cluster.Folder)
+}
+
+// namesMemory reports whether a word ends in an input that Python holds, whose name is in angle brackets.
+func namesMemory(word string) bool {
+	_, found := files.InMemory[any](word[max(strings.LastIndexByte(word, '<'), 0):])
+	return found && strings.HasSuffix(word, ">")
 }
 
 // argumentsKey finds the words of the command line in a context, and mergedKey the shards that are being merged.

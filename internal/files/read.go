@@ -64,7 +64,7 @@ func ReadText(path string) ([]byte, error) {
 // OpenText is ReadText as a stream, which has no size limit.
 // Errors from reading the stream do not name the file.
 func OpenText(path string) (io.ReadCloser, error) {
-	file, err := open(path)
+	file, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -79,13 +79,23 @@ func OpenText(path string) (io.ReadCloser, error) {
 	}{text, file}, nil
 }
 
-func open(path string) (io.ReadCloser, error) {
+// held is an open file of the Memory.
+type held struct{ *io.SectionReader }
+
+func (held) Close() error { return nil }
+
+// Open returns the bytes of a file as they are stored.
+func Open(path string) (io.ReadCloser, error) {
 	if path == "-" {
 		Record(path)
 		if given := stdin.Load(); given != nil {
 			return io.NopCloser(*given), nil
 		}
 		return io.NopCloser(os.Stdin), nil
+	}
+	if contents, found := InMemory[[]byte](path); found {
+		Record(path)
+		return held{io.NewSectionReader(bytes.NewReader(contents), 0, int64(len(contents)))}, nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -121,7 +131,7 @@ func decode(stored io.Reader, text bool) (contents io.Reader, err error) {
 }
 
 func readAll(path string, text bool, limit int64) ([]byte, error) {
-	file, err := open(path)
+	file, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -143,6 +153,9 @@ func tooLarge(limit int64) error {
 
 // rereadable returns a regular file as it is, and a copy of anything else.
 func rereadable(source io.Reader, limit int64) (*io.SectionReader, error) {
+	if file, ok := source.(held); ok {
+		return file.SectionReader, nil
+	}
 	if file, ok := source.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
 			return io.NewSectionReader(file, 0, info.Size()), nil

@@ -18,6 +18,9 @@ const maxLinks = 40
 // earlier file is whole. It keeps that file's permissions and follows symbolic links.
 // "-" is standard output; that, devices and pipes are written directly.
 func Write(path string, data []byte) error {
+	if keep(path, data) {
+		return nil
+	}
 	if err := write(path, data); err != nil {
 		if path == "-" {
 			path = "standard output"

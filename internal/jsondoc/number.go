@@ -3,6 +3,7 @@ package jsondoc
 import (
 	"strconv"
 
+	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/quantity"
 )
 
@@ -16,8 +17,15 @@ func (s *Scanner) Number() float64 {
 	return parseNumeral(s.numeral())
 }
 
-// AppendNumbers reads a list of numbers.
+// AppendNumbers reads a list of numbers, or the name of one in the files.Memory.
 func (s *Scanner) AppendNumbers(dst []float64) []float64 {
+	if s.Peek() == '"' {
+		ahead := *s
+		if numbers, found := files.InMemory[[]float64](string(ahead.Bytes())); found {
+			*s = ahead
+			return append(dst, numbers...)
+		}
+	}
 	before := len(dst)
 	for more := s.enter('[', ']'); more; more = s.next(']', len(dst)-before) {
 		// While a comma follows each number at once, there is nothing else to check.

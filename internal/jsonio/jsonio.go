@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -23,13 +24,15 @@ import (
 // formatVersion is the version of every result. It changes when a key goes or changes its meaning.
 const formatVersion = 1
 
+// Conventions are the options that decide which members are written, and in what order.
+var Conventions = json.JoinOptions(jsontext.AllowInvalidUTF8(true), json.Deterministic(true), legacy.OmitEmptyWithLegacySemantics(true))
+
 // Marshal returns a value as indented JSON, with each list of numbers on one line.
 // It escapes every control code, since JSON is often read on a terminal.
 func Marshal(value any, own ...*json.Marshalers) ([]byte, error) {
 	var text layout
 	marshalers := json.JoinMarshalers(append(own, json.MarshalToFunc(writeNumber), json.MarshalToFunc(text.deferList))...)
-	err := json.MarshalWrite(&text, value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true),
-		legacy.OmitEmptyWithLegacySemantics(true), json.WithMarshalers(marshalers))
+	err := json.MarshalWrite(&text, value, Conventions, jsontext.WithIndent("  "), json.WithMarshalers(marshalers))
 	text.add(text.unfinished)
 	return append(bytes.TrimSpace(text.done), '\n'), err
 }
@@ -135,20 +138,35 @@ func writeNumber(e *jsontext.Encoder, x *float64) error {
 	return e.WriteToken(jsontext.Null)
 }
 
-// MarshalResult returns the members of a struct or a map, between the format's version and the notes.
+// MarshalResult is Marshal for a Result.
 func MarshalResult(result any, notes []string, own ...*json.Marshalers) ([]byte, error) {
+	return Marshal(Result(result, notes), own...)
+}
+
+// Result returns a value that has the members of a struct or a map, between the format's version and the notes.
+func Result(result any, notes []string) any {
 	value := reflect.ValueOf(result)
-	body := reflect.New(value.Type())
-	body.Elem().Set(value)
-	whole := reflect.New(reflect.StructOf([]reflect.StructField{
-		{Name: "Version", Type: reflect.TypeFor[int](), Tag: `json:"format_version"`},
-		{Name: "Body", Type: withoutMethods(value.Type()), Tag: `json:",embed"`},
-		{Name: "Notes", Type: reflect.TypeOf(notes), Tag: `json:"notes"`},
-	})).Elem()
-	whole.Field(0).SetInt(formatVersion)
-	whole.Field(1).Set(plain(body).Elem())
-	whole.Field(2).Set(reflect.ValueOf(notes))
-	return Marshal(whole.Interface(), own...)
+	whole := reflect.New(wholeType(value.Type()))
+	version, body, last := whole.Elem().Field(0), whole.Elem().Field(1), whole.Elem().Field(2)
+	version.SetInt(formatVersion)
+	reflect.NewAt(value.Type(), body.Addr().UnsafePointer()).Elem().Set(value) // The two types have one layout.
+	last.Set(reflect.ValueOf(notes))
+	return whole.Interface()
+}
+
+var wholeTypes sync.Map
+
+func wholeType(result reflect.Type) reflect.Type {
+	whole, known := wholeTypes.Load(result)
+	if !known {
+		whole = reflect.StructOf([]reflect.StructField{
+			{Name: "Version", Type: reflect.TypeFor[int](), Tag: `json:"format_version"`},
+			{Name: "Body", Type: withoutMethods(result), Tag: `json:",embed"`},
+			{Name: "Notes", Type: reflect.TypeFor[[]string](), Tag: `json:"notes"`},
+		})
+		wholeTypes.Store(result, whole)
+	}
+	return whole.(reflect.Type)
 }
 
 // UnmarshalResult reads what MarshalResult wrote into the struct that result points to.

@@ -4,6 +4,7 @@ package profile
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -85,6 +86,9 @@ func NewFunctionFitter(ctx context.Context, function minimize.Objective, paramet
 // Context returns the one that the Fitter was made with.
 func (f *Fitter) Context() context.Context { return f.ctx }
 
+// ErrNotConverged is in the error of a fit that found no minimum.
+var ErrNotConverged = errors.New("did not converge")
+
 // solve moves x to the lowest minimum that it can find, and returns the value there. A fit that fails is tried again from other starts.
 func (f *Fit) solve(x []float64, near bool) (float64, error) {
 	const attempts = 6
@@ -101,7 +105,7 @@ func (f *Fit) solve(x []float64, near bool) (float64, error) {
 		case 1:
 			f.Tally.Retried++
 		case attempts:
-			return math.NaN(), fmt.Errorf("did not converge from any of %d starts: %s", attempts, failure)
+			return math.NaN(), fmt.Errorf("%w from any of %d starts: %s", ErrNotConverged, attempts, failure)
 		}
 		f.restart(x, attempt, failure)
 		summary = f.descend(x, f.Options)

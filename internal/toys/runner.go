@@ -142,7 +142,7 @@ func (s *Set) Tally() (t Tally, err error) {
 		}
 	}
 	if float64(t.Failed) > max(mostFailed*float64(s.Len()), 1) {
-		err = fmt.Errorf("fits to %d of %d toys did not converge, too many to leave out; look for degenerate or unbounded parameters", t.Failed, s.Len())
+		err = fmt.Errorf("fits to %d of %d toys %w, too many to leave out; look for degenerate or unbounded parameters", t.Failed, s.Len(), profile.ErrNotConverged)
 	}
 	return t, err
 }

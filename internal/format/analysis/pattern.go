@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/quantity"
 )
 
@@ -92,8 +93,7 @@ func MatchFiles(pattern string) []map[string]string {
 		return []map[string]string{{}}
 	}
 	pattern = filepath.Clean(pattern)
-	paths, _ := filepath.Glob(Glob(pattern)) // The pattern is well formed.
-	return Match(pattern, paths, map[string]string{})
+	return Match(pattern, files.Glob(Glob(pattern)), map[string]string{})
 }
 
 // Coordinate reads the number in a placeholder, where 1p5 stands for 1.5.

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/format/root"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -104,7 +105,7 @@ func (l *library) open(name string) (*shapeFile, error) {
 		return nil, fmt.Errorf("%q holds templates as a data frame, which is not supported; write them to a ROOT file as TH1", name)
 	}
 	for _, path := range append(l.paths(name), l.paths(os.ExpandEnv(name))...) { // ROOT expands $CMSSW_BASE and the like.
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if files.IsRegular(path) {
 			f, err := l.file(path)
 			if err == nil {
 				l.files[name] = f

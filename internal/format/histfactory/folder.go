@@ -2,7 +2,6 @@ package histfactory
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/wilks-hep/wilks/hist"
@@ -48,7 +47,7 @@ func (x *diskFiles) find(path string) (string, error) {
 	}
 	candidates := []string{path, filepath.Join(x.folder, path), filepath.Join(x.folder, "..", path)}
 	for _, candidate := range candidates {
-		if info, err := os.Stat(candidate); err == nil && info.Mode().IsRegular() && candidate != "-" {
+		if files.IsRegular(candidate) && candidate != "-" {
 			x.found[path] = candidate
 			return candidate, nil
 		}

@@ -90,7 +90,7 @@ func (a *axis) allEdges() []float64 {
 // named returns the number of bins up to the last label. An axis that Fill("ee") fills has spare ones after it.
 func (a *axis) named() int {
 	n := a.bins
-	for a.labels != nil && a.bits2&isAlphanumeric != 0 && a.labels[n-1] == "" {
+	for n > 1 && a.labels != nil && a.bits2&isAlphanumeric != 0 && a.labels[n-1] == "" {
 		n--
 	}
 	return n

@@ -67,6 +67,9 @@ func (o Object) IsContainer() bool { return isContainer(o.Class) }
 
 // Open opens a file and reads its table of contents.
 func Open(path string) (*File, error) {
+	if _, inMemory := files.InMemory[[]byte](path); inMemory {
+		return openWhole(path)
+	}
 	if source, err := os.Open(path); err == nil {
 		files.Record(path)
 		var magic [len(Magic)]byte
@@ -76,7 +79,10 @@ func Open(path string) (*File, error) {
 		}
 		_ = source.Close()
 	}
-	// Standard input and gzip allow no seeking.
+	return openWhole(path) // Standard input and gzip allow no seeking.
+}
+
+func openWhole(path string) (*File, error) {
 	contents, err := files.Read(path)
 	if err != nil {
 		return nil, err

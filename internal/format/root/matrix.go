@@ -13,11 +13,19 @@ func (f *File) Matrix(name string) (matrix [][]float64, labels []string, err err
 	if err != nil {
 		return nil, nil, err
 	}
-	rows, err := series.Square(stored.Trimmed())
-	if err != nil {
+	if matrix, labels, err = stored.Matrix(); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", f.path, err)
 	}
-	x, y := stored.AxisLabels(0), stored.AxisLabels(1)
+	return matrix, labels, nil
+}
+
+// Matrix is as File.Matrix.
+func (s *Stored) Matrix() (matrix [][]float64, labels []string, err error) {
+	rows, err := series.Square(s.Trimmed())
+	if err != nil {
+		return nil, nil, err
+	}
+	x, y := s.AxisLabels(0), s.AxisLabels(1)
 	if x == nil || y == nil || slices.Contains(x[:len(rows)], "") {
 		return rows, nil, nil
 	}
@@ -28,7 +36,7 @@ func (f *File) Matrix(name string) (matrix [][]float64, labels []string, err err
 	for _, label := range x {
 		row := slices.Index(y, label)
 		if row < 0 {
-			return nil, nil, fmt.Errorf("%s: %q has the label %q on its x axis but not on its y axis; give both the same", f.path, name, label)
+			return nil, nil, fmt.Errorf("%q has the label %q on its x axis but not on its y axis; give both the same", s.Name, label)
 		}
 		matrix = append(matrix, rows[row])
 	}

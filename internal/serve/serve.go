@@ -1,0 +1,219 @@
+// Package serve is the engine of the Python package. It takes requests one at a time from a pipe, keeps models between them,
+// and passes arrays as bytes. A request either runs a command of the command line or evaluates a kept model's likelihood.
+//
+// The two ends are always of one build, so the protocol has no version and promises nothing.
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"reflect"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/wilks-hep/wilks/bayes"
+	"github.com/wilks-hep/wilks/internal/compiled"
+	"github.com/wilks-hep/wilks/internal/files"
+	"github.com/wilks-hep/wilks/internal/jsonio"
+	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/present/plot"
+)
+
+// A Model is one that is kept between requests.
+type Model struct {
+	*compiled.Kept
+	// Style is that of its analysis files.
+	Style plot.Style
+}
+
+type request struct {
+	// Command holds the words of a command line. Without any, the request is for the Likelihood.
+	Command    []string
+	Likelihood likelihoodRequest
+	// Folder is where relative paths start.
+	Folder []byte
+	Inputs map[string]input
+	// Model is the number of the kept model that is asked, Keep that under which to keep the one that results, and Drop those to forget. None is 0.
+	Model, Keep int
+	Drop        []int
+}
+
+// A Reply is all that comes of a request.
+type Reply struct {
+	// Result is of the Go type that Type names, and Text is the same for reading.
+	Result any      `json:"result,omitzero"`
+	Type   string   `json:"type,omitzero"`
+	Text   string   `json:"text,omitzero"`
+	Notes  []string `json:"notes,omitzero"`
+	// Output is what else the command would have printed, and Files what it wrote to memory.
+	Output []byte            `json:"output,omitzero"`
+	Files  map[string][]byte `json:"files,omitzero"`
+	// Read lists the files that were read, and Analyses the analysis files among them.
+	Read     []string `json:"read,omitzero"`
+	Analyses []string `json:"analyses,omitzero"`
+	Kept     bool     `json:"kept,omitzero"`
+	Error    string   `json:"error,omitzero"`
+	Fault    Fault    `json:"fault,omitzero"`
+	// Progress, if set, is all that the frame holds. The true reply follows later.
+	Progress string `json:"progress,omitzero"`
+}
+
+// SetResult puts a result into the reply, with the notes that its JSON has.
+func (r *Reply) SetResult(result any, notes []string) {
+	t := reflect.TypeOf(result)
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	r.Result, r.Type = jsonio.Result(result, notes), t.String()
+}
+
+// A Fault is the kind of an error, and names its class in Python.
+type Fault string
+
+// The kinds of errors.
+const (
+	Usage       Fault = "UsageError"
+	Input       Fault = "InputError"
+	MissingFile Fault = "MissingFileError"
+	Fit         Fault = "FitError"
+	Engine      Fault = "EngineError"
+)
+
+// A Call is a command at work.
+type Call struct {
+	Words []string
+	// Model is the one that the command is about, or nil. Made is one that it gives the client to keep.
+	Model, Made *Model
+	// Reword is that of the Commands.
+	Reword func(string) string
+	Reply
+}
+
+// Commands is the command line.
+type Commands interface {
+	// Run fills in the call's Reply. It sets the Fault of an error only if that is one of Usage.
+	Run(context.Context, *Call) error
+	// Progress says what the running command is doing. It is called from another goroutine.
+	Progress() string
+	// Reword puts a message into the client's terms.
+	Reword(string) string
+}
+
+type server struct {
+	commands Commands
+	models   map[int]*Model
+	// began is when the request at work came, or nil.
+	began atomic.Pointer[time.Time]
+}
+
+// Serve answers requests until the input ends, the context is done or the parent process is gone.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, commands Commands) error {
+	s := &server{commands: commands, models: map[int]*Model{}}
+	requests, replies := newReceiver(in), newSender(out)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go s.watch(ctx, replies, cancel)
+	for ctx.Err() == nil {
+		var r request
+		if err := requests.receive(&r); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		s.began.Store(new(time.Now()))
+		reply := s.answer(ctx, &r)
+		s.began.Store(nil)
+		if ctx.Err() != nil { // The client is to see the engine end, and not an error of its request.
+			break
+		}
+		if err := replies.send(reply); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// watch reports the progress of a long request. It also notices the end of the parent, since nobody reads the pipe during a request.
+func (s *server) watch(ctx context.Context, replies *sender, cancel func()) {
+	const interval, delay, grace = 200 * time.Millisecond, time.Second, time.Second
+	parent := os.Getppid()
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case now := <-ticker.C:
+			if os.Getppid() != parent {
+				cancel()
+				time.AfterFunc(grace, func() { os.Exit(1) })
+			} else if began := s.began.Load(); began != nil && now.Sub(*began) > delay {
+				line := fmt.Sprintf("%s, %v", s.commands.Progress(), now.Sub(*began).Truncate(time.Second))
+				_ = replies.send(&Reply{Progress: line}) // The reply will fail in the same way.
+			}
+		}
+	}
+}
+
+func (s *server) answer(ctx context.Context, r *request) (reply *Reply) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			reply = &Reply{Fault: Engine, Error: fmt.Sprintf("wilks has a bug, which you can report with this text: %v\n%s", fault, debug.Stack())}
+		}
+	}()
+	for _, id := range r.Drop {
+		delete(s.models, id)
+	}
+	call := &Call{Words: r.Command, Model: s.models[r.Model], Reword: s.commands.Reword}
+	var err error
+	switch {
+	case call.Model == nil && (r.Model != 0 || len(r.Command) == 0):
+		call.Fault, err = Engine, fmt.Errorf("there is no model %d", r.Model)
+	case len(r.Command) == 0:
+		err = r.Likelihood.answer(ctx, call)
+	default:
+		err = s.run(ctx, r, call)
+	}
+	if err != nil {
+		call.Error, call.Fault = s.commands.Reword(err.Error()), faultOf(err, call)
+	} else if call.Made != nil && r.Keep != 0 {
+		s.models[r.Keep], call.Kept = call.Made, true
+	}
+	return &call.Reply
+}
+
+func (s *server) run(ctx context.Context, r *request, call *Call) error {
+	inputs, err := values(r.Inputs)
+	if err == nil {
+		err = os.Chdir(string(r.Folder))
+	}
+	if err != nil {
+		return err
+	}
+	memory := &files.Memory{Inputs: inputs}
+	defer files.Use(memory)()
+	defer files.Watch()()
+	if call.Model != nil {
+		ctx = call.Model.In(ctx)
+	}
+	err = s.commands.Run(ctx, call)
+	call.Files, call.Read = memory.Outputs, files.Inputs()
+	return err
+}
+
+func faultOf(err error, call *Call) Fault {
+	switch {
+	case call.Fault != "":
+		return call.Fault
+	case errors.Is(err, profile.ErrNotConverged), errors.Is(err, bayes.ErrNotConverged):
+		return Fit
+	case errors.Is(err, fs.ErrNotExist):
+		return MissingFile
+	}
+	return Input
+}
