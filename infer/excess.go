@@ -155,8 +155,8 @@ func (c *Compiled) Interest(options Options) (names []string, null Hypothesis, s
 	if c, err = c.withFreePOIs(); err != nil {
 		return nil, nil, false, err
 	}
-	null, err = c.null(options.Null)
-	return c.Model().POIs(), null, err == nil && c.isSearch(null), err
+	null, search, err = c.classify(options)
+	return c.Model().POIs(), null, search, err
 }
 
 // background returns the fit with no signal, and the measurements that it predicts, in the layout of the data.

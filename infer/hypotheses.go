@@ -29,10 +29,25 @@ func (c *Compiled) null(values Hypothesis) (Hypothesis, error) {
 	return null, err
 }
 
-// isSearch reports whether a null hypothesis makes the model a search.
-func (c *Compiled) isSearch(null Hypothesis) bool {
+// classify returns the null hypothesis of some options, and whether they make the model a search.
+// To test a negative signal strength is to measure it.
+func (c *Compiled) classify(options Options) (null Hypothesis, search bool, err error) {
+	if null, err = c.null(options.Null); err != nil {
+		return nil, false, err
+	}
 	l := c.inner().Likelihood()
-	return len(l.POIs) == 0 || len(l.POIs) == 1 && null[c.Model().POI] == 0 && (l.POIs[0].Strength || l.Parameters[l.POI].Min >= 0)
+	switch {
+	case len(l.POIs) == 0:
+		return null, true, nil
+	case len(l.POIs) > 1 || null[c.Model().POI] != 0:
+		return null, false, nil
+	}
+	signed := floorOf(l, l.POIs[0]) < 0
+	if options.Mu < 0 && !signed {
+		return nil, false, fmt.Errorf("the value to test is %v, but %q stays at or above 0; "+
+			"give a positive number, or let it go negative with the option Bounds", options.Mu, c.Model().POI)
+	}
+	return null, !signed || l.POIs[0].Strength && options.Mu >= 0, nil
 }
 
 // withFreePOIs returns the model without those of several parameters of interest that are fixed.

@@ -58,7 +58,7 @@ func (c *Compiled) Interval(ctx context.Context, options Options) (*IntervalResu
 
 func (c *Compiled) interval(ctx context.Context, options Options) (*IntervalResult, error) {
 	l, prepare, find := c.inner().Likelihood(), c.analyse, (*analysis).onePiece
-	if l.POI >= 0 && (!c.isSearch(c.Model().Null()) || l.Nonlinear || l.Switches > 0 || floorOf(l, l.POIs[0]) != 0) {
+	if l.POI >= 0 && (l.POIs[0].Null != 0 || l.Nonlinear || l.Switches > 0 || floorOf(l, l.POIs[0]) != 0) {
 		prepare, find = c.measure, (*analysis).pieces
 	}
 	a, err := prepare(ctx, options)

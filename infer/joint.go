@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/finite"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
@@ -24,6 +25,8 @@ func (c *Compiled) testMeasurement(ctx context.Context, null Hypothesis, options
 	case options.Only == Exclusion && !excludes:
 		return nil, errors.New("exclusion needs one parameter of interest, and a tested value other than its null; " +
 			"choose them with the option POI and the option Mu, or test a point with the option Null")
+	case excludes && outOfRange != nil:
+		return nil, fmt.Errorf("the tested value: %w", outOfRange)
 	case options.Statistic == Ratio && options.Only != Exclusion:
 		return nil, fmt.Errorf("the simple likelihood ratio needs one alternative to %v, and this test has any; use the option Statistic = qtilde", null)
 	}
@@ -34,12 +37,8 @@ func (c *Compiled) testMeasurement(ctx context.Context, null Hypothesis, options
 		if !excludes {
 			return nil
 		}
-		outwards, err := c.outwards(null[poi], math.Copysign(1, tested-null[poi]))
-		if err == nil {
-			own := options
-			own.Mu, own.Only, own.Null = math.Abs(tested-null[poi]), Exclusion, nil
-			search, err = outwards.testSearch(ctx, own)
-		}
+		var err error
+		search, err = c.excludeAgainst(ctx, null[poi], tested, options)
 		// The null can be tested even if other parameters must move far to allow it, which leaves no start for an exclusion.
 		if asked := options.Mu != 0 || options.Only == Exclusion; err != nil && !asked && !errors.Is(err, ErrPending) {
 			noExclusion = true
@@ -65,11 +64,60 @@ func (c *Compiled) testMeasurement(ctx context.Context, null Hypothesis, options
 	}
 	if search != nil {
 		r.cover(search.Summary)
+		r.Statistic = search.Statistic
 	}
 	if r.Method != Toys {
 		r.Errors = nil
 	}
 	return r, nil
+}
+
+// excludeAgainst makes the CLs test of a value of the one parameter of interest, against another.
+//
+// A one-sided statistic is zero if the best fit lies past the tested value. That must mean a larger effect than the one tested,
+// which it does not if the null's own yields recur there, as those of k^2 do at -k. The simple likelihood ratio needs no such order.
+func (c *Compiled) excludeAgainst(ctx context.Context, null, tested float64, options Options) (*TestResult, error) {
+	outwards, err := c.outwards(null, math.Copysign(1, tested-null))
+	if err != nil {
+		return nil, err
+	}
+	options.Mu, options.Only, options.Null = math.Abs(tested-null), Exclusion, nil
+	recurs := options.Statistic != Ratio && c.Model().InFormula(c.Model().POI) && outwards.nullRecursBeyond(ctx, options.Mu)
+	if recurs {
+		options.Statistic = Ratio
+	}
+	r, err := outwards.testSearch(ctx, options)
+	if err == nil && recurs {
+		(*notes)(&r.Notes).add("the null's prediction recurs beyond the tested value, where it would mislead a one-sided statistic, " +
+			"so CLs is that of the simple likelihood ratio")
+	}
+	return r, err
+}
+
+// nullRecursBeyond reports whether the Asimov data of a search's null have another minimum above some value, which real data may prefer.
+func (c *Compiled) nullRecursBeyond(ctx context.Context, mu float64) bool {
+	const (
+		highest  = 25  // in -2 ln L; the null's data prefer a higher minimum less than 1% of the time
+		farthest = 1e3 // times mu
+		step     = 1.5 // a parabola's way back spans a factor of 2
+	)
+	l := c.inner().Likelihood()
+	null, slopes := l.Nominal(), make([]float64, len(l.Parameters))
+	fit := profile.NewFitter(ctx, l).NewFit(nil).OfAsimov(null)
+	x := slices.Clone(null)
+	for at := mu / step; at < min(farthest*mu, step*fit.Upper[l.POI]); at *= step {
+		copy(x, null)
+		x[l.POI] = min(at, fit.Upper[l.POI])
+		if !finite.Is(fit.Gradient(x, slopes)) || slopes[l.POI] >= 0 {
+			continue
+		}
+		fit.Lower[l.POI] = x[l.POI]
+		if fit.Descend(x) && x[l.POI] > mu && 2*(fit.Value(x)-fit.Best.Value) < highest {
+			return true
+		}
+		at = max(at, x[l.POI])
+	}
+	return false
 }
 
 // testNull fills in the two-sided test of a null hypothesis, in all its parameters.

@@ -135,6 +135,33 @@ func TestLimitsAboutANullOfOne(t *testing.T) {
 	}
 }
 
+// The yields of k^2 are the same at -k, so the sign of k must change no test, whichever of the two minima the data's fit finds.
+func TestAMirrorOfTheNullHidesNoExclusion(t *testing.T) {
+	const null, tested = 1200, 1050 // the means at k = 1 and 0.5
+	for _, n := range []float64{1160, 1200, 1230} {
+		m := measuring([]float64{n}, []model.Sample{{Name: "b", Yields: []float64{1000}}, withFormula("s", "x0^2", []string{"k"}, 200)}, coefficient("k", 1))
+		want := distuv.Poisson{Lambda: tested}.Survival(n-1) / distuv.Poisson{Lambda: null}.Survival(n-1)
+		for _, k := range []float64{0.5, -0.5} {
+			expectNear(t, fmt.Sprint("CLs of ", k, " for ", n), answer(t, Test, m, Options{Mu: k}).CLs, want, 1e-6)
+			expectNear(t, fmt.Sprint("asymptotic CLs of ", k, " for ", n), answer(t, Test, m, Options{Mu: k, Method: Asymptotic}).CLs, want, 0.1)
+		}
+	}
+}
+
+func TestANegativeStrengthIsTestedIfItsRangeHasIt(t *testing.T) {
+	const n = 10100
+	m := measuring([]float64{n}, []model.Sample{{Name: "b", Yields: []float64{1e4}}, scaled("s", "mu", 100)}, model.Normalisation("mu"))
+	if _, err := Test(t.Context(), m, Options{Mu: -2}); err == nil || !strings.Contains(err.Error(), "option Bounds") {
+		t.Errorf("with a floor at zero, got %v", err)
+	}
+	m.Parameters[0].Min, m.Parameters[0].Strict = -20, true
+	want := distuv.Poisson{Lambda: 9800}.Survival(n-1) / distuv.Poisson{Lambda: 1e4}.Survival(n-1)
+	expectNear(t, "CLs", answer(t, Test, m, Options{Mu: -2}).CLs, want, 1e-6)
+	if _, err := Test(t.Context(), m, Options{Mu: -30}); err == nil || !strings.Contains(err.Error(), "-30") {
+		t.Errorf("beyond the range, got %v", err)
+	}
+}
+
 // The mean 1e6 - 1e4 c + 100 c^2 is back at 1e6 by c = 100, with the same slope, so nothing short of that can be excluded for good.
 func TestALimitLiesPastEveryValley(t *testing.T) {
 	r := answer(t, Limit, parabola{1e6, -1e4, 100}.model(1e6), asymptotically)

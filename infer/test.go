@@ -2,7 +2,6 @@ package infer
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/wilks-hep/wilks/internal/toys"
@@ -87,18 +86,16 @@ func (c *Compiled) Test(ctx context.Context, options Options) (*TestResult, erro
 	if err != nil {
 		return nil, err
 	}
-	null, err := c.null(options.Null)
+	null, search, err := c.classify(options)
 	switch {
 	case err != nil:
 		return nil, err
-	case !c.isSearch(null):
+	case !search:
 		r, err := c.testMeasurement(ctx, null, options)
 		if err == nil {
 			c.noteGap(ctx, r, options)
 		}
 		return r, err
-	case options.Mu < 0:
-		return nil, fmt.Errorf("the signal strength to test is %v; give a positive number", options.Mu)
 	case c.Model().Null()[c.Model().POI] != 0:
 		if c, err = c.outwards(0, 1); err != nil {
 			return nil, err

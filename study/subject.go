@@ -37,7 +37,7 @@ func lowerOf(r *infer.LimitResult) *LowerLimits {
 }
 
 func subjectOf(compiler *infer.Compiler, m *model.Model, options infer.Options) (Subject, error) {
-	if m.OtherPOIs == nil && len(options.Null) == 0 && (m.POI == "" || m.IsStrength(m.POI)) {
+	if m.OtherPOIs == nil && len(options.Null) == 0 && options.Mu >= 0 && (m.POI == "" || m.IsStrength(m.POI)) {
 		return Subject{}, nil
 	}
 	c, err := compiler.Compile(m)
