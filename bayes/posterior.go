@@ -42,6 +42,11 @@ func PosteriorOf(ctx context.Context, c *infer.Compiled, options Options) (*Resu
 	}
 	p.addBayesFactors(r, a, tested)
 	r.Notes = append(r.Notes, p.likelihood.BoundNotes(p.fitted(r)...)...)
+	for _, width := range p.likelihood.Floored() { // which cuts its prior, wherever the fits lie
+		if note := p.likelihood.FloorNote(width); !slices.Contains(r.Notes, note) {
+			r.Notes = append(r.Notes, note)
+		}
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

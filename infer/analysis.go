@@ -267,7 +267,7 @@ func (a *analysis) finishWithin(low, high float64) Summary {
 		}
 	}
 	if a.observed != nil {
-		a.notes.secondMinimum(a.observed.Fit)
+		a.notes.minimum(a.observed.Fit)
 		a.summary.Choices = choicesOf(a.observed.Fit)
 	}
 	a.notes.bounds(a.Objective.Likelihood, fitted...)

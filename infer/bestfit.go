@@ -61,7 +61,7 @@ func (d *diagnosis) settle(work func() error) error {
 
 // finish returns the tally and the notes of a result that rests on the best fit, and on some others.
 func (d *diagnosis) finish(fitted ...[]float64) (Fits, []string) {
-	d.notes.secondMinimum(d.Fit)
+	d.notes.minimum(d.Fit)
 	d.notes.bounds(d.Objective.Likelihood, append(fitted, d.Best.X)...)
 	return fitsOf(d.Tally), d.notes
 }

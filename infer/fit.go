@@ -249,7 +249,7 @@ func (d *diagnosis) withoutSignal() ([]FittedParameter, error) {
 
 // adoptNotes adds what is new among the notes of another fit, after the words that say which that is.
 func (d *diagnosis) adoptNotes(which string, other *diagnosis, fitted ...[]float64) {
-	d.notes.secondMinimum(d.Fit)
+	d.notes.minimum(d.Fit)
 	_, notes := other.finish(fitted...)
 	for _, note := range notes {
 		if !slices.Contains(d.notes, note) {

@@ -19,8 +19,11 @@ func (n *notes) add(format string, args ...any) {
 	}
 }
 
-// secondMinimum says so if a fit left its first minimum, since other tools will disagree.
-func (n *notes) secondMinimum(fit *profile.Fit) {
+// minimum says so if a fit ended on a spike, or left its first minimum, since other tools will then disagree.
+func (n *notes) minimum(fit *profile.Fit) {
+	for _, note := range fit.Objective.SpikeNotes(fit.Best.X) {
+		n.add("%s", note)
+	}
 	if fit.SecondMinimum >= 0 {
 		n.add("the likelihood has more than one minimum in %q, and the lowest found is used; "+
 			"a tool that stops at the first gives other numbers", fit.Parameters[fit.SecondMinimum].Name)

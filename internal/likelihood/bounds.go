@@ -24,7 +24,6 @@ func (l *Likelihood) HeldAt(parameter int, value float64) bool {
 }
 
 // BoundNotes says which parameters a stated bound or a formula holds in some fits, and which lie beyond where other tools stop them.
-// It names the densities that those fits take below zero too.
 func (l *Likelihood) BoundNotes(fitted ...[]float64) (notes []string) {
 	var held, beyond []string
 	for i, p := range l.Parameters {
@@ -39,6 +38,11 @@ func (l *Likelihood) BoundNotes(fitted ...[]float64) (notes []string) {
 	}
 	if held != nil {
 		notes = append(notes, "a bound holds "+suggest.List(held)+" in a fit that the result rests on; unless that bound is meant, widen it with the option Bounds")
+	}
+	for _, i := range l.Floored() {
+		if slices.ContainsFunc(fitted, func(x []float64) bool { return l.Adjusts(i, x) && x[i] <= l.Parameters[i].Min }) {
+			notes = append(notes, l.FloorNote(i))
+		}
 	}
 	if edge := l.AtEdge(fitted...); edge != nil {
 		notes = append(notes, "a fit that the result rests on took "+suggest.List(edge)+" to the edge of where a formula is defined")

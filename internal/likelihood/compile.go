@@ -62,6 +62,7 @@ func (c *Compiler) CompileWith(m *model.Model, hints Hints) (*Likelihood, error)
 	if err := l.addSpectra(m, t, spectra, moves); err != nil {
 		return nil, err
 	}
+	l.addFloors(m, hints.Floors)
 	for _, poi := range l.POIs {
 		l.Nonlinear = l.Nonlinear || l.inDensity[poi.Parameter]
 		if m.InFormula(m.Parameters[poi.Parameter].Name) {

@@ -1,7 +1,9 @@
 package likelihood
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -16,11 +18,17 @@ type Hints struct {
 	Breaks map[string][]float64
 	// Shapes gives some samples, by name, a fixed shape in place of their histogram's.
 	Shapes map[string]dist.Distribution
+	// Floors gives some widths, by name, a lower bound in place of the one that their start implies.
+	Floors map[string]float64
 }
 
-// With returns the hints with the Breaks of others too.
+// With returns the hints with the Breaks of others too, and with the lower of two Floors.
 func (h Hints) With(other Hints) Hints {
-	joined := Hints{map[string][]float64{}, h.Shapes}
+	joined := Hints{map[string][]float64{}, h.Shapes, map[string]float64{}}
+	maps.Copy(joined.Floors, h.Floors)
+	for width, floor := range other.Floors {
+		joined.Floors[width] = min(floor, cmp.Or(h.Floors[width], floor))
+	}
 	for _, breaks := range []map[string][]float64{h.Breaks, other.Breaks} {
 		for channel, places := range breaks {
 			joined.Breaks[channel] = append(joined.Breaks[channel], places...)
@@ -187,7 +195,7 @@ func (g *grid) resolves(s *survey) bool {
 
 // Hints returns those that give another likelihood the grids of this one, or finer ones.
 func (l *Likelihood) Hints() Hints {
-	h := Hints{map[string][]float64{}, l.known}
+	h := Hints{map[string][]float64{}, l.known, l.floors}
 	for _, g := range l.grids {
 		h.Breaks[g.channel.Name] = g.breaks
 	}
@@ -202,9 +210,8 @@ func (l *Likelihood) IsNode(row int) bool { return row >= l.terms[0].term.(*temp
 
 // HintsFor returns those for grids that resolve the densities at x. It reports whether they ask for more than the present ones have.
 func (l *Likelihood) HintsFor(x []float64) (h Hints, finer bool) {
-	h = Hints{map[string][]float64{}, l.known}
+	h = l.Hints()
 	for _, g := range l.grids {
-		h.Breaks[g.channel.Name] = g.breaks
 		if s := surveyChannel(g.channel, l.Parameters, x, l.index, false); !g.resolves(s) {
 			h.Breaks[g.channel.Name], finer = panelsOf(g.channel, s, g.breaks), true
 		}

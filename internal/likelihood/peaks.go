@@ -11,6 +11,7 @@ import (
 
 // A leaf of a density is a part that is no sum, product or choice. A survey finds where the leaves of a channel have their structure.
 type survey struct {
+	channel    *model.Channel
 	parameters []model.Parameter
 	x          []float64
 	sweeps     bool // it follows the peaks that can move
@@ -20,6 +21,9 @@ type survey struct {
 	// borders are the jumps and singularities that can move.
 	borders []float64
 	nudges  []Nudge
+	// widths are the parameters that can shrink a peak to nothing. mayNarrow says that some parameter can narrow one at all.
+	widths    []int
+	mayNarrow bool
 	// positions lists, for each parameter that moves a peak, some values that lie about a standard deviation of the peak apart.
 	positions map[int][]float64
 }
@@ -52,7 +56,7 @@ func nodesOn(breaks []float64) (places, weights []float64) {
 
 // surveyChannel makes the survey at the model's parameters x. For a binned channel it finds only the positions.
 func surveyChannel(c *model.Channel, parameters []model.Parameter, x []float64, index func(parameter string) int, sweeps bool) *survey {
-	s := &survey{parameters: parameters, x: slices.Clone(x), sweeps: sweeps, positions: map[int][]float64{}}
+	s := &survey{channel: c, parameters: parameters, x: slices.Clone(x), sweeps: sweeps, positions: map[int][]float64{}}
 	var visit func(d *model.Density)
 	visit = func(d *model.Density) {
 		if d.Kind == model.Sum || d.Kind == model.Choice || d.Kind == model.Product {
@@ -70,7 +74,7 @@ func surveyChannel(c *model.Channel, parameters []model.Parameter, x []float64, 
 		}
 		low, high := c.Edges[0], c.Edges[len(c.Edges)-1]
 		if compiled, err := density.Compile(d, low, high, index); err == nil { // or else compiling the term reports it
-			s.add(compiled, high-low, smooth)
+			s.add(compiled, low, high, smooth)
 		}
 	}
 	for _, sample := range c.Samples {
@@ -87,7 +91,8 @@ func roams(p model.Parameter) bool {
 }
 
 // add takes in a leaf, unless it has no value at x.
-func (s *survey) add(d *density.Density, span float64, smooth bool) {
+func (s *survey) add(d *density.Density, low, high float64, smooth bool) {
+	span := high - low
 	breaks, err := d.Panels(s.x, quadratureError)
 	s.breaks = append(s.breaks, breaks...)
 	if err != nil || !smooth {
@@ -110,16 +115,25 @@ func (s *survey) add(d *density.Density, span float64, smooth bool) {
 		return
 	}
 	s.bumps = append(s.bumps, b)
+	if !s.sweeps {
+		return
+	}
 	for k, m := range motions {
-		if s.sweeps && m.movesPeak(b, span) {
+		if m.movesPeak(b, span) {
 			s.sweep(d, k, m.step, span)
+		} else if b.isPeak(span) && roams(s.parameters[d.Parameters[k]]) {
+			s.mayNarrow = true
 		}
 	}
+	s.addWidths(d, b, motions, low, high)
 }
 
+// isPeak reports whether the bump fills less than half of a range.
+func (b bump) isPeak(span float64) bool { return b.width < span/2 }
+
 func (m motion) movesPeak(b bump, span float64) bool {
-	const widest, leastShift, mostGrowth = 0.5, 0.12, 0.5 // a Gaussian's mean gives a shift of 0.28, and its sigma a growth of 0.71
-	return b.width < widest*span && math.Abs(m.shift) > leastShift*b.width && math.Abs(m.growth) < mostGrowth
+	const leastShift, mostGrowth = 0.12, 0.5 // a Gaussian's mean gives a shift of 0.28, and its sigma a growth of 0.71
+	return b.isPeak(span) && math.Abs(m.shift) > leastShift*b.width && math.Abs(m.growth) < mostGrowth
 }
 
 // sweep follows a peak both ways as one of its parameters moves, to the end of the range or of what a constraint allows.

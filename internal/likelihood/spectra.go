@@ -16,6 +16,8 @@ type spectra struct {
 	grids   []*grid
 	nudges  []Nudge
 	known   map[string]dist.Distribution
+	// floors has the lower bound of each width that was given one.
+	floors map[string]float64
 	// index finds a parameter by its name.
 	index func(parameter string) int
 }
