@@ -110,7 +110,10 @@ func (t *Translator) channel(name string, pdf *Node, data *Data) (c model.Channe
 	if axes := t.templateAxes(pdf); axes != nil {
 		c, isExtended = t.templateChannel(name, pdf, data, axes), pdf.flag("extended")
 	} else if c = t.densityChannel(name, pdf, data); t.err == nil {
-		c.Samples, c.AtCentres = t.samples(pdf), c.AtCentres && !isSampled
+		if isSampled {
+			integrateOverBins(&c)
+		}
+		c.Samples = t.samples(pdf)
 		if isExtended = c.Samples != nil; !isExtended {
 			c.Samples = []model.Sample{t.sample(pdf)}
 		}
@@ -122,6 +125,15 @@ func (t *Translator) channel(name string, pdf *Node, data *Data) (c model.Channe
 		t.freeTotal(&c)
 	}
 	return withDistinctNames(c)
+}
+
+// integrateOverBins gives a channel the likelihood of a RooBinSamplingPdf. That is flat within each bin, so only the counts
+// of events matter. Weighted events stay as they are, since their sums are no Poisson counts.
+func integrateOverBins(c *model.Channel) {
+	c.AtCentres = false
+	if c.Events != nil && (c.Events.Weights == nil || c.Events.Counts) {
+		c.Events = nil
+	}
 }
 
 func (t *Translator) templateChannel(name string, sum *Node, data *Data, axes []Axis) (c model.Channel) {

@@ -2,6 +2,7 @@ package roofit_test
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -129,6 +130,24 @@ func TestBinnedData(t *testing.T) {
 	m.Channels[0].AtCentres = false
 	if c := throughHS3(t, m).Channels; c[0].AtCentres || !c[1].AtCentres {
 		t.Errorf("an integral over each bin is lost: %+v", c)
+	}
+}
+
+// A RooBinSamplingPdf is flat within each bin, so a data set under it has the likelihood of its histogram.
+func TestBinSamplingBinsADataSet(t *testing.T) {
+	const document = `{"metadata": {"hs3_version": "0.2"},
+		"distributions": [{"name": "peak", "type": "gaussian_dist", "x": "x", "mean": "mean", "sigma": 0.5},
+			{"name": "sampled", "type": "binsampling_dist", "pdf": "peak", "observable": "x", "epsilon": 1e-8}],
+		"domains": [{"name": "default_domain", "type": "product_domain", "axes": [{"name": "x", "min": 0, "max": 3}, {"name": "mean", "min": 0, "max": 3}]}],
+		"parameter_points": [{"name": "default_values", "parameters": [{"name": "x", "value": 1}, {"name": "mean", "value": 1}]}],
+		"data": [{"name": "data", "type": "unbinned", "axes": [{"name": "x", "min": 0, "max": 3, "nbins": 3}], %s}],
+		"likelihoods": [{"name": "likelihood", "distributions": ["sampled"], "data": ["data"]}],
+		"analyses": [{"name": "analysis", "likelihood": "likelihood", "parameters_of_interest": ["mean"], "domains": ["default_domain"]}]}`
+	for _, entries := range []string{`"entries": [[0.2], [1.1], [1.9]]`, `"entries": [[0.5], [1.5]], "weights": [1, 2]`} {
+		c := fromHS3(t, fmt.Appendf(nil, document, entries)).Channels[0]
+		if c.Events != nil || c.AtCentres || !slices.Equal(c.Data, []float64{1, 2, 0}) {
+			t.Errorf("with %s, got %+v", entries, c)
+		}
 	}
 }
 
