@@ -71,7 +71,7 @@ func (d *diagnosis) goodnessInBins(ctx context.Context, m *compiled.Model, optio
 			d.notes.add("there is no goodness of fit, since the histogram of weighted events holds no Poisson counts")
 			return none, nil
 		}
-		c.Events, c.AtCentres = nil, c.AtCentres && c.Events == nil
+		c.Events = nil
 	}
 	binned, err := m.Compile(&histograms)
 	if err != nil {

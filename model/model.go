@@ -42,6 +42,7 @@ type Channel struct {
 	// Events makes the channel unbinned, unless it is nil. Data is then their histogram, for figures and goodness of fit.
 	Events *Events
 	// AtCentres takes a density at each bin's centre, times the width, as RooFit and Combine do. Otherwise it is integrated over the bin.
+	// It is for binned data, and no reader leaves it set beside Events.
 	AtCentres bool
 	// Blinded leaves the channel out of the likelihood. Its Data are not read.
 	Blinded bool

@@ -228,7 +228,7 @@ func (a alternative) countingModel(l *RegionLimit) *model.Model {
 		if c.Name == l.Channel {
 			// A density is measured by all the bins of its channel.
 			bin := l.Bin - 1
-			c.Events, c.AtCentres, l.Data = nil, c.AtCentres && c.Events == nil, missing
+			c.Events, l.Data = nil, missing
 			if !slices.ContainsFunc(c.Samples, func(s model.Sample) bool { return s.Density != nil }) {
 				c, bin = oneBin(c, bin), 0
 			}

@@ -61,7 +61,7 @@ func BenchmarkEvaluate(b *testing.B) {
 			d := compiled(b, c.d, []float64{c.low, c.high})
 			e := d.NewEvaluator()
 			if c.bins > 0 {
-				e.BindBins(floats.Span(make([]float64, c.bins+1), c.low, c.high), false)
+				e.BindBins(floats.Span(make([]float64, c.bins+1), c.low, c.high))
 			} else {
 				e.BindPlaces(floats.Span(make([]float64, c.places), c.low, c.high))
 			}

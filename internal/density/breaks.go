@@ -12,7 +12,7 @@ func (d *Density) Panels(x []float64, tolerance float64) ([]float64, error) {
 
 func (e *Evaluator) panels(tolerance float64) ([]float64, error) {
 	root, q := e.root, quadrature{rule: shortRule(), tolerance: tolerance, record: true}
-	e.BindBins(root.ends[:], false)
+	e.BindBins(root.ends[:])
 	if _, ok := e.Block(0); !ok {
 		return nil, e.Fault()
 	}
@@ -46,7 +46,7 @@ type Border struct {
 func (d *Density) Borders(x []float64, wanted []bool) (borders []Border) {
 	e := d.NewEvaluator()
 	e.Set(x, wanted)
-	e.BindBins(e.root.ends[:], false)
+	e.BindBins(e.root.ends[:])
 	if _, ok := e.Block(0); !ok {
 		return nil
 	}

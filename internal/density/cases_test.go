@@ -67,7 +67,11 @@ func onPlaces(d *Density, places []float64) *Evaluator {
 
 func onBins(d *Density, edges []float64, atCentres bool) *Evaluator {
 	e := d.NewEvaluator()
-	e.BindBins(edges, atCentres)
+	if atCentres {
+		e.BindCentres(edges)
+	} else {
+		e.BindBins(edges)
+	}
 	return e
 }
 

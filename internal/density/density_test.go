@@ -132,7 +132,7 @@ func TestManyPlacesAndNewOnes(t *testing.T) {
 			t.Error("the blocks differ")
 		}
 	}
-	e.BindBins(edges, false)
+	e.BindBins(edges)
 	checkClose(t, "the sum of the bins", []float64{floats.Sum(evaluate(t, e, s.x, nil).Values)}, []float64{1}, 1e-15)
 	e.BindPlaces(nil)
 	if got := evaluate(t, e, s.x, all(e)); got.Values != nil {
@@ -152,7 +152,7 @@ func TestWarmEvaluatorsDoNotAllocate(t *testing.T) {
 				e.Set(x, wanted)
 				e.BindPlaces(places)
 				e.Block(0)
-				e.BindBins(edges, false)
+				e.BindBins(edges)
 				e.Block(0)
 			}
 		}

@@ -63,18 +63,21 @@ func (e *Evaluator) BindPlaces(places []float64) {
 }
 
 // BindBins asks for the probability of each bin, all in one block. The edges run from the lower end of the density's
-// range to the upper, and must not change while they are bound. With atCentres it is the density at the centre times the width.
-func (e *Evaluator) BindBins(edges []float64, atCentres bool) {
-	e.mode, e.places, e.widths, e.centres = binned, nil, e.widths[:0], e.centres[:0]
+// range to the upper, and must not change while they are bound.
+func (e *Evaluator) BindBins(edges []float64) {
+	e.mode, e.places, e.widths = binned, nil, e.widths[:0]
 	e.frames = resized(e.frames, 1)
 	e.frames[0].bind(edges)
-	if atCentres {
-		for i, high := range edges[1:] {
-			e.widths, e.centres = append(e.widths, high-edges[i]), append(e.centres, (edges[i]+high)/2)
-		}
-		e.mode = normalised
-		e.frames[0].bind(e.centres)
+}
+
+// BindCentres is BindBins, but takes the density at each bin's centre times its width.
+func (e *Evaluator) BindCentres(edges []float64) {
+	e.BindBins(edges)
+	e.mode, e.centres = normalised, e.centres[:0]
+	for i, high := range edges[1:] {
+		e.widths, e.centres = append(e.widths, high-edges[i]), append(e.centres, (edges[i]+high)/2)
 	}
+	e.frames[0].bind(e.centres)
 }
 
 // Blocks returns their number, which is at least 1. Block k starts at the place k BlockSize.

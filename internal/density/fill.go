@@ -12,9 +12,6 @@ import (
 
 // Fill returns the model with the Yields of each sample that has a Density shared among the bins as that says, where the parameters start.
 // It keeps their sum, so a reader may give just that. It checks each density, but not the rest of the model.
-//
-// RooFit takes a pdf's whole yield for the expected total, even where its values at the bins' centres add up to something else.
-// Such a channel gets its counts as events at the centres, which have that likelihood.
 func Fill(m *model.Model) (*model.Model, error) {
 	if !m.HasDensities() {
 		return m, nil
@@ -28,25 +25,36 @@ func Fill(m *model.Model) (*model.Model, error) {
 	for i := range filled.Channels {
 		c := &filled.Channels[i]
 		c.Samples = slices.Clone(c.Samples)
+		sums := make([]float64, len(c.Samples))
 		for j := range c.Samples {
-			share, err := f.fill(c, &c.Samples[j])
-			if err != nil {
+			var err error
+			if sums[j], err = f.fill(c, &c.Samples[j]); err != nil {
 				return nil, err
 			}
-			if c.AtCentres && math.Abs(share-1) > notable {
-				filled.Notes = append(slices.Clip(filled.Notes), fmt.Sprintf("the bins of %q are too coarse for the density of %q: taken at their centres, "+
-					"as in RooFit, it adds up to %.0f%% of its yield, so the fit is biased; use finer bins", c.Name, c.Samples[j].Name, 100*share))
-			}
-			if c.AtCentres && c.Events == nil && math.Abs(share-1) > slight {
-				c.Events = eventsAtCentres(c)
-			}
+		}
+		if c.AtCentres {
+			filled.Notes = slices.Concat(filled.Notes, followRooFit(c, sums))
 		}
 	}
 	return &filled, nil
 }
 
-// A density's sum over the centres differs slightly, or notably, from its integral by these shares.
-const slight, notable = 0.002, 0.02
+// followRooFit takes a channel that is AtCentres, with what each sample's density adds up to there. RooFit takes a pdf's whole yield
+// for the expected total even so. Where that matters, the counts become events at the centres, which have that likelihood.
+func followRooFit(c *model.Channel, sums []float64) (notes []string) {
+	const slight, notable = 0.002, 0.02
+	for j, sum := range sums {
+		if math.Abs(sum-1) > notable {
+			notes = append(notes, fmt.Sprintf("the bins of %q are too coarse for the density of %q: taken at their centres, "+
+				"as in RooFit, it adds up to %.0f%% of its yield, so the fit is biased; use finer bins", c.Name, c.Samples[j].Name, 100*sum))
+		}
+		if math.Abs(sum-1) > slight && c.Events == nil {
+			c.Events = eventsAtCentres(c)
+		}
+	}
+	c.AtCentres = c.Events == nil
+	return notes
+}
 
 func eventsAtCentres(c *model.Channel) *model.Events {
 	events := &model.Events{Counts: true}
@@ -63,7 +71,7 @@ type filler struct {
 }
 
 // fill returns what the density adds up to over the bins.
-func (f *filler) fill(c *model.Channel, s *model.Sample) (share float64, err error) {
+func (f *filler) fill(c *model.Channel, s *model.Sample) (sum float64, err error) {
 	if s.Density == nil {
 		return 1, nil
 	}
@@ -72,15 +80,12 @@ func (f *filler) fill(c *model.Channel, s *model.Sample) (share float64, err err
 	if err := f.validate(c, s); err != nil {
 		return 0, err
 	}
-	shares, err := f.shares(c, s.Density, c.AtCentres)
-	if share = f64.Sum(shares); err == nil && !(share > tiny) { // a narrow peak can miss every centre
-		shares, err = f.shares(c, s.Density, false)
-	}
+	shares, sum, err := f.shares(c, s.Density)
 	if err != nil {
 		return 0, fmt.Errorf("channel %q: sample %q: %w", c.Name, s.Name, err)
 	}
 	f64.Scale(s.Yields, shares, total/f64.Sum(shares))
-	return share, nil
+	return sum, nil
 }
 
 // validate checks a model of nothing but a sample's density.
@@ -95,18 +100,28 @@ func (f *filler) validate(c *model.Channel, s *model.Sample) error {
 	return alone.Validate()
 }
 
-func (f *filler) shares(c *model.Channel, d *model.Density, atCentres bool) ([]float64, error) {
-	compiled, err := Compile(d, c.Edges[0], c.Edges[len(c.Edges)-1], func(name string) int { return f.index[name] })
+// shares returns the density's part in each bin, and its sum as the channel takes it.
+func (f *filler) shares(c *model.Channel, d *model.Density) (shares []float64, sum float64, err error) {
+	low, high := c.Edges[0], c.Edges[len(c.Edges)-1]
+	compiled, err := Compile(d, low, high, func(name string) int { return f.index[name] })
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	e := compiled.NewEvaluator()
-	e.BindBins(c.Edges, atCentres)
 	e.Set(f.start, nil)
-	rows, ok := e.Block(0)
-	if !ok {
-		return nil, fmt.Errorf("%w, from %g to %g and where the parameters start; change their initial values, or the range",
-			e.Fault(), c.Edges[0], c.Edges[len(c.Edges)-1])
+	if c.AtCentres {
+		e.BindCentres(c.Edges)
+	} else {
+		e.BindBins(c.Edges)
 	}
-	return rows.Values, nil
+	rows, ok := e.Block(0)
+	sum = f64.Sum(rows.Values)
+	if ok && !(sum > tiny) { // A narrow peak can miss every centre.
+		e.BindBins(c.Edges)
+		rows, ok = e.Block(0)
+	}
+	if !ok {
+		return nil, 0, fmt.Errorf("%w, from %g to %g and where the parameters start; change their initial values, or the range", e.Fault(), low, high)
+	}
+	return rows.Values, sum, nil
 }

@@ -61,9 +61,13 @@ type shaper struct {
 
 func (d *shaped) newShaper() *shaper {
 	s := &shaper{shaped: d, values: make([]float64, d.bins()+len(d.places)), slopes: make([][]float64, len(d.free))}
-	if d.edges != nil {
+	switch {
+	case d.channel.AtCentres && d.factors == nil: // in the channel's own bins
 		s.inBins = d.NewEvaluator()
-		s.inBins.BindBins(d.edges, d.atCentres)
+		s.inBins.BindCentres(d.edges)
+	case d.edges != nil:
+		s.inBins = d.NewEvaluator()
+		s.inBins.BindBins(d.edges)
 	}
 	if len(d.places) > 0 {
 		s.atPlaces = d.NewEvaluator()

@@ -19,8 +19,7 @@ type sampling struct {
 	// factors has one for each row, and is nil for the channel's own bins. That of a place includes the width which it stands for.
 	factors []float64
 	// counted weights the rows so that they add up to the channel's yield. It is nil if they do so as they are.
-	counted   []float64
-	atCentres bool
+	counted []float64
 	// shown says that the rows are not fitted, so that only predictions need them.
 	shown bool
 	// known gives some samples, by name, a fixed shape in place of their histogram's.
@@ -31,7 +30,7 @@ type sampling struct {
 func ownBins(m *model.Model) (samplings []*sampling) {
 	for i := range m.Channels {
 		c := &m.Channels[i]
-		samplings = append(samplings, &sampling{channel: c, edges: c.Edges, atCentres: c.AtCentres && c.Events == nil, shown: c.Events != nil})
+		samplings = append(samplings, &sampling{channel: c, edges: c.Edges, shown: c.Events != nil})
 	}
 	return samplings
 }

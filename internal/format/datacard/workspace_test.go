@@ -56,7 +56,7 @@ func TestPdfs(t *testing.T) {
 
 	// The bins are coarse for the signal, so their counts lie at their centres.
 	m = mustRead(t, beside, parametric("binned", "sig", "bkg", "4 1"))
-	if c := m.Channels[0]; !slices.Equal(c.Events.Weights, c.Data) || !c.AtCentres || floats.Sum(c.Data) != 30 || !parameter(t, m, "index").Fixed || len(m.Notes) != 1 {
+	if c := m.Channels[0]; !slices.Equal(c.Events.Weights, c.Data) || !c.Events.Counts || floats.Sum(c.Data) != 30 || !parameter(t, m, "index").Fixed || len(m.Notes) != 1 {
 		t.Errorf("got %+v", m)
 	}
 	if _, depends, err := new(Reader).Masses(Source{beside, []byte(parametric("binned", "sig", "bkg", "4 1"))}); !depends || err != nil {
