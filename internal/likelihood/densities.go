@@ -181,8 +181,8 @@ func (y *templateState) differentiateDensities(j jacobian) {
 	}
 }
 
-// curveDensities adds their own second derivatives, from differences of their gradients, and those of their penalties if the term has them.
-func (y *templateState) curveDensities(r *remainder, penalised bool) {
+// curveDensities adds their own second derivatives, from differences of their gradients, and those of their penalties.
+func (y *templateState) curveDensities(r *remainder) {
 	x, ofPenalty := slices.Clone(y.x), make([]float64, len(y.x))
 	for _, s := range y.shapers {
 		if s.asleep {
@@ -196,9 +196,8 @@ func (y *templateState) curveDensities(r *remainder, penalised bool) {
 			if !moved.moveTo(x) {
 				return math.NaN()
 			}
-			if clear(ofPenalty); penalised {
-				moved.addPenalty(ofPenalty)
-			}
+			clear(ofPenalty)
+			moved.addPenalty(ofPenalty)
 			for k, slopes := range moved.slopes {
 				gradient[k] = kernel.Dot(weights[:len(slopes)], slopes) + ofPenalty[parameters[k]]
 			}

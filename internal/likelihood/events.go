@@ -115,8 +115,13 @@ func newEvents(m *model.Model, grids []*grid, hints Hints, moves func(parameter 
 	if samplings == nil {
 		return nil, nil
 	}
-	e.templates, err = new(Compiler).templates(m, samplings, moves)
-	return e, err
+	if e.templates, err = new(Compiler).templates(m, samplings, moves); err != nil {
+		return nil, err
+	}
+	for i := range e.densities {
+		e.densities[i].positive = false // The nodes see to that.
+	}
+	return e, nil
 }
 
 // law is nil, as toys lie on the nodes. Budgets of work are for those, so the events have no cost.
@@ -212,7 +217,7 @@ func (s *eventState) curve(r *remainder, weights []float64) {
 			weights[row] = weight / (total * total)
 		}
 	}
-	s.y.curveShapes(r, false)
+	s.y.curveShapes(r)
 }
 
 func (s *eventState) appendRivals(dst []Rival, precision, aux []float64, slack float64) []Rival {

@@ -23,16 +23,16 @@ func (y *templateState) curve(r *remainder, weights []float64) {
 		}
 	}
 	y.weighNodes(weights, 1, 0, 1)
-	y.curveShapes(r, true)
+	y.curveShapes(r)
 }
 
-func (y *templateState) curveShapes(r *remainder, penalised bool) {
+func (y *templateState) curveShapes(r *remainder) {
 	y.shapes.addCurvature(r.diagonal)
 	y.addFamilyCurvature(&r.pairs, r.diagonal)
 	for _, f := range y.formulas {
 		r.addFormula(f, y.x, y.rounding, func(value float64) float64 { return y.byNorm[f.sample] / nonzero(value) })
 	}
-	y.curveDensities(r, penalised)
+	y.curveDensities(r)
 	if y.morphs != nil {
 		y.bend = make([]float64, len(y.shape))
 		y.morph(y.x)
