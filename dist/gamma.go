@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
 // Gamma has the density Rate^Shape x^(Shape-1) exp(-Rate x) / Gamma(Shape). Both parameters
@@ -43,7 +45,7 @@ func (d Gamma) LogPDF(x float64) float64 {
 	case d.Shape >= 1:
 		return logPoisson(d.Shape-1, d.Rate*x) + math.Log(d.Rate)
 	}
-	return (d.Shape-1)*math.Log(x) + d.Shape*math.Log(d.Rate) - d.Rate*x - logGamma(d.Shape)
+	return (d.Shape-1)*math.Log(x) + d.Shape*math.Log(d.Rate) - d.Rate*x - kernel.LogGamma(d.Shape)
 }
 
 // LogCDF returns ln P(X <= x).

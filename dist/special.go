@@ -3,6 +3,8 @@ package dist
 import (
 	"math"
 	"math/cmplx"
+
+	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
 const (
@@ -27,15 +29,10 @@ func logComplement(logP float64) float64 {
 	return math.Log1p(-math.Exp(logP))
 }
 
-func logGamma(x float64) float64 {
-	value, _ := math.Lgamma(x)
-	return value
-}
-
 // stirlingError returns ln n! - ln(sqrt(2 pi n) (n/e)^n) for real n > 0.
 func stirlingError(n float64) float64 {
 	if n < 15 {
-		return logGamma(n+1) - (n+0.5)*math.Log(n) + n - logSqrt2Pi
+		return kernel.LogGamma(n+1) - (n+0.5)*math.Log(n) + n - logSqrt2Pi
 	}
 	r := 1 / (n * n)
 	return (1.0/12 - r*(1.0/360-r*(1.0/1260-r*(1.0/1680-r/1188)))) / n

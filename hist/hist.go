@@ -272,6 +272,19 @@ func Uniform(bins int, low, high float64) []float64 {
 	return edges
 }
 
+// FindBin returns the bin that holds x, among some edges. Each has its lower edge, and the outer ones also have all that lies beyond them.
+func FindBin(edges []float64, x float64) int {
+	low, high := 0, len(edges)-2
+	for low < high {
+		if middle := (low + high) / 2; x < edges[middle+1] {
+			high = middle
+		} else {
+			low = middle + 1
+		}
+	}
+	return low
+}
+
 // Edges returns the edges of bins that are given by their two ends.
 // Bins that leave gaps or have no end have none; bins that overlap or are out of order are an error.
 func Edges(lows, highs []float64) ([]float64, error) {

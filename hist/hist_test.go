@@ -99,3 +99,11 @@ func TestOutside(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestABinHasItsLowerEdge(t *testing.T) {
+	for x, want := range map[float64]int{-1: 0, 0: 0, 0.5: 0, 1: 1, 2.9: 1, 3: 2, 4: 2, 5: 2} {
+		if got := FindBin([]float64{0, 1, 3, 4}, x); got != want {
+			t.Errorf("%v is in bin %d, not %d", x, got, want)
+		}
+	}
+}

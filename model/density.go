@@ -3,6 +3,8 @@ package model
 import (
 	"slices"
 	"strconv"
+
+	"github.com/wilks-hep/wilks/hist"
 )
 
 // A Density is the shape of a sample in its channel's observable x. It and each of its Parts are
@@ -107,10 +109,7 @@ type Events struct {
 func (e *Events) Histogram(edges []float64) []float64 {
 	sums := make([]float64, len(edges)-1)
 	for i, x := range e.Values {
-		bin, isEdge := slices.BinarySearch(edges[1:len(sums)], x)
-		if isEdge {
-			bin++
-		}
+		bin := hist.FindBin(edges, x)
 		if i < len(e.Weights) {
 			sums[bin] += e.Weights[i]
 		} else {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"strings"
+
+	"github.com/wilks-hep/wilks/internal/kernel"
 )
 
 // A function returns its value and its derivatives in x and y. One of a single argument ignores y.
@@ -66,7 +68,7 @@ var unary = map[string]function{
 	"log1p": smooth(math.Log1p, func(x, _ float64) float64 { return 1 / (1 + x) }),
 
 	"gamma":      smooth(math.Gamma, func(x, f float64) float64 { return f * digamma(x) }),
-	"lngamma":    smooth(logGamma, func(x, _ float64) float64 { return digamma(x) }),
+	"lngamma":    smooth(kernel.LogGamma, func(x, _ float64) float64 { return digamma(x) }),
 	"erfinverse": smooth(math.Erfinv, func(_, f float64) float64 { return math.SqrtPi / 2 * math.Exp(f*f) }),
 	"landau_pdf": smooth(landauPDF, landauSlope),
 	"landaui":    smooth(landauCDF, func(x, _ float64) float64 { return landauPDF(x) }),

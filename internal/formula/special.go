@@ -50,11 +50,6 @@ func (g *graph) expand(d definition, operands []int) (int, error) {
 	})
 }
 
-func logGamma(x float64) float64 {
-	value, _ := math.Lgamma(x)
-	return value
-}
-
 // digamma leaves gonum only positive arguments, as it steps up from the others one by one.
 func digamma(x float64) float64 {
 	if x < 0 {

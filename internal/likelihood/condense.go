@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/density"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -52,7 +53,7 @@ func (g *grid) cellEdges(perNode int) []float64 {
 	return edges
 }
 
-// A finder gives binOf in constant time, by a table of where to start.
+// A finder gives hist.FindBin in constant time, by a table of where to start.
 type finder struct {
 	edges   []float64
 	starts  []int32
@@ -64,12 +65,12 @@ func newFinder(edges []float64) finder {
 	f := finder{edges: edges, starts: make([]int32, slotsPerBin*len(edges)+1)}
 	f.perUnit = float64(len(f.starts)-1) / (edges[len(edges)-1] - edges[0])
 	for slot := range f.starts {
-		f.starts[slot] = int32(binOf(edges, edges[0]+(float64(slot)-1e-6)/f.perUnit))
+		f.starts[slot] = int32(hist.FindBin(edges, edges[0]+(float64(slot)-1e-6)/f.perUnit))
 	}
 	return f
 }
 
-func (f finder) binOf(x float64) int {
+func (f finder) bin(x float64) int {
 	bin := int(f.starts[int((x-f.edges[0])*f.perUnit)])
 	for bin < len(f.edges)-2 && f.edges[bin+1] <= x {
 		bin++
@@ -82,7 +83,7 @@ func (g *grid) condense(events *model.Events) error {
 	edges := g.cellEdges(cellsPerNode)
 	cells, sums, finder := make([][2]cell, len(edges)-1), make([]weightSums, len(g.scales)), newFinder(edges)
 	for i, x := range events.Values {
-		k, weight, sign := finder.binOf(x), 1.0, 0
+		k, weight, sign := finder.bin(x), 1.0, 0
 		if events.Weights != nil {
 			weight = events.Weights[i]
 		}
@@ -114,7 +115,7 @@ func (g *grid) condense(events *model.Events) error {
 		}
 	}
 	for i, x := range g.places {
-		g.weights[i] *= g.scales[binOf(g.breaks, x)]
+		g.weights[i] *= g.scales[hist.FindBin(g.breaks, x)]
 	}
 	if !g.inCells {
 		g.shareAmongNodes(sums)
@@ -128,7 +129,7 @@ func (g *grid) shareAmongNodes(sums []weightSums) {
 	const crowded = 100
 	shares := make([]float64, len(g.counts))
 	for i, x := range g.places {
-		panel := binOf(g.breaks, x)
+		panel := hist.FindBin(g.breaks, x)
 		t := (x - g.breaks[panel]) / (g.breaks[panel+1] - g.breaks[panel])
 		for k, node := range gaussLegendre.Nodes {
 			share := g.weights[i]

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/density"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -112,7 +113,7 @@ func eventsWithin(c *model.Channel, b bump) (events float64) {
 // refine halves the panels that reach into a stretch, until none is much wider than a limit.
 func refine(breaks []float64, from, to, widest float64) []float64 {
 	const slack = 1.3
-	for i := binOf(breaks, from); i < len(breaks)-1 && breaks[i] < to; {
+	for i := hist.FindBin(breaks, from); i < len(breaks)-1 && breaks[i] < to; {
 		if middle := (breaks[i] + breaks[i+1]) / 2; breaks[i+1] > from && breaks[i+1]-breaks[i] > slack*widest && middle > breaks[i] {
 			breaks = slices.Insert(breaks, i+1, middle)
 		} else {
@@ -188,7 +189,7 @@ func (g *grid) resolves(s *survey) bool {
 	}
 	const slack = 4
 	return !slices.ContainsFunc(s.borders, func(border float64) bool {
-		panel := binOf(g.breaks, border)
+		panel := hist.FindBin(g.breaks, border)
 		return (g.breaks[panel+1]-g.breaks[panel])*perBorder > slack*(g.breaks[len(g.breaks)-1]-g.breaks[0])
 	})
 }

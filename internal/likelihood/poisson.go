@@ -1,6 +1,10 @@
 package likelihood
 
-import "math"
+import (
+	"math"
+
+	"github.com/wilks-hep/wilks/internal/kernel"
+)
 
 // poissonTerm returns the half-deviance mean - n - n ln(mean/n) of a count n > 0, and its
 // derivative by the mean. Unlike the plain log-likelihood, it keeps its digits at any count.
@@ -37,6 +41,5 @@ func poissonConstant(n float64) float64 {
 	if !(n > 0) {
 		return 0
 	}
-	logFactorial, _ := math.Lgamma(n + 1)
-	return n - n*math.Log(n) + logFactorial
+	return n - n*math.Log(n) + kernel.LogGamma(n+1)
 }

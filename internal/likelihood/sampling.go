@@ -3,11 +3,11 @@ package likelihood
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/model"
 )
 
@@ -52,11 +52,6 @@ func (s *sampling) rows() int {
 		return s.channel.Bins()
 	}
 	return len(s.factors)
-}
-
-// binOf returns the bin that holds x. Each has its lower edge, and the last its upper too.
-func binOf(edges []float64, x float64) int {
-	return sort.Search(len(edges)-2, func(i int) bool { return edges[i+1] > x })
 }
 
 // isStepped reports whether the channel's intensity may jump at the edges of its bins.
@@ -107,7 +102,7 @@ type steps struct {
 func (s *sampling) steps() (rows steps) {
 	edges := s.channel.Edges
 	add := func(x, width float64) {
-		bin := binOf(edges, x)
+		bin := hist.FindBin(edges, x)
 		rows.bins, rows.shares = append(rows.bins, bin), append(rows.shares, width/(edges[bin+1]-edges[bin]))
 	}
 	for i := range s.bins() {

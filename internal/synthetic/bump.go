@@ -3,7 +3,6 @@ package synthetic
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -66,14 +65,11 @@ func (c Bump) Model(mu float64, rng *rand.Rand) *model.Model {
 		Name: "background", Yields: shares(dist.Exponential(-BumpSlope), edges, c.Background), Density: continuum,
 		Factors: []model.Factor{{Parameter: b.define(model.Normalisation("norm"))}},
 	}
-	channel := model.Channel{Name: "spectrum", Edges: edges, Data: make([]float64, c.Bins), Samples: []model.Sample{peak, background}}
-	events := c.Events(mu, rng)
-	for _, x := range events {
-		next, _ := slices.BinarySearch(edges[1:], x)
-		channel.Data[next]++
-	}
+	channel := model.Channel{Name: "spectrum", Edges: edges, Samples: []model.Sample{peak, background}}
+	events := &model.Events{Values: c.Events(mu, rng)}
+	channel.Data = events.Histogram(edges)
 	if c.Unbinned {
-		channel.Events = &model.Events{Values: events}
+		channel.Events = events
 	}
 	b.Channels = []model.Channel{channel}
 	return &b.Model

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/wilks-hep/wilks/hist"
@@ -174,7 +173,7 @@ func (a Axis) bin(x float64) int {
 	if i := int((x - low) / (high - low) * float64(a.bins())); i >= 0 && i < a.bins() && a.Edges[i] <= x && x < a.Edges[i+1] {
 		return i
 	}
-	return sort.Search(a.bins()-1, func(i int) bool { return x < a.Edges[i+1] })
+	return hist.FindBin(a.Edges, x)
 }
 
 // Counts sums the weights in the bins of some axes, of which the first runs fastest. A histogram must have those bins itself.
