@@ -46,8 +46,8 @@ type experiment struct {
 	predicted bool
 }
 
-// analyse prepares a question about the parameter of interest.
-func (c *Compiled) analyse(ctx context.Context, options Options) (*analysis, error) {
+// asking checks the options of a question about the parameter of interest, and returns the model that answers it.
+func (c *Compiled) asking(ctx context.Context, options Options) (*compiled.Model, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
@@ -55,7 +55,12 @@ func (c *Compiled) analyse(ctx context.Context, options Options) (*analysis, err
 	if err != nil {
 		return nil, err
 	}
-	m, err := c.inner().Asking()
+	return c.inner().Asking()
+}
+
+// analyse prepares a question about the parameter of interest.
+func (c *Compiled) analyse(ctx context.Context, options Options) (*analysis, error) {
+	m, err := c.asking(ctx, options)
 	if err != nil {
 		return nil, err
 	}

@@ -111,14 +111,7 @@ func (c *Compiled) outwards(from, direction float64) (*Compiled, error) {
 
 // measure prepares a question about a measurement. Its observed experiment is nil if there are no data.
 func (c *Compiled) measure(ctx context.Context, options Options) (*analysis, error) {
-	if err := options.Check(); err != nil {
-		return nil, err
-	}
-	c, err := c.ForBlinded(ctx, options.Expected)
-	if err != nil {
-		return nil, err
-	}
-	m, err := c.inner().Asking()
+	m, err := c.asking(ctx, options)
 	if err != nil {
 		return nil, err
 	}

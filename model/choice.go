@@ -38,21 +38,21 @@ func (m *Model) Alternatives() map[string][][]string {
 
 // WithChoice holds the discrete parameters that match a pattern at the choice that has a name.
 func (m *Model) WithChoice(pattern, name string) (*Model, error) {
-	found, err := m.MatchParameters(pattern)
-	if err != nil {
-		return nil, err
-	}
-	edited := m.clone()
-	for _, i := range found {
-		p := &edited.Parameters[i]
-		if p.Choices == nil {
-			return nil, fmt.Errorf("%q is not discrete, so it cannot be held at %q; give it a finite number, or hold it at its best fit", p.Name, name)
-		}
+	var refusal error
+	edited, err := m.editParameters(pattern, func(p *Parameter) {
 		value := slices.Index(p.Choices, name)
-		if value < 0 {
-			return nil, fmt.Errorf("%q has no choice %q; %s", p.Name, name, suggest.Phrase(name, p.Choices))
+		switch {
+		case refusal != nil:
+		case p.Choices == nil:
+			refusal = fmt.Errorf("%q is not discrete, so it cannot be held at %q; give it a finite number, or hold it at its best fit", p.Name, name)
+		case value < 0:
+			refusal = fmt.Errorf("%q has no choice %q; %s", p.Name, name, suggest.Phrase(name, p.Choices))
+		default:
+			p.fixAt(float64(value))
 		}
-		p.fixAt(float64(value))
+	})
+	if refusal != nil {
+		return nil, refusal
 	}
-	return edited, nil
+	return edited, err
 }
