@@ -17,7 +17,7 @@ func (e *Evaluator) panels(tolerance float64) ([]float64, error) {
 		return nil, e.Fault()
 	}
 	q.marks = root.marks(nil)
-	for i, m := range q.marks { // borders serve only derivatives
+	for i, m := range q.marks { // A border's own panels serve only derivatives, so here it is a plain break.
 		q.marks[i].clearance = 0
 		if m.clearance > 0 && m.width > 0 {
 			q.marks[i].width = 0

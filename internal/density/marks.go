@@ -88,8 +88,9 @@ func (c *curve) solve(feature *formula.Feature) {
 
 // scan looks for crossings between evenly spaced places and the marks so far, so it finds both ends of abs(x - mean) < width however near they are.
 func (c *curve) scan(feature *formula.Feature) {
-	const mostStops = 200 // at marks
-	steps, low, high := 64, c.low, c.high
+	const evenSteps, mostStops = 64, 200 // the last are at marks
+	const lastDigit = 1e-16              // of the range
+	steps, low, high := evenSteps, c.low, c.high
 	if c.uncut {
 		steps, low, high = 3*steps, 2*low-high, 2*high-low
 	}
@@ -105,7 +106,7 @@ func (c *curve) scan(feature *formula.Feature) {
 	for _, to := range s.stops[1:] {
 		after := c.term(feature, to, nil)
 		feature.Between(before, after, func(level float64) {
-			if x, err := minimize.Root(func(x float64) float64 { return c.term(feature, x, nil) - level }, from, to, 1e-16*(high-low)); err == nil {
+			if x, err := minimize.Root(func(x float64) float64 { return c.term(feature, x, nil) - level }, from, to, lastDigit*(high-low)); err == nil {
 				c.addMark(feature, x)
 			}
 		})

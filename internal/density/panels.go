@@ -102,9 +102,10 @@ func (c *cutter) addBorders(panels []panel, edges []float64, firstBin int) []pan
 
 // divide adds breaks, so that no panel of some bins is wider than a limit.
 func (c *cutter) divide(edges []float64, widest float64) {
+	const rounding = 1e-9 // so that a bin as wide as the limit stays whole
 	for i, to := range edges[1:] {
 		width := to - edges[i]
-		for k, pieces := 1.0, math.Ceil(width/widest-1e-9); k < pieces; k++ {
+		for k, pieces := 1.0, math.Ceil(width/widest-rounding); k < pieces; k++ {
 			c.breaks = append(c.breaks, edges[i]+width*k/pieces)
 		}
 	}

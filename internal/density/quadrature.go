@@ -230,9 +230,10 @@ func (q *quadrature) weigh(panels []panel) (total float64) {
 
 // settle adds the panels that are good enough to their bins, and puts the halves of the others in next.
 func (q *quadrature) settle(n *node, f *frame, panels []panel, total float64, exhausted bool) {
-	const patience = 4 // halvings after which coefficients that do not decay are taken for rounding errors
+	const patience = 4     // halvings after which coefficients that do not decay are taken for rounding errors
+	const thinnest = 1e-13 // as a share of a panel's place, below which its nodes would coincide
 	middles, lasts := [2][]float64{q.row(middleRow, panels), q.row(middleRow+1, panels)}, [2][]float64{q.row(lastRow, panels), q.row(lastRow+1, panels)}
-	means, widths := q.row(meanRow, panels), middles[0]
+	means, widths := q.row(meanRow, panels), middles[0] // Each width takes the place of a coefficient that has been read.
 	q.next = q.next[:0]
 	for i := range panels {
 		p := &panels[i]
@@ -245,7 +246,7 @@ func (q *quadrature) settle(n *node, f *frame, panels []panel, total float64, ex
 			q.doubt += size * p.border.clearance
 		case estimate <= q.tolerance*q.estimates[p.bin]+tiny || last <= noise*size:
 		case p.depth >= patience && last*(n.high-n.low) <= noiseOfTotal*total:
-		case exhausted || p.depth == maxDepth || width <= 1e-13*math.Abs(p.from):
+		case exhausted || p.depth == maxDepth || width <= thinnest*math.Abs(p.from):
 			q.doubt += estimate
 		default:
 			left, right := p.halves()

@@ -51,7 +51,8 @@ func walk(count int, sets []Set) (order []int) {
 		heap.Push(&open, lead{sets: []int{start}})
 		for len(open) > 0 {
 			s := open[0].sets[open[0].next]
-			if open[0].next++; open[0].next == len(open[0].sets) {
+			open[0].next++
+			if open[0].next == len(open[0].sets) {
 				heap.Pop(&open)
 			}
 			if visited[s] {

@@ -1,6 +1,10 @@
 package frontal
 
-import "github.com/wilks-hep/wilks/internal/kernel"
+import (
+	"slices"
+
+	"github.com/wilks-hep/wilks/internal/kernel"
+)
 
 // An Inverse is a factored Matrix, with the entries of its inverse C that join the shared variables of each Block.
 type Inverse struct {
@@ -43,6 +47,9 @@ func (c *Inverse) Marginal(block int) *Marginal {
 	return m
 }
 
+// isAlone reports whether the Block has variables and shares none, so that its part of C is the inverse of its own matrix.
+func (m *Marginal) isAlone() bool { return m.rootRows == nil && m.Own > 0 }
+
 // Height returns the number of rows that Whiten needs room for.
 func (m *Marginal) Height() int { return len(m.Variables) + kernel.Padded(1) }
 
@@ -82,15 +89,15 @@ func (m *Marginal) zeros(n int) []float64 {
 
 // Variances writes the diagonal of C, by variable.
 func (m *Marginal) Variances(dst []float64) {
-	own := make([]float64, m.Own)
-	if m.rootRows == nil && m.Own > 0 {
+	if m.isAlone() {
+		own := make([]float64, m.Own)
 		m.front.Own.InverseDiagonal(own)
 		for i, v := range m.Variables {
 			dst[v] = own[i]
 		}
 		return
 	}
-	const mostColumns = 192
+	const mostColumns = 192 // at a time, which bounds the memory
 	for left := 0; left < len(m.Variables); left += mostColumns {
 		variables := m.Variables[left:min(left+mostColumns, len(m.Variables))]
 		stride := kernel.Padded(len(variables))
@@ -105,4 +112,25 @@ func (m *Marginal) Variances(dst []float64) {
 			}
 		}
 	}
+}
+
+// Entries returns the part of C that joins the Block's Variables, in their order.
+func (m *Marginal) Entries() kernel.Cholesky {
+	if m.isAlone() {
+		entries := m.front.Own.Clone()
+		entries.Invert()
+		return entries
+	}
+	n := len(m.Variables)
+	entries, stride := kernel.NewCholesky(n), kernel.Padded(n)
+	if n == 0 {
+		return entries
+	}
+	units := make([]float64, m.Height()*stride)
+	for i := range n {
+		units[i*stride+i] = 1
+	}
+	m.Whiten(units, stride)
+	entries.AddGram(nil, units, slices.Repeat([]float64{1}, n), stride)
+	return entries
 }

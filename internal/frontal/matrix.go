@@ -131,6 +131,7 @@ func (m *Matrix) Factor(held []bool, floor float64) (deficient int) {
 		return deficient
 	}
 	failed := m.root.Factor(floor)
+	// The root's own test misses what the fronts took from the diagonal. The factor keeps the inverse of each pivot's root.
 	for row, v := range m.shared {
 		if inverse := m.root.At(row, row); deficient < 0 && (row == failed || floor*m.diagonal[row]*inverse*inverse >= 1) {
 			deficient = v

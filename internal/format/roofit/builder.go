@@ -23,7 +23,8 @@ type builder struct {
 
 func (b *builder) Parameter(variable *Node) *model.Parameter {
 	p := variable.Parameter()
-	if p.Name = histfactory.ElementName(p.Name); b.Find(p.Name) == nil {
+	p.Name = histfactory.ElementName(p.Name)
+	if b.Find(p.Name) == nil {
 		b.positions[p.Name], b.model.Parameters = len(b.model.Parameters), append(b.model.Parameters, p)
 	}
 	return b.Find(p.Name)

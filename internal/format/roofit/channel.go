@@ -93,7 +93,8 @@ func (t *Translator) simultaneous(n *Node, data *Data) (channels []model.Channel
 func withDistinctNames(c model.Channel) model.Channel {
 	uses := map[string]int{}
 	for i, s := range c.Samples {
-		if uses[s.Name]++; uses[s.Name] > 1 {
+		uses[s.Name]++
+		if uses[s.Name] > 1 {
 			c.Samples[i].Name = fmt.Sprintf("%s_%d", s.Name, uses[s.Name])
 		}
 	}
@@ -114,7 +115,8 @@ func (t *Translator) channel(name string, pdf *Node, data *Data) (c model.Channe
 			integrateOverBins(&c)
 		}
 		c.Samples = t.samples(pdf)
-		if isExtended = c.Samples != nil; !isExtended {
+		isExtended = c.Samples != nil
+		if !isExtended {
 			c.Samples = []model.Sample{t.sample(pdf)}
 		}
 		for i := range c.Samples {
@@ -144,7 +146,8 @@ func (t *Translator) templateChannel(name string, sum *Node, data *Data, axes []
 		return c
 	}
 	counts, err := data.Counts(axes...)
-	if t.check(err); err != nil {
+	t.check(err)
+	if err != nil {
 		return c
 	}
 	c = model.Channel{Name: name, Data: counts}
@@ -159,7 +162,8 @@ func (t *Translator) templateChannel(name string, sum *Node, data *Data, axes []
 // densityChannel returns a channel without samples, and makes its observable the current one.
 func (t *Translator) densityChannel(name string, pdf *Node, data *Data) (c model.Channel) {
 	variable, err := data.Observable(pdf)
-	if t.check(err); err != nil {
+	t.check(err)
+	if err != nil {
 		return c
 	}
 	x, err := AxisOf(variable)
@@ -219,7 +223,8 @@ func (t *Translator) samples(n *Node) (samples []model.Sample) {
 		}
 	case n.Class == "RooExtendPdf":
 		t.checkRange("counts its events in", n.member("rangeName").Text)
-		if samples = t.samples(t.argument(n, "pdf")); samples == nil {
+		samples = t.samples(t.argument(n, "pdf"))
+		if samples == nil {
 			samples = append(samples, t.sample(t.argument(n, "pdf")))
 		}
 		for i := range samples {

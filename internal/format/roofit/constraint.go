@@ -122,7 +122,8 @@ func (t *Translator) SetConstraint(variable *Node, c model.Constraint) {
 	if p.Constraint.Shape != model.Unconstrained && p.Constraint != c {
 		t.failf("parameter %q has two different constraints, and can have only one", variable.Name)
 	}
-	if p.Constraint = c; c.Shape == model.Gaussian && t.floored[variable.Name] {
+	p.Constraint = c
+	if c.Shape == model.Gaussian && t.floored[variable.Name] {
 		p.Min = math.Inf(-1)
 	}
 }
@@ -161,7 +162,8 @@ func (t *Translator) constant(n *Node) float64 {
 		if !isGlobal {
 			value = variable.Value
 		}
-		if fixed.globals[variable.Name] = value; t.isFree(variable) {
+		fixed.globals[variable.Name] = value
+		if t.isFree(variable) {
 			t.failf("%q must be constant to serve in a constraint", variable.Name)
 		}
 	}
@@ -191,7 +193,8 @@ func (t *Translator) FindLogNormals(pdf *Node, data *Data) {
 
 func (t *Translator) addLogNormal(pdf *Node) {
 	defer t.leave()
-	if t.enter(pdf); !slices.ContainsFunc(pdf.Variables(), t.isFree) {
+	t.enter(pdf)
+	if !slices.ContainsFunc(pdf.Variables(), t.isFree) {
 		return
 	}
 	x := t.argument(pdf, "x")

@@ -15,7 +15,8 @@ func (t *Translator) counts(terms []*Node, data *Data) (channels []model.Channel
 	observed := map[string]float64{}
 	for _, name := range t.observables {
 		values, err := data.column(name)
-		if t.check(data.named(err)); len(values) != 1 || len(data.Weights) > 0 && data.Weights[0] != 1 {
+		t.check(data.named(err))
+		if len(values) != 1 || len(data.Weights) > 0 && data.Weights[0] != 1 {
 			t.failf("it is a counting experiment, so the data %q must have one entry, without a weight", data.Name)
 			return nil
 		}

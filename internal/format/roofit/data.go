@@ -299,10 +299,11 @@ func (d *Data) Channel(name string, x Axis) (model.Channel, error) {
 
 // areCentres reports whether some values are the centres of different bins.
 func (a Axis) areCentres(values []float64) bool {
+	const rounding = 1e-6 // of a bin's width
 	taken := make([]bool, a.bins())
 	for _, x := range values {
 		i := a.bin(x)
-		if taken[i] || math.Abs(x-(a.Edges[i]+a.Edges[i+1])/2) > 1e-6*(a.Edges[i+1]-a.Edges[i]) {
+		if taken[i] || math.Abs(x-(a.Edges[i]+a.Edges[i+1])/2) > rounding*(a.Edges[i+1]-a.Edges[i]) {
 			return false
 		}
 		taken[i] = true

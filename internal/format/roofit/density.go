@@ -121,11 +121,14 @@ func (t *Translator) shapeFactors(n *Node) (factors []*Node) {
 	return factors
 }
 
+// usualPenalty is that of a RooMultiPdf from before it stored its own, for each parameter.
+const usualPenalty = 0.5
+
 // choice states Combine's RooMultiPdf.
 func (t *Translator) choice(n *Node) model.Density {
 	d := model.Density{Kind: model.Choice, Parts: t.densities(n.list("c")), Penalty: n.number("cFactor")}
 	if n.member("cFactor").Numbers == nil {
-		d.Penalty = 0.5
+		d.Penalty = usualPenalty
 	}
 	index := t.argument(n, "x")
 	if index.Class != Category {
@@ -135,7 +138,8 @@ func (t *Translator) choice(n *Node) model.Density {
 		return d
 	}
 	p := t.scope.Parameter(index)
-	if d.Index = p.Name; p.Choices == nil {
+	d.Index = p.Name
+	if p.Choices == nil {
 		for _, part := range d.Parts {
 			p.Choices = append(p.Choices, part.Name)
 		}
@@ -155,7 +159,9 @@ func (t *Translator) choice(n *Node) model.Density {
 
 func (t *Translator) convolution(n *Node, x, shape, resolution string) model.Density {
 	low, high := t.x.ends()
-	switch isShifted := n.flag("shift1") || math.Abs(n.number("shift2")-(low+high)/2) > 1e-9*(high-low); {
+	const rounding = 1e-9 // of the range
+	isShifted := n.flag("shift1") || math.Abs(n.number("shift2")-(low+high)/2) > rounding*(high-low)
+	switch {
 	case !t.isObservable(t.argument(n, x)) || n.has("xprime"):
 		t.failf("it must be a convolution in the observable %q itself", t.x.Name)
 	case n.member("shift2").Numbers != nil && isShifted:

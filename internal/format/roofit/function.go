@@ -112,7 +112,8 @@ func (t *Translator) termsOf(nodes []*Node) []term {
 func (t *Translator) joined(operator string, none term, terms []term) term {
 	var text strings.Builder
 	for _, one := range terms {
-		if text.WriteString(operator + string(one)); t.tooLong(text.Len()) {
+		text.WriteString(operator + string(one))
+		if t.tooLong(text.Len()) {
 			return "1"
 		}
 	}
@@ -123,7 +124,8 @@ func (t *Translator) joined(operator string, none term, terms []term) term {
 func (t *Translator) substituted(expression string, replace func(word string) term) term {
 	var text strings.Builder
 	for word := range words(expression) {
-		if text.WriteString(cmp.Or(string(replace(word)), word)); t.tooLong(text.Len()) {
+		text.WriteString(cmp.Or(string(replace(word)), word))
+		if t.tooLong(text.Len()) {
 			return "1"
 		}
 	}

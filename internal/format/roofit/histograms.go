@@ -11,7 +11,8 @@ func (t *Translator) histogramDensity(n *Node) model.Density {
 	argument, edges, contents := t.histogram(n)
 	t.needObservable(argument)
 	for i, content := range contents {
-		if contents[i] = max(content, 0); n.flag("unitNorm") { // Its contents are densities already.
+		contents[i] = max(content, 0)
+		if n.flag("unitNorm") { // Its contents are densities already.
 			contents[i] *= edges[i+1] - edges[i]
 		}
 	}

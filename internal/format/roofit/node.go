@@ -162,5 +162,6 @@ func (n *Node) Edges() ([]float64, error) {
 
 // SameEdges allows for edges that have been through single precision.
 func SameEdges(a, b []float64) bool {
-	return len(a) > 0 && slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) <= 1e-5*(a[len(a)-1]-a[0]) })
+	const rounding = 1e-5 // of the range
+	return len(a) > 0 && slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) <= rounding*(a[len(a)-1]-a[0]) })
 }

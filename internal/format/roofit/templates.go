@@ -179,7 +179,8 @@ func (b *template) histogram(n *Node) []float64 {
 	}
 	if b.err == nil {
 		contents, err := data.Counts(axes...)
-		if b.check(err); err == nil {
+		b.check(err)
+		if err == nil {
 			return contents
 		}
 	}
@@ -195,7 +196,8 @@ func (b *template) addBinFactor(n *Node) {
 	}
 	names := make([]string, len(parameters))
 	for bin, p := range parameters {
-		if names[bin] = b.plain(p); p.Class == ConstVar {
+		names[bin] = b.plain(p)
+		if p.Class == ConstVar {
 			b.contents[bin] *= p.Value
 		} else if names[bin] == "" {
 			b.failf("bin %d has %v, and only a plain parameter is supported there", bin+1, p)
@@ -212,7 +214,8 @@ func (b *template) samples() []model.Sample {
 	for range -b.power {
 		floats.Div(b.contents, b.volumes)
 	}
-	if b.Yields = b.contents; b.morph == nil {
+	b.Yields = b.contents
+	if b.morph == nil {
 		return []model.Sample{b.Sample}
 	}
 	defer b.leave()

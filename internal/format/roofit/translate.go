@@ -83,7 +83,8 @@ func (t *Translator) leave() { t.users = t.users[:len(t.users)-1] }
 
 // step counts one more part of a sample, and reports whether to go on.
 func (t *Translator) step() bool {
-	if t.steps++; t.steps > maxSteps {
+	t.steps++
+	if t.steps > maxSteps {
 		t.failf("it has more than the limit of %d pdfs and factors", maxSteps)
 	}
 	return t.err == nil

@@ -46,7 +46,8 @@ func wordLength(text string) int {
 	case first == 'x' && at(1) == '[' && at(digits(2)) == ']':
 		return digits(2) + 1
 	case isDigit(first) || first == '.':
-		if n = digits(1); at(n) == '.' {
+		n = digits(1)
+		if at(n) == '.' {
 			n = digits(n + 1)
 		}
 		if at(n)|0x20 == 'e' && (isDigit(at(n+1)) || (at(n+1) == '-' || at(n+1) == '+') && isDigit(at(n+2))) {
@@ -113,7 +114,8 @@ func operands(expression, operators, looser string) []string {
 		case strings.Contains(operators, word) && !slices.Contains(beforeSign, last):
 			parts, start = append(parts, expression[start:end]), end
 		}
-		if end += len(word); word != " " {
+		end += len(word)
+		if word != " " {
 			last = word
 		}
 	}

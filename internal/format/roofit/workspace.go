@@ -108,7 +108,8 @@ func (w *Workspace) node(v root.Value, depth int) *Node {
 	if seen {
 		w.fail(fmt.Errorf("%v depends on itself", n))
 	}
-	if w.fail(CheckDepth(n.Name, depth)); w.fault() != nil {
+	w.fail(CheckDepth(n.Name, depth))
+	if w.fault() != nil {
 		return n
 	}
 	w.nodes[v.ID()] = nil
