@@ -16,6 +16,8 @@ type Drawing struct {
 	Results []Labelled
 	// Name is that of the figure. Empty means the usual one of the first result.
 	Name string
+	// Channel, unless it is empty, chooses one channel of a fit. The usual figure is then "postfit".
+	Channel string
 	// Show, unless it is nil, names the curves and bands to keep.
 	Show []string
 	// Theories and Curves are tables, as load.ReadCurve takes them: further predictions, and earlier limits or contours.
@@ -65,7 +67,7 @@ func (d Drawing) Figure() (plot.Figure, error) {
 }
 
 func (d Drawing) scenarios() ([]Scenario, error) {
-	scenarios, name := make([]Scenario, len(d.Results)), d.Name
+	scenarios, name := make([]Scenario, len(d.Results)), cmp.Or(d.Name, either(d.Channel == "", "", "postfit"))
 	for i, label := range labelsOf(d.Results) {
 		saved, err := Open(d.Results[i].Path)
 		if err != nil {
@@ -73,7 +75,12 @@ func (d Drawing) scenarios() ([]Scenario, error) {
 		}
 		name = cmp.Or(name, saved.figures[0].Name)
 		scenarios[i].Label = either(len(d.Results) > 1, label, d.Results[i].Label)
-		if scenarios[i].Figure, err = saved.Figure(name); err != nil {
+		if d.Channel == "" {
+			scenarios[i].Figure, err = saved.Figure(name)
+		} else {
+			scenarios[i].Figure, err = saved.ChannelFigure(name, d.Channel)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -99,6 +106,9 @@ func (d Drawing) Save(style plot.Style, paths ...string) error {
 }
 
 func (d Drawing) saveChannels(style plot.Style, paths []string) error {
+	if d.Channel != "" {
+		return errors.New("a file's name with " + ChannelPlaceholder + " asks for every channel; leave that out, or choose no channel")
+	}
 	if len(d.Results) != 1 || d.Show != nil || d.Theories != nil || d.Curves != nil {
 		return errors.New("each channel is drawn from one result, with nothing overlaid; leave out the rest, or " + ChannelPlaceholder)
 	}

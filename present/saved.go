@@ -141,6 +141,24 @@ func (s *Saved) ChannelFigures(name string) (figures []ChannelFigure, err error)
 	return figures, err
 }
 
+// ChannelFigure is Figure for the channel of a name.
+func (s *Saved) ChannelFigure(name, channel string) (figure plot.Figure, err error) {
+	err = s.use(name, func(f savedFigure) error {
+		if !f.ByChannel() {
+			return errors.New(`it is not drawn for each channel, as a fit's "prefit" and "postfit" are; choose one of those, or no channel`)
+		}
+		figures := f.channels(f.result)
+		channels := each(figures, func(c ChannelFigure) string { return c.Channel })
+		i := slices.Index(channels, channel)
+		if i < 0 {
+			return fmt.Errorf("there is no channel %q; %s", channel, suggest.Phrase(channel, channels))
+		}
+		figure = figures[i].Figure
+		return nil
+	})
+	return figure, err
+}
+
 // use finds a figure that the result can give. The functions that draw trust the lengths and indices of a result, so one that was edited may make them fail.
 func (s *Saved) use(name string, draw func(savedFigure) error) (err error) {
 	names := each(s.figures, func(f savedFigure) string { return f.Name })

@@ -24,6 +24,7 @@ theory curves, and earlier limits or contours, come from tables in CSV or from
 HEPData, with units in their headers. Without -o it lists a result's figures.`,
 		Example: `  wilks plot grid.json -o limits.pdf
   wilks plot fit.json --figure postfit -o 'postfit_{channel}.pdf'
+  wilks plot fit.json --channel SR -o postfit.pdf
   wilks plot Nominal=a.json 'No systematics=b.json' --show expected,theory -o both.pdf
   wilks plot grid.json --theory 'SSM=ssm.csv' --curve 'Run 1=hepdata.yaml:Observed' -o limits.pdf`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -45,11 +46,12 @@ HEPData, with units in their headers. Without -o it lists a result's figures.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.FuncP("output-file", "o", "draw the figure in `FILE`: .pdf, .svg or .png (repeatable)", func(path string) error {
+	flags.FuncP("output-file", "o", "draw the figure in `FILE`: .pdf, .svg, .png, or .json for its numbers (repeatable)", func(path string) error {
 		paths = append(paths, path)
 		return cmp.Or(plot.CheckPath(path), checkFolderOf(path))
 	})
 	flags.StringVar(&d.Name, "figure", "", "draw the figure of this `NAME`, such as p0 for what --plot-p0 draws (default: what --plot draws)")
+	flags.StringVar(&d.Channel, "channel", "", "draw a fit's postfit, or with --figure its prefit, in the channel of this `NAME`")
 	flags.StringSliceVar(&d.Show, "show", nil, "draw only the curves and bands of these `NAMES`, such as observed,expected")
 	flags.StringArrayVar(&theories, "theory", nil, "add a prediction from the table `[LABEL=]FILE[:COLUMN]` (repeatable)")
 	flags.StringArrayVar(&curves, "curve", nil, "add an earlier limit or contour from the table `[LABEL=]FILE[:COLUMN]` (repeatable)")

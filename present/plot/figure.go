@@ -121,27 +121,40 @@ func Gallery(panels ...Panel) Figure {
 // Literal returns the label that shows s exactly as it is, whatever characters it has.
 func Literal(s string) string { return tex.Literal(s) }
 
-var encoders = map[string]func(canvas.Canvas) []byte{".pdf": canvas.Canvas.PDF, ".svg": canvas.Canvas.SVG, ".png": canvas.Canvas.PNG}
+var encoders = map[string]func(Figure) ([]byte, error){
+	".pdf": picture(canvas.Canvas.PDF), ".svg": picture(canvas.Canvas.SVG), ".png": picture(canvas.Canvas.PNG), ".json": Figure.resolvedJSON,
+}
+
+// picture returns the encoder that draws a figure in a format.
+func picture(format func(canvas.Canvas) []byte) func(Figure) ([]byte, error) {
+	return func(f Figure) ([]byte, error) {
+		c, err := f.draw()
+		if err != nil {
+			return nil, err
+		}
+		return format(c), nil
+	}
+}
 
 // CheckPath reports whether a figure can be written under this name, so that a command can refuse before it works.
 func CheckPath(path string) error {
 	if encoders[files.Extension(path)] == nil {
-		return fmt.Errorf("cannot tell the format of the plot %q: end its name in .pdf, .svg or .png", path)
+		return fmt.Errorf("cannot tell the format of the plot %q: end its name in .pdf, .svg or .png, or in .json for its numbers", path)
 	}
 	return nil
 }
 
 // Encode returns the figure in the format that the extension of path names; path may be just ".svg".
-// An SVG is a single element, fit for inlining in HTML.
+// An SVG is a single element, fit for inlining in HTML. JSON holds the marks in the coordinates of the data, for matplotlib.
 func (f Figure) Encode(path string) ([]byte, error) {
 	if err := CheckPath(path); err != nil {
 		return nil, err
 	}
-	c, err := f.draw()
+	data, err := encoders[files.Extension(path)](f)
 	if err != nil {
 		return nil, fmt.Errorf("drawing %s: %w", path, err)
 	}
-	return encoders[files.Extension(path)](c), nil
+	return data, nil
 }
 
 // Save writes the figure to a file, atomically.

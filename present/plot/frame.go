@@ -199,7 +199,8 @@ func (f *frame) drawYLabel(c *canvas.Canvas, x float64) {
 }
 
 // drawRuleTexts writes the text of each visible rule outside the frame, unless it would run into an earlier one.
-func (f *frame) drawRuleTexts(c *canvas.Canvas) {
+// It returns the marks whose texts it wrote.
+func (f *frame) drawRuleTexts(c *canvas.Canvas) (written []mark) {
 	var taken []canvas.Rect
 	above := c.Bounds().Max.Y
 	for _, m := range f.marks {
@@ -214,11 +215,12 @@ func (f *frame) drawRuleTexts(c *canvas.Canvas) {
 				write(&text, box, canvas.Shift(f.x.length+textGap, line[0].Y-midline*keySize), 0, m.color)
 			}
 			if room := text.Bounds().Grow(1); !slices.ContainsFunc(taken, room.Overlaps) {
-				taken = append(taken, room)
+				taken, written = append(taken, room), append(written, m)
 				c.Place(text, canvas.Transform{})
 			}
 		}
 	}
+	return written
 }
 
 // midline is half the height of a digit, in ems.

@@ -62,17 +62,11 @@ func (h *HeatMap) color(shade int) Color {
 // drawCells fills all cells of one shade at once, and joins neighbours in a row, which keeps large maps small.
 func (h *HeatMap) drawCells(c *canvas.Canvas, f *frame) {
 	z := h.scale(shades)
-	shadeOf := func(v float64) int {
-		if math.IsNaN(v) {
-			return -1
-		}
-		return min(max(int(z.position(v)), 0), shades-1)
-	}
 	var cells [shades][]canvas.Path
 	for i, row := range h.Z {
 		for j, end := 0, 0; j < len(row); j = end {
-			shade := shadeOf(row[j])
-			for end < len(row) && shadeOf(row[end]) == shade {
+			shade := z.shade(row[j])
+			for end < len(row) && z.shade(row[end]) == shade {
 				end++
 			}
 			if box := h.cells(f, i, j, end); shade >= 0 && h.color(shade) != White && box.Overlaps(f.box()) {
@@ -83,9 +77,18 @@ func (h *HeatMap) drawCells(c *canvas.Canvas, f *frame) {
 	for shade, rings := range cells {
 		c.Add(canvas.Fill{Rings: rings, Color: h.color(shade).nrgba()})
 	}
-	if h.Numbers {
-		c.Place(h.numbers(f, shadeOf), canvas.Transform{})
+	for _, n := range h.numbers(f) {
+		x, y := f.x.position(n.at[0]), f.y.position(n.at[1])
+		write(c, tex.Layout(n.text, n.size), canvas.Shift(x, y-midline*n.size), 0.5, n.ink)
 	}
+}
+
+// shade is that of a value on a scale whose length is the number of shades, or -1 for NaN.
+func (s scale) shade(v float64) int {
+	if math.IsNaN(v) {
+		return -1
+	}
+	return min(max(int(s.position(v)), 0), shades-1)
 }
 
 // cells is the rectangle of the columns from first up to end in a row.
@@ -96,9 +99,20 @@ func (h *HeatMap) cells(f *frame, row, first, end int) canvas.Rect {
 	})
 }
 
-// numbers draws the value of every cell, or nothing if one of them does not fit.
-func (h *HeatMap) numbers(f *frame, shadeOf func(float64) int) canvas.Canvas {
-	var c canvas.Canvas
+// A cellNumber is the value that is written in the middle of a cell.
+type cellNumber struct {
+	text string
+	at   XY
+	size float64
+	ink  Color
+}
+
+// numbers lists the value of every cell, or nothing if one of them does not fit.
+func (h *HeatMap) numbers(f *frame) (numbers []cellNumber) {
+	if !h.Numbers {
+		return nil
+	}
+	z := h.scale(shades)
 	for i, row := range h.Z {
 		for j, v := range row {
 			box := h.cells(f, i, j, j+1)
@@ -106,18 +120,19 @@ func (h *HeatMap) numbers(f *frame, shadeOf func(float64) int) canvas.Canvas {
 				continue
 			}
 			size := min(keySize, box.Width()/2.9, box.Height()/1.2)
-			text := tex.Layout("$"+round.Decimals(v, 2)+"$", size)
-			if size < 6 || text.Width > box.Width()-1 {
-				return canvas.Canvas{}
+			text := "$" + round.Decimals(v, 2) + "$"
+			if size < 6 || tex.Layout(text, size).Width > box.Width()-1 {
+				return nil
 			}
 			ink := Black
-			if h.color(shadeOf(v)).isDark() {
+			if h.color(z.shade(v)).isDark() {
 				ink = White
 			}
-			write(&c, text, canvas.Shift((box.Min.X+box.Max.X)/2, (box.Min.Y+box.Max.Y)/2-midline*size), 0.5, ink)
+			middle := XY{f.x.middle(h.X[j], h.X[j+1]), f.y.middle(h.Y[i], h.Y[i+1])}
+			numbers = append(numbers, cellNumber{text, middle, size, ink})
 		}
 	}
-	return c
+	return numbers
 }
 
 func (h *HeatMap) drawColorBar(c *canvas.Canvas, left, height float64) {

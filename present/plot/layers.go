@@ -135,7 +135,8 @@ func (b Band) addTo(s *sketch) {
 	}
 }
 
-// A Region fills closed rings, such as the band between two contours. A ring inside another is a hole.
+// A Region fills closed rings, such as the band between two contours. A ring inside another is a hole,
+// and for matplotlib it must run the other way round, as contours do.
 type Region struct {
 	Rings       [][]XY
 	Name, Label string

@@ -18,6 +18,7 @@ const (
 type key struct {
 	drawing canvas.Canvas
 	box     canvas.Rect
+	columns int // of a legend; a caption has none
 }
 
 // An entry is a line of a key: some text and, in a legend, the marks that it names.
@@ -73,11 +74,14 @@ func (l Legend) rank(m mark) int {
 
 // key lays entries out under the title.
 func (l Legend) key(entries []entry, columns int) key {
-	k := newKey(entries, min(columns, len(entries)))
+	columns = min(columns, len(entries))
+	k := newKey(entries, columns)
+	k.columns = columns
 	if l.Title == "" {
 		return k
 	}
 	titled := newKey(captionEntries([]string{l.Title}), 1)
+	titled.columns = columns
 	titled.drawing.Place(k.drawing, canvas.Shift(0, titled.box.Min.Y))
 	titled.box = canvas.Box(0, titled.box.Min.Y+k.box.Min.Y, max(titled.box.Max.X, k.box.Max.X), 0)
 	return titled

@@ -116,14 +116,18 @@ func (m mark) pieces(path []XY, x, y scale) []canvas.Path {
 	var pieces []canvas.Path
 	points := make(canvas.Path, 0, len(path))
 	for _, p := range path {
-		missing := math.IsNaN(p[0]) || math.IsNaN(p[1]) || m.kind == lineMark && !(x.holds(p[0]) && y.holds(p[1]))
-		if !missing {
+		if !m.misses(p, x, y) {
 			points = append(points, canvas.Point{X: x.position(p[0]), Y: y.position(p[1])})
 		} else if m.kind != dotMark && !m.filled() {
 			pieces, points = append(pieces, points), points[len(points):]
 		}
 	}
 	return append(pieces, points)
+}
+
+// misses reports whether a point of the mark has no place on the axes.
+func (m mark) misses(p XY, x, y scale) bool {
+	return math.IsNaN(p[0]) || math.IsNaN(p[1]) || m.kind == lineMark && !(x.holds(p[0]) && y.holds(p[1]))
 }
 
 // distinctDots keeps the dots inside box that do not lie on an earlier one.

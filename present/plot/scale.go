@@ -38,6 +38,14 @@ func (s scale) position(v float64) float64 {
 	return s.length * min(max((s.transform(v)-s.lo)/(s.hi-s.lo), -farOutside), farOutside)
 }
 
+// middle is the value that lies halfway between two others on the axis.
+func (s scale) middle(a, b float64) float64 {
+	if s.log {
+		return math.Sqrt(a) * math.Sqrt(b)
+	}
+	return a/2 + b/2
+}
+
 // shows reports whether a position is on the axis.
 func (s scale) shows(position float64) bool { return position > -1e-6 && position < s.length+1e-6 }
 

@@ -62,6 +62,7 @@ class StyleKeywords(TypedDict, total=False):
 
 
 class PlotKeywords(StyleKeywords, total=False):
+    channel: str | None
     curve: t.Settings | None
     show: t.Names | None
     theory: t.Settings | None
@@ -108,6 +109,7 @@ MODEL_HELP = """
     validation: fit none of the channels that match these PATTERNS; wilks fit predicts them and shows their data.
 """
 PLOT_HELP = """
+    channel: draw a fit's postfit, or with `figure` its prefit, in the channel of this NAME.
     curve: add an earlier limit or contour from the table [LABEL=]FILE[:COLUMN].
     show: draw only the curves and bands of these NAMES, such as observed,expected.
     theory: add a prediction from the table [LABEL=]FILE[:COLUMN].

@@ -12,6 +12,7 @@ type Box struct {
 	Width, Ascent, Descent float64
 
 	items    []canvas.Item
+	tokens   []token // the same text for matplotlib
 	overhang float64 // ink beyond Width, which a superscript must clear
 	slanted  bool    // ends in an italic letter
 }
@@ -42,6 +43,11 @@ func character(r rune, face canvas.Face, size float64) Box {
 	return b
 }
 
+// space is a gap of the width that a command such as \quad has.
+func space(name string, size float64) Box {
+	return Box{Width: spaceWidths[name] * size, tokens: []token{{math: `\` + name + " "}}}
+}
+
 // put adds other with its origin at (x, y).
 func (b *Box) put(other Box, x, y float64) {
 	c := canvas.Canvas{Items: b.items}
@@ -57,6 +63,7 @@ func (b *Box) append(other Box) {
 	x := b.Width
 	b.put(other, x, 0)
 	b.Width, b.overhang, b.slanted = max(0, x+other.Width), other.overhang, other.slanted
+	b.tokens = append(b.tokens, other.tokens...)
 }
 
 // line adds a line, given as x, y pairs, of the weight that suits text of the given size.
@@ -119,6 +126,7 @@ func (b Box) withScripts(sub, sup *Box, size float64) Box {
 		lack := max(0, 0.14*size-(up-sup.Descent)+(sub.Ascent-down))
 		up, down = up+lack/2, down+lack/2
 	}
+	b.tokens = scripted(b.tokens, sub, sup)
 	x := b.Width
 	if sup != nil {
 		b.put(*sup, x+b.overhang+0.03*size, up)
@@ -157,11 +165,12 @@ func (b Box) withAccent(name string, size float64) Box {
 		b.line(size, wave...)
 	}
 	b.overhang = max(b.overhang, mid+half-b.Width)
+	b.tokens = []token{group(`\`+name, b)}
 	return b
 }
 
 func (b Box) underRoot(size float64) Box {
-	var root Box
+	root := Box{tokens: []token{group(`\sqrt`, b)}}
 	root.put(b, 0.6*size, 0)
 	root.Width += b.overhang + 0.08*size
 	top, bottom := max(b.Ascent, 0.6*size)+0.16*size, -b.Descent-0.04*size
@@ -171,13 +180,14 @@ func (b Box) underRoot(size float64) Box {
 
 func (b Box) struckOut(size float64) Box {
 	b.line(size, 0.1*b.Width, -0.1*size, b.Width, b.Ascent+0.08*size)
+	b.tokens = append(b.tokens, token{math: `\hspace{-0.6}/`})
 	return b
 }
 
 func fraction(above, below Box, size float64) Box {
 	axis, gap := 0.3*size, 0.14*size
 	width := max(above.Width, below.Width) + 2*gap
-	f := Box{Width: width}
+	f := Box{Width: width, tokens: []token{group(`\frac`, above, below)}}
 	f.put(above, (width-above.Width)/2, axis+gap+above.Descent)
 	f.put(below, (width-below.Width)/2, axis-gap-below.Ascent)
 	f.line(size, gap/2, axis, width-gap/2, axis)

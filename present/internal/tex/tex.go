@@ -124,7 +124,9 @@ func (p *parser) scripts(base Box, s style) Box {
 		switch {
 		case p.accept('\''):
 			base.Width += base.overhang
-			base.append(character('′', canvas.Regular, s.size))
+			prime := character('′', canvas.Regular, s.size)
+			prime.tokens = []token{{math: "'"}}
+			base.append(prime)
 		case sub == nil && p.accept('_'):
 			sub = new(p.argument(p.smaller(s)))
 		case sup == nil && p.accept('^'):
@@ -222,7 +224,9 @@ func (s style) atom(r rune) atom {
 	if s.slantLetters && (unicode.IsLower(r) || 'A' <= r && r <= 'Z') {
 		face |= canvas.Italic
 	}
-	return atom{character(r, face, s.size), r}
+	b := character(r, face, s.size)
+	b.tokens = []token{s.token(r, face)}
+	return atom{b, r}
 }
 
 // commandName reads the letters after a backslash, or else one other character.
@@ -242,8 +246,8 @@ func (p *parser) command(s *style) atom {
 	if len(name) == 1 && strings.ContainsAny(name, `\${}_^%&#|`) {
 		return s.atom(rune(name[0]))
 	}
-	if width, ok := spaceWidths[name]; ok {
-		return atom{Box: Box{Width: width * s.size}}
+	if _, ok := spaceWidths[name]; ok {
+		return atom{Box: space(name, s.size)}
 	}
 	if b, ok := p.construct(name, s.inMath()); ok {
 		return atom{Box: b}
@@ -259,8 +263,9 @@ func (p *parser) command(s *style) atom {
 
 func (s style) word(text string) Box {
 	var b Box
+	s.slantLetters, s.calligraphic = false, false
 	for _, r := range text {
-		b.append(character(r, s.face, s.size))
+		b.append(s.atom(r).Box)
 	}
 	return b
 }
@@ -278,11 +283,11 @@ func (p *parser) construct(name string, s style) (b Box, ok bool) {
 		return fraction(p.argument(p.smaller(s)), p.argument(p.smaller(s)), s.size), true
 	case "ln", "log", "exp", "sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "min", "max", "det":
 		if !s.script {
-			b.Width = 0.1 * s.size
+			b.Width, b.tokens = 0.1*s.size, []token{{math: `\hspace{0.1}`}}
 		}
 		b.append(s.word(name))
 		if p.skipSpaces(); len(p.rest) > 0 && !strings.ContainsRune("_^(}$", p.rest[0]) {
-			b.Width += 0.17 * s.size
+			b.append(space(",", s.size))
 		}
 		return b, true
 	case "eV", "keV", "MeV", "GeV", "TeV":
