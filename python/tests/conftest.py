@@ -30,7 +30,7 @@ def command_line(engine):
     """Runs a command, and returns its JSON."""
 
     def run(*words):
-        done = subprocess.run([engine, *map(str, words), "--json"], capture_output=True, text=True)
+        done = subprocess.run([engine, *map(str, words), "--json"], capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 

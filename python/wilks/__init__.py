@@ -12,7 +12,7 @@ import importlib
 from typing import Any
 
 from . import data, results, simulate
-from ._commands import combine, cuts, dist, propagate
+from ._commands import combine, cuts, dist, inspect, propagate
 from ._figure import Figure, plot
 from ._likelihood import Channel, Data, Events, Parameter, Parameters, Toys
 from ._model import Model, histograms, load
@@ -22,8 +22,8 @@ from .errors import EngineError, FitError, InputError, MissingFileError, UsageEr
 
 __all__ = [
     "Channel", "Data", "EngineError", "Events", "Figure", "FitError", "InputError", "MissingFileError", "Model", "Parameter", "Parameters",
-    "Result", "Toys", "UsageError", "WilksError", "WilksWarning", "combine", "cuts", "data", "dist", "histograms", "load", "plot",
-    "propagate", "results", "show_progress", "simulate",
+    "Result", "Toys", "UsageError", "WilksError", "WilksWarning", "combine", "cuts", "data", "dist", "histograms", "inspect", "load",
+    "plot", "propagate", "results", "show_progress", "simulate",
 ]  # fmt: skip
 
 

@@ -119,6 +119,21 @@ def dist(
     return result
 
 
+def inspect(
+    *sources: t.Source,
+    **keywords: Unpack[k.ModelKeywords],
+) -> r.Contents:
+    """Show what is in a file.
+
+    Inspect lists a model's channels, bins, samples, parameters and measurements, a patchset's signal points, or the
+    histograms in a file. It fits nothing, so it also works on a workspace that has no signal.
+
+    Further keywords are those of wilks.load.
+    """
+    result: r.Contents = run("inspect", locals())
+    return result
+
+
 def propagate(
     *formulas: str | t.Inputs,
     correlation: t.Settings | None = None,

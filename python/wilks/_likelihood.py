@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Optional, Union, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, Union, overload
 
 import numpy as np
 
@@ -69,15 +69,15 @@ class Channel(NamedTuple):
     name: str
     bins: slice
     samples: list[str]
-    edges: Optional[Array]
-    labels: Optional[list[str]]
+    edges: Array | None
+    labels: list[str] | None
 
 
 class Events(NamedTuple):
     """The events of an unbinned channel. With ``counts``, the weights are numbers of events, as in Asimov data."""
 
     values: Array
-    weights: Optional[Array] = None
+    weights: Array | None = None
     counts: bool = False
 
 
@@ -85,8 +85,8 @@ class Data(NamedTuple):
     """One outcome of the experiment: the counts of all bins, each parameter's auxiliary measurement, and any events by channel."""
 
     counts: Array
-    auxiliary: Optional[Array] = None
-    events: Optional[dict[str, Events]] = None
+    auxiliary: Array | None = None
+    events: dict[str, Events] | None = None
 
 
 class Toys(Sequence[Data]):
@@ -167,9 +167,8 @@ class Likelihood:
         return Data(np.concatenate([c["Data"] for c in channels]), self._layout["Auxiliary"].copy(), events or None)
 
     def _events(self, listed: list[Any]) -> dict[str, Events]:
-        return {
-            name: Events(e["Values"], e["Weights"] if len(e["Weights"]) else None, e["Counts"]) for name, e in zip(self.channels, listed) if e
-        }
+        given = {name: events for name, events in zip(self.channels, listed) if events}
+        return {name: Events(e["Values"], e["Weights"] if len(e["Weights"]) else None, e["Counts"]) for name, e in given.items()}
 
     def _values(self, x: Values) -> Array:
         if x is None or isinstance(x, Mapping):
@@ -179,7 +178,7 @@ class Likelihood:
             return values
         values = x if isinstance(x, np.ndarray) and x.dtype == float else numbers(x, "x")
         if values.shape[-1:] != (len(self.parameters),):
-            raise UsageError(f"x has the shape {values.shape}, and its last axis needs a value for each of {len(self.parameters)} parameters")
+            raise UsageError(f"x has the shape {values.shape}, and its last axis needs all {len(self.parameters)} parameters")
         return values
 
     def _each_row(self, what: str, x: Values, threads: int, width: int) -> Array:
@@ -195,7 +194,7 @@ class Likelihood:
         return sum(c["Bins"] for c in self._layout["Channels"])
 
     def nll(self, x: Values = None, *, threads: int = 0) -> Any:
-        """The negative log-likelihood with every constant: a float, or an array for many rows. It is infinite where the data cannot arise."""
+        """The negative log-likelihood with every constant: a float, or an array for many rows. It is infinite for impossible data."""
         values = self._each_row("nll", x, threads, 1)[..., 0]
         return values if values.ndim else float(values)
 
@@ -238,7 +237,7 @@ class Likelihood:
         return self._outcomes(Ask="asimov", X=self._one_row(x), Rows=1)[0]
 
     def toys(self, x: Values = None, n: int | None = None, *, seed: int = 1, first: int = 0, threads: int = 0) -> Toys:
-        """Pseudo-experiments: n at one row, or one at each of many. A seed and an index, which counts from ``first``, always give the same."""
+        """Pseudo-experiments: n at one row, or one at each of many. Each depends on the seed and on its index, counted from ``first``."""
         values = self._values(x)
         rows = len(values) if values.ndim == 2 else 1
         if values.ndim > 2 or values.ndim == 2 and n not in (None, rows):
@@ -267,7 +266,8 @@ class Likelihood:
             data = dict.fromkeys(self.channels, data) if len(self.channels) == 1 else self._by_channel(data, "data")
         if set(data) != set(self.channels):
             raise UsageError(f"the data are for the channels {list(data)}; give them for {list(self.channels)}")
-        counts, events = [], []
+        counts: list[Array | None] = []
+        events: list[dict[str, Any] | None] = []
         for described in self._layout["Channels"]:
             name, given = described["Name"], data[described["Name"]]
             if "Events" in described:

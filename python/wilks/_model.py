@@ -118,7 +118,7 @@ def _loaded(request: Request) -> Model:
     for path in reply.get("analyses", ()):
         if b"style" in request.inputs.get(path, {}).get("Contents", b""):
             styles.flags.append("--style=" + path)
-            styles.inputs.update({name: given for name, given in request.inputs.items() if name == path or name.endswith((".yaml", ".yml"))})
+            styles.inputs |= {name: given for name, given in request.inputs.items() if name == path or name.endswith((".yaml", ".yml"))}
     return Model(recipe, "kept" not in reply, request, styles if styles.flags else None)
 
 
@@ -139,7 +139,9 @@ def load(*sources: t.Source | Sequence[t.Source], **keywords: Unpack[k.ModelKeyw
 load.__doc__ = f"{load.__doc__}{MODEL_HELP}"
 
 
-def histograms(signal: t.Histograms, background: t.Histograms, data: t.Histogram | None = None, **keywords: Unpack[k.EditKeywords]) -> Model:
+def histograms(
+    signal: t.Histograms, background: t.Histograms, data: t.Histogram | None = None, **keywords: Unpack[k.EditKeywords]
+) -> Model:
     """Builds a search from histograms. Without data, it gives expected results.
 
     Each is a list, an array, a histogram of hist, boost-histogram, uproot or PyROOT, or a text such as "file.root:name".

@@ -27,7 +27,8 @@ def word(value: Any) -> str:
     if isinstance(value, Integral):
         return str(int(value))
     if isinstance(value, Real):
-        return str(int(value)) if float(value).is_integer() and abs(float(value)) < 2**63 else repr(float(value))
+        number = float(value)
+        return str(int(number)) if number.is_integer() and abs(number) < 2**63 else repr(number)
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     if isinstance(value, np.ndarray):
@@ -39,6 +40,10 @@ def word(value: Any) -> str:
 
 def _is_path(value: Any) -> bool:
     return isinstance(value, (str, os.PathLike))
+
+
+def _is_gap(cell: Any) -> bool:
+    return cell is None or type(cell).__name__ == "NAType" or isinstance(cell, Real) and math.isnan(cell)
 
 
 def _several(value: Any) -> list[Any]:
@@ -199,7 +204,7 @@ class Request:
         if len({len(column) for column in columns.values()}) > 1:
             raise UsageError("the columns differ in length")
         text = io.StringIO()
-        rows = (["" if cell is None or cell != cell else word(cell) for cell in row] for row in zip(*columns.values()))
+        rows = (["" if _is_gap(cell) else word(cell) for cell in row] for row in zip(*columns.values()))
         csv.writer(text).writerows([list(columns), *rows])
         return self._file(place, text.getvalue())
 

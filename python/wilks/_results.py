@@ -183,7 +183,7 @@ class Result(Record):
         if key is None:
             return pandas.DataFrame([_row(self._members)])
         self[key]  # It says what else there is.
-        value = self._members.get(key)
+        value: Any = self._members.get(key)
         if isinstance(value, dict) and "matrix" in value:
             return pandas.DataFrame(np.asarray(value["matrix"]), value["names"], value["names"])
         if isinstance(value, dict):

@@ -9,9 +9,9 @@ import (
 	"github.com/wilks-hep/wilks/internal/cli"
 )
 
-// positionals gives the arguments of the functions that are no methods of a model. Each is named for the method of Python's Request that takes it.
+// positionals gives the arguments of the functions that need no model. Each is named for the function of _positionals.py that takes it.
 var positionals = map[string]string{
-	"combine": "*sources: t.Source", "cuts": "", "dist": "*distribution: str | float", "propagate": "*formulas: str | t.Inputs",
+	"combine": "*sources: t.Source", "inspect": "*sources: t.Source", "cuts": "", "dist": "*distribution: str | float", "propagate": "*formulas: str | t.Inputs",
 	"data": "*columns: t.Columns", "data compare": "*samples: t.Columns", "data efficiency": "*arguments: int", "simulate": "*arguments: t.Settings",
 }
 
@@ -41,6 +41,9 @@ func commandModules(functions []cli.Function, results *classes) map[string]strin
 		case f.Words == "load" || f.Words == "plot": // These are written by hand, with the keywords of _keywords.py.
 		case isMethod:
 			methods += "\n" + definition(f, "    ", "self", results, model, style)
+			if first, isFunctionToo := positionals[f.Words]; isFunctionToo {
+				bodies["_commands"] += "\n\n" + definition(f, "", first, results, model, style)
+			}
 		case inGroup:
 			bodies[module] += "\n\n" + definition(f, "", cmp.Or(positionals[f.Words], positionals[module]), results, model, style)
 		default:

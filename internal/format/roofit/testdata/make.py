@@ -354,7 +354,8 @@ def card():
     put(w, ROOT.RooParametricHist("free", args(w, "m"), args(w, "bin0 bin1"), Numbers([100, 110, 140])))
     put(w, generate(w, "events", "falling", "m", 30))
     put(w, w["events"].binnedClone("binned"))
-    templates = {"counts": [55, 33], "mc": [4, 6], "mc_jesUp": [6, 6], "mc_jesDown": [3, 6], "free_jesUp": [55, 30], "free_jesDown": [45, 33]}
+    templates = {"counts": [55, 33], "mc": [4, 6], "mc_jesUp": [6, 6], "mc_jesDown": [3, 6]}
+    templates |= {"free_jesUp": [55, 30], "free_jesDown": [45, 33]}
     for name, contents in templates.items():
         data_hist(w, name, "m", [100, 110, 140], contents)
     for side in ("", "_jesUp", "_jesDown"):
