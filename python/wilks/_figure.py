@@ -63,9 +63,9 @@ class Figure:
 
 
 def draw_saved(request: Request, results: Mapping[str, Result]) -> Figure:
-    request.arguments = [
-        f"{label}=" * bool(label) + request.document(result.to_json().encode(), "result")[0] for label, result in results.items()
-    ]
+    for label, result in results.items():
+        name = request.document(result.to_json().encode(), "result")[0]
+        request.arguments = [*request.arguments, name if label == "" else f"{label}={name}"]
     return Figure(request, "output_file")
 
 

@@ -128,7 +128,9 @@ func (s style) token(r rune, face canvas.Face) token {
 	}
 	name, isSymbol := symbolName(r)
 	isVariable := face == canvas.Italic && s.slantLetters
-	if unicode.IsLetter(r) && !isVariable && !isSymbol || face&canvas.Bold != 0 && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+	isBold := face&canvas.Bold != 0
+	isNumeral := unicode.IsDigit(r) || r == '.' // Some styles would slant these.
+	if isNumeral || unicode.IsLetter(r) && (isBold || !isVariable && !isSymbol) {
 		t.font = mathFonts[face]
 	}
 	switch {
