@@ -109,6 +109,22 @@ func TestPlotDrawsEachChannelAndAReportsFigures(t *testing.T) {
 	typed(t, "plot report.json").succeeds("cls", "pulls", "ranking", "fit again with --per-channel")
 }
 
+func TestPlotDrawsOneChannel(t *testing.T) {
+	dir := t.TempDir()
+	in := func(name string) string { return filepath.Join(dir, name) }
+	typed(t, "fit @resonance/analysis.yaml --point 1200 --json", "-o", in("fit.json"),
+		"--plot-prefit", in("prefit_{channel}.svg"), "--plot-postfit", in("postfit_{channel}.svg")).succeeds()
+	for want, flags := range map[string]string{"postfit_CR.svg": "--channel CR", "prefit_SR.svg": "--channel SR --figure prefit"} {
+		typed(t, "plot "+flags, in("fit.json"), "-o", in("one.svg")).succeeds()
+		if !bytes.Equal(contentsOf(t, in(want)), contentsOf(t, in("one.svg"))) {
+			t.Errorf("%s does not draw %s", flags, want)
+		}
+	}
+	typed(t, "plot --channel CR1", in("fit.json"), "-o", in("one.svg")).fails(exitFailed, `did you mean "CR"`)
+	typed(t, "plot --channel CR --figure pulls", in("fit.json"), "-o", in("one.svg")).fails(exitFailed, "not drawn for each channel")
+	typed(t, "plot --channel CR", in("fit.json"), "-o", in("{channel}.svg")).fails(exitFailed, "asks for every channel")
+}
+
 func releasedResults(t testing.TB) []string {
 	paths, err := filepath.Glob("testdata/released/*.json")
 	if err != nil || len(paths) == 0 {

@@ -37,14 +37,14 @@ class Figure:
         return checked(reply)
 
     def render(self, format: str) -> bytes:
-        """The contents of a file in the format "pdf", "svg" or "png"."""
+        """The contents of a file in the format "pdf", "svg" or "png", or "json" for the figure's numbers."""
         name = f"<figure>.{format}"
         contents: bytes = self._write([f"--{self._keyword.replace('_', '-')}={name}"], {})["files"][name]
         return contents
 
-    def save(self, *paths: t.Path) -> None:
-        """Writes a file for each name, which ends in .pdf, .svg or .png."""
-        self._write([], {self._keyword: paths})
+    def save(self, path: t.Path, *more: t.Path) -> None:
+        """Writes a file for each name, which ends in .pdf, .svg, .png or .json."""
+        self._write([], {self._keyword: (path, *more)})
 
     def draw(self, ax: Axes | Sequence[Axes]) -> list[Axes]:
         """Draws the figure on axes of matplotlib, and returns those of each panel. One set of axes is split if there are more panels."""

@@ -27,7 +27,7 @@ from .errors import UsageError
 _Json = Mapping[str, Any]
 _GAP = 5  # points between the frame and a text beside it
 _LEAST_SIZE = 4  # points, below which no text shrinks
-_KEY_SLACK = 8  # points by which a caption or a legend may outgrow its box, as the engine keeps the data away from that
+_KEY_SLACK = 2  # points by which a caption or a legend may outgrow its box, as the engine keeps the data away from that
 
 
 def draw(figure: Mapping[str, Any], ax: Axes | Sequence[Axes]) -> list[Axes]:
@@ -45,7 +45,8 @@ def draw(figure: Mapping[str, Any], ax: Axes | Sequence[Axes]) -> list[Axes]:
             lower.sharex(upper)
         upper.tick_params(axis="x", which="both", labelbottom=False)
         upper.set_xlabel("")
-    axes[0].figure.sca(axes[0])
+    if axes[0] in axes[0].figure.axes:  # which an inset is not
+        axes[0].figure.sca(axes[0])
     return axes
 
 
@@ -56,16 +57,20 @@ def _split(ax: Axes, panels: Sequence[_Json], columns: int) -> list[Axes]:
     whole = ax.get_subplotspec()
     if whole is None:
         left, bottom, right, top = ax.get_position().extents
+        ax.set_axes_locator(None)  # type: ignore[arg-type]
         whole = GridSpec(1, 1, ax.get_figure(), left, bottom, right, top)[0]  # type: ignore[arg-type]
     if columns == 0:
         grid = whole.subgridspec(len(panels), 1, height_ratios=[panel["size"][1] for panel in panels], hspace=0.08)
     else:
         columns = min(columns, len(panels))
         gaps: dict[str, Any] = {"wspace": 1 if "categories" in panels[0]["y"] else 0.45, "hspace": 0.45}
-        has_layout = ax.figure.figure.get_layout_engine() is not None
-        grid = whole.subgridspec(-(-len(panels) // columns), columns, **({} if has_layout else gaps))
+        grid = whole.subgridspec(-(-len(panels) // columns), columns, **({} if _has_layout(ax) else gaps))
     ax.set_subplotspec(grid[0])
     return [ax] + [ax.figure.add_subplot(grid[i]) for i in range(1, len(panels))]
+
+
+def _has_layout(ax: Axes) -> bool:
+    return ax.figure.figure.get_layout_engine() is not None
 
 
 def _draw_panel(ax: Axes, panel: _Json) -> None:
@@ -98,7 +103,8 @@ def _draw_mark(ax: Axes, mark: _Json, transform: Transform) -> Artist:
         colors: dict[str, Any] = {"cmap": ListedColormap(mark["colors"]), "norm": norm}
         # Without cells, it is only the scale of areas that are drawn in its colours.
         mesh = ax.pcolormesh(x, y, np.array(mark["z"], dtype=float), **colors, **common) if "z" in mark else ScalarMappable(**colors)
-        bar = ax.figure.colorbar(mesh, ax=ax)
+        # A layout would keep moving a bar of its own beyond the keys, which stand beyond the bar.
+        bar = ax.figure.colorbar(mesh, ax=ax, cax=ax.inset_axes((1.04, 0, 0.05, 1)) if _has_layout(ax) else None)
         bar.set_label(scale["label"])
         _shrink([bar.ax.yaxis.label], ax.bbox.height, bar.ax.yaxis.label.get_window_extent().height)
         return bar.ax

@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 _classes: dict[str, type[Record]] = {}
 _EMPTY = {"bool": bool, "int": int, "str": str, "list": list, "dict": dict}
 _BAND = ("-2", "-1", "median", "+1", "+2")
-_SHARED_STYLE = ("style", "units", "experiment")  # These suit every figure of a result, and the others only its first.
+_SHARED_STYLE = ("style", "units", "experiment")  # These suit every figure of a report.
+# Outside a plane, these figures show other quantities than their result's first, as ownAxes says in present/kinds.go.
+_OWN_AXES = {"p0": ("y_",), "significance": ("y_",), "luminosity": ("x_", "y_"), "roc": ("x_", "y_")}
 
 
 class Record:
@@ -247,7 +249,8 @@ class Drawable(Result):
         self._styles, self._styling = styles, {key: value for key, value in keywords.items() if key in STYLING}
 
     def _figure(self, figure: str | None, keywords: dict[str, Any], results: dict[str, Result] | None = None) -> Figure:
-        own = {key: value for key, value in self._styling.items() if not figure or key in _SHARED_STYLE}
+        unsuited = () if len(self._members.get("axes", ())) == 2 else _OWN_AXES.get(str(figure), ())
+        own = {key: value for key, value in self._styling.items() if not key.startswith(unsuited)}
         request = self._styles.again("plot") if self._styles else Request("plot")
         return draw_saved(request.add(own).add({"figure": figure, **keywords}), results or {"": self})
 

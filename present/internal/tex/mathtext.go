@@ -111,7 +111,7 @@ func scripted(base []token, sub, sup *Box) []token {
 var (
 	mathFonts   = [...]string{canvas.Regular: `\mathrm`, canvas.Italic: `\mathit`, canvas.Bold: `\mathbf`, canvas.BoldItalic: `\mathbfit`}
 	mathEscapes = map[rune]string{
-		' ': `\ `, '$': `\$`, '%': `\%`, '#': `\#`, '_': `\_`, '{': `\{`, '}': `\}`, '\\': `\backslash `, '^': "ˆ", '~': `{\sim}`,
+		' ': `\ `, '$': `\$`, '%': `\%`, '#': `\# `, '_': `\_`, '{': `\{`, '}': `\}`, '\\': `\backslash `, '^': "ˆ", '~': `{\sim}`,
 		'\'': "’", '`': "‘", '"': "”", '-': "‐", '−': "-",
 	}
 )
