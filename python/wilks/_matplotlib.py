@@ -20,7 +20,7 @@ from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.ticker import LogFormatterSciNotation, ScalarFormatter
-from matplotlib.transforms import ScaledTranslation, Transform, blended_transform_factory
+from matplotlib.transforms import ScaledTranslation, Transform
 
 from .errors import UsageError
 
@@ -103,7 +103,7 @@ def _draw_mark(ax: Axes, mark: _Json, transform: Transform) -> Artist:
         colors: dict[str, Any] = {"cmap": ListedColormap(mark["colors"]), "norm": norm}
         # Without cells, it is only the scale of areas that are drawn in its colours.
         mesh = ax.pcolormesh(x, y, np.array(mark["z"], dtype=float), **colors, **common) if "z" in mark else ScalarMappable(**colors)
-        # A layout would keep moving a bar of its own beyond the keys, which stand beyond the bar.
+        # A layout would put a bar of its own beyond the keys, which leave room for it next to the frame.
         bar = ax.figure.colorbar(mesh, ax=ax, cax=ax.inset_axes((1.04, 0, 0.05, 1)) if _has_layout(ax) else None)
         bar.set_label(scale["label"])
         _shrink([bar.ax.yaxis.label], ax.bbox.height, bar.ax.yaxis.label.get_window_extent().height)
@@ -185,8 +185,8 @@ def _draw_keys(ax: Axes, panel: _Json, rightmost: Axes) -> None:
     beside = ax.transAxes
     if any(key["box"][0] > 1 for key in (caption, legend) if "box" in key):
         extent = rightmost.get_tightbbox() or rightmost.bbox
-        shift = ScaledTranslation((extent.x1 - rightmost.bbox.x1) / ax.figure.dpi + _GAP / 72, 0, ax.figure.dpi_scale_trans)
-        beside = blended_transform_factory(rightmost.transAxes + shift, ax.transAxes)
+        shift = ScaledTranslation((extent.x1 - ax.bbox.x1) / ax.figure.dpi + _GAP / 72, 0, ax.figure.dpi_scale_trans)
+        beside = ax.transAxes + shift
     if caption:
         x, y, ha, va = _anchor(caption["box"])
         transform = beside if caption["box"][0] > 1 else ax.transAxes
