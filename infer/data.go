@@ -44,37 +44,29 @@ func (c *Compiled) export(x []float64, counted func(*likelihood.Objective) likel
 	if fault != nil {
 		return Data{}, fmt.Errorf("%w, at the values that are given; choose others", fault)
 	}
-	exported, counts, channels := Data{Auxiliary: data.Auxiliary()}, data[1], c.Model().Channels
+	exported, channels := Data{Auxiliary: data.Auxiliary()}, c.Model().Channels
 	if c.inner().Likelihood().Unbinned() {
 		exported.Events = make([]*model.Events, len(channels))
 	}
+	end := 0
 	for i, channel := range channels {
-		exported.Counts = append(exported.Counts, counts[:channel.Bins():channel.Bins()])
-		if counts = counts[channel.Bins():]; channel.Events == nil {
+		start := end
+		end += channel.Bins()
+		exported.Counts = append(exported.Counts, data[1][start:end:end])
+		if channel.Events == nil {
 			continue
 		}
 		var err error
 		if exported.Events[i], err = events(&channel); err != nil {
 			return Data{}, err
 		}
-		if exported.Counts[i] = exported.Events[i].Histogram(channel.Edges); exported.Events[i].Counts {
-			exported.Counts[i] = c.expectedCounts(x, i)
+		exported.Counts[i] = exported.Events[i].Histogram(channel.Edges)
+		if exported.Events[i].Counts {
+			expected, _ := c.Expected(x) // x has been checked.
+			exported.Counts[i] = expected[start:end:end]
 		}
 	}
 	return exported, nil
-}
-
-// expectedCounts returns those in the bins of a channel, at parameters that have been checked.
-func (c *Compiled) expectedCounts(x []float64, channel int) (counts []float64) {
-	yields, _ := c.Yields(x)
-	for bin := range yields[channel][0] {
-		total := 0.0
-		for _, sample := range yields[channel] {
-			total += sample[bin]
-		}
-		counts = append(counts, max(total, 0))
-	}
-	return counts
 }
 
 // bare returns the model without its data or blinding.

@@ -199,3 +199,16 @@ func hasRepeatedKey(n *Node) bool {
 	}
 	return false
 }
+
+func TestAnErrorInALongLineNamesItsPlace(t *testing.T) {
+	padding := `{"padding":"` + strings.Repeat("x", 300) + `",`
+	for text, want := range map[string]string{
+		`"a":[[1],[2,?]]}`:   ", at /a/1/1)",
+		`"a":{"b":?}}`:       ", at /a/b)",
+		`"a":[NaN,1,2,3,?]}`: ":1:330)",
+	} {
+		if _, err := Parse("f.json", []byte(padding+text), 0); err == nil || !strings.HasSuffix(err.Error(), want) {
+			t.Errorf("%s gives %v, want it to end in %s", text, err, want)
+		}
+	}
+}

@@ -11,11 +11,15 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"io"
 	"iter"
 	"math/bits"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // MaxDepth is the deepest nesting that is accepted.
@@ -46,7 +50,26 @@ func (e *placedError) Error() string {
 	}
 	before := e.source.text[:e.offset]
 	line, column := 1+bytes.Count(before, []byte{'\n'}), e.offset-bytes.LastIndexByte(before, '\n')
-	return fmt.Sprintf("%s (%s:%d:%d)", e.message, e.source.name, line, column)
+	place := fmt.Sprintf("%s:%d:%d", e.source.name, line, column)
+	const longLine = 200
+	if column > longLine || e.source.name[0] == '<' { // Nobody can look up a column there, or in a text that is only in memory.
+		place += pointerAfter(before)
+	}
+	return fmt.Sprintf("%s (%s)", e.message, place)
+}
+
+// pointerAfter names the value that ends or starts where a text is cut, or nothing if the text is faulty before that.
+func pointerAfter(before []byte) string {
+	d := jsontext.NewDecoder(io.MultiReader(bytes.NewReader(before), strings.NewReader(" 0")), jsontext.AllowDuplicateNames(true))
+	for {
+		if _, err := d.ReadToken(); err != nil {
+			break
+		}
+	}
+	if d.StackPointer() == "" || len(bytes.Trim(before[min(int(d.InputOffset()), len(before)):], " \t\r\n,:")) > 0 {
+		return ""
+	}
+	return ", at " + string(d.StackPointer())
 }
 
 // A Scanner reads the values of a text in order. After the first error every loop ends

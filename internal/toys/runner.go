@@ -153,7 +153,9 @@ func (s *Set) Grow(ctx context.Context, n int) error {
 	if most := mostNumbers / s.stride(); n > most {
 		return fmt.Errorf("%d toys would not fit in memory; this question can take %d over all its hypotheses", n, most)
 	}
-	s.records = slices.Grow(s.records, max(n-s.Len(), 0)*s.stride())
+	if size := n * s.stride(); size > cap(s.records) {
+		s.records = append(make([]float64, 0, size), s.records...) // slices.Grow would touch every page before the first toy.
+	}
 	var pending error
 	for first := s.Len(); first < n; first += s.BatchSize {
 		last := min(first+s.BatchSize, n)

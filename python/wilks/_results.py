@@ -48,8 +48,10 @@ class Record:
     if not TYPE_CHECKING:  # which is to know only the attributes that are declared
 
         def __getattr__(self, name: str) -> Any:
+            if name.startswith("_"):  # Unpickling asks for such names before there are any members.
+                raise AttributeError(name)
             key = name.removesuffix("_")
-            if name.startswith("_") or name not in self._types and key not in self._members:
+            if name not in self._types and key not in self._members:
                 raise AttributeError(f"{type(self).__name__} has no {name!r}; it has {', '.join(self._types or self._members)}")
             kind = self._types.get(name, "")
             value = _typed(self._members[key], kind) if key in self._members else _EMPTY.get(kind.partition("[")[0], type(None))()
