@@ -154,10 +154,10 @@ func (c *Compiled) NLL(x []float64) (value float64, gradient []float64, err erro
 	if !c.Model().HasData() {
 		return missing, nil, errors.New("the model has no data, and so no likelihood; give it some with WithData")
 	}
-	gradient = make([]float64, len(x))
+	value, gradient = c.constant(), make([]float64, len(x))
 	err = c.evaluate(x, func(o *likelihood.Objective) {
 		o.SetData(o.Observed)
-		value = o.Evaluate(x, gradient) + o.Constant()
+		value += o.Evaluate(x, gradient)
 	})
 	if math.IsInf(value, 1) {
 		gradient = slices.Repeat([]float64{missing}, len(x))

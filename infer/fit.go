@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/likelihood"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/model"
@@ -171,14 +172,18 @@ func (c *Compiled) Fit(ctx context.Context, options FitOptions) (*FitResult, err
 }
 
 // constant is what a fit's objective lacks of the negative log-likelihood. Constraints that only validation regions have are no part of that.
-func (c *Compiled) constant() (sum float64) {
-	c.inner().Evaluate(func(o *likelihood.Objective) {
-		data := o.Observed
-		if data == nil {
-			data = o.Asimov(o.Nominal())
-		}
-		o.SetData(data)
-		sum = o.Constant()
+func (c *Compiled) constant() float64 {
+	type key struct{}
+	sum, _ := compiled.Remember(c.inner(), key{}, func() (sum float64, _ error) {
+		c.inner().Evaluate(func(o *likelihood.Objective) {
+			data := o.Observed
+			if data == nil {
+				data = o.Asimov(o.Nominal())
+			}
+			o.SetData(data)
+			sum = o.Constant()
+		})
+		return sum, nil
 	})
 	return sum
 }

@@ -49,7 +49,8 @@ def test_histograms_of_pyroot():
     root = pytest.importorskip("ROOT")
     file = root.TFile.Open("dilepton.root")
     held = wilks.histograms(file.Get("signal"), [file.Get(name) for name in BACKGROUNDS], file.Get("data"))
-    assert cls(held) == cls(wilks.histograms("dilepton.root:signal", [f"dilepton.root:{name}" for name in BACKGROUNDS], "dilepton.root:data"))
+    named = wilks.histograms("dilepton.root:signal", [f"dilepton.root:{name}" for name in BACKGROUNDS], "dilepton.root:data")
+    assert cls(held) == cls(named)
 
 
 def test_variances_become_the_error_of_the_background():

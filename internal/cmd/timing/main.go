@@ -1,5 +1,5 @@
 // Command timing prints the table of commands in docs/performance.md. It times a wilks
-// binary, and the Go call behind each command, on a small and a large generated input.
+// binary, and the Go and Python calls for each command, on a small and a large generated input. Run it from the checkout's root.
 //
 //	go run ./internal/cmd/timing WILKS FOLDER
 package main
@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -29,7 +30,7 @@ func printTable(binary, folder string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("| Command | Small: process | Go call | Large: process | Go call |\n|---|--:|--:|--:|--:|")
+	fmt.Println("| Command | Small: process | Go | Python | Large: process | Go | Python |\n|---|--:|--:|--:|--:|--:|--:|")
 	for _, j := range jobs() {
 		name, _, _ := strings.Cut(j.command, " {")
 		row := "| `" + name + "` |"
@@ -44,7 +45,13 @@ func printTable(binary, folder string) error {
 					return fmt.Errorf("the call for %s: %w", name, err)
 				}
 			}
-			row += " " + process + " | " + call + " |"
+			python := ""
+			if j.python != "" {
+				if python, err = inPython(binary, in, j.python); err != nil {
+					return fmt.Errorf("%s: %w", j.python, err)
+				}
+			}
+			row += " " + process + " | " + call + " | " + python + " |"
 		}
 		fmt.Println(row)
 	}
@@ -62,9 +69,23 @@ func median(run func() error) (string, error) {
 		times = append(times, time.Since(before))
 	}
 	slices.Sort(times)
-	seconds := times[len(times)/2].Seconds()
-	if seconds >= 1 {
-		return fmt.Sprintf("%.1f s", seconds), nil
+	return rounded(times[len(times)/2].Seconds()), nil
+}
+
+func inPython(binary string, in input, call string) (string, error) {
+	cmd := exec.Command("python3", "internal/cmd/timing/call.py", in.path("workspace.json"), in.fill(call))
+	cmd.Env, cmd.Stderr = append(os.Environ(), "WILKS_BINARY="+binary, "PYTHONPATH=python"), os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", err
 	}
-	return fmt.Sprintf("%.3g ms", 1000*seconds), nil
+	seconds, err := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
+	return rounded(seconds), err
+}
+
+func rounded(seconds float64) string {
+	if seconds >= 1 {
+		return fmt.Sprintf("%.1f s", seconds)
+	}
+	return fmt.Sprintf("%.3g ms", 1000*seconds)
 }
