@@ -13,7 +13,7 @@ import (
 var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	// These install or test the program itself, or need a cluster.
-	elsewhere = regexp.MustCompile(`(?m)^(CGO_ENABLED=0|go|git|cd|sbatch|scripts/release)\b.*$|^.*--slurm.*$`)
+	elsewhere = regexp.MustCompile(`(?m)^(CGO_ENABLED=0|go|pip|pytest|git|cd|sbatch|scripts/release)\b.*$|^.*--slurm.*$`)
 	link      = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
 )
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import wilks
 from numpy.testing import assert_allclose
+
+import wilks
 
 mpl = pytest.importorskip("matplotlib")
 mpl.use("agg")
