@@ -11,6 +11,7 @@ import (
 
 	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/likelihood"
+	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/suggest"
 	"github.com/wilks-hep/wilks/model"
@@ -163,6 +164,25 @@ func (c *Compiled) NLL(x []float64) (value float64, gradient []float64, err erro
 		gradient = slices.Repeat([]float64{missing}, len(x))
 	}
 	return value, gradient, err
+}
+
+// Hessian returns the second derivatives of NLL at x, from differences of its gradient. Those by a fixed or a discrete parameter are 0.
+func (c *Compiled) Hessian(x []float64) (hessian [][]float64, err error) {
+	const step = 1e-6 // of a value, or of 1
+	if _, _, err := c.NLL(x); err != nil {
+		return nil, err
+	}
+	steps := make([]float64, len(x))
+	for i, p := range c.inner().Likelihood().Parameters {
+		if !p.Fixed && p.Choices == nil {
+			steps[i] = step * max(math.Abs(x[i]), 1)
+		}
+	}
+	c.inner().Evaluate(func(o *likelihood.Objective) {
+		o.SetData(o.Observed)
+		hessian = minimize.Hessian(o.Evaluate, x, steps)
+	})
+	return hessian, nil
 }
 
 // Expected returns the expected count of each bin at x, channel after channel.

@@ -1,8 +1,10 @@
 package infer
 
 import (
+	"context"
 	"errors"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/wilks-hep/wilks/internal/toys"
@@ -113,27 +115,42 @@ const (
 	gaussian
 )
 
+// HasFewEvents reports whether a test between a signal strength and none rests on so few events that Auto would not use the asymptotic formulae.
+// It throws no toys, which Auto also does to check the formulae where events are many.
+func (c *Compiled) HasFewEvents(ctx context.Context, mu float64) (bool, error) {
+	a, err := c.analyse(ctx, Options{Mu: mu})
+	if err != nil {
+		return false, err
+	}
+	tested := slices.Clone(a.expected.null)
+	tested[a.poi] = a.options.Mu
+	return a.regimeBetween(tested, a.expected.null) != gaussian, nil
+}
+
 func (a *analysis) regime(q question) (regime, error) {
+	plan, err := a.plan(q, q.design, true)
+	if err != nil {
+		return 0, err
+	}
+	return a.regimeBetween(plan.Tested[len(plan.Tested)/2], plan.Alternative), nil
+}
+
+func (a *analysis) regimeBetween(tested, alternative []float64) regime {
 	// docs/calibration.md has the models on which these were set.
 	const fewestForGaussian = 100
 	fewestForSmooth := 2.0 // the many uncertainties of a large model blur even a few events
 	if a.Objective.Small() {
 		fewestForSmooth = 10
 	}
-	plan, err := a.plan(q, q.design, true)
-	if err != nil {
-		return 0, err
-	}
-	tested := plan.Tested[len(plan.Tested)/2]
-	contrast := a.Objective.Distribution(tested).Contrast(a.Objective.Distribution(plan.Alternative))
-	leading := contrast.Leading(tested[a.poi] - plan.Alternative[a.poi])
+	contrast := a.Objective.Distribution(tested).Contrast(a.Objective.Distribution(alternative))
+	leading := contrast.Leading(tested[a.poi] - alternative[a.poi])
 	switch {
 	case a.Objective.Nonlinear || a.Objective.SignalShape != nil || len(a.Objective.POIs) > 1, leading < fewestForSmooth || contrast.Grain() > coarseGrain:
-		return discrete, nil
+		return discrete
 	case contrast.Events() < fewestForGaussian:
-		return smooth, nil
+		return smooth
 	}
-	return gaussian, nil
+	return gaussian
 }
 
 // failedTrial throws a few toys, and returns them unless they show the formulae to be close enough.

@@ -22,13 +22,21 @@ type likelihoodRequest struct {
 	Seed, First uint64
 	Hypothesis  infer.Hypothesis
 	Data        infer.Data
-	Threads     int
+	Settings    settings
+	// Mu is the signal strength at which there may be few events.
+	Mu      float64
+	Threads int
 }
 
 // maxNumbers bounds a reply.
 const maxNumbers = 1 << 29
 
 func (r likelihoodRequest) answer(ctx context.Context, call *Call) error {
+	if r.Ask == "with settings" {
+		m, err := r.Settings.apply(call.Model.Source)
+		call.Made = &Model{compiled.Keep(m, call.Model.Kept), call.Model.Style}
+		return err
+	}
 	inner, err := call.Model.Compiled()
 	if err != nil {
 		return err
@@ -39,6 +47,14 @@ func (r likelihoodRequest) answer(ctx context.Context, call *Call) error {
 		call.Result = describe(c)
 	case "best fit":
 		call.Result, err = c.BestFit(ctx, r.Hypothesis)
+	case "minimum":
+		err = r.minimum(ctx, c, call)
+	case "errors", "errors and correlations":
+		err = hessianErrors(ctx, c, r.Ask != "errors", call)
+	case "few events":
+		call.Result, err = c.HasFewEvents(ctx, r.Mu)
+	case "hessian":
+		call.Result, err = c.Hessian(r.X)
 	case "yields":
 		call.Result, err = c.Yields(r.X)
 	case "with data":
@@ -51,6 +67,39 @@ func (r likelihoodRequest) answer(ctx context.Context, call *Call) error {
 	return err
 }
 
+// minimum gives the best fit with its negative log-likelihood, and the notes on the model and on any bounds that hold the fit.
+func (r likelihoodRequest) minimum(ctx context.Context, c *infer.Compiled, call *Call) error {
+	x, err := c.BestFit(ctx, r.Hypothesis)
+	if err != nil {
+		return err
+	}
+	l := (*compiled.Model)(c).Likelihood()
+	call.addNotes(slices.Concat(l.Notes, l.BoundNotes(x)))
+	value, _, err := c.NLL(x)
+	call.Result = append(x, value)
+	return err
+}
+
+func hessianErrors(ctx context.Context, c *infer.Compiled, correlate bool, call *Call) error {
+	r, err := c.HessianErrors(ctx, correlate)
+	if err != nil {
+		return err
+	}
+	var values, sigmas []float64
+	for _, p := range r.Parameters {
+		values, sigmas = append(values, p.Value), append(sigmas, p.Error)
+	}
+	call.addNotes(r.Notes)
+	call.Result = map[string]any{"Values": values, "TwiceNLL": r.TwiceNLL, "Errors": sigmas, "Correlation": r.Correlation}
+	return nil
+}
+
+func (c *Call) addNotes(notes []string) {
+	for _, note := range notes {
+		c.Notes = append(c.Notes, c.Reword(note))
+	}
+}
+
 // A description lays out the vectors of a model.
 type description struct {
 	Names        []string
@@ -61,7 +110,9 @@ type description struct {
 	Auxiliary   []float64
 	Constrained []bool
 	POIs        []string
-	Channels    []channel
+	// Linear says that the first of the POIs only multiplies samples.
+	Linear   bool
+	Channels []channel
 }
 
 type channel struct {
@@ -75,7 +126,8 @@ type channel struct {
 }
 
 func describe(c *infer.Compiled) description {
-	d := description{POIs: c.Model().POIs()}
+	m := c.Model()
+	d := description{POIs: m.POIs(), Linear: m.IsStrength(m.POI) && !m.InFormula(m.POI)}
 	for _, p := range c.Parameters() {
 		d.Names, d.Init, d.Fixed = append(d.Names, p.Name), append(d.Init, p.Init), append(d.Fixed, p.Fixed)
 		d.Lower, d.Upper = append(d.Lower, p.Min), append(d.Upper, p.Max)
