@@ -38,6 +38,14 @@ func TestConvertSaysWhenItApproximates(t *testing.T) {
 	wilks(t, "combine", "a="+card, "-o", card).fails(exitFailed, "would replace an input")
 }
 
+func TestTwoOutputsCannotShareAFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	counts := []string{"--signal", "3", "--background", "5", "--data", "6"}
+	wilks(t, with([]string{"limit", "-o", "r.json", "--plot", "./r.json"}, counts...)...).fails(exitUsage, "--output-file writes that file too")
+	wilks(t, with([]string{"fit", "--table", "t.csv", "--table-yields", "t.csv"}, counts...)...).fails(exitUsage, "--table writes")
+	wilks(t, with([]string{"posterior", "--chains", "c.csv", "-o", "c.csv"}, counts...)...).fails(exitUsage, "--chains writes")
+}
+
 func TestAHistogramIsNotCountedTwice(t *testing.T) {
 	spec := tempFile(t, "yields.csv", "top\n3\n") + ":top"
 	wilks(t, "inspect", "--signal", "1", "--background", spec, "--background", spec).fails(exitUsage, "twice")

@@ -33,7 +33,26 @@ func (o *output) register(cmd *cobra.Command) {
 }
 
 func (o *output) registerFile(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&o.file, "output-file", "o", "", "write the result to `FILE`, not to standard output")
+	cmd.Flags().FuncP("output-file", "o", "write the result to `FILE`, not to standard output", func(path string) error {
+		o.file = path
+		return claim(cmd, "output-file", path)
+	})
+}
+
+// claim refuses a file that another flag of the command writes too.
+func claim(cmd *cobra.Command, flag, path string) error {
+	whole, err := filepath.Abs(path)
+	if err != nil {
+		return nil //nolint:nilerr // Writing will report what is wrong with the folder.
+	}
+	if other := cmd.Annotations[whole]; other != "" && other != flag {
+		return fmt.Errorf("--%s writes that file too; give each output its own name", other)
+	}
+	if cmd.Annotations == nil {
+		cmd.Annotations = map[string]string{}
+	}
+	cmd.Annotations[whole] = flag
+	return nil
 }
 
 // isData reports whether the result goes out as numbers, in JSON or to Python, and not as text.
@@ -130,7 +149,7 @@ func (o *outputs[R]) record(cmd *cobra.Command, what string, build func(R) table
 func (o *outputs[R]) files(cmd *cobra.Command, name, usage string, check func(string) error, save func(R, string) error) {
 	cmd.Flags().Func(name, usage, func(path string) error {
 		o.saves = append(o.saves, func(r R) error { return save(r, path) })
-		return cmp.Or(check(path), checkFolderOf(path))
+		return cmp.Or(check(path), checkFolderOf(path), claim(cmd, name, path))
 	})
 }
 

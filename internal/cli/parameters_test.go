@@ -168,7 +168,7 @@ func TestACoefficientsRangeNeedNotHoldTheDefaultTestedValue(t *testing.T) {
 	card := tempFile(t, "card1.txt", "bin a\nobservation 110\nbin a\nprocess s\nprocess 0\nrate 100\n")
 	args := []string{"test", card, "--method", "asymptotic", "--scale", "s=1+c", "--set", "c=0", "--bounds", "c=-0.5,0.5"}
 	wilks(t, args...).succeeds("c = 0, is not rejected")
-	wilks(t, append(args, "--test-poi", "1")...).fails(1, "upper bound")
+	wilks(t, append(args, "--test-poi", "1")...).fails(1, "from -0.5 to 0.5")
 	args[0], args[1] = "grid", strings.Replace(card, "card1.txt", "card{mass}.txt", 1)
 	wilks(t, args...).succeeds("Lower limit")
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -60,7 +61,10 @@ and on the range of any other parameter of interest. It gives no result from cha
 	flags.Float64Var(&o.MissLoss, "loss-miss", 1, "the `LOSS` from rejecting a signal that is there")
 	choiceFlag(cmd, &o.Method, "method", "how nuisance parameters are integrated out", "auto", "quadrature", "nuts")
 	flags.IntVar(&o.EffectiveSamples, "effective-samples", 0, "stop NUTS at `N` effective samples of each parameter of interest (default: 1000 or more)")
-	flags.StringVar(&chains, "chains", "", "save the draws as CSV in `FILE`; it implies --method nuts")
+	flags.Func("chains", "save the draws as CSV in `FILE`; it implies --method nuts", func(path string) error {
+		chains = path
+		return cmp.Or(checkFolderOf(path), claim(cmd, "chains", path))
+	})
 	registerRandomness(cmd, &o.Seed, &o.Threads)
 	q.out.words = func(r *bayes.Result) ([]string, present.Text) { return r.Notes, present.PosteriorText(r) }
 	q.out.offer(cmd, present.PosteriorKind)
