@@ -257,15 +257,25 @@ def test_upper_limit_by_scan():
 
 @pytest.mark.parametrize("held", [(), (0.7,)])
 def test_uncertainties_and_correlations(held):
-    pytest.importorskip("iminuit")
-    pyhf.set_backend("numpy", pyhf.optimize.minuit_optimizer(tolerance=1e-5, strategy=2))
+    """The reference is the inverse of the second differences of pyhf's likelihood, since Minuit's errors are distorted near bounds."""
     model, data = build(parameters=[{"name": "a,normsys *", "fixed": True}])
     data[2] = 75
     ours, theirs = (fixed_poi_fit, pyhf.infer.mle.fixed_poi_fit) if held else (fit, pyhf.infer.mle.fit)
-    keywords = {"return_uncertainties": True, "return_correlations": True, "return_fitted_val": True}
-    keywords["par_bounds"] = [(-np.inf, np.inf)] * model.config.npars  # Minuit's change of variables at bounds distorts its errors.
-    assert_same(ours(*held, data, model, **keywords), theirs(*held, data, model, **keywords), rtol=5e-3, atol=1e-3)
-    assert ours(*held, data, model, return_correlations=True)[0].shape == (model.config.npars,)
+    best, twice_nll = theirs(*held, data, model, return_fitted_val=True)
+    free = ~np.array(model.config.suggested_fixed())
+    free[model.config.poi_index] = not held
+    steps = 1e-3 * np.eye(len(best))[free]
+
+    def curvature(a, b):
+        return -sum(i * j * model.logpdf(best + i * a + j * b, data)[0] for i in (1, -1) for j in (1, -1)) / 4e-6
+
+    covariance = np.linalg.inv([[curvature(a, b) for a in steps] for b in steps])
+    errors, correlations = np.zeros(len(best)), np.zeros((len(best), len(best)))
+    errors[free] = np.sqrt(np.diag(covariance))
+    correlations[np.ix_(free, free)] = covariance / np.outer(errors[free], errors[free])
+    result = ours(*held, data, model, return_uncertainties=True, return_correlations=True, return_fitted_val=True)
+    assert_same(result, (np.column_stack([best, errors]), correlations, twice_nll), atol=1e-4)
+    assert_same(ours(*held, data, model, return_correlations=True), (best, correlations), atol=1e-4)
 
 
 def test_a_model_without_a_parameter_of_interest():
