@@ -129,9 +129,25 @@ func (c *Compiled) BestFit(ctx context.Context, h Hypothesis) ([]float64, error)
 		fit.Data, _ = l.Background(fit.Data)
 	}
 	if err == nil && len(l.Parameters) > 0 {
-		err = fit.Search(nil)
+		if err = fit.Search(nil); err != nil {
+			if start := c.startFromFreeFit(fit, h); start != nil {
+				err = fit.Search(start)
+			}
+		}
 	}
 	return fit.Best.X, err
+}
+
+// startFromFreeFit finds a start for a hypothesis that the nominal parameters rule out, as they do a signal far below zero, or returns nil.
+func (c *Compiled) startFromFreeFit(fit *profile.Fit, h Hypothesis) []float64 {
+	var held []int
+	x := fit.Objective.Nominal()
+	_ = c.visit(h, func(i int, value float64) { held, x[i] = append(held, i), value }) // BestFit has checked it
+	free := fit.NewFit(fit.Data)
+	if held == nil || free.Search(nil) != nil {
+		return nil
+	}
+	return walkTo(free, x, held)
 }
 
 // evaluate lends an Objective for a calculation at x.
