@@ -90,6 +90,13 @@ func TestTheGapBetweenTwoSigns(t *testing.T) {
 	for _, k := range gaps[0] {
 		within(t, "-2 ln L at an end", 2*halfDeviance(110, 100*k*k), 3.841459, 1e-3)
 	}
+	// The simple ratio of 25 events to the null's 100 is normal, with the mean ±asimov and the variance 4 asimov.
+	q, asimov := 2*(110*math.Log(4)-75), 2*(100*math.Log(4)-75)
+	want := math.Erfc((q+asimov)/math.Sqrt(8*asimov)) / math.Erfc((q-asimov)/math.Sqrt(8*asimov))
+	within(t, "CLs on the far side of the gap", answer(t, Test, m, Options{Method: Asymptotic, Mu: -0.5}).CLs, want, 1e-3)
+
+	background := model.Sample{Name: "b", Yields: []float64{100}}
+	m = measuring([]float64{200}, []model.Sample{withFormula("s", "x0^2", []string{"k"}, 100), background}, coefficient("k", 0))
 	r := answer(t, Test, m, Options{Method: Asymptotic, Mu: -0.5})
 	if notes := strings.Join(r.Notes, "\n"); !strings.Contains(notes, "between two valleys") {
 		t.Errorf("CLs is %v, with the notes %q", r.CLs, notes)

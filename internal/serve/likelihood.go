@@ -76,7 +76,7 @@ func (r likelihoodRequest) minimum(ctx context.Context, c *infer.Compiled, call 
 	l := (*compiled.Model)(c).Likelihood()
 	call.addNotes(slices.Concat(l.Notes, l.BoundNotes(x)))
 	value, _, err := c.NLL(x)
-	call.Result = append(x, value)
+	call.Result = slices.Concat(x, []float64{value})
 	return err
 }
 
