@@ -93,7 +93,7 @@ func TestTheGapBetweenTwoSigns(t *testing.T) {
 	// The simple ratio of 25 events to the null's 100 is normal, with the mean ±asimov and the variance 4 asimov.
 	q, asimov := 2*(110*math.Log(4)-75), 2*(100*math.Log(4)-75)
 	want := math.Erfc((q+asimov)/math.Sqrt(8*asimov)) / math.Erfc((q-asimov)/math.Sqrt(8*asimov))
-	within(t, "CLs on the far side of the gap", answer(t, Test, m, Options{Method: Asymptotic, Mu: -0.5}).CLs, want, 1e-3)
+	within(t, "CLs on the far side of the gap", answer(t, Test, m, Options{Method: Asymptotic, Mu: -0.5}).CLs, want, 1e-3*want)
 
 	background := model.Sample{Name: "b", Yields: []float64{100}}
 	m = measuring([]float64{200}, []model.Sample{withFormula("s", "x0^2", []string{"k"}, 100), background}, coefficient("k", 0))
