@@ -135,7 +135,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, commands Commands) 
 			return err
 		}
 	}
-	return ctx.Err()
+	return nil // The client asked for the end, so there is nothing to tell it.
 }
 
 // watch reports the progress of a long request. It also notices the end of the parent, since nobody reads the pipe during a request.
