@@ -147,7 +147,7 @@ func (f *Fit) Minimize(start []float64) error {
 	x := f.copyOf(start)
 	value, err := f.solve(x, false)
 	if err != nil {
-		return fmt.Errorf("the fit with every parameter free %w", err)
+		return fmt.Errorf("the search for the best fit %w", err)
 	}
 	f.Best, f.alone = Point{x, value, x[f.along], f.slopes[f.along]}, false
 	return nil

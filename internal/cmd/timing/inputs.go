@@ -34,13 +34,13 @@ func (in input) fill(command string) string {
 }
 
 func generate(folder string) ([]input, error) {
-	small, errSmall := write(filepath.Join(folder, "small"), synthetic.Size{Channels: 2, Bins: 10, Backgrounds: 4, Systematics: 30}, 10, 1000)
-	large, errLarge := write(filepath.Join(folder, "large"), synthetic.Size{Channels: 12, Bins: 40, Backgrounds: 8, Systematics: 120}, 1000, 1_000_000)
+	small, errSmall := write(filepath.Join(folder, "small"), synthetic.Size{Channels: 3, Bins: 6, Backgrounds: 3, Systematics: 25}, 12, 2000)
+	large, errLarge := write(filepath.Join(folder, "large"), synthetic.Size{Channels: 16, Bins: 25, Backgrounds: 6, Systematics: 150}, 600, 2_000_000)
 	return []input{small, large}, errors.Join(errSmall, errLarge)
 }
 
 func write(folder string, size synthetic.Size, points, values int) (input, error) {
-	rng := mc.Stream(2027, uint64(points))
+	rng := mc.Stream(18, uint64(points))
 	in := input{folder, synthetic.Search(rng, size), values}
 	workspace, err := export.Model(in.model, export.Pyhf)
 	if err != nil {

@@ -10,11 +10,15 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
+
+// commandName matches a command line up to its first input.
+var commandName = regexp.MustCompile(`^((data|simulate) )?\w+( --method \w+)?`)
 
 func main() {
 	if len(os.Args) != 3 {
@@ -32,7 +36,7 @@ func printTable(binary, folder string) error {
 	}
 	fmt.Println("| Command | Small: process | Go | Python | Large: process | Go | Python |\n|---|--:|--:|--:|--:|--:|--:|")
 	for _, j := range jobs() {
-		name, _, _ := strings.Cut(j.command, " {")
+		name := commandName.FindString(j.command)
 		row := "| `" + name + "` |"
 		for _, in := range inputs {
 			process, err := median(func() error { return exec.Command(binary, strings.Fields(in.fill(j.command))...).Run() })
