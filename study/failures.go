@@ -18,15 +18,23 @@ func (r *GridResult) Failures() (failures Failures) {
 	return failures
 }
 
-// Err returns an error that names the first few, or nil if there are none.
+// Err returns a FailedPointsError, or nil if there are no failures.
 func (f Failures) Err() error {
-	const mostShown = 10
 	if len(f) == 0 {
 		return nil
 	}
+	return FailedPointsError(f)
+}
+
+// A FailedPointsError comes with a result that holds the other points.
+type FailedPointsError Failures
+
+// Error names the first few.
+func (f FailedPointsError) Error() string {
+	const mostShown = 10
 	shown := strings.Join(f[:min(len(f), mostShown)], "\n  ")
 	if len(f) > mostShown {
 		shown += "\n  and more, which the JSON lists"
 	}
-	return fmt.Errorf("%d of the points failed:\n  %s", len(f), shown)
+	return fmt.Sprintf("%d of the points failed:\n  %s", len(f), shown)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -53,7 +54,7 @@ func compareCommand() *cobra.Command {
 				if c.Fisher == nil {
 					return plot.Single(present.StudentTest(c.Tests[0].TTest))
 				}
-				return plot.Single(present.Contrast(c.projected, [2]string(args), "Fisher discriminant"))
+				return plot.Single(present.Contrast(c.projected, sampleLabels(args), "Fisher discriminant"))
 			})
 		},
 	}
@@ -61,6 +62,17 @@ func compareCommand() *cobra.Command {
 	alternativeFlag(cmd, &alternative)
 	out.register(cmd, "the discriminant in both samples")
 	return cmd
+}
+
+// sampleLabels names the two samples in a legend.
+func sampleLabels(specs []string) [2]string {
+	labels := [2]string{"First sample", "Second sample"}
+	for i, spec := range specs {
+		if !namesMemory(strings.TrimSuffix(spec, ":")) {
+			labels[i] = spec
+		}
+	}
+	return labels
 }
 
 func compareTables(tables [2]*dataTable, alternative sample.Alternative) (*comparison, error) {

@@ -11,7 +11,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/wilks-hep/wilks/hist"
+	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/quantity"
+	"github.com/wilks-hep/wilks/internal/serve"
 	"github.com/wilks-hep/wilks/load"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -132,6 +134,12 @@ func (h *histogramInput) load() (*model.Model, error) {
 
 // readEach reads a flag's samples. Typed numbers are named after the flag.
 func readEach(r *load.Reader, flag string, specs []string) ([]*hist.Histogram, error) {
+	specs, names := slices.Clone(specs), make([]string, len(specs))
+	for i, spec := range specs {
+		if renamed, found := files.InMemory[serve.Renamed](spec); found {
+			specs[i], names[i] = renamed.Spec, renamed.Name
+		}
+	}
 	r.Expect(specs...)
 	all := make([]*hist.Histogram, len(specs))
 	for i, spec := range specs {
@@ -142,7 +150,7 @@ func readEach(r *load.Reader, flag string, specs []string) ([]*hist.Histogram, e
 		if h.Name != "" && slices.Contains(specs[:i], spec) {
 			return nil, usageErrorf("%s %s is given twice, and would count twice; remove one", flag, spec)
 		}
-		h.Name, all[i] = cmp.Or(h.Name, strings.TrimPrefix(flag, "--")), h
+		h.Name, all[i] = cmp.Or(names[i], h.Name, strings.TrimPrefix(flag, "--")), h
 	}
 	return all, nil
 }
@@ -178,6 +186,9 @@ func (h *histogramInput) addSignal(options *load.Options) error {
 	defer r.Close()
 	for _, setting := range h.signals {
 		channel, spec, found := strings.Cut(setting, "=")
+		if i := strings.LastIndexByte(setting, '='); found && namesMemory(setting) { // The channel's name may then hold that sign.
+			channel, spec = setting[:i], setting[i+1:]
+		}
 		if !found || channel == "" {
 			return usageErrorf("with a file, write --signal CHANNEL=H, such as --signal SR=12,11; wilks inspect lists the channels")
 		}

@@ -53,15 +53,15 @@ func (in *modelInput) register(cmd *cobra.Command) {
 	flags.Var(parameterValues{&o.ScaleSystematics}, "scale-systematic", "multiply the uncertainty of the systematics or groups that match; 0 removes them (repeatable)")
 	flags.Var(parameterValues{&o.Set}, "set", "give the parameters that match a start and nominal value (repeatable)")
 	flags.Func("bounds", "give the parameters that match a range, as `PATTERN=LOW,HIGH`; either end may be left out (repeatable)", func(text string) error {
-		pattern, ends, found := strings.Cut(text, "=")
-		r, err := quantity.Range(ends)
-		if !found || pattern == "" || err != nil {
+		i := strings.LastIndexByte(text, '=')
+		r, err := quantity.Range(text[i+1:])
+		if i < 1 || err != nil {
 			return errors.New("write a pattern and two numbers, the lower first, such as k=0,10 or 'norm_*=0,'")
 		}
 		if o.Bounds == nil {
 			o.Bounds = make(map[string][2]float64)
 		}
-		o.Bounds[pattern] = [2]float64{r.Low, r.High}
+		o.Bounds[text[:i]] = [2]float64{r.Low, r.High}
 		return nil
 	})
 	flags.StringSliceVar(&o.Channels, "channels", nil, "keep only the channels that match these `PATTERNS`, such as 'SR*,CR1'")

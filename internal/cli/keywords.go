@@ -112,9 +112,16 @@ func keywordFor(flag string) string {
 
 var flagAndValue = lazy.Regexp(`--([a-z][a-z0-9-]*)(?: ('[^']*'|[\w.%+-]*[\w%]))?`)
 
+// pythonRemedies allows for what only Python has. A histogram in memory has no name to add an ending to.
+var pythonRemedies = strings.NewReplacer(
+	"some with WithData", "some by `with_data`",
+	"or add :poisson after", "or give a plain array, or add :poisson after",
+	"or add :unlabelled after", "or give a plain array, or add :unlabelled after",
+)
+
 // withKeywords words a message for Python: "--method toys" becomes `method="toys"`, and "--poi" `poi`, in backquotes.
 func withKeywords(message string) string {
-	if message = withFlags(message); !strings.Contains(message, "--") {
+	if message = pythonRemedies.Replace(withFlags(message)); !strings.Contains(message, "--") {
 		return message
 	}
 	return flagAndValue().ReplaceAllStringFunc(message, func(match string) string {

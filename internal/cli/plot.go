@@ -63,7 +63,7 @@ HEPData, with units in their headers. Without -o it lists a result's figures.`,
 func labelled(args []string) (list []present.Labelled) {
 	for _, arg := range args {
 		start := 0
-		for !namesFile(arg[start:]) && strings.Contains(arg[start:], "=") {
+		for (namesMemory(arg) || !namesFile(arg[start:])) && strings.Contains(arg[start:], "=") {
 			start += strings.Index(arg[start:], "=") + 1
 		}
 		list = append(list, present.Labelled{Label: arg[:max(start-1, 0)], Path: arg[start:]})

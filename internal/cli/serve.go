@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -51,6 +52,12 @@ func callOf(cmd *cobra.Command) *serve.Call {
 	return call
 }
 
+// namesMemory reports whether a word ends in an input that Python holds, whose name is in angle brackets.
+func namesMemory(word string) bool {
+	_, found := files.InMemory[any](word[max(strings.LastIndexByte(word, '<'), 0):])
+	return found && strings.HasSuffix(word, ">")
+}
+
 // Run builds only the command that is asked for, since all of them take longer to build than a small fit takes.
 func (s *served) Run(ctx context.Context, call *serve.Call) error {
 	cmd, err := parseServed(call.Words)
@@ -92,6 +99,9 @@ func parseServed(words []string) (*cobra.Command, error) {
 		}
 	}
 	if err := cmd.Flags().Parse(rest); err != nil {
+		if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+			return nil, fmt.Errorf("--%s is given as %q: %w", invalid.GetFlag().Name, invalid.GetValue(), invalid.Unwrap())
+		}
 		return nil, err
 	}
 	cmd.Flags().SortFlags = false
@@ -172,8 +182,12 @@ func (in *modelInput) kept() *serve.Model {
 
 // edit applies the flags to a model that has been read.
 func (in *modelInput) edit(kept *serve.Model) (*model.Model, error) {
-	if name := in.histograms.firstGiven(readingFlags...); name != "" {
-		return nil, usageErrorf("--%s says how to read files, and this model has been changed since; give it to wilks.load", name)
+	name := in.histograms.firstGiven(readingFlags...)
+	if name == "" && in.histograms.signals == nil {
+		name = in.histograms.firstGiven(histogramFlags...)
+	}
+	if name != "" {
+		return nil, usageErrorf("--%s says how to read an input, and this model has been changed since; give it in the call that takes the input", name)
 	}
 	options := in.options
 	if err := in.histograms.addSignal(&options); err != nil {

@@ -16,7 +16,6 @@ import (
 
 	"github.com/wilks-hep/wilks/infer"
 	"github.com/wilks-hep/wilks/internal/checkpoint"
-	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/study"
 )
 
@@ -140,12 +139,6 @@ func (w *workFlags) runOnSlurm(cmd *cobra.Command, line commandLine, j job) erro
 		return err
 	}
 	return os.RemoveAll(cluster.Folder)
-}
-
-// namesMemory reports whether a word ends in an input that Python holds, whose name is in angle brackets.
-func namesMemory(word string) bool {
-	_, found := files.InMemory[any](word[max(strings.LastIndexByte(word, '<'), 0):])
-	return found && strings.HasSuffix(word, ">")
 }
 
 // argumentsKey finds the words of the command line in a context, and mergedKey the shards that are being merged.

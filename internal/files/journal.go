@@ -41,7 +41,11 @@ func Inputs() []string {
 }
 
 func isInput(file os.FileInfo) bool {
-	return slices.ContainsFunc(Inputs(), func(path string) bool {
+	paths := Inputs()
+	if m := memory.Load(); m != nil {
+		paths = append(paths, m.Sources...)
+	}
+	return slices.ContainsFunc(paths, func(path string) bool {
 		input, err := os.Stat(path)
 		return err == nil && os.SameFile(input, file)
 	})

@@ -13,6 +13,8 @@ import (
 type Memory struct {
 	// Inputs holds, by path, a file's contents as a []byte, or a value that a reader would otherwise take from a file.
 	Inputs map[string]any
+	// Sources holds the files that the caller's values came from. Write refuses to replace them, as it does any input.
+	Sources []string
 	// Outputs receives what is written to a path such as "<figure>.svg".
 	Outputs map[string][]byte
 	mu      sync.Mutex

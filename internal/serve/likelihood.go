@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -22,7 +23,9 @@ type likelihoodRequest struct {
 	Seed, First uint64
 	Hypothesis  infer.Hypothesis
 	Data        infer.Data
-	Settings    settings
+	// Histograms has the counts of the Data, channel by channel. That of an unbinned channel is nil.
+	Histograms []*input
+	Settings   settings
 	// Mu is the signal strength at which there may be few events.
 	Mu      float64
 	Threads int
@@ -34,7 +37,7 @@ const maxNumbers = 1 << 29
 func (r likelihoodRequest) answer(ctx context.Context, call *Call) error {
 	if r.Ask == "with settings" {
 		m, err := r.Settings.apply(call.Model.Source)
-		call.Made = &Model{compiled.Keep(m, call.Model.Kept), call.Model.Style}
+		call.Made = &Model{Kept: compiled.Keep(m, call.Model.Kept), Style: call.Model.Style}
 		return err
 	}
 	inner, err := call.Model.Compiled()
@@ -58,11 +61,26 @@ func (r likelihoodRequest) answer(ctx context.Context, call *Call) error {
 	case "yields":
 		call.Result, err = c.Yields(r.X)
 	case "with data":
-		if c, err = c.WithData(r.Data); err == nil {
-			call.Made = &Model{(*compiled.Model)(c).Kept(), call.Model.Style}
-		}
+		err = r.withData(c, call)
 	default:
 		call.Result, err = r.eachRow(ctx, c)
+	}
+	return err
+}
+
+func (r likelihoodRequest) withData(c *infer.Compiled, call *Call) (err error) {
+	channels := c.Model().Channels
+	r.Data.Counts = make([][]float64, len(r.Histograms))
+	for i, h := range r.Histograms {
+		if h == nil || i >= len(channels) {
+			continue
+		}
+		if r.Data.Counts[i], err = h.countsFor(channels[i]); err != nil {
+			return fmt.Errorf("channel %q: %w", channels[i].Name, err)
+		}
+	}
+	if c, err = c.WithData(r.Data); err == nil {
+		call.Made = &Model{Kept: (*compiled.Model)(c).Kept(), Style: call.Model.Style}
 	}
 	return err
 }
@@ -136,6 +154,12 @@ func describe(c *infer.Compiled) description {
 	}
 	for _, own := range c.Model().Channels {
 		described := channel{Name: own.Name, Bins: own.Bins(), Edges: own.Edges, Labels: own.Labels, Data: own.Data, Events: own.Events}
+		if own.Blinded && own.Data != nil {
+			described.Data = slices.Repeat([]float64{math.NaN()}, own.Bins())
+		}
+		if own.Blinded && own.Events != nil {
+			described.Events = &model.Events{}
+		}
 		for _, s := range own.Samples {
 			described.Samples = append(described.Samples, s.Name)
 		}

@@ -11,8 +11,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"reflect"
 	"runtime/debug"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -21,7 +23,9 @@ import (
 	"github.com/wilks-hep/wilks/internal/files"
 	"github.com/wilks-hep/wilks/internal/jsonio"
 	"github.com/wilks-hep/wilks/internal/profile"
+	"github.com/wilks-hep/wilks/present"
 	"github.com/wilks-hep/wilks/present/plot"
+	"github.com/wilks-hep/wilks/study"
 )
 
 // A Model is one that is kept between requests.
@@ -29,6 +33,8 @@ type Model struct {
 	*compiled.Kept
 	// Style is that of its analysis files.
 	Style plot.Style
+	// sources has the absolute paths of the files that went into it, which no output may replace.
+	sources []string
 }
 
 type request struct {
@@ -50,6 +56,8 @@ type Reply struct {
 	Type   string   `json:"type,omitzero"`
 	Text   string   `json:"text,omitzero"`
 	Notes  []string `json:"notes,omitzero"`
+	// OwnAxes has, for some of the result's figures, the axes "x" and "y" that show another quantity than those of its first.
+	OwnAxes map[string][]string `json:"own_axes,omitzero"`
 	// Output is what else the command would have printed, and Files what it wrote to memory.
 	Output []byte            `json:"output,omitzero"`
 	Files  map[string][]byte `json:"files,omitzero"`
@@ -69,7 +77,25 @@ func (r *Reply) SetResult(result any, notes []string) {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	r.Result, r.Type = jsonio.Result(result, notes), t.String()
+	r.Result, r.Type, r.OwnAxes = jsonio.Result(result, notes), t.String(), ownAxes(result)
+}
+
+func ownAxes(result any) map[string][]string {
+	kind := present.KindOf(result)
+	if kind == nil {
+		return nil
+	}
+	own := map[string][]string{}
+	for _, figure := range kind.Figures {
+		shared := figure.SharedStyle(result, plot.Style{XLabel: "x", YLabel: "y"})
+		if shared.XLabel == "" {
+			own[figure.Name] = append(own[figure.Name], "x")
+		}
+		if shared.YLabel == "" {
+			own[figure.Name] = append(own[figure.Name], "y")
+		}
+	}
+	return own
 }
 
 // A Fault is the kind of an error, and names its class in Python.
@@ -182,9 +208,24 @@ func (s *server) answer(ctx context.Context, r *request) (reply *Reply) {
 	if err != nil {
 		call.Error, call.Fault = s.commands.Reword(err.Error()), faultOf(err, call)
 	} else if call.Made != nil && r.Keep != 0 {
+		call.Made.sources = call.sources(string(r.Folder))
 		s.models[r.Keep], call.Kept = call.Made, true
 	}
 	return &call.Reply
+}
+
+// sources lists the files of the call's model, and those that it has read from a folder.
+func (c *Call) sources(folder string) (paths []string) {
+	if c.Model != nil {
+		paths = slices.Clip(c.Model.sources)
+	}
+	for _, path := range c.Read {
+		if !filepath.IsAbs(path) {
+			path = folder + string(filepath.Separator) + path // Cleaning would misread ".." after a link.
+		}
+		paths = append(paths, path)
+	}
+	return paths
 }
 
 func (s *server) run(ctx context.Context, r *request, call *Call) error {
@@ -195,7 +236,7 @@ func (s *server) run(ctx context.Context, r *request, call *Call) error {
 	if err != nil {
 		return err
 	}
-	memory := &files.Memory{Inputs: inputs}
+	memory := &files.Memory{Inputs: inputs, Sources: call.sources("")}
 	defer files.Use(memory)()
 	defer files.Watch()()
 	if call.Model != nil {
@@ -210,7 +251,7 @@ func faultOf(err error, call *Call) Fault {
 	switch {
 	case call.Fault != "":
 		return call.Fault
-	case errors.Is(err, profile.ErrNotConverged), errors.Is(err, bayes.ErrNotConverged):
+	case errors.Is(err, profile.ErrNotConverged), errors.Is(err, bayes.ErrNotConverged), errors.As(err, new(study.FailedPointsError)):
 		return Fit
 	case errors.Is(err, fs.ErrNotExist):
 		return MissingFile

@@ -78,6 +78,22 @@ func TestAKeptModelIsEvaluatedUntilItIsDropped(t *testing.T) {
 	}
 }
 
+func TestTheDataOfABlindedChannelAreNotDescribed(t *testing.T) {
+	var call Call
+	_ = counting{}.Run(t.Context(), &call)
+	m := *call.Made.Source
+	masked := m.Channels[0]
+	masked.Name, masked.Blinded = "masked", true
+	m.Channels = append(m.Channels, masked)
+	call.Model = &Model{Kept: compiled.Keep(&m, nil)}
+	if err := (likelihoodRequest{Ask: "describe"}).answer(t.Context(), &call); err != nil {
+		t.Fatal(err)
+	}
+	if channels := call.Result.(description).Channels; channels[0].Data[0] != 7 || !math.IsNaN(channels[1].Data[0]) {
+		t.Errorf("the channels are %+v", channels)
+	}
+}
+
 func TestAFrameThatIsCutShortEndsTheEngine(t *testing.T) {
 	whole := frame(`{"Model":1}`, 1)
 	if _, err := exchange(t, whole[:len(whole)-1]); !errors.Is(err, io.ErrUnexpectedEOF) {
@@ -88,7 +104,7 @@ func TestAFrameThatIsCutShortEndsTheEngine(t *testing.T) {
 func FuzzRequests(f *testing.F) {
 	for _, seed := range []string{
 		`{"Model":1,"Likelihood":{"Ask":"toy","X":[0,8],"Rows":3}}`,
-		`{"Model":1,"Keep":2,"Likelihood":{"Ask":"with data","Data":{"Counts":[[8,8]],"Auxiliary":[0,8]}}}`,
+		`{"Model":1,"Keep":2,"Likelihood":{"Ask":"with data","Histograms":[{"Numbers":[8,8]}],"Data":{"Auxiliary":[0,8]}}}`,
 		`{"Model":1,"Likelihood":{"Ask":"yields","X":[8,99]}}`,
 		`{"Command":["load"],"Inputs":{"<h>":{"As":"histogram","Cells":{"Axes":[{"Edges":[0,16]}],"Sums":[0,24]}}}}`,
 		`{"Command":["load"],"Inputs":{"<m>":{"As":"matrix","Cells":{"Axes":[{"Edges":[0,16]}],"Sums":[0,24]}}}}`,

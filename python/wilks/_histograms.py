@@ -20,17 +20,46 @@ def numbers(value: Any, name: str) -> Array:
             value = value.astype(float).filled(np.nan)
         return np.array(value, float)
     except (TypeError, ValueError) as error:
-        raise UsageError(f"{name} is no array of numbers: {error}") from None
+        raise UsageError(f"{name} is a {type(value).__name__} that makes no array of numbers: {error}") from None
+
+
+def by_name(value: Any) -> Any:
+    """A pandas series or frame whose keys are names, as a dict, so that its order plays no part. Any other value stays as it is."""
+    is_named = hasattr(value, "iloc") and all(isinstance(key, str) for key, _ in value.items()) and value.keys().is_unique
+    return dict(value.items()) if is_named else value
 
 
 def is_histogram(value: Any) -> bool:
-    if isinstance(value, (list, tuple, np.ndarray, float, int, str, Mapping)):
+    if isinstance(value, tuple) and len(value) > 1 and all(isinstance(part, np.ndarray) for part in value):  # as np.histogram gives
+        return [edges.shape for edges in value[1:]] == [(bins + 1,) for bins in value[0].shape]
+    if isinstance(value, (list, tuple, np.ndarray, float, int, str, Mapping)) or hasattr(value, "iloc"):
         return False
     return hasattr(value, "GetBinContent") or hasattr(value, "variances") and hasattr(value, "axes")
 
 
+def histogram_input(value: Any, place: str, name: str = "") -> dict[str, Any]:
+    """A histogram or one row of bins, as the engine takes it."""
+    if is_histogram(value):
+        given = cells(value, place)
+        return {"As": "histogram", "Cells": {**given, "Name": name or given["Name"]}}
+    given = {"As": "histogram", "Name": name}
+    parts = value if isinstance(value, (list, tuple)) and value else [value]
+    if all(type(part).__name__ in ("WeightedSum", "WeightedSumView") for part in parts):  # boost-histogram's sums and views
+        sums = np.hstack([np.array(part) for part in parts])
+        value, given["Variances"] = sums["value"], sums["variance"]
+    given["Numbers"] = numbers(value, place)
+    if given["Numbers"].ndim > 1:
+        raise UsageError(f"{place} has the shape {np.shape(value)}; give one row of bins, as ravel() does, or a list of rows to add")
+    if by_name(value) is not value:
+        given["Names"] = list(value.keys())
+    return given
+
+
 def cells(histogram: Any, name: str) -> dict[str, Any]:
     """The axes of a histogram, and its contents with their underflow and overflow."""
+    if isinstance(histogram, tuple):
+        axes = [{"Edges": numbers(edges, name)} for edges in histogram[1:]]
+        return {"Name": "", "Axes": axes, "Sums": np.pad(numbers(histogram[0], name), 1).ravel(order="F")}
     return _of_root(histogram, name) if hasattr(histogram, "GetBinContent") else _of_uhi(histogram, name)
 
 

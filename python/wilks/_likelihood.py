@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Union, overload
 
 import numpy as np
 
-from ._histograms import numbers
+from ._histograms import by_name, histogram_input, is_histogram, numbers
 from ._run import Recipe, ask, checked
 from ._types import Array, ArrayLike
 from .errors import UsageError
 
 if TYPE_CHECKING:
-    Values = Union[ArrayLike, Mapping[str, float], None]
+    Values = Union[ArrayLike, Mapping[str, ArrayLike], None]
 
 
 class Parameter(str):
@@ -120,6 +122,7 @@ class Likelihood:
     """The methods of a model that evaluate it.
 
     Their x is a value for each of the parameters, an array with many such rows, or a dict of those that are not nominal.
+    The values in a dict may be arrays, and a pandas series or frame with the parameters' names counts as a dict.
     """
 
     def _kept(self) -> Recipe:
@@ -159,7 +162,7 @@ class Likelihood:
 
     @property
     def data(self) -> Data | None:
-        """What was observed, or None if the model has no data."""
+        """What was observed, or None if the model has no data. The counts of a channel that its file masks are NaN."""
         channels = self._layout["Channels"]
         if "Data" not in channels[0]:
             return None
@@ -171,14 +174,17 @@ class Likelihood:
         return {name: Events(e["Values"], e["Weights"] if len(e["Weights"]) else None, e["Counts"]) for name, e in given.items()}
 
     def _values(self, x: Values) -> Array:
-        if x is None or isinstance(x, Mapping):
-            values = self.parameters.init
-            for name, value in (x or {}).items():
-                values[self.parameters.position(name)] = value
+        if x is None or isinstance(x := by_name(x), Mapping):
+            columns = {self.parameters.position(name): numbers(value, name) for name, value in (x or {}).items()}
+            if len(shapes := {column.shape for column in columns.values()} - {()}) > 1:
+                raise UsageError(f"the values have the shapes {sorted(shapes)}; give each parameter a number, or one for each row")
+            values = np.tile(self._layout["Init"], (*next(iter(shapes), ()), 1))
+            for position, column in columns.items():
+                values[..., position] = column
             return values
         values = x if isinstance(x, np.ndarray) and x.dtype == float else numbers(x, "x")
-        if values.shape[-1:] != (len(self.parameters),):
-            raise UsageError(f"x has the shape {values.shape}, and its last axis needs all {len(self.parameters)} parameters")
+        if values.shape[-1:] != (self._width(),):
+            raise UsageError(f"x has the shape {values.shape}, and its last axis needs all {self._width()} parameters")
         return values
 
     def _each_row(self, what: str, x: Values, threads: int, width: int) -> Array:
@@ -187,8 +193,11 @@ class Likelihood:
         if 0 in shape:
             return np.empty((*shape, width))
         rows = values.size // values.shape[-1] if shape and values.size else 1
-        result: Array = self._evaluate(Ask=what, X=values, Rows=rows, Threads=threads)["Numbers"]
+        result: Array = self._evaluate(Ask=what, X=values, Rows=rows, Threads=int(threads or 0))["Numbers"]
         return result.reshape(*shape, width)
+
+    def _width(self) -> int:
+        return len(self._layout["Names"])
 
     def _bins(self) -> int:
         return sum(c["Bins"] for c in self._layout["Channels"])
@@ -206,7 +215,7 @@ class Likelihood:
 
     def nll_and_gradient(self, x: Values = None, *, threads: int = 0) -> tuple[Any, Array]:
         """Both for the price of one, as SciPy's ``minimize`` takes them with ``jac=True``."""
-        both = self._each_row("gradient", x, threads, len(self.parameters) + 1)
+        both = self._each_row("gradient", x, threads, self._width() + 1)
         return both[..., -1] if both.ndim > 1 else float(both[-1]), both[..., :-1]
 
     def expected(self, x: Values = None, *, threads: int = 0) -> Array:
@@ -226,10 +235,10 @@ class Likelihood:
 
     def best_fit(self, fix: Mapping[str, float] | None = None) -> Array:
         """The x that fits the data best, with some parameters held. For errors too, there is ``fit``."""
-        held = {name: float(value) for name, value in (fix or {}).items()}
-        if not np.isfinite(list(held.values())).all():
-            raise UsageError(f"the parameters are to be held at {held}; give finite values")
-        best: Array = self._evaluate(Ask="best fit", Hypothesis=held)
+        held = {} if fix is None else by_name(fix)
+        if not isinstance(held, Mapping) or not all(isinstance(value, Real) and math.isfinite(value) for value in held.values()):
+            raise UsageError(f"fix is {fix!r}; give a finite value for each name, as in {{'mu': 0}}")
+        best: Array = self._evaluate(Ask="best fit", Hypothesis={name: float(value) for name, value in held.items()})
         return best
 
     def asimov(self, x: Values = None) -> Data:
@@ -244,38 +253,47 @@ class Likelihood:
             raise UsageError(f"x has the shape {values.shape}; give one row and n, or a row for each toy")
         if not (0 <= seed < 2**64 and 0 <= first < 2**63 and 1 <= (rows if n is None else n) < 2**31):
             raise UsageError("the seed and the first index cannot be negative, and there must be at least one toy")
-        return self._outcomes(Ask="toy", X=values, Rows=rows if n is None else int(n), Seed=int(seed), First=int(first), Threads=threads)
+        rows = rows if n is None else int(n)
+        return self._outcomes(Ask="toy", X=values, Rows=rows, Seed=int(seed), First=int(first), Threads=int(threads or 0))
 
     def _outcomes(self, **request: Any) -> Toys:
         result, bins = self._evaluate(**request), self._bins()
         rows = result["Numbers"].reshape(request["Rows"], -1)
         return Toys(rows[:, :bins], rows[:, bins:], [self._events(row) for row in result["Events"]] if "Events" in result else None)
 
-    def _by_channel(self, flat: Any, name: str) -> dict[str, Array]:
-        counts = np.atleast_1d(numbers(flat, name))
+    def _by_channel(self, value: Any, name: str) -> Mapping[str, Any]:
+        """Splits one row of all bins, unless the value is by channel already."""
+        named = by_name(value)
+        if isinstance(named, Mapping) and (named is value or not self.channels.keys().isdisjoint(named)):
+            return named
+        if len(self.channels) == 1:
+            return dict.fromkeys(self.channels, value)
+        if is_histogram(value):
+            raise UsageError(f"the model has the channels {list(self.channels)}; give the histograms of the {name} by channel, in a dict")
+        counts = np.atleast_1d(numbers(value, name))
         if counts.shape != (self._bins(),):
             raise UsageError(f"{name} has the shape {counts.shape}; give the model's {self._bins()} bins in one row, or a dict by channel")
         return {name: counts[channel.bins] for name, channel in self.channels.items()}
 
     def _data(self, data: Any, auxiliary: Any) -> dict[str, Any]:
-        """Data as the engine takes them."""
+        """Data as a request has them."""
         if isinstance(data, Data):
             auxiliary = data.auxiliary if auxiliary is None else auxiliary
             data = {**self._by_channel(data.counts, "data"), **(data.events or {})}
-        elif not isinstance(data, Mapping):
-            data = dict.fromkeys(self.channels, data) if len(self.channels) == 1 else self._by_channel(data, "data")
+        data = self._by_channel(data, "data")
         if set(data) != set(self.channels):
             raise UsageError(f"the data are for the channels {list(data)}; give them for {list(self.channels)}")
-        counts: list[Array | None] = []
+        histograms: list[dict[str, Any] | None] = []
         events: list[dict[str, Any] | None] = []
         for described in self._layout["Channels"]:
             name, given = described["Name"], data[described["Name"]]
             if "Events" in described:
                 given = given if isinstance(given, Events) else Events(given)
                 weights = None if given.weights is None else numbers(given.weights, "the weights")
-                events.append({"Values": numbers(given.values, "the events"), "Weights": weights, "Counts": given.counts})
-                counts.append(None)
+                events.append({"Values": numbers(given.values, "the events"), "Weights": weights, "Counts": bool(given.counts)})
+                histograms.append(None)
             else:
                 events.append(None)
-                counts.append(numbers(given, f"the data of {name!r}"))
-        return {"Counts": counts, "Events": events, "Auxiliary": None if auxiliary is None else numbers(auxiliary, "auxiliary")}
+                histograms.append(histogram_input(given, f"data[{name!r}]", "data"))
+        measured = None if auxiliary is None else numbers(auxiliary, "auxiliary")
+        return {"Histograms": histograms, "Data": {"Events": events, "Auxiliary": measured}}

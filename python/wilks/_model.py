@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ._commands import Commands
-from ._histograms import is_histogram
 from ._keywords import MODEL_HELP, READING
 from ._likelihood import Data, Likelihood
 from ._request import Request
@@ -22,6 +21,8 @@ if TYPE_CHECKING:
 
 _LARGEST_COPIED = 64 << 20  # A model holds a copy of each file up to this size, and so no longer depends on it.
 _READS_FILES = {"grid", "inspect", "reach", "report"}  # These use what a file has beside its model.
+_REPLACED = READING - {"patch", "patches", "rename_parameter", "separate"} | {"signal"}  # Any other adds to what it was given before.
+_APPLIED_IN_TURN = ("channels", "scale_systematic")  # One command line would not apply two of these one after the other.
 
 
 class Model(Commands, Likelihood):
@@ -38,7 +39,7 @@ class Model(Commands, Likelihood):
     def __repr__(self) -> str:
         if self._is_grid:
             return "<a grid of signal points; inspect() lists them>"
-        sizes = {"channel": len(self.channels), "bin": self._bins(), "parameter": len(self.parameters)}
+        sizes = {"channel": len(self.channels), "bin": self._bins(), "parameter": self._width()}
         return f"<a model with {', '.join(f'{size} {name}' + 's' * (size != 1) for name, size in sizes.items())}>"
 
     def _kept(self) -> Recipe:
@@ -46,36 +47,41 @@ class Model(Commands, Likelihood):
             raise UsageError("this is a grid, and not one model; choose its point, its mass or its channels with edited")
         return self._recipe
 
-    def _read_again(self, command: str) -> Request:
-        assert self._source
+    def _read_again(self, command: str, keywords: dict[str, Any]) -> Request | None:
+        """The request that reads the model with further keywords, or None if the compiled model will do."""
+        if not self._source:
+            return None
+        has_new_signal = "signal" in keywords and any(flag.startswith("--signal=") for flag in self._source.flags)
+        if not (self._is_grid or command in _READS_FILES or has_new_signal or not READING.isdisjoint(keywords)):
+            return None
         if self._recipe.stamps:
             self._recipe.stamps.check()
-        return self._source.again(command)
+        request = self._source.again(command)
+        for keyword in keywords:
+            if keyword in _REPLACED:
+                request.drop(keyword)
+            elif keyword in _APPLIED_IN_TURN and request.drop(keyword):
+                raise UsageError(f"{keyword} was given when the model was loaded, and it is read again for this call; give it only once")
+        return request.add(keywords)
 
     def _ask(self, command: str, given: dict[str, Any]) -> Any:
         keywords = keywords_of(given)
-        if self._source and (self._is_grid or command in _READS_FILES or not READING.isdisjoint(keywords)):
-            return answer(self._read_again(command).add(keywords), keywords, None, self._styles)
+        if request := self._read_again(command, keywords):
+            return answer(request, keywords, None, self._styles)
         return answer(Request(command, has_model=True).add(keywords), keywords, self._recipe, self._styles)
 
     def edited(self, **keywords: Unpack[k.ModelKeywords]) -> Model:
         """The model with further keywords of ``wilks.load``, such as ``fix``, ``channels`` or a grid's ``point``."""
         given = keywords_of(dict(keywords))
-        if self._source and (self._is_grid or not READING.isdisjoint(given)):
-            return _loaded(self._read_again("load").add(given))
-        return self._changed(given)
+        request = self._read_again("load", given)
+        return _loaded(request) if request else self._changed(given)
 
     def with_signal(self, signal: t.Histograms, **keywords: Unpack[k.EditKeywords]) -> Model:
         """A background-only model with a signal: histograms by channel, or one array of all bins. Only the signal is compiled.
 
         ``signal_norm`` gives it a rate uncertainty, and the variances of histograms are its statistical errors.
         """
-        if not isinstance(signal, Mapping):
-            names = list(self.channels)
-            if len(names) > 1 and is_histogram(signal):
-                raise UsageError(f"the model has the channels {names}; give the signal's histograms by channel, in a dict")
-            signal = {names[0]: signal} if len(names) == 1 else self._by_channel(signal, "signal")
-        return self._changed({**keywords, "signal": signal})
+        return self._changed({**keywords, "signal": self._by_channel(signal, "signal")})
 
     def _changed(self, keywords: dict[str, Any]) -> Model:
         request = Request("load", has_model=True).add(keywords)
@@ -83,12 +89,12 @@ class Model(Commands, Likelihood):
         _copy_files(request, recipe, checked(recipe.make()))
         return Model(recipe, styles=self._styles)
 
-    def with_data(self, data: Data | t.ArrayLike | Mapping[str, Any], auxiliary: t.ArrayLike | None = None) -> Model:
-        """The model with other data: a toy, the counts of all bins, or a dict by channel. Those of an unbinned channel are its events.
+    def with_data(self, data: Data | t.Histogram | Mapping[str, Any], auxiliary: t.ArrayLike | None = None) -> Model:
+        """The model with other data: a toy, the counts of all bins, or histograms by channel. An unbinned channel takes its events.
 
         ``auxiliary`` has a measurement for each parameter, which matters only if that is constrained and free.
         """
-        recipe = Recipe({"Likelihood": {"Ask": "with data", "Data": self._data(data, auxiliary)}}, self._kept())
+        recipe = Recipe({"Likelihood": {"Ask": "with data", **self._data(data, auxiliary)}}, self._kept())
         checked(recipe.make())
         return Model(recipe, styles=self._styles)
 
@@ -114,7 +120,6 @@ def _loaded(request: Request) -> Model:
     reply = checked(recipe.make(), request)
     _copy_files(request, recipe, reply)
     styles = Request("plot")
-    styles.folder = request.folder
     for path in reply.get("analyses", ()):
         if b"style" in request.inputs.get(path, {}).get("Contents", b""):
             styles.flags.append("--style=" + path)

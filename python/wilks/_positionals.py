@@ -50,7 +50,8 @@ def columns(request: Request, values: tuple[Any, ...], keywords: dict[str, Any])
             table[f"{name} {len(table) + 1}" if name in table else name] = column
     for keyword in _WEIGHTS:
         if not isinstance(keywords.get(keyword), (str, os.PathLike, type(None))):
-            table[keyword], keywords[keyword] = keywords[keyword], keyword
+            name = f"{keyword} {len(table) + 1}" if keyword in table else keyword
+            table[name], keywords[keyword] = keywords[keyword], name
     return [request.columns_of("data", table)]
 
 

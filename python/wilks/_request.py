@@ -6,14 +6,14 @@ import copy
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized, ValuesView
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from . import _documents
-from ._histograms import cells, is_histogram, numbers
+from ._histograms import by_name, cells, histogram_input, is_histogram, numbers
 from ._keywords import CONVERSIONS
 from .errors import UsageError
 
@@ -34,7 +34,9 @@ def word(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return word(value.tolist())
     if isinstance(value, Iterable) and not isinstance(value, (bytes, Mapping)):
-        return ",".join("" if item is None or item in (math.inf, -math.inf) else word(item) for item in value)
+        items = list(value)
+        open_ends = [-math.inf, math.inf] if len(items) == 2 else [None] * len(items)
+        return ",".join("" if item is None or isinstance(item, Real) and item == end else word(item) for item, end in zip(items, open_ends))
     raise UsageError(f"a {type(value).__name__} is given where text, a number or a list of those is needed")
 
 
@@ -42,8 +44,16 @@ def _is_path(value: Any) -> bool:
     return isinstance(value, (str, os.PathLike))
 
 
+def _is_one_bin(value: Any) -> bool:
+    return not (_is_path(value) or is_histogram(value) or isinstance(value, Sized) and getattr(value, "ndim", 1) > 0)
+
+
 def _is_gap(cell: Any) -> bool:
     return cell is None or type(cell).__name__ == "NAType" or isinstance(cell, Real) and math.isnan(cell)
+
+
+def _flag(keyword: str) -> str:
+    return "--" + keyword.rstrip("_").replace("_", "-") + "="
 
 
 def _several(value: Any) -> list[Any]:
@@ -84,14 +94,21 @@ class Request:
             other.folder = current_folder()
         return other
 
+    def drop(self, keyword: str) -> bool:
+        """Takes out a keyword's flags with their inputs, and reports whether there were any."""
+        dropped = [flag for flag in self.flags if flag.startswith(_flag(keyword))]
+        self.flags = [flag for flag in self.flags if flag not in dropped]
+        for flag in dropped:
+            self.inputs.pop(flag[flag.rfind("=") + 1 :] if flag.endswith(">") else "", None)
+        return bool(dropped)
+
     def add(self, keywords: Mapping[str, Any]) -> Request:
         conversions = CONVERSIONS.get(self.command, {})
         for keyword, value in keywords.items():
             if value is not None:
                 keyword = "patch" if keyword == "patches" else keyword
-                flag = "--" + keyword.rstrip("_").replace("_", "-") + "="
                 try:
-                    self.flags += [flag + text for text in getattr(self, conversions.get(keyword, "plain"))(value, keyword)]
+                    self.flags += [_flag(keyword) + text for text in getattr(self, conversions.get(keyword, "plain"))(value, keyword)]
                 except UsageError as error:
                     raise UsageError(str(error) if str(error).startswith(keyword) else f"{keyword}: {error}") from None
         return self
@@ -109,25 +126,38 @@ class Request:
         return self.attach(place, {"As": "file", "Contents": text if isinstance(text, bytes) else text.encode(errors="replace")})
 
     def _path(self, path: Any) -> str:
-        """A path from the current folder, which need not be the request's."""
-        return word(path) if self.folder == current_folder() else os.path.abspath(word(path))
+        """A path from the current folder, which need not be the request's, to the file as it is now and not to an earlier copy."""
+        text = os.path.expanduser(word(path))
+        if self.folder != current_folder():
+            text = os.path.join(os.fsdecode(current_folder()), text)
+        while text.partition(":")[0] in self.inputs:
+            text = ("/." if os.path.isabs(text) else "./") + text
+        return text
+
+    def _spec(self, text: Any) -> str:
+        """A text that may start with a file's name, as "file.root:name" does and "12,11" does not."""
+        return self._path(text) if os.path.exists(os.path.expanduser(word(text).partition(":")[0])) else word(text)
 
     # Words.
 
     def plain(self, value: Any, _: str) -> list[str]:
-        if isinstance(value, Mapping):
-            return [word(key) if item is None or item is True else f"{word(key)}={word(item)}" for key, item in value.items()]
+        if isinstance(value := by_name(value), Mapping):
+            chosen = {word(key): item for key, item in value.items() if item is not False and item is not np.False_}
+            return [key if item is None or isinstance(item, (bool, np.bool_)) else f"{key}={word(item)}" for key, item in chosen.items()]
         return [word(value)]
 
     def settings(self, value: Any, keyword: str) -> list[str]:
-        if isinstance(value, (str, Mapping)) or not isinstance(value, Iterable):
+        if isinstance(by_name(value), (str, Mapping)) or not isinstance(value, Iterable):
             return self.plain(value, keyword)
         return [text for item in value for text in self.plain(item, keyword)]
 
     def names(self, value: Any, keyword: str) -> list[str]:
         if isinstance(value, str) or not isinstance(value, Iterable):
             return self.plain(value, keyword)
-        return [",".join('"' + word(name).replace('"', '""') + '"' for name in value)]
+        text = ",".join('"' + word(name).replace('"', '""') + '"' for name in value)
+        if keyword == "channels" and not text:
+            raise UsageError("channels is empty; name those to keep")
+        return [text]
 
     def paths(self, value: Any, _: str) -> list[str]:
         if not all(map(_is_path, _several(value))):
@@ -186,7 +216,7 @@ class Request:
         return [self._file(keyword, _documents.dumps(_several(getattr(value, "patch", value))))]
 
     def styles(self, value: Any, keyword: str) -> list[str]:
-        return [self._file(keyword, _documents.dumps(item)) if isinstance(item, Mapping) else word(item) for item in _several(value)]
+        return [self._file(keyword, _documents.dumps(item)) if isinstance(item, Mapping) else self._spec(item) for item in _several(value)]
 
     def table(self, value: Any, keyword: str) -> list[str]:
         if isinstance(value, (str, os.PathLike, bytes)):
@@ -211,32 +241,33 @@ class Request:
     # Histograms.
 
     def histogram(self, value: Any, place: str, name: str = "") -> list[str]:
-        if _is_path(value):
-            return [word(value)]
-        if is_histogram(value):
-            given = cells(value, place)
-            return [self.attach(place, {"As": "histogram", "Cells": {**given, "Name": name or given["Name"]}})]
-        counts = numbers(value, place)
-        if counts.ndim > 1:
-            raise UsageError(f"{place} has the shape {counts.shape}; give one row of bins")
-        return [self.attach(place, {"As": "histogram", "Numbers": counts, "Name": name})]
+        if not _is_path(value):
+            return [self.attach(place, histogram_input(value, place, name))]
+        return [self.attach(place, {"As": "renamed", "Names": [self._spec(value)], "Name": name}) if name else self._spec(value)]
 
     def histograms(self, value: Any, place: str, name: str = "") -> list[str]:
         """One histogram or a list of them. The keys of a dict are channels if there is a model, and else the names of samples."""
+        if hasattr(value, "columns"):
+            value = by_name(value)
         if isinstance(value, Mapping):
             if not value:
                 raise UsageError(f"{place} is empty")
             if self.has_model:
                 return [f"{key}={spec}" for key, item in value.items() for spec in self.histograms(item, f"{place}.{key}")]
+            if place == "signal":  # Its keys are likely to be channels, which must not be added.
+                raise UsageError("signal is a dict; give histograms to add in a list, or several channels as an analysis to wilks.load")
             return [spec for key, item in value.items() for spec in self.histograms(item, f"{place}.{key}", word(key))]
-        is_list = isinstance(value, (list, tuple)) and value and not isinstance(value[0], (Real, type(None)))
-        if is_list or isinstance(value, np.ndarray) and value.ndim == 2:
+        if isinstance(value, (Iterator, ValuesView)) or type(value).__name__ in ("Stack", "THStack"):
+            value = list(value.GetHists() if hasattr(value, "GetHists") else value)
+        is_list = isinstance(value, (list, tuple)) and value and not _is_one_bin(value[0]) and not is_histogram(value)
+        # The rows of a signal are not added, since they may as well be a plane of bins or separate points.
+        if is_list or place == "background" and isinstance(value, np.ndarray) and value.ndim == 2:
             return [spec for i, item in enumerate(value) for spec in self.histogram(item, f"{place}[{i}]", name)]
         return self.histogram(value, place, name)
 
     def matrix(self, value: Any, place: str) -> list[str]:
         if _is_path(value):
-            return [word(value)]
+            return [self._spec(value)]
         if is_histogram(value):
             return [self.attach(place, {"As": "matrix", "Cells": cells(value, place)})]
         rows = np.atleast_2d(numbers(value, place))
@@ -247,7 +278,7 @@ class Request:
     # Columns.
 
     def column(self, value: Any, keyword: str) -> list[str]:
-        return [word(value) if _is_path(value) else self.columns_of(keyword, named_columns(value, keyword)) + ":"]
+        return [self._spec(value) if _is_path(value) else self.columns_of(keyword, named_columns(value, keyword)) + ":"]
 
     def events(self, value: Any, place: str) -> str:
         """The values of unbinned events, or those and their weights as a pair."""
@@ -269,6 +300,8 @@ class Request:
 
 def named_columns(value: Any, name: str) -> dict[str, Any]:
     """The columns of a frame, a dict, a structured array or an array of rows, or a single one."""
+    if is_histogram(value):
+        raise UsageError("a histogram is given where a column of values is needed; give its centres, with its contents as `counts`")
     if isinstance(value, Mapping) or hasattr(value, "columns"):
         return {str(key): column for key, column in value.items()}
     if fields := getattr(getattr(value, "dtype", None), "names", None):

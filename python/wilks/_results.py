@@ -6,13 +6,13 @@ import json
 import math
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, ClassVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex, TypeVar, overload
 
 import numpy as np
 
 from ._figure import Figure, draw_saved, shown
 from ._keywords import CONVERSIONS, STYLING
-from ._request import Request
+from ._request import Request, current_folder
 from ._run import Stamps
 from .errors import UsageError
 
@@ -25,11 +25,10 @@ if TYPE_CHECKING:
     from . import _types as t
 
 _classes: dict[str, type[Record]] = {}
-_EMPTY = {"bool": bool, "int": int, "str": str, "list": list, "dict": dict}
+_EMPTY = {"bool": bool, "int": int, "str": str, "list": list, "Records": list, "dict": dict}
 _BAND = ("-2", "-1", "median", "+1", "+2")
+_USUAL_ROWS = ("points", "impacts", "columns", "tests", "outputs", "processes", "parameters", "sample", "histograms", "frequencies")
 _SHARED_STYLE = ("style", "units", "experiment")  # These suit every figure of a report.
-# Outside a plane, these figures show other quantities than their result's first, as ownAxes says in present/kinds.go.
-_OWN_AXES = {"p0": ("y_",), "significance": ("y_",), "luminosity": ("x_", "y_"), "roc": ("x_", "y_")}
 
 
 class Record:
@@ -89,14 +88,21 @@ class Record:
         return members
 
 
-class Records(list[Any]):
+_R = TypeVar("_R", bound=Record)
+
+
+class Records(list[_R]):
     """A list of records, which can also be indexed by their names."""
 
+    @overload
+    def __getitem__(self, index: SupportsIndex | str) -> _R: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[_R]: ...
     def __getitem__(self, index: Any) -> Any:
         if not isinstance(index, str):
             return super().__getitem__(index)
         for record in self:
-            if "name" in record and record.name == index:
+            if "name" in record and record["name"] == index:
                 return record
         raise KeyError(f"nothing in the list is named {index!r}")
 
@@ -115,7 +121,7 @@ def _typed(value: Any, kind: str) -> Any:
     if kind == "Array" or not kind and isinstance(value, list) and value and isinstance(value[0], (int, float)):
         return np.asarray(value, float if kind else None)
     if isinstance(value, list):
-        items = [_typed(item, kind[len("list[") : -1]) for item in value]
+        items = [_typed(item, kind.partition("[")[2][:-1]) for item in value]
         return Records(items) if items and isinstance(items[0], Record) else items
     if kind.startswith("dict["):
         return {key: _typed(item, kind[len("dict[str, ") : -1]) for key, item in value.items()}
@@ -138,9 +144,11 @@ def _row(members: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     for key, value in members.items():
         if isinstance(value, dict):
             row.update(_row(value, f"{prefix}{key}."))
+        elif key in ("format_version", "notes"):
+            continue
         elif not isinstance(value, (list, np.ndarray)):
             row[prefix + key] = value
-        elif key != "notes" and _is_few(value):
+        elif _is_few(value):
             is_band = key.endswith("_exp") and len(value) == len(_BAND)
             row.update({f"{prefix}{key}.{label}": item for label, item in zip(_BAND if is_band else range(len(value)), value)})
     return row
@@ -166,7 +174,7 @@ class Result(Record):
         """Keeps what a figure needs. This one takes more than the result to draw, so the command is run again for it."""
         if "plot" in CONVERSIONS.get(request.command, ()):
             again = request.again(request.command)
-            again.flags = [flag for flag in again.flags if not flag.startswith("--plot=")]
+            again.drop("plot")
             self._again = again, Stamps(request.folder, (path for path in reply.get("read", ()) if path not in request.inputs))
 
     def to_json(self) -> str:
@@ -182,8 +190,7 @@ class Result(Record):
 
         if key is None and ("line" in self or "plane" in self):
             return pandas.DataFrame(self._scanned())
-        usual = ("points", "impacts", "columns", "tests", "outputs", "processes", "parameters", "sample")
-        key = key or next((key for key in usual if len(self._members.get(key, ()))), None)
+        key = key or next((key for key in _USUAL_ROWS if len(self._members.get(key, ()))), None)
         if key is None:
             return pandas.DataFrame([_row(self._members)])
         self[key]  # It says what else there is.
@@ -246,14 +253,17 @@ class Drawable(Result):
 
     _styles: Request | None = None
     _styling: dict[str, Any]
+    _own_axes: dict[str, list[str]]
 
     def _take(self, reply: dict[str, Any], request: Request, keywords: dict[str, Any], styles: Request | None) -> None:
         self._styles, self._styling = styles, {key: value for key, value in keywords.items() if key in STYLING}
+        self._own_axes = reply.get("own_axes", {})
 
     def _figure(self, figure: str | None, keywords: dict[str, Any], results: dict[str, Result] | None = None) -> Figure:
-        unsuited = () if len(self._members.get("axes", ())) == 2 else _OWN_AXES.get(str(figure), ())
+        unsuited = tuple(f"{axis}_" for axis in self._own_axes.get(str(figure), ()))
         own = {key: value for key, value in self._styling.items() if not key.startswith(unsuited)}
         request = self._styles.again("plot") if self._styles else Request("plot")
+        request.folder = current_folder()  # The files of the styles are in memory.
         return draw_saved(request.add(own).add({"figure": figure, **keywords}), results or {"": self})
 
 
@@ -272,10 +282,8 @@ class Page(Drawable):
 
     def save(self, path: t.Path) -> None:
         """Writes the page, which works offline."""
-        partial = f"{os.fspath(path)}.{os.getpid()}.partial"
-        with open(partial, "wb") as file:
+        with open(os.path.expanduser(path), "wb") as file:
             file.write(self._html)
-        os.replace(partial, path)
 
     def _repr_html_(self) -> str:
         import html

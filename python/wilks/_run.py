@@ -104,8 +104,7 @@ def checked(reply: dict[str, Any], request: Request | None = None, result: Any =
     for name, places in request.places.items() if request else ():
         if name in message:
             message = _with_places(message, places)
-    has_failed_points = reply["fault"] == "InputError" and "of the points failed" in message
-    error: errors.WilksError = getattr(errors, "FitError" if has_failed_points else reply["fault"])(message)
+    error: errors.WilksError = getattr(errors, reply["fault"])(message)
     error.result = result
     raise error
 
@@ -133,7 +132,7 @@ def keywords_of(given: dict[str, Any]) -> dict[str, Any]:
 
 def run(command: str, given: dict[str, Any]) -> Any:
     """Runs a command that takes no model."""
-    request, given = Request(command), dict(given)
+    request, given = Request(command, has_model=bool(given.get("sources"))), dict(given)
     for name in _POSITIONALS:
         if name in given:
             request.arguments = getattr(_positionals, name)(request, given.pop(name), given)

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from ._results import Answers as Answers
-from ._results import Drawable, Page, Record, Result
+from ._results import Drawable, Page, Record, Records, Result
 from ._types import Array
 
 
@@ -29,7 +29,7 @@ class CLsPoint(Record):
 class Categorised(Result, go="cli.categorised"):
     name: str
     mode: str
-    frequencies: list[LabelFrequency]
+    frequencies: Records[LabelFrequency]
     empty: int
     non_numeric: int
 
@@ -61,7 +61,7 @@ class ChannelSummary(Record):
     bins: int
     edges: Array | None
     data: Array | None
-    samples: list[SampleSummary]
+    samples: Records[SampleSummary]
     validation: bool
     observable: str
     unbinned: bool
@@ -93,7 +93,7 @@ class Choice(Record):
 
 
 class Comparison(Result, go="cli.comparison"):
-    tests: list[NamedTest]
+    tests: Records[NamedTest]
     fisher: Discriminant | None
 
 
@@ -102,7 +102,7 @@ class Compatibility(Record):
     method: str
     toys: int
     seed: int
-    channels: list[ChannelFit]
+    channels: Records[ChannelFit]
     statistic: float
     p_value: float
     mc_error: float
@@ -127,11 +127,11 @@ class Contents(Result, go="load.Summary"):
     point: str
     poi: str
     pois: list[str]
-    channels: list[ChannelSummary]
-    parameters: list[ParameterSummary]
+    channels: Records[ChannelSummary]
+    parameters: Records[ParameterSummary]
     labels: list[str]
-    points: list[PointSummary]
-    histograms: list[EntrySummary]
+    points: Records[PointSummary]
+    histograms: Records[EntrySummary]
     notes: list[str]
 
 
@@ -168,7 +168,7 @@ class Curve(Record):
 
 class Curves(Record):
     x: Array
-    samples: list[Curve]
+    samples: Records[Curve]
     total: Array
     errors: Array
 
@@ -189,7 +189,7 @@ class CutsResult(Drawable, go="study.CutsResult"):
     best: Cut
     Z_median: float
     uncut: Cut
-    points: list[Cut]
+    points: Records[Cut]
     roc: Array
     notes: list[str]
 
@@ -203,7 +203,7 @@ class Density(Record):
 
 
 class Described(Result, go="cli.described"):
-    columns: list[DescribedColumn]
+    columns: Records[DescribedColumn]
     name: str
     test: TTest | None
     efficiency: Efficiency | None
@@ -222,10 +222,10 @@ class Described(Result, go="cli.described"):
     max: float
     median: float
     mode: float
-    percentiles: list[Percentile]
+    percentiles: Records[Percentile]
     outliers: Outliers
     gini: float
-    frequencies: list[Frequency]
+    frequencies: Records[Frequency]
     cl: float
     mean_interval: Array
     prediction_interval: Array
@@ -255,10 +255,10 @@ class DescribedColumn(Record):
     max: float
     median: float
     mode: float
-    percentiles: list[Percentile]
+    percentiles: Records[Percentile]
     outliers: Outliers
     gini: float
-    frequencies: list[Frequency]
+    frequencies: Records[Frequency]
     cl: float
     mean_interval: Array
     prediction_interval: Array
@@ -290,12 +290,12 @@ class DistributionFit(Result, go="cli.distributionFit"):
     method: str
     weighted: bool
     n: float
-    parameters: list[Parameter]
+    parameters: Records[Parameter]
     covariance: Array
     cl: float
     log_likelihood: float
     goodness: Goodness
-    ranking: list[Rank]
+    ranking: Records[Rank]
     notes: list[str]
     empty: int
     non_numeric: int
@@ -350,12 +350,12 @@ class FitResult(Drawable, go="infer.FitResult"):
     twice_nll: float
     goodness_of_fit: InferGoodness
     compatibility: Compatibility | None
-    parameters: list[FittedParameter]
-    choices: list[Choice]
-    without_signal: list[FittedParameter]
+    parameters: Records[FittedParameter]
+    choices: Records[Choice]
+    without_signal: Records[FittedParameter]
     mle_parameters: dict[str, Array]
     correlation: Correlation
-    yields: list[ChannelYields]
+    yields: Records[ChannelYields]
     poi: str
     pois: list[str]
     channels: list[str]
@@ -404,7 +404,7 @@ class FunctionBias(Record):
 class FunctionFit(Record):
     name: str
     family: str
-    parameters: list[FittedParameter]
+    parameters: Records[FittedParameter]
     free_parameters: int
     twice_nll: float
     penalty: float
@@ -417,13 +417,13 @@ class FunctionFit(Record):
 class FunctionSet(Record):
     index: str
     channels: list[str]
-    functions: list[FunctionFit]
-    f_tests: list[OrderTest]
-    biases: list[FunctionBias]
+    functions: Records[FunctionFit]
+    f_tests: Records[OrderTest]
+    biases: Records[FunctionBias]
 
 
 class FunctionsResult(Drawable, go="infer.FunctionsResult"):
-    indices: list[FunctionSet]
+    indices: Records[FunctionSet]
     poi: str
     injected: float
     seed: int
@@ -472,13 +472,13 @@ class GridReachPoint(Record):
     mass_exclusion: float
     mass_evidence: float
     mass_discovery: float
-    contours: list[Contour]
+    contours: Records[Contour]
     method: str
 
 
 class GridReachResult(Drawable, go="study.GridReachResult"):
-    points: list[GridReachPoint]
-    signals: list[SignalReach]
+    points: Records[GridReachPoint]
+    signals: Records[SignalReach]
     per_point: bool
     failures: list[str]
     labels: list[str]
@@ -500,9 +500,9 @@ class GridReachResult(Drawable, go="study.GridReachResult"):
 
 
 class GridResult(Drawable, go="study.GridResult"):
-    points: list[Point]
-    contours: list[Contour]
-    regions: list[RegionLimit]
+    points: Records[Point]
+    contours: Records[Contour]
+    regions: Records[RegionLimit]
     global_: Global | None
     display_unit: str
     failed: int
@@ -563,7 +563,7 @@ class InferGoodness(Record):
     pearson: GoodnessTest
     kolmogorov_smirnov: GoodnessTest | None
     anderson_darling: GoodnessTest | None
-    channels: list[ChannelGoodness]
+    channels: Records[ChannelGoodness]
     dof: int
     method: str
     toys: int
@@ -587,7 +587,7 @@ class IntervalErrors(Record):
 
 
 class IntervalResult(Drawable, go="infer.IntervalResult"):
-    others: list[ParameterInterval]
+    others: Records[ParameterInterval]
     interval: Array
     intervals: Array
     mu_hat: float
@@ -600,7 +600,7 @@ class IntervalResult(Drawable, go="infer.IntervalResult"):
     poi: str
     channels: list[str]
     fits: Fits
-    choices: list[Choice]
+    choices: Records[Choice]
     asimov: bool
     outcomes: int
     toys: int
@@ -623,14 +623,14 @@ class LimitErrors(Record):
 
 
 class LimitResult(Drawable, go="infer.LimitResult"):
-    others: list[ParameterLimits]
+    others: Records[ParameterLimits]
     null: float | None
     lower: Limits | None
     gaps: Array | None
     limit_obs: float
     limit_exp: Array
     mc_error: LimitErrors | None
-    scan: list[CLsPoint]
+    scan: Records[CLsPoint]
     method: str
     method_reason: str
     test_stat: str
@@ -639,7 +639,7 @@ class LimitResult(Drawable, go="infer.LimitResult"):
     poi: str
     channels: list[str]
     fits: Fits
-    choices: list[Choice]
+    choices: Records[Choice]
     asimov: bool
     outcomes: int
     toys: int
@@ -654,7 +654,7 @@ class Limits(Record):
     limit_obs: float
     limit_exp: Array
     mc_error: LimitErrors | None
-    scan: list[CLsPoint]
+    scan: Records[CLsPoint]
 
 
 class LineRegion(Record):
@@ -723,7 +723,7 @@ class Output(Record):
     name: str
     value: float
     error: float
-    contributions: list[Contribution]
+    contributions: Records[Contribution]
     monte_carlo: Drawn
 
 
@@ -748,7 +748,7 @@ class ParameterInterval(Record):
     poi: str
     channels: list[str]
     fits: Fits
-    choices: list[Choice]
+    choices: Records[Choice]
     asimov: bool
     outcomes: int
     toys: int
@@ -766,7 +766,7 @@ class ParameterLimits(Record):
     limit_obs: float
     limit_exp: Array
     mc_error: LimitErrors | None
-    scan: list[CLsPoint]
+    scan: Records[CLsPoint]
     method: str
     method_reason: str
     test_stat: str
@@ -775,7 +775,7 @@ class ParameterLimits(Record):
     poi: str
     channels: list[str]
     fits: Fits
-    choices: list[Choice]
+    choices: Records[Choice]
     asimov: bool
     outcomes: int
     toys: int
@@ -803,21 +803,21 @@ class ParameterSummary(Record):
 class PeakSearch(Result, go="cli.peakSearch"):
     histogram: PlottedHistogram
     n: float
-    parameters: list[FittedParameter]
+    parameters: Records[FittedParameter]
     signal_interval: Array
     goodness: Goodness
     p0_obs: float
     log10_p0_obs: float
     Z_obs: float
     Z_mc_error: float | None
-    others: list[ParameterLimits]
+    others: Records[ParameterLimits]
     null: float | None
     lower: Limits | None
     gaps: Array | None
     limit_obs: float
     limit_exp: Array
     mc_error: LimitErrors | None
-    scan: list[CLsPoint]
+    scan: Records[CLsPoint]
     method: str
     method_reason: str
     test_stat: str
@@ -826,7 +826,7 @@ class PeakSearch(Result, go="cli.peakSearch"):
     poi: str
     channels: list[str]
     fits: Fits
-    choices: list[Choice]
+    choices: Records[Choice]
     asimov: bool
     outcomes: int
     toys: int
@@ -910,9 +910,9 @@ class PointSummary(Record):
 
 
 class PosteriorResult(Drawable, go="bayes.Result"):
-    others: list[Marginal]
+    others: Records[Marginal]
     correlation: Correlation | None
-    regions: list[Region]
+    regions: Records[Region]
     test_poi: float
     null: dict[str, float]
     tested: dict[str, float]
@@ -962,19 +962,19 @@ class Power(Record):
 
 
 class Prediction(Record):
-    samples: list[Yield]
+    samples: Records[Yield]
     total: Yield
     background: Yield
-    groups: list[Yield]
+    groups: Records[Yield]
 
 
 class Propagated(Result, go="cli.propagated"):
     name: str
     value: float
     error: float
-    contributions: list[Contribution]
+    contributions: Records[Contribution]
     monte_carlo: Drawn
-    outputs: list[Output]
+    outputs: Records[Output]
     covariance: Array
     correlation: Array
     monte_carlo_correlation: Array
@@ -992,7 +992,7 @@ class Rank(Record):
 
 
 class RankResult(Drawable, go="infer.RankResult"):
-    others: list[Ranking]
+    others: Records[Ranking]
     top: int
     channels: list[str]
     fits: Fits
@@ -1002,8 +1002,8 @@ class RankResult(Drawable, go="infer.RankResult"):
     statistical: Uncertainty
     systematic: Uncertainty
     global_: GlobalUncertainty | None
-    groups: list[GroupImpact]
-    impacts: list[Impact]
+    groups: Records[GroupImpact]
+    impacts: Records[Impact]
     poi: str
     null: float | None
     strength: bool
@@ -1015,8 +1015,8 @@ class Ranking(Record):
     statistical: Uncertainty
     systematic: Uncertainty
     global_: GlobalUncertainty | None
-    groups: list[GroupImpact]
-    impacts: list[Impact]
+    groups: Records[GroupImpact]
+    impacts: Records[Impact]
     poi: str
     null: float | None
     strength: bool
@@ -1038,7 +1038,7 @@ class ReachResult(Drawable, go="study.ReachResult"):
     lumi_discovery: float
     lumi_exclusion: float
     lumi_exclusion_mc_error: float | None
-    points: list[ReachPoint]
+    points: Records[ReachPoint]
     lumi: float
     shrink: list[str]
     method: str
@@ -1061,7 +1061,7 @@ class Recovery(Record):
     efficiency: Measured
     pull_mean: Measured
     pull_width: Measured
-    coverage: list[Coverage]
+    coverage: Records[Coverage]
     at_bound: float
     estimates: Array
     pulls: Array
@@ -1090,7 +1090,7 @@ class RegionLimit(Record):
 class Regressed(Result, go="cli.regressed"):
     formula: str
     n: int
-    parameters: list[Parameter]
+    parameters: Records[Parameter]
     covariance: Array
     cl: float
     goodness: Goodness
@@ -1107,7 +1107,7 @@ class Report(Page, go="report.Result"):
     fit: FitResult | None
     rank: RankResult | None
     scan: ScanResult | None
-    other_scans: list[ScanResult]
+    other_scans: Records[ScanResult]
     plane: ScanResult | None
     posterior: PosteriorResult | None
     grid: GridResult | None
@@ -1116,7 +1116,7 @@ class Report(Page, go="report.Result"):
     command: str
     seed: int
     model_digest: str
-    inputs: list[Input]
+    inputs: Records[Input]
 
 
 class RunningMeans(Result, go="cli.runningMeans"):
@@ -1149,16 +1149,16 @@ class ScanAxis(Record):
 class ScanLine(Record):
     twice_delta_nll: Array
     twice_delta_nll_stat: Array | None
-    regions: list[LineRegion]
+    regions: Records[LineRegion]
 
 
 class ScanPlane(Record):
     twice_delta_nll: Array
-    regions: list[PlaneRegion]
+    regions: Records[PlaneRegion]
 
 
 class ScanResult(Drawable, go="infer.ScanResult"):
-    parameters: list[ScanAxis]
+    parameters: Records[ScanAxis]
     line: ScanLine | None
     plane: ScanPlane | None
     method: str
@@ -1239,7 +1239,7 @@ class TestResult(Drawable, go="infer.TestResult"):
     poi: str
     channels: list[str]
     fits: Fits
-    choices: list[Choice]
+    choices: Records[Choice]
     asimov: bool
     outcomes: int
     toys: int
@@ -1254,7 +1254,7 @@ class ToyBias(Record):
     bias: Measured
     pull_mean: Measured
     pull_width: Measured
-    coverage: list[Coverage]
+    coverage: Records[Coverage]
     toys: int
 
 
@@ -1264,7 +1264,7 @@ class Uncertainty(Record):
 
 
 class ValidateResult(Drawable, go="infer.ValidateResult"):
-    others: list[Recovery]
+    others: Records[Recovery]
     toys: int
     seed: int
     toy_fits: int
@@ -1279,7 +1279,7 @@ class ValidateResult(Drawable, go="infer.ValidateResult"):
     efficiency: Measured
     pull_mean: Measured
     pull_width: Measured
-    coverage: list[Coverage]
+    coverage: Records[Coverage]
     at_bound: float
     estimates: Array
     pulls: Array

@@ -64,6 +64,9 @@ func (c *classes) annotation(t reflect.Type) string {
 		if element == "float" || element == "Array" && t.Elem().Elem().Kind() == reflect.Float64 {
 			return "Array"
 		}
+		if _, isRecord := c.types[element]; isRecord {
+			return "Records[" + element + "]"
+		}
 		return "list[" + element + "]"
 	case reflect.Struct:
 		return c.class(t)
@@ -130,7 +133,7 @@ func (c *classes) members(t reflect.Type) (all []member) {
 // hasZero reports whether Python gives a key that is left out its type's empty value. Any other is None.
 func hasZero(annotation string) bool {
 	head, _, _ := strings.Cut(annotation, "[")
-	return slices.Contains([]string{"bool", "int", "str", "list", "dict"}, head)
+	return slices.Contains([]string{"bool", "int", "str", "list", "Records", "dict"}, head)
 }
 
 func (c *classes) module() string {
@@ -140,7 +143,7 @@ func (c *classes) module() string {
 from __future__ import annotations
 
 from ._results import Answers as Answers
-from ._results import Drawable, Page, Record, Result
+from ._results import Drawable, Page, Record, Records, Result
 from ._types import Array
 `)
 	for _, name := range slices.Sorted(maps.Keys(c.types)) {
