@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/hist"
 	"github.com/wilks-hep/wilks/internal/formula"
+	"github.com/wilks-hep/wilks/internal/parallel"
 	"github.com/wilks-hep/wilks/internal/quantity"
 	"github.com/wilks-hep/wilks/internal/round"
 	"github.com/wilks-hep/wilks/mc"
@@ -62,16 +64,34 @@ func (o *illustrated) writeDraws(cmd *cobra.Command, result any, notes []string,
 }
 
 // writeColumn is output.write for a result whose text is a column of CSV, with every digit.
-func writeColumn[T any](cmd *cobra.Command, o *output, result any, notes []string, values []T) error {
+func writeColumn[T float64 | uint32](cmd *cobra.Command, o *output, result any, notes []string, values []T) error {
 	if o.isData(cmd) {
 		return o.write(cmd, result, notes, nil)
 	}
 	printNotes(cmd, notes)
-	text := []byte("x\n")
-	for _, x := range values {
-		text = fmt.Appendln(text, x)
+	// Finding the shortest digits takes several times as long as drawing a value, so the cores share it.
+	const rowsPerTask, widestRow = 1 << 14, 25
+	chunks := slices.Collect(slices.Chunk(values, rowsPerTask))
+	texts := make([][]byte, len(chunks))
+	err := parallel.For(cmd.Context(), 0, len(chunks), func(_, i int) error {
+		text := make([]byte, 0, widestRow*len(chunks[i]))
+		for _, x := range chunks[i] {
+			text = append(appendValue(text, x), '\n')
+		}
+		texts[i] = text
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	return o.writeBytes(cmd, text)
+	return o.writeBytes(cmd, slices.Concat(slices.Insert(texts, 0, []byte("x\n"))...))
+}
+
+func appendValue[T float64 | uint32](text []byte, x T) []byte {
+	if whole, isWhole := any(x).(uint32); isWhole {
+		return strconv.AppendUint(text, uint64(whole), 10)
+	}
+	return strconv.AppendFloat(text, float64(x), 'g', -1, 64)
 }
 
 func densityCommand() *cobra.Command {
