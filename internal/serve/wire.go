@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strconv"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -160,5 +161,8 @@ func (s *sender) writeBytes(e *jsontext.Encoder, list *[]byte) error {
 }
 
 func (s *sender) writeSpan(e *jsontext.Encoder, offset int, isNumbers bool) error {
-	return e.WriteValue(fmt.Appendf(e.AvailableBuffer(), `{"\u0000":[%d,%d,%t]}`, offset, len(s.payload)-offset, isNumbers))
+	text := strconv.AppendInt(append(e.AvailableBuffer(), `{"\u0000":[`...), int64(offset), 10)
+	text = strconv.AppendInt(append(text, ','), int64(len(s.payload)-offset), 10)
+	text = strconv.AppendBool(append(text, ','), isNumbers)
+	return e.WriteValue(append(text, "]}"...))
 }

@@ -19,6 +19,7 @@ from .errors import EngineError
 _PREFIX = struct.Struct("<QQ")
 _MOST_JOINED = 1 << 16  # A shorter frame is worth copying, so that one write wakes the engine once.
 _GRACE = 6  # The seconds in which an interrupted engine may save its work and cancel its jobs.
+_NOTHING = memoryview(b""), np.empty(0)  # an empty payload, as bytes and as numbers
 
 
 def executable() -> str:
@@ -46,7 +47,7 @@ class Engine:
         self.dropped: list[int] = []
         self._parts: list[Any] = []
         self._size = 0
-        self._payload = memoryview(b"")
+        self._payload = _NOTHING
         self._encode = json.JSONEncoder(default=self._pack, separators=(",", ":"), check_circular=False).encode
         self._decode = json.JSONDecoder(object_hook=self._unpack).decode
 
@@ -90,9 +91,9 @@ class Engine:
     def _receive(self) -> dict[str, Any]:
         text, payload = _PREFIX.unpack(self._read(_PREFIX.size))
         frame = self._read(text + payload)
-        self._payload = frame[text:]
+        self._payload = frame[text:], np.frombuffer(frame, "<f8", payload // 8, text)
         reply: dict[str, Any] = self._decode(str(frame[:text], "utf-8", "replace"))
-        self._payload = memoryview(b"")
+        self._payload = _NOTHING
         return reply
 
     def _read(self, size: int) -> memoryview:
@@ -110,8 +111,8 @@ class Engine:
         if members["\0"] is None:
             return math.nan
         offset, length, is_numbers = members["\0"]
-        part = self._payload[offset : offset + length]
-        return np.frombuffer(part, "<f8") if is_numbers else bytes(part)
+        as_bytes, as_numbers = self._payload
+        return as_numbers[offset // 8 : (offset + length) // 8] if is_numbers else bytes(as_bytes[offset : offset + length])
 
     def close(self) -> None:
         """Interrupts any work, and waits for the process to end."""
