@@ -3,6 +3,7 @@ package infer
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/wilks-hep/wilks/internal/compiled"
 	"github.com/wilks-hep/wilks/internal/likelihood"
@@ -48,6 +49,7 @@ func (c *Compiled) export(x []float64, counted func(*likelihood.Objective) likel
 	if c.inner().Likelihood().Unbinned() {
 		exported.Events = make([]*model.Events, len(channels))
 	}
+	expected := sync.OnceValues(func() ([]float64, error) { return c.Expected(x) })
 	end := 0
 	for i, channel := range channels {
 		start := end
@@ -62,8 +64,8 @@ func (c *Compiled) export(x []float64, counted func(*likelihood.Objective) likel
 		}
 		exported.Counts[i] = exported.Events[i].Histogram(channel.Edges)
 		if exported.Events[i].Counts {
-			expected, _ := c.Expected(x) // x has been checked.
-			exported.Counts[i] = expected[start:end:end]
+			counts, _ := expected() // x has been checked.
+			exported.Counts[i] = counts[start:end:end]
 		}
 	}
 	return exported, nil

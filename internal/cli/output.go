@@ -94,12 +94,11 @@ func (o *output) writeBytes(cmd *cobra.Command, data []byte) error {
 }
 
 func printNotes(cmd *cobra.Command, notes []string) {
-	call := callOf(cmd)
+	if call := callOf(cmd); call != nil {
+		call.AddNotes(notes)
+		return
+	}
 	for _, note := range notes {
-		if call != nil {
-			call.Notes = append(call.Notes, call.Reword(note))
-			continue
-		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "note: %s\n", present.Printable(withFlags(note)))
 	}
 }

@@ -120,12 +120,8 @@ func unknownKeyword(cmd *cobra.Command, name string) error {
 
 // handOver is output.write for a call.
 func (o *output) handOver(call *serve.Call, result any, notes []string, text present.Text) {
-	reworded := make([]string, 0, len(notes)+len(o.jsonNotes))
-	for _, note := range slices.Concat(notes, o.jsonNotes) {
-		reworded = append(reworded, call.Reword(note))
-	}
 	if result != nil {
-		call.SetResult(result, reworded)
+		call.SetResult(result, call.Reworded(slices.Concat(notes, o.jsonNotes)))
 	}
 	call.Text = call.Reword(text.String())
 }

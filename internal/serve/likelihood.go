@@ -92,7 +92,7 @@ func (r likelihoodRequest) minimum(ctx context.Context, c *infer.Compiled, call 
 		return err
 	}
 	l := (*compiled.Model)(c).Likelihood()
-	call.addNotes(slices.Concat(l.Notes, l.BoundNotes(x)))
+	call.AddNotes(slices.Concat(l.Notes, l.BoundNotes(x)))
 	value, _, err := c.NLL(x)
 	call.Result = slices.Concat(x, []float64{value})
 	return err
@@ -107,15 +107,9 @@ func hessianErrors(ctx context.Context, c *infer.Compiled, correlate bool, call 
 	for _, p := range r.Parameters {
 		values, sigmas = append(values, p.Value), append(sigmas, p.Error)
 	}
-	call.addNotes(r.Notes)
+	call.AddNotes(r.Notes)
 	call.Result = map[string]any{"Values": values, "TwiceNLL": r.TwiceNLL, "Errors": sigmas, "Correlation": r.Correlation}
 	return nil
-}
-
-func (c *Call) addNotes(notes []string) {
-	for _, note := range notes {
-		c.Notes = append(c.Notes, c.Reword(note))
-	}
 }
 
 // A description lays out the vectors of a model.
@@ -152,7 +146,7 @@ func describe(c *infer.Compiled) description {
 		d.Auxiliary = append(d.Auxiliary, p.Constraint.Observed)
 		d.Constrained = append(d.Constrained, p.Constraint.Shape != model.Unconstrained)
 	}
-	for _, own := range c.Model().Channels {
+	for _, own := range m.Channels {
 		described := channel{Name: own.Name, Bins: own.Bins(), Edges: own.Edges, Labels: own.Labels, Data: own.Data, Events: own.Events}
 		if own.Blinded && own.Data != nil {
 			described.Data = slices.Repeat([]float64{math.NaN()}, own.Bins())

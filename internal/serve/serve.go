@@ -41,12 +41,25 @@ type request struct {
 	// Command holds the words of a command line. Without any, the request is for the Likelihood.
 	Command    []string
 	Likelihood likelihoodRequest
+	// Save, if set, is all that is asked.
+	Save *saveRequest
 	// Folder is where relative paths start.
 	Folder []byte
 	Inputs map[string]input
 	// Model is the number of the kept model that is asked, Keep that under which to keep the one that results, and Drop those to forget. None is 0.
 	Model, Keep int
 	Drop        []int
+}
+
+// A saveRequest writes a file that the client holds, as safely as a command would. Its paths are absolute.
+type saveRequest struct {
+	Path, Contents []byte
+	Sources        []string
+}
+
+func (r saveRequest) answer() error {
+	defer files.Use(&files.Memory{Sources: r.Sources})()
+	return files.Write(string(r.Path), r.Contents)
 }
 
 // A Reply is all that comes of a request.
@@ -61,6 +74,8 @@ type Reply struct {
 	// Output is what else the command would have printed, and Files what it wrote to memory.
 	Output []byte            `json:"output,omitzero"`
 	Files  map[string][]byte `json:"files,omitzero"`
+	// Sources has the absolute paths of the files that the Output came from.
+	Sources []string `json:"sources,omitzero"`
 	// Read lists the files that were read, and Analyses the analysis files among them.
 	Read     []string `json:"read,omitzero"`
 	Analyses []string `json:"analyses,omitzero"`
@@ -119,6 +134,18 @@ type Call struct {
 	Reword func(string) string
 	Reply
 }
+
+// Reworded returns some notes in the client's terms.
+func (c *Call) Reworded(notes []string) []string {
+	reworded := make([]string, len(notes))
+	for i, note := range notes {
+		reworded[i] = c.Reword(note)
+	}
+	return reworded
+}
+
+// AddNotes adds to those that the client is warned of.
+func (c *Call) AddNotes(notes []string) { c.Notes = append(c.Notes, c.Reworded(notes)...) }
 
 // Commands is the command line.
 type Commands interface {
@@ -198,6 +225,8 @@ func (s *server) answer(ctx context.Context, r *request) (reply *Reply) {
 	call := &Call{Words: r.Command, Model: s.models[r.Model], Reword: s.commands.Reword}
 	var err error
 	switch {
+	case r.Save != nil:
+		err = r.Save.answer()
 	case call.Model == nil && (r.Model != 0 || len(r.Command) == 0):
 		call.Fault, err = Engine, fmt.Errorf("there is no model %d", r.Model)
 	case len(r.Command) == 0:
@@ -244,6 +273,9 @@ func (s *server) run(ctx context.Context, r *request, call *Call) error {
 	}
 	err = s.commands.Run(ctx, call)
 	call.Files, call.Read = memory.Outputs, files.Inputs()
+	if call.Output != nil {
+		call.Sources = call.sources(string(r.Folder))
+	}
 	return err
 }
 

@@ -117,6 +117,17 @@ def test_a_further_file_is_read_from_here_and_now(tmp_path, monkeypatch):
     assert model.edited(signal_norm=0.1).data.counts == [11]
 
 
+def test_a_page_is_saved_whole_and_never_over_its_model(tmp_path, monkeypatch):
+    path = Path(shutil.copy("workspace/background.json", tmp_path))
+    monkeypatch.chdir(tmp_path)
+    before, page = path.read_bytes(), wilks.load(path.name).with_signal({"SR": [1, 2, 3]}).report(method="asymptotic")
+    page.save("page.html")
+    assert (tmp_path / "page.html").read_text(encoding="utf-8") == page.html
+    with pytest.raises(wilks.InputError, match="would replace an input"):
+        page.save(path)
+    assert path.read_bytes() == before
+
+
 def test_no_output_replaces_the_file_of_a_model(tmp_path):
     path = Path(shutil.copy("workspace/background.json", tmp_path))
     before, model = path.read_bytes(), wilks.load(path).with_signal({"SR": [1, 2, 3]})

@@ -13,7 +13,7 @@ import numpy as np
 from ._figure import Figure, draw_saved, shown
 from ._keywords import CONVERSIONS, STYLING
 from ._request import Request, current_folder
-from ._run import Stamps
+from ._run import Stamps, ask, checked
 from .errors import UsageError
 
 if TYPE_CHECKING:
@@ -271,10 +271,11 @@ class Page(Drawable):
     """A report, which shows as its page in a notebook."""
 
     _html = b""
+    _sources: list[str]
 
     def _take(self, reply: dict[str, Any], request: Request, keywords: dict[str, Any], styles: Request | None) -> None:
         super()._take(reply, request, {key: value for key, value in keywords.items() if key in _SHARED_STYLE}, styles)
-        self._html = reply.get("output", b"")
+        self._html, self._sources = reply.get("output", b""), reply.get("sources", [])
 
     @property
     def html(self) -> str:
@@ -282,8 +283,8 @@ class Page(Drawable):
 
     def save(self, path: t.Path) -> None:
         """Writes the page, which works offline."""
-        with open(os.path.expanduser(path), "wb") as file:
-            file.write(self._html)
+        whole = os.path.join(current_folder(), os.fsencode(os.path.expanduser(path)))
+        checked(ask({"Save": {"Path": whole, "Contents": self._html, "Sources": self._sources}}))
 
     def _repr_html_(self) -> str:
         import html
