@@ -38,6 +38,10 @@ func Folder(path string) Store { return checkpoint.Folder(path) }
 
 // Batches returns options with which package infer stores and shares out its toys for a model.
 func (w Work) Batches(m *model.Model, options infer.Options) infer.Options {
+	if w.Store == nil && w.Shards == 0 {
+		options.Batch = nil
+		return options
+	}
 	digest := sync.OnceValue(func() string { return checkpoint.Digest(m) })
 	options.Batch = func(key string, index int, compute func() ([]float64, error)) ([]float64, error) {
 		return remember(w, func() string { return checkpoint.Digest(digest(), key) }, func() ([]float64, error) {

@@ -76,6 +76,7 @@ type Set struct {
 	Runner  Runner
 	workers []*profile.Fit
 	records []float64
+	digest  *[sha256.Size]byte // of what all batches share, once one has been stored
 }
 
 // Each toy's record has this header before its measurements.
@@ -178,7 +179,10 @@ func (s *Set) batch(ctx context.Context, first, last int) ([]float64, error) {
 	if s.Runner.Batch == nil {
 		return compute()
 	}
-	key := sha256.Sum256(fmt.Append(nil, s.Identity, s.Like.Lower, s.Like.Upper, first, last))
+	if s.digest == nil {
+		s.digest = new(sha256.Sum256(fmt.Append(nil, s.Identity, s.Like.Lower, s.Like.Upper)))
+	}
+	key := sha256.Sum256(fmt.Append(nil, *s.digest, first, last))
 	records, err := s.Runner.Batch(fmt.Sprintf("%.16x", key), first/s.BatchSize, compute)
 	if want := (last - first) * s.stride(); err == nil && len(records) != want {
 		return nil, fmt.Errorf("a stored batch of toys has %d numbers, not %d; delete the checkpoint", len(records), want)
