@@ -30,6 +30,8 @@ type entry struct {
 	statistic      float64
 	weights        [2]float64
 	group, stratum int32
+	// spread is half the width of a bin, which stands for many data sets.
+	spread float64
 }
 
 // A toy is an entry with what stratifying and smoothing need.
@@ -47,7 +49,7 @@ func (e *Ensemble) At(mu float64) *Sample {
 	in := e.newInterpolator(mu)
 	hypothesis, weightShift := in.blend(e.ofTested)
 	guide, standInShift := in.blend(e.ofGuides)
-	s := &Sample{Observed: in.statistic(e.observed), tie: in.tie(), exact: e.Exact(), typical: e.Typical, smooth: e.Smooth}
+	s := &Sample{Observed: in.statistic(e.observed), tie: in.tie(), exact: e.Exact(), typical: e.Typical}
 	if e.envelope != nil && s.Observed > 0 && !math.IsInf(s.Observed, 1) {
 		s.Observed = max(profile.Spline(e.envelope, mu), 0)
 	}
@@ -62,7 +64,7 @@ func (e *Ensemble) At(mu float64) *Sample {
 	for i, r := range e.All() {
 		logTested := min(in.linear(r, testedWeight)+weightShift+s.offset, largestExponent)
 		weights := [2]float64{math.Exp(logTested + logShare), math.Exp(record(r)[alternativeWeight] + logShare)}
-		toys = append(toys, toy{entry{in.statistic(r), weights, e.group(i), 0}, in.linear(r, standIn) + standInShift, 0, r})
+		toys = append(toys, toy{entry{statistic: in.statistic(r), weights: weights, group: e.group(i)}, in.linear(r, standIn) + standInShift, 0, r})
 	}
 	s.entries = make([]entry, 0, len(toys))
 	if s.exact || s.offset > 0 || len(e.Held) > 1 || e.Shares > 0 { // a tail in several parameters, or shapes, follows no one stand-in
@@ -167,4 +169,16 @@ func (s *Sample) addStratum(members []toy, probabilities [2]float64) (totals [2]
 	}
 	s.factors = append(s.factors, factors)
 	return totals
+}
+
+// addBin adds the entry between two values of the statistic, with its probabilities in each replica. It is a stratum of its own, and in no group.
+func (s *Sample) addBin(from, to float64, masses [2]replicas) {
+	e := entry{statistic: (from + to) / 2, spread: math.Abs(to-from) / 2, group: -1, stratum: int32(len(s.factors))}
+	for h := range masses {
+		e.weights[h] = masses[h][groups]
+		for omitted := range masses[h] {
+			masses[h][omitted] /= cmp.Or(e.weights[h], 1)
+		}
+	}
+	s.entries, s.factors = append(s.entries, e), append(s.factors, masses)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wilks-hep/wilks/dist"
+	"github.com/wilks-hep/wilks/internal/minimize"
 )
 
 // An Estimate is the logarithm of a probability, or of a ratio of two, with that logarithm's Monte Carlo error.
@@ -86,43 +87,40 @@ func (r *Ranking) sum(omitted int) {
 	}
 }
 
-// logTails returns the logarithms of both probabilities of the entries up to one.
-func (r *Ranking) logTails(last int) (ofTested, ofAlternative float64) {
-	if last < 0 {
+// An end says where a tail stops: after the entry last, and a share of the next. Only a bin of a smooth Sample can be shared.
+type end struct {
+	last  int
+	share float64
+}
+
+// divisible reports whether a tail may end within the entry after one. It may not among the ties at a statistic of 0.
+func (r *Ranking) divisible(last int) bool {
+	return r.smooth && last >= 0 && last+1 < len(r.entries) && r.entries[last+1].statistic != 0
+}
+
+// logTails returns the logarithms of both probabilities of the entries up to an end.
+func (r *Ranking) logTails(to end) (ofTested, ofAlternative float64) {
+	if to.last < 0 {
 		return math.Inf(-1), math.Inf(-1)
 	}
-	return min(math.Log(r.tails[last][tested]/r.totals[tested])-r.offset, 0), math.Log(r.tails[last][alternative] / r.totals[alternative])
+	tail := r.tails[to.last]
+	if to.share > 0 {
+		for h, next := range r.tails[to.last+1] {
+			tail[h] += to.share * (next - tail[h])
+		}
+	}
+	return min(math.Log(tail[tested]/r.totals[tested])-r.offset, 0), math.Log(tail[alternative] / r.totals[alternative])
 }
 
-// atQuantile returns logTails for the tail at which the alternative's probability reaches p: the mean over some values of that.
-func (r *Ranking) atQuantile(probabilities []float64) (ofTested, ofAlternative float64) {
-	quantile := func(p float64) int {
-		i, _ := slices.BinarySearchFunc(r.tails, p*r.totals[alternative], func(tail [2]float64, sum float64) int { return cmp.Compare(tail[alternative], sum) })
-		return r.lastTie[min(i, len(r.tails)-1)]
+// quantile returns the end of the tail at which the alternative's probability reaches p.
+func (r *Ranking) quantile(p float64) end {
+	mass := p * r.totals[alternative]
+	i, _ := slices.BinarySearchFunc(r.tails, mass, func(tail [2]float64, sum float64) int { return cmp.Compare(tail[alternative], sum) })
+	if !r.divisible(i - 1) {
+		return end{last: r.lastTie[min(i, len(r.tails)-1)]}
 	}
-	if r.entries[quantile(slices.Max(probabilities))].statistic == 0 { // where the tails jump to 1
-		probabilities = probabilities[len(probabilities)/2:][:1]
-	}
-	for _, p := range probabilities {
-		t, a := r.logTails(quantile(p))
-		ofTested += t / float64(len(probabilities))
-		ofAlternative += a / float64(len(probabilities))
-	}
-	return ofTested, ofAlternative
-}
-
-// around returns the probabilities that stand for a quantile, given in standard deviations. A smooth Sample takes a narrow
-// range of them, since the jackknife overstates the error of a single one (Efron and Tibshirani, section 11.6).
-func (r *Ranking) around(sigmas float64) (probabilities []float64) {
-	const step = 0.04
-	steps := 0.0
-	if r.smooth {
-		steps = 5
-	}
-	for k := -steps; k <= steps; k++ {
-		probabilities = append(probabilities, dist.CDF(dist.Normal{Sigma: 1}, sigmas+k*step))
-	}
-	return probabilities
+	before := r.tails[i-1][alternative]
+	return end{i - 1, (mass - before) / (r.tails[i][alternative] - before)}
 }
 
 // Figures holds the tail probabilities of the observed data, and what the alternative expects.
@@ -137,24 +135,20 @@ type Figures struct {
 // Figures returns those of the Sample, with a band at some numbers of standard deviations. Errors cost more, and are found on request.
 func (r *Ranking) Figures(bandSigmas []float64, withErrors bool) Figures {
 	var p, clb, cls replicas
-	band, median := make([]replicas, len(bandSigmas)), r.around(0)
-	var quantiles [][]float64
-	for _, sigmas := range bandSigmas {
-		quantiles = append(quantiles, r.around(sigmas))
-	}
+	band := make([]replicas, len(bandSigmas))
 	first := groups
 	if withErrors && !r.exact {
 		first = 0
 	}
 	for omitted := first; omitted <= groups; omitted++ {
 		r.sum(omitted)
-		p[omitted], clb[omitted] = r.logTails(r.observed)
+		p[omitted], clb[omitted] = r.logTails(end{last: r.observed})
 		if r.typical {
-			p[omitted], clb[omitted] = r.atQuantile(median)
+			p[omitted], clb[omitted] = r.logTails(r.quantile(0.5))
 		}
 		cls[omitted] = p[omitted] - clb[omitted]
-		for k, probabilities := range quantiles {
-			ofTested, ofAlternative := r.atQuantile(probabilities)
+		for k, sigmas := range bandSigmas {
+			ofTested, ofAlternative := r.logTails(r.quantile(dist.CDF(dist.Normal{Sigma: 1}, sigmas)))
 			band[k][omitted] = ofTested - ofAlternative
 		}
 	}
@@ -175,15 +169,21 @@ func (r *Ranking) Figures(bandSigmas []float64, withErrors bool) Figures {
 // alternative does. The test rejects on the p-value, or on CLs.
 func (r *Ranking) Power(alpha float64, onCLs bool) (size, power Estimate) {
 	r.sum(groups)
-	rejected := -1
-	for _, last := range r.lastTie {
-		p, ofAlternative := r.logTails(last)
+	excess := func(to end) float64 {
+		p, ofAlternative := r.logTails(to)
 		if onCLs {
 			p -= ofAlternative
 		}
-		if p <= math.Log(alpha) && r.tails[last][alternative] > 0 {
-			rejected = last
+		return p - math.Log(alpha)
+	}
+	rejected := end{last: -1}
+	for _, last := range r.lastTie {
+		if excess(end{last: last}) <= 0 && r.tails[last][alternative] > 0 {
+			rejected.last = last
 		}
+	}
+	if r.divisible(rejected.last) {
+		rejected.share, _ = minimize.Root(func(share float64) float64 { return excess(end{rejected.last, share}) }, 0, 1, 1e-6) // which is bracketed
 	}
 	var sizes, powers replicas
 	for omitted := range sizes {
@@ -214,9 +214,15 @@ func (r *Ranking) Histogram(edges []float64) (ofTested, ofAlternative []float64)
 	r.sum(groups)
 	ofTested, ofAlternative = make([]float64, len(edges)-1), make([]float64, len(edges)-1)
 	for _, e := range r.entries {
-		if above, _ := slices.BinarySearch(edges, e.statistic+max(r.tie, 1e-12)); above > 0 && above < len(edges) {
-			ofTested[above-1] += e.weights[tested] * math.Exp(-r.offset) / r.totals[tested]
-			ofAlternative[above-1] += e.weights[alternative] / r.totals[alternative]
+		low, high := e.statistic-e.spread, e.statistic+e.spread
+		above, _ := slices.BinarySearch(edges, low+max(r.tie, 1e-12))
+		for bin := max(above-1, 0); bin < len(ofTested) && (bin < above || edges[bin] < high); bin++ {
+			share := 1.0
+			if high > low {
+				share = (min(high, edges[bin+1]) - max(low, edges[bin])) / (high - low)
+			}
+			ofTested[bin] += share * e.weights[tested] * math.Exp(-r.offset) / r.totals[tested]
+			ofAlternative[bin] += share * e.weights[alternative] / r.totals[alternative]
 		}
 	}
 	return ofTested, ofAlternative
