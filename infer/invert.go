@@ -2,10 +2,12 @@ package infer
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
 	"github.com/wilks-hep/wilks/internal/minimize"
+	"github.com/wilks-hep/wilks/internal/parallel"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
 )
@@ -61,9 +63,9 @@ func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected 
 			mcErrors[i] = guess[i] * f.mcError
 		}
 	}
-	top := len(s.mus) - 1
-	if cls := math.Exp(s.curves[top][observedCurve].Log); slices.Contains(s.wanted, observedCurve) && guess[observedCurve] > 0 && cls > a.alpha() {
-		a.notes.add("CLs is back at %.2g by mu = %.3g, far above the limit, where nuisance parameters hide the signal", cls, s.mus[top])
+	top := s.atNodes[len(s.atNodes)-1]
+	if cls := math.Exp(top.curves[observedCurve].Log); slices.Contains(s.wanted, observedCurve) && guess[observedCurve] > 0 && cls > a.alpha() {
+		a.notes.add("CLs is back at %.2g by mu = %.3g, far above the limit, where nuisance parameters hide the signal", cls, top.mu)
 	}
 	return guess, mcErrors, func(mu float64) limits {
 		logCLs := s.interpolate(mu)
@@ -161,12 +163,17 @@ type limitSearch struct {
 	firstHigh  float64
 	design     // without its tested values, which span chooses
 
-	// The CLs curves of one ensemble, at the size that it had, in rising order of mu.
-	ensemble *toys.Ensemble
-	size     int
-	mus      []float64
-	curves   [][]toys.Estimate
-	found    []figure
+	// The CLs curves of one ensemble, at the size that it had, in rising order of mu. The table also has the points that found the limits.
+	ensemble       *toys.Ensemble
+	size           int
+	atNodes, table []curvePoint
+	found          []figure
+}
+
+// A curvePoint holds ln CLs at one mu, for each of the limits.
+type curvePoint struct {
+	mu     float64
+	curves []toys.Estimate
 }
 
 func (s *limitSearch) possible(low, high float64) float64 {
@@ -184,28 +191,30 @@ func (s *limitSearch) tabulate(e *toys.Ensemble) {
 	if e == s.ensemble && e.Len() == s.size {
 		return
 	}
-	s.ensemble, s.size, s.mus, s.curves, s.found = e, e.Len(), nil, nil, nil
-	for _, mu := range e.Nodes() {
-		s.at(mu, false)
-	}
+	s.ensemble, s.size, s.found, s.atNodes = e, e.Len(), nil, make([]curvePoint, len(e.Nodes()))
+	s.share(len(s.atNodes), func(k int) { s.atNodes[k] = s.at(e.Nodes()[k], false) })
+	s.table = slices.Clone(s.atNodes)
 }
 
-// at returns the curves at mu, and keeps them.
-func (s *limitSearch) at(mu float64, withErrors bool) []toys.Estimate {
+// share runs some tasks in parallel. They are short, so they all run even if the question has been cancelled.
+func (s *limitSearch) share(n int, task func(k int)) {
+	_ = parallel.For(context.WithoutCancel(s.ctx), s.options.Threads, n, func(_, k int) error {
+		task(k)
+		return nil
+	})
+}
+
+func (s *limitSearch) at(mu float64, withErrors bool) curvePoint {
 	curves, _ := curvesAt(s.ensemble, mu, withErrors)
-	if k, known := slices.BinarySearch(s.mus, mu); !known {
-		s.mus, s.curves = slices.Insert(s.mus, k, mu), slices.Insert(s.curves, k, curves)
-	}
-	return curves
+	return curvePoint{mu, curves}
 }
 
-// firstExcluded returns the place in the table of the lowest node that the i-th curve excludes, or -1.
+// firstExcluded returns the lowest node that the i-th curve excludes, or -1.
 // A formula can cancel a larger signal, so the nodes above must then be excluded too.
 func (s *limitSearch) firstExcluded(i int) int {
 	first := -1
-	for k, curves := range s.curves {
-		switch excluded := curves[i].Log < math.Log(s.alpha()); {
-		case !slices.Contains(s.ensemble.Nodes(), s.mus[k]):
+	for k, node := range s.atNodes {
+		switch excluded := node.curves[i].Log < math.Log(s.alpha()); {
 		case excluded && first < 0:
 			first = k
 		case !excluded && (s.Objective.Nonlinear || s.Objective.Switches > 0):
@@ -227,7 +236,8 @@ func (s *limitSearch) widen(e *toys.Ensemble, d *design) bool {
 			newLow = low / growth
 		case k > 0:
 		case (i == median || i == observedCurve) && high < farthest*s.firstHigh:
-			newHigh = max(newHigh, s.possible(high, growth*high))
+			factor := max(growth, high/s.firstHigh) // which grows, as each try loses its toys
+			newHigh = max(newHigh, s.possible(high, min(factor*high, max(growth*high, farthest*s.firstHigh))))
 		case high < growth*s.firstHigh:
 			newHigh = s.possible(high, farthestForEdges*s.firstHigh)
 		}
@@ -239,33 +249,46 @@ func (s *limitSearch) widen(e *toys.Ensemble, d *design) bool {
 	return true
 }
 
-// figures returns the logarithm of each wanted limit: where its curve first falls to alpha, or NaN.
+// figures returns the logarithm of each wanted limit.
 func (s *limitSearch) figures(e *toys.Ensemble) []figure {
-	s.tabulate(e)
-	for _, i := range s.wanted[len(s.found):] {
-		f := figure{value: missing, precision: cmp.Or(map[int]precision{median: ofMedianLimit, observedCurve: ofLimit}[i], ofOuterLimit)}
-		if k := s.firstExcluded(i); k > 0 && !math.IsNaN(s.curves[k-1][i].Log) { // NaN if no toy reached the data
-			node := slices.Index(e.Nodes(), s.mus[k])
-			before := slices.Index(s.mus, e.Nodes()[node-1])
-			point := func(k int) profile.Tangent {
-				return profile.Tangent{At: s.mus[k], Value: s.straighten(s.curves[k][i].Log)}
-			}
-			limit := s.crossing(e, point(before), point(k), func(mu float64, withError bool) toys.Estimate { return s.at(mu, withError)[i] })
-			f.value, f.mcError = math.Log(limit.value), limit.mcError/limit.value
-		}
-		s.found = append(s.found, f)
+	if s.tabulate(e); s.found != nil {
+		return s.found
 	}
+	s.found = make([]figure, len(s.wanted))
+	visited := make([][]curvePoint, len(s.wanted))
+	s.share(len(s.wanted), func(k int) { s.found[k], visited[k] = s.find(s.wanted[k]) })
+	s.table = slices.Concat(s.atNodes, slices.Concat(visited...))
+	slices.SortStableFunc(s.table, func(a, b curvePoint) int { return cmp.Compare(a.mu, b.mu) })
 	return s.found
+}
+
+// find returns the logarithm of the mu at which the i-th curve first falls to alpha, or NaN, and the points that it took.
+func (s *limitSearch) find(i int) (f figure, visited []curvePoint) {
+	f = figure{value: missing, precision: cmp.Or(map[int]precision{median: ofMedianLimit, observedCurve: ofLimit}[i], ofOuterLimit)}
+	k := s.firstExcluded(i)
+	if k <= 0 || math.IsNaN(s.atNodes[k-1].curves[i].Log) { // NaN if no toy reached the data
+		return f, nil
+	}
+	straightened := func(p curvePoint) profile.Tangent {
+		return profile.Tangent{At: p.mu, Value: s.straighten(p.curves[i].Log)}
+	}
+	limit := s.crossing(s.ensemble, straightened(s.atNodes[k-1]), straightened(s.atNodes[k]), func(mu float64, withError bool) toys.Estimate {
+		visited = append(visited, s.at(mu, withError))
+		return visited[len(visited)-1].curves[i]
+	})
+	f.value, f.mcError = math.Log(limit.value), limit.mcError/limit.value
+	return f, visited
 }
 
 // interpolate is a clsCurve: linear between the values found, and NaN outside them.
 func (s *limitSearch) interpolate(mu float64) (logCLs limits) {
-	k, _ := slices.BinarySearch(s.mus, mu)
+	k, _ := slices.BinarySearchFunc(s.table, mu, func(p curvePoint, mu float64) int { return cmp.Compare(p.mu, mu) })
 	for i := range logCLs {
 		logCLs[i] = missing
-		if k > 0 && k < len(s.mus) {
-			share := (mu - s.mus[k-1]) / (s.mus[k] - s.mus[k-1])
-			logCLs[i] = (1-share)*s.curves[k-1][i].Log + share*s.curves[k][i].Log
+		if k > 0 && k < len(s.table) {
+			below, above := s.table[k-1], s.table[k]
+			share := (mu - below.mu) / (above.mu - below.mu)
+			logCLs[i] = (1-share)*below.curves[i].Log + share*above.curves[i].Log
 		}
 	}
 	return logCLs

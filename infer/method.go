@@ -198,12 +198,7 @@ func (a *analysis) converge(q question, r regime, trial *toys.Ensemble) (*toys.E
 			return nil, nil, err
 		}
 		trial = nil
-		if widened(ensemble) {
-			continue
-		}
-		first, size := ensemble, ensemble.Len()
-		ensemble, figures, err := a.refine(ensemble, q.figures)
-		if err != nil || ensemble == first && ensemble.Len() == size || !widened(ensemble) {
+		if ensemble, figures, err := a.refine(ensemble, q.figures, widened); ensemble != nil || err != nil {
 			return ensemble, figures, err
 		}
 	}
@@ -269,8 +264,9 @@ func (a *analysis) budget(e *toys.Ensemble, operations float64) int {
 }
 
 // refine adds toys until the errors are within their aims or the budget is spent, or to the number asked for.
-// If that takes many, it starts again with a stand-in that is adapted to the statistic.
-func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figure) (*toys.Ensemble, []figure, error) {
+// If that takes many, it starts again with a stand-in that is adapted to the statistic. It gives up, and returns nil,
+// as soon as the design has been widened.
+func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figure, widened func(*toys.Ensemble) bool) (*toys.Ensemble, []figure, error) {
 	// An error is itself uncertain. So the toys go somewhat past what they need, and only a clear shortfall gets a note.
 	const fastestGrowth, overshoot, tooFew = 8, 1.25, 1.5
 	const worthAdapting = 4 // times the toys so far, which are then lost
@@ -279,6 +275,9 @@ func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figur
 		cheap = budget // its toys can always go for their aims
 	}
 	for size := e.Len(); ; size = e.Len() {
+		if widened(e) {
+			return nil, nil, nil
+		}
 		figures := measure(e)
 		toysFor := toysNeeded(figures, size)
 		needed := max(min(toysFor.aim, cheap), min(toysFor.enough, budget), min(toysFor.quotable, utmost))
