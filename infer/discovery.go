@@ -28,8 +28,17 @@ func (a *analysis) expectDiscovery(r *TestResult) error {
 	return err
 }
 
-// An expected significance that is well past 5 sigma decides nothing, and the formulae may be off by a share of it.
+// An expected significance that is well past 5 sigma decides nothing. Where toys are costly, the formulae may be off by a share of it.
 const pastDiscovery, pastDiscoveryGap = 5.5, 0.015
+
+// farZ is the significance past which less is asked of it. No conclusion rests on its digits there, so it is further out where toys are cheap.
+func (a *analysis) farZ() float64 {
+	const forSmall = 20
+	if a.Objective.Small() {
+		return forSmall
+	}
+	return beyondDoubt
+}
 
 // expectSignal tests the background on the Asimov data at a signal strength, without the bins that have no background.
 // It returns the median significance, that of the Asimov data, and the statistic's distributions.
@@ -61,7 +70,7 @@ func (a *analysis) expectSignal(mu, observed float64) (median figure, asimovZ fl
 		h.Power = &Power{Size: a.alpha(), Power: math.Exp(unitNormal.LogSurvival(significance(math.Log(a.alpha())) - law.separation))}
 	}
 	wanted := ofZ
-	if asimovZ > pastDiscovery {
+	if asimovZ > pastDiscovery && !a.Objective.Small() {
 		wanted.gap = pastDiscoveryGap * asimovZ
 	}
 	median, ensemble, err := a.testBackground("the expected significance", e, expectedDiscoveryStream, mu, asimovZ, wanted)
@@ -147,11 +156,11 @@ func (a *analysis) testBackground(name string, e *experiment, stream uint64, siz
 		d.elsewhere = guess
 	}
 	ensemble, figures, err := a.answer(question{
-		name: name, experiment: e, asymptotic: []float64{guess}, farOut: guess > beyondDoubt,
+		name: name, experiment: e, asymptotic: []float64{guess}, farOut: guess > a.farZ(),
 		design: d,
 		figures: func(ensemble *toys.Ensemble) []figure {
 			z := zOf(pValueAt(ensemble, 0, true))
-			z.precision = wanted.times(max(guess/beyondDoubt, 1))
+			z.precision = wanted.times(max(guess/a.farZ(), 1))
 			return []figure{z}
 		},
 	})

@@ -103,12 +103,12 @@ func (a *analysis) onePiece() ([][2]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	ends, wanted := [2]figure{{value: guess[0]}, {value: guess[1]}}, ofEnd.times(guess[1]-guess[0])
-	steps := []func() error{func() error { return a.lowerEnd(&ends[0], wanted) }}
+	ends, width := [2]figure{{value: guess[0]}, {value: guess[1]}}, guess[1]-guess[0]
+	steps := []func() error{func() error { return a.lowerEnd(&ends[0], width) }}
 	if math.IsNaN(guess[1]) {
-		wanted = ofEnd.times(e.Best.At)
+		width = e.Best.At
 	} else if guess[1] < e.Upper[a.poi] {
-		steps = append(steps, func() error { return a.end(&ends[1], upperEndStream, 0.8*guess[1], 1.5*guess[1], wanted) })
+		steps = append(steps, func() error { return a.end(&ends[1], upperEndStream, 0.8*guess[1], 1.5*guess[1], width) })
 	}
 	err = toys.Each(steps...)
 	return [][2]figure{ends}, err
@@ -148,7 +148,7 @@ func (a *analysis) asymptoticInterval(e *experiment) (ends [2]float64, err error
 }
 
 // lowerEnd moves the end to 0 if that is accepted.
-func (a *analysis) lowerEnd(end *figure, wanted precision) error {
+func (a *analysis) lowerEnd(end *figure, width float64) error {
 	e := a.observed
 	best, critical := e.Best.At, significance(math.Log(a.alpha()))
 	if best == 0 || a.options.Method == Asymptotic {
@@ -167,12 +167,12 @@ func (a *analysis) lowerEnd(end *figure, wanted precision) error {
 		}
 	}
 	guess := max(end.value, best/10)
-	return a.end(end, lowerEndStream, 0.6*guess, min(1.4*guess, 0.99*best), wanted)
+	return a.end(end, lowerEndStream, 0.6*guess, min(1.4*guess, 0.99*best), width)
 }
 
 // end moves an asymptotic end to the outermost accepted mu, which it expects from low to high. At low counts the
 // p-value is a sawtooth, which can cross alpha more than once, so the search comes in from where it is well below.
-func (a *analysis) end(end *figure, stream uint64, low, high float64, wanted precision) error {
+func (a *analysis) end(end *figure, stream uint64, low, high, width float64) error {
 	const wellBelow, nearest = 0.4, 1e-4 // in ln p, and as a share of the best fit
 	e, upper, logAlpha := a.observed, stream == upperEndStream, math.Log(a.alpha())
 	best := e.Best.At
@@ -205,7 +205,7 @@ func (a *analysis) end(end *figure, stream uint64, low, high float64, wanted pre
 		},
 		figures: func(ensemble *toys.Ensemble) []figure {
 			found := a.outermost(ensemble, upper)
-			found.precision = wanted
+			found.precision = precisionOfEnd(found.value, end.value, width, upper)
 			return []figure{found}
 		},
 	})
@@ -213,6 +213,16 @@ func (a *analysis) end(end *figure, stream uint64, low, high float64, wanted pre
 		*end = figures[0]
 	}
 	return err
+}
+
+// precisionOfEnd is that of an end which toys have moved from a guess. It is a share of the width, which is less if they moved it inwards.
+func precisionOfEnd(found, guess, width float64, upper bool) precision {
+	const narrowest = 0.25 // as a share of the asymptotic width
+	inwards := found - guess
+	if upper {
+		inwards = -inwards
+	}
+	return ofEnd.times(max(width-max(inwards, 0), narrowest*width))
 }
 
 // outermost returns the highest or the lowest mu that an ensemble accepts.

@@ -238,12 +238,12 @@ func (j jointTest) test(name string, e *experiment, stream uint64) (logP toys.Es
 		return formula, h, nil
 	}
 	ensemble, figures, err := j.answer(question{
-		name: name, experiment: e, asymptotic: []float64{guess}, farOut: guess > beyondDoubt,
+		name: name, experiment: e, asymptotic: []float64{guess}, farOut: guess > j.farZ(),
 		design: design{stream: stream, statistic: toys.TwoSided}, fixed: func() toys.Design { return j.design(e.Fit, null.X, t, stream) },
 		figures: func(ensemble *toys.Ensemble) []figure {
 			logP = pValueAt(ensemble, null.At, true)
 			z := zOf(logP)
-			z.precision = ofZ.times(max(guess/beyondDoubt, 1))
+			z.precision = ofZ.times(max(guess/j.farZ(), 1))
 			z.quotable = 2 * z.enough
 			return []figure{z}
 		},

@@ -145,7 +145,7 @@ func (f flank) end(inner, level, outer float64) (figure, error) {
 		},
 		figures: func(ensemble *toys.Ensemble) []figure {
 			found := f.outermost(ensemble, f.upper)
-			found.precision = ofEnd.times(2 * math.Sqrt(level) * sigma)
+			found.precision = precisionOfEnd(found.value, guess, 2*math.Sqrt(level)*sigma, f.upper)
 			return []figure{found}
 		},
 	})
