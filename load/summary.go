@@ -96,6 +96,9 @@ func (c *Contents) Summary() *Summary {
 	}
 	for _, channel := range c.Model.Channels {
 		summary := ChannelSummary{Name: channel.Name, Bins: channel.Bins(), Edges: channel.Edges, Data: channel.Data, Validation: channel.Validation}
+		if channel.Blinded {
+			summary.Data = nil
+		}
 		summary.Observable, summary.Unbinned = channel.Observable, channel.Events != nil
 		for _, sample := range channel.Samples {
 			summary.Samples = append(summary.Samples, summariseSample(&sample, c.Model.IsSignal(&sample), starts))

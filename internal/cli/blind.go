@@ -50,9 +50,13 @@ func (d *dataFlags) registerForTests(cmd *cobra.Command) {
 }
 
 func (d *dataFlags) registerBlinding(cmd *cobra.Command) {
+	d.registerBlind(cmd)
+	choiceFlag(cmd, &d.nuisances, "nuisances", "the nuisance parameters of simulated data; fitted ones come from the data that are not blinded", "nominal", "fitted")
+}
+
+func (d *dataFlags) registerBlind(cmd *cobra.Command) {
 	d.cmd = cmd
 	cmd.Flags().StringSliceVar(&d.blind, "blind", nil, "never use or show the data of the channels that match these `PATTERNS`")
-	choiceFlag(cmd, &d.nuisances, "nuisances", "the nuisance parameters of simulated data; fitted ones come from the data that are not blinded", "nominal", "fitted")
 }
 
 func (d *dataFlags) fitted() bool { return d.nuisances == 1 }
@@ -77,8 +81,8 @@ func (d *dataFlags) apply(m *model.Model) (*model.Model, error) {
 	if flags.Changed("blind") && len(d.blind) == 0 {
 		return nil, usageErrorf("--blind is empty; name the channels to blind, such as 'SR*'")
 	}
-	isAsimov := flags.Changed("asimov")
-	if flags.Lookup("asimov") != nil && !isAsimov && flags.Changed("nuisances") && len(d.blind) == 0 {
+	isAsimov, blinded := flags.Changed("asimov"), len(d.blind) > 0 || m.HasBlinded()
+	if flags.Lookup("asimov") != nil && !isAsimov && flags.Changed("nuisances") && !blinded {
 		return nil, usageErrorf("--nuisances is for Asimov data; add --asimov MU")
 	}
 	m, err := m.WithBlinded(d.blind...)
@@ -88,7 +92,7 @@ func (d *dataFlags) apply(m *model.Model) (*model.Model, error) {
 	if err == nil {
 		m, err = infer.FixAtBest(ctx, m, d.fixAtBest...)
 	}
-	if err == nil && !isAsimov && d.predicts && len(d.blind) > 0 && flags.Lookup("asimov") != nil {
+	if err == nil && !isAsimov && d.predicts && blinded && flags.Lookup("asimov") != nil {
 		return d.forExpectations(m)
 	}
 	return m, err

@@ -150,6 +150,7 @@ func loadCommand() *cobra.Command {
 		return nil
 	}}
 	in.register(cmd)
+	in.data.registerBlind(cmd)
 	registerStyle(cmd, &style)
 	return cmd
 }

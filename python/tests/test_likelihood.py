@@ -1,5 +1,8 @@
 """The likelihood against closed forms, and as other fitters drive it."""
 
+import json
+from pathlib import Path
+
 import iminuit
 import numpy as np
 import pytest
@@ -90,3 +93,22 @@ def test_unbinned_data_can_be_replaced():
     masses = model.toys(x, 1)[0].events["diphoton"].values
     assert len(masses) == pytest.approx(model.expected(x).sum(), abs=4 * np.sqrt(len(masses)))
     assert model.with_data({"diphoton": masses}).nll(x) == model.with_data(masses).nll(x) != model.nll(x)
+
+
+def test_a_model_that_is_loaded_blind_shows_nothing_of_those_data():
+    workspace = json.loads(Path("workspace/background.json").read_text())
+    signal, answers = {"SR": [2, 3, 4]}, []
+    for factor in 1, 3:
+        region = next(each for each in workspace["observations"] if each["name"] == "SR")
+        region["data"] = [factor * n for n in region["data"]]
+        seeing, model = wilks.load(workspace, signal=signal), wilks.load(workspace, signal=signal, blind="SR")
+        assert np.isnan(model.data.counts[model.channels["SR"].bins]).all()
+        for command in "test", "limit", "fit":
+            options = {} if command == "fit" else {"method": "asymptotic", "nuisances": "fitted"}
+            assert getattr(model, command)(**options).to_json() == getattr(seeing, command)(blind="SR", **options).to_json()
+        assert ["data" in channel for channel in model.inspect().to_dict()["channels"]] == [False, True]
+        with pytest.raises(wilks.InputError, match="blinded"):
+            model.convert()
+        later = wilks.load(workspace).edited(blind="SR").with_signal(signal)
+        answers.append((model.nll(model.best_fit()), later.nll(None), model.inspect().to_json(), model.report(method="asymptotic").html))
+    assert answers[0] == answers[1]

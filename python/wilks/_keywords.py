@@ -207,7 +207,7 @@ CONVERSIONS = {
         "sbatch": "settings",
     },
     "load": {
-        **_MODEL, "style": "styles",
+        **_MODEL, "blind": "names", "style": "styles",
     },
     "plot": {
         **_STYLE, "curve": "settings", "output_file": "paths", "show": "names", "theory": "settings",

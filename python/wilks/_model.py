@@ -51,8 +51,9 @@ class Model(Commands, Likelihood):
         """The request that reads the model with further keywords, or None if the compiled model will do."""
         if not self._source:
             return None
-        has_new_signal = "signal" in keywords and any(flag.startswith("--signal=") for flag in self._source.flags)
-        if not (self._is_grid or command in _READS_FILES or has_new_signal or not READING.isdisjoint(keywords)):
+        has_new_signal = "signal" in keywords and self._source.has("signal")
+        needs_files = command in _READS_FILES and not (command == "inspect" and self._source.has("blind"))  # It would show their data.
+        if not (self._is_grid or needs_files or has_new_signal or not READING.isdisjoint(keywords)):
             return None
         if self._recipe.stamps:
             self._recipe.stamps.check()
@@ -70,9 +71,9 @@ class Model(Commands, Likelihood):
             return answer(request, keywords, None, self._styles)
         return answer(Request(command, has_model=True).add(keywords), keywords, self._recipe, self._styles)
 
-    def edited(self, **keywords: Unpack[k.ModelKeywords]) -> Model:
+    def edited(self, *, blind: t.Names | None = None, **keywords: Unpack[k.ModelKeywords]) -> Model:
         """The model with further keywords of ``wilks.load``, such as ``fix``, ``channels`` or a grid's ``point``."""
-        given = keywords_of(dict(keywords))
+        given = keywords_of({**keywords, "blind": blind})
         request = self._read_again("load", given)
         return _loaded(request) if request else self._changed(given)
 
@@ -127,18 +128,19 @@ def _loaded(request: Request) -> Model:
     return Model(recipe, "kept" not in reply, request, styles if styles.flags else None)
 
 
-def load(*sources: t.Source | Sequence[t.Source], **keywords: Unpack[k.ModelKeywords]) -> Model:
+def load(*sources: t.Source | Sequence[t.Source], blind: t.Names | None = None, **keywords: Unpack[k.ModelKeywords]) -> Model:
     """Reads a model, or a grid of signal points. Several are joined by the names of their parameters.
 
     A source is any file that the command line reads, its contents as bytes, or a dict: a pyhf workspace, HS3 or an analysis.
-    With a label for its channels it is a pair, as in ("run2", "a.json"). Every method of the model takes these keywords too:
+    With a label for its channels it is a pair, as in ("run2", "a.json").
+    ``blind`` erases the data of the channels that match, for every later call. Every method of the model takes these keywords too:
     """
     listed = [each for source in sources for each in (source if isinstance(source, list) else [source])]
     if not listed:
         raise UsageError("give a file or a dict; for histograms, there is wilks.histograms")
     request = Request("load", has_model=True)
     request.arguments = request.sources(listed)
-    return _loaded(request.add(keywords))
+    return _loaded(request.add({**keywords, "blind": blind}))
 
 
 load.__doc__ = f"{load.__doc__}{MODEL_HELP}"

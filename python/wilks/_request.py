@@ -94,6 +94,9 @@ class Request:
             other.folder = current_folder()
         return other
 
+    def has(self, keyword: str) -> bool:
+        return any(flag.startswith(_flag(keyword)) for flag in self.flags)
+
     def drop(self, keyword: str) -> bool:
         """Takes out a keyword's flags with their inputs, and reports whether there were any."""
         dropped = [flag for flag in self.flags if flag.startswith(_flag(keyword))]
