@@ -86,6 +86,9 @@ func (e *experiment) sourcesAtData(mu, deficit float64, law gaussianLaw) ([]sour
 			sources[i].tilt *= step
 		}
 	}
+	if e.Best.At < 0 { // The statistic then turns on the fit below zero, of which S knows nothing.
+		sources = append(sources, source{e.Best.At, mu, 0})
+	}
 	return sources, nil
 }
 

@@ -118,11 +118,11 @@ func (e *experiment) emptiesRareBin(mu float64) bool {
 // beyondDoubt is a significance at which no correction could change a conclusion.
 const beyondDoubt = 7
 
-// precisionOfCLs is that of the i-th curve's ln CLs, whose asymptotic value is given. Below 1 - CL it grows with
+// precisionOfCLs is that of the i-th curve's ln CLs, whose asymptotic value is given. Below 1 - CL and 0.05 it grows with
 // the square of the logarithm; above 0.3, where the best fit nears the tested value, CLs decides nothing.
 func (a *analysis) precisionOfCLs(i int, logCLs float64, observed, expected bool) precision {
-	const largest = 0.3
-	factor := math.Pow(max(logCLs/math.Log(a.alpha()), 1), 2)
+	const usual, largest = 0.05, 0.3
+	factor := math.Pow(max(logCLs/math.Log(min(a.alpha(), usual)), 1), 2)
 	switch {
 	case logCLs > math.Log(max(largest, 2*a.alpha())) || i == observedCurve && !observed || i != observedCurve && !expected:
 		return precision{}

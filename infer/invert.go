@@ -25,13 +25,19 @@ func (a *analysis) crossing(e *toys.Ensemble, accepted, rejected profile.Tangent
 	if e.Exact() || math.IsInf(slope, 0) { // a sum jumps, and has no error to hide that
 		slope, guess, precision = math.NaN(), rejected.At, 1e-5
 	}
-	var last toys.Estimate
+	last := toys.Estimate{Error: math.Inf(1)}
 	mu, _ := minimize.Crossing(func(mu float64) (value, _ float64, err error) {
-		last = logP(mu, true)
-		return a.straighten(last.Log), slope, nil
+		here := logP(mu, true)
+		if !math.IsInf(here.Log, -1) {
+			last = here
+		}
+		return a.straighten(here.Log), slope, nil
 	}, accepted.At, guess, rejected.At, precision)
 	if e.Exact() {
 		return figure{value: mu}
+	}
+	if math.IsNaN(slope) { // No toy is in the rejected tail, so the error is judged from the other side.
+		slope = accepted.Value / (mu - accepted.At)
 	}
 	return figure{value: mu, mcError: last.Error / (2 * math.Sqrt(-math.Log(a.alpha())) * math.Abs(slope))}
 }
@@ -126,7 +132,7 @@ func (s *limitSearch) addSources(i int, mu float64) error {
 		if err != nil {
 			return err
 		}
-		s.sources = append(s.sources, near[0], near[0], near[1], source{mu, mu, 0})
+		s.sources = slices.Concat(s.sources, near[:1], near, []source{{mu, mu, 0}})
 	default:
 		s.sources = append(s.sources, sourcesAt(mu, -bandSigmas[i], law)...)
 	}

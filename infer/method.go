@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
 	"github.com/wilks-hep/wilks/mc"
 )
@@ -132,7 +133,22 @@ func (a *analysis) regime(q question) (regime, error) {
 	if err != nil {
 		return 0, err
 	}
-	return a.regimeBetween(plan.Tested[len(plan.Tested)/2], plan.Alternative), nil
+	tested := plan.Tested[len(plan.Tested)/2]
+	r := a.regimeBetween(tested, plan.Alternative)
+	if r != discrete && a.Objective.Small() && a.typicalGrain(q.Fit, tested[a.poi], plan.Alternative) > coarseGrain {
+		return discrete, nil
+	}
+	return r, nil
+}
+
+// typicalGrain is the Grain of the statistic for the data that an alternative predicts. Where the observed data are
+// far from those, their own fits can blur a count on which the toys' statistic rests alone.
+func (a *analysis) typicalGrain(fit *profile.Fit, mu float64, alternative []float64) float64 {
+	point, err := fit.OfAsimov(alternative).At(mu)
+	if err != nil {
+		return 0
+	}
+	return a.Objective.Distribution(point.X).Contrast(a.Objective.Distribution(alternative)).Grain()
 }
 
 func (a *analysis) regimeBetween(tested, alternative []float64) regime {
@@ -270,15 +286,24 @@ func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figur
 	// An error is itself uncertain. So the toys go somewhat past what they need, and only a clear shortfall gets a note.
 	const fastestGrowth, overshoot, tooFew = 8, 1.25, 1.5
 	const worthAdapting = 4 // times the toys so far, which are then lost
+	const fewestToCount = 400 // with fewer, the errors of unsmoothed figures cannot be trusted
 	cheap, budget, utmost := float64(a.budget(e, cheapWork)), float64(a.budget(e, mostWork)), float64(a.budget(e, utmostWork))
 	if a.Objective.Small() {
 		cheap = budget // its toys can always go for their aims
 	}
 	for size := e.Len(); ; size = e.Len() {
+		var counted []figure
+		if e.Smooth && a.Objective.Small() && size >= fewestToCount {
+			counted = measure(e.Unsmoothed())
+		}
 		if widened(e) {
 			return nil, nil, nil
 		}
 		figures := measure(e)
+		if contradict(counted, figures) {
+			e = e.Unsmoothed()
+			continue
+		}
 		toysFor := toysNeeded(figures, size)
 		needed := max(min(toysFor.aim, cheap), min(toysFor.enough, budget), min(toysFor.quotable, utmost))
 		wanted := min(overshoot*needed, max(budget, min(overshoot*toysFor.quotable, utmost)))
@@ -307,6 +332,18 @@ func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figur
 			return nil, nil, err
 		}
 	}
+}
+
+// contradict reports whether some figure of toys that are only counted is clearly not the smoothed one.
+// Smoothing is biased where the stand-in is poor, and its errors do not show that.
+func contradict(counted, smoothed []figure) bool {
+	const sigmas = 3
+	for i, f := range counted {
+		if f.aim > 0 && math.Abs(f.value-smoothed[i].value) > max(sigmas*f.mcError, f.gap) {
+			return true
+		}
+	}
+	return false
 }
 
 // toysNeeded returns, for each level of error, the number of toys at which all figures reach it.

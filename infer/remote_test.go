@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/wilks-hep/wilks/dist"
 	"github.com/wilks-hep/wilks/internal/synthetic"
 	"github.com/wilks-hep/wilks/model"
 )
@@ -136,4 +137,37 @@ func TestTheDefaultSignificanceWithInterference(t *testing.T) {
 	if z := answer(t, Test, m, Options{Only: Discovery}).Z; math.Abs(z+distuv.UnitNormal.Quantile(p)) > 0.05 {
 		t.Errorf("Z = %v, want %v", z, -distuv.UnitNormal.Quantile(p))
 	}
+}
+
+// With no events, CLs is about exp(-s) by any statistic. The signal's uncertainty moves that by a few per cent.
+func TestToysOfQReachAnEmptyBin(t *testing.T) {
+	m := synthetic.Counting{Bins: 1, Signal: 3, Background: 20, Simulated: 89, SignalNorm: 0.2}.Model(0)
+	m.Channels[0].Data[0] = 0
+	got := answer(t, Test, m, Options{Method: Toys, Toys: 4000, Statistic: Q, Only: Exclusion})
+	expectNear(t, "CLs", got.CLs/math.Exp(-3), 1, 0.15)
+}
+
+// The fits to this deficit expect 1.5 simulated events, and those few decide the statistic. The signal's uncertainty is too small to matter.
+func TestAnIntervalThatRestsOnAFewSimulatedEvents(t *testing.T) {
+	const s, b, tau, n = 140, 1113, 6.75, 237
+	twoSided := func(signal, n, m float64) float64 {
+		value, _ := onOff(signal, b, tau, n, m)
+		best, _ := onOff(max(n-b*m/tau, 0), b, tau, n, m)
+		return 2 * (value - best)
+	}
+	want := bisect(func(mu float64) (p float64) {
+		_, factor := onOff(mu*s, b, tau, n, tau)
+		counts, simulated := dist.Poisson{Mean: mu*s + factor*b}, dist.Poisson{Mean: factor * tau}
+		for k := 150.0; k < 350; k++ {
+			for m := 0.0; m < 20; m++ {
+				if twoSided(mu*s, k, m) >= twoSided(mu*s, n, tau) {
+					p += math.Exp(counts.LogPDF(k) + simulated.LogPDF(m))
+				}
+			}
+		}
+		return p - 0.05
+	}, 0.1, 1)
+	m := synthetic.Counting{Bins: 1, Signal: s, Background: b, Simulated: tau, SignalNorm: 0.01}.Model(0)
+	m.Channels[0].Data[0] = n
+	expectNear(t, "upper end", answer(t, Interval, m, Options{}).Interval[1]/want, 1, 0.04)
 }

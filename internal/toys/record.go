@@ -120,9 +120,9 @@ func (in *interpolator) tie() float64 {
 	case in.Smooth:
 		return 0
 	case len(in.coefficients) > 1:
-		return math.Sqrt(in.tolerance())
+		return math.Sqrt(in.Tolerance)
 	}
-	return 100 * in.tolerance()
+	return 100 * in.Tolerance
 }
 
 // impossible is a log-weight that only a probability of zero gives.

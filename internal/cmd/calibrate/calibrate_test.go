@@ -1,11 +1,13 @@
 package main
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"testing"
 
 	"github.com/wilks-hep/wilks/infer"
+	"github.com/wilks-hep/wilks/internal/synthetic"
 	"github.com/wilks-hep/wilks/mc"
 )
 
@@ -65,6 +67,22 @@ func TestEveryDefaultFigureIsNearConvergedToys(t *testing.T) {
 	for i, r := range records {
 		if r.beyond > 0 || r.count != len(subjects) {
 			t.Errorf("%s: %+v", kinds[i].name, r)
+		}
+	}
+}
+
+// A deep deficit pulls the signal's uncertainty so far that the stand-in is poor, and smoothing would put the band 12% too high.
+func TestTheBandAfterADeepDeficitIsNearConvergedToys(t *testing.T) {
+	m := synthetic.Counting{Bins: 1, Signal: 40, Background: 1089, BackgroundNorm: 0.003, SignalNorm: 0.5}.Model(0)
+	m.Channels[0].Data[0] = 822
+	got, err := infer.Limit(t.Context(), m, infer.Options{})
+	want, otherErr := infer.Limit(t.Context(), m, infer.Options{Method: infer.Toys, Toys: 4000, Seed: 2})
+	if err = errors.Join(err, otherErr); err != nil {
+		t.Fatal(err)
+	}
+	for i, limit := range got.ExpectedLimit {
+		if !(math.Abs(limit/want.ExpectedLimit[i]-1) < kinds[i].tolerance) {
+			t.Errorf("%s is %v, want %v", kinds[i].name, limit, want.ExpectedLimit[i])
 		}
 	}
 }
