@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/wilks-hep/wilks/internal/minimize"
 	"github.com/wilks-hep/wilks/internal/profile"
 	"github.com/wilks-hep/wilks/internal/toys"
 )
@@ -86,6 +87,9 @@ const noBackgroundNote = "events were seen where no background is expected, so n
 // zOf returns the significance of a p-value, which is 0 above one half.
 func zOf(p toys.Estimate) figure {
 	z := significance(min(p.Log, -math.Ln2))
+	if math.IsInf(z, 1) { // no toy has reached the data yet
+		return figure{value: z, mcError: p.Error}
+	}
 	return figure{value: max(z, 0), mcError: p.Error * math.Exp(unitNormal.LogSurvival(z)-unitNormal.LogPDF(z))} // dZ = p/phi(Z) d ln p
 }
 
@@ -148,8 +152,9 @@ func (a *analysis) testBackground(name string, e *experiment, stream uint64, siz
 	}
 	guess = max(guess, 0)
 	sources := []source{{hypothesis: size}, {tilt: -1}, {tilt: -1}, {tilt: -1}, {}}
-	if best := e.Best.At; a.options.Statistic == Ratio && best > size {
-		sources = append(sources, source{hypothesis: best}, source{hypothesis: best}) // the excess is beyond the tested signal
+	if a.options.Statistic == Ratio && !e.predicted {
+		atData := source{tilt: e.tiltToData(size)}
+		sources = append(sources, atData, atData)
 	}
 	d := design{stream: stream, statistic: a.statistic(toys.TwoSided), tested: []float64{0}, alternative: size, sources: sources}
 	if a.Objective.SignalShape != nil && a.options.Statistic != Ratio && !a.signed {
@@ -168,4 +173,25 @@ func (a *analysis) testBackground(name string, e *experiment, stream uint64, siz
 		return figure{value: guess}, nil, err
 	}
 	return figures[0], ensemble, err
+}
+
+// tiltToData returns the tilt by the simple ratio to a signal that lands toys of the background at the data, where that ratio's tail begins.
+func (e *experiment) tiltToData(size float64) float64 {
+	const steepest, atSignal = -1e4, -1
+	x, err := e.hypothesis(size)
+	if err != nil {
+		return atSignal
+	}
+	background, signal := e.Objective.Distribution(e.null), e.Objective.Distribution(x)
+	ratio, observed := background.Contrast(signal), background.LogDensity(e.Data)-signal.LogDensity(e.Data)
+	shortfall := func(tilt float64) float64 { return ratio.Cumulants(ratio, tilt).Mean - observed }
+	beyond := float64(atSignal)
+	for beyond > steepest && shortfall(beyond) > 0 {
+		beyond *= 2
+	}
+	tilt, err := minimize.Root(shortfall, beyond, 0, 1e-3)
+	if err != nil {
+		return atSignal // the data have no excess
+	}
+	return tilt
 }

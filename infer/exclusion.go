@@ -120,11 +120,13 @@ const beyondDoubt = 7
 
 // precisionOfCLs is that of the i-th curve's ln CLs, whose asymptotic value is given. Below 1 - CL and 0.05 it grows with
 // the square of the logarithm; above 0.3, where the best fit nears the tested value, CLs decides nothing.
+// The simple ratio has no best fit, and its formulae can be far off even there.
 func (a *analysis) precisionOfCLs(i int, logCLs float64, observed, expected bool) precision {
 	const usual, largest = 0.05, 0.3
 	factor := math.Pow(max(logCLs/math.Log(min(a.alpha(), usual)), 1), 2)
+	idle := logCLs > math.Log(max(largest, 2*a.alpha())) && a.options.Statistic != Ratio
 	switch {
-	case logCLs > math.Log(max(largest, 2*a.alpha())) || i == observedCurve && !observed || i != observedCurve && !expected:
+	case idle || i == observedCurve && !observed || i != observedCurve && !expected:
 		return precision{}
 	case i == observedCurve || i == median:
 		return ofCLs.times(factor)

@@ -171,3 +171,14 @@ func TestAnIntervalThatRestsOnAFewSimulatedEvents(t *testing.T) {
 	m.Channels[0].Data[0] = n
 	expectNear(t, "upper end", answer(t, Interval, m, Options{}).Interval[1]/want, 1, 0.04)
 }
+
+// The ratio of a counting experiment ranks its outcomes by their events, whatever signal is tested. Here that is far above the data.
+func TestTheRatioFindsAnExcessFarBelowItsSignal(t *testing.T) {
+	const b, n = 2000, 2130
+	m := synthetic.Counting{Bins: 1, Signal: 400, Background: b, SignalNorm: 0.01}.Model(0)
+	m.Channels[0].Data[0] = n
+	want := significance(math.Log(1 - (poissonCDF(n-1, b)+poissonCDF(n, b))/2))
+	for seed := range uint64(3) {
+		within(t, "Z", answer(t, Test, m, Options{Statistic: Ratio, Only: Discovery, Method: Toys, Toys: 500, Seed: 1 + seed}).Z, want, 0.05)
+	}
+}

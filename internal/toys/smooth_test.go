@@ -102,3 +102,24 @@ func TestThePullsKeepTheirProbability(t *testing.T) {
 		}
 	}
 }
+
+// The simple ratio is S itself, so whole strata can make up its tail. No toy that is left out then changes it.
+func TestATailThatEndsBetweenStrataHasAnError(t *testing.T) {
+	const sigma, separation = 1e4, 3
+	l, err := new(likelihood.Compiler).Compile(synthetic.Counting{Bins: 1, Signal: separation * sigma, Background: sigma * sigma}.Model(0))
+	check(t, err)
+	fit := profile.NewFitter(t.Context(), l).NewFit(l.Observed)
+	check(t, fit.Search(nil))
+	none, signal := []float64{0}, []float64{1}
+	for seed := range uint64(40) {
+		e, err := New(Plan{Observed: fit, Design: Design{
+			Statistic: Ratio, Tested: [][]float64{signal}, Alternative: none, Base: none, Guides: [][]float64{signal},
+			Sources: []Source{{signal, signal, -1}, {signal, signal, 0}}, Seed: seed,
+		}}, Runner{})
+		check(t, err)
+		check(t, e.Grow(t.Context(), 400))
+		if got := e.At(1).Rank().Figures(nil, true).P; math.Abs(got.Log-logNormalTail(separation)) > 6*got.Error {
+			t.Errorf("seed %d: ln p is %v, want %v", seed, got, logNormalTail(separation))
+		}
+	}
+}

@@ -157,12 +157,34 @@ func (r *Ranking) Figures(bandSigmas []float64, withErrors bool) Figures {
 		estimate = func(r replicas) Estimate { return Estimate{Log: r[groups]} }
 	}
 	f := Figures{P: estimate(p), CLb: estimate(clb), CLs: estimate(cls)}
+	if first == 0 {
+		last := r.observed
+		if r.typical {
+			last = r.quantile(0.5).last
+		}
+		f.P.Error = max(f.P.Error, r.oneToy(last))
+	}
 	for _, quantile := range band {
 		f.Band = append(f.Band, estimate(quantile))
 	}
 	// CLs all but always falls with the statistic, and where it does not, neighbouring quantiles can change places.
 	slices.SortFunc(f.Band, func(a, b Estimate) int { return cmp.Compare(a.Log, b.Log) })
 	return f
+}
+
+// oneToy returns the weight of the heaviest toy in the stratum where the tested hypothesis's tail ends, over that tail's. The end is known
+// no better, which the jackknife misses if it lies between two strata, or if one toy has all of a stratum's weight. Bins and ties have no such doubt.
+func (r *Ranking) oneToy(last int) float64 {
+	if r.smooth || last < 1 || r.entries[last-1].statistic-r.entries[last].statistic <= r.tie {
+		return 0
+	}
+	heaviest := 0.0
+	for _, e := range r.entries {
+		if e.stratum == r.entries[last].stratum && e.stratum > 0 {
+			heaviest = max(heaviest, e.weights[tested])
+		}
+	}
+	return heaviest / cmp.Or(r.tails[last][tested], 1)
 }
 
 // Power returns how often the tested hypothesis is rejected at level alpha, when it holds and when the
