@@ -285,7 +285,7 @@ func (a *analysis) budget(e *toys.Ensemble, operations float64) int {
 func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figure, widened func(*toys.Ensemble) bool) (*toys.Ensemble, []figure, error) {
 	// An error is itself uncertain. So the toys go somewhat past what they need, and only a clear shortfall gets a note.
 	const fastestGrowth, overshoot, tooFew = 8, 1.25, 1.5
-	const worthAdapting = 4 // times the toys so far, which are then lost
+	const worthAdapting = 4   // times the toys so far, which are then lost
 	const fewestToCount = 400 // with fewer, the errors of unsmoothed figures cannot be trusted
 	cheap, budget, utmost := float64(a.budget(e, cheapWork)), float64(a.budget(e, mostWork)), float64(a.budget(e, utmostWork))
 	if a.Objective.Small() {
