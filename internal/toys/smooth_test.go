@@ -14,13 +14,22 @@ import (
 
 func logNormalTail(z float64) float64 { return math.Log(math.Erfc(z/math.Sqrt2) / 2) }
 
-// The statistic of one bin with 1e8 events is a function of S alone, so smoothing must add no noise and no width of its own.
-func TestFewSmoothedToysGiveTheGaussianTails(t *testing.T) {
-	const sigma, separation = 1e4, 3
-	l, err := new(likelihood.Compiler).Compile(synthetic.Counting{Bins: 1, Signal: separation * sigma, Background: sigma * sigma}.Model(0.3))
+const separation = 3
+
+// gaussianBin returns the fit to one bin of 1e8 events, whose data have a share of a signal of that separation.
+func gaussianBin(t *testing.T, share float64) *profile.Fit {
+	t.Helper()
+	const sigma = 1e4
+	l, err := new(likelihood.Compiler).Compile(synthetic.Counting{Bins: 1, Signal: separation * sigma, Background: sigma * sigma}.Model(share))
 	check(t, err)
 	fit := profile.NewFitter(t.Context(), l).NewFit(l.Observed)
 	check(t, fit.Search(nil))
+	return fit
+}
+
+// The statistic of one bin with 1e8 events is a function of S alone, so smoothing must add no noise and no width of its own.
+func TestFewSmoothedToysGiveTheGaussianTails(t *testing.T) {
+	fit := gaussianBin(t, 0.3)
 	none, signal := []float64{0}, []float64{1}
 	for _, statistic := range []Statistic{Upper, Ratio, TwoSided} {
 		e, err := New(Plan{Observed: fit, Smooth: true, Design: Design{
@@ -105,11 +114,7 @@ func TestThePullsKeepTheirProbability(t *testing.T) {
 
 // The simple ratio is S itself, so whole strata can make up its tail. No toy that is left out then changes it.
 func TestATailThatEndsBetweenStrataHasAnError(t *testing.T) {
-	const sigma, separation = 1e4, 3
-	l, err := new(likelihood.Compiler).Compile(synthetic.Counting{Bins: 1, Signal: separation * sigma, Background: sigma * sigma}.Model(0))
-	check(t, err)
-	fit := profile.NewFitter(t.Context(), l).NewFit(l.Observed)
-	check(t, fit.Search(nil))
+	fit := gaussianBin(t, 0)
 	none, signal := []float64{0}, []float64{1}
 	for seed := range uint64(40) {
 		e, err := New(Plan{Observed: fit, Design: Design{
