@@ -199,7 +199,6 @@ func (s *limitSearch) tabulate(e *toys.Ensemble) {
 	}
 	s.ensemble, s.size, s.found, s.atNodes = e, e.Len(), nil, make([]curvePoint, len(e.Nodes()))
 	s.share(len(s.atNodes), func(k int) { s.atNodes[k] = s.at(e.Nodes()[k], false) })
-	s.table = slices.Clone(s.atNodes)
 }
 
 // share runs some tasks in parallel. They are short, so they all run even if the question has been cancelled.

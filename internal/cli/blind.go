@@ -50,11 +50,12 @@ func (d *dataFlags) registerForTests(cmd *cobra.Command) {
 }
 
 func (d *dataFlags) registerBlinding(cmd *cobra.Command) {
-	d.registerBlind(cmd)
+	d.registerPatterns(cmd)
 	choiceFlag(cmd, &d.nuisances, "nuisances", "the nuisance parameters of simulated data; fitted ones come from the data that are not blinded", "nominal", "fitted")
 }
 
-func (d *dataFlags) registerBlind(cmd *cobra.Command) {
+// registerPatterns adds --blind alone.
+func (d *dataFlags) registerPatterns(cmd *cobra.Command) {
 	d.cmd = cmd
 	cmd.Flags().StringSliceVar(&d.blind, "blind", nil, "never use or show the data of the channels that match these `PATTERNS`")
 }

@@ -150,7 +150,7 @@ func loadCommand() *cobra.Command {
 		return nil
 	}}
 	in.register(cmd)
-	in.data.registerBlind(cmd)
+	in.data.registerPatterns(cmd)
 	registerStyle(cmd, &style)
 	return cmd
 }

@@ -147,6 +147,13 @@ func (e *Ensemble) tolerance() float64 {
 	return 1e-9
 }
 
+// Unsmoothed returns an Ensemble of the same toys, each of which speaks only for itself.
+func (e *Ensemble) Unsmoothed() *Ensemble {
+	plain := *e
+	plain.Smooth = false
+	return &plain
+}
+
 // Nodes returns the tested values of mu.
 func (e *Ensemble) Nodes() []float64 { return e.mus }
 

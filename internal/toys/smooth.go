@@ -17,13 +17,6 @@ import (
 // with S. So each value of S can borrow the residuals of the toys around it, from a local linear regression (Cleveland,
 // J. Am. Stat. Assoc. 74 (1979) 829). The toys then measure a mean and a width, and not a count in a tail, which takes far fewer.
 
-// Unsmoothed returns an Ensemble of the same toys, each of which speaks only for itself.
-func (e *Ensemble) Unsmoothed() *Ensemble {
-	plain := *e
-	plain.Smooth = false
-	return &plain
-}
-
 // A smoother smooths at one tested mu.
 type smoother struct {
 	*interpolator
