@@ -225,8 +225,12 @@ func (a *analysis) asimov(x []float64) *profile.Fit {
 
 // predict returns the experiment that sees just the background.
 func (a *analysis) predict(null []float64) *experiment {
-	asimov := a.asimov(null)
-	return &experiment{Fit: asimov, null: null, asimov: asimov, predicted: true}
+	return (&experiment{null: null, asimov: a.asimov(null)}).typical()
+}
+
+// typical returns the experiment that sees just the background which this one implies.
+func (e *experiment) typical() *experiment {
+	return &experiment{Fit: e.asimov, null: e.null, asimov: e.asimov, predicted: true}
 }
 
 // hypothesis returns the parameters that fit an experiment best at a signal strength.
@@ -243,11 +247,32 @@ func (e *experiment) hypothesis(mu float64) ([]float64, error) {
 
 // eachExperiment visits the experiments behind the expected and the observed results: one, if they are the same.
 func (a *analysis) eachExperiment(visit func(e *experiment, observed, expected bool) error) error {
-	err := visit(a.expected, a.expected == a.observed, true)
-	if err != nil || a.observed == nil || a.observed == a.expected {
+	expected := a.expected
+	if a.options.Method != Asymptotic && expected.excessPullsFar() {
+		expected = expected.typical()
+	}
+	err := visit(expected, expected == a.observed, true)
+	if err != nil || a.observed == nil || a.observed == expected {
 		return err
 	}
 	return visit(a.observed, true, false)
+}
+
+// excessPullsFar reports whether a fit near the median limit explains an excess by nuisance parameters, such as the signal's
+// own, that lie far from those of the typical experiment. Toys from there would say nothing of what the background alone excludes.
+func (e *experiment) excessPullsFar() bool {
+	const far, medianLimit = 3, 2 // in standard deviations
+	if !(e.Best.At > 0) {
+		return false
+	}
+	sigma := e.asimov.Sigma()
+	if e.Best.At < far*sigma {
+		return false
+	}
+	mu := medianLimit * sigma
+	pulled, err := e.hypothesis(mu)
+	typical, typicalErr := e.typical().hypothesis(mu)
+	return err == nil && typicalErr == nil && e.Objective.Distribution(pulled).Contrast(e.Objective.Distribution(typical)).Separation() > far
 }
 
 // alpha is one minus the confidence level.

@@ -165,7 +165,7 @@ func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
 	case d.deep:
 		plan.Base = q.null
 	default:
-		plan.Base, guide = q.null, (&experiment{Fit: q.asimov}).hypothesis
+		plan.Base, guide = q.null, q.typical().hypothesis
 	}
 	for _, mu := range d.tested {
 		plan.Tested = append(plan.Tested, fitted(q.hypothesis, mu))
@@ -182,7 +182,7 @@ func (a *analysis) plan(q question, d design, smooth bool) (toys.Plan, error) {
 		plan.Sources = a.sourcesElsewhere(q.experiment, plan.Tested[0], d.elsewhere, plan.Sources)
 	}
 	if d.remote {
-		q.experiment = &experiment{Fit: q.asimov, predicted: true}
+		q.experiment = q.typical()
 	}
 	plan.Observed = q.On(q.Fitter)
 	againstNull := d.tested[0] == 0 && !a.signed

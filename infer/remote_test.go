@@ -182,3 +182,27 @@ func TestTheRatioFindsAnExcessFarBelowItsSignal(t *testing.T) {
 		within(t, "Z", answer(t, Test, m, Options{Statistic: Ratio, Only: Discovery, Method: Toys, Toys: 500, Seed: 1 + seed}).Z, want, 0.05)
 	}
 }
+
+// The background is known, so no excess can change what it is expected to exclude. The Asimov data's profile has a closed form
+// but for the signal's pull, and with this many events it gives the median.
+func TestAHugeExcessLeavesTheExpectedLimits(t *testing.T) {
+	const s, b, uncertainty = 30, 1000, 0.5
+	m := synthetic.Counting{Bins: 1, Signal: s, Background: b, SignalNorm: uncertainty}.Model(0)
+	want := bisect(func(mu float64) float64 {
+		q := math.Inf(1)
+		for pull := -3.0; pull < 0; pull += 0.01 {
+			q = min(q, 2*halfDeviance(b, b+mu*s*math.Pow(1+uncertainty, pull))+pull*pull)
+		}
+		return square(significance(math.Log(0.025))) - q
+	}, 1, 10)
+	usual := answer(t, Limit, m, Options{Method: Toys, Toys: 2000}).ExpectedLimit
+	for _, n := range []float64{1250, 1475, 2000} {
+		m.Channels[0].Data[0] = n
+		band := answer(t, Limit, m, Options{}).ExpectedLimit
+		expectNear(t, "median", band[median], want, 0.03)
+		for i, limit := range band {
+			expectNear(t, "limit", limit, usual[i], 0.05)
+		}
+		expectNear(t, "CLs", answer(t, Test, m, Options{Only: Exclusion, Mu: band[0]}).ExpectedCLs[0], 0.05, 0.17)
+	}
+}
