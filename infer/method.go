@@ -289,7 +289,7 @@ func (a *analysis) refine(e *toys.Ensemble, measure func(*toys.Ensemble) []figur
 	const fewestToCount = 400 // with fewer, the errors of unsmoothed figures cannot be trusted
 	cheap, budget, utmost := float64(a.budget(e, cheapWork)), float64(a.budget(e, mostWork)), float64(a.budget(e, utmostWork))
 	if a.Objective.Small() {
-		cheap = budget // its toys can always go for their aims
+		cheap, budget = utmost, utmost // its toys can always go for their aims
 	}
 	for size := e.Len(); ; size = e.Len() {
 		var counted []figure
