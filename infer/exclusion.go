@@ -96,6 +96,9 @@ func (a *analysis) excludeIn(r *TestResult, e *experiment, observed, expected bo
 		r.CLsb, r.Errors.CLsb = probability(tails.P)
 		r.CLb, r.Errors.CLb = probability(tails.CLb)
 	}
+	if !expected { // the power is an expected result
+		h.Power = r.Exclusion.Power
+	}
 	r.Exclusion = h
 	return nil
 }

@@ -61,7 +61,7 @@ func (a *analysis) settleLimits(e *experiment, guess limits, observed, expected 
 		switch f := figures[k]; {
 		case f.mcError > unquotable && a.options.Toys == 0:
 			guess[i] = missing
-			a.notes.add("a limit is withheld, as CLs is so flat there that the default toys cannot place it within 25%%; the option Toys asks for more")
+			a.notes.add("a limit is withheld, as the default toys cannot place it within 25%%, where CLs is flat or the data are very rare; the option Toys asks for more")
 		case math.IsNaN(f.value):
 			guess[i] = missing
 		default:
@@ -229,6 +229,11 @@ func (s *limitSearch) firstExcluded(i int) int {
 	return first
 }
 
+// unreached reports whether the i-th curve has no value just below its limit, as no toy has reached the data yet.
+func (s *limitSearch) unreached(i int) bool {
+	return math.IsNaN(s.atNodes[max(s.firstExcluded(i)-1, 0)].curves[i].Log)
+}
+
 // widen extends the span until it holds each limit. Far out, nuisance parameters can hide a signal, and CLs may level off. It then gives up.
 func (s *limitSearch) widen(e *toys.Ensemble, d *design) bool {
 	const growth, farthest, farthestForEdges = 1.7, 20, 2.8
@@ -239,7 +244,7 @@ func (s *limitSearch) widen(e *toys.Ensemble, d *design) bool {
 		switch k := s.firstExcluded(i); {
 		case k == 0:
 			newLow = low / growth
-		case k > 0:
+		case k > 0 || s.unreached(i):
 		case (i == median || i == observedCurve) && high < farthest*s.firstHigh:
 			factor := max(growth, high/s.firstHigh) // which grows, as each try loses its toys
 			newHigh = max(newHigh, s.possible(high, min(factor*high, max(growth*high, farthest*s.firstHigh))))
@@ -270,8 +275,12 @@ func (s *limitSearch) figures(e *toys.Ensemble) []figure {
 // find returns the logarithm of the mu at which the i-th curve first falls to alpha, or NaN, and the points that it took.
 func (s *limitSearch) find(i int) (f figure, visited []curvePoint) {
 	f = figure{value: missing, precision: cmp.Or(map[int]precision{median: ofMedianLimit, observedCurve: ofLimit}[i], ofOuterLimit)}
+	if s.unreached(i) {
+		f.mcError = math.Inf(1)
+		return f, nil
+	}
 	k := s.firstExcluded(i)
-	if k <= 0 || math.IsNaN(s.atNodes[k-1].curves[i].Log) { // NaN if no toy reached the data
+	if k <= 0 {
 		return f, nil
 	}
 	straightened := func(p curvePoint) profile.Tangent {

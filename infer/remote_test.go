@@ -206,3 +206,21 @@ func TestAHugeExcessLeavesTheExpectedLimits(t *testing.T) {
 		expectNear(t, "CLs", answer(t, Test, m, Options{Only: Exclusion, Mu: band[0]}).ExpectedCLs[0], 0.05, 0.17)
 	}
 }
+
+// With no events, CLs is exp(-s). Few toys are as empty as that in a bin that the signal hardly touches.
+func TestToysGoOnUntilTheyReachEmptyData(t *testing.T) {
+	m := synthetic.Counting{Bins: 2, Signal: 15, Background: 13.5, SignalNorm: 0.01}.Model(0)
+	region := &m.Channels[0]
+	region.Data, region.Samples[0].Yields, region.Samples[1].Yields = []float64{0, 0}, []float64{0.5, 14.5}, []float64{7.6, 5.9}
+	for seed := range uint64(3) {
+		expectNear(t, "limit", answer(t, Limit, m, Options{Statistic: Ratio, CL: 0.9, Seed: 1 + seed}).Limit, math.Log(10)/15, 0.03)
+	}
+}
+
+// The power is an expected result, so before a fit it cannot depend on the data. With this many events it is nearly Gaussian.
+func TestPowerFollowsTheExpectation(t *testing.T) {
+	const s, b, tau = 400, 1e4, 1e4
+	want := math.Exp(unitNormal.LogCDF(s/math.Sqrt(2*b) - 1.645))
+	r := answer(t, Test, counted(s, b, 1.5*b, tau), Options{Method: Asymptotic, Expected: PreFit, Only: Exclusion, Power: true})
+	expectNear(t, "power", r.Exclusion.Power.Power, want, 0.02)
+}

@@ -19,7 +19,7 @@ import (
 func main() {
 	experiments := flag.Int("experiments", 2000, "the number of simulated experiments per model, for coverage")
 	toys := flag.Int("toys", 3000, "the number of toys per hypothesis in a reference")
-	first := flag.Int("first", 3000, "the seed of the first random model; those below 3000 served for tuning")
+	first := flag.Int("first", 4000, "the seed of the first random model; those below 4000 served for tuning")
 	models := flag.Int("models", 300, "the number of random models")
 	flag.Parse()
 	ctx := context.Background()
