@@ -36,15 +36,21 @@ func modelFormats() []modelFormat {
 		{"HS3", func(text []byte) bool {
 			return jsondoc.FirstKeyOf(text, "distributions", "channels") == "distributions"
 		}, readHS3},
-		{workspaceFormat, beginsWith("{"), readWorkspace},
-		{"HistFactory XML", beginsWith("<"), readXML},
-		{analysisFormat, func(text []byte) bool { return analysis.Detect(glance(text)) }, readAnalysis},
+		{workspaceFormat, func(text []byte) bool { return beginsWith(text, "{") && !isAnalysisInJSON(text) }, readWorkspace},
+		{"HistFactory XML", func(text []byte) bool { return beginsWith(text, "<") }, readXML},
+		{analysisFormat, func(text []byte) bool { return analysis.Detect(glance(text)) || isAnalysisInJSON(text) }, readAnalysis},
 		{"Combine datacard", func(text []byte) bool { return datacard.Matches(glance(text)) }, readDatacard},
 	}
 }
 
-func beginsWith(bracket string) func(text []byte) bool {
-	return func(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte(bracket)) }
+func beginsWith(text []byte, bracket string) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(text), []byte(bracket))
+}
+
+// isAnalysisInJSON looks for a key that no workspace has. The plain search spares a large one from being scanned.
+func isAnalysisInJSON(text []byte) bool {
+	const key = "backgrounds"
+	return bytes.Contains(text, []byte(key)) && jsondoc.FirstKeyOf(text, key) == key
 }
 
 // A document is one or more parsed files. A format's reader sets model, grid or both, or else card.
