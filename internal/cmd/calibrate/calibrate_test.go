@@ -56,10 +56,10 @@ func TestUnbinnedLimitsCover(t *testing.T) {
 }
 
 // The rungs are one that is summed, one with a few events, one that is smoothed, and one that the formulae describe.
-// The model of seed 1050 expects over 10 sigma, where the formulae are off by 0.14.
+// The model of seed 1050 expects over 10 sigma, where the formulae are off by 0.14. That of 3168 needs many toys for its Z.
 func TestEveryDefaultFigureIsNearConvergedToys(t *testing.T) {
 	rungs := ladder()
-	subjects := slices.Concat([]subject{rungs[2], rungs[9], rungs[20], rungs[15]}, random(0, 2), random(1050, 1))
+	subjects := slices.Concat([]subject{rungs[2], rungs[9], rungs[20], rungs[15]}, random(0, 2), random(1050, 1), random(3168, 1))
 	records, err := compare(t.Context(), subjects, converged(t.Context(), 2000))
 	if err != nil {
 		t.Fatal(err)
