@@ -1,8 +1,6 @@
 package load_test
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -17,14 +15,7 @@ func TestAnAnalysisFileInJSONIsNoWorkspace(t *testing.T) {
 		`{"channels": [{"name": "SR", "samples": [{"name": "backgrounds", "data": [5, 4], "modifiers": [{"name": "mu", "type": "normfactor", "data": null}]}]}],
 		"observations": [{"name": "SR", "data": [7, 3]}], "measurements": [{"name": "m", "config": {"poi": "mu", "parameters": []}}], "version": "1.0.0"}`,
 	} {
-		path := filepath.Join(t.TempDir(), "model.json")
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		m, err := load.Model(path, load.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		m := mustLoad(t, load.Options{}, "model.json", text)
 		if data := m.Channels[0].Data; !slices.Equal(data, []float64{7, 3}) {
 			t.Errorf("the data of %s are %v", text, data)
 		}
